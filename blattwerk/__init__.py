@@ -1,0 +1,1 @@
+"""Personal exercise sheets with exact answers."""

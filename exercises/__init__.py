@@ -1,0 +1,1 @@
+"""The built-in exercises, one folder each. They are loaded by path, like a course's own."""

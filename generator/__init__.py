@@ -1,0 +1,1 @@
+"""The exercise model, drawing variants and rendering sheets. Private: import `blattwerk`."""

@@ -1,0 +1,97 @@
+"""What course.toml and a sheet's TOML file may hold."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+Language = Literal["de", "en"]
+LANGUAGES: tuple[Language, ...] = ("de", "en")
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A misspelt key is an error, never a silent default."""
+
+
+class RosterColumns(Table, frozen=True):
+    """Headers to use where the roster's own leave room for doubt."""
+
+    id: str | None = None
+    name: str | None = None
+    email: str | None = None
+    team: str | None = None
+    language: str | None = None
+    lms_id: str | None = None
+
+
+class CourseSettings(Table, frozen=True):
+    title: str
+    secret: Annotated[str, Meta(min_length=1)]
+    language: Language = "de"
+    timezone: str = "Europe/Berlin"
+    pass_share: Share = 0.5
+    roster: RosterColumns = RosterColumns()
+
+
+class Credit(Table, frozen=True):
+    follow_through: Share = 1
+    imprecise: Share = 0.5
+
+
+class Limits(Table, frozen=True):
+    """Bounds on one run of a student's notebook."""
+
+    cell_seconds: Positive = 10
+    notebook_seconds: Positive = 60
+    memory_mb: Positive = 1024
+    output_mb: Positive = 10
+    file_mb: Positive = 50
+
+
+class Late(Table, frozen=True):
+    """Each started day after the due time and the grace costs `per_day` of the earned points."""
+
+    per_day: Share = 1
+    grace_minutes: Annotated[int, Meta(ge=0)] = 0
+
+
+class Entry(Struct, frozen=True):
+    """One [[exercise]] table. With `pool` set, it is one member of a pool."""
+
+    id: str
+    use: str
+    options: dict[str, Any] = {}
+    given: dict[str, Any] = {}
+    points: float | None = None
+    pool: str | None = None
+
+
+class Sheet(Struct, frozen=True, kw_only=True):
+    """A sheet's file, checked. Times are aware, in the course's time zone."""
+
+    name: str
+    title: str
+    entries: tuple[Entry, ...]
+    pools: dict[str, int] = {}
+    teams: bool = False
+    due: datetime | None = None
+    late: Late | None = None
+    extensions: dict[str, datetime] = {}
+    credit: Credit = Credit()
+    limits: Limits = Limits()
+
+
+class SheetFile(Table, frozen=True):
+    """A sheet's file as written."""
+
+    title: str
+    exercise: list[dict[str, Any]]
+    teams: bool = False
+    due: str | None = None
+    late: Late | None = None
+    extensions: dict[str, str] = {}
+    credit: Credit = Credit()
+    limits: Limits = Limits()

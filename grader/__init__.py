@@ -1,0 +1,1 @@
+"""Reading submissions and answers, marking, feedback and exports. Private: import `blattwerk`."""

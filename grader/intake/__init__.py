@@ -1,0 +1,1 @@
+"""From the files a TA was given to one notebook per student."""
