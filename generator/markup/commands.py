@@ -1,0 +1,56 @@
+r"""The LaTeX commands that pdflatex, the browser and Typst all set alike.
+
+math-core knows more (\R, \lt, \color), but those would break the .tex or differ in the PDF.
+"""
+
+# Each stands for one character. Of two names for a character, the first is the one written for it.
+SYMBOLS = """
+alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
+psi omega varepsilon vartheta varpi varrho varsigma varphi Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi
+Psi Omega aleph imath jmath ell wp Re Im partial infty prime emptyset nabla top bot triangle forall exists
+neg lnot flat natural sharp clubsuit diamondsuit heartsuit spadesuit coprod bigvee bigwedge biguplus bigcap
+bigcup prod sum bigotimes bigoplus bigodot bigsqcup triangleleft triangleright bigtriangleup bigtriangledown
+wedge vee land lor cap cup ddagger dagger sqcap sqcup uplus amalg diamond bullet wr div odot oslash otimes
+ominus oplus mp pm circ bigcirc setminus cdot ast times star propto sqsubseteq sqsupseteq parallel mid dashv
+vdash nearrow searrow nwarrow swarrow Leftrightarrow Leftarrow Rightarrow leq geq le ge succ prec approx
+succeq preceq supset subset supseteq subseteq in ni owns gg ll leftrightarrow leftarrow rightarrow gets to
+sim simeq perp equiv asymp smile frown leftharpoonup leftharpoondown rightharpoonup rightharpoondown colon
+Vert vert uparrow downarrow updownarrow Uparrow Downarrow Updownarrow backslash rangle langle rbrace lbrace
+rceil lceil rfloor lfloor ulcorner urcorner llcorner lrcorner rightleftharpoons angle hbar sqsubset sqsupset
+mho square lozenge vartriangleright vartriangleleft trianglerighteq trianglelefteq rightsquigarrow lhd unlhd
+rhd unrhd boxdot boxplus boxtimes blacksquare circlearrowright circlearrowleft leftrightharpoons boxminus
+Vdash Vvdash vDash twoheadrightarrow twoheadleftarrow leftleftarrows rightrightarrows upuparrows
+downdownarrows upharpoonright downharpoonright upharpoonleft downharpoonleft rightarrowtail leftarrowtail
+leftrightarrows rightleftarrows Lsh Rsh leftrightsquigarrow looparrowleft looparrowright circeq succsim
+gtrsim gtrapprox multimap therefore because doteqdot triangleq precsim lesssim lessapprox eqslantless
+eqslantgtr curlyeqprec curlyeqsucc preccurlyeq leqq leqslant lessgtr backprime risingdotseq fallingdotseq
+succcurlyeq geqq geqslant gtrless between blacktriangleright blacktriangleleft eqcirc lesseqgtr gtreqless
+lesseqqgtr gtreqqless Rrightarrow Lleftarrow veebar barwedge measuredangle sphericalangle Subset Supset Cup
+Cap curlywedge curlyvee leftthreetimes rightthreetimes bumpeq Bumpeq lll ggg dotplus backsim backsimeq
+complement intercal circledcirc circledast circleddash nleq ngeq nless ngtr nprec nsucc lneqq gneqq lneq
+gneq npreceq nsucceq precnsim succnsim lnsim gnsim lnapprox gnapprox nsim ncong subsetneq supsetneq
+nsubseteq nsupseteq nparallel nmid nvdash nVdash nvDash nVDash ntrianglerighteq ntrianglelefteq
+ntriangleleft ntriangleright nleftarrow nrightarrow nLeftarrow nRightarrow nLeftrightarrow nleftrightarrow
+divideontimes varnothing nexists eth eqsim beth gimel daleth lessdot gtrdot ltimes rtimes approxeq
+curvearrowleft curvearrowright varkappa Bbbk hslash ne neq notin cong doteq models mapsto longmapsto
+hookrightarrow hookleftarrow longrightarrow longleftarrow longleftrightarrow Longrightarrow Longleftarrow
+Longleftrightarrow int oint iint iiint cdots vdots ddots checkmark lVert rVert lvert rvert bowtie
+""".split()  # noqa: SIM905
+
+STRUCTURES = """
+frac dfrac tfrac binom dbinom tbinom sqrt left middle right
+big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm
+hat bar tilde vec dot ddot check breve acute grave widehat widetilde overline underline overrightarrow
+underbrace overbrace overset underset stackrel substack xrightarrow xleftarrow boxed not
+mathbb mathbf mathcal mathfrak mathit mathrm mathsf mathtt boldsymbol
+text textrm textbf textit texttt operatorname mathop mathbin mathrel mathord limits nolimits
+displaystyle textstyle quad qquad dots ldots implies impliedby iff bmod pmod begin end hline
+arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd hom inf ker lg lim liminf limsup ln log
+max min Pr sec sin sinh sup tan tanh
+""".split()  # noqa: SIM905
+
+COMMANDS = frozenset([*SYMBOLS, *STRUCTURES, *"\\ ,:;!{}|%&#_$"])
+
+ENVIRONMENTS = frozenset(
+    ["aligned", "gathered", "cases", "array", "matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix"]
+)
