@@ -1,0 +1,62 @@
+"""Which names a piece of a cell would set or change, judged from its text alone."""
+
+import ast
+import re
+from collections.abc import Iterable
+
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+CHANGING = {"add", "append", "extend", "fill", "fit", "insert", "remove", "reverse", "sort", "update"}
+MAGICS = {"run_line_magic", "run_cell_magic"}
+DEFINITION = re.compile(r"\b(?:def|class|import|as)[ \t]+(\w+)")
+ASSIGNMENT = re.compile(r"(?:^|;)([\w, \t]{1,500})(?::[\w\[\]. ]{1,100}|[-+*/]{0,2})=(?!=)", re.MULTILINE)
+
+
+def bound(statements: Iterable[ast.AST], imports: bool = True) -> set[str]:
+    """The global names that the statements bind. `from x import *` binds "*"."""
+    names: set[str] = set()
+    for node in _global_nodes(statements):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                names.add(name)
+            case ast.alias(name=name, asname=alias) if imports:
+                names.add(alias or name.partition(".")[0])
+            case ast.Call(func=ast.Attribute(attr=method), args=[*_, ast.Constant(value=str(body))]):
+                if method in MAGICS:
+                    names |= guessed(body)
+    return names
+
+
+def changed(statements: Iterable[ast.AST]) -> set[str]:
+    """The global names whose objects the statements alter, as in `x[0] = 1` or `x.append(1)`."""
+    names: set[str] = set()
+    for node in _global_nodes(statements):
+        match node:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                target: ast.expr = node
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method) as called)) if method in CHANGING:
+                target = called
+            case _:
+                continue
+        while isinstance(target, ast.Subscript | ast.Attribute):
+            target = target.value
+        if isinstance(target, ast.Name):
+            names.add(target.id)
+    return names
+
+
+def guessed(source: str) -> set[str]:
+    """The names that text seems to bind, for a cell that does not parse."""
+    # What is indented under a definition is local to it.
+    outside = re.sub(r"(?m)^((?:def|class)\b.*)(?:\n(?:[ \t].*)?$)*", r"\1", source)
+    targets = " ".join(ASSIGNMENT.findall(outside))
+    return {*DEFINITION.findall(outside), *re.findall(r"\w+", targets)}
+
+
+def _global_nodes(statements: Iterable[ast.AST]) -> Iterable[ast.AST]:
+    waiting = list(statements)
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, (*SCOPES, ast.Lambda, ast.comprehension)):
+            waiting.extend(ast.iter_child_nodes(node))
