@@ -2,15 +2,15 @@
 
 from generator.markup.errors import MarkupError
 from generator.markup.latex_characters import unknown_to_latex
-from generator.markup.maths import tree
 from generator.markup.parsing import parse, walk
+from generator.markup.typst_maths import typst_maths
 
 
 def check_markdown(markdown: str) -> None:
     """Raise MarkupError for a text that some format would show wrongly or not at all."""
     for node in walk(parse(markdown)):
         if node.kind in ("maths", "display"):
-            tree(node.text, node.kind == "display")
+            typst_maths(node.text, node.kind == "display")
         if node.kind != "image" and (unknown := unknown_to_latex(node.text)):
             raise MarkupError(
                 f"pdflatex cannot set the character {unknown[0]} (U+{ord(unknown[0]):04X}) "

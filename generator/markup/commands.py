@@ -40,10 +40,10 @@ Longleftrightarrow int oint iint iiint cdots vdots ddots checkmark lVert rVert l
 STRUCTURES = """
 frac dfrac tfrac binom dbinom tbinom sqrt left middle right
 big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm
-hat bar tilde vec dot ddot check breve acute grave widehat widetilde overline underline overrightarrow
-underbrace overbrace overset underset stackrel substack xrightarrow xleftarrow boxed not
+hat bar tilde vec dot ddot check breve acute grave widehat overline underline overrightarrow
+underbrace overbrace overset underset stackrel xrightarrow xleftarrow boxed not
 mathbb mathbf mathcal mathfrak mathit mathrm mathsf mathtt boldsymbol
-text textrm textbf textit texttt operatorname mathop mathbin mathrel mathord limits nolimits
+text textrm textbf textit texttt operatorname mathbin mathrel mathord limits nolimits
 displaystyle textstyle quad qquad dots ldots implies impliedby iff bmod pmod begin end hline
 arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd hom inf ker lg lim liminf limsup ln log
 max min Pr sec sin sinh sup tan tanh
@@ -54,3 +54,25 @@ COMMANDS = frozenset([*SYMBOLS, *STRUCTURES, *"\\ ,:;!{}|%&#_$"])
 ENVIRONMENTS = frozenset(
     ["aligned", "gathered", "cases", "array", "matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix"]
 )
+
+_ARGUMENT = r"\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|[^\s{}\\])"
+_NEEDS_BRACES = "|".join(name for name in STRUCTURES if not name.startswith(("math", "text", "frac")))
+_TAKES_ARGUMENT = "math[a-z]+|text[a-z]*|[dt]?frac|sqrt|hat|bar|vec|tilde|overline"
+_SMALL_GREEK = "|".join(SYMBOLS[: SYMBOLS.index("Gamma")])
+
+# What math-core accepts, but pdflatex stops at or sets as something else.
+PITFALLS = {
+    r"\\not(?![A-Za-z]) ?+[^\\=<>]": "\\not strikes out relations only.",
+    r'["`]': "use typographic quotation marks („ “ ”) inside \\text.",
+    r"\\math(?:bb|cal)(?! ?(?:[A-Z]|\{[A-Z ]+\}))": "\\mathbb and \\mathcal have capital letters only.",
+    rf"\\math(?:bf|rm|sf|tt|frak) ?(?:\{{[^{{}}]*)?\\(?:{_SMALL_GREEK})(?![A-Za-z])": (
+        "small Greek letters change their look only with \\boldsymbol."
+    ),
+    rf"(?<!\\)[_^] ?\\(?:{_NEEDS_BRACES})(?![A-Za-z])": "put braces around what follows ^ or _.",
+    rf"\\[dt]?(?:frac|binom)(?:{_ARGUMENT})? ?\\(?:{_TAKES_ARGUMENT})(?![A-Za-z])": (
+        "put braces around both parts of the fraction."
+    ),
+    r"(?:\\\\|\\begin ?\{(?:aligned|gathered|array)\} ?)(?:\*|\[(?!-?[\d.]+ ?(?:pt|mm|cm|em|ex)\]))": (
+        "LaTeX reads the [ or * at the start of a row as an option. Put {} before it."
+    ),
+}

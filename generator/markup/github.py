@@ -108,7 +108,7 @@ def _inline(nodes: Sequence[Node], in_table: bool = False) -> str:
     for i, node in enumerate(nodes):
         if node.kind in ("maths", "display"):
             before, after = parts[i - 1][-1:] if i else " ", "".join(parts[i + 1 : i + 2])[:1]
-            if _FRAGILE.search(parts[i]) or before != " " or after not in " .,:;":
+            if _FRAGILE.search(parts[i]) or before != " " or after not in " .,:;?!)":
                 parts[i] = f"`{parts[i]}`"
             parts[i] = f"${parts[i]}$"
     return "".join(parts)

@@ -21,6 +21,7 @@ _TAGS = {
     "em": "em",
     "strong": "strong",
 }
+_CLINGING = re.compile(r"[(„]?<math>(?:(?!</math>).)*</math>[.,:;?!)“-]+")
 
 
 def to_html(markdown: str, figures: Mapping[str, bytes] = MappingProxyType({})) -> Markup:
@@ -57,7 +58,11 @@ def _embed(html: str, figures: Mapping[str, bytes]) -> Markup:
 
 
 def _write(nodes: Sequence[Node]) -> str:
-    return "".join(map(_node, nodes))
+    html = "".join(map(_node, nodes))
+    if any(node.kind == "maths" for node in nodes):
+        # Browsers would start a line with the full stop that follows a formula.
+        return _CLINGING.sub(r'<span class="nowrap">\g<0></span>', html)
+    return html
 
 
 def _node(node: Node) -> str:

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from generator.markup.latex_characters import escape_latex, escape_verbatim
 from generator.markup.maths import accepted
-from generator.markup.parsing import Node, parse, parse_inline, wrapping_columns
+from generator.markup.parsing import LINE_WIDTH, Node, parse, parse_inline, width, wrapping_columns
 
+_ROWS_ON_A_PAGE = 25
 _WRAPPING = {"left": "L", "center": "C", "right": "R"}  # column types of sheet.tex.j2
 
 
@@ -40,9 +41,11 @@ def _block(node: Node) -> str:
             return _span(node)
         case "heading":
             return rf"\textbf{{{_inline(node.children)}}}"
-        case "code_block" if r"\end{verbatim}" in node.text:
-            lines = (_code(line).replace(" ", "~") for line in node.text.splitlines())
-            return _environment("flushleft", "\\\\\n".join(lines))
+        case "code_block" if r"\end{verbatim}" in node.text or re.search(".{88}", node.text):
+            lines = map(_code, node.text.expandtabs(4).splitlines())  # unlike verbatim, these can wrap
+            return _environment(
+                "flushleft", "\\\\\n".join(rf"\strut{line}" for line in lines), r"\footnotesize"
+            )
         case "code_block":
             return _environment("verbatim", node.text.expandtabs(4).rstrip())
         case "blockquote":
@@ -55,7 +58,7 @@ def _block(node: Node) -> str:
                 "enumerate", "\n".join(rf"\item[{n}.] {_blocks(i.children)}" for n, i in items)
             )
         case "table":
-            return _environment("center", _table(node))
+            return _table(node)
     return r"\noindent\rule{\linewidth}{0.4pt}"
 
 
@@ -71,8 +74,11 @@ def _table(table: Node) -> str:
     )
     body = "\n".join([r"\toprule", head, r"\midrule", *rows, r"\bottomrule"])
     if any(wrapping):
-        return _environment("tabularx", body, rf"{{\linewidth}}{{{columns}}}")
-    return _environment("tabular", body, f"{{{columns}}}")
+        return _environment("center", _environment("tabularx", body, rf"{{\linewidth}}{{{columns}}}"))
+    if len(rows) > _ROWS_ON_A_PAGE:
+        return _environment("longtable", body, f"{{{columns}}}")
+    tabular = _environment("tabular", body, f"{{{columns}}}")
+    return _environment("center", rf"\fitted{{{tabular}}}" if width(table) > LINE_WIDTH else tabular)
 
 
 def _inline(nodes: Sequence[Node]) -> str:
@@ -80,7 +86,7 @@ def _inline(nodes: Sequence[Node]) -> str:
 
 
 def _code(text: str) -> str:
-    return rf"\texttt{{{escape_verbatim(text).replace('  ', ' ~')}}}"
+    return rf"\texttt{{{re.sub('^ | (?= )', '~', escape_verbatim(text))}}}"
 
 
 def _span(node: Node) -> str:
@@ -89,6 +95,8 @@ def _span(node: Node) -> str:
             return escape_latex(node.text)
         case "maths":
             return f"${accepted(node.text) or ' '}$"
+        case "display" if width(node) > LINE_WIDTH * 0.7:  # operators take more room than letters
+            return rf"\[ \fitted{{$\displaystyle {accepted(node.text)}$}} \]"
         case "display":
             return rf"\[ {accepted(node.text)} \]"
         case "code":
@@ -101,7 +109,7 @@ def _span(node: Node) -> str:
             target = re.sub(r"[%#&]", r"\\\g<0>", node.detail)
             return rf"\href{{{target}}}{{{_inline(node.children)}}}"
         case "image":
-            return rf"\picturefile{{{node.detail.removesuffix('.svg')}.pdf}}"
+            return rf"\fitted{{\includegraphics{{{node.detail.removesuffix('.svg')}.pdf}}}}"
         case "hardbreak":
             return "\\leavevmode\\newline\n"
     return "\n"

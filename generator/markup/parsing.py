@@ -16,7 +16,7 @@ from generator.markup.errors import MarkupError
 # GitHub and Jupyter look for formulas after reading Markdown's escapes; only a tag keeps two $ apart.
 GUARDED_DOLLAR = r"<span>\$</span>"
 MAX_NESTING = 4  # LaTeX's limit for lists
-WIDE_TABLE = 75  # characters in a row that still fit on a page
+LINE_WIDTH = 75  # characters that fit across a page
 
 _KINDS = {
     "math_inline": "maths",
@@ -80,16 +80,23 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node]:
 
 def wrapping_columns(table: Node) -> list[bool]:
     """The columns that must break their lines for the table to fit on a page."""
-    columns = zip(*(row.children for row in table.children), strict=True)
-    widths = [max(map(_width, column)) for column in columns]
-    return [sum(widths) + 3 * len(widths) > WIDE_TABLE and w > WIDE_TABLE / len(widths) for w in widths]
+    widths = _column_widths(table)
+    wide = width(table) > LINE_WIDTH
+    return [wide and each > max(20, LINE_WIDTH / len(widths)) for each in widths]
 
 
-def _width(cell: Node) -> int:
-    return sum(
-        len(re.sub(r"\\[A-Za-z]+|[{}_^ ]", "", node.text) if node.kind == "maths" else node.text)
-        for node in walk(cell.children)
-    )
+def width(node: Node) -> int:
+    """Roughly how many characters wide a table, cell or formula is."""
+    if node.kind == "table":
+        return sum(each + 3 for each in _column_widths(node))
+    if node.kind in ("maths", "display"):
+        signs = re.sub(r"[{}_^\s]", "", re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "x", node.text))
+        return len(signs)
+    return len(node.text) + sum(map(width, node.children))
+
+
+def _column_widths(table: Node) -> list[int]:
+    return [max(map(width, column)) for column in zip(*(row.children for row in table.children), strict=True)]
 
 
 def _prepare(markdown: str) -> str:
