@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from grader.running import replies
 from grader.running.launch import Process
-from grader.running.steps import Call, Failure, Kind, Outcome, Run, Take, Unavailable
+from grader.running.steps import Call, Failure, Outcome, Run, Take, Unavailable
 from grader.running.watch import Watch
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Dialogue:
         self.cell: int | None = None
         self._send((limits.memory_mb, limits.output_mb, limits.file_mb, limits.notebook_seconds))
         # No student code has run yet, so this one line can be believed.
-        if (greeting := process.replies.readline()) != b"ready\n":
+        if (greeting := self._line()) != b"ready\n":
             raise Unavailable(greeting.decode().strip() or "The process for students' code did not start.")
 
     def run(self, step: Run, stop: Stop | None, watch: Watch) -> None:
@@ -55,10 +55,9 @@ class Dialogue:
             self.process.kill()
 
     def _exchange(self, request: object, watch: Watch) -> Outcome:
-        watch.begin_step()
         self._send(request)
         place = replies.Place(-1, self.cell)
-        while isinstance(reply := self._receive(), replies.Place):
+        while isinstance(reply := replies.read(self._line(), self.cells), replies.Place):
             place = reply
         if exceeded := watch.end_step():
             reply = exceeded
@@ -66,5 +65,8 @@ class Dialogue:
             raise Stopped(Stop(place.statement, Failure(reply, place.cell)))
         return reply
 
-    def _receive(self) -> replies.Place | Outcome | Kind:
-        return replies.read(self.process.replies.readline(replies.MAX_BYTES), self.cells)
+    def _line(self) -> bytes:
+        try:
+            return self.process.replies.readline(replies.MAX_BYTES)
+        except ConnectionError:  # It died with a request unread.
+            return b""

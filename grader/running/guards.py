@@ -20,6 +20,7 @@ READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 WRITE = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 ARRANGE = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
 CLONE_THREAD = 0x10000
+OWN_MAP = Path("/proc/self/maps")
 
 # Each of these acts on the process itself, on a file that it has open, or on a path that Landlock checks.
 HARMLESS = """
@@ -42,24 +43,29 @@ class Guards:
     """Built once in the server, and put in force by each process that is forked from it."""
 
     def __init__(self, scratch: Path, private: list[Path]) -> None:
-        try:
-            self.files = Ruleset()
-        except OSError as error:
-            raise Unavailable("This kernel has no Landlock (Linux 5.13 or later, switched on).") from error
         imports = import_folders(sys.path)
-        for folder in imports:
-            self.files.allow_path(folder, AccessFS.READ_DIR)
-        for path in readable(imports, Path(sys.base_prefix), private):
-            self.files.allow_path(path, READ if path.is_dir() else AccessFS.READ_FILE)
-        self.files.allow_path(os.devnull, AccessFS.READ_FILE | WRITE)
-        self.files.allow_path(scratch, READ | WRITE | ARRANGE)
+        libraries = readable(imports, Path(sys.base_prefix), private)
+        self.rules = [
+            *((folder, AccessFS.READ_DIR) for folder in imports),
+            *((path, READ if path.is_dir() else AccessFS.READ_FILE) for path in libraries),
+            (Path(os.devnull), AccessFS.READ_FILE | WRITE),
+            (scratch, READ | WRITE | ARRANGE),
+        ]
+        self.files = _ruleset(self.rules)
         self.calls = _system_calls()
         _ = self.calls.program  # Compiled here rather than in each process.
 
     def confine(self) -> None:
-        self.files.restrict()
-        # With the ruleset still open, one notebook could add rules for the next.
-        self.files.close()
+        # With the server's ruleset still open, one notebook could add rules for the next.
+        with self.files:
+            if "threadpoolctl" in sys.modules:
+                # scikit-learn reads the process's own map, which takes a slower ruleset of its own.
+                # The rule holds only while the file stays open.
+                os.open(OWN_MAP, os.O_PATH)
+                with _ruleset([*self.rules, (OWN_MAP, AccessFS.READ_FILE)]) as own:
+                    own.restrict()
+            else:
+                self.files.restrict()
         self.calls.load()
         # An unusual installation must not look like an error in every student's imports.
         for library in ("numpy", "sympy"):
@@ -69,6 +75,17 @@ class Guards:
                 raise Unavailable(
                     f"{error.filename} lies outside site-packages. Install into a plain virtual environment."
                 ) from error
+
+
+def _ruleset(rules: list[tuple[Path, AccessFS]]) -> Ruleset:
+    try:
+        files = Ruleset()
+    except OSError as error:
+        raise Unavailable("This kernel has no Landlock (Linux 5.13 or later, switched on).") from error
+    for path, access in rules:
+        with suppress(FileNotFoundError):  # A package was removed meanwhile.
+            files.allow_path(path, access)
+    return files
 
 
 def _system_calls() -> Filter:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import mmap
 import os
 import pickle
 import queue
@@ -21,6 +22,7 @@ from grader.running.steps import Failure, Kind, Unavailable
 
 MB = 2**20
 OPEN_FILES = 256
+HEADROOM_MB = 16
 
 
 class Output(io.RawIOBase):
@@ -31,6 +33,9 @@ class Output(io.RawIOBase):
 
     def writable(self) -> bool:
         return True
+
+    def close(self) -> None:
+        """Later cells still print."""
 
     def write(self, data: Any) -> int:
         self.count += len(data)
@@ -58,10 +63,7 @@ class Kernel:
             # Modes and times cannot be changed even in the scratch folder; shutil.copy should still work.
             shutil.copymode = shutil.copystat = lambda *_, **__: None
 
-    def serve(self, requests: int, replies: int, confine: Callable[[], None]) -> None:
-        self.converse(_requests(requests), replies, confine)
-
-    def converse(self, requests: Iterator[Any], replies: int, confine: Callable[[], None]) -> None:
+    def serve(self, requests: Iterator[Any], replies: int, confine: Callable[[], None]) -> None:
         self.replies = io.BufferedWriter(io.FileIO(replies, "w", closefd=False))
         memory_mb, output_mb, file_mb, seconds = next(requests)
         try:
@@ -81,8 +83,8 @@ class Kernel:
             try:
                 reply = self._answer(request)
             except MemoryError:
-                # What the cell has gathered would starve the cells after it.
                 self._give_up("memory")
+            self._check_headroom(min(HEADROOM_MB, memory_mb / 8))
             with suppress(ValueError):
                 printed.flush()
             self._write(reply)
@@ -96,6 +98,14 @@ class Kernel:
         if isinstance(answer, Failure):
             return json.dumps(["failure", *astuple(answer)])
         return f'["value", {answer}]'
+
+    def _check_headroom(self, megabytes: float) -> None:
+        """A cell that has used up the memory or the open files must not starve the cells after it."""
+        try:
+            mmap.mmap(-1, int(megabytes * MB) + 1).close()
+            os.close(os.dup(self.replies.fileno()))
+        except (MemoryError, OSError):
+            self._give_up("memory")
 
     def _send(self, *reply: object) -> None:
         self._write(json.dumps(reply))
@@ -158,7 +168,7 @@ def _settle(folder: Path) -> None:
     tempfile.tempdir = str(folder)
 
 
-def _requests(stream: int) -> Iterator[Any]:
+def read_requests(stream: int) -> Iterator[Any]:
     with io.BufferedReader(io.FileIO(stream, closefd=False)) as source, suppress(EOFError):
         while True:
             yield pickle.load(source)
@@ -173,10 +183,10 @@ def main(preload: list[str], folder: str) -> None:
     def listen() -> None:
         # The pipe closes when the grader dies, and this thread sees it even while a cell runs.
         try:
-            for request in _requests(requests):
+            for request in read_requests(requests):
                 waiting.put(request)
         finally:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    kernel.converse(iter(waiting.get, None), replies, lambda: None)
+    kernel.serve(iter(waiting.get, None), replies, lambda: None)

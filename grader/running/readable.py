@@ -15,6 +15,8 @@ SYSTEM_DATA = (
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu",
+    "/sys/fs/cgroup/cpu.max",
     "/usr/share/fonts",
     "/usr/share/matplotlib",
     "/usr/share/zoneinfo",

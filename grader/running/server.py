@@ -59,7 +59,7 @@ def _serve(control: socket.socket, parent: int, loaded: kernel.Kernel, confine: 
                 os.setsid()
                 prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
                 if os.getppid() == server:
-                    loaded.serve(channels[0], channels[0], confine)
+                    loaded.serve(kernel.read_requests(channels[0]), channels[0], confine)
             finally:
                 os._exit(0)
         try:

@@ -28,6 +28,9 @@ class Shell(InteractiveShell):
     def start(cls) -> Self:
         shell = cls.instance(config=Config(HistoryManager={"enabled": False}))
         shell.builtin_trap.activate()
+        assert shell.display_formatter
+        for kind, formatter in shell.display_formatter.formatters.items():
+            formatter.enabled = kind == "text/plain"
         builtins.input = _no_input
         return shell
 
@@ -56,11 +59,14 @@ class Shell(InteractiveShell):
         if shown is not None and self.user_ns.get("_", "") is self.user_ns_hidden.get("_", ""):
             self.user_ns["_"] = self.user_ns_hidden["_"] = shown
 
-    def showtraceback(self, *_: Any, **__: Any) -> None:
+    def showtraceback(self, exc_tuple: object = None, *_: Any, **__: Any) -> None:
         """Magics such as %%capture show an error instead of raising it."""
-        self.swallowed = sys.exception()
+        # display() passes its own errors as a tuple, and they stop no cell in Jupyter either.
+        if exc_tuple is None:
+            self.swallowed = sys.exception()
 
-    showsyntaxerror = showtraceback
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
 
     def system(self, cmd: str) -> None:
         """`!command` and %pip do nothing. In Jupyter, too, a cell goes on after one that fails."""

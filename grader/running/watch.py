@@ -51,13 +51,10 @@ class Watch:
         self._done.set()
         self._thread.join()
 
-    def begin_step(self) -> None:
-        with self._lock:
-            self._step_began = self.spent
-
     def end_step(self) -> Kind | None:
         """The limit that was passed, if any."""
         with self._lock:
+            self._step_began = self.spent
             return self._exceeded or ("output" if self._too_many_files() else None)
 
     def _patrol(self) -> None:
