@@ -66,6 +66,11 @@ def parse_time(text: str, zone: str, *, end_of_day: bool = False) -> datetime:
     raise BlattwerkError(f"'{text[:80]}' {_advice('')}")
 
 
+def stored_time(text: str, zone: str) -> datetime:
+    """With a fixed offset, as JSON keeps it. Zoned times misorder in the hour when summer time ends."""
+    return datetime.fromisoformat(parse_time(text, zone).isoformat())
+
+
 def _advice(cause: str) -> str:
     return f"cannot be read as a date {cause}".strip() + ". Write it like 2027-01-15 23:59."
 

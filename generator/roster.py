@@ -157,7 +157,7 @@ def _student(table: Table, row: int, columns: dict[str, int]) -> Student:
         )
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell("id")):
         raise BlattwerkError(
-            f"{table.where(row)}: a spreadsheet has rounded the id to {cell('id')}. Format the column as text."
+            f"{table.where(row)}: a spreadsheet has rounded the id to {cell('id')}. Format it as text."
         )
     check_name(cell("id"), f"{table.where(row)}: the id")
     language = re.split(r"[-_ ]", cell("language").casefold())[0]

@@ -83,7 +83,7 @@ def read_notebook(data: bytes, name: str) -> Notebook:
         stored = _load(data, name)
         _check_extent(stored, name)
         cells = tuple(_cell(number, cell) for number, cell in enumerate(stored.cells, 1))
-        return _identified(cells, _table(stored.metadata and stored.metadata.blattwerk))
+        return _identified(cells, _table((stored.metadata or _Metadata()).blattwerk))
     except msgspec.ValidationError as error:
         raise BlattwerkError(f"{name} is JSON, but not a Jupyter notebook of format 4: {error}.") from error
     except RecursionError as error:
@@ -142,14 +142,14 @@ def _check_extent(stored: _Stored, name: str) -> None:
         raise BlattwerkError(f"{name} has more than {MAX_SOURCE_MB} MB of text in its cells.")
 
 
-def _value(raw: msgspec.Raw | None) -> Any:
+def _value(raw: msgspec.Raw) -> Any:
     try:
-        return msgspec.json.decode(raw or _NULL)
+        return msgspec.json.decode(raw)
     except (msgspec.DecodeError, UnicodeError):
         return None
 
 
-def _table(raw: msgspec.Raw | None) -> dict[str, Any]:
+def _table(raw: msgspec.Raw) -> dict[str, Any]:
     return value if isinstance(value := _value(raw), dict) else {}
 
 

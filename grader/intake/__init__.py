@@ -1,1 +1,26 @@
 """From the files a TA was given to one notebook per student."""
+
+from grader.intake.addresses import Address, addresses, link_rows
+from grader.intake.assignment import Account, Assignment, assign
+from grader.intake.holdings import Holdings, Submission
+from grader.intake.owners import Decision, read_owners, set_owner
+from grader.intake.taking import take_in
+from grader.intake.uploaders import Uploader
+from grader.intake.worksheets import read_worksheet
+
+__all__ = [
+    "Account",
+    "Address",
+    "Assignment",
+    "Decision",
+    "Holdings",
+    "Submission",
+    "Uploader",
+    "addresses",
+    "assign",
+    "link_rows",
+    "read_owners",
+    "read_worksheet",
+    "set_owner",
+    "take_in",
+]

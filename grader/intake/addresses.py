@@ -1,0 +1,80 @@
+"""Where marks and feedback go: each student's place in Moodle and Canvas."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from generator.roster import Student
+from generator.tables import Table
+from grader.intake.assignment import Assignment
+from grader.intake.holdings import Holdings
+from grader.intake.people import People
+from grader.intake.worksheets import participants
+
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Address:
+    """Empty where nothing is known."""
+
+    moodle_number: str = ""
+    moodle_name: str = ""
+    canvas_id: str = ""
+
+    @property
+    def moodle_folder(self) -> str:
+        """The student's folder in a feedback zip. Moodle splits it at underscores."""
+        name = "".join(" " if letter in "_/\\" else letter for letter in self.moodle_name).lstrip(". ")
+        return f"{name}_{self.moodle_number}_assignsubmission_file" if self.moodle_number else ""
+
+
+def addresses(
+    holdings: Holdings, students: Sequence[Student], assignment: Assignment | None = None
+) -> dict[str, Address]:
+    """For every student. With the `assignment`, notebooks tell namesakes and blind uploads apart."""
+    people = People(students, holdings.participants)
+    uploaders = {s.uploader.key: s.uploader for s in holdings.submissions if s.uploader}
+    fits = {person.key: people.of_participant(person) for person in holdings.participants}
+    fits |= {key: people.of_uploader(uploader) for key, uploader in uploaders.items()}
+    names = {person.key: person.name for person in holdings.participants}
+    names |= {key: uploader.name for key, uploader in uploaders.items()}
+    keys = {(key[0], student): key for key, student in _linked(fits, assignment).items()}
+
+    def address(student: Student) -> Address:
+        moodle, canvas = keys.get(("moodle", student.id)), keys.get(("canvas", student.id))
+        name = names[moodle] or student.name if moodle else ""
+        return Address(moodle[1] if moodle else "", name, canvas[1] if canvas else "")
+
+    return {student.id: address(student) for student in students}
+
+
+def link_rows(
+    table: Table, students: Sequence[Student], assignment: Assignment | None = None
+) -> dict[int, str]:
+    """The student of each row of a Moodle worksheet or Canvas gradebook. Rows in doubt are left out."""
+    people, rows = People(students), participants(table)
+    linked = _linked({person.key: people.of_participant(person) for person in rows.values()}, assignment)
+    return {row: linked[person.key] for row, person in rows.items() if person.key in linked}
+
+
+def _linked(fits: dict[Key, tuple[str, ...]], assignment: Assignment | None) -> dict[Key, str]:
+    """One student for each account, and one account of a system for each student."""
+    marked: dict[Key, list[str]] = {}
+    for student, submission in assignment.chosen.items() if assignment else ():
+        if submission.uploader:
+            marked.setdefault(submission.uploader.key, []).append(student)
+    proven: dict[Key, str] = {}
+    for key, students in fits.items():
+        owners = [student for student in marked.get(key, ()) if not students or student in students]
+        if len(owners) == 1:
+            proven[key] = owners[0]
+    taken = {(key[0], student) for key, student in proven.items()}
+    left = {
+        key: [student for student in students if (key[0], student) not in taken]
+        for key, students in fits.items()
+        if key not in proven
+    }
+    single = {key: students[0] for key, students in left.items() if len(students) == 1}
+    counts = Counter((key[0], student) for key, student in single.items())
+    return proven | {key: student for key, student in single.items() if counts[key[0], student] == 1}

@@ -1,0 +1,121 @@
+"""The files in a zip, within limits. A member's name is only ever a label, never a place on disk."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
+
+from grader.notebook import MAX_MB
+
+MAX_DEPTH = 4
+MAX_MEMBERS = 100_000
+MAX_RATIO = 100
+ALLOWANCE_MB = 1024
+INNER_SHARE = 4
+TIMESTAMP = "timestamp.txt"
+
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "submission_secret.txt"}
+_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".pages", ".numbers", ".npz")
+TOO_LARGE = f"is larger than {MAX_MB} MB"
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file and the folders and zips around it. With a `fault`, it could not be read."""
+
+    parts: tuple[str, ...]
+    data: bytes = b""
+    fault: str = ""
+
+
+@dataclass
+class _Budget:
+    """What is left for one zip and all zips within it."""
+
+    members: int
+    size: int
+
+
+def is_clutter(name: str) -> bool:
+    """What editors and operating systems leave behind."""
+    if name.startswith("."):
+        return name != ".." and (name.startswith("._") or not name.endswith(".ipynb"))
+    return name.lower() in _CLUTTER
+
+
+def is_zip(name: str, start: bytes) -> bool:
+    return start.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not name.lower().endswith(_DOCUMENTS)
+
+
+def unpack(stream: IO[bytes], parts: tuple[str, ...]) -> Iterator[Found]:
+    size = stream.seek(0, io.SEEK_END)
+    yield from _unpack(stream, parts, _Budget(MAX_MEMBERS, ALLOWANCE_MB * 2**20 + MAX_RATIO * size), 1)
+
+
+def _unpack(stream: IO[bytes], parts: tuple[str, ...], budget: _Budget, depth: int) -> Iterator[Found]:
+    opened = _open(stream, budget, depth)
+    if isinstance(opened, str):
+        yield Found(parts, fault=opened)
+        return
+    with opened as archive:
+        named = [(_parts(member), member) for member in archive.infolist()]
+        members = [(name, member) for name, member in named if name and not any(map(is_clutter, name))]
+        if not members:
+            yield Found(parts, fault="is a zip with no files in it")
+        for name, member in sorted(members, key=lambda pair: (pair[0][-1] != TIMESTAMP, pair[0])):
+            found = _read(archive, member, (*parts, *name))
+            if is_zip(name[-1], found.data):
+                yield from _unpack(io.BytesIO(found.data), found.parts, budget, depth + 1)
+            else:
+                yield found
+
+
+def _open(stream: IO[bytes], budget: _Budget, depth: int) -> zipfile.ZipFile | str:
+    """The archive, or why it is refused. One student's zip may use only a share of the class's limits."""
+    if depth > MAX_DEPTH:
+        return f"is a zip nested more than {MAX_DEPTH} deep"
+    share = 1 if depth == 1 else INNER_SHARE
+    most = min(budget.members, MAX_MEMBERS // share)
+    # Counted before opening, because opening builds an object for every entry.
+    stream.seek(0)
+    if sum(block.count(b"PK\x01\x02") for block in iter(lambda: stream.read(2**22), b"")) > most:
+        return f"is a zip with more than {most:,} entries"
+    room = min(budget.size, ALLOWANCE_MB * 2**20 // share + MAX_RATIO * stream.tell())
+    try:
+        archive = zipfile.ZipFile(stream)
+    except Exception:  # Damage surfaces as one of a dozen error classes.
+        return "is a damaged or truncated zip"
+    size = sum(member.file_size for member in archive.infolist() if member.file_size <= MAX_MB * 2**20)
+    if size > room:
+        archive.close()
+        return f"is a zip that unpacks to more than {room // 2**20:,} MB"
+    budget.members -= len(archive.infolist())
+    budget.size -= size
+    return archive
+
+
+def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    """The path of a file, and nothing for a folder."""
+    name = member.filename
+    if not member.flag_bits & 0x800:  # macOS and others write UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    parts = name.replace("\\", "/").split("/")
+    return tuple(part for part in parts if part not in ("", "."))[-50:] if parts[-1] else ()
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, parts: tuple[str, ...]) -> Found:
+    if member.flag_bits & 1:
+        return Found(parts, fault="is encrypted with a password")
+    if member.file_size > MAX_MB * 2**20:
+        return Found(parts, fault=TOO_LARGE)
+    # For the other methods, zipfile unpacks without a bound whatever size the member declares.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return Found(parts, fault="is packed with an unusual method, so the zip must be unpacked by hand")
+    try:
+        with archive.open(member) as file:
+            return Found(parts, file.read(member.file_size + 1))
+    except Exception:
+        return Found(parts, fault="is damaged inside its zip")

@@ -1,0 +1,101 @@
+"""The record submissions/SHEET/: a copy of every file taken in, and an index of what is known about each."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from generator.errors import BlattwerkError
+from generator.storage import write_file
+from grader.intake.uploaders import Uploader
+from grader.intake.worksheets import Participant
+
+FORMAT = 1
+INDEX = "index.json"
+COPIES = "files"
+COPY_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
+_FEW_FILES = 200
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a file's bytes say. `cells` is a hash of a notebook's cells; `fault` says why there are none."""
+
+    kind: Literal["notebook", "damaged", "other"]
+    fault: str = ""
+    cells: str = ""
+    sheet: str | None = None
+    student: str | None = None
+    stamps: tuple[str, ...] = ()
+    has_answers: bool = False
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One file taken in. It arrived in `run`; `seen` is the last run that had it beside a new file."""
+
+    file: str
+    hash: str
+    path: Path
+    content: Content = Content("notebook")
+    uploader: Uploader | None = None
+    time: datetime | None = None
+    time_doubt: str = ""
+    run: int = 1
+    seen: int = 1
+    from_release: bool = False
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """Everything held for a sheet, in order of arrival. `zone` is the course's, and is not stored."""
+
+    submissions: tuple[Submission, ...] = ()
+    participants: tuple[Participant, ...] = ()
+    zone: str = field(default="UTC", compare=False)
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def load(folder: Path) -> Holdings:
+    index, copies = folder / INDEX, folder / COPIES
+    repair = f"Restore it from a backup, or move {folder} away and give grade the downloads again."
+    if not index.exists():
+        if any(COPY_NAME.fullmatch(copy.name) for copy in copies.glob("*")):
+            raise BlattwerkError(f"{index} is missing, so nothing says who handed in which file. {repair}")
+        return Holdings()
+
+    def copy(_: type, name: str) -> Path:
+        if not COPY_NAME.fullmatch(name):
+            raise ValueError("not the name of a copy")
+        return copies / name
+
+    data = index.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        if msgspec.json.decode(data, type=_Version).format > FORMAT:
+            raise BlattwerkError(f"{index} was written by a newer Blattwerk. Update Blattwerk.")
+        return msgspec.json.decode(data, type=Holdings, dec_hook=copy)
+    except (ValueError, msgspec.MsgspecError) as error:
+        raise BlattwerkError(f"{index} is damaged ({error}). {repair}") from error
+
+
+def save(folder: Path, holdings: Holdings, new_copies: list[Path]) -> None:
+    """The copies reach the disk before the index that names them."""
+    if len(new_copies) > _FEW_FILES and hasattr(os, "sync"):
+        os.sync()
+    else:
+        for copy in new_copies:
+            with copy.open("rb+") as file:
+                os.fsync(file.fileno())
+    encoder = msgspec.json.Encoder(enc_hook=lambda path: path.name)
+    files, people = (
+        b",\n".join(map(encoder.encode, rows)) for rows in (holdings.submissions, holdings.participants)
+    )
+    index = b'{"format": %d,\n"submissions": [\n%s\n],\n"participants": [\n%s\n]}\n' % (FORMAT, files, people)
+    write_file(folder / INDEX, index, durable=True)

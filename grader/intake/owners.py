@@ -1,0 +1,123 @@
+"""overrides/SHEET.owners.csv: whose a file is, or when it came, as a person decided."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+from unicodedata import normalize
+
+from generator.errors import BlattwerkError
+from generator.storage import write_file
+from generator.tables import Table, protect, unprotect
+from grader.intake.holdings import Submission
+from grader.overrides import edited, read_decisions
+
+DISCARD = "-"
+_HEADERS = {"file": ("file", "datei"), "hash": ("hash",), "student": ("student",), "time": ("time", "zeit")}
+_SHORTEST_HASH = 8
+
+
+class File(Protocol):
+    @property
+    def file(self) -> str: ...
+    @property
+    def hash(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One row. `student` is an id, DISCARD, or empty where the row gives only a time."""
+
+    file: str
+    hash: str
+    student: str
+    time: str
+    row: int
+    where: str
+
+
+def read_owners(root: Path, sheet: str) -> tuple[Decision, ...]:
+    return _decisions(read_decisions(_path(root, sheet), _HEADERS))
+
+
+def set_owner(root: Path, sheet: str, account: File, student: str | None) -> None:
+    """Give a file to a student, or discard it (None). The caller holds the course's lock."""
+    table = read_decisions(_path(root, sheet), _HEADERS)
+    earlier = [d for d in _decisions(table) if (d.file, d.hash) == (account.file, account.hash)]
+    cells = {
+        "file": protect(account.file),
+        "hash": protect(account.hash),
+        "student": protect(student or DISCARD),
+    }
+    # The last row wins, so the new one goes to the end and takes along what a person added to the old one.
+    if earlier:
+        table = Table(table.name, (*table.rows, table.rows[earlier[-1].row]), table.header, table.separator)
+    change = (len(table.rows) - 1 if earlier else None, cells)
+    write_file(_path(root, sheet), edited(table, _HEADERS, [change], {d.row for d in earlier}), durable=True)
+
+
+def _path(root: Path, sheet: str) -> Path:
+    return root / "overrides" / f"{sheet}.owners.csv"
+
+
+def _decisions(table: Table) -> tuple[Decision, ...]:
+    columns = [table.column(*names) for names in _HEADERS.values()]
+    decisions = []
+    for row in table.body():
+        file, digest, student, time = (unprotect(table.cell(row, column)) for column in columns)
+        if not (file or digest) or not (student or time):
+            raise BlattwerkError(
+                f"{table.where(row)} needs a file and a student ({DISCARD} discards the file), "
+                "under the headers file,hash,student."
+            )
+        if digest and not re.fullmatch(rf"[0-9a-fA-F]{{{_SHORTEST_HASH},64}}", digest):
+            raise BlattwerkError(
+                f"{table.where(row)}: '{digest}' is not a file's hash. The cell may be empty."
+            )
+        file = normalize("NFC", file).replace("\\", "/")
+        student = DISCARD if student.casefold() in ("–", "discard") else student
+        decisions.append(Decision(file, digest.lower(), student, time, row, table.where(row)))
+    return tuple(decisions)
+
+
+def decided(decisions: Sequence[Decision], submissions: Sequence[Submission]) -> list[tuple[Decision, int]]:
+    """Each decision with the position of every file that it is about."""
+    index: dict[str, list[int]] = {}
+    for at, submission in enumerate(submissions if decisions else ()):
+        parts = submission.file.casefold().split("/")
+        for key in ("/".join(parts[start:]) for start in range(len(parts))):
+            index.setdefault(key, []).append(at)
+        index.setdefault(f"\0{submission.hash[:_SHORTEST_HASH]}", []).append(at)
+    return [(decision, at) for decision in decisions for at in _meant(decision, submissions, index)]
+
+
+def _meant(decision: Decision, submissions: Sequence[Submission], index: dict[str, list[int]]) -> list[int]:
+    def same_bytes(digest: str) -> list[int]:
+        alike = index.get(f"\0{digest[:_SHORTEST_HASH]}", [])
+        return [at for at in alike if submissions[at].hash.startswith(digest)]
+
+    def source(at: int) -> object:
+        submission = submissions[at]
+        return submission.uploader.key if submission.uploader else submission.file.rpartition("/")[2]
+
+    name = decision.file.casefold()
+    found = same_bytes(decision.hash) if decision.hash else index.get(name, [])
+    if decision.hash and name:
+        found = [at for at in found if f"/{submissions[at].file.casefold()}".endswith(f"/{name}")]
+    found = [at for at in found if submissions[at].file == decision.file] or found
+    if not found:
+        raise BlattwerkError(
+            f"{decision.where}: no file '{decision.file or decision.hash}' "
+            f"{'with this hash ' if decision.hash else ''}was taken in. Correct or delete the row."
+        )
+    names = sorted({submissions[at].file for at in found})
+    if len(names) > 1 and len({(source(at), submissions[at].hash) for at in found}) > 1:
+        raise BlattwerkError(
+            f"{decision.where} fits {len(names)} files, such as '{names[0]}' and '{names[1]}'. "
+            "Give the whole name."
+        )
+    # The next download holds the same upload under another name, but a classmate's copy is another matter.
+    sources = {source(at) for at in found}
+    hashes = {submissions[at].hash for at in found}
+    return sorted(at for digest in hashes for at in same_bytes(digest) if source(at) in sources)

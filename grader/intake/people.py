@@ -1,0 +1,130 @@
+"""Which student of the roster a name, login or number stands for."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from generator.roster import Student
+from grader.intake.uploaders import Uploader
+from grader.intake.worksheets import Participant
+from grader.overrides import id_finder
+
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_BLIND = re.compile(r"(participant|teilnehmer\w{0,3})\d*")
+_MAX_WORDS = 8
+
+
+def _spellings(name: str) -> set[tuple[str, ...]]:
+    """A name's words as platforms reduce them: Müller as mueller, muller and mller."""
+    lower = unicodedata.normalize("NFC", name).lower()
+    forms = {lower}
+    if not lower.isascii():
+        forms = {lower.translate(_SPELT_OUT), lower, lower.encode("ascii", "ignore").decode()}
+        forms = {unicodedata.normalize("NFKD", form.casefold().translate(_STROKES)) for form in forms}
+        forms = {re.sub(r"[\u0300-\u036f]", "", form) for form in forms}
+    return {words for form in forms if (words := tuple(re.findall(r"[^\W_]+", form)))}
+
+
+def _orders(words: tuple[str, ...]) -> set[str]:
+    return {"".join(words[at:] + words[:at]) for at in range(min(len(words), _MAX_WORDS))}
+
+
+class People:
+    """Indexes over the roster, so that each look-up takes the same time in any size of class."""
+
+    def __init__(
+        self, students: Sequence[Student], participants: Iterable[Participant] = (), *, teams: bool = False
+    ) -> None:
+        self.students = {student.id: student for student in students}
+        self._find = id_finder(self.students)
+        self._listed = {person.key: person for person in participants}
+        self._index: dict[tuple[str, str], list[str]] = {}
+        members: dict[str, list[str]] = {}
+        for student in students:
+            names = [student.name, student.team] if teams else [student.name]
+            keys = {("name", key) for name in names for words in _spellings(name) for key in _orders(words)}
+            keys |= {("email", student.email), ("lms", student.lms_id), ("login", student.login)}
+            keys |= {("mailbox", student.email.partition("@")[0])}
+            for kind, key in keys:
+                if key:
+                    self._index.setdefault((kind, key.casefold()), []).append(student.id)
+            if teams and student.team:
+                members.setdefault(student.team, []).append(student.id)
+        self._teams = {student: team for team in map(tuple, members.values()) for student in team}
+
+    def team(self, student: str) -> tuple[str, ...]:
+        """Those who share this student's mark."""
+        return self._teams.get(student, (student,))
+
+    def with_id(self, text: str) -> tuple[str, ...]:
+        return (student,) if (student := self._find(text)) in self.students else ()
+
+    def _with(self, kind: str, key: str) -> tuple[str, ...]:
+        return tuple(self._index.get((kind, key.casefold()), ()))
+
+    def _with_login(self, login: str) -> tuple[str, ...]:
+        return self.with_id(login) or self._with("login", login) or self._with("email", login)
+
+    def named(self, name: str) -> tuple[str, ...]:
+        spellings = _spellings(name)
+        return tuple(sorted({found for words in spellings for found in self._with("name", "".join(words))}))
+
+    def of_participant(self, person: Participant) -> tuple[str, ...]:
+        """Everyone whom the strongest evidence fits: one student, namesakes or nobody."""
+        by_id = tuple(dict.fromkeys(found for text in person.ids for found in self._with_login(text)))
+        by_email = self._with("email", person.email) or self.with_id(person.email)
+        by_number = self._with("lms", person.number)
+        if person.system == "canvas":
+            return by_number or by_id or by_email or self.named(person.name)
+        both = tuple(student for student in by_id if student in by_email)
+        return both or tuple(dict.fromkeys(by_id + by_email)) or self._in_moodle(person.name, person.number)
+
+    def of_uploader(self, uploader: Uploader) -> tuple[str, ...]:
+        if (person := self._listed.get(uploader.key)) and (found := self.of_participant(person)):
+            return found
+        if uploader.system == "moodle":
+            return self._in_moodle(uploader.name, uploader.number)
+        if uploader.system == "nbgrader":
+            return self._with_login(uploader.login) or self._with("lms", uploader.login)
+        by_number = self._with("lms", uploader.number)
+        if uploader.system == "canvas":
+            by_name = self.named(uploader.name)
+            return tuple(s for s in by_number if s in by_name or uploader.certain) or by_name
+        # In ILIAS both the name and the login can hold underscores, so the border between them is unknown.
+        words = uploader.login.split("_")[:_MAX_WORDS]
+        splits = [(" ".join((uploader.name, *words[:at])), "_".join(words[at:])) for at in range(len(words))]
+        by_name = tuple(dict.fromkeys(found for name, _ in splits for found in self.named(name)))
+        by_login = self._with_login(uploader.login) or self._with("lms", uploader.login)
+        hinted = [s for _, login in splits for s in self._with_login(login) + self._with("mailbox", login)]
+        return by_login or by_number or tuple(s for s in by_name if s in hinted) or by_name
+
+    def _in_moodle(self, name: str, number: str) -> tuple[str, ...]:
+        """The number is the assignment's own. One equal to a roster's may be chance, so names come first."""
+        by_name, by_number = self.named(name), self._with("lms", number)
+        return tuple(student for student in by_name if student in by_number) or by_name or by_number
+
+    def could_be(self, uploader: Uploader, student: str) -> bool:
+        """For an uploader whom the roster does not know: blind marking, a middle name, no names at all."""
+        own = self.students[student]
+        if uploader.system == "nbgrader":
+            return False
+        if own.name == own.id or _BLIND.fullmatch("".join(filter(str.isalnum, uploader.name.lower()))):
+            return True
+        pairs = [(set(a), set(b)) for a in _spellings(uploader.name) for b in _spellings(own.name)]
+        return any(len(a & b) >= 2 and (a <= b or b <= a) for a, b in pairs)
+
+    def mentioned(self, file: str) -> tuple[str, ...]:
+        """The students whose id or name is in the innermost part of a path that holds any."""
+        for part in file.split("/")[::-1]:
+            words = re.findall(r"[^\W_]+", part)
+            texts = {part, part.rpartition(".")[0], *part.rpartition(".")[0].split("_"), *words}
+            found = {student for text in texts for student in self._exactly(text)}
+            runs = {" ".join(words[at : at + n]) for n in (1, 2, 3, 4) for at in range(len(words))}
+            if found := found or {student for run in runs for student in self.named(run)}:
+                return tuple(sorted(found))
+        return ()
+
+    def _exactly(self, text: str) -> tuple[str, ...]:
+        """The 5 of "Blatt 5" is not student 005."""
+        return tuple(student for student in self.with_id(text) if len(student) == len(text))

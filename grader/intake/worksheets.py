@@ -1,0 +1,87 @@
+"""The people in a Moodle grading worksheet or a Canvas gradebook."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from generator.dates import stored_time
+from generator.errors import BlattwerkError
+from generator.roster import HEADERS, is_canvas, student_rows
+from generator.tables import Table, read_table
+from grader.intake.uploaders import System
+
+_NUMBER = ("Identifier", "ID")
+_SUBMITTED = ("Last modified (submission)", "Zuletzt geändert (Abgabe)")
+_IDS = (*HEADERS["id"], *HEADERS["login"], "SIS User ID")
+
+
+@dataclass(frozen=True)
+class Participant:
+    """One row. `ids` are its student numbers and logins; `time_doubt` says why its time is unreadable."""
+
+    system: System
+    number: str
+    name: str = ""
+    email: str = ""
+    ids: tuple[str, ...] = ()
+    time: datetime | None = None
+    time_doubt: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.system, self.number
+
+
+def read_worksheet(path: Path) -> Table:
+    """A Moodle grading worksheet or a Canvas gradebook, whole."""
+    known = (
+        *_NUMBER,
+        "Student",
+        "Grade",
+        "Bewertung",
+        *_SUBMITTED,
+        *_IDS,
+        *HEADERS["name"],
+        *HEADERS["email"],
+    )
+    return read_table(path, known)
+
+
+def participants(table: Table, zone: str = "UTC") -> dict[int, Participant]:
+    """By row."""
+    numbers = table.columns("Identifier") or table.columns("ID")
+    if not numbers:
+        raise BlattwerkError(
+            f"{table.name} has no column Identifier or ID, so it is neither a Moodle grading worksheet "
+            "in German or English nor a Canvas gradebook."
+        )
+    system: System = "canvas" if is_canvas(table) else "moodle"
+    names = table.columns(*HEADERS["name"])[:1] or table.columns(*HEADERS["first"], *HEADERS["last"])
+    email, submitted = table.column(*HEADERS["email"]), table.column(*_SUBMITTED)
+    ids = [column for column in table.columns(*_IDS) if column not in numbers]
+    people: dict[int, Participant] = {}
+    first_row: dict[str, int] = {}
+    for row in student_rows(table):
+        number = re.fullmatch(r"\D*(\d+)", table.cell(row, numbers[0]))
+        if not number:
+            raise BlattwerkError(f"{table.where(row)} has no number in column '{table.headers[numbers[0]]}'.")
+        first = first_row.setdefault(number[1], row)
+        if table.rows[first] != table.rows[row]:
+            raise BlattwerkError(f"{table.where(row)} repeats the number {number[1]} of row {first + 1}.")
+        time, doubt = None, ""
+        if (text := table.cell(row, submitted)).strip("-–'"):
+            try:
+                time = stored_time(text, zone)
+            except BlattwerkError as error:
+                doubt = f"{table.where(row)}: {error}"
+        people[row] = Participant(
+            system,
+            number[1],
+            name=" ".join(table.cell(row, column) for column in names),
+            email=table.cell(row, email),
+            ids=tuple(filter(None, (table.cell(row, column) for column in ids))),
+            time=time,
+            time_doubt=doubt,
+        )
+    return people
