@@ -46,7 +46,7 @@ class Limits(Table, frozen=True):
 
     cell_seconds: Positive = 10
     notebook_seconds: Positive = 60
-    memory_mb: Positive = 1024
+    memory_mb: Positive = 768
     output_mb: Positive = 10
     file_mb: Positive = 50
 
@@ -65,8 +65,16 @@ class Entry(Struct, frozen=True):
     use: str
     options: dict[str, Any] = {}
     given: dict[str, Any] = {}
-    points: float | None = None
+    points: Positive | None = None
     pool: str | None = None
+
+
+class Pool(Table, frozen=True):
+    """An [[exercise]] table from which each student gets `draw` members, each worth `points`."""
+
+    pool: list[str | dict[str, Any]]
+    draw: Annotated[int, Meta(ge=1)] = 1
+    points: Positive | None = None
 
 
 class Sheet(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,178 @@
+"""The commands for those who write exercises."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from blattwerk.terminal import say, say_table, showing_progress, shown
+
+if TYPE_CHECKING:
+    from generator.library import Library, Loaded
+    from generator.templates import Templates
+
+
+def _surroundings() -> tuple["Library", "Templates", Literal["de", "en"]]:
+    """The course's exercises, templates and language; outside a course, the built-in ones."""
+    from generator.course import Course
+    from generator.library import Library
+    from generator.templates import Templates
+
+    course = Course.find()
+    return (
+        (course.library, course.templates, course.settings.language)
+        if course
+        else (Library(), Templates(), "de")
+    )
+
+
+def list_exercises() -> None:
+    """Show the exercises with their parts, points and options."""
+    from generator.errors import BlattwerkError
+    from generator.wording import TITLE
+
+    library, _, language = _surroundings()
+    for name in library.folders:
+        try:
+            exercise = library.load(name)
+        except BlattwerkError as error:
+            say(f"{name}: cannot be loaded. {error}\n")
+            continue
+        total = sum(part.points for part in exercise.parts(exercise.options({})))
+        title = exercise.wordings[exercise.language(language)][TITLE].source.strip()
+        say(f"{name}: {title} ({float(total):g} points; {', '.join(exercise.wordings)})")
+        for part in exercise.model.parts.values():
+            condition = f", with {part.when}" if part.when else ""
+            say(f"  part    {part.name} ({part.kind}, {float(part.points):g}{condition})")
+        for option, default in exercise.drawing.defaults.items():
+            choices = ", ".join(map(_toml, exercise.model.choices.get(option, ())))
+            say(f"  option  {option} = {_toml(default)}" + (f" (one of {choices})" if choices else ""))
+        say(f"  givens  {', '.join({**exercise.example(exercise.options({})), **exercise.optional})}\n")
+
+
+def _toml(value: Any) -> str:
+    import json
+
+    return json.dumps(value, default=str)
+
+
+def new(name: str) -> None:
+    """Add a small working exercise to the course, to be rewritten."""
+    from generator.course import Course
+    from generator.scaffold import new_exercise
+
+    folder = new_exercise(Course.here().root, name)
+    say(f"Made {shown(folder)}. Edit exercise.py and the texts; one language is enough.")
+    say(f"Then run: blattwerk preview {name}, and: blattwerk verify {name}")
+
+
+def preview(
+    name: str,
+    count: Annotated[int, typer.Option(min=1, max=100, help="How many variants.")] = 3,
+    seed: Annotated[int, typer.Option(min=0, help="The first one's seed, as `verify` counts them.")] = 0,
+    language: Annotated[Literal["de", "en"] | None, typer.Option(help="[default: the course's]")] = None,
+    option: Annotated[list[str] | None, typer.Option(help="As in a sheet: datasets=4. Repeatable.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Write a .pdf, .html, .md, .tex or .ipynb file.")
+    ] = None,
+) -> None:
+    """Show a few variants of an exercise with their solutions."""
+    from dataclasses import replace
+
+    from generator.composing import Heading, check_markup, compose
+    from generator.drawing import Drawer
+    from generator.formats import Renderer
+    from generator.item import Item
+    from generator.release import parse_formats, render
+    from generator.storage import write_file
+    from grader.verifying import sample
+
+    library, templates, usual = _surroundings()
+    drawer = Drawer(library.load(name), _options(option or []), {})
+    items = [Item.alone(sample(drawer, seed + index)[0].variant, index + 1) for index in range(count)]
+    heading = Heading(language or usual, name)
+    for item in items:
+        check_markup(item, heading.language)
+    if output:
+        (format,) = parse_formats(output.suffix)
+        document = compose(replace(heading, sheet=output.stem), items, solved=True)
+        for file, data in render(Renderer(templates), document, items, format).items():
+            write_file(output.with_name(file), data)
+        say(f"Wrote {output}.")
+        return
+    document = compose(heading, items, solved=True)
+    for index, (item, task) in enumerate(zip(items, document.tasks, strict=True)):
+        say(f"# {task.title} (seed {seed + index})\n\n{task.text}\n")
+        for part, question in zip(item.parts, task.questions, strict=True):
+            say(f"{question.label}) [{part.name}, {question.points}] {question.text}")
+            for letter, wording in question.options:
+                say(f"   ({letter}) {wording}")
+            say(f"\n{question.solution}\n")
+            if part.kind not in ("code", "text"):
+                mistakes = (f"{mistake}: {value}" for mistake, value in item.mistakes(part).items())
+                say("   " + "\n   ".join([f"truth: {item.truth(part)}", *mistakes]) + "\n")
+    say(f"To see it typeset, with figures: blattwerk preview {name} --output preview.pdf")
+
+
+def _options(pairs: list[str]) -> dict[str, Any]:
+    import tomllib
+
+    options: dict[str, Any] = {}
+    for name, _, value in (pair.partition("=") for pair in pairs):
+        try:
+            options[name.strip()] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            options[name.strip()] = value  # The shell took its quotes.
+    return options
+
+
+def verify(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: all]")] = None,
+    seeds: Annotated[
+        int, typer.Option(min=1, help="Variants to try; a fifth as many for other options.")
+    ] = 200,
+) -> None:
+    """Stress-test exercises. Exits with 1, naming the seed, if one fails."""
+    from generator.errors import BlattwerkError
+    from generator.formats import Renderer
+    from grader import verifying
+
+    library, templates, _ = _surroundings()
+    for name in set(names or ()) - library.folders.keys():
+        library.load(name)  # An unknown name is bad input, not a failed exercise.
+    renderer, rows, remarks, failures = Renderer(templates), [], [], []
+    with showing_progress() as progress:
+        for name in names or library.folders:
+            label, idle = name, []
+            try:
+                exercise: Loaded = library.load(name)
+                for options in verifying.option_sets(exercise):
+                    label = " ".join([name, *(f"{key}={_toml(value)}" for key, value in options.items())])
+                    found = verifying.verify(
+                        exercise, options, max(1, seeds // 5) if options else seeds, renderer, progress
+                    )
+                    variants = f"about {found.variants:,}" if found.variants else "no repeat"
+                    rows.append(
+                        (
+                            label,
+                            found.seeds,
+                            found.distinct,
+                            variants,
+                            f"{found.redraw_rate:.0%}",
+                            f"{found.guess:.0%}",
+                        )
+                    )
+                    idle.append(set(found.idle_mistakes))
+            except BlattwerkError as error:
+                failures.append(f"FAILED {label}: {error}")
+            else:
+                remarks += [
+                    f"Note: {name}: the mistake '{each}' applied to no variant."
+                    for each in sorted(set.intersection(*idle))
+                ]
+    if rows:
+        say_table(["passed", "seeds", "distinct", "variants", "redraw rate", "a fixed guess earns"], rows)
+    for line in (*remarks, *failures):
+        say(line)
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,121 @@
+"""The TA's main command."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from blattwerk.terminal import SheetName, Unisolated, Workers, say, showing_progress
+
+if TYPE_CHECKING:
+    from grader.grading import Graded
+    from grader.results import Change, StudentResult
+
+MAX_LINES = 40
+
+
+def grade(
+    sheet: SheetName,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Folders, zips or notebooks.")
+    ] = None,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Put worked solutions in the feedback.")
+    ] = False,
+    worksheet: Annotated[
+        Path | None, typer.Option(help="Moodle's grading worksheet, for names and times.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")
+    ] = False,
+    unisolated: Unisolated = False,
+    workers: Workers = None,
+) -> None:
+    """Take submissions in, and mark all that are held."""
+    from generator.course import Course
+    from grader import grading
+    from grader.marker import Options
+
+    course = Course.here()
+    settings, options = course.sheet(sheet), Options(solutions, unisolated, dry_run)
+    with showing_progress() as progress:
+        graded = grading.grade(
+            course, settings, paths or [], options, worksheet=worksheet, workers=workers, progress=progress
+        )
+    summarise(graded)
+    if dry_run:
+        say("This was a dry run. Nothing was written.")
+    else:
+        say(f"The grades, the feedback and the report are in results/{settings.name}/.")
+        if graded.results.problems or any(s.status == "review" for s in graded.results.students.values()):
+            say(f"To settle what needs a person: blattwerk review {settings.name}")
+
+
+def summarise(graded: "Graded") -> None:
+    results = graded.results
+    for notice in graded.notices:
+        say(f"Note: {notice}")
+    _section("Changed since the last grading", [_change(change) for change in graded.changes or ()], None)
+    for state in ("problem", "superseded", "ignored"):
+        lines = [f"{file.file}: {file.reason}" for file in results.files if file.state == state]
+        _section("Problems" if state == "problem" else state.capitalize(), lines, MAX_LINES)
+    waiting = {id: student for id, student in results.students.items() if student.status == "review"}
+    _section("Needs a person", [f"{id}: {_why(student)}" for id, student in waiting.items()], MAX_LINES)
+    parts = (part for student in waiting.values() for part in student.parts.values())
+    if any("could not be run" in part.reason for part in parts):
+        say("Some code could not be isolated here. If you trust it, run it with --unisolated.")
+    if graded.changes == []:
+        say("No mark changed since the last grading.")
+    files = Counter(file.state for file in results.files)
+    students = Counter(student.status for student in results.students.values())
+    say(
+        f"{len(results.files)} files: "
+        + ", ".join(f"{files[s]} {s}" for s in ("graded", "superseded", "problem", "ignored"))
+        + "."
+    )
+    say(
+        f"{len(results.students)} students: "
+        + ", ".join(f"{students[s]} {s}" for s in ("graded", "review", "missing"))
+        + "."
+    )
+    if results.similar:
+        say(f"To look into on the review page, answers that fit a classmate's sheet: {len(results.similar)}")
+
+
+def _section(title: str, lines: Sequence[str], most: int | None) -> None:
+    if lines:
+        say(f"{title}:")
+        for line in lines[:most]:
+            say(f"  {line}")
+        if most and len(lines) > most:
+            say(f"  … and {len(lines) - most} more, all in results.json")
+
+
+def _why(student: "StudentResult") -> str:
+    open_parts = [(name, part) for name, part in student.parts.items() if part.needs_a_person]
+    causes: dict[str, list[str]] = {}
+    for name, part in open_parts:
+        causes.setdefault(
+            "The answer changed after it was overridden." if part.override else part.reason, []
+        ).append(name)
+    return student.reason or " ".join(f"{', '.join(names)}: {cause}" for cause, names in causes.items())
+
+
+def _change(change: "Change") -> str:
+    def total(student: "StudentResult") -> str:
+        return {"missing": "missing", "review": f"{student.points:g} (review)"}.get(
+            student.status, f"{student.points:g}"
+        )
+
+    def part(student: "StudentResult", name: str) -> str:
+        found = student.parts.get(name)
+        return f"{'override' if found.override else found.verdict} {found.points:g}" if found else "none"
+
+    details = [
+        f"{name} {part(change.before, name)} -> {part(change.after, name)}" for name in change.variables
+    ]
+    return f"{change.student}: {total(change.before)} -> {total(change.after)}" + (
+        f" ({'; '.join(details)})" if details else ""
+    )

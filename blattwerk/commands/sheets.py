@@ -1,0 +1,89 @@
+"""The instructor's commands."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from blattwerk.terminal import SheetName, Workers, say, showing_progress
+
+LanguageOption = Annotated[Literal["de", "en"], typer.Option(help="The language that students read.")]
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"), language: LanguageOption = "de"
+) -> None:
+    """Run a whole course with simulated students."""
+    from blattwerk.commands.grading import summarise
+    from blattwerk.demo import SHEET, run_demo
+
+    with showing_progress() as progress:
+        graded = run_demo(folder, language, progress)
+    summarise(graded)
+    student = min(graded.results.students)
+    say(f"\nAll of these students are invented. Open, in {folder}:")
+    say(f"  release/{SHEET}/{student}/{SHEET}.pdf          a personal sheet; the notebook lies beside it")
+    say(f"  results/{SHEET}/feedback/{student}.html       that student's feedback")
+    say(f"  results/{SHEET}/grades.csv               the grades")
+    say(f"  results/{SHEET}/report.html              how the class did")
+    say(f"To settle what needs a person, and see the similar answers, run there: blattwerk review {SHEET}")
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], language: LanguageOption = "de") -> None:
+    """Make a course with an example roster and sheets."""
+    from generator.scaffold import new_course
+
+    sheets = new_course(folder, language)
+    say(f"Made the course {folder}, with the sheets {', '.join(sheets)}. Its students are invented.")
+    say(f"Go there and run: blattwerk generate {sheets[0]}")
+
+
+def generate(
+    sheet: SheetName,
+    format: Annotated[str, typer.Option(help="Any of ipynb, md, tex, pdf and html.")] = "ipynb,md,tex,pdf",
+    reissue: Annotated[
+        bool, typer.Option("--reissue", help="Draw new variants of changed exercises.")
+    ] = False,
+    boxes: Annotated[bool, typer.Option("--boxes", help="Leave boxes for answering on paper.")] = False,
+    print_file: Annotated[
+        bool, typer.Option("--print", help="Also one PDF for the class, and a key.")
+    ] = False,
+    workers: Workers = None,
+) -> None:
+    """Issue variants, and write each student's sheet and solution."""
+    from generator import release
+    from generator.course import Course
+
+    course = Course.here()
+    settings = course.sheet(sheet)
+    with showing_progress() as progress:
+        done = release.generate(
+            course,
+            settings,
+            release.parse_formats(format),
+            reissue=reissue,
+            boxes=boxes,
+            print_file=print_file,
+            workers=workers,
+            progress=progress,
+        )
+    name = settings.name
+    for notice in done.notices:
+        say(f"Note: {notice}")
+    say(f"{done.students} students: {done.written} written, {done.students - done.written} up to date.")
+    say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
+    if print_file:
+        say(f"Print release/{name}-print.pdf on both sides. The key is solutions/{name}-key.pdf.")
+
+
+def key(sheet: SheetName) -> None:
+    """Print the answer key as JSON."""
+    import json
+
+    from generator.course import Course
+    from generator.key import answer_key
+
+    course = Course.here()
+    students = answer_key(course, course.sheet(sheet))
+    lines = [f"{json.dumps(id)}: {json.dumps(items)}" for id, items in students]
+    print('{"students": {', ",\n".join(lines), "}}", sep="\n")

@@ -1,0 +1,61 @@
+"""The student's commands. They need no course."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from blattwerk.terminal import say, say_table
+
+
+def validate(path: Annotated[Path, typer.Argument(metavar="NOTEBOOK")]) -> None:
+    """Show how each answer in a notebook will be read."""
+    from generator.errors import BlattwerkError
+    from generator.templates import Templates
+    from grader import validating
+    from grader.notebook import read_notebook
+
+    notebook, templates = read_notebook(path.read_bytes(), str(path)), Templates()
+    language = validating.language_of(notebook, templates)
+    lines, texts = (
+        list(validating.validate(notebook, templates, language)),
+        templates.texts("validate", language),
+    )
+    if not lines:
+        raise BlattwerkError(f"{path} has no answer cells. Is it the notebook that you were given?")
+    say(
+        texts["owner" if notebook.student else "no_owner"].format(
+            sheet=notebook.sheet, student=notebook.student
+        )
+    )
+    say_table(texts["headers"], [(line.variable, line.typed, line.reading) for line in lines])
+    say(texts["summary"].format(fine=sum(line.is_fine for line in lines), count=len(lines)))
+
+
+def practice(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: all]")] = None,
+    language: Annotated[Literal["de", "en"], typer.Option()] = "de",
+    output: Annotated[
+        Path | None, typer.Option(help="[default: practice.ipynb, or the next free name]")
+    ] = None,
+) -> None:
+    """Write a notebook for self-study, with instant marking."""
+    import os
+    import sys
+    from importlib.util import find_spec
+    from itertools import count
+
+    from blattwerk.practice import practice_notebook
+    from generator.errors import BlattwerkError
+    from generator.storage import write_file
+    from generator.templates import Templates
+
+    usual = (Path(f"practice{f'-{number}' if number > 1 else ''}.ipynb") for number in count(1))
+    path = output or next(path for path in usual if not path.exists())
+    if path.exists():
+        raise BlattwerkError(f"{path} is already there. Choose another name.")
+    write_file(path, practice_notebook(names or [], language))
+    texts = Templates().texts("practice", language)
+    say(texts["written"].format(path=path))
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    say(f"  {python} -m jupyterlab {os.fspath(path)}" if find_spec("jupyterlab") else texts["install"])

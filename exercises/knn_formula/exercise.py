@@ -1,0 +1,53 @@
+"""The variance of plain and weighted nearest-neighbour regression, as formulas in σ and k."""
+
+from bisect import bisect_left
+
+from sympy import Integer, ceiling, sqrt
+
+from blattwerk import Exercise, Number, Rng, Symbol, require
+
+exercise = Exercise()
+sigma, k = Symbol("sigma", positive=True), Symbol("k", positive=True, integer=True)
+CANDIDATES = range(1, 256)
+
+
+@exercise.draw
+def draw(rng: Rng) -> dict[str, object]:
+    weight, noise, bound = rng.integer(2, 6), rng.integer(2, 30), rng.integer(1, 40) / 10
+    require(5 * bound <= noise <= 30 * bound)
+    return {"weight": weight, "noise": noise, "bound": bound}
+
+
+@exercise.formula(points=1, symbols=[sigma, k])
+def variance() -> Number:
+    return sigma**2 / k
+
+
+@exercise.formula(points=2, symbols=[sigma, k])
+def weighted_variance(weight: Number) -> Number:
+    require(weight >= 1, "the weight must be at least 1")
+    return sigma**2 * (weight**2 + k - 1) / (weight + k - 1) ** 2
+
+
+@exercise.number(points=1, count=True, minimum=1)
+def smallest_k(weighted_variance: Number, noise: Number, bound: Number) -> int:
+    in_k = weighted_variance.xreplace({sigma: sqrt(noise)})
+    # The variance falls as k grows, so the candidates that meet the bound come last.
+    first = bisect_left(CANDIDATES, True, key=lambda n: bool(in_k.xreplace({k: Integer(n)}) <= bound))
+    require(first < len(CANDIDATES), f"no k up to {CANDIDATES[-1]} meets the bound")
+    return CANDIDATES[first]
+
+
+variance.mistakes(
+    weights_not_squared=lambda: sigma**2,
+    divides_by_k_squared=lambda: sigma**2 / k**2,
+    sigma_not_squared=lambda: sigma / k,
+)
+weighted_variance.mistakes(weights_not_squared=lambda: sigma**2, weights_ignored=lambda: sigma**2 / k)
+weighted_variance.mistakes(
+    credit="1/2",
+    only_divisor_squared=lambda weight: sigma**2 / (weight + k - 1),
+    one_neighbour_too_many=lambda weight: sigma**2 * (weight**2 + k) / (weight + k) ** 2,
+)
+smallest_k.mistakes(weights_ignored=lambda noise, bound: ceiling(noise / bound))
+smallest_k.mistakes(credit="1/2", rounded_down=lambda smallest_k: smallest_k - 1)

@@ -1,0 +1,90 @@
+"""issued/SHEET.json: the record of which numbers each student was given."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from generator.errors import BlattwerkError
+from generator.storage import write_file
+
+FORMAT = 1
+
+
+class Edition(Struct):
+    """An entry as it stood when variants were drawn. --reissue adds another."""
+
+    use: str
+    options: dict[str, Any]
+    pinned: dict[str, Any]
+    givens: list[str]
+    variables: dict[str, str]  # by part
+
+
+class IssuedEntry(Struct):
+    number: int  # the N of qN_…; never changed and never used again
+    editions: list[Edition]
+
+
+class Stored(Struct, omit_defaults=True, gc=False):
+    edition: int
+    stamp: str
+    given: dict[str, Any]
+    orders: dict[str, tuple[str, ...]] = {}
+
+
+Record = dict[str, list[Stored]]  # one student's variants by entry id; the last of each is the current one
+
+
+class Issued(Struct):
+    format: int = FORMAT
+    entries: dict[str, IssuedEntry] = {}
+    students: dict[str, Record] = {}
+
+    def stamps(self) -> dict[str, tuple[str, ...]]:
+        """Who was given each variant: one student, or the members of a team."""
+        owners: dict[str, tuple[str, ...]] = {}
+        for student, record in self.students.items():
+            for stored in (stored for history in record.values() for stored in history):
+                owners[stored.stamp] = (*owners.get(stored.stamp, ()), student)
+        return owners
+
+
+class _Version(Struct):
+    format: int
+
+
+def issued_path(root: Path, sheet: str) -> Path:
+    return root / "issued" / f"{sheet}.json"
+
+
+def read_issued(root: Path, sheet: str) -> Issued | None:
+    path = issued_path(root, sheet)
+    if not path.exists():
+        return None
+    data = path.read_bytes()
+    try:
+        if msgspec.json.decode(data, type=_Version).format > FORMAT:
+            raise BlattwerkError(f"{path} was written by a newer Blattwerk. Upgrade to open it.")
+        return msgspec.json.decode(data, type=Issued)
+    except msgspec.DecodeError as error:
+        raise BlattwerkError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+
+
+def write_issued(root: Path, sheet: str, issued: Issued) -> None:
+    # One line per student keeps the file small and its history readable under version control.
+    encode = msgspec.json.encode
+    lines = b",\n".join(encode(id) + b": " + encode(issued.students[id]) for id in sorted(issued.students))
+    entries = msgspec.json.format(encode(issued.entries))
+    data = b'{"format": %d,\n"entries": %s,\n"students": {\n%s\n}}\n' % (FORMAT, entries, lines)
+    write_file(issued_path(root, sheet), data, durable=True)
+
+
+def require_issued(root: Path, sheet: str) -> Issued:
+    if issued := read_issued(root, sheet):
+        return issued
+    raise BlattwerkError(
+        f"issued/{sheet}.json is missing, so nobody's numbers are known. If this sheet was handed out, "
+        f"restore that file from a backup. If not, run: blattwerk generate {sheet}"
+    )

@@ -1,0 +1,192 @@
+"""`generate`: issue variants, and write every student's sheet and solution."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import msgspec
+
+from generator.composing import Heading, check_markup, compose
+from generator.course import Course
+from generator.document import Document
+from generator.errors import BlattwerkError, suggest
+from generator.formats import Format, Renderer
+from generator.issued import Issued, IssuedEntry, Record, issued_path, write_issued
+from generator.issuing import issue
+from generator.item import Item, Layout, check_pools
+from generator.library import fingerprint
+from generator.manifest import Files, Manifest
+from generator.markup import MarkupError
+from generator.notebook import NotebookWriter
+from generator.roster import Student
+from generator.settings import Sheet
+from generator.storage import write_file
+from generator.workers import Progress, silent, spread
+
+FORMATS = ("ipynb", "md", "tex", "pdf", "html")
+DEFAULT_FORMATS = FORMATS[:4]
+
+Job = tuple[Student, Record, tuple[str, ...]]
+Done = tuple[dict[str, Files], bool]  # the files by format, and whether the PDF had to leave the name out
+
+
+@dataclass(frozen=True)
+class Generated:
+    students: int
+    written: int
+    notices: list[str]
+
+
+def parse_formats(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(name.lstrip(".") for name in text.lower().replace(",", " ").split()))
+    for name in names or ("",):
+        if name not in FORMATS:
+            raise BlattwerkError(f"There is no format '{name}'. {suggest(name, FORMATS)}")
+    return names
+
+
+def render(renderer: Renderer, document: Document, items: Sequence[Item], format: str) -> dict[str, bytes]:
+    """One format of one document, with the figures that belong beside it, by file name."""
+    if format == "ipynb":
+        return {f"{document.sheet}.ipynb": NotebookWriter(renderer.templates, document).write(items)}
+    try:
+        return renderer.files(document, cast(Format, format))
+    except MarkupError:
+        for item in items:
+            check_markup(item, document.language)
+        raise
+
+
+def generate(
+    course: Course,
+    sheet: Sheet,
+    formats: Sequence[str] = DEFAULT_FORMATS,
+    *,
+    reissue: bool = False,
+    boxes: bool = False,
+    print_file: bool = False,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Generated:
+    roster = course.roster
+    with course.lock():
+        _refuse_to_forget(course, sheet, reissue)
+        issued, notices = issue(course, sheet, reissue=reissue, workers=workers, progress=progress)
+        check_pools(course.library, sheet)
+        _check_texts(course, sheet, issued)
+        write_issued(course.root, sheet.name, issued)
+
+        manifest = Manifest(course.root, sheet.name)
+        for id in manifest.students.keys() - {student.id for student in roster}:
+            manifest.remove(id)
+        shared = _shared_inputs(course, sheet, issued, boxes)
+        jobs: list[Job] = []
+        for student in roster:
+            record = issued.students[student.id]
+            own = msgspec.json.encode([student, record, sheet.extensions.get(student.id)])
+            current = manifest.current(student.id, hashlib.sha256(shared + own).hexdigest()[:24])
+            if missing := tuple(format for format in formats if format not in current):
+                jobs.append((student, record, missing))
+        writer = partial(_writer, course.root, sheet, issued.entries, boxes)
+        results = spread(writer, jobs, "Writing sheets", workers, progress)
+        for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
+            manifest.students[student.id].formats |= files
+            if unprintable:
+                notices.append(
+                    f"The name of {student.id} has letters that no font covers. The PDF shows the id."
+                )
+        manifest.save()
+        _print_files(
+            course, sheet, issued, Renderer(course.templates, boxes), print_file, bool(jobs), progress
+        )
+    return Generated(len(roster), len(jobs), notices)
+
+
+def _refuse_to_forget(course: Course, sheet: Sheet, reissue: bool) -> None:
+    if reissue or issued_path(course.root, sheet.name).exists():
+        return
+    if any((course.root / "submissions" / sheet.name).glob("*")):
+        raise BlattwerkError(
+            f"issued/{sheet.name}.json is missing, but notebooks for this sheet have been handed in. Restore it "
+            "from a backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet "
+            "and roster are unchanged, and `grade` holds back every notebook whose numbers differ."
+        )
+
+
+def _check_texts(course: Course, sheet: Sheet, issued: Issued) -> None:
+    """Try each exercise's text once per language before anything is stored or written."""
+    layout = Layout(course.library, sheet, issued.entries)
+    for entry in sheet.entries:
+        holders = {course.language(s): s.id for s in course.roster if entry.id in issued.students[s.id]}
+        for language, id in holders.items():
+            check_markup(layout.item(entry, issued.students[id][entry.id][-1]), language)
+
+
+def _shared_inputs(course: Course, sheet: Sheet, issued: Issued, boxes: bool) -> bytes:
+    """All that shapes the files and is the same for every student."""
+    code = fingerprint(Path(__file__).parent, *course.templates.folders)
+    exercises = [course.library.load(entry.use).fingerprint for entry in sheet.entries]
+    shown = (
+        sheet.title,
+        sheet.entries,
+        sheet.teams,
+        sheet.due,
+        course.settings.title,
+        course.settings.language,
+    )
+    return hashlib.sha256(repr((code, exercises, shown, issued.entries, boxes)).encode()).digest()
+
+
+@contextmanager
+def _writer(
+    root: Path, sheet: Sheet, entries: dict[str, IssuedEntry], boxes: bool
+) -> Iterator[Callable[[Job], Done]]:
+    course = Course(root)
+    layout, renderer = Layout(course.library, sheet, entries), Renderer(course.templates, boxes)
+
+    def write(job: Job) -> Done:
+        student, record, formats = job
+        items, heading = layout.items(record), Heading.of(course, sheet, student)
+        written: dict[str, Files] = {format: {} for format in formats}
+        for folder, solved in (("release", False), ("solutions", True)):
+            document = compose(heading, items, solved=solved)
+            for format in formats:
+                for name, data in render(renderer, document, items, format).items():
+                    path = f"{folder}/{sheet.name}/{student.id}/{name}"
+                    write_file(root / path, data)
+                    written[format][path] = len(data)
+        return written, "pdf" in formats and renderer.unprintable(document)
+
+    yield write
+
+
+def _print_files(
+    course: Course,
+    sheet: Sheet,
+    issued: Issued,
+    renderer: Renderer,
+    wanted: bool,
+    changed: bool,
+    progress: Progress,
+) -> None:
+    sheets = course.root / "release" / f"{sheet.name}-print.pdf"
+    key = course.root / "solutions" / f"{sheet.name}-key.pdf"
+    layout = Layout(course.library, sheet, issued.entries)
+
+    def documents(label: str, solved: bool) -> Iterator[Document]:
+        for done, student in enumerate(course.roster, 1):
+            yield compose(
+                Heading.of(course, sheet, student), layout.items(issued.students[student.id]), solved=solved
+            )
+            progress(label, done, len(course.roster))
+
+    if wanted:
+        write_file(sheets, renderer.print_file(documents("Print file", solved=False)))
+        write_file(key, renderer.answer_key(documents("Answer key", solved=True)))
+    elif changed:  # An outdated key must not be marked by.
+        sheets.unlink(missing_ok=True)
+        key.unlink(missing_ok=True)

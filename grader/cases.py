@@ -1,0 +1,124 @@
+"""Putting a sheet's records together: for each student or team, the notebook and the overrides."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from generator.course import Course
+from generator.errors import BlattwerkError, suggest
+from generator.issued import Issued, Record
+from generator.issuing import teams
+from generator.item import Layout
+from generator.roster import Student
+from generator.settings import Sheet
+from grader.answers import Finder
+from grader.computing import forms
+from grader.intake import Assignment, Holdings, Submission, assign
+from grader.marker import Case
+from grader.notebook import read_notebook
+from grader.overrides import Override, read_overrides
+from grader.results import Results
+
+
+@dataclass(frozen=True)
+class Cases:
+    cases: list[Case]
+    assignment: Assignment
+    notices: list[str]
+
+
+def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, before: Results | None) -> Cases:
+    layout = Layout(course.library, sheet, issued.entries)
+    ids = [student.id for student in course.roster]
+    for id in sorted(sheet.extensions.keys() - {*ids, *issued.students}):
+        raise BlattwerkError(
+            f"sheets/{sheet.name}.toml gives an extension to '{id}', who is not in the roster."
+        )
+
+    def untouched(submission: Submission) -> bool:
+        notebook = read_notebook(submission.path.read_bytes(), submission.file)
+        items = layout.items(issued.students.get(notebook.student or "", {}))
+        finder = Finder(notebook, sheet.name, forms(items))
+        return bool(items) and not any(map(finder.copies, finder.parts))
+
+    assignment = assign(holdings, course.root, sheet, course.roster, issued.stamps(), untouched)
+    notices = list(_drift(layout))
+    decided: dict[str, list[Override]] = {}
+    for override in read_overrides(course.root, sheet.name, ids).values():
+        decided.setdefault(override.student, []).append(_remembered(override, before))
+    for id in sorted(decided.keys() - {*ids, *issued.students}):
+        raise BlattwerkError(f"overrides/{sheet.name}.csv names '{id}', who is not in the roster.")
+    cases = []
+    for members in teams(sheet, course.roster).values():
+        first = members[0].id
+        records = {student: issued.students.get(student.id, {}) for student in members}
+        records = dict(sorted(records.items(), key=lambda pair: not pair[1]))
+        overrides = _overrides(layout, records, decided, notices) if decided else {}
+        cases.append(Case(records, assignment.chosen.get(first), assignment.held.get(first, ""), overrides))
+    return Cases(cases, assignment, notices)
+
+
+def _remembered(override: Override, before: Results | None) -> Override:
+    """A row typed without its answer is about the answer that stood there when it was first applied."""
+    student = before.students.get(override.student) if before else None
+    part = student.parts.get(override.variable) if student else None
+    if override.answer is None and part and part.override:
+        is_same = (part.points, part.override.comment) == (float(override.points), override.comment)
+        return replace(override, answer=part.override.answer) if is_same else override
+    return override
+
+
+def _overrides(
+    layout: Layout,
+    records: Mapping[Student, Record],
+    decided: Mapping[str, list[Override]],
+    notices: list[str],
+) -> dict[str, Override]:
+    found: dict[str, Override] = {}
+    place = f"overrides/{layout.sheet.name}.csv"
+    for student, record in records.items():
+        if student.id not in decided:
+            continue
+        most: dict[str, Fraction] = {
+            item.variables[name]: points
+            for item in layout.items(record)
+            for name, points in item.points.items()
+        }
+        editions = (edition for id in record for edition in layout.entries[id].editions)
+        ever = {variable.lower(): variable for edition in editions for variable in edition.variables.values()}
+        for override in decided[student.id]:
+            variable = ever.get(override.variable.lower())
+            if variable is None:
+                hint = suggest(override.variable, most)
+                raise BlattwerkError(f"{place}: {student.id} has no answer '{override.variable}'. {hint}")
+            if variable not in most:
+                notices.append(
+                    f"{place}: {variable} is no longer on the sheet, so its overrides do not count."
+                )
+            elif override.points > most[variable]:
+                raise BlattwerkError(
+                    f"{place} gives {student.id} {float(override.points):g} points for {variable}, "
+                    f"which is worth {float(most[variable]):g}."
+                )
+            elif found.setdefault(variable, override).points != override.points:
+                other = found[variable].student
+                raise BlattwerkError(
+                    f"{place}: {other} and {student.id} share one mark for {variable}. Keep one row."
+                )
+    return found
+
+
+def _drift(layout: Layout) -> Iterator[str]:
+    """Where today's sheet is not the one that was issued."""
+    for entry in layout.sheet.entries:
+        if entry.id not in layout.entries:
+            yield f"'{entry.id}' is on the sheet but was never issued, so it is not graded."
+            continue
+        edition = layout.entries[entry.id].editions[-1]
+        exercise = layout.library.load(edition.use)
+        parts = {part.name for part in exercise.parts({**exercise.drawing.defaults, **edition.options})}
+        for name in sorted(parts ^ edition.variables.keys()):
+            cause = "was never issued" if name in parts else "is no longer in the exercise"
+            yield f"The part '{name}' of '{entry.id}' {cause}, so it is not graded."
+    for id in layout.entries.keys() - {entry.id for entry in layout.sheet.entries}:
+        yield f"'{id}' was issued but is no longer on the sheet, so it is not graded."

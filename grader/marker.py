@@ -1,0 +1,140 @@
+"""Grading one student, or one team: the marks, what a person decided, lateness, and the feedback page."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+
+from generator.composing import Heading
+from generator.course import Course
+from generator.errors import BlattwerkError
+from generator.issued import IssuedEntry, Record
+from generator.item import Layout, total_points
+from generator.printing import number
+from generator.roster import Student
+from generator.settings import Sheet
+from generator.storage import write_file
+from grader.feedback import feedback_page
+from grader.intake import Submission
+from grader.late import Lateness, lateness
+from grader.marks import Mark, Note
+from grader.notebook import read_notebook
+from grader.overrides import Override
+from grader.paper import Paper, explain, mark_notebook, unmarked
+from grader.results import Decision, PartResult, Status, StudentResult, results_folder
+from grader.running import Runner
+
+
+@dataclass(frozen=True)
+class Options:
+    solutions: bool = False
+    unisolated: bool = False
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that is known of one team's work. `held` says why its submission needs a person."""
+
+    records: Mapping[Student, Record]
+    submission: Submission | None = None
+    held: str = ""
+    overrides: Mapping[str, Override] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Marker:
+    course: Course
+    layout: Layout
+    runner: Runner
+    options: Options
+
+    def __call__(self, case: Case) -> dict[str, StudentResult]:
+        try:
+            paper = self.paper(case)
+        except BlattwerkError:
+            raise
+        except Exception as error:
+            if case.submission is None:
+                raise
+            # One notebook that trips the grader must not stop the class, nor pass for a zero.
+            reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
+            case = replace(case, submission=None, held=reason[:500])
+            paper = self.paper(case)
+        result = self.result(case, paper)
+        sheet = self.layout.sheet
+        for student in () if self.options.dry_run else case.records:
+            heading = Heading.of(self.course, sheet, student)
+            page = feedback_page(
+                self.course.templates, heading, paper, result, solutions=self.options.solutions
+            )
+            write_file(results_folder(self.course.root, sheet.name) / "feedback" / f"{student.id}.html", page)
+        return {
+            student.id: result.of(student.name, student.team if sheet.teams else "")
+            for student in case.records
+        }
+
+    def paper(self, case: Case) -> Paper:
+        if case.submission:
+            notebook = read_notebook(case.submission.path.read_bytes(), case.submission.file)
+            members = sorted(case.records, key=lambda student: student.id != notebook.student)
+            records = [case.records[student] for student in members]
+            paper = mark_notebook(
+                self.layout, notebook, records, self.runner, self.course.language(members[0])
+            )
+        else:
+            mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
+            paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
+        return replace(paper, overrides={v: each for v, each in case.overrides.items() if v in paper.marks})
+
+    def result(self, case: Case, paper: Paper) -> StudentResult:
+        parts, earned = {}, Fraction(0)
+        for item in paper.items:
+            for part in item.parts:
+                variable, points = item.variables[part.name], paper.points(item, part)
+                mark, override = paper.marks[variable], paper.overrides.get(variable)
+                earned += points
+                parts[variable] = PartResult(
+                    verdict=mark.verdict,
+                    mistake=mark.mistake,
+                    points=number(points),
+                    max_points=number(item.points[part.name]),
+                    answer=mark.answer.text,
+                    truth="" if part.kind == "code" else item.truth(part),
+                    reason=explain(self.course.templates, mark.note, "en"),
+                    override=_decision(override, mark, paper.is_stale(variable)) if override else None,
+                )
+        ids = [student.id for student in case.records]
+        late = lateness(self.layout.sheet, ids, case.submission) if case.submission else Lateness()
+        kept = Fraction(int(earned * late.kept * 100 + Fraction(1, 2)), 100) if late.kept < 1 else earned
+        status: Status = "graded" if case.submission or case.held or paper.overrides else "missing"
+        is_open = any(part.needs_a_person for part in parts.values())
+        reason = late.undecided or (case.held if is_open else "")
+        if not parts:
+            reason = "No sheet was issued to this student. Run generate."
+        return StudentResult(
+            status="review" if status == "graded" and (is_open or reason) else status,
+            points=number(kept),
+            max_points=number(total_points(paper.items)),
+            parts=parts,
+            file=case.submission.file if case.submission else "",
+            reason=reason,
+            days_late=late.days,
+            late_deduction=number(earned - kept),
+        )
+
+
+def _decision(override: Override, mark: Mark, is_stale: bool) -> Decision:
+    return Decision(
+        override.comment, mark.answer.text if override.answer is None else override.answer, is_stale
+    )
+
+
+@contextmanager
+def marker(
+    root: Path, sheet: Sheet, entries: Mapping[str, IssuedEntry], options: Options
+) -> Iterator[Marker]:
+    course = Course(root)
+    with Runner(isolated=not options.unisolated) as runner:
+        yield Marker(course, Layout(course.library, sheet, entries), runner, options)

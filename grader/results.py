@@ -1,0 +1,141 @@
+"""results/SHEET/results.json and grades.csv, and what changed between two gradings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from generator.errors import BlattwerkError
+from generator.storage import write_file
+from generator.tables import csv_bytes
+from grader.marks import NEEDS_A_PERSON, Verdict
+
+Status = Literal["graded", "review", "missing"]
+
+
+class Decision(Struct, gc=False):
+    """An override. It is `stale` once the answer is no longer the one that it was about."""
+
+    comment: str
+    answer: str
+    stale: bool
+
+
+class PartResult(Struct, omit_defaults=True, gc=False):
+    verdict: Verdict
+    mistake: str | None
+    points: float
+    max_points: float
+    answer: str
+    truth: str = ""  # of a number, formula or choice
+    reason: str = ""
+    override: Decision | None = None
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.override.stale if self.override else self.verdict in NEEDS_A_PERSON
+
+
+class StudentResult(Struct, omit_defaults=True):
+    status: Status
+    points: float  # after any deduction for lateness
+    max_points: float
+    parts: dict[str, PartResult]
+    name: str = ""
+    team: str = ""
+    file: str = ""
+    reason: str = ""  # what a person has to settle about the submission as a whole
+    days_late: int = 0
+    late_deduction: float = 0
+
+    def of(self, name: str, team: str) -> "StudentResult":
+        return msgspec.structs.replace(self, name=name, team=team)
+
+
+class Problem(Struct):
+    file: str
+    reason: str
+
+
+class FileResult(Struct, omit_defaults=True):
+    file: str
+    hash: str
+    state: str
+    reason: str = ""
+    student: str | None = None
+
+
+class Results(Struct, kw_only=True):
+    sheet: str
+    students: dict[str, StudentResult]
+    problems: list[Problem] = []
+    similar: list[dict[str, Any]] = []
+    files: list[FileResult] = []
+    solutions: bool = False
+    unisolated: bool = False
+
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(name for student in self.students.values() for name in student.parts))
+
+
+def results_folder(root: Path, sheet: str) -> Path:
+    return root / "results" / sheet
+
+
+def read_results(root: Path, sheet: str) -> Results | None:
+    """None if there are none that can be read: results can always be made again."""
+    try:
+        return msgspec.json.decode((results_folder(root, sheet) / "results.json").read_bytes(), type=Results)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def require_results(root: Path, sheet: str) -> Results:
+    if results := read_results(root, sheet):
+        return results
+    raise BlattwerkError(f"The sheet '{sheet}' has no results yet. Run: blattwerk grade {sheet}")
+
+
+def write_results(root: Path, results: Results) -> None:
+    folder = results_folder(root, results.sheet)
+    write_file(folder / "grades.csv", csv_bytes(_rows(results)))
+    write_file(folder / "results.json", msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n")
+
+
+def _rows(results: Results) -> Iterator[list[Any]]:
+    """Points that are not settled stay empty, so that no failure looks like a zero."""
+    variables = results.variables()
+    yield ["id", "name", "status", "points", "max_points", "days_late", *variables]
+    for id, student in results.students.items():
+        parts = [student.parts.get(name) if student.status != "missing" else None for name in variables]
+        total = student.points if student.status == "graded" else None
+        yield [
+            *(id, student.name, student.status, total, student.max_points, student.days_late or None),
+            *(part.points if part and not part.needs_a_person else None for part in parts),
+        ]
+
+
+@dataclass(frozen=True)
+class Change:
+    student: str
+    before: StudentResult
+    after: StudentResult
+    variables: tuple[str, ...]
+
+
+def changes(before: Results, after: Results) -> list[Change]:
+    def outcome(student: StudentResult, variable: str) -> object:
+        part = student.parts.get(variable)
+        return part and (part.verdict, part.mistake, part.points, part.needs_a_person)
+
+    found = []
+    for id, new in after.students.items():
+        old = before.students.get(id, StudentResult("missing", 0, new.max_points, {}))
+        names = {**old.parts, **new.parts} if "missing" not in (old.status, new.status) else ()
+        variables = tuple(name for name in names if outcome(old, name) != outcome(new, name))
+        if variables or (old.status, old.points) != (new.status, new.points):
+            found.append(Change(id, old, new, variables))
+    return found

@@ -1,0 +1,76 @@
+"""Splitting a cell into statements without Python's parser, which would reject `\\frac{8}{3}`."""
+
+import re
+from dataclasses import dataclass
+
+_TOKEN = re.compile(
+    r"""
+      (?P<string> \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' )
+    | (?P<comment> \#[^\n]* )
+    | (?P<open> [(\[{] ) | (?P<close> [)\]}] )
+    | (?P<continued> \\\n )
+    | (?P<end> \n | \Z | (?<!\\);(?=[ \t]*(?:[^\W\d]\w+|\#|\n|\Z)) )
+    """,
+    re.VERBOSE,
+)
+_ASSIGNMENT = re.compile(r"([^\W\d]\w*)\s*(?::\s*[\w.]+\s*=(?!=)|:?=(?!=)|(?=≈))\s*(.*)", re.DOTALL)
+_ANSWER_AHEAD = re.compile(r"[ \t]*q\d+_\w+[ \t]*=(?!=)")
+_STRING = re.compile(r"([rRuUfF]{0,2})(\"\"\"|'''|\"|')(.*)\2", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Statement:
+    start: int
+    end: int
+    text: str  # without comments
+    is_nested: bool  # inside an `if`, a loop or a function
+    target: str | None = None  # for an assignment to one name
+    value: str = ""
+
+
+def statements(source: str) -> list[Statement]:
+    found: list[Statement] = []
+    pieces: list[str] = []
+    start = position = depth = 0
+    block: int | None = None  # how far the line that opened the outermost block is indented
+    indent = 0
+    for token in _TOKEN.finditer(source):
+        kind = token.lastgroup
+        pieces.append(source[position : token.start()])
+        position = token.end()
+        depth = max(0, depth + (kind == "open") - (kind == "close"))
+        # A bracket that was never closed must not swallow the answers below it.
+        if kind != "end" or (depth and token[0] and not _ANSWER_AHEAD.match(source, position)):
+            pieces.append({"comment": "", "continued": " "}.get(kind or "", token[0]))
+            continue
+        line = "".join(pieces)
+        if text := line.strip():
+            lead = len(line) - len(line.lstrip())
+            indent = indent if source[start - 1 : start] == ";" else lead
+            block = None if block is not None and indent <= block else block
+            assignment = _ASSIGNMENT.fullmatch(text)
+            target, value = assignment.groups() if assignment else (None, "")
+            found.append(Statement(start + lead, token.start(), text, block is not None, target, value))
+            if block is None and re.match(
+                r"(if|elif|else|for|while|def|class|with|try|except)\b.*:", text, re.S
+            ):
+                block = indent
+        pieces, start, depth = [], position, 0
+    return found
+
+
+def unquoted(value: str) -> str | None:
+    """The content of one string as it was typed: `\\f` is no form feed. None for anything else."""
+    if len(value) > 1 and value[0] in "„“”‚‘’»«" and value[-1] in "“”‘’»«\"'":
+        return value[1:-1]
+    string = _STRING.fullmatch(value)
+    if not string or ("f" in string[1].lower() and "{" in value):
+        return None
+    if string[2] in re.sub(r"\\.", "", string[3]):
+        return None
+    if "r" in string[1].lower():
+        return string[3]
+    # Those who know Python's escapes use them, and no LaTeX that answers a question looks like one.
+    escape = r"\\([\\\"'])|\\u([0-9a-fA-F]{4})"
+    text = re.sub(escape, lambda found: found[1] or chr(int(found[2], 16)), string[3])
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
