@@ -19,6 +19,7 @@ _TOLERANCE = _mp.ldexp(1, -200)
 _POINTS, _WANTED, _NEEDED = 120, 24, 3
 # Most points are small, where formulas tend to be defined. The large ones tell |k - 20| from 20 - k.
 _SCALES = (3, 1, 8, 1, 40, 0.1, 4, 1000)
+_HUNDRED = -1  # the point at which every symbol is 100
 _DOMAIN = ("positive", "negative", "nonnegative", "nonpositive", "nonzero", "even", "odd", "prime")
 
 # mpmath's time grows with the size of these arguments.
@@ -55,6 +56,15 @@ def magnitude(expression: sympy.Expr) -> int | None:
     return None
 
 
+def explodes(formula: sympy.Expr) -> bool:
+    """Whether `formula` is too large to work out when all its symbols are 100."""
+    try:
+        _evaluate(formula, _HUNDRED)
+    except (ValueError, ArithmeticError) as error:
+        return isinstance(error, TooLarge)
+    return False
+
+
 @lru_cache(maxsize=4096)
 def _agree(a: sympy.Expr, b: sympy.Expr) -> bool:
     if a == b:
@@ -87,8 +97,10 @@ def _sample(expression: sympy.Expr, point: int) -> Real | None:
 @lru_cache(maxsize=16384)
 def _coordinate(symbol: sympy.Symbol, point: int) -> sympy.Rational:
     """Depends on no other symbol, so a truth's values serve for every answer."""
+    if symbol.is_zero or point == _HUNDRED:
+        return sympy.Integer(0 if symbol.is_zero else 100)
     rng = random.Random(f"{symbol.name} {point}")
-    scale = _SCALES[point % len(_SCALES)] if point < _WANTED else rng.choice(_SCALES)
+    scale = _SCALES[point] if point < len(_SCALES) else rng.choice(_SCALES)
     domain = [f"is_{fact}" for fact in _DOMAIN if symbol.assumptions0.get(fact)]
     while True:
         if symbol.is_integer:
@@ -101,6 +113,8 @@ def _coordinate(symbol: sympy.Symbol, point: int) -> sympy.Rational:
 
 def _evaluate(node: sympy.Expr, point: int) -> Real:
     """Raises ValueError or ZeroDivisionError where `node` is undefined or not real."""
+    if isinstance(node, sympy.UnevaluatedExpr):
+        return _evaluate(node.args[0], point)
     if node.is_Symbol:
         node = _coordinate(node, point)
     if node.is_Rational:
@@ -148,6 +162,21 @@ def _cos(x: Real) -> Real:
     return _denoised(_mp.cos(_within(_MAX_ANGLE, x)), x)
 
 
+@lru_cache(maxsize=1024)
+def _factorial(x: Real) -> Real:
+    if _mp.isint(x) or abs(x) > 100:
+        return _mp.factorial(x)
+    # For small arguments mpmath first builds a table, which takes longer than a refusal may.
+    steps = 101 - int(x)
+    return _mp.factorial(x + steps) / _mp.fprod(x + n for n in range(1, steps + 1))
+
+
+def _binomial(n: Real, k: Real) -> Real:
+    if _mp.isint(n) and _mp.isint(k):
+        return _mp.binomial(n, k)
+    return _factorial(n) / _factorial(k) / _factorial(n - k)
+
+
 def _bounded(function: Callable[..., Real], limit: int) -> Callable[..., Real]:
     return lambda *arguments: function(*(_whole(_within(limit, x)) for x in arguments))
 
@@ -167,8 +196,8 @@ _OPERATIONS: dict[Any, Callable[..., Real]] = {
     sympy.sinh: _bounded(_mp.sinh, _MAX_EXPONENT),
     sympy.cosh: _bounded(_mp.cosh, _MAX_EXPONENT),
     sympy.tanh: _bounded(_mp.tanh, _MAX_EXPONENT),
-    sympy.factorial: _bounded(_mp.factorial, _MAX_FACTORIAL),
-    sympy.binomial: _bounded(_mp.binomial, _MAX_FACTORIAL),
+    sympy.factorial: _bounded(_factorial, _MAX_FACTORIAL),
+    sympy.binomial: _bounded(_binomial, _MAX_FACTORIAL),
     sympy.floor: _bounded(_mp.floor, _MAX_ANGLE),
     sympy.ceiling: _bounded(_mp.ceil, _MAX_ANGLE),
     sympy.Abs: abs,

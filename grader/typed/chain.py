@@ -1,7 +1,7 @@
 """What stands around the mathematics: labels, equals signs, hedges and prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from grader.typed.limits import MAX_MEMBERS, Unreadable, within
 
@@ -17,9 +17,12 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _RELATION = re.compile(r"((?::?\s*[=≈]\s*)+)")
+_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler(k=3) = 2
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 _PLAIN = r"-?(?:[0-9.,/ %√{}]|\\frac|\\sqrt)+"
-_ASIDE = re.compile(rf"({_PLAIN}(?<=[0-9}}%])) +\(({_PLAIN})\)")
+_ASIDE = re.compile(
+    rf"((?:√\([0-9/]+\)|{_PLAIN}(?<=[0-9}}%])))(?: +|(?<=/[0-9])(?=\(-?[0-9]+[.,]))\(({_PLAIN})\)"
+)
 
 
 def members(text: str) -> list[tuple[str, bool]]:
@@ -28,7 +31,7 @@ def members(text: str) -> list[tuple[str, bool]]:
         raise Unreadable("prose")
     if _HEDGE.search(text):
         raise Unreadable("hedge" if re.search(r"[0-9\\α-ω]", text) else "prose")
-    pieces = _RELATION.split(" ".join(_lines(text)))
+    pieces = _RELATION.split(_CONDITION.sub("(_)", " ".join(_lines(text))))
     within(len(pieces) // 2 + 1, MAX_MEMBERS)
     found = []
     for relation, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
@@ -40,16 +43,16 @@ def members(text: str) -> list[tuple[str, bool]]:
     return found
 
 
-def without_caption(text: str) -> str:
+def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
     """Drops "Varianz:" from the front. A colon between numbers or symbols divides."""
     caption, colon, rest = text.partition(":")
-    if not colon or not is_label(caption):
+    if not colon or not is_label(caption) or is_readable(caption):
         if colon and rest[:1].isspace() and not caption[-1:].isspace():
             raise Unreadable("ambiguous")  # 1: 8/3
         return text
     is_word = re.search(r"\b[A-ZÄÖÜ][a-zäöüß]{2}|\b[A-Z]{3}", caption)
     if is_word or (rest[:1].isspace() and not caption[-1].isspace()):
-        return rest.strip()
+        return without_caption(rest.strip(), is_readable)
     return text
 
 
@@ -59,7 +62,7 @@ def is_label(text: str) -> bool:
     return (
         bool(re.search(r"[^\W\d_]", text))
         # 2k = 6 and -Bias = 1 do not state the answer; "1, Var" and "1 Var" hold another one.
-        and not re.match(r"-|[0-9.,]+\s*[^\W\d]", text)
+        and not re.match(r"-|[0-9.,]+\s*[^\W\d]|[0-9.,/]+(?:\s*[&|]| [/-] )", text)
         and not re.search(r"[,;]|(?<![\w^])[0-9]+\s+[^\W\d]", outer)
         and len(re.findall(r"[^\W\d_]{2,}\s+(?=[^\W\d_])", outer)) < 5
     )
@@ -73,9 +76,10 @@ def outside_brackets(text: str) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """A chain may break before or after an equals sign. Any other line is a second answer."""
-    previous = "="
+    """A line may break in brackets, after an operator or at an equals sign. Else it is a second answer."""
+    previous, depth = "=", 0
     for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
-        if previous[-1] not in "=≈:" and line[0] not in "=≈":
+        if not depth and previous[-1] not in "=≈:+-*/" and line[0] not in "=≈":
             raise Unreadable("hedge")
+        depth += line.count("(") - line.count(")")
         yield (previous := line)

@@ -45,10 +45,10 @@ def compare(reading: Reading, target: sympy.Expr, *, count: bool = False) -> Com
         return "unreadable"
     if correct:
         return "correct"
-    typed, places = reading.meaning.number, reading.meaning.places
-    if count or typed is None or places is None or number is None:
+    places = reading.meaning.places
+    if count or places is None or number is None:
         return "wrong"
-    return "imprecise" if is_close(typed, places, number) else "wrong"
+    return "imprecise" if any(is_close(d, places, number) for d in reading.meaning.decimals) else "wrong"
 
 
 def doubt(reading: Reading, target: sympy.Expr) -> Reason | None:
@@ -70,9 +70,6 @@ def _doubt(reading: Reading, target: sympy.Expr, number: Fraction | None, correc
 
 
 def _is_correct(meaning: Meaning, target: sympy.Expr, number: Fraction | None) -> bool:
-    typed, places = meaning.number, meaning.places
-    if typed is None or places is None or number is None:
+    if meaning.places is None or number is None:
         return equal(meaning.expression, target)
-    # 2.666... stands for all from 2.666 up to 2.667.
-    middle = typed + half_unit(places) * (1 if typed > 0 else -1) if meaning.cut_off and typed else None
-    return is_correct(typed, places, number) or (middle is not None and is_correct(middle, places, number))
+    return any(is_correct(decimal, meaning.places, number) for decimal in meaning.decimals)

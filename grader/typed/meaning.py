@@ -32,6 +32,15 @@ class Meaning:
         tree = (operands(self.tree, "neg") or [self.tree])[0]
         return isinstance(tree, Number) and tree.text.isdigit()
 
+    @property
+    def decimals(self) -> list[Fraction]:
+        """The typed value, if it may be rounded. 2.666... also stands for all up to 2.667."""
+        if self.number is None or self.places is None:
+            return []
+        if not (self.cut_off and self.number):
+            return [self.number]
+        return [self.number, self.number + half_unit(self.places) * (1 if self.number > 0 else -1)]
+
     def agrees_with(self, other: "Meaning") -> bool:
         """Whether the two are the same but for rounding."""
         if self.number is None or other.number is None or self.places is other.places is None:

@@ -61,7 +61,9 @@ def _spellings(name: str) -> Iterator[str]:
         return
     stem, accent, index = match[1], match[2], match[3] or match[4]
     marks = [accent, f"_{accent}", _ACCENTS[accent]] if accent else [""]
-    indices = [f"{joint}{form}" for form in _forms(index) for joint in ("", "_")] if index else ["", "_"]
+    indices = ["", "_"] if name.endswith("_") else [""]
+    if index:
+        indices = [f"{joint}{form}" for form in _forms(index) for joint in ("", "_")]
     for form in _forms(stem):
         for mark in marks:
             for ending in indices:

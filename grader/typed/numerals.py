@@ -25,7 +25,7 @@ def _numeral(whole: str, marks: str) -> re.Pattern[str]:
         (?:(?P<mark>[{marks}])(?=[0-9]|{_PERIOD})
            (?P<digits>(?:[0-9](?![\u0304\u0307]))*)(?P<period>{_PERIOD})?(?P<dots>\ ?\.{{2,}})?
          | \.(?![.\w])|\.(?=[eE][-+]?[0-9]))?
-        (?:[eE](?P<exponent>[-+]?[0-9]+))?
+        (?:\ ?[eE](?P<exponent>[-+]?[0-9]+))?
         (?P<percent>\ *%)?""",
         re.VERBOSE,
     )
@@ -52,8 +52,8 @@ def numeral(text: str, start: int, forks: Forks, *, comma_separates: bool) -> tu
         return None
     if (match["period"] or "").startswith("(") and match["digits"] and forks.other("period"):
         match = pattern.match(text, start, match.start("period")) or match  # 0.1(6) as a product
-    elif re.fullmatch("[0-9]+e[-+][0-9]", match[0]) and forks.other("euler"):
-        match = pattern.match(text, start, match.end("whole")) or match  # 2e-1 with Euler's number
+    elif re.fullmatch("[0-9.,]+ ?e[-+][0-9]", match[0]) and forks.other("euler"):
+        match = pattern.match(text, start, text.index("e", start)) or match  # 2e-1 with Euler's number
     return _number(match, forks), match.end()
 
 

@@ -94,7 +94,7 @@ class _Builder:
 
     def run(self, *units: Node) -> Node:
         for left, right in pairwise(units):
-            if isinstance(right, Number) and not operands(left, "group"):
+            if isinstance(right, Number) and not _may_precede_a_number(left):
                 raise Unreadable("ambiguous")  # 2 3
             if isinstance(left, Number) and isinstance(next(iter(operands(right, "pow")), None), Number):
                 raise Unreadable("ambiguous")  # 4 2^3
@@ -166,6 +166,13 @@ class _Builder:
         else:
             node = operation(function, argument)
         return node if head.exponent is None else operation("pow", node, head.exponent)
+
+
+def _may_precede_a_number(node: Node) -> bool:
+    """(1/3)8 and σ² 1/k are products. In (2) 8/3, the 2 may count the answers."""
+    if operands(node, "group"):
+        return not isinstance(ungrouped(node), Number)
+    return any(isinstance(base, Name) for base in operands(node, "pow")[:1])
 
 
 def _product(factors: list[Node]) -> Node:

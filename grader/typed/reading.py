@@ -4,20 +4,20 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 
 import sympy
 
 from grader.typed import display
 from grader.typed.chain import is_label, members, outside_brackets, without_caption
+from grader.typed.evaluation import evaluated
 from grader.typed.limits import MAX_CHARACTERS, Reason, Unreadable, within
 from grader.typed.meaning import Meaning
 from grader.typed.names import Word, vocabulary
 from grader.typed.parsing import parse
 from grader.typed.spelling import normalised
 from grader.typed.tree import Forks, Name
-from grader.typed.values import evaluated
 
 _BLANK = re.compile(r"[\s.?_/-]*|None|Ellipsis")
 _LIST = re.compile(r"\s*(?:\[[^\[\]]*,[^\[\]]*\]|\\\{.*,.*\\\})\s*")
@@ -71,7 +71,8 @@ def _chain(text: str, symbols: frozenset[sympy.Symbol]) -> Reading:
     whole: list[Reading] = []  # the 3 in 8/3 ≈ 3
     for position, (member, approximate) in enumerate(chain, start=1):
         try:
-            reading = _member(member if readings else without_caption(member), words)
+            member = member if readings else without_caption(member, partial(_parses, words))
+            reading = _member(member, words)
         except Unreadable as error:
             if readings or position == len(chain) or not _is_name(member, error.reason, bool(symbols)):
                 raise
@@ -86,7 +87,10 @@ def _chain(text: str, symbols: frozenset[sympy.Symbol]) -> Reading:
         readings = others
     if not all(_agree(a, b) for a, b in combinations(readings + whole, 2)):
         raise Unreadable("chain")
-    return ([r for r in readings if r.meaning.places is None] or readings)[-1]
+    judged = ([r for r in readings if r.meaning.places is None] or readings)[-1]
+    # Where a count is asked for, the 3 in 8/3 ≈ 3 may be the answer.
+    counts: list[tuple[Reason, Meaning]] = [("chain", replace(r.meaning, places=None)) for r in whole]
+    return replace(judged, rivals=(*judged.rivals, *counts)) if counts else judged
 
 
 def _member(text: str, words: Mapping[str, Word]) -> Reading:
@@ -96,6 +100,14 @@ def _member(text: str, words: Mapping[str, Word]) -> Reading:
         with suppress(Unreadable):
             rivals.append((reason, Meaning.of(parse(text, words, Forks(taken=fork)))))
     return Reading(meaning, tuple(rivals), forks.open)
+
+
+def _parses(words: Mapping[str, Word], text: str) -> bool:
+    try:
+        parse(text, words, Forks())
+    except Unreadable:
+        return False
+    return True
 
 
 def _is_name(member: str, reason: Reason, is_formula: bool) -> bool:

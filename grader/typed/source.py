@@ -13,7 +13,9 @@ from grader.typed.reading import read
 
 _NUMBER_OR_NAME = re.compile(r"[0-9][0-9_]*\.?[0-9]*(?:[eE][-+]?[0-9]+)?|\\[A-Za-z]+|([A-Za-z_][\w.]*)", re.A)
 _MODULE = re.compile(r"(?:np|numpy|math|sp|sym|sympy|fractions)\.")
-_PROGRAM = re.compile(r"""["'<>@&]|//|==|!=|^\s*\[[^\]]*\]\s*$|^\s*\{.*\}\s*$""", re.S)
+_PROGRAM = re.compile(
+    r"""["'<>@&]|//|%\s*-?[\w(]|[A-Za-z]\[[0-9]+\]$|==|!=|^\s*\[[^\]]*\]\s*$|^\s*\{.*\}\s*$""", re.S
+)
 
 
 def is_mathematics(source: str, symbols: Collection[sympy.Symbol], bound: Collection[str] = ()) -> bool:
@@ -30,7 +32,7 @@ def is_mathematics(source: str, symbols: Collection[sympy.Symbol], bound: Collec
         # NumPy's max takes an axis second, and Python's needs no help.
         if word not in words or FUNCTIONS.get(word) in ("max", "min"):
             return False
-        if name in bound and word not in FUNCTIONS:
+        if word not in FUNCTIONS and (name in bound or (word != name and word not in ("e", "E", "pi"))):
             return False
     try:
         read(source, symbols)

@@ -77,7 +77,7 @@ def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
 _BEFORE_COMMANDS = _rules(
     (r"\\\\(?=[A-Za-z,;!%()\[\]])", r"\\"),
     (r"\\(?:begin|end)\{(?:equation|align|aligned)\*?\}|&(?=\s*(?:=|\\approx))|\\\\", " "),
-    (r"(?<=[0-9}])~|~(?=\s*(?:=|\\approx))|(?<==)~|(?<=\\approx)~", " "),
+    (r"~(?=\s*(?:=|\\approx))|(?<==)~|(?<=\\approx)~", " "),
     (r"\\[,;: ()\[\]]", " "),
     (r"\\!", ""),
     (r"\\\{", "("),
@@ -105,7 +105,7 @@ _AFTER_COMMANDS = _rules(
     (rf"(?i)(?<![^\W\d])(?:{_ROUGHLY})(?![^\W\d])", "≈"),
     (r"(?i)\s*(?:prozent|percent|per cent)\b", "%"),
     (r"=>|-+>", "→"),
-    (r"^\s*(?:→|\(?[a-h]\)\s(?=\s*[\w\\]))", ""),
+    (r"^\s*(?:→|[a-h]\))", ""),
     (r"(?<!\.)[.;,]\s*$", ""),
     (r"\(\s*([=≈][^()]*)\)\s*$", r"\1"),
 )

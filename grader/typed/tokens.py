@@ -48,7 +48,7 @@ class _Scanner:
 
     def step(self) -> None:
         character = self.text[self.at]
-        if character.isspace():
+        if character.isspace() or (self.text[self.at :] == "!" and self.forks.other("exclamation")):
             self.at += 1
         elif character in "0123456789.":
             self.number()
@@ -101,7 +101,7 @@ class _Scanner:
             raise Unreadable("hedge")
         commas = self.brackets[-1].commas
         commas.add(bool(re.fullmatch("[0-9],[0-9]", self.text[self.at - 1 : self.at + 2])))
-        if len(commas) > 1 and not self.text[self.at - 1].isalpha():
+        if len(commas) > 1:
             raise Unreadable("ambiguous")  # max(1,5; 2)
         self.emit("_COMMA", character)
 

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from generator.equality import TooLarge, as_fraction, magnitude
+from generator.equality import TooLarge, magnitude
 from grader.typed.limits import MAX_EXPONENT, MAX_RESULT_BITS, MAX_WORKING_BITS, Unreadable, within
 from grader.typed.tree import Name, Node, Number
 
@@ -52,14 +52,6 @@ def expression(node: Node) -> sympy.Expr:
     if not value.free_symbols:
         within(abs(size), MAX_RESULT_BITS)
     return value
-
-
-def evaluated(value: sympy.Expr) -> sympy.Expr:
-    """`value` in SymPy's usual form where that is quick to find; else a number gets 100 digits."""
-    if (plain := _plain(value)) is not None:
-        return plain
-    number = as_fraction(value)
-    return value if number is None else sympy.Float(_sympy(number), 100)
 
 
 def _value(node: Node) -> Value:
@@ -139,32 +131,3 @@ def _bounded(number: Fraction) -> Fraction:
 
 def _sympy(value: Value) -> sympy.Expr:
     return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value
-
-
-def _plain(value: sympy.Expr) -> sympy.Expr | None:
-    if not value.args:
-        return value
-    arguments = []
-    for argument in value.args:
-        if (plain := _plain(argument)) is None:
-            return None
-        arguments.append(plain)
-    if value.is_Add or value.is_Mul or (value.func is sympy.exp and arguments[0].is_Rational):
-        return value.func(*arguments)
-    # Only a power's base may hold a large number; elsewhere it could end up as an exponent.
-    large = 10**12 if value.is_Pow or value.func is sympy.log else 0
-    if _is_small(arguments[0], large) and all(_is_small(argument, 0) for argument in arguments[1:]):
-        return value.func(*arguments)
-    return None
-
-
-def _is_small(value: sympy.Expr, large: int) -> bool:
-    nodes = list(sympy.preorder_traversal(value))
-    powers = [node.exp for node in nodes if node.is_Pow]
-    nested = sum(node.is_Function for node in nodes) + sum(not power.is_Integer for power in powers)
-    return (
-        len(nodes) <= 20
-        and nested <= 1
-        and all(abs(power.p) <= 4 for power in powers if power.is_Rational)
-        and all(abs(n.p) <= (large or 20) and n.q <= (large or 4) for n in nodes if n.is_Rational)
-    )
