@@ -11,6 +11,7 @@ import re
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import sympy
@@ -81,7 +82,7 @@ def speed() -> None:
     truth, others = sympy.Rational(8, 3), [sympy.Rational(n, 7) for n in range(5000)]
     decimal = read("2,67")
     assert decimal is not None
-    jobs = {
+    jobs: dict[str, Callable[[int], object]] = {
         "read a new decimal": lambda n: read(f"{n},25"),
         "read a new chain": lambda n: read(f"Var = {3 * n}/3 + 1/4 = {n},25"),
         "compare a decimal": lambda n: compare(decimal, others[n]),
