@@ -96,9 +96,7 @@ def generate(
         for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
             manifest.students[student.id].formats |= files
             if unprintable:
-                notices.append(
-                    f"The name of {student.id} has letters that no font covers. The PDF shows the id."
-                )
+                notices.append(f"No font covers the name of {student.id}, so the PDF shows the id alone.")
         manifest.save()
         _print_files(
             course, sheet, issued, Renderer(course.templates, boxes), print_file, bool(jobs), progress
