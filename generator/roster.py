@@ -1,7 +1,6 @@
 """The students of a course, from roster.csv or roster.xlsx as an office or a learning platform wrote it."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,6 +33,20 @@ _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("en", "englisch", "english"), "en"),
 }
 _CANVAS_NOBODY = {"pointspossible", "möglichepunkte", "punktemöglich", "studenttest", "teststudent"}
+_NO_TEAM = {
+    "",
+    "na",
+    "none",
+    "kein",
+    "keins",
+    "keine",
+    "keinteam",
+    "keinegruppe",
+    "ohne",
+    "noteam",
+    "nogroup",
+}
+_TOTALS = {"total", "summe", "gesamt", "anzahl"}
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -65,15 +78,23 @@ def is_canvas(table: Table) -> bool:
 
 def student_rows(table: Table) -> list[int]:
     """The rows that name a student. Canvas adds rows for points, for posting and for a test account."""
+    rows = list(table.body())
+    if rows and _is_total(table.rows[rows[-1]]):
+        rows.pop()
     if not is_canvas(table):
-        return list(table.body())
+        return rows
     number, sis = table.column("ID"), table.column("SIS User ID")
     return [
         row
-        for row in table.body()
+        for row in rows
         if table.cell(row, number)
         and (table.cell(row, sis) or fold(table.cell(row, 0)) not in _CANVAS_NOBODY)
     ]
+
+
+def _is_total(cells: tuple[str, ...]) -> bool:
+    words = [fold(cell) for cell in cells if any(map(str.isalpha, cell))]
+    return len(words) == 1 and words[0] in _TOTALS
 
 
 def read_roster(root: Path, columns: RosterColumns) -> tuple[Student, ...]:
@@ -148,7 +169,7 @@ def _columns(table: Table, rows: list[int], chosen: dict[str, str]) -> dict[str,
 
 def _student(table: Table, row: int, columns: dict[str, int]) -> Student:
     def cell(field: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", table.cell(row, columns.get(field))).split())
+        return (table.code if field in ("id", "lms_id") else table.text)(row, columns.get(field))
 
     if not cell("id"):
         raise BlattwerkError(
@@ -173,7 +194,7 @@ def _student(table: Table, row: int, columns: dict[str, int]) -> Student:
         id=cell("id"),
         name=name or cell("id"),
         email=cell("email"),
-        team=cell("team"),
+        team="" if fold(cell("team")) in _NO_TEAM else cell("team"),
         language=_LANGUAGES.get(language),
         lms_id=cell("lms_id"),
         login=cell("login"),

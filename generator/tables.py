@@ -18,12 +18,15 @@ from generator.storage import decode
 
 Value = str | int | float | Fraction | None
 Rows = tuple[tuple[str, ...], ...]
+Place = tuple[int, int]
 
 MAX_MB = 50
 MAX_CELLS = 5_000_000
 _TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|: ])"?[,;\t]*\n', re.IGNORECASE)
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]")
+_FORMATTED = re.compile(r"(\d+)[.,]00?|(\d{1,3}(?:[., ]\d{3}){2,})(?:[.,]00?)?")
 _FORMULA = re.compile(r"[\t\r]|\s*(?!-[\d.,]*\Z)[-=+@]")
 _CONVERTED = re.compile(r"[\d\s.,/:%()eE+-]*\d[\d\s.,/:%()eE+-]*|true|false|wahr|falsch", re.IGNORECASE)
 
@@ -63,6 +66,16 @@ class Table:
         cells = self.rows[row]
         return cells[column].strip() if column is not None and column < len(cells) else ""
 
+    def text(self, row: int, column: int | None) -> str:
+        """A name or address on one line, without what cannot be seen."""
+        return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", self.cell(row, column))).split())
+
+    def code(self, row: int, column: int | None) -> str:
+        """An id, without the ' in front, the .0 or the thousands marks that a spreadsheet may have added."""
+        text = unicodedata.normalize("NFKC", unprotect(self.text(row, column)))
+        number = _FORMATTED.fullmatch(text)
+        return re.sub(r"\D", "", number[1] or number[2]) if number else text
+
     def where(self, row: int) -> str:
         return f"{self.name}, row {row + 1}"
 
@@ -79,7 +92,7 @@ class Table:
             if any(map(str.strip, cells)) and cells != self.rows[self.header]:
                 yield row
 
-    def filled(self, cells: Mapping[tuple[int, int], str]) -> bytes:
+    def filled(self, cells: Mapping[Place, str]) -> bytes:
         """The table as CSV, with the given (row, column) cells replaced verbatim and all others kept."""
         rows = [list(row) for row in self.rows]
         for (row, column), text in cells.items():
@@ -132,16 +145,22 @@ def _read_csv(text: str, name: str, known: set[str]) -> Table:
         raise _too_many_cells(name)
     csv.field_size_limit(MAX_MB * 2**20)
     padded = re.search(re.escape(separator) + ' +"[^"]', text) is not None
+    rows = _parse(text, name, separator, padded, strict=False)
+    if any("\n" in cell for row in rows for cell in row):  # A stray quote would swallow the rows after it.
+        rows = _parse(text, name, separator, padded, strict=True)
+    return Table(name, rows, _header(rows, known)[1], separator, declared[0] if declared else "")
+
+
+def _parse(text: str, name: str, separator: str, padded: bool, *, strict: bool) -> Rows:
     rows: list[tuple[str, ...]] = []
     try:
-        for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded):
+        for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=padded, strict=strict):
             rows.append(tuple(row))
-        # The lenient reader lets a quote that is never closed swallow all later rows.
-        if rows and rows[-1] and "\n" in rows[-1][-1] and text.count('"') % 2:
-            raise BlattwerkError(f"{name}, row {len(rows)}: a double quote is never closed.")
-    except (csv.Error, ValueError) as error:
-        raise BlattwerkError(f"{name}, row {len(rows) + 1} cannot be read as CSV: {error}.") from error
-    return Table(name, tuple(rows), _header(rows, known)[1], separator, declared[0] if declared else "")
+    except csv.Error as error:
+        raise BlattwerkError(
+            f"{name}, row {len(rows) + 1}: a double quote is not closed ({error})."
+        ) from error
+    return tuple(rows)
 
 
 def _too_many_cells(name: str) -> BlattwerkError:
@@ -155,12 +174,22 @@ def _sheets(data: bytes, name: str) -> list[Rows]:
         if data.startswith(b"PK"):
             _check_extent(data, name)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheets = [book.get_sheet_by_name(sheet).to_python(False) for sheet in book.sheet_names]
+            sheets = [book.get_sheet_by_name(sheet, load_merged_cells=True) for sheet in book.sheet_names]
+            return [_sheet_rows(sheet.to_python(False), sheet.merged_cell_ranges) for sheet in sheets]
     except BlattwerkError:
         raise
     except Exception as error:  # Neither library has one class for all kinds of damage.
         raise BlattwerkError(f"{name} cannot be read as a workbook ({error}). Save it again.") from error
-    return [tuple(tuple(map(_shown, row)) for row in sheet) for sheet in sheets]
+
+
+def _sheet_rows(values: Iterable[Iterable[object]], merged: Iterable[tuple[Place, Place]]) -> Rows:
+    """A cell merged downwards, such as a team beside its members, counts in each of its rows."""
+    rows = [list(map(_shown, row)) for row in values]
+    for (top, column), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row) and any(row):
+                row[column] = rows[top][column]
+    return tuple(map(tuple, rows))
 
 
 def _check_extent(data: bytes, name: str) -> None:

@@ -66,16 +66,16 @@ class _Metadata(msgspec.Struct):
     nbgrader: msgspec.Raw = _NULL
 
 
-class _StoredCell(msgspec.Struct):
+class _StoredCell(msgspec.Struct, gc=False):
     cell_type: str
     source: msgspec.Raw = _NULL
-    metadata: _Metadata | None = None
+    metadata: msgspec.Raw = _NULL
     id: msgspec.Raw = _NULL
 
 
 class _Stored(msgspec.Struct):
     cells: list[_StoredCell]
-    metadata: _Metadata | None = None
+    metadata: msgspec.Raw = _NULL
 
 
 def read_notebook(data: bytes, name: str) -> Notebook:
@@ -83,7 +83,7 @@ def read_notebook(data: bytes, name: str) -> Notebook:
         stored = _load(data, name)
         _check_extent(stored, name)
         cells = tuple(_cell(number, cell) for number, cell in enumerate(stored.cells, 1))
-        return _identified(cells, _table((stored.metadata or _Metadata()).blattwerk))
+        return _identified(cells, _table(_metadata(stored.metadata).blattwerk))
     except msgspec.ValidationError as error:
         raise BlattwerkError(f"{name} is JSON, but not a Jupyter notebook of format 4: {error}.") from error
     except RecursionError as error:
@@ -108,11 +108,9 @@ def _load(data: bytes, name: str) -> _Stored:
             raise BlattwerkError(f"{name} is {what}, not a notebook.")
     if b"{" not in start[:8]:
         raise BlattwerkError(f"{name} is not a notebook: it does not hold JSON.")
-    if data.count(b'"cell_type"') > MAX_CELLS:
-        raise BlattwerkError(f"{name} has more than {MAX_CELLS:,} cells.")
     try:
         stored = msgspec.json.decode(data, type=_Stored)
-        for cell in stored.cells:
+        for cell in stored.cells[:MAX_CELLS]:
             str(cell.source, "utf-8")
     except msgspec.ValidationError:
         raise
@@ -128,18 +126,27 @@ def _mended(data: bytes, name: str, fault: Exception) -> bytes:
     if len(data) > MAX_MB * 2**19 or sum(map(data.count, b",[{")) > _MAX_MENDED_VALUES:
         raise BlattwerkError(f"{name} is not valid JSON: {fault}.")
     try:
-        value = json.loads(decode(data, name), parse_constant=lambda _: None, strict=False)
-        return json.dumps(value, ensure_ascii=False, allow_nan=False).encode("utf-8", "replace")
+        value = json.loads(decode(data, name), parse_constant=str, parse_float=str, strict=False)
+        return json.dumps(value, ensure_ascii=False).encode("utf-8", "replace")
     except ValueError as error:
         raise BlattwerkError(f"{name} is truncated or damaged: it is not valid JSON ({error}).") from error
 
 
 def _check_extent(stored: _Stored, name: str) -> None:
-    metadata = [stored.metadata, *(cell.metadata for cell in stored.cells)]
+    if len(stored.cells) > MAX_CELLS:
+        raise BlattwerkError(f"{name} has more than {MAX_CELLS:,} cells.")
+    metadata = map(_metadata, [stored.metadata, *(cell.metadata for cell in stored.cells)])
     size = sum(len(cell.source) + len(cell.id) for cell in stored.cells)
-    size += sum(len(entry.blattwerk) + len(entry.nbgrader) for entry in metadata if entry)
+    size += sum(len(entry.blattwerk) + len(entry.nbgrader) for entry in metadata)
     if size > MAX_SOURCE_MB * 2**20:
         raise BlattwerkError(f"{name} has more than {MAX_SOURCE_MB} MB of text in its cells.")
+
+
+def _metadata(raw: msgspec.Raw) -> _Metadata:
+    try:
+        return msgspec.json.decode(raw, type=_Metadata)
+    except (msgspec.DecodeError, UnicodeError):
+        return _Metadata()
 
 
 def _value(raw: msgspec.Raw) -> Any:
@@ -163,7 +170,7 @@ _SOURCE = msgspec.json.Decoder(str | list[str] | None)
 def _cell(number: int, cell: _StoredCell) -> Cell:
     source = _SOURCE.decode(cell.source) or ""
     text = source if isinstance(source, str) else "".join(source)
-    metadata = cell.metadata or _Metadata()
+    metadata = _metadata(cell.metadata)
     return Cell(
         number=number,
         kind=_KINDS.get(cell.cell_type, "raw"),

@@ -160,7 +160,7 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
                 f"{table.where(row)}: the points '{points[:40]}' are not a number of 0 or more, "
                 "such as 1.5 or 1,5."
             )
-        after = raw.get((columns["points"] or 0) + 1, "")
+        after = cells["comment"] if columns["comment"] == (columns["points"] or 0) + 1 else ""
         if table.separator == "," and points.isdigit() and after.isdigit():
             raise BlattwerkError(
                 f"{table.where(row)}: '{points},{after}' could be one number or two cells. "

@@ -82,12 +82,17 @@ def _decisions(table: Table) -> tuple[Decision, ...]:
 
 
 def decided(decisions: Sequence[Decision], submissions: Sequence[Submission]) -> list[tuple[Decision, int]]:
-    """Each decision with the position of every file that it is about."""
+    """Each decision with the position of every file that it is about.
+
+    A whole zip or folder can be discarded or dated, but not given to a student.
+    """
     index: dict[str, list[int]] = {}
     for at, submission in enumerate(submissions if decisions else ()):
         parts = submission.file.casefold().split("/")
         for key in ("/".join(parts[start:]) for start in range(len(parts))):
             index.setdefault(key, []).append(at)
+        for end in range(1, len(parts)):
+            index.setdefault("/".join(parts[:end]) + "/", []).append(at)
         index.setdefault(f"\0{submission.hash[:_SHORTEST_HASH]}", []).append(at)
     return [(decision, at) for decision in decisions for at in _meant(decision, submissions, index)]
 
@@ -101,7 +106,9 @@ def _meant(decision: Decision, submissions: Sequence[Submission], index: dict[st
         submission = submissions[at]
         return submission.uploader.key if submission.uploader else submission.file.rpartition("/")[2]
 
-    name = decision.file.casefold()
+    name = decision.file.casefold().rstrip("/")
+    if f"{name}/" in index and not decision.hash and decision.student in (DISCARD, ""):
+        return index[f"{name}/"]
     found = same_bytes(decision.hash) if decision.hash else index.get(name, [])
     if decision.hash and name:
         found = [at for at in found if f"/{submissions[at].file.casefold()}".endswith(f"/{name}")]

@@ -63,7 +63,7 @@ def participants(table: Table, zone: str = "UTC") -> dict[int, Participant]:
     people: dict[int, Participant] = {}
     first_row: dict[str, int] = {}
     for row in student_rows(table):
-        number = re.fullmatch(r"\D*(\d+)", table.cell(row, numbers[0]))
+        number = re.fullmatch(r"\D*(\d+)", table.code(row, numbers[0]))
         if not number:
             raise BlattwerkError(f"{table.where(row)} has no number in column '{table.headers[numbers[0]]}'.")
         first = first_row.setdefault(number[1], row)
@@ -78,9 +78,9 @@ def participants(table: Table, zone: str = "UTC") -> dict[int, Participant]:
         people[row] = Participant(
             system,
             number[1],
-            name=" ".join(table.cell(row, column) for column in names),
-            email=table.cell(row, email),
-            ids=tuple(filter(None, (table.cell(row, column) for column in ids))),
+            name=" ".join(table.text(row, column) for column in names),
+            email=table.text(row, email),
+            ids=tuple(filter(None, (table.code(row, column) for column in ids))),
             time=time,
             time_doubt=doubt,
         )

@@ -1,0 +1,77 @@
+"""Copying a file into the record, and reading what it says about itself."""
+
+import atexit
+import hashlib
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from generator.errors import BlattwerkError
+from generator.storage import write_file
+from grader.intake.archives import Found
+from grader.intake.holdings import COPIES, INDEX, Content, Holdings, save
+from grader.notebook import read_notebook, salvage
+
+_ANSWER = re.compile(r"^[ \t]*q\d+_\w+[ \t]*=", re.MULTILINE)
+_MAX_STAMPS = 200
+
+
+class Copies:
+    """Keeps each distinct file once, and remembers what it holds so that none is parsed twice."""
+
+    def __init__(self, folder: Path, held: Holdings, dry_run: bool) -> None:
+        self.written: list[Path] = []
+        self._folder, self._dry_run = folder, dry_run
+        self._contents = {s.hash: s.content for s in held.submissions}
+        self._paths = {s.hash: s.path for s in held.submissions}
+        self._target: Path | None = None
+
+    def content(self, found: Found, digest: str) -> Content:
+        if found.fault or not found.data:
+            meant = found.parts[-1].lower().endswith((".ipynb", ".zip"))
+            return Content("damaged" if meant else "other", f"The file {found.fault or 'is empty'}.")
+        return self._contents.get(digest) or self._contents.setdefault(digest, _content(found))
+
+    def keep(self, found: Found, digest: str) -> Path:
+        path = self._paths.get(digest)
+        if path and path.is_file() and path.read_bytes() == found.data:
+            return path
+        suffix = re.search(r"(\.[a-z0-9]{1,8})?\Z", found.parts[-1].lower())
+        name = path.name if path else digest[:32] + (suffix[0] if suffix else "")
+        path = self._paths[digest] = self._place() / name
+        write_file(path, found.data)
+        self.written.append(path)
+        return path
+
+    def _place(self) -> Path:
+        if self._target is None and self._dry_run:
+            self._target = Path(tempfile.mkdtemp(prefix="blattwerk-"))
+            atexit.register(shutil.rmtree, self._target, ignore_errors=True)
+        if self._target is None:
+            self._target = self._folder / COPIES
+            # With an index from the start, copies without one can only mean that it was lost.
+            if not (self._folder / INDEX).exists():
+                save(self._folder, Holdings(), [])
+        return self._target
+
+
+def _content(found: Found) -> Content:
+    try:
+        notebook = read_notebook(found.data, "The file")
+    except BlattwerkError as error:
+        left = salvage(found.data)
+        meant = found.parts[-1].lower().endswith(".ipynb") or b'"cell_type"' in found.data[:1000]
+        stamps = tuple(sorted(left.stamps)[:_MAX_STAMPS])
+        return Content("damaged" if meant else "other", str(error), "", left.sheet, left.student, stamps)
+    cells = [(cell.kind, cell.source.strip()) for cell in notebook.cells if cell.source.strip()]
+    return Content(
+        "notebook",
+        cells=hashlib.sha256(msgspec.json.encode(cells)).hexdigest()[:32],
+        sheet=notebook.sheet,
+        student=notebook.student,
+        stamps=tuple(sorted(notebook.stamps)[:_MAX_STAMPS]),
+        has_answers=any(cell.grade_id or _ANSWER.search(cell.source) for cell in notebook.cells),
+    )
