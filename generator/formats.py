@@ -102,7 +102,7 @@ class Renderer:
 
         binder = Binder()
         for run in runs:
-            binder.add(self._typesetter.compile(source(run, binder.pages), tagged=False))
+            binder.add(self._typesetter.compile(source(run, binder.pages)))
             self._typesetter.forget()
         if not binder.pages:
             raise BlattwerkError("There is nobody to print a sheet for. Add students to roster.csv.")

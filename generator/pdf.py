@@ -18,14 +18,15 @@ class Typesetter:
         self._compiler = typst.Compiler()
         self._covers = cache(self._probe)
 
-    def compile(self, source: str, *, tagged: bool = True) -> bytes:
+    def compile(self, source: str) -> bytes:
         if missing := self.uncovered(source):
             raise BlattwerkError(
                 f"No installed font has the character {missing[0]} (U+{ord(missing[0]):04X}). "
                 "Remove it from the title or text, install a font that has it, or leave out the PDF."
             )
         try:
-            pdf = self._compiler.compile(source.encode(), pdf_tags=tagged)
+            # Tags cost time and give screen readers no formulas. The HTML sheet does.
+            pdf = self._compiler.compile(source.encode(), pdf_tags=False)
         except typst.TypstError as error:
             raise BlattwerkError(f"Typst could not set the PDF: {error.diagnostic[:1000]}") from error
         assert isinstance(pdf, bytes)

@@ -55,22 +55,34 @@ ENVIRONMENTS = frozenset(
     ["aligned", "gathered", "cases", "array", "matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix"]
 )
 
-_ARGUMENT = r"\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|[^\s{}\\])"
-_NEEDS_BRACES = "|".join(name for name in STRUCTURES if not name.startswith(("math", "text", "frac")))
-_TAKES_ARGUMENT = "math[a-z]+|text[a-z]*|[dt]?frac|sqrt|hat|bar|vec|tilde|overline"
 _SMALL_GREEK = "|".join(SYMBOLS[: SYMBOLS.index("Gamma")])
+_LETTERS = "|".join(SYMBOLS[: SYMBOLS.index("triangle")])
+_FONTS = "math(?:bb|bf|cal|frak|it|rm|sf|tt)|text(?:rm|bf|it|tt)?"
+_TWO_ARGUMENTS = "[dt]?frac|[dt]?binom|overset|underset|stackrel"
+_ONE_ARGUMENT = (
+    f"{_FONTS}|boldsymbol|mathbin|mathrel|mathord|hat|bar|tilde|vec|d?dot|check|breve|acute|grave|widehat|"
+    "(?:over|under)(?:line|brace)|overrightarrow|boxed|pmod"
+)
+_END = "(?![A-Za-z])"
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# What TeX takes as an argument without braces.
+_SINGLE = rf"(?:[^\\{{}}~^_'& ]|\\(?:{_LETTERS}|circ|ast|star|dagger|perp|pm|cdot|times|bullet){_END})"
+_NO_ARGUMENT = rf" ?+(?!\{{|{_SINGLE})"
 
 # What math-core accepts, but pdflatex stops at or sets as something else.
 PITFALLS = {
-    r"\\not(?![A-Za-z]) ?+[^\\=<>]": "\\not strikes out relations only.",
-    r'["`]': "use typographic quotation marks („ “ ”) inside \\text.",
-    r"\\math(?:bb|cal)(?! ?(?:[A-Z]|\{[A-Z ]+\}))": "\\mathbb and \\mathcal have capital letters only.",
-    rf"\\math(?:bf|rm|sf|tt|frak) ?(?:\{{[^{{}}]*)?\\(?:{_SMALL_GREEK})(?![A-Za-z])": (
-        "small Greek letters change their look only with \\boldsymbol."
+    r'["`]': r"use typographic quotation marks („ “ ”) inside \text.",
+    rf"\\not{_END} ?+[^\\=<>]": r"\not strikes out relations only.",
+    r"^(?!.*\\left).*\\middle": r"\middle belongs between \left and \right.",
+    r"\\operatorname(?!\*? ?\{(?:[\w .-]|\\[,; ])+\})": r"\operatorname takes a plain name in braces.",
+    r"\\math(?:bb|cal)(?! ?(?:[A-Z]|\{[A-Z ]+\}))": r"\mathbb and \mathcal have capital letters only.",
+    rf"\\math(?:bf|rm|sf|tt|frak) ?(?:\{{[^{{}}]*)?\\(?:{_SMALL_GREEK}){_END}": (
+        r"small Greek letters change their look only with \boldsymbol."
     ),
-    rf"(?<!\\)[_^] ?\\(?:{_NEEDS_BRACES})(?![A-Za-z])": "put braces around what follows ^ or _.",
-    rf"\\[dt]?(?:frac|binom)(?:{_ARGUMENT})? ?\\(?:{_TAKES_ARGUMENT})(?![A-Za-z])": (
-        "put braces around both parts of the fraction."
+    rf"(?<!\\)[_^](?! ?\\(?:{_FONTS}|frac){_END}){_NO_ARGUMENT}": "put braces around what follows ^ or _.",
+    rf"\\(?:{_ONE_ARGUMENT}|{_TWO_ARGUMENTS}|sqrt|x(?:left|right)arrow){_END}{_NO_ARGUMENT}"
+    rf"|\\(?:{_TWO_ARGUMENTS}){_END} ?(?:{_GROUP}|{_SINGLE}){_NO_ARGUMENT}": (
+        "put braces around each argument of a command."
     ),
     r"(?:\\\\|\\begin ?\{(?:aligned|gathered|array)\} ?)(?:\*|\[(?!-?[\d.]+ ?(?:pt|mm|cm|em|ex)\]))": (
         "LaTeX reads the [ or * at the start of a row as an option. Put {} before it."

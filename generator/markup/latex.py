@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from generator.markup.latex_characters import escape_latex, escape_verbatim
 from generator.markup.maths import accepted
-from generator.markup.parsing import LINE_WIDTH, Node, parse, parse_inline, width, wrapping_columns
+from generator.markup.parsing import Node, may_overflow, parse, parse_inline, wrapping_columns
 
 _ROWS_ON_A_PAGE = 25
 _WRAPPING = {"left": "L", "center": "C", "right": "R"}  # column types of sheet.tex.j2
@@ -78,7 +78,7 @@ def _table(table: Node) -> str:
     if len(rows) > _ROWS_ON_A_PAGE:
         return _environment("longtable", body, f"{{{columns}}}")
     tabular = _environment("tabular", body, f"{{{columns}}}")
-    return _environment("center", rf"\fitted{{{tabular}}}" if width(table) > LINE_WIDTH else tabular)
+    return _environment("center", rf"\fitted{{{tabular}}}" if may_overflow(table) else tabular)
 
 
 def _inline(nodes: Sequence[Node]) -> str:
@@ -95,7 +95,7 @@ def _span(node: Node) -> str:
             return escape_latex(node.text)
         case "maths":
             return f"${accepted(node.text) or ' '}$"
-        case "display" if width(node) > LINE_WIDTH * 0.7:  # operators take more room than letters
+        case "display" if may_overflow(node):
             return rf"\[ \fitted{{$\displaystyle {accepted(node.text)}$}} \]"
         case "display":
             return rf"\[ {accepted(node.text)} \]"

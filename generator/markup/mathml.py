@@ -11,6 +11,7 @@ from generator.markup.operators import ACCENTS, LARGE, is_fenced, spaces
 
 _RULE = "0.05em solid"
 _BREAK_AFTER = frozenset("=≈≤≥<>⇒⇔+−;,")
+_WIDENING = frozenset("⏟⏞→←\u0302")
 _SKEW = {"f": 0.3, "d": 0.25, "β": 0.15, "b": 0, "h": 0, "k": 0}  # em; how far a letter leans
 
 
@@ -30,6 +31,10 @@ def mathml(latex: str, display: bool = False) -> Markup:
         elif node.get("minsize") == "1.2em":
             left, right = spaces(node)
             node.attrib = {"stretchy": "false", "lspace": left, "rspace": right, "style": "scale:1.1 1.25"}
+    for mark in (child for node in root.iter() if node.tag.startswith(("mover", "munder")) for child in node):
+        if mark.text in _WIDENING and mark.get("stretchy") != "false":
+            # Chromium paints a widened sign only near its middle, unless something else reaches as far.
+            mark.set("style", "box-shadow:0 0 0 30em transparent")
     pieces = _pieces(root) if is_long(root) and not display else [root]
     return Markup("".join(tostring(each, encoding="unicode", short_empty_elements=False) for each in pieces))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from math_core import LatexError, LatexToMathML
 
@@ -98,9 +98,10 @@ def tree(latex: str, display: bool) -> Element:
     # math-core takes TeX's decimal comma for punctuation and leaves a gap after it.
     source = re.sub(r"(?<=\d)\{,\}", r"\\text{,}", accepted(latex))
     source = re.sub(r"\\\\\[[^\]]*\]", r"\\\\", source)  # it would print the 2mm of \\[2mm]
+    source = source.replace(r"\textrm", r"\text")
     try:
         root = _convert(source, display)
-    except LatexError as error:
+    except (LatexError, ParseError) as error:
         raise refusal(latex, re.sub(r"^\d+: ", "", str(error))) from None
     if source != latex:
         _join_decimals(root)

@@ -81,22 +81,29 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node]:
 def wrapping_columns(table: Node) -> list[bool]:
     """The columns that must break their lines for the table to fit on a page."""
     widths = _column_widths(table)
-    wide = width(table) > LINE_WIDTH
+    wide = _width(table) > LINE_WIDTH
     return [wide and each > max(20, LINE_WIDTH / len(widths)) for each in widths]
 
 
-def width(node: Node) -> int:
+def may_overflow(node: Node) -> bool:
+    """Whether a table or displayed formula must be measured, which is slow in Typst and clutters a .tex."""
+    return _width(node) > LINE_WIDTH * (0.8 if node.kind == "table" else 0.65)
+
+
+def _width(node: Node) -> int:
     """Roughly how many characters wide a table, cell or formula is."""
     if node.kind == "table":
         return sum(each + 3 for each in _column_widths(node))
     if node.kind in ("maths", "display"):
         signs = re.sub(r"[{}_^\s]", "", re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "x", node.text))
         return len(signs)
-    return len(node.text) + sum(map(width, node.children))
+    return len(node.text) + sum(map(_width, node.children))
 
 
 def _column_widths(table: Node) -> list[int]:
-    return [max(map(width, column)) for column in zip(*(row.children for row in table.children), strict=True)]
+    return [
+        max(map(_width, column)) for column in zip(*(row.children for row in table.children), strict=True)
+    ]
 
 
 def _prepare(markdown: str) -> str:

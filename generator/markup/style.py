@@ -26,7 +26,7 @@ def _base(templates: Templates) -> str:
 @cache
 def _uncommon() -> re.Pattern[str]:
     common = (BUILT_IN / "fonts" / "maths-common.txt").read_text(encoding="utf-8")
-    return re.compile(f"[^{re.escape(common)}\u2061-\u2063\u2009\ufe00]")
+    return re.compile(f"[^{re.escape(common)}\u2061-\u2063\ufe00]")
 
 
 @cache

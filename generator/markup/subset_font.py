@@ -28,11 +28,13 @@ def _styled(*styles: str) -> set[str]:
 def build(source: Path) -> None:
     common = _between(" ", "~") | _styled("MATHEMATICAL ITALIC") | _between("α", "ω")
     common |= {*ACCENTS, *ACCENTS.values(), *FENCES} - set("↑↓↕⇑⇓⇕")
-    common |= set("\xa0äöüÄÖÜßℎℓϵΓΔΘΛΠΣΦΩ𝔼ℕℙℝℤ𝒩−±×·⋅∗≈≠≤≥∼∈∣→⇒⇔∑∏√∞∂⊤′″⏟")
+    common |= set("\xa0\u2009äöüÄÖÜßℎℓϵΓΔΘΛΠΣΦΩ𝔼ℕℙℝℤ𝒩−±×·⋅∗≈≠≤≥∼∈∣→⇒⇔∑∏√∞∂⊤′″⏟")
     styles = ["MATHEMATICAL BOLD " + rest for rest in ("CAPITAL", "SMALL", "DIGIT", "ITALIC")]
     styles += ["MATHEMATICAL SCRIPT CAPITAL", "DOUBLE-STRUCK CAPITAL", "MATHEMATICAL FRAKTUR", "BLACK-LETTER"]
     styles += ["SANS-SERIF CAPITAL", "SANS-SERIF SMALL", "SANS-SERIF DIGIT", "MONOSPACE"]
-    full = common | _styled(*styles) | _between("¡", "ÿ") | set(symbol_commands()) | set("ℬℰℱℋℐℒℳℛ‴⏞„“”–")
+    full = (
+        common | _styled(*styles) | _between("¡", "ÿ") | set(symbol_commands()) | set("ℬℰℱℋℐℒℳℛ‴⏞≢≄≉⊄⊅∌„“”–")
+    )
     for name, characters in (("common", common), ("full", full)):
         _subset(source, characters, BUILT_IN / "fonts" / f"maths-{name}.woff2")
     (BUILT_IN / "fonts" / "maths-common.txt").write_bytes("".join(sorted(common)).encode())

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from generator.markup.html import figure
-from generator.markup.parsing import Node, parse, parse_inline, wrapping_columns
+from generator.markup.parsing import Node, may_overflow, parse, parse_inline, wrapping_columns
 from generator.markup.typst_maths import string, typst_maths
 
 Figures = Mapping[str, bytes]
@@ -44,7 +44,8 @@ def _node(node: Node, figures: Figures) -> str:
         case "maths":
             return typst_maths(node.text, False)
         case "display":
-            return f"#displayed({typst_maths(node.text, True)});"
+            formula = typst_maths(node.text, True)
+            return f"#block(width: 100%, fitted({formula}));" if may_overflow(node) else formula
         case "softbreak":
             return " "
         case "hardbreak":
@@ -72,7 +73,8 @@ def _node(node: Node, figures: Figures) -> str:
             widths = "".join("1fr," if wraps else "auto," for wraps in wrapping_columns(node))
             sides = "".join(f"{cell.detail}," for cell in head.children)
             cells = "".join(_arguments(row.children, figures) for row in rows)
-            return f"#ruled(({widths}), ({sides}), ({_arguments(head.children, figures)}), ({cells}));"
+            heads, fit = _arguments(head.children, figures), str(may_overflow(node)).lower()
+            return f"#ruled(({widths}), ({sides}), ({heads}), ({cells}), fit: {fit});"
     return f"#{_FUNCTIONS[node.kind]}[{_write(node.children, figures)}];"
 
 

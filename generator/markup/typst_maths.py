@@ -85,8 +85,12 @@ def _row(nodes: Sequence[Element]) -> str:
         left, right = spaces(core, first=node is nodes[0]) if core.tag == "mo" else ("0", "0")
         middle = node.get("stretchy") == "true" and "minsize" not in node.attrib
         written = f'class("normal",mid({_escapes(node.text or "")}))' if middle else _node(node)
-        if node.tag == "mo" and "0" not in (left, right):  # a line may break after a relation
+        if (
+            node.tag == "mo" and "0" not in (left, right) and node.text not in LARGE
+        ):  # a line may break after a relation
             written = f'class("relation",{written})'
+        if core.text in LARGE:  # these keep their class for their size; only a written space overrules it
+            left, right = (f"{side}pt" if side == "0" else side for side in (left, right))
         parts.append(_space(left) + written + _space(right))
     return "".join(parts) or '""'
 
@@ -115,10 +119,15 @@ def _node(node: Element) -> str:
     match node.tag:
         case "mi" if node.get("mathvariant") == "normal" or len(text.rstrip(_INVISIBLE)) > 1:
             return f"upright({_characters(text)})"
+        case "mo" if any(map(str.isalpha, text)):  # sin and Var, inside an environment
+            return f"upright({_characters(text)})"
         case "mo" if "minsize" in node.attrib:  # Typst lets a bracket fall 0.1em short
             return (
                 f'class("normal",lr(class("opening",{_escapes(text)}),size:#({node.get("minsize")}+0.09em)))'
             )
+        case "mn" if re.fullmatch("[0-9.,]+", text):
+            # One token whatever its length: Typst reuses layouts only while the source keeps its shape.
+            return re.sub("[.,]", lambda m: _characters(m[0]), text)
         case "mi" | "mn" | "mo":
             return _characters(text)
         case "mtext":
@@ -207,15 +216,16 @@ def _table(table: Element) -> str:
         f"{name}:({''.join(f'{i},' for i in sorted(places))})"
         for name, places in (("hline", across), ("vline", down))
     )
-    gap = "0.5em" if table.get("displaystyle") == "true" else "0.25em"
+    # TeX opens up the rows of aligned and cases.
+    roomy = table.get("displaystyle") == "true" or table.find(".//mtd[@padding-left='1em']") is not None
+    gap = "0.55em" if roomy else "0.25em"
     body = f"mat(delim:#none,column-gap:#0pt,row-gap:#{gap},augment:#({lines},stroke:0.4pt),{';'.join(rows)})"
     edges = "".join(f"{side}:0.4pt," for side in ("top", "bottom") if f"border-{side}" in table.attrib)
-    return _framed(f"stroke:({edges})", body) if edges else body
+    return _framed(f"stroke:({edges}),outset:(y:2pt)", body) if edges else body
 
 
 def _cell(table: Element, cell: Element, follows: bool, precedes: bool, ruled: bool) -> str:
     left = cell.get("padding-left", "0.5em" if follows or ruled else "0")
     right = cell.get("padding-right", "0.5em" if precedes or ruled else "0")
-    strut = "#box(height:1.2em,baseline:0.35em);" if ruled else ""
-    body = _space(left) + strut + _sized(table, _row(list(cell))) + _space(right)
+    body = _space(left) + _sized(table, _row(list(cell))) + _space(right)
     return {"left": f"&{body}", "right": f"{body}&"}.get(cell.get("text-align", ""), body)
