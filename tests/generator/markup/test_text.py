@@ -58,7 +58,8 @@ def test_github_gets_no_operatorname_and_no_angle_bracket():
 
 
 def test_github_gets_the_same_structure():
-    text = "3. a\n   - b *c* **d**\n4. [e](https://example.org)\n\n> f\n\n| g | h |\n|:-:|--:|\n| `i\\|j` | k |\n\n"
+    text = "3. a\n   - b *c* **d**\n4. [e](https://example.org)\n\n> f\n\n"
+    text += "| g | h |\n|:-:|--:|\n| `i\\|j` | k |\n\n"
     text += "````python\n```\n````\n\n---\n\n![l](m.svg) 1\\. <n>"
     assert parse(to_github(text)) == parse(text)
 
