@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,13 +14,11 @@ from pathlib import Path
 
 from generator.errors import BlattwerkError
 from generator.storage import decode
+from generator.workbooks import MAX_CELLS, Place, Rows, read_sheets, shown, too_many_cells
 
 Value = str | int | float | Fraction | None
-Rows = tuple[tuple[str, ...], ...]
-Place = tuple[int, int]
 
 MAX_MB = 50
-MAX_CELLS = 5_000_000
 _TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|: ])"?[,;\t]*\n', re.IGNORECASE)
@@ -112,7 +109,7 @@ def read_table(path: Path, headers: Collection[str]) -> Table:
         raise BlattwerkError(f"{path.name} is larger than {MAX_MB} MB, the limit for a table.")
     known = {fold(header) for header in headers}
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        sheets = [Table(path.name, rows, _header(rows, known)[1]) for rows in _sheets(data, path.name)]
+        sheets = [Table(path.name, rows, _header(rows, known)[1]) for rows in read_sheets(data, path.name)]
         table = next((sheet for sheet in sheets if _header(sheet.rows, known)[0]), Table(path.name, ()))
     else:
         table = _read_csv(decode(data, path.name), path.name, known)
@@ -142,7 +139,7 @@ def _read_csv(text: str, name: str, known: set[str]) -> Table:
 
     separator = declared[1] if declared else max(_SEPARATORS, key=fit)
     if text.count(separator) + text.count("\n") > MAX_CELLS:
-        raise _too_many_cells(name)
+        raise too_many_cells(name)
     csv.field_size_limit(MAX_MB * 2**20)
     padded = re.search(re.escape(separator) + ' +"[^"]', text) is not None
     rows = _parse(text, name, separator, padded, strict=False)
@@ -161,53 +158,6 @@ def _parse(text: str, name: str, separator: str, padded: bool, *, strict: bool) 
             f"{name}, row {len(rows) + 1}: a double quote is not closed ({error})."
         ) from error
     return tuple(rows)
-
-
-def _too_many_cells(name: str) -> BlattwerkError:
-    return BlattwerkError(f"{name} spans more than {MAX_CELLS:,} cells. Delete what is not the table.")
-
-
-def _sheets(data: bytes, name: str) -> list[Rows]:
-    from python_calamine import CalamineWorkbook
-
-    try:
-        if data.startswith(b"PK"):
-            _check_extent(data, name)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            sheets = [book.get_sheet_by_name(sheet, load_merged_cells=True) for sheet in book.sheet_names]
-            return [_sheet_rows(sheet.to_python(False), sheet.merged_cell_ranges) for sheet in sheets]
-    except BlattwerkError:
-        raise
-    except Exception as error:  # Neither library has one class for all kinds of damage.
-        raise BlattwerkError(f"{name} cannot be read as a workbook ({error}). Save it again.") from error
-
-
-def _sheet_rows(values: Iterable[Iterable[object]], merged: Iterable[tuple[Place, Place]]) -> Rows:
-    """A cell merged downwards, such as a team beside its members, counts in each of its rows."""
-    rows = [list(map(_shown, row)) for row in values]
-    for (top, column), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1]:
-            if column < len(row) and any(row):
-                row[column] = rows[top][column]
-    return tuple(map(tuple, rows))
-
-
-def _check_extent(data: bytes, name: str) -> None:
-    """The reader lays out the whole rectangle of a sheet, so one far-off cell would exhaust memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as book:
-        if sum(member.file_size for member in book.infolist()) > 4 * MAX_MB * 2**20:
-            raise _too_many_cells(name)
-        for member in book.namelist():
-            width = height = 0
-            for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>', book.read(member)):
-                column = sum((letter - 64) * 26**place for place, letter in enumerate(cell[1][::-1]))
-                width, height = max(width, column), max(height, int(cell[2]))
-            if width * height > MAX_CELLS:
-                raise _too_many_cells(name)
-
-
-def _shown(value: object) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 def defuse(text: str) -> str:
@@ -238,7 +188,7 @@ def csv_bytes(rows: Iterable[Iterable[Value]], separator: str = ",") -> bytes:
     def written(value: Value) -> str:
         if value is None or isinstance(value, str):
             return defuse(value or "")
-        return _shown(float(value))
+        return shown(float(value))
 
     return _csv((map(written, row) for row in rows), separator)
 

@@ -108,6 +108,8 @@ def _load(data: bytes, name: str) -> _Stored:
             raise BlattwerkError(f"{name} is {what}, not a notebook.")
     if b"{" not in start[:8]:
         raise BlattwerkError(f"{name} is not a notebook: it does not hold JSON.")
+    if data.count(b'"cell_type"') > MAX_CELLS:  # Refused before millions of them are built.
+        raise _too_many_cells(name)
     try:
         stored = msgspec.json.decode(data, type=_Stored)
         for cell in stored.cells[:MAX_CELLS]:
@@ -132,9 +134,13 @@ def _mended(data: bytes, name: str, fault: Exception) -> bytes:
         raise BlattwerkError(f"{name} is truncated or damaged: it is not valid JSON ({error}).") from error
 
 
+def _too_many_cells(name: str) -> BlattwerkError:
+    return BlattwerkError(f"{name} has more than {MAX_CELLS:,} cells.")
+
+
 def _check_extent(stored: _Stored, name: str) -> None:
     if len(stored.cells) > MAX_CELLS:
-        raise BlattwerkError(f"{name} has more than {MAX_CELLS:,} cells.")
+        raise _too_many_cells(name)
     metadata = map(_metadata, [stored.metadata, *(cell.metadata for cell in stored.cells)])
     size = sum(len(cell.source) + len(cell.id) for cell in stored.cells)
     size += sum(len(entry.blattwerk) + len(entry.nbgrader) for entry in metadata)

@@ -53,7 +53,8 @@ def link_rows(
     table: Table, students: Sequence[Student], assignment: Assignment | None = None
 ) -> dict[int, str]:
     """The student of each row of a Moodle worksheet or Canvas gradebook. Rows in doubt are left out."""
-    people, rows = People(students), participants(table)
+    rows = participants(table)
+    people = People(students, rows.values())
     linked = _linked({person.key: people.of_participant(person) for person in rows.values()}, assignment)
     return {row: linked[person.key] for row, person in rows.items() if person.key in linked}
 

@@ -52,6 +52,7 @@ class People:
             if teams and student.team:
                 members.setdefault(student.team, []).append(student.id)
         self._teams = {student: team for team in map(tuple, members.values()) for student in team}
+        self._taken = {(person.system, self._identified(person)) for person in self._listed.values()}
 
     def team(self, student: str) -> tuple[str, ...]:
         """Those who share this student's mark."""
@@ -70,15 +71,20 @@ class People:
         spellings = _spellings(name)
         return tuple(sorted({found for words in spellings for found in self._with("name", "".join(words))}))
 
-    def of_participant(self, person: Participant) -> tuple[str, ...]:
-        """Everyone whom the strongest evidence fits: one student, namesakes or nobody."""
+    def _identified(self, person: Participant) -> tuple[str, ...]:
         by_id = tuple(dict.fromkeys(found for text in person.ids for found in self._with_login(text)))
         by_email = self._with("email", person.email) or self.with_id(person.email)
-        by_number = self._with("lms", person.number)
         if person.system == "canvas":
-            return by_number or by_id or by_email or self.named(person.name)
-        both = tuple(student for student in by_id if student in by_email)
-        return both or tuple(dict.fromkeys(by_id + by_email)) or self._in_moodle(person.name, person.number)
+            return self._with("lms", person.number) or by_id or by_email
+        return tuple(student for student in by_id if student in by_email) or by_id + by_email
+
+    def of_participant(self, person: Participant) -> tuple[str, ...]:
+        """Everyone whom the strongest evidence fits: one student, namesakes or nobody."""
+        if found := self._identified(person):
+            return found
+        moodle = person.system == "moodle"
+        named = self._in_moodle(person.name, person.number) if moodle else self.named(person.name)
+        return tuple(student for student in named if (person.system, (student,)) not in self._taken)
 
     def of_uploader(self, uploader: Uploader) -> tuple[str, ...]:
         if (person := self._listed.get(uploader.key)) and (found := self.of_participant(person)):

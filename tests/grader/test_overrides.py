@@ -42,7 +42,6 @@ def test_no_file_or_an_empty_one_holds_no_overrides(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("s1,q1,1\ns1,q1,2", "row 3 disagrees with row 2"),
         ("s1,q1,01. Mai", "row 2: the points '01. Mai'"),
         ("s1,q1,-1", "row 2: the points"),
         ("s1,q1,1/0", "row 2: the points"),
@@ -57,6 +56,14 @@ def test_a_bad_row_is_named_and_the_file_is_left_alone(tmp_path, rows, cause):
     with pytest.raises(BlattwerkError, match=cause):
         set_overrides(tmp_path, "b", [Override("s2", "q1", HALF)])
     assert path.read_bytes() == before
+
+
+def test_rows_that_disagree_are_named_until_one_decision_replaces_them(tmp_path):
+    write(tmp_path, "student,variable,points\ns1,q1,1\ns1,q1,2")
+    with pytest.raises(BlattwerkError, match="row 3 disagrees with row 2"):
+        read_overrides(tmp_path, "b")
+    set_overrides(tmp_path, "b", [Override("s1", "q1", HALF)])
+    assert read_overrides(tmp_path, "b")["s1", "q1"].points == HALF
 
 
 def test_ids_get_back_the_zeros_that_a_spreadsheet_took(tmp_path):

@@ -18,6 +18,8 @@ def test_namesakes_rows_are_linked_only_once_a_notebook_tells_them_apart(desk):
 def test_a_namesake_outside_the_roster_gets_nobodys_mark(desk):
     table = read_worksheet(desk.worksheet((1, "Ana Díaz", "", "-"), (2, "Ana Diaz", "", "-")))
     assert link_rows(table, desk.students) == {}
+    rows = (1, "Ana Díaz", "other@example.org", "-"), (2, "Ana Díaz", "ana@example.org", "-")
+    assert link_rows(read_worksheet(desk.worksheet(*rows)), desk.students) == {2: "s003"}
 
 
 def test_a_canvas_gradebook_is_linked_by_user_id_student_number_or_name(desk):

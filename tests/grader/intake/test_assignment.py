@@ -3,6 +3,8 @@ import unicodedata
 from dataclasses import replace
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from generator.dates import parse_time
 from generator.roster import Student
@@ -294,3 +296,23 @@ def test_a_roster_of_ids_alone_is_enough_for_moodle(desk):
 def test_a_moodle_number_that_equals_a_classmates_lms_id_is_chance(desk):
     desk.students = [desk.students[0], replace(desk.students[1], lms_id="101")]
     assert list(desk.grade(desk.put("a.zip", {ERIKA + "a": desk.notebook("s001")})).chosen) == ["s001"]
+
+
+FORGERY = st.tuples(st.sampled_from(["", MAX]), st.sampled_from(["a.ipynb", "s001.pdf"]), st.integers(0, 400))
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.sampled_from(["", ERIKA]), st.lists(FORGERY, max_size=3), st.integers(0, 3))
+def test_nothing_made_from_a_classmates_own_sheet_changes_a_students_mark(desk, own, forgeries, position):
+    desk.root = desk.root.with_name(desk.root.name + "_")
+    forged = desk.notebook("s001", "0", numbers="s002")
+    runs = [{folder + name: forged[: cut or None]} for folder, name, cut in forgeries]
+    runs.insert(position, {own + "a.ipynb": desk.notebook("s001")})
+    for files in runs:
+        result = desk.grade(desk.put("a.zip", files))
+    assert desk.answers(result) == {"s001": "4"}
