@@ -1,0 +1,38 @@
+"""A digest of all that a sheet's results are made from, which tells whether they are still current."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+
+from generator.course import Course
+from generator.issued import issued_path
+from generator.library import fingerprint
+from generator.settings import Sheet
+from grader.intake.holdings import COPY_NAME
+
+
+def inputs_digest(course: Course, sheet: Sheet) -> str:
+    """Of contents, not file times, so that a copied or restored course is judged rightly."""
+    root, settings = course.root, course.settings
+    held = root / "submissions" / sheet.name
+    files = [
+        issued_path(root, sheet.name),
+        root / "overrides" / f"{sheet.name}.csv",
+        root / "overrides" / f"{sheet.name}.owners.csv",
+        *sorted(held.rglob("*")),
+    ]
+    inputs = (
+        (settings.title, settings.language, settings.timezone, repr(sheet), course.roster),
+        [course.library.load(entry.use).fingerprint for entry in sheet.entries],
+        fingerprint(root / "templates"),
+        [(path.relative_to(root).as_posix(), _content(path)) for path in files if path.is_file()],
+    )
+    return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:32]
+
+
+def _content(path: Path) -> str:
+    if COPY_NAME.fullmatch(path.name):  # A copy is named after its content.
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
