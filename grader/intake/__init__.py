@@ -3,7 +3,7 @@
 from grader.intake.addresses import Address, addresses, link_rows
 from grader.intake.assignment import Account, Assignment, assign
 from grader.intake.holdings import Holdings, Submission
-from grader.intake.owners import Decision, read_owners, set_owner
+from grader.intake.owners import Decision, decided, read_owners, remove_owners, set_owner, set_time
 from grader.intake.taking import take_in
 from grader.intake.uploaders import Uploader
 from grader.intake.worksheets import read_worksheet
@@ -18,9 +18,12 @@ __all__ = [
     "Uploader",
     "addresses",
     "assign",
+    "decided",
     "link_rows",
     "read_owners",
     "read_worksheet",
+    "remove_owners",
     "set_owner",
+    "set_time",
     "take_in",
 ]

@@ -57,6 +57,28 @@ def set_owner(root: Path, sheet: str, account: File, student: str | None) -> Non
     write_file(_path(root, sheet), edited(table, _HEADERS, [change], {d.row for d in earlier}), durable=True)
 
 
+def set_time(root: Path, sheet: str, account: File, time: str) -> None:
+    """Enter when a file came. The last time counts, and a row that names its student keeps its place."""
+    table = read_decisions(_path(root, sheet), _HEADERS)
+    earlier = {
+        d.row for d in _decisions(table) if (d.file, d.hash, d.student) == (account.file, account.hash, "")
+    }
+    cells = {
+        "file": protect(account.file),
+        "hash": protect(account.hash),
+        "student": "",
+        "time": protect(time),
+    }
+    write_file(_path(root, sheet), edited(table, _HEADERS, [(None, cells)], earlier), durable=True)
+
+
+def remove_owners(root: Path, sheet: str, decisions: Sequence[Decision]) -> None:
+    """Take rows back that were read under the same lock."""
+    if rows := {decision.row for decision in decisions}:
+        table = read_decisions(_path(root, sheet), _HEADERS)
+        write_file(_path(root, sheet), edited(table, _HEADERS, [], rows), durable=True)
+
+
 def _path(root: Path, sheet: str) -> Path:
     return root / "overrides" / f"{sheet}.owners.csv"
 

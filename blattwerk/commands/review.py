@@ -1,0 +1,37 @@
+"""The command that serves the review page."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from blattwerk.terminal import SheetName, Unisolated, say
+
+
+def review(
+    sheet: SheetName,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, show_default=False, help="The port. [default: a free one]")
+    ] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    unisolated: Unisolated = False,
+) -> None:
+    """Settle what needs a person, on a local web page."""
+    import webbrowser
+    from contextlib import suppress
+    from threading import Thread
+
+    from generator.course import Course
+    from grader.review.serving import serving
+
+    course = Course.here()
+    with serving(course.root, course.sheet(sheet).name, port, unisolated=unisolated) as site:
+        say(f"The review page is at: {site.address}")
+        say("Each decision is saved at once. Stop with Ctrl-C.")
+        sys.stdout.flush()
+        if not no_browser:
+            Thread(target=webbrowser.open, args=[site.first_visit], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            site.server.serve_forever()
+        say("Bringing the results up to date …")
+    say("Done.")

@@ -1,0 +1,139 @@
+"""The page on which one answer, or one group of answers, gets its points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from generator import printing
+from generator.errors import BlattwerkError
+from grader.review.cards import card
+from grader.review.deciding import MAX_COMMENT, Outdated, decide, take_back
+from grader.review.grouping import Group, gives_up, place
+from grader.review.site import Site, refusal_status
+from grader.review.standing import Slot
+
+NEIGHBOURS = 12
+MAX_COMMENTS = 300
+
+Scope = Literal["queue", "all", "student"]
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The groups that the TA steps through: a part's queue, all answers to a part, or one student's."""
+
+    site: Site
+    scope: Scope
+
+    def groups(self, variable: str, student: str) -> list[Group]:
+        desk = self.site.desk
+        if self.scope != "student":
+            return desk.groups(variable, everyone=self.scope == "all")
+        is_known = student in desk.standing.results.students
+        return [Group((slot,)) for slot in desk.standing.of_student(student)] if is_known else []
+
+    def link(self, slot: Slot) -> str:
+        return url_for("answers.answer", scope=self.scope, variable=slot.variable, at=slot.student)
+
+    def after(self, done: Slot) -> str:
+        """Where Enter leads."""
+        groups = [group.first for group in self.groups(done.variable, done.student)]
+        if self.scope == "student":
+            slot = next((slot for slot in groups if slot.is_open), None)
+            return self.link(slot) if slot else url_for("class.student", id=done.student)
+        here = place(done)
+        later = [slot for slot in groups if place(slot) > here]
+        ahead = later if self.scope == "all" else [slot for slot in (*later, *groups) if slot.is_open]
+        if ahead:
+            return self.link(ahead[0])
+        return url_for("class.overview" if self.scope == "all" else "answers.first_open")
+
+
+def answer_pages(site: Site) -> Blueprint:
+    pages = Blueprint("answers", __name__)
+
+    @pages.get("/next")
+    def first_open() -> ResponseReturnValue:
+        for variable, (count, _) in site.desk.standing.progress.items():
+            if count:
+                return redirect(url_for(".answer", scope="queue", variable=variable))
+        return redirect(url_for("class.overview"))
+
+    @pages.route("/answers/<any(queue, all, student):scope>/<variable>", methods=["GET", "POST"])
+    def answer(scope: Scope, variable: str) -> ResponseReturnValue:
+        walk = Walk(site, scope)
+        if request.method != "POST":
+            return _show(walk, variable)
+        try:
+            return redirect(_save(walk, variable), 303)
+        except (BlattwerkError, OSError) as error:
+            return _show(walk, variable, error)
+
+    return pages
+
+
+def _save(walk: Walk, variable: str) -> str:
+    form, desk = request.form, walk.site.desk
+    seen = dict(zip(form.getlist("student"), form.getlist("seen"), strict=False))
+    if "take_back" in form:
+        slots = take_back(desk, variable, seen)
+        walk.site.regrader.note_save()
+        flash(f"Taken back for {_who(slots)}.", "")
+        return (walk if slots[0].part.verdict in ("review", "unreadable") else _beyond(walk)).link(slots[0])
+    slots = decide(desk, variable, seen, form.get("points", ""), form.get("comment", ""))
+    walk.site.regrader.note_save()
+    most = printing.points(slots[0].part.max_points, "en")
+    flash(f"Saved {form['points'].strip()} of {most} for {_who(slots)}, {variable}.", walk.link(slots[0]))
+    return walk.after(slots[0])
+
+
+def _beyond(walk: Walk) -> Walk:
+    """For an answer that has left the queue."""
+    return Walk(walk.site, "student") if walk.scope == "queue" else walk
+
+
+def _who(slots: Sequence[Slot]) -> str:
+    count = sum(len(slot.team) for slot in slots)
+    return f"{count} students" if count > 1 else slots[0].result.name or slots[0].student
+
+
+def _show(walk: Walk, variable: str, error: BlattwerkError | OSError | None = None) -> ResponseReturnValue:
+    desk, student = walk.site.desk, request.args.get("at", "")
+    groups = walk.groups(variable, student)
+    if student:
+        found = [
+            at
+            for at, group in enumerate(groups)
+            if group.first.variable == variable and any(student in slot.team for slot in group.slots)
+        ]
+    else:
+        found = [at for at, group in enumerate(groups) if group.first.is_open and walk.scope == "queue"]
+        found = found or list(range(len(groups)))
+    if not found and student and walk.scope != "student":
+        return _show(Walk(walk.site, "student"), variable, error)
+    if not found:
+        return redirect(url_for("class.overview")) if variable in desk.standing.progress else abort(404)
+    at, group = found[0], groups[found[0]]
+    return walk.site.render(
+        "answer",
+        refusal_status(error),
+        walk=walk,
+        group=group,
+        slot=group.first,
+        card=card(desk, group.slots),
+        gives_up=gives_up(group.first.part.answer),
+        position=at + 1,
+        count=len(groups),
+        remaining=sum(each.first.is_open for each in groups),
+        nearby=groups[max(0, at - NEIGHBOURS // 2) : at + NEIGHBOURS + 1] if len(groups) > 20 else groups,
+        previous=walk.link(groups[at - 1].first) if at else "",
+        following=walk.link(groups[at + 1].first) if at + 1 < len(groups) else "",
+        comments=desk.standing.comments(variable)[:MAX_COMMENTS],
+        max_comment=MAX_COMMENT,
+        error=error,
+        is_outdated=isinstance(error, Outdated),
+        typed=request.form,
+    )

@@ -1,0 +1,93 @@
+"""What the TA sees of an answer. Notebooks are only read here: no student's code runs for a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+from markupsafe import Markup
+
+from generator.composing import Heading, compose
+from generator.document import Document, Question, Task
+from generator.exercise import Part
+from generator.item import Item, Layout
+from grader.answers import Finder
+from grader.computing import forms
+from grader.feedback import remarks
+from grader.marks import Mark
+from grader.notebook import Notebook, read_notebook
+from grader.paper import Paper, mark_notebook, unmarked
+from grader.review.desk import Desk, file_id
+from grader.review.standing import Slot
+from grader.running import Runner, Unavailable
+
+
+@dataclass(frozen=True)
+class Card:
+    """The question and its solution in the numbers of a group's first student, and every member's cell."""
+
+    document: Document
+    task: Task
+    question: Question
+    cells: dict[str, list[Slot]]
+    reading: Markup | str
+    is_computed: bool
+    diagnosis: str
+    earlier: list[Slot]
+
+
+class _Idle(Runner):
+    def run(self, *_: object, **__: object) -> NoReturn:
+        raise Unavailable("This page runs no code.")
+
+
+def card(desk: Desk, slots: Sequence[Slot]) -> Card | None:
+    """None if the part has left the sheet since it was graded."""
+    first, course, layout = slots[0], desk.course, desk.layout
+    language = course.settings.language
+    paper = _paper(desk, layout, first)
+    if (found := _part(paper.items, first.variable)) is None:
+        return None
+    item, part = found
+    heading = Heading(language, layout.sheet.title, figure_cache=course.root / ".cache" / "figures")
+    document = compose(heading, [item], solved=True)
+    task = replace(document.tasks[0], number=paper.items.index(item) + 1)
+    cells: dict[str, list[Slot]] = {}
+    for slot in slots:
+        cells.setdefault(_cell(desk, slot, item), []).append(slot)
+    before = [item.variables[each.name] for each in item.parts[: item.parts.index(part)]]
+    mistake = first.part.mistake
+    return Card(
+        document=document,
+        task=task,
+        question=task.questions[item.parts.index(part)],
+        cells=cells,
+        reading=remarks(course.templates, paper, item, part, language).reading,
+        is_computed=paper.marks[first.variable].answer.is_computed,
+        diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
+        earlier=[other for name in before if (other := desk.standing.slot(first.student, name))],
+    )
+
+
+def _part(items: Sequence[Item], variable: str) -> tuple[Item, Part] | None:
+    return next(((i, p) for i in items for p in i.parts if i.variables[p.name] == variable), None)
+
+
+def _notebook(desk: Desk, slot: Slot) -> Notebook | None:
+    file = desk.files.get(file_id(slot.result.file, slot.file_hash))
+    return read_notebook(file.path.read_bytes(), file.file) if file else None
+
+
+def _paper(desk: Desk, layout: Layout, slot: Slot) -> Paper:
+    """Marked as `grade` does it, which finds the numbers that this very notebook carries."""
+    notebook = _notebook(desk, slot)
+    members = sorted(slot.team, key=lambda id: not notebook or id != notebook.student)
+    records = [record for id in members if (record := desk.issued.students.get(id))] or [{}]
+    if notebook is None:
+        return unmarked(layout.items(records[0]), Mark("blank"))
+    return mark_notebook(layout, notebook, records, _Idle(), desk.course.settings.language)
+
+
+def _cell(desk: Desk, slot: Slot, item: Item) -> str:
+    notebook = _notebook(desk, slot)
+    copies = Finder(notebook, desk.sheet, forms([item])).copies(slot.variable) if notebook else []
+    return "\n\n".join(copy.cell.source.strip() for copy in copies)

@@ -1,0 +1,76 @@
+"""Saving a decision about marks, unless what the TA saw has changed since."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from fractions import Fraction
+
+from generator.errors import BlattwerkError
+from grader.overrides import Override, remove_overrides, set_overrides
+from grader.review.desk import Desk
+from grader.review.standing import Slot
+
+MAX_COMMENT = 2000
+_POINTS = re.compile(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)
+
+
+class Outdated(BlattwerkError):
+    """The page that a decision came from no longer shows how things stand."""
+
+
+def decide(desk: Desk, variable: str, seen: Mapping[str, str], points: str, comment: str) -> list[Slot]:
+    """`seen` holds Slot.seen as the page showed it, by student."""
+    comment = re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", comment).strip()
+    with _unchanged(desk, variable, seen) as slots:
+        if len(comment) > MAX_COMMENT:
+            raise BlattwerkError(f"A comment can have up to {MAX_COMMENT} characters.")
+        value = read_points(points, min(slot.part.max_points for slot in slots))
+        overrides = [
+            Override(student, name, value, comment, slot.part.answer)
+            for slot in slots
+            for student, name in _keys(slot) or [(slot.student, variable)]
+        ]
+        set_overrides(desk.root, desk.sheet, overrides, desk.standing.results.students)
+    return slots
+
+
+def take_back(desk: Desk, variable: str, seen: Mapping[str, str]) -> list[Slot]:
+    with _unchanged(desk, variable, seen) as slots:
+        keys = [key for slot in slots for key in _keys(slot)]
+        remove_overrides(desk.root, desk.sheet, keys, desk.standing.results.students)
+    return slots
+
+
+def read_points(text: str, most: float) -> Fraction:
+    text = text.strip()
+    if _POINTS.fullmatch(text) and float(value := Fraction(text.replace(",", "."))) <= most:
+        return value
+    raise BlattwerkError(f"Give points from 0 to {most:g}, with up to two decimals, such as 0.5 or 0,5.")
+
+
+@contextmanager
+def deciding(desk: Desk) -> Iterator[None]:
+    with desk.course.lock():
+        desk.forget_decisions()
+        try:
+            yield
+        finally:
+            desk.forget_decisions()
+
+
+@contextmanager
+def _unchanged(desk: Desk, variable: str, seen: Mapping[str, str]) -> Iterator[list[Slot]]:
+    with deciding(desk):
+        standing = desk.standing
+        slots = [slot for student in seen if (slot := standing.slot(student, variable))]
+        if not slots or [slot.seen for slot in slots] != list(seen.values()):
+            raise Outdated(
+                "Since this page was opened, the answer or its mark has changed. "
+                "Here is how it stands now: look at it, and decide again."
+            )
+        yield slots
+
+
+def _keys(slot: Slot) -> list[tuple[str, str]]:
+    """Rows are changed where they stand, under whichever member and spelling a person gave them."""
+    return [(row.student, row.variable) for row in slot.rows]

@@ -1,0 +1,110 @@
+"""A sheet's files as the page reads them. Each is read again only when it has changed."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from generator.course import Course
+from generator.issued import Issued, issued_path, require_issued
+from generator.item import Layout
+from grader.intake import Decision, Submission, decided, holdings, read_owners
+from grader.overrides import read_overrides
+from grader.results import require_results, results_folder
+from grader.review.grouping import Group, grouped, plain_reasons
+from grader.review.standing import Class, Standing, digest
+
+T = TypeVar("T")
+
+
+def version(*paths: Path) -> tuple[object, ...]:
+    """Changes whenever one of the files is written."""
+    stats = (path.stat() if path.exists() else None for path in paths)
+    return tuple(stat and (stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats)
+
+
+def decision_files(root: Path, sheet: str) -> tuple[Path, Path]:
+    return root / "overrides" / f"{sheet}.csv", root / "overrides" / f"{sheet}.owners.csv"
+
+
+def file_id(name: str, hash: str) -> str:
+    return digest(name, hash)
+
+
+class Desk:
+    def __init__(self, root: Path, sheet: str) -> None:
+        self.root, self.sheet = root, sheet
+        self._results = results_folder(root, sheet) / "results.json"
+        self._issued = issued_path(root, sheet)
+        self._index = root / "submissions" / sheet / holdings.INDEX
+        self._overrides, self._owners = decision_files(root, sheet)
+        self._cache: dict[str, tuple[object, Any]] = {}
+
+    def _kept(self, name: str, key: object, read: Callable[[], T]) -> T:
+        known = self._cache.get(name)
+        if known is None or known[0] != key:
+            known = self._cache[name] = key, read()
+        return cast(T, known[1])
+
+    def forget_decisions(self) -> None:
+        """Before deciding: a coarse clock can give two versions of a file one time."""
+        for name in ("overrides", "standing", "groups", "owners"):
+            self._cache.pop(name, None)
+
+    @property
+    def course(self) -> Course:
+        """Its exercises are loaded again once a key may have been mended."""
+        code = (path for path in sorted((self.root / "exercises").glob("*/*")) if path.is_file())
+        return self._kept("course", version(self.root / "course.toml", *code), lambda: Course(self.root))
+
+    @property
+    def issued(self) -> Issued:
+        return self._kept("issued", version(self._issued), lambda: require_issued(self.root, self.sheet))
+
+    @property
+    def layout(self) -> Layout:
+        course = self.course
+        return Layout(course.library, course.sheet(self.sheet), self.issued.entries)
+
+    @property
+    def standing(self) -> Standing:
+        key = results, overrides = version(self._results, self._overrides)
+        graded = self._kept("results", results, lambda: Class(require_results(self.root, self.sheet)))
+        ids = graded.results.students
+        rows = self._kept(
+            "overrides", (overrides, len(ids)), lambda: read_overrides(self.root, self.sheet, ids)
+        )
+        return self._kept("standing", key, lambda: Standing(graded, rows))
+
+    def groups(self, variable: str, *, everyone: bool) -> list[Group]:
+        def group() -> list[Group]:
+            slots = self.standing.answers(variable) if everyone else self.standing.queue(variable)
+            return grouped(slots, self.issued, plain_reasons(self.course.templates))
+
+        key = variable, everyone, version(self._results, self._overrides, self._issued)
+        return self._kept("groups", key, group)
+
+    @property
+    def files(self) -> dict[str, Submission]:
+        def read() -> dict[str, Submission]:
+            return {file_id(each.file, each.hash): each for each in self._submissions}
+
+        return self._kept("files", version(self._index), read)
+
+    @property
+    def _submissions(self) -> tuple[Submission, ...]:
+        return self._kept(
+            "index", version(self._index), lambda: holdings.load(self._index.parent).submissions
+        )
+
+    @property
+    def owners(self) -> dict[str, list[Decision]]:
+        """The rows about each file. Of several, the last one counts."""
+
+        def read() -> dict[str, list[Decision]]:
+            rows: dict[str, list[Decision]] = {}
+            submissions = self._submissions
+            for row, at in decided(read_owners(self.root, self.sheet), submissions):
+                rows.setdefault(file_id(submissions[at].file, submissions[at].hash), []).append(row)
+            return rows
+
+        return self._kept("owners", version(self._index, self._owners), read)

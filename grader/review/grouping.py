@@ -1,0 +1,89 @@
+"""Which answers one decision is right for.
+
+With personal numbers, equal text is not enough: "4 oder 5" is near one student's truth and far from
+another's, and "B" names another option for each. So the situation must be the same too, unless the
+answer only says that there is none.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from generator.issued import Issued
+from generator.templates import Templates
+from grader.computing import MAX_SHOWN
+from grader.review.standing import Slot
+
+MAX_GROUP = 100  # Each member's notebook is opened, to show every cell that is decided on.
+
+_GIVES_UP = re.compile(
+    r"((leider|sorry|ich|i|habe?|have|das|es) )*"
+    r"(keine ahnung|keine idee|keinen plan|kein plan|keine zeit|wei(ss|s) ((ich|es|leider) )*nicht"
+    r"|nicht (geschafft|bearbeitet|verstanden|gelöst)|no (idea|clue|time)|(don t|dont|do not) know|idk"
+    r"|not (done|attempted|solved)|todo|to do)( (leider|sorry|gehabt))*"
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    slots: tuple[Slot, ...]
+
+    @property
+    def first(self) -> Slot:
+        return self.slots[0]
+
+
+def gives_up(answer: str) -> bool:
+    words = re.sub(r"[\s.,!?:;()'’…]+", " ", answer.casefold()).strip() if len(answer) < 60 else ""
+    return bool(_GIVES_UP.fullmatch(words))
+
+
+def place(slot: Slot) -> tuple[bool, str, str]:
+    """Like answers stand side by side, and no decision moves them."""
+    return not gives_up(slot.part.answer), " ".join(slot.part.answer[:200].casefold().split()), slot.student
+
+
+def plain_reasons(templates: Templates) -> frozenset[str]:
+    """The reasons that rest on an answer's text alone. With any other, the rest of the notebook matters."""
+    marking = templates.texts("marking", "en")
+    own = (marking[key] for key in ("text", "letters", "only_one", "everything"))
+    return frozenset(["", *own, *templates.texts("unreadable", "en").values()])
+
+
+def grouped(slots: Iterable[Slot], issued: Issued, plain: Collection[str]) -> list[Group]:
+    """The slots are those of one variable."""
+    alike: dict[object, list[Slot]] = {}
+    for slot in sorted(slots, key=place):
+        alike.setdefault(_key(slot, issued, plain), []).append(slot)
+    groups = (
+        Group(tuple(members[start : start + MAX_GROUP]))
+        for members in alike.values()
+        for start in range(0, len(members), MAX_GROUP)
+    )
+    return sorted(groups, key=lambda group: place(group.first))
+
+
+def _key(slot: Slot, issued: Issued, plain: Collection[str]) -> object:
+    part, override = slot.part, slot.override
+    if part.reason not in plain or len(part.answer) >= MAX_SHOWN or slot.is_stale or not slot.result.file:
+        return slot.student
+    mark = (part.verdict, part.mistake, part.max_points, override and (override.points, override.comment))
+    if gives_up(part.answer):
+        return mark
+    return mark, part.answer.strip(), part.truth, _situation(slot, issued)
+
+
+def _situation(slot: Slot, issued: Issued) -> object:
+    """The numbers, the order of the options, and the earlier slips that an answer may follow from."""
+    prefix = slot.variable.partition("_")[0]
+    entry = next((id for id, known in issued.entries.items() if f"q{known.number}" == prefix), "")
+    history = [stored for id in slot.team for stored in issued.students.get(id, {}).get(entry, ())]
+    if len({stored.stamp for stored in history}) != 1:
+        return slot.student  # Only the notebook says which of its variants it carries.
+    slips = []
+    for variable, part in slot.result.parts.items():
+        if variable == slot.variable:
+            break
+        if variable.startswith(f"{prefix}_") and part.verdict != "correct":
+            slips.append((variable, part.answer))
+    return history[0].edition, repr(history[0].given), repr(history[0].orders), tuple(slips)

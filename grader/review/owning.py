@@ -1,0 +1,95 @@
+"""Saving a decision about a file: whose it is, that it does not count, or when it came."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from generator.dates import parse_time
+from generator.errors import BlattwerkError
+from grader.intake import Decision, Submission, remove_owners, set_owner, set_time
+from grader.overrides import id_finder
+from grader.review.deciding import Outdated, deciding
+from grader.review.desk import Desk, file_id
+from grader.review.standing import digest
+
+
+class Taken(BlattwerkError):
+    """The student has another notebook, which this one would replace."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What people have decided about one file."""
+
+    file: Submission
+    rows: Sequence[Decision]
+
+    @property
+    def student(self) -> str:
+        return next((row.student for row in reversed(self.rows) if row.student), "")
+
+    @property
+    def time(self) -> str:
+        return next((row.time for row in reversed(self.rows) if row.time), "")
+
+    @property
+    def own_rows(self) -> list[Decision]:
+        """Without the rows about a whole folder or zip."""
+        name = f"/{self.file.file.casefold()}"
+        return [row for row in self.rows if row.hash or name.endswith(f"/{row.file.casefold()}")]
+
+    @property
+    def seen(self) -> str:
+        return digest(self.student, self.time)
+
+
+def ruling(desk: Desk, id: str) -> Ruling:
+    return Ruling(desk.files[id], desk.owners.get(id, ()))
+
+
+def give(desk: Desk, id: str, seen: str, whom: str, *, replacing: bool) -> str:
+    """`whom` is an id, or enough of a name. Returns the id."""
+    with _unchanged(desk, id, seen) as ruled:
+        graded = desk.standing.graded
+        found = graded.search(id_finder(graded.results.students)(whom.strip())) if whom.strip() else []
+        if len(found) != 1:
+            some = ", ".join(f"{graded.results.students[each].name} ({each})" for each in found[:5])
+            fits = f"fits {len(found)} students, such as {some}" if found else "fits no student"
+            raise BlattwerkError(f"'{whom[:80]}' {fits}. Give the id.")
+        student, result = found[0], graded.results.students[found[0]]
+        team = graded.teams[student]
+        rivals = [other for other in desk.owners if ruling(desk, other).student in team]
+        rivals += [file_id(result.file, graded.hashes.get((team[0], result.file), ""))]
+        for rival in () if replacing else filter(None, map(desk.files.get, rivals)):
+            if rival.hash != ruled.file.hash:
+                raise Taken(f"{result.name} ({student}) already has a notebook: {rival.file}.")
+        set_owner(desk.root, desk.sheet, ruled.file, student)
+    return student
+
+
+def discard(desk: Desk, id: str, seen: str) -> None:
+    with _unchanged(desk, id, seen) as ruled:
+        set_owner(desk.root, desk.sheet, ruled.file, None)
+
+
+def date(desk: Desk, id: str, seen: str, time: str) -> None:
+    zone = desk.course.settings.timezone
+    moment = parse_time(time, zone)
+    if moment != parse_time(time, zone, end_of_day=True):
+        raise BlattwerkError("Give the time of day too, as in 2027-01-15 23:59.")
+    with _unchanged(desk, id, seen) as ruled:
+        set_time(desk.root, desk.sheet, ruled.file, moment.isoformat(" ", "minutes"))
+
+
+def take_back(desk: Desk, id: str, seen: str) -> None:
+    with _unchanged(desk, id, seen) as ruled:
+        remove_owners(desk.root, desk.sheet, ruled.own_rows)
+
+
+@contextmanager
+def _unchanged(desk: Desk, id: str, seen: str) -> Iterator[Ruling]:
+    with deciding(desk):
+        ruled = ruling(desk, id)
+        if ruled.seen != seen:
+            raise Outdated("Since this page was opened, someone has decided about this file. Look again.")
+        yield ruled

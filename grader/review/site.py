@@ -1,0 +1,82 @@
+"""What all pages share: the frame around them, lists cut into pages, and the files they load."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from flask import Response, get_flashed_messages, request, url_for
+
+from generator import printing
+from generator.errors import BlattwerkError
+from generator.markup import to_html, to_inline_html
+from generator.templates import Templates
+from grader.results import FileResult
+from grader.review.deciding import Outdated
+from grader.review.desk import Desk, file_id
+from grader.review.regrading import Regrader
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+_TEMPLATES = Templates()
+_TEMPLATES.add_filters(
+    {"html": to_html, "html_inline": to_inline_html, "points": partial(printing.points, language="en")}
+)
+_TEMPLATES.jinja.globals.update(url=url_for, file_id=file_id)
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    rows: Sequence[T]
+    number: int
+    last: int
+    total: int
+
+    def link(self, number: int) -> str:
+        arguments: dict[str, Any] = {**request.args, **(request.view_args or {}), "page": number}
+        return url_for(request.endpoint or "", **arguments)
+
+
+def paged(rows: Sequence[T]) -> Page[T]:
+    last = max(1, -(-len(rows) // PAGE_SIZE))
+    number = min(max(1, request.args.get("page", 1, type=int)), last)
+    return Page(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))
+
+
+def refusal_status(error: BlattwerkError | OSError | None) -> int:
+    return 200 if error is None else 409 if isinstance(error, Outdated) else 422
+
+
+def plain_page(name: str, status: int, **context: Any) -> Response:
+    page = _TEMPLATES.render(f"review/{name}.html.j2", **context)
+    return Response(page.encode("utf-8", "replace"), status, mimetype="text/html")
+
+
+@dataclass(frozen=True)
+class Site:
+    desk: Desk
+    regrader: Regrader
+
+    def render(self, name: str, status: int = 200, **context: Any) -> Response:
+        standing = self.desk.standing
+        return plain_page(
+            name,
+            status,
+            sheet=self.desk.sheet,
+            students=standing.results.students,
+            open_answers=sum(count for count, _ in standing.progress.values()),
+            open_files=len(self.open_files()),
+            similar=len(standing.results.similar),
+            regrader=self.regrader,
+            notices=get_flashed_messages(with_categories=True),
+            **context,
+        )
+
+    def open_files(self) -> list[FileResult]:
+        """Those that could not be marked, and those whose lateness is undecided."""
+        results = self.desk.standing.results
+        undated = {student.file for student in results.students.values() if student.reason}
+        return [
+            f for f in results.files if f.state == "problem" or (f.state == "graded" and f.file in undated)
+        ]

@@ -1,0 +1,170 @@
+"""Where a sheet stands: the last results, overlaid with every decision saved since."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from unicodedata import normalize
+
+from grader.marks import NEEDS_A_PERSON
+from grader.overrides import Key, Override
+from grader.results import PartResult, Results, StudentResult
+
+
+def digest(*facts: object) -> str:
+    return sha256(ascii(facts).encode()).hexdigest()[:20]
+
+
+def folded(text: str) -> str:
+    """For searching: Müller, Mueller and MULLER are the same."""
+    plain = "".join(c for c in normalize("NFKD", text.casefold()) if c.isalnum() or c.isspace())
+    return plain.replace("ae", "a").replace("oe", "o").replace("ue", "u")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One part of one student's or team's work. `rows` are the overrides about it, from any member."""
+
+    team: tuple[str, ...]
+    variable: str
+    result: StudentResult
+    file_hash: str
+    rows: tuple[Override, ...]
+
+    @property
+    def student(self) -> str:
+        return self.team[0]
+
+    @property
+    def part(self) -> PartResult:
+        return self.result.parts[self.variable]
+
+    @property
+    def override(self) -> Override | None:
+        return self.rows[0] if self.rows else None
+
+    @property
+    def judged(self) -> str:
+        """The answer that the override was about. For a row typed without one, the results remember it."""
+        if self.override and self.override.answer is not None:
+            return self.override.answer
+        return self.part.override.answer if self.part.override else self.part.answer
+
+    @property
+    def is_stale(self) -> bool:
+        if self.override and self.override.answer is None:
+            return bool(self.part.override and self.part.override.stale)
+        return bool(self.override and not self.override.is_about(self.part.answer))
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_stale if self.override else self.part.verdict in NEEDS_A_PERSON
+
+    @property
+    def points(self) -> float | None:
+        """None while a person has yet to decide, or until a mark that was taken back is made again."""
+        if self.is_open or (self.part.override and not self.override):
+            return None
+        return float(self.override.points) if self.override else self.part.points
+
+    @property
+    def seen(self) -> str:
+        """Changes with anything that a decision rests on, and with the decision."""
+        part = self.part
+        return digest(self.team, self.file_hash, part.answer, part.truth, part.max_points, self.rows)
+
+
+@dataclass(frozen=True)
+class Class:
+    """The results, with the indexes that are made once for each grading."""
+
+    results: Results
+
+    @cached_property
+    def teams(self) -> dict[str, tuple[str, ...]]:
+        members: dict[str, list[str]] = {}
+        for id, student in self.results.students.items():
+            members.setdefault(student.team, []).append(id)
+        return {id: tuple(ids) if team else (id,) for team, ids in members.items() for id in ids}
+
+    @cached_property
+    def variables(self) -> list[str]:
+        return self.results.variables()
+
+    @cached_property
+    def hashes(self) -> dict[tuple[str, str], str]:
+        """Of the file that was marked, by a team's first member and the file's name."""
+        graded = (file for file in self.results.files if file.state == "graded")
+        return {(self.teams[f.student][0], f.file): f.hash for f in graded if f.student in self.teams}
+
+    @cached_property
+    def doubtful(self) -> dict[str, set[str]]:
+        """By variable. Those without a notebook to look at are settled through their files."""
+        found: dict[str, set[str]] = {}
+        for id, student in self.results.students.items():
+            for variable, part in student.parts.items() if student.file else ():
+                if part.verdict in NEEDS_A_PERSON:
+                    found.setdefault(variable, set()).add(self.teams[id][0])
+        return found
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {id: folded(f"{id} {s.name} {s.team}") for id, s in self.results.students.items()}
+
+    def search(self, query: str) -> list[str]:
+        if query.strip() in self.results.students:
+            return [query.strip()]
+        words = folded(query).split()
+        return [id for id, text in self._names.items() if all(word in text for word in words)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    graded: Class
+    overrides: Mapping[Key, Override]
+
+    @property
+    def results(self) -> Results:
+        return self.graded.results
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, tuple[Override, ...]]]:
+        rows: dict[str, dict[str, tuple[Override, ...]]] = {}
+        for override in self.overrides.values():
+            if team := self.graded.teams.get(override.student):
+                by_team = rows.setdefault(override.variable.lower(), {})
+                by_team[team[0]] = (*by_team.get(team[0], ()), override)
+        return rows
+
+    def slot(self, student: str, variable: str) -> Slot | None:
+        result = self.results.students.get(student)
+        if result is None or variable not in result.parts:
+            return None
+        team = self.graded.teams[student]
+        rows = self._rows.get(variable.lower(), {}).get(team[0], ())
+        return Slot(team, variable, result, self.graded.hashes.get((team[0], result.file), ""), rows)
+
+    def of_student(self, student: str) -> list[Slot]:
+        return [slot for name in self.results.students[student].parts if (slot := self.slot(student, name))]
+
+    def queue(self, variable: str) -> Iterator[Slot]:
+        """What needs a person, and what a person has decided."""
+        students = self.graded.doubtful.get(variable, set()) | self._rows.get(variable.lower(), {}).keys()
+        return filter(None, (self.slot(student, variable) for student in students))
+
+    def answers(self, variable: str) -> Iterator[Slot]:
+        slots = (self.slot(id, variable) for id, team in self.graded.teams.items() if id == team[0])
+        return (slot for slot in slots if slot and (slot.result.file or slot.rows))
+
+    @cached_property
+    def progress(self) -> dict[str, tuple[int, int]]:
+        """By variable, how many answers are open and how many are decided."""
+        states = {name: [slot.is_open for slot in self.queue(name)] for name in self.graded.variables}
+        return {name: (sum(each), len(each) - sum(each)) for name, each in states.items()}
+
+    def comments(self, variable: str) -> list[Override]:
+        """One of each decision with a comment, this part's first. The order holds as more are added."""
+        own = variable.lower()
+        rows = sorted(self.overrides.values(), key=lambda row: row.variable.lower() != own)
+        distinct = {(row.variable.lower() == own and (row.points,), row.comment): row for row in rows}
+        return [row for row in distinct.values() if row.comment]

@@ -1,0 +1,103 @@
+"use strict";
+const byId = (id) => document.getElementById(id);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const isPlain = (event) => !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
+const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+
+// On every page: / searches, and the arrows walk through a list.
+document.addEventListener("keydown", (event) => {
+  const target = event.target;
+  const isTyping = target.matches("input, textarea") && !(target.id === "points" && !target.value);
+  if (!isPlain(event) || isTyping) return;
+  const rows = all("a.row");
+  if (event.key === "/") byId("search").select();
+  else if (event.key in STEPS && rows.length) rows[Math.max(0, rows.indexOf(target) + STEPS[event.key])]?.focus();
+  else return;
+  event.preventDefault();
+});
+
+function takeDecisions(form) {
+  const [points, comment, reusable] = [byId("points"), byId("comment"), all("#reuse button")];
+  const isEdited = () => [points, comment].some((field) => field.value !== field.defaultValue);
+  let isSent = false;
+
+  function move(address) {
+    if (address && !isEdited()) location.assign(address);
+  }
+  function reuse(button) {
+    comment.value = button.dataset.comment;
+    points.value = button.dataset.points || points.value;
+    points.focus();
+    points.select();
+  }
+  function onKey(event) {
+    const { key, target } = event;
+    const offered = reusable.filter((button) => !button.hidden);
+    const lettered = reusable.find((button) => button.dataset.key === key);
+    if (key === "Enter" && !event.shiftKey && (target === points || target === comment)) {
+      if (event.repeat) return true; // A key that is held down decides nothing unseen.
+      if (points.value.trim() || isEdited()) form.requestSubmit();
+      else move(form.dataset.next || "/");
+    } else if (key === "Escape") {
+      form.reset();
+      points.select();
+    } else if (target === points && key in STEPS) {
+      move(key === "ArrowUp" ? form.dataset.previous : form.dataset.next);
+    } else if (target === points && lettered) {
+      reuse(lettered);
+    } else if (key in STEPS && offered.includes(target)) {
+      (offered[offered.indexOf(target) + STEPS[key]] ?? comment).focus();
+    } else if (key === "ArrowDown" && target === comment && comment.selectionStart === comment.value.length) {
+      offered[0]?.focus();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  form.addEventListener("keydown", (event) => {
+    if (isPlain(event) && onKey(event)) event.preventDefault();
+  });
+  form.addEventListener("submit", (event) => {
+    if (isSent) event.preventDefault();
+    isSent = true;
+    byId("status").textContent = "Saving …";
+  });
+  addEventListener("pageshow", () => (isSent = false));
+  comment.addEventListener("input", () => {
+    const wanted = comment.value.trim().toLowerCase();
+    for (const button of reusable) {
+      button.hidden = wanted ? !button.dataset.comment.toLowerCase().includes(wanted) : !button.dataset.key;
+    }
+  });
+  for (const button of reusable) button.addEventListener("click", () => reuse(button));
+  points.select();
+}
+
+// Totals and lists follow the results, which are brought up to date after each decision.
+async function refresh() {
+  const response = await fetch(byId("main") ? location.href : "/");
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const focused = document.activeElement.getAttribute("href");
+  for (const element of all("[data-live]")) element.replaceWith(fresh.getElementById(element.id) ?? element);
+  all("main a").find((link) => link.getAttribute("href") === focused)?.focus();
+}
+
+async function watch(wasBehind) {
+  let [behind, trouble] = [false, ""];
+  try {
+    const status = await (await fetch("/status")).json();
+    behind = status.behind;
+    trouble = status.error && `Your decisions are saved, but the results lack some. ${status.error}`;
+    if (wasBehind && !behind) await refresh();
+  } catch {
+    trouble = "The server is gone. What was saved is safe. Run blattwerk review again, and open its new address.";
+  }
+  byId("status").textContent = trouble ? "" : behind ? "Updating the results …" : "Results are up to date";
+  Object.assign(byId("trouble"), { textContent: trouble, hidden: !trouble });
+  setTimeout(watch, behind ? 300 : 2000, behind);
+}
+
+if (location.search.startsWith("?token=")) history.replaceState(null, "", location.pathname);
+if (byId("decision")) takeDecisions(byId("decision"));
+watch(byId("status").dataset.behind === "true");
