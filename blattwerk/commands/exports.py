@@ -1,0 +1,202 @@
+"""The commands that hand results to other systems."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from blattwerk.terminal import SheetName, Unisolated, say, showing_progress, shown
+
+if TYPE_CHECKING:
+    from generator.course import Course
+    from generator.settings import Sheet
+    from grader.exports.files import Exported
+    from grader.results import Results
+
+MAX_NAMES = 200
+
+app = typer.Typer(help="Results and sheets for other systems.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def moodle(
+    sheet: SheetName,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[WORKSHEET]", help="The same as --worksheet.")
+    ] = None,
+    worksheet: Annotated[Path | None, typer.Option(help="The assignment's grading worksheet.")] = None,
+    sheets: Annotated[
+        bool, typer.Option("--sheets", help="Zip the personal sheets as feedback files.")
+    ] = False,
+    questions: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="A question bank with N variants of each exercise."),
+    ] = None,
+) -> None:
+    """Fill in Moodle's grading worksheet, and zip the feedback."""
+    from generator.course import Course
+    from grader.exports import moodle
+    from grader.exports.current import is_graded
+    from grader.exports.questions import export_questions
+
+    course, worksheet = Course.here(), _one(file, worksheet)
+    settings = course.sheet(sheet)
+    if sheets:
+        _report(moodle.export_sheets(course, settings, worksheet))
+    if questions:
+        with showing_progress() as progress:
+            bank = export_questions(course, settings, questions, progress)
+        _report(bank)
+    if worksheet and (not (sheets or questions) or is_graded(course, settings.name)):
+        _report(moodle.export_grades(course, settings, _results(course, settings), worksheet))
+    elif not (sheets or questions):
+        _report(moodle.export_feedback(course, settings, _results(course, settings)))
+
+
+@app.command()
+def canvas(
+    sheet: SheetName,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[GRADEBOOK]", help="The same as --gradebook.")
+    ] = None,
+    gradebook: Annotated[Path | None, typer.Option(help="The file from Grades > Export.")] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The assignment's name or number. [default: the sheet's name or title]")
+    ] = None,
+) -> None:
+    """Fill in one assignment of Canvas's gradebook."""
+    from generator.course import Course
+    from generator.errors import BlattwerkError
+    from grader.exports.canvas import export_gradebook
+
+    course, gradebook = Course.here(), _one(file, gradebook)
+    settings = course.sheet(sheet)
+    if gradebook is None:
+        raise BlattwerkError("Give the file from Canvas's Grades > Export: --gradebook FILE")
+    _report(export_gradebook(course, settings, _results(course, settings), gradebook, column))
+
+
+@app.command()
+def handout(
+    sheet: SheetName,
+    feedback: Annotated[
+        bool | None, typer.Option(help="Add the feedback. [default: once graded, unless it holds solutions]")
+    ] = None,
+    url: Annotated[str, typer.Option(help="Where the zips will be published, for the column of links.")] = "",
+) -> None:
+    """Write one zip per student under an unguessable name, and a table for a mail merge."""
+    from generator.course import Course
+    from grader.exports.current import is_graded
+    from grader.exports.handout import export_handout
+
+    course = Course.here()
+    settings = course.sheet(sheet)
+    is_wanted = is_graded(course, settings.name) if feedback is None else feedback
+    results = _results(course, settings) if is_wanted else None
+    if results and results.solutions and not feedback:
+        results = None
+        say("Note: The feedback holds worked solutions, so it is left out. To hand it out: --feedback")
+    with showing_progress() as progress:
+        exported = export_handout(course, settings, results, url, progress)
+    _report(exported)
+
+
+@app.command()
+def nbgrader(
+    sheet: SheetName,
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or one from an earlier export.")
+    ],
+    unisolated: Unisolated = False,
+) -> None:
+    """Make an nbgrader course that marks personal notebooks as Blattwerk does."""
+    from importlib.util import find_spec
+
+    from generator.course import Course
+    from generator.errors import BlattwerkError
+
+    course = Course.here()
+    settings = course.sheet(sheet)
+    # A mere folder of that name has no origin.
+    if not (spec := find_spec("nbgrader")) or not spec.origin:
+        raise BlattwerkError('This needs nbgrader beside Blattwerk. Run: pip install "blattwerk[nbgrader]"')
+    from grader.exports.nbgrader.course import export_course
+
+    _report(export_course(course, settings, folder, unisolated=unisolated))
+
+
+def grades(
+    threshold: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SHARE", help="Of all points, to pass: 0.5 or 50%. [default: pass_share in course.toml]"
+        ),
+    ] = None,
+) -> None:
+    """Write the term's table over all sheets, and say who has passed."""
+    from generator.course import Course
+    from generator.errors import BlattwerkError
+    from generator.storage import write_file
+    from generator.tables import csv_bytes, xlsx_bytes
+    from grader import term
+    from grader.exports.current import is_graded
+    from grader.exports.files import Exported
+
+    course, report = Course.here(), Exported()
+    share = term.parse_threshold(f"{course.settings.pass_share:.9f}" if threshold is None else threshold)
+    sheets: dict[str, dict[str, term.Score]] = {}
+    for name in course.sheet_names():
+        if not is_graded(course, name):
+            report.name("Not graded yet, so not counted", name)
+            continue
+        sheet = course.sheet(name)
+        results = _results(course, sheet)
+        sheets[name] = {id: term.score(sheet, result) for id, result in results.students.items()}
+        if any(file.state == "problem" and not file.student for file in results.files):
+            report.name("With files that are nobody's yet, which may change an outcome", name)
+    if not sheets:
+        raise BlattwerkError("No sheet is graded yet. Run: blattwerk grade SHEET PATH")
+    outcomes = {s.id: term.outcome([each[s.id] for each in sheets.values()], share) for s in course.roster}
+    for id in (id for id, outcome in outcomes.items() if outcome == "open"):
+        report.name("Open until their review is settled", id)
+    rows = list(term.term_rows(course.roster, sheets, share))
+    for suffix, data in (("csv", csv_bytes(rows)), ("xlsx", xlsx_bytes(rows))):
+        write_file(path := course.root / "results" / f"grades.{suffix}", data)
+        report.written[path] = f"the term's table over {', '.join(sheets)}"
+    counts = Counter(outcomes.values())
+    say(
+        f"With {float(share * 100):g} % to pass: "
+        + ", ".join(f"{counts[o]} {o}" for o in ("passed", "failed", "open"))
+        + "."
+    )
+    _report(report)
+
+
+def _one(argument: Path | None, option: Path | None) -> Path | None:
+    if argument and option and argument != option:
+        raise typer.BadParameter(f"give one file, not both {argument} and {option}.")
+    return argument or option
+
+
+def _results(course: "Course", sheet: "Sheet") -> "Results":
+    from blattwerk.commands.grading import summarise
+    from grader.exports.current import current
+
+    with showing_progress() as progress:
+        graded, is_regraded = current(course, sheet, progress)
+    if is_regraded:
+        say(f"results/{sheet.name} was not up to date, so the sheet was graded again.")
+        if graded.changes != []:
+            summarise(graded)
+    return graded.results
+
+
+def _report(exported: "Exported") -> None:
+    for notice in exported.notices:
+        say(f"Note: {notice}")
+    for cause, names in exported.listed.items():
+        more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
+        say(f"{cause}: {', '.join(names[:MAX_NAMES])}{more}")
+    for path, what in exported.written.items():
+        say(f"Wrote {shown(path)}: {what}")

@@ -1,0 +1,1 @@
+"""A real nbgrader course whose marks are Blattwerk's."""
