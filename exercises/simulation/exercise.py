@@ -1,0 +1,79 @@
+"""Estimating bias² and variance by simulation, on a fixed design where both have exact values."""
+
+import numpy as np
+
+from blattwerk import Exercise, Number, Numbers, Rational, Rng, require
+
+exercise = Exercise(hidden="claims")
+TRUE = ("close_points", "bare_edges", "few_fits_decide", "fixed_design_settles")
+FALSE = ("more_runs_help", "interpolation_is_safe", "noise_grows", "only_rounding", "too_rigid")
+
+
+@exercise.draw
+def draw(rng: Rng) -> dict[str, object]:
+    x, sigma, true = np.linspace(0, 1, int(rng.integer(20, 32))), rng.integer(3, 9), rng.integer(2, 3)
+    height, speed, phase = rng.numpy.uniform([1, 6, 0], [2.5, 23, 7])
+    fs = np.rint(int(sigma) * (3 + 4 * x + height * np.sin(speed * x + phase))).astype(int)
+    degrees = [rng.integer(low, high) for low, high in ((1, 3), (4, 6), (7, 9), (11, 13))]
+    claims = rng.sample(TRUE, true) + rng.sample(FALSE, 5 - true)
+    return {"fs": fs, "sigma": sigma, "degrees": degrees, "claims": claims}
+
+
+@exercise.code(points=3, inputs=lambda rng: [(rng.numpy.random((9, n)), rng.numpy.random(n)) for n in (4, 6)])
+def decompose(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    return np.mean((predictions.mean(axis=0) - truth) ** 2), np.mean(predictions.var(axis=0))
+
+
+@decompose.mistake(credit="1/2")
+def divides_by_n_minus_1(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    return np.mean((predictions.mean(axis=0) - truth) ** 2), np.mean(predictions.var(axis=0, ddof=1))
+
+
+@decompose.mistake(credit="1/2")
+def wrong_axis(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    return np.mean((predictions.mean(axis=0) - truth) ** 2), np.mean(predictions.var(axis=1))
+
+
+@decompose.mistake(credit="1/2")
+def bias_averaged_then_squared(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    return np.mean(predictions.mean(axis=0) - truth) ** 2, np.mean(predictions.var(axis=0))
+
+
+@exercise.step
+def terms(fs: Numbers, sigma: Number, degrees: Numbers) -> list[Numbers]:
+    """Bias² and variance by degree. The mean fit is f's projection on the discrete Chebyshev polynomials."""
+    require(min(degrees[2:], default=0) >= 5, "it takes three degrees or more; from the third on, at least 5")
+    require(max(degrees) < min(len(fs), 16), "no degree may pass 15 or reach the number of points")
+    n, f = len(fs), np.array([int(value) if value.is_Integer else value for value in fs], dtype=object)
+    basis = [np.ones(n, dtype=object), x := np.arange(1 - n, n, 2).astype(object)]
+    for k in range(1, max(degrees)):
+        basis.append(((2 * k + 1) * x * basis[k] - k * (n**2 - k**2) * basis[k - 1]) // (k + 1))
+    missed = f @ f - np.cumsum([Rational((p @ f) ** 2, p @ p) for p in basis])
+    return [(missed[degree] / n, sigma**2 * (degree + 1) / n) for degree in degrees]
+
+
+@exercise.number(points=2, minimum=0, tolerance="4/100")
+def bias2(terms: tuple[Numbers, ...]) -> Number:
+    require(terms[0][0] >= terms[0][1], "the first degree's bias² would drown in the simulation's noise")
+    return terms[0][0]
+
+
+@exercise.number(points=2, minimum=0, tolerance="6/100")
+def variance(terms: tuple[Numbers, ...]) -> Number:
+    return terms[2][1]
+
+
+@exercise.number(points=2, count=True, minimum=0)
+def best_degree(terms: tuple[Numbers, ...], degrees: Numbers, sigma: Number, fs: Numbers) -> Number:
+    (lowest, best), (second, _), *_ = sorted(zip(map(sum, terms), degrees, strict=True))
+    require(second - lowest >= 3 * sigma**2 / (2 * len(fs)), "a simulation cannot tell the best degree")
+    return best
+
+
+@exercise.choice(points=2, options=lambda claims: claims, several=True)
+def random_design(claims: tuple[str, ...]) -> set[str]:
+    return set(claims) & set(TRUE)
+
+
+variance.mistakes(credit="1/2", sigma_squared_as_scale=lambda variance, sigma: variance * sigma**2)
+variance.mistakes(noise_drawn_once=lambda: 0)
