@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from blattwerk.commands import authoring, grading, sheets, students
+from blattwerk.commands import authoring, exports, grading, review, sheets, students
 
 app = typer.Typer(
     help="Personal exercise sheets with exact answers, marked as a good human marker would.",
@@ -17,12 +17,13 @@ app = typer.Typer(
 )
 for command in (
     *(sheets.demo, sheets.init, sheets.generate, sheets.key),
-    grading.grade,
+    *(grading.grade, review.review, exports.grades),
     *(students.validate, students.practice),
     *(authoring.new, authoring.preview, authoring.verify),
 ):
     app.command()(command)
 app.command("list")(authoring.list_exercises)
+app.add_typer(exports.app, name="export")
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ SECRET = "demo: this secret is public, so make a real course with blattwerk init
 def run_demo(folder: Path, language: str, progress: Progress) -> Graded:
     if folder.exists() and any(folder.iterdir()):
         _clear(folder)
+    write_file(folder / ".demo", b"")  # Empty until the demo is complete.
     new_course(folder, language, students=STUDENTS, secret=SECRET)
     course = Course(folder.resolve())
     sheet = course.sheet(SHEET)
@@ -49,7 +50,10 @@ def _contents(folder: Path) -> list[str]:
 def _clear(folder: Path) -> None:
     """Only an earlier demo that nobody has worked in is replaced."""
     listing = folder / ".demo"
-    if not listing.is_file() or listing.read_text(encoding="utf-8").splitlines() != _contents(folder):
+    if not listing.is_file() or listing.read_text(encoding="utf-8").splitlines() not in (
+        [],
+        _contents(folder),
+    ):
         raise BlattwerkError(
             f"{folder} holds files that the demo did not make. Remove it, or name another folder."
         )

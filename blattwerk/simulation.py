@@ -18,14 +18,18 @@ from generator.values import Value
 
 
 def simulate_class(course: Course, sheet: Sheet, *, mishaps: bool = False) -> Iterator[tuple[str, bytes]]:
-    """File names and notebooks. `mishaps` adds what a real week brings: gaps, damage, code and copying."""
+    """File names and notebooks.
+
+    `mishaps` adds what a real week brings: gaps, damage, code, copying, and a slip that nobody foresaw.
+    """
     issued = require_issued(course.root, sheet.name)
     layout = Layout(course.library, sheet, issued.entries)
     previous: list[Item] = []
     for position, student in enumerate(course.roster):
         rng, items = random.Random(student.id), layout.items(issued.students[student.id])
-        cells = {name: source for item in items for name, source in _work(item, rng, rng.uniform(0.55, 0.95))}
         mishap = _MISHAPS.get(position, "") if mishaps else ""
+        skill, sums = rng.uniform(0.4, 0.99), mishaps and position % 3 == 1
+        cells = dict(cell for item in items for cell in _work(item, rng, skill, sums))
         first = next(iter(items[0].variables.values()))
         if mishap == "copies":
             cells = {item.variables[p.name]: filled(item, p) for item in previous for p in item.parts}
@@ -52,7 +56,7 @@ def fill_in(notebook: bytes, cells: Mapping[str, str]) -> bytes:
     return json.dumps(content, ensure_ascii=False).encode()
 
 
-def _work(item: Item, rng: random.Random, skill: float) -> Iterator[tuple[str, str]]:
+def _work(item: Item, rng: random.Random, skill: float, sums: bool) -> Iterator[tuple[str, str]]:
     """Each part is worked from the student's own earlier results, as people do."""
     own: dict[str, Value] = {}
     for part in item.parts:
@@ -60,6 +64,8 @@ def _work(item: Item, rng: random.Random, skill: float) -> Iterator[tuple[str, s
         if part.kind in ("code", "text"):
             yield variable, filled(item, part)
         elif rng.random() > (1 - skill) / 4 and (value := _result(item, part, own, rng, skill)) is not None:
+            if sums and part.name == "mse" and (predictions := item.variant.givens.get("predictions")):
+                value = item.variant.values[part.name] * len(predictions)  # added up, but not averaged
             own[part.name] = value
             yield variable, f"{variable} = {_spelling(item, part, value, rng)}"
 
@@ -79,7 +85,10 @@ def _result(item: Item, part: Part, own: Mapping[str, Value], rng: random.Random
                 if part.several
                 else rng.choice(variant.keys(part))
             )
-        return value + 1 if part.count or rng.random() < 0.3 else value * 2
+        # Slips of arithmetic differ from student to student.
+        if part.count:
+            return value + rng.choice([step for step in (-2, -1, 1, 2) if value + step > 0] or [1])
+        return value * rng.choice([5, 6, 7, 8, 12, 13, 14, 15, 20]) / 10
     return value
 
 

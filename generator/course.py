@@ -164,6 +164,10 @@ def _entries(tables: list[dict[str, Any]]) -> tuple[tuple[Entry, ...], dict[str,
 def _entry(table: dict[str, Any], pool: str | None) -> Entry:
     if "use" not in table:
         raise BlattwerkError('say which exercise this is, as in use = "NAME". See: blattwerk list')
+    if misplaced := sorted(table.keys() & {"due", "teams", "late", "extensions", "credit", "limits"}):
+        raise BlattwerkError(
+            f"`{misplaced[0]}` is a setting of the sheet. Move it above the first [[exercise]]."
+        )
     own: dict[str, Any] = {key: table[key] for key in ("use", "id", "given", "points") if key in table}
     options = {key: value for key, value in table.items() if key not in own}
     entry = _convert({"id": table["use"], **own, "options": options, "pool": pool}, Entry, "its settings")

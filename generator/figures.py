@@ -46,7 +46,7 @@ def figure_svg(variant: Variant, name: str, language: str, cache: Path | None = 
         buffer = io.BytesIO()
         figure.savefig(buffer, format="svg", bbox_inches="tight", metadata={"Date": None, "Creator": None})
     if cache:
-        write_file(path, buffer.getvalue())
+        write_file(path, buffer.getvalue(), racing=True)
     return buffer.getvalue()
 
 

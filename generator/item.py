@@ -67,8 +67,14 @@ class Item:
             assert title is not None
             raise title.error(f"the section '{' / '.join(keys[0])}' is missing.")
         is_solution = keys[0][1:] == ("solution",)
-        text = section.render(self.variant.values if is_solution else self.variant.visible)
-        return IMAGE.sub(rf"\1(q{self.number}-\2.svg)", text) if "![" in text else text
+        if (place := (language, keys[0])) not in self._texts:
+            text = section.render(self.variant.values if is_solution else self.variant.visible)
+            self._texts[place] = IMAGE.sub(rf"\1(q{self.number}-\2.svg)", text) if "![" in text else text
+        return self._texts[place]
+
+    @cached_property
+    def _texts(self) -> dict[tuple[str, Key], str]:
+        return {}
 
     def option(self, language: str, part: Part, key: str) -> str:
         return self.text(language, (part.name, key), ("options", key))

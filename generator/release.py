@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 
 import msgspec
 
@@ -29,9 +29,10 @@ from generator.workers import Progress, silent, spread
 
 FORMATS = ("ipynb", "md", "tex", "pdf", "html")
 DEFAULT_FORMATS = FORMATS[:4]
+TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
 
 Job = tuple[Student, Record, tuple[str, ...]]
-Done = tuple[dict[str, Files], bool]  # the files by format, and whether the PDF had to leave the name out
+Done = tuple[dict[str, Files], list[str]]  # the files by format, and the formats that leave the name out
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,10 @@ def generate(
         for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
             manifest.students[student.id].formats |= files
             if unprintable:
-                notices.append(f"No font covers the name of {student.id}, so the PDF shows the id alone.")
+                shown = " and ".join(f".{each}" for each in unprintable)
+                notices.append(
+                    f"No font covers the name of {student.id} in {shown}, so only the id is shown."
+                )
         manifest.save()
         _print_files(
             course, sheet, issued, Renderer(course.templates, boxes), print_file, bool(jobs), progress
@@ -109,9 +113,9 @@ def _refuse_to_forget(course: Course, sheet: Sheet, reissue: bool) -> None:
         return
     if any((course.root / "submissions" / sheet.name).glob("*")):
         raise BlattwerkError(
-            f"issued/{sheet.name}.json is missing, but notebooks for this sheet have been handed in. Restore it "
-            "from a backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet "
-            "and roster are unchanged, and `grade` holds back every notebook whose numbers differ."
+            f"issued/{sheet.name}.json is missing, but notebooks have been handed in. Restore it from a "
+            "backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet and "
+            "roster are unchanged, and `grade` holds back every notebook whose numbers differ."
         )
 
 
@@ -157,7 +161,7 @@ def _writer(
                     path = f"{folder}/{sheet.name}/{student.id}/{name}"
                     write_file(root / path, data)
                     written[format][path] = len(data)
-        return written, "pdf" in formats and renderer.unprintable(document)
+        return written, [each for each in TYPESET if each in formats and renderer.unprintable(document, each)]
 
     yield write
 

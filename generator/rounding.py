@@ -4,6 +4,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from functools import lru_cache
 from itertools import count
 
 import sympy
@@ -55,6 +56,11 @@ def distinguishable(a: sympy.Expr, b: sympy.Expr) -> bool:
         x, y = a.p * b.q, b.p * a.q
         if abs(x - y) * 10**PLACES > 2 * a.q * b.q and abs(x - y) * 10**8 > abs(x):
             return True
+    return _distinguishable(a, b)
+
+
+@lru_cache(maxsize=4096)
+def _distinguishable(a: sympy.Expr, b: sympy.Expr) -> bool:
     first, second = as_fraction(a), as_fraction(b)
     if first is None or second is None:
         return not equal(a, b)

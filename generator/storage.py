@@ -1,7 +1,6 @@
 """Files on disk: decoding what users saved, and writing so that no crash leaves half a file."""
 
 import os
-import secrets
 from pathlib import Path
 
 from generator.errors import BlattwerkError
@@ -11,8 +10,9 @@ def decode(data: bytes, name: str) -> str:
     """The text of a file that a person saved, with Unix line ends."""
     from charset_normalizer import from_bytes
 
-    # The threshold is off: among three encodings, "decodes at all" is the better test of short files.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # In short files the library's guess goes astray, and what is valid UTF-8 is meant as UTF-8.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise BlattwerkError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
@@ -22,10 +22,13 @@ def read_text(path: Path) -> str:
     return decode(path.read_bytes(), str(path))
 
 
-def write_file(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Replace a file in one step. Records are `durable`: they also survive a power cut."""
+def write_file(path: Path, data: bytes, *, durable: bool = False, racing: bool = False) -> None:
+    """Replace a file in one step. Records are `durable`: they also survive a power cut.
+
+    What a killed process leaves behind is reused next time, unless other processes are `racing` for the file.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(6)}.partial")
+    partial = path.with_name(f".{os.getpid() if racing else path.name}.partial")
     try:
         with partial.open("wb") as file:
             file.write(data)

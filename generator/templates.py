@@ -1,7 +1,7 @@
 """Jinja templates and interface texts: a course's own first, then the built-in ones."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -16,9 +16,15 @@ from generator.storage import read_text
 BUILT_IN = Path(str(files("blattwerk.templates")))
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        # Jinja's own ChainMap is copied at each render, which takes longer than a short template does.
+        return {**self.globals, **(d or {})}
+
+
 def environment(**options: Any) -> jinja2.Environment:
     """Jinja with delimiters that cannot collide with TeX's braces."""
-    return jinja2.Environment(
+    return _Environment(
         variable_start_string="<<",
         variable_end_string=">>",
         block_start_string="<%",

@@ -99,18 +99,27 @@ class Finder:
     def _is_typed(self, variable: str, value: str) -> bool:
         part = self.parts[variable]
         names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", value)) - {symbol.name for symbol in part.symbols}
-        is_bound = bool(names) and not names.isdisjoint(self._bound)
+        is_bound = bool(names) and not names.isdisjoint(self._bound(variable))
         if part.kind in ("choice", "text"):
-            is_plain = looks_like_letters(value) or value.isidentifier()
+            is_plain = looks_like_letters(value) or bool(re.fullmatch(r"\w+|[\d, \[\]]+", value))
         else:
             is_plain = is_mathematics(value, part.symbols)
         return (is_plain and not is_bound) or _parse(f"_ = {value}") is None
 
+    def _bound(self, variable: str) -> set[str]:
+        """The student's own names, whose `e` is not Euler's number, and this exercise's givens."""
+        prefix = variable.partition("_")[0]
+        return self._assigned.get("", set()) | self._assigned.get(prefix, set())
+
     @cached_property
-    def _bound(self) -> set[str]:
-        """Names that the notebook gives a value: its `e` is not Euler's number."""
-        code = (cell.source for cell in self.cells if cell.kind == "code")
-        return {name for source in code for name in re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", source)}
+    def _assigned(self) -> dict[str, set[str]]:
+        """By the prefix of the exercise whose data cell assigns them, or "" for the student's own cells."""
+        names: dict[str, set[str]] = {}
+        for cell in (cell for cell in self.cells if cell.kind == "code"):
+            data = re.search(r"# blattwerk: \S+ / \S+ / (q\d+)-", cell.source)
+            found = re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", cell.source)
+            names.setdefault(data[1] if data else "", set()).update(found)
+        return names
 
     def _strays(self, variable: str, mentioning: Sequence[Cell]) -> list[Written]:
         """What stands in the answer's place although nothing is assigned to the variable."""
@@ -121,7 +130,9 @@ class Finder:
             is_shared = any(s.target in self.parts and s.target != variable for s in split(cell.source))
             if is_shared and cell.grade_id != variable:
                 continue
-            if len(rest) == 1 and rest[0].target is None:
+            if is_shared and cell not in holders:  # copied from the answer before, and never renamed
+                found.append(Written("unclear", cell, cell.source.strip()))
+            elif len(rest) == 1 and rest[0].target is None:
                 written = self.classify(variable, cell, rest[0], rest[0].text)
                 found += (
                     [written if written.kind == "typed" else replace(written, kind="unclear")]

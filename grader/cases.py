@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from hashlib import sha256
 
 from generator.course import Course
 from generator.errors import BlattwerkError, suggest
@@ -43,9 +44,13 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
 
     assignment = assign(holdings, course.root, sheet, course.roster, issued.stamps(), untouched)
     notices = list(_drift(layout))
+    if sheet.late and sheet.due and (undated := sum(not each.time for each in assignment.chosen.values())):
+        notices.append(
+            f"{undated} submissions have no time and count as on time. For Moodle, add --worksheet."
+        )
     decided: dict[str, list[Override]] = {}
     for override in read_overrides(course.root, sheet.name, ids).values():
-        decided.setdefault(override.student, []).append(_remembered(override, before))
+        decided.setdefault(override.student, []).append(override)
     for id in sorted(decided.keys() - {*ids, *issued.students}):
         raise BlattwerkError(f"overrides/{sheet.name}.csv names '{id}', who is not in the roster.")
     cases = []
@@ -54,14 +59,18 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         records = {student: issued.students.get(student.id, {}) for student in members}
         records = dict(sorted(records.items(), key=lambda pair: not pair[1]))
         overrides = _overrides(layout, records, decided, notices) if decided else {}
-        cases.append(Case(records, assignment.chosen.get(first), assignment.held.get(first, ""), overrides))
+        file, held = assignment.chosen.get(first), assignment.held.get(first, "")
+        stamps = [history[-1].stamp for record in records.values() for history in record.values()]
+        facts = (members, stamps, file and (file.file, file.hash, file.time), held, sorted(overrides.items()))
+        overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
+        cases.append(Case(records, file, held, overrides, sha256(repr(facts).encode()).hexdigest()[:16]))
     return Cases(cases, assignment, notices)
 
 
-def _remembered(override: Override, before: Results | None) -> Override:
+def _remembered(override: Override, variable: str, before: Results | None) -> Override:
     """A row typed without its answer is about the answer that stood there when it was first applied."""
     student = before.students.get(override.student) if before else None
-    part = student.parts.get(override.variable) if student else None
+    part = student.parts.get(variable) if student else None
     if override.answer is None and part and part.override:
         is_same = (part.points, part.override.comment) == (float(override.points), override.comment)
         return replace(override, answer=part.override.answer) if is_same else override

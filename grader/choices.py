@@ -48,6 +48,15 @@ def read_choice(text: str, keys: Sequence[str], wording: Callable[[str], str]) -
     if len(by_letter) == 1 or (by_letter and not text.isalpha()):
         return by_letter
     typed = _words(text)
+    if all(key.isdigit() for key in keys):
+        # Options that stand for the numbers in a figure: "1 und 3", "Kurve 2".
+        named = (
+            set(typed.split())
+            - _FILLERS
+            - {w for key in keys for w in _words(wording(key)).split() if w.isalpha()}
+        )
+        if named and named <= set(keys):
+            return frozenset(named)
     for letter, key in options.items():
         label = _words(wording(key))
         if typed in (label, f"{letter.lower()} {label}") or (typed == key and key in ("true", "false")):

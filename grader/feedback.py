@@ -42,7 +42,7 @@ def remarks(templates: Templates, paper: Paper, item: Item, part: Part, language
     is_overruled = override is not None and override.points != Paper(paper.items, paper.marks).points(
         item, part
     )
-    has_value = answer.is_computed and part.kind != "code" and answer.verdict is None
+    has_value = answer.is_computed and part.kind != "code" and answer.verdict is None and not mark.reading
     return Remarks(
         verdict="decided" if is_decided else "review" if override else mark.verdict,
         points="" if is_open else printing.points(paper.points(item, part), language),

@@ -29,15 +29,27 @@ def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
     if mark.reading is None:
         return None
     if isinstance(mark.reading, frozenset):
-        typed = mark.reading if part.several or len(mark.reading) > 1 else next(iter(mark.reading))
+        typed: Value = mark.reading if part.several or len(mark.reading) > 1 else next(iter(mark.reading))
     else:
         typed = mark.reading.value
+        typed = _simplest(typed, 10**6, abs(typed) / 10**12) if typed.is_Rational else typed
     if mark.verdict == "correct" and part.kind != "number":
         return None
     # Someone who wrote 2,92 may have gone on with that, or with the 35/12 in their calculator.
-    others = [v for v in dict.fromkeys((typed, mark.matched)) if v not in (None, variant.values[part.name])]
+    meant = mark.matched
+    if meant is None and part.kind == "number" and typed.is_Rational and 10**12 % typed.q == 0:
+        meant = _simplest(typed, 12, sympy.Rational(1, 200 if 100 % typed.q == 0 else 2000))
+    others = [v for v in dict.fromkeys((typed, meant)) if v not in (None, variant.values[part.name])]
     values = tuple(value for value in others if _is_possible(variant, part, value))
     return Carried(values, mark.verdict == "correct") if values else None
+
+
+def _simplest(value: sympy.Expr, denominator: int, within: sympy.Expr) -> sympy.Expr:
+    """The plain fraction that a decimal is a rounding of, as 4.333333333333333 is of 13/3."""
+    if value.q <= denominator:
+        return value
+    near = value.limit_denominator(denominator)
+    return near if abs(near - value) <= within else value
 
 
 def worked(
@@ -69,7 +81,12 @@ def _is_trivial(variant: Variant, needs: tuple[str, ...], own: Mapping[str, Valu
 def _is_possible(variant: Variant, part: Part, value: Value) -> bool:
     keys = variant.keys(part) if part.kind == "choice" else ()
     try:
-        return objection(part, value, keys) is None and (bool(keys) or _degree(value) <= MAX_DEGREE)
+        if objection(part, value, keys):
+            return False
+        if part.kind != "number":
+            return part.kind == "choice" or _degree(value) <= MAX_DEGREE
+        # An exercise may count up to an earlier answer, or raise something to it.
+        return bool(abs(value) <= (1000 if part.count else 10**6) * max(1, abs(variant.values[part.name])))
     except TypeError:  # SymPy cannot tell whether it is within the bounds.
         return False
 
@@ -83,6 +100,6 @@ def _degree(value: sympy.Expr) -> float:
         return max(degrees)
     if value.is_Mul:
         return sum(degrees)
-    if value.is_Pow and value.exp.is_Rational:
+    if value.is_Pow and value.exp.is_Rational and value.exp.q <= 12:
         return degrees[0] * max(1.0, abs(float(value.exp)))
     return MAX_DEGREE / 4 * max(degrees) ** 3

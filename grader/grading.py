@@ -1,18 +1,20 @@
 """`grade`: take files in, mark all that is held, and write the results."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from generator.course import Course
+from generator.errors import BlattwerkError
 from generator.issued import require_issued
 from generator.settings import Sheet
 from generator.workers import Progress, silent, spread
 from grader.cases import Cases, gather
+from grader.inputs import inputs_digest
 from grader.intake import take_in
-from grader.marker import Options, marker
+from grader.marker import Case, Options, marker
 from grader.publishing import publish
 from grader.results import Change, FileResult, Problem, Results, StudentResult, changes, read_results
 
@@ -36,7 +38,7 @@ def grade(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Graded:
-    """With `only`, everyone but those students and their teams keeps the last result."""
+    """With `only`, just those students are marked again, and those whose files or overrides have changed."""
     options = options or Options()
     roster, files = course.roster, count(1)
     with course.lock():
@@ -52,16 +54,20 @@ def grade(
             progress=lambda: progress("Taking files in", next(files), None),
         )
         gathered = gather(course, sheet, issued, holdings, before)
-        marked = (
-            {id: result for id, result in before.students.items() if id not in only}
-            if before and only
-            else {}
-        )
-        cases = [case for case in gathered.cases if any(student.id not in marked for student in case.records)]
+        marked: dict[str, StudentResult] = {}
+        cases = gathered.cases
+        if before and only is not None:
+            options = _as_before(options, before)
+            cases = [case for case in cases if _is_behind(case, before, only)]
+            marked = dict(before.students)
         make = partial(marker, course.root, sheet, issued.entries, options)
         for team in spread(make, cases, "Marking", workers, progress):
             marked |= team
         results = _results(sheet, {student.id: marked[student.id] for student in roster}, gathered, options)
+        if len(cases) == len(gathered.cases):
+            results.inputs = inputs_digest(course, sheet)
+        elif before and not cases and before.inputs:
+            results.inputs = before.inputs
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
     return Graded(
         results,
@@ -69,6 +75,19 @@ def grade(
         list(dict.fromkeys(gathered.notices)),
         options.dry_run,
     )
+
+
+def _as_before(options: Options, before: Results) -> Options:
+    if before.unisolated and not options.unisolated:
+        raise BlattwerkError(
+            "These results were made with --unisolated. Give that flag here too, or grade again without it."
+        )
+    return replace(options, solutions=before.solutions)
+
+
+def _is_behind(case: Case, before: Results, wanted: Collection[str]) -> bool:
+    basis, known = case.basis, before.students
+    return any(s.id in wanted or s.id not in known or known[s.id].basis != basis for s in case.records)
 
 
 def _results(sheet: Sheet, students: dict[str, StudentResult], gathered: Cases, options: Options) -> Results:
@@ -82,6 +101,7 @@ def _results(sheet: Sheet, students: dict[str, StudentResult], gathered: Cases, 
         file = FileResult(account.file, account.hash, account.state, account.reason, account.student)
         if file.state == "graded" and file.student and not students[file.student].file:
             file.state, file.reason = "problem", students[file.student].reason or "It could not be marked."
+        file.candidates = account.candidates if file.state == "problem" else ()
         files.append(file)
     return Results(
         sheet=sheet.name,

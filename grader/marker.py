@@ -19,9 +19,10 @@ from grader.feedback import feedback_page
 from grader.intake import Submission
 from grader.late import Lateness, lateness
 from grader.marks import Mark, Note
-from grader.notebook import read_notebook
+from grader.notebook import Notebook, read_notebook
 from grader.overrides import Override
 from grader.paper import Paper, explain, mark_notebook, unmarked
+from grader.readings import plain_value
 from grader.results import Decision, PartResult, Status, StudentResult, results_folder
 from grader.running import Runner
 
@@ -41,6 +42,7 @@ class Case:
     submission: Submission | None = None
     held: str = ""
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    basis: str = ""  # a hash of the above, as it stands in the records
 
 
 @dataclass(frozen=True)
@@ -51,33 +53,33 @@ class Marker:
     options: Options
 
     def __call__(self, case: Case) -> dict[str, StudentResult]:
+        paper, result = self.mark(case)
+        result.basis = case.basis
+        sheet, root = self.layout.sheet, self.course.root
+        # Whoever may still hand something in must not be sent the solutions.
+        is_pending = not result.file and (case.held or any(s.id in sheet.extensions for s in case.records))
+        for student in () if self.options.dry_run else case.records:
+            heading = Heading.of(self.course, sheet, student)
+            solutions = self.options.solutions and not (is_pending and result.status != "graded")
+            page = feedback_page(self.course.templates, heading, paper, result, solutions=solutions)
+            write_file(results_folder(root, sheet.name) / "feedback" / f"{student.id}.html", page)
+        return {s.id: result.of(s.name, s.team if sheet.teams else "") for s in case.records}
+
+    def mark(self, case: Case) -> tuple[Paper, StudentResult]:
+        """Writes nothing. A notebook that trips the grader neither stops the class nor passes for a zero."""
         try:
             paper = self.paper(case)
-        except BlattwerkError:
-            raise
         except Exception as error:
-            if case.submission is None:
+            if case.submission is None or isinstance(error, BlattwerkError):
                 raise
-            # One notebook that trips the grader must not stop the class, nor pass for a zero.
             reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
             case = replace(case, submission=None, held=reason[:500])
             paper = self.paper(case)
-        result = self.result(case, paper)
-        sheet = self.layout.sheet
-        for student in () if self.options.dry_run else case.records:
-            heading = Heading.of(self.course, sheet, student)
-            page = feedback_page(
-                self.course.templates, heading, paper, result, solutions=self.options.solutions
-            )
-            write_file(results_folder(self.course.root, sheet.name) / "feedback" / f"{student.id}.html", page)
-        return {
-            student.id: result.of(student.name, student.team if sheet.teams else "")
-            for student in case.records
-        }
+        return paper, self.result(case, paper)
 
     def paper(self, case: Case) -> Paper:
         if case.submission:
-            notebook = read_notebook(case.submission.path.read_bytes(), case.submission.file)
+            notebook = _read(case.submission)
             members = sorted(case.records, key=lambda student: student.id != notebook.student)
             records = [case.records[student] for student in members]
             paper = mark_notebook(
@@ -101,6 +103,7 @@ class Marker:
                     points=number(points),
                     max_points=number(item.points[part.name]),
                     answer=mark.answer.text,
+                    value=plain_value(part, mark),
                     truth="" if part.kind == "code" else item.truth(part),
                     reason=explain(self.course.templates, mark.note, "en"),
                     override=_decision(override, mark, paper.is_stale(variable)) if override else None,
@@ -123,6 +126,14 @@ class Marker:
             days_late=late.days,
             late_deduction=number(earned - kept),
         )
+
+
+def _read(submission: Submission) -> Notebook:
+    try:
+        return read_notebook(submission.path.read_bytes(), f"Its copy {submission.path.name}")
+    except BlattwerkError as error:
+        # It was read when it came in, so this is the disk's fault and concerns this student alone.
+        raise OSError(f"{error} Give grade the file again.") from error
 
 
 def _decision(override: Override, mark: Mark, is_stale: bool) -> Decision:

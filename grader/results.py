@@ -33,6 +33,7 @@ class PartResult(Struct, omit_defaults=True, gc=False):
     truth: str = ""  # of a number, formula or choice
     reason: str = ""
     override: Decision | None = None
+    value: str = ""  # the answer as it was read, in one plain spelling
 
     @property
     def needs_a_person(self) -> bool:
@@ -50,6 +51,7 @@ class StudentResult(Struct, omit_defaults=True):
     reason: str = ""  # what a person has to settle about the submission as a whole
     days_late: int = 0
     late_deduction: float = 0
+    basis: str = ""  # a hash of the notebook and the decisions that this result rests on
 
     def of(self, name: str, team: str) -> "StudentResult":
         return msgspec.structs.replace(self, name=name, team=team)
@@ -66,6 +68,7 @@ class FileResult(Struct, omit_defaults=True):
     state: str
     reason: str = ""
     student: str | None = None
+    candidates: tuple[str, ...] = ()
 
 
 class Results(Struct, kw_only=True):
@@ -76,6 +79,7 @@ class Results(Struct, kw_only=True):
     files: list[FileResult] = []
     solutions: bool = False
     unisolated: bool = False
+    inputs: str = ""  # a hash of all that they were made from; empty after a partial regrade
 
     def variables(self) -> list[str]:
         return list(dict.fromkeys(name for student in self.students.values() for name in student.parts))

@@ -1,6 +1,7 @@
 """The variance of plain and weighted nearest-neighbour regression, as formulas in σ and k."""
 
 from bisect import bisect_left
+from functools import lru_cache
 
 from sympy import Integer, ceiling, sqrt
 
@@ -29,11 +30,15 @@ def weighted_variance(weight: Number) -> Number:
     return sigma**2 * (weight**2 + k - 1) / (weight + k - 1) ** 2
 
 
+@lru_cache(maxsize=10_000)
+def at(formula: Number, noise: Number, neighbours: int) -> Number:
+    return formula.xreplace({sigma: sqrt(noise), k: Integer(neighbours)})
+
+
 @exercise.number(points=1, count=True, minimum=1)
 def smallest_k(weighted_variance: Number, noise: Number, bound: Number) -> int:
-    in_k = weighted_variance.xreplace({sigma: sqrt(noise)})
     # The variance falls as k grows, so the candidates that meet the bound come last.
-    first = bisect_left(CANDIDATES, True, key=lambda n: bool(in_k.xreplace({k: Integer(n)}) <= bound))
+    first = bisect_left(CANDIDATES, True, key=lambda n: bool(at(weighted_variance, noise, n) <= bound))
     require(first < len(CANDIDATES), f"no k up to {CANDIDATES[-1]} meets the bound")
     return CANDIDATES[first]
 

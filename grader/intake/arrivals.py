@@ -53,7 +53,9 @@ def arrivals(
         return path.name == INDEX or bool(COPY_NAME.fullmatch(path.name))
 
     # The uploader may be named above the given path, as in `grade SHEET download/*/*.ipynb`.
-    outer = source.parts[: -len(label)][-_PARENTS:]
+    # What the course's own folder and those above it are called says nothing about students.
+    above = source.relative_to(root) if source.is_relative_to(root) else source
+    outer = above.parts[: -len(label)][-_PARENTS:]
     dated = {
         _clean((*outer, *label)[:-up]): stamp.read_bytes()[:200]
         for up, folder in enumerate(source.parents[:2], 1)

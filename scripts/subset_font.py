@@ -1,6 +1,6 @@
 """Make the two maths fonts in templates/fonts from Latin Modern Math.
 
-Run `python -m generator.markup.subset_font latinmodern-math.otf` after changing the accepted commands.
+Run `python scripts/subset_font.py latinmodern-math.otf` after changing the accepted commands.
 Subsetting takes seconds, so pages only choose between the two results.
 """
 

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+
+.PHONY: demo test lint clean
+
+demo: .venv-demo/.ready
+	.venv-demo/bin/blattwerk demo
+
+test: .venv-test/.ready
+	.venv-test/bin/pytest -q -n auto --maxprocesses 8 --dist loadfile
+
+lint: .venv-test/.ready
+	.venv-test/bin/ruff check
+	.venv-test/bin/ruff format --check
+	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports
+
+clean:
+	rm -rf .venv-demo .venv-test build dist *.egg-info
+
+.venv-test/.ready: EXTRAS = [test,lint]
+.venv-%/.ready: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Blattwerk needs Python 3.11 or later. Try: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(@D)
+	@echo "Installing into $(@D). This takes a minute or two, once."
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
+	touch $@

@@ -1,0 +1,91 @@
+"""What the whole-command benchmarks share: an invented course, and timing a command."""
+
+import json
+import os
+import platform
+import random
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from blattwerk.simulation import fill_in
+from generator.course import Course
+from generator.key import answer_key
+from generator.scaffold import new_course
+from generator.storage import write_file
+
+SHEET = "blatt1"  # three_datasets, knn_bias_variance and knn_formula: 13 answers
+BIN = Path(sys.executable).parent
+
+# A process inherits its parent's peak memory, so commands are started from this small one.
+_MEASURE = """
+import json, os, resource, subprocess, sys, time
+if sys.argv[1] == "one":
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+start = time.perf_counter()
+subprocess.run(sys.argv[2:], check=True, stdout=sys.stderr)
+seconds = time.perf_counter() - start
+print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024]))
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float  # the peak of the largest process
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.seconds + other.seconds, max(self.megabytes, other.megabytes))
+
+
+def measure(command: Sequence[str], folder: Path, cores: str) -> Cost:
+    """`cores` is "one" or "all"."""
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    line = [sys.executable, "-S", "-c", _MEASURE, cores, *command]
+    os.sync()  # An earlier command's writes must not be charged to this one.
+    run = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{run.stderr[-3000:]}")
+    return Cost(*json.loads(run.stdout))
+
+
+def machine() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    model = next((line.partition(": ")[2] for line in lines if "model name" in line), platform.machine())
+    return f"{model}, {len(os.sched_getaffinity(0))} cores, Python {platform.python_version()}"
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def make_course(folder: Path, students: int) -> Path:
+    new_course(folder, "de", students=students, secret="benchmark")
+    return folder
+
+
+def hand_in(root: Path, *, computed: bool = False) -> Path:
+    """Notebooks in nbgrader's submitted/ tree, which both programs read, with answers that are valid Python.
+
+    Of the numbers, 45 % are exact, 30 % rounded, 15 % a named mistake or wrong, and 10 % blank.
+    """
+    course, inbox = Course(root), root / ("computed" if computed else "typed") / "submitted"
+    for student, items in answer_key(course, course.sheet(SHEET)):
+        rng, cells = random.Random(student), {}
+        for part in (part for item in items for part in item["parts"]):
+            chance, value = rng.random(), part["truth"]
+            if chance < 0.1:
+                continue
+            if chance < 0.25:
+                value = rng.choice([*part["mistakes"].values(), f"{value} + 7"])
+            elif chance < 0.55 and "/" in value and part["kind"] == "number":
+                above, below = map(int, value.split("/"))
+                value = f"{above / below:.3f}"
+            if computed:
+                value = f"np.mean([{value}])" if part["kind"] == "number" else f"sp.expand_mul({value})"
+            cells[part["variable"]] = f"{part['variable']} = {value}"
+        released = (root / "release" / SHEET / student / f"{SHEET}.ipynb").read_bytes()
+        write_file(inbox / student / SHEET / f"{SHEET}.ipynb", fill_in(released, cells))
+    return inbox

@@ -1,0 +1,99 @@
+"""Make the README's two pictures and the gallery, from what Blattwerk really writes.
+
+Run `python scripts/pictures.py` with the extra [test], Chromium and pdftoppm installed.
+"""
+
+import shutil
+import subprocess
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from blattwerk.simulation import fill_in
+from generator import printing
+from generator.composing import Heading, compose
+from generator.course import Course
+from generator.drawing import Drawer
+from generator.formats import Renderer
+from generator.issued import require_issued
+from generator.item import Layout
+from generator.release import generate
+from generator.scaffold import new_course
+from grader.grading import grade
+from grader.verifying import sample
+
+DOCS = Path(__file__).parents[1] / "docs"
+PICTURES = DOCS / "pictures"
+
+
+def save(picture: Image.Image, name: str) -> None:
+    picture.convert("RGB").quantize(128, dither=Image.Dither.NONE).save(
+        PICTURES / f"{name}.png", optimize=True
+    )
+
+
+def page(pdf: bytes, dpi: int) -> Image.Image:
+    command = ["pdftoppm", "-png", "-singlefile", "-r", str(dpi), "-"]
+    return Image.open(BytesIO(subprocess.run(command, input=pdf, capture_output=True, check=True).stdout))
+
+
+def readme(course: Course) -> None:
+    sheet = course.sheet("blatt1")
+    generate(course, sheet)
+    released = course.root / "release" / "blatt1" / "s001"
+    save(page((released / "blatt1.pdf").read_bytes(), 110), "sheet")
+
+    # This student rounds, divides by n - 1, and carries that on.
+    issued = require_issued(course.root, "blatt1")
+    truths = Layout(course.library, sheet, issued.entries).items(issued.students["s001"])[0].variant.values
+    slip = truths["variance"] * 3 / 2
+    answers = {
+        "q1_mean_prediction": "np.mean(predictions)",
+        "q1_bias2": printing.decimal(truths["bias2"], "de").replace("{,}", ","),
+        "q1_variance": slip,
+        "q1_mse": f'r"{printing.latex(truths["mse"])}"',
+        "q1_expected_error": f"{truths['bias2']} + {slip} + {truths['sigma2']}",
+    }
+    cells = {variable: f"{variable} = {answer}" for variable, answer in answers.items()}
+    (work := course.root / "work.ipynb").write_bytes(fill_in((released / "blatt1.ipynb").read_bytes(), cells))
+    grade(course, sheet, [work])
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.set_viewport_size({"width": 920, "height": 1301})
+        tab.goto((course.root / "results" / "blatt1" / "feedback" / "s001.html").as_uri())
+        tab.evaluate("document.querySelector('section').scrollIntoView(); scrollBy(0, -30)")
+        save(Image.open(BytesIO(tab.screenshot())), "feedback")
+
+
+def gallery(course: Course) -> None:
+    lines = [
+        "# Gallery\n",
+        "One variant of each built-in exercise. Each has a German text too. `blattwerk preview NAME` shows",
+        "more, with their solutions. `python scripts/pictures.py` writes this page.",
+    ]
+    renderer = Renderer(course.templates)
+    for entry in course.sheet("kapitel").entries:
+        exercise = course.library.load(entry.use)
+        item, _ = sample(Drawer(exercise, {}, {}), 0)
+        document = compose(Heading("en", ""), [item])
+        document = replace(document, figures={f"pictures/{n}": svg for n, svg in document.figures.items()})
+        options = ", ".join(f"`{name}`" for name in exercise.drawing.defaults)
+        lines += [f"\n## `{entry.use}`", *([f"\nOptions: {options}."] if options else [])]
+        text = renderer.files(document, "md")["sheet.md"].decode()
+        text = text[text.index("\n## ") :].replace("\n### ", "\n#### ").replace("\n## Exercise 1: ", "\n### ")
+        for name, svg in document.figures.items():
+            (DOCS / name.replace("q1-", f"{entry.use}-")).write_bytes(svg)
+        lines.append(text.replace("](q1-", f"](pictures/{entry.use}-").rstrip())
+    (DOCS / "gallery.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    PICTURES.mkdir(exist_ok=True)
+    with TemporaryDirectory() as folder:
+        new_course(Path(folder), "de", students=1, secret="pictures")
+        readme(Course(Path(folder)))
+        gallery(Course(Path(folder)))

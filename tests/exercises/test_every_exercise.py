@@ -1,0 +1,81 @@
+"""What holds for each built-in exercise, and for the sheet that sets them all."""
+
+import sys
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from generator.course import Course
+from generator.drawing import Drawer, identity, store
+from generator.formats import Renderer
+from generator.library import Library
+from generator.release import FORMATS, generate
+from generator.rng import Rng
+from generator.scaffold import new_course
+from generator.templates import Templates
+from grader.grading import grade
+from grader.marker import Options
+from grader.verifying import option_sets, verify
+
+LIBRARY = Library()
+
+
+@pytest.mark.parametrize("name", LIBRARY.folders)
+def test_it_passes_verify_in_both_languages_with_every_option(name):
+    exercise, renderer = LIBRARY.load(name), Renderer(Templates())
+    found = [verify(exercise, options, 6 if options else 30, renderer) for options in option_sets(exercise)]
+    assert set.intersection(*(set(each.idle_mistakes) for each in found)) == set()
+    assert list(exercise.wordings) == ["de", "en"]
+    assert len((exercise.folder / "exercise.py").read_bytes().splitlines()) < 80
+
+
+@pytest.mark.parametrize("name", LIBRARY.folders)
+def test_it_has_a_thousand_variants(name):
+    drawer, taken = Drawer(LIBRARY.load(name), {}, {}), set()
+    for seed in range(1000):
+        taken.add(identity(store(drawer.draw(Rng(seed), taken).variant.givens)))
+    assert len(taken) == 1000
+
+
+@pytest.fixture(scope="module", params=["de", "en"])
+def chapter(request, tmp_path_factory):
+    new_course(root := tmp_path_factory.mktemp("chapter"), request.param, students=1, secret=request.param)
+    course = Course(root)
+    sheet = course.sheet("kapitel")
+    assert {entry.use for entry in sheet.entries} == set(LIBRARY.folders)
+    generate(course, sheet, FORMATS)
+    return root
+
+
+@pytest.mark.parametrize("folder", ["release", "solutions"])
+def test_the_chapters_tex_compiles_and_fits_the_page(chapter, pdflatex, folder):
+    pdf = pdflatex(chapter / folder / "kapitel" / "s001" / "kapitel.tex")
+    assert b"Overfull \\hbox" not in pdf.with_suffix(".log").read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+def test_the_solution_notebook_earns_full_marks_and_every_page_fits_a_phone(chapter, browser):
+    solved = (chapter / "solutions" / "kapitel" / "s001" / "kapitel.ipynb").read_bytes()
+    (work := chapter / "work.ipynb").write_bytes(solved)
+    course = Course(chapter)
+    result = grade(course, course.sheet("kapitel"), [work], Options(solutions=True)).results.students["s001"]
+    assert (result.status, result.points) == ("graded", result.max_points)
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    for path in ("release/kapitel/s001/kapitel.html", "results/kapitel/feedback/s001.html"):
+        page.goto((chapter / path).as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
+        assert page.evaluate("document.fonts.ready.then(fonts => [...fonts].map(font => font.status))") == [
+            "loaded"
+        ]
+        figures = sum(page.evaluate("[...document.images].map(image => image.src.length)"))
+        assert (chapter / path).stat().st_size - figures < 300_000
+
+
+def test_the_chapters_notebook_runs_when_blank(chapter):
+    notebook = nbformat.read(chapter / "release" / "kapitel" / "s001" / "kapitel.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    tests = [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    assert tests
+    assert {output.name for cell in tests for output in cell.outputs} == {"stdout"}

@@ -1,0 +1,142 @@
+"""Answers that have to be run."""
+
+import re
+import sys
+from contextlib import nullcontext
+
+import pytest
+from school import THIRDS, School, cell_of, insert, new_cell
+
+from grader.running import Runner, Unavailable
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+V = "q1_variance"
+KNN = '[[exercise]]\nuse = "knn_formula"\ngiven = { weight = 2, noise = 6, bound = 0.9 }\n'
+
+
+@pytest.fixture(scope="module")
+def school(tmp_path_factory):
+    school = School(tmp_path_factory.mktemp("course"), f"[limits]\ncell_seconds = 0.5\n{THIRDS}{KNN}")
+    school.generate()
+    return school
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_fork_server():
+    with Runner() as runner, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("grader.marker.Runner", lambda isolated: nullcontext(runner))
+        yield
+
+
+def verdicts(result):
+    return {
+        name: part.mistake or part.verdict for name, part in result.parts.items() if part.verdict != "blank"
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("q1_variance = np.var(predictions)", "correct"),
+        ("q1_variance = round(np.var(predictions), 2)", "correct"),
+        ("q1_variance = round(Fraction(38, 9), 2)", "correct"),
+        ("q1_variance = round(Rational(38, 9), 2)", "correct"),
+        ("q1_variance = np.var(np.array(predictions, dtype=np.float32))", "correct"),
+        ("q1_variance = np.array([np.var(predictions)])", "correct"),
+        ("q1_variance = f'{np.var(predictions):.2f}'", "correct"),
+        ("q1_variance = sum((p - Fraction(13, 3))**2 for p in predictions) / 3", "correct"),
+        ("%matplotlib inline\nq1_variance = np.var(predictions)\n1 / 0", "correct"),
+        ("q1_variance = 0\nfor p in predictions:\n    q1_variance += (p - 13/3)**2 / 3", "correct"),
+        ("q1_variance, other = np.var(predictions), 1", "correct"),
+        ("if True:\n    q1_variance = 38/9\nelse:\n    q1_variance = 1", "correct"),
+        ("q1_variance = 12,666\nq1_variance = round(q1_variance / 3, 2)", "correct"),
+        ("e = 38\nq1_variance = e / 9", "correct"),
+        ("q1_variance = round(np.var(predictions), 1)", "imprecise"),
+        ("q1_variance = np.var(predictions, ddof=1)", "divides_by_n_minus_1"),
+        ("q1_variance = np.std(predictions)", "wrong"),
+        ("q1_variance = print(4.22)", "wrong"),
+        ("q1_variance = np.varr(predictions)", "wrong"),
+        ("q1_variance = np.array(predictions) * 1.0", "unreadable"),
+        ("q1_variance = np.var", "unreadable"),
+        ("import not_installed_here\nq1_variance = not_installed_here.var(predictions)", "review"),
+    ],
+)
+def test_a_computed_value_earns_what_it_would_typed(school, source, expected):
+    assert verdicts(school.result(school.notebook(cells={V: source}))) == {V: expected}
+
+
+def test_later_cells_build_on_typed_answers_as_they_were_read(school):
+    notebook = school.notebook(
+        q1_mean_prediction="4,33",
+        q1_bias2="(q1_mean_prediction - f0)**2",
+        q1_variance='"\\frac{19}{3}"',
+        q1_expected_error="q1_bias2 + q1_variance + sigma2",
+        q2_variance="σ²/k",
+        q2_weighted_variance="q2_variance * k * (k + weight**2 - 1) / (k + 1)**2",
+        q2_smallest_k="1 + sum(bool(q2_weighted_variance.subs({sigma: 6**.5, k: n}) > bound) for n in ns)",
+    )
+    found = verdicts(school.result(insert(notebook, V, new_cell("ns = range(1, 99)"))))
+    assert found.pop(V) == "divides_by_n_minus_1"
+    assert found.pop("q1_expected_error") == "follow_through"
+    assert list(found.values()) == ["correct"] * 5
+
+
+def test_a_typed_answer_follows_through_from_a_computed_one(school):
+    notebook = school.notebook(q1_mean_prediction="np.median(predictions)", q1_bias2="1")
+    assert verdicts(school.result(notebook)) == {"q1_mean_prediction": "wrong", "q1_bias2": "follow_through"}
+
+
+def test_a_later_cell_may_carry_an_answer_on(school):
+    notebook = insert(
+        school.notebook(q1_variance="np.var(predictions)"), V, new_cell(f"{V} = round({V}, 2)"), after=True
+    )
+    assert school.result(notebook).parts[V].answer == "4.22"
+
+
+def test_a_computed_answer_in_a_cell_retyped_to_markdown_is_run(school):
+    notebook = school.notebook(q1_variance="np.var(predictions)")
+    cell_of(notebook, V)["cell_type"] = "markdown"
+    assert verdicts(school.result(notebook)) == {V: "correct"}
+
+
+def test_what_builds_on_an_unreadable_answer_goes_to_a_person_with_it(school):
+    notebook = school.notebook(q1_mean_prediction='"etwa vier"', q1_bias2="(q1_mean_prediction - f0)**2")
+    assert verdicts(school.result(notebook)) == {"q1_mean_prediction": "unreadable", "q1_bias2": "review"}
+
+
+@pytest.mark.parametrize(
+    "trouble", ["1 / 0", "while True: pass", "input()", "import sys; sys.exit()", "import os; os._exit(1)"]
+)
+def test_a_failing_cell_costs_only_what_depends_on_it(school, trouble):
+    notebook = school.notebook(
+        q1_mean_prediction="np.mean(predictions)",
+        q1_variance="v",
+        q1_mse="np.mean((np.array(predictions) - f0)**2)",
+    )
+    insert(notebook, V, failing := new_cell(f"{trouble}\nv = 38/9"))
+    result = school.result(notebook)
+    assert verdicts(result) == {"q1_mean_prediction": "correct", V: "wrong", "q1_mse": "correct"}
+    assert re.search(rf"[Cc]ell {notebook['cells'].index(failing) + 1}\b", result.parts[V].reason)
+
+
+def test_a_notebook_of_typed_answers_is_not_run(school, monkeypatch):
+    monkeypatch.setattr(Runner, "run", lambda *_, **__: pytest.fail("it was run"))
+    assert verdicts(school.result(insert(school.notebook(q1_variance="38/9"), V, new_cell("x = 1")))) == {
+        V: "correct"
+    }
+
+
+def test_without_isolation_typed_answers_are_marked_and_computed_ones_wait(school, monkeypatch):
+    def refuse(*_, **__):
+        raise Unavailable("the kernel is too old")
+
+    monkeypatch.setattr(Runner, "run", refuse)
+    result = school.result(school.notebook(q1_mean_prediction="13/3", q1_variance="np.var(predictions)"))
+    assert verdicts(result) == {"q1_mean_prediction": "correct", V: "review"}
+    assert result.status == "review"
+    assert "the kernel is too old" in result.parts[V].reason
+
+
+def test_students_code_cannot_read_the_issued_numbers(school):
+    source = f"q1_variance = len(open({str(school.root / 'issued' / 'b.json')!r}).read()) * 0 + 38/9"
+    assert "PermissionError" in school.result(school.notebook(cells={V: source})).parts[V].reason
