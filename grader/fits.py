@@ -29,10 +29,12 @@ class Work(NamedTuple):
 
 
 def work(parts: Sequence[PartResult | None], is_formula: Sequence[bool]) -> Work:
-    truths, answers, wrong, commonplace, unexplained = [], [], [], [], 0
+    truths: list[Key | None] = []
+    answers: list[Key | None] = []
+    wrong, commonplace, unexplained = [], [], 0
     for position, (part, formula) in enumerate(zip(parts, is_formula, strict=True)):
-        truths.append(truth := part and key(part.truth, formula))
-        answers.append(answer := part and key(part.value, formula))
+        truths.append(truth := key(part.truth, formula) if part else None)
+        answers.append(answer := key(part.value, formula) if part else None)
         if part and answer is not None and answer != truth and part.verdict not in ("correct", "imprecise"):
             wrong.append(position)
             unexplained += part.verdict == "wrong"

@@ -23,5 +23,5 @@ def publish(course: Course, sheet: Sheet, issued: Issued, results: Results, *, d
         for page in (folder / "feedback").glob("*.html"):
             if page.stem not in results.students and page.stem in issued.students:
                 page.unlink()
-        write_file(folder / "report.html", report_page(course, sheet, students.values(), asked))
+        write_file(folder / "report.html", report_page(course, sheet, issued, students, asked))
     return results

@@ -1,7 +1,7 @@
 """report.html: how the class did, for the next lecture. It holds no name and nothing that was typed."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
@@ -11,6 +11,7 @@ from markupsafe import Markup
 from generator import printing
 from generator.consistency import IMAGE
 from generator.course import Course
+from generator.issued import Issued
 from generator.markup import MarkupError, mathml, page_style, to_html, to_inline_html
 from generator.settings import Sheet
 from generator.wording import TITLE, Key
@@ -34,17 +35,22 @@ class Row:
 
 
 def report_page(
-    course: Course, sheet: Sheet, students: Collection[StudentResult], topics: Sequence[Topic]
+    course: Course,
+    sheet: Sheet,
+    issued: Issued,
+    students: Mapping[str, StudentResult],
+    topics: Sequence[Topic],
 ) -> bytes:
     """`students` holds each team once."""
     language, templates = course.settings.language, course.templates
     texts = templates.texts("report", language)
-    present = [student for student in students if student.status != "missing"]
+    present = [student for student in students.values() if student.status != "missing"]
     figures = part_figures(present, [variable for topic in topics for variable in topic.parts])
+    patterns = [each for topic in topics for each in find_patterns(students, topic, issued.students)]
     sections = [
         (to_inline_html(_text(topic, language, TITLE)), rows)
         for topic in topics
-        if (rows := _rows(topic, present, figures, language, texts))
+        if (rows := _rows(topic, patterns, figures, language, texts))
     ]
     verdicts = sum((each.verdicts for each in figures.values()), Counter[str]())
     page = templates.render(
@@ -52,7 +58,7 @@ def report_page(
         language=language,
         course=course.settings.title,
         sheet=sheet,
-        statuses=Counter(student.status for student in students),
+        statuses=Counter(student.status for student in students.values()),
         is_traceable=0 < len(present) < FEWEST_TO_HIDE_IN,
         scores=scores(present),
         verdicts={verdict: verdicts[verdict] for verdict in VERDICTS if verdicts[verdict]},
@@ -66,12 +72,11 @@ def report_page(
 
 def _rows(
     topic: Topic,
-    present: Collection[StudentResult],
+    patterns: Sequence[Pattern],
     figures: dict[str, PartFigures],
     language: str,
     texts: dict[str, Any],
 ) -> list[Row]:
-    patterns = list(find_patterns(present, topic))
     return [
         Row(
             variable,

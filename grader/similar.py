@@ -15,6 +15,8 @@ LISTED = 0.05  # the largest chance at which a case is listed
 _FEWEST = 3  # fitting answers
 _COPIED = 0.3  # how likely a copier takes over any one exercise
 _KEPT = 0.9  # how likely an answer in it then fits the source
+# Pairs divided by the likelihood ratio is a bound, and a loose one: most honest errors fit no sheet at all.
+_LOOSENESS = 100  # set with benchmarks/similar.py so that `chance` still errs on the high side
 _CROWD = 40  # Values that more sheets than this hold point to nobody.
 _CANDIDATES = 5
 
@@ -54,7 +56,7 @@ def find_similar(
         if case := max(filter(None, cases), key=lambda case: case.evidence, default=None):
             # Only students with that many wrong answers could have shown as many that fit.
             pairs = (len(works) - 1) * sum(count for size, count in tally.items() if size >= case.size)
-            chance = math.exp(min(0, math.log(pairs) - case.evidence))
+            chance = math.exp(min(0, math.log(pairs / _LOOSENESS) - case.evidence))
             pair = frozenset((id, case.source))
             if chance <= listed and (pair not in found or chance < found[pair][0]):
                 found[pair] = chance, case
@@ -104,7 +106,8 @@ def _case(
             honest = frequencies[topic].chance(own[topic], fitting, (id, source)) if fitting else 1
             copied = _KEPT ** len(fitting) * (1 - _KEPT) ** others
             evidence += math.log(1 - _COPIED + _COPIED * copied / honest)
-    return _Case(id, source, {topic: fitting for topic, (fitting, _) in compared.items()}, evidence)
+    positions = {topic: fitting for topic, (fitting, _) in compared.items()}
+    return _Case(id, source, positions, evidence) if evidence > 0 else None
 
 
 def _entry(
