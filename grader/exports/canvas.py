@@ -80,7 +80,7 @@ def _column(table: Table, sheet: Sheet, wanted: str | None) -> int:
 
 def _points_possible(table: Table, column: int) -> Fraction | None:
     for row in table.body():
-        if not table.cell(row, table.column("ID")) and table.cell(row, 0):
+        if not table.cell(row, table.column("ID")) and table.cell(row, table.column("Student", "LastName")):
             text = table.cell(row, column)
             if text and gradebooks.read_number(text) is None:
                 raise BlattwerkError(

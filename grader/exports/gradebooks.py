@@ -98,17 +98,17 @@ def fill_grade(
 
 
 def for_upload(table: Table, cells: Mapping[tuple[int, int], str], separator: str = ",") -> bytes:
-    """Both importers want the header first and no empty rows, whatever a spreadsheet has added."""
+    """Both importers want the header first, and none of the empty rows and columns that a spreadsheet adds."""
     names = table.columns(*HEADERS["name"], *HEADERS["first"], *HEADERS["last"], "Group", "Gruppe")
-    width = len(table.headers)
+    columns = [at for at, header in enumerate(table.headers) if header]
 
-    def written(row: int) -> tuple[str, ...]:
-        old = (*table.rows[row], *[""] * width)[:width]
+    def written(row: int, at: int) -> str:
+        old = table.rows[row][at] if at < len(table.rows[row]) else ""
         # Neither importer reads a name, and a TA may well open the file in a spreadsheet.
-        return tuple(
-            cells.get((row, at), defuse(cell) if at in names and cell != "-" else cell)
-            for at, cell in enumerate(old)
-        )
+        return cells.get((row, at), defuse(old) if at in names else old)
 
-    rows = (table.headers, *map(written, table.body()))
+    rows = (
+        tuple(filter(None, table.headers)),
+        *(tuple(written(row, at) for at in columns) for row in table.body()),
+    )
     return replace(table, rows=rows, header=0, separator=separator, preamble="").filled({})

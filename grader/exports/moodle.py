@@ -153,8 +153,8 @@ def _comment(course: Course, student: Student, result: StudentResult) -> str:
     points, most, deduction = (
         printing.points(each, language) for each in (result.points, result.max_points, result.late_deduction)
     )
-    late = texts["comment_late"].format(deduction=deduction) if result.late_deduction else ""
-    return f"{texts['comment'].format(points=points, most=most)} {late}".strip()
+    late = texts["result_late"].format(deduction=deduction) if result.late_deduction else ""
+    return f"{texts['result'].format(points=points, most=most)} {late}".strip()
 
 
 def _own_comment(course: Course) -> re.Pattern[str]:
@@ -165,7 +165,7 @@ def _own_comment(course: Course) -> re.Pattern[str]:
         )
 
     texts = [course.templates.texts("exports", language) for language in LANGUAGES]
-    return re.compile("|".join(f"{pattern(t['comment'])}(?: {pattern(t['comment_late'])})?" for t in texts))
+    return re.compile("|".join(f"{pattern(t['result'])}(?: {pattern(t['result_late'])})?" for t in texts))
 
 
 def _address(row: Row) -> Address:

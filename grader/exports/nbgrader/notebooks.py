@@ -23,6 +23,7 @@ from grader.paper import Paper
 from grader.results import StudentResult
 
 TEST_SOURCE = "# Blattwerk"
+PROVISIONAL = "provisional"
 MAX_CELLS = 200
 MAX_CHARACTERS = 20_000
 
@@ -63,21 +64,32 @@ def marked(
         return {"output_type": "display_data", "data": data, "metadata": {}}
 
     def slot_cells(slot: Slot) -> Iterator[Cell]:
-        sources, outputs = [], []
+        sources, outputs = [], {}
         for item, part in slot.parts(paper.items):
             variable = item.variables[part.name]
             if part is item.parts[0]:
                 yield issued[cell_id(sheet, f"task-{item.number}")]
             yield issued[cell_id(sheet, f"question-{variable}")]
             sources.append(paper.marks[variable].answer.source[:MAX_CHARACTERS] or f"{variable} = ...")
-            outputs.append(output(remarks(templates, paper, item, part, language), questions[variable]))
+            outputs[variable] = output(remarks(templates, paper, item, part, language), questions[variable])
         yield _answer(sheet, slot, "\n\n".join(sources))
-        yield _test(sheet, slot) | {"outputs": outputs}
+        test: Cell = _test(sheet, slot) | {"outputs": list(outputs.values())}
+        # What the feedback shows in their place, once a person has graded this cell in the formgrader.
+        settled = [each for variable, each in outputs.items() if not paper.needs_a_person(variable)]
+        notice = {"output_type": "stream", "name": "stdout", "text": texts["decided"]}
+        test["metadata"]["blattwerk"] = {
+            "is_open": len(settled) < len(outputs),
+            "by_hand": [*(settled if len(outputs) > 1 else ()), notice],
+        }
+        yield test
 
     title = templates.render(
         "exports/nbgrader_heading.html.j2", document=document, result=result, texts=texts
     )
-    cells = [cell(sheet, "heading", "raw", title, raw_mimetype="text/html")]
+    # On one line, all of it is one HTML block, in which Markdown reads nothing.
+    cells = [cell(sheet, "heading", "markdown", " ".join(title.split()))]
+    if result.status == "review":
+        cells.append(cell(sheet, PROVISIONAL, "markdown", f"**{escape_markdown(texts['by_hand'])}**"))
     cells += [each for slot in slots for each in slot_cells(slot)]
     if others := _other_cells(submitted, blank, paper):
         cells.append(cell(sheet, "others", "markdown", f"## {escape_markdown(texts['other_cells'])}"))

@@ -8,9 +8,11 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from generator.notebook import cell_id
 from generator.storage import write_file
 from grader.exports.nbgrader.folder import read_marked
 from grader.exports.nbgrader.gradebook import enter_penalty
+from grader.exports.nbgrader.notebooks import PROVISIONAL
 
 
 def _update_penalty(book: Any, root: Path, sheet: str, student: str) -> None:
@@ -20,11 +22,27 @@ def _update_penalty(book: Any, root: Path, sheet: str, student: str) -> None:
         enter_penalty(book, book.find_submission_notebook(sheet, sheet, student), kept)
 
 
-class UpdateLatePenalty(NbGraderPreprocessor):  # type: ignore[misc]
+class FollowManualGrades(NbGraderPreprocessor):  # type: ignore[misc]
+    """Keeps the feedback from calling a part open, or a mistake, after a person has graded it."""
+
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         about, coursedir = resources["nbgrader"], self.parent.parent.coursedir
+        sheet, student = about["assignment"], about["student"]
         with Gradebook(about["db_url"], coursedir.course_id) as book:
-            _update_penalty(book, Path(coursedir.root), about["assignment"], about["student"])
+            _update_penalty(book, Path(coursedir.root), sheet, student)
+            submission = book.find_submission_notebook(about["notebook"], sheet, student)
+            grades = {grade.name: grade for grade in submission.grades}
+            for cell in nb.cells:
+                own = cell.metadata.get("blattwerk", {})
+                grade = grades[cell.metadata.nbgrader.grade_id] if "by_hand" in own else None
+                if (
+                    grade
+                    and grade.manual_score is not None
+                    and (own.is_open or grade.manual_score != grade.auto_score)
+                ):
+                    cell.outputs = own.by_hand
+            if not submission.needs_manual_grade:
+                nb.cells = [cell for cell in nb.cells if cell.get("id") != cell_id(sheet, PROVISIONAL)]
         return nb, resources
 
 
