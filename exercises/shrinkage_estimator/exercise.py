@@ -10,9 +10,9 @@ FACTORS = ("1/4", "1/3", "2/5", "3/5", "2/3", "7/10", "3/4", "4/5", "9/10")
 
 @exercise.draw
 def draw(rng: Rng) -> dict[str, object]:
-    beta, n = rng.choice([-1, 1]) * rng.integer(2, 5), rng.integer(5, 12)
-    # Enough noise for shrinking to pay: the best factor lies between 0.4 and 0.9.
-    sigma2 = rng.integer(n * beta**2 // 9 + 1, min(3 * n * beta**2 // 2, 90))
+    beta, n = rng.choice([-1, 1]) * rng.integer(2, 5), 2 * rng.integer(3, 6)
+    # σ²/n comes in halves, and is large enough for shrinking to pay: the best factor is 0.4 to 0.9.
+    sigma2 = n / 2 * rng.integer(2 * beta**2 // 9 + 1, min(3 * beta**2, 36))
     return {"beta": beta, "sigma2": sigma2, "n": n, "c": Rational(rng.choice(FACTORS))}
 
 

@@ -21,7 +21,8 @@ def draw(rng: Rng) -> dict[str, object]:
 
 @exercise.code(points=3, inputs=lambda rng: [(rng.numpy.random((9, n)), rng.numpy.random(n)) for n in (4, 6)])
 def decompose(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    return np.mean((predictions.mean(axis=0) - truth) ** 2), np.mean(predictions.var(axis=0))
+    bias = predictions.mean(axis=0) - truth
+    return np.mean(bias**2), np.mean(predictions.var(axis=0))
 
 
 @decompose.mistake(credit="1/2")
@@ -64,10 +65,10 @@ def variance(terms: tuple[Numbers, ...]) -> Number:
 
 
 @exercise.number(points=2, count=True, minimum=0)
-def best_degree(terms: tuple[Numbers, ...], degrees: Numbers, sigma: Number, fs: Numbers) -> Number:
-    (lowest, best), (second, _), *_ = sorted(zip(map(sum, terms), degrees, strict=True))
-    require(second - lowest >= 3 * sigma**2 / (2 * len(fs)), "a simulation cannot tell the best degree")
-    return best
+def best_degree(terms: tuple[Numbers, ...], degrees: Numbers, variance: Number) -> Number:
+    ranked = sorted((b + v * variance / terms[2][1], d) for (b, v), d in zip(terms, degrees, strict=True))
+    require(2 * (ranked[1][0] - ranked[0][0]) >= 3 * variance / (degrees[2] + 1), "no degree is clearly best")
+    return ranked[0][1]
 
 
 @exercise.choice(points=2, options=lambda claims: claims, several=True)
@@ -75,5 +76,4 @@ def random_design(claims: tuple[str, ...]) -> set[str]:
     return set(claims) & set(TRUE)
 
 
-variance.mistakes(credit="1/2", sigma_squared_as_scale=lambda variance, sigma: variance * sigma**2)
-variance.mistakes(noise_drawn_once=lambda: 0)
+variance.mistakes(variance_as_scale=lambda variance, sigma: variance * sigma**2, noise_drawn_once=lambda: 0)

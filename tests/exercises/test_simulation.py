@@ -101,13 +101,20 @@ def test_wrong_setups_miss_the_variance(variants):
     for variant in variants(NAME, 30):
         sigma = design(variant)[1]
         setups = [
-            ("sigma_squared_as_scale", lambda shape, s=sigma: rng.normal(0, s**2, shape), 0),
+            ("variance_as_scale", lambda shape, s=sigma: rng.normal(0, s**2, shape), 0),
             ("noise_drawn_once", lambda shape, s=sigma: np.tile(rng.normal(0, s, shape[1]), (RUNS, 1)), 0),
             ("wrong", lambda shape: rng.normal(size=shape), 0),
             ("wrong", lambda shape, s=sigma: rng.normal(0, s, shape), -1),
         ]
         for expected, noise, shift in setups:
             assert verdicts(variant, simulated(variant, noise, shift))["variance"] == expected
+
+
+def test_the_best_degree_follows_through_from_noise_of_the_wrong_size(pinned):
+    variant = pinned(NAME, fs=[round(20 * np.sin(x / 2)) for x in range(25)], sigma=8, degrees=[1, 4, 7, 11])
+    rng = np.random.default_rng(0)
+    marks = verdicts(variant, simulated(variant, lambda shape: rng.normal(0, 64, shape)))
+    assert (marks["variance"], marks["best_degree"]) == ("variance_as_scale", "follow_through")
 
 
 def test_the_claims_about_the_random_design_are_marked_as_a_simulation_shows(variants):
