@@ -22,6 +22,7 @@ from generator.library import fingerprint
 from generator.manifest import Files, Manifest
 from generator.markup import MarkupError
 from generator.notebook import NotebookWriter
+from generator.print_files import discard_print_files, write_print_files
 from generator.roster import Student
 from generator.settings import Sheet
 from generator.storage import write_file
@@ -75,7 +76,7 @@ def generate(
 ) -> Generated:
     roster = course.roster
     with course.lock():
-        _refuse_to_forget(course, sheet, reissue)
+        lost = _if_record_is_lost(course, sheet, reissue)
         issued, notices = issue(course, sheet, reissue=reissue, workers=workers, progress=progress)
         check_pools(course.library, sheet)
         _check_texts(course, sheet, issued)
@@ -102,21 +103,25 @@ def generate(
                     f"No font covers the name of {student.id} in {shown}, so only the id is shown."
                 )
         manifest.save()
-        _print_files(
-            course, sheet, issued, Renderer(course.templates, boxes), print_file, bool(jobs), progress
-        )
-    return Generated(len(roster), len(jobs), notices)
+        if jobs or print_file:
+            discard_print_files(course, sheet)
+        if print_file:
+            write_print_files(course, sheet, issued, boxes, progress)
+    return Generated(len(roster), len(jobs), lost + notices)
 
 
-def _refuse_to_forget(course: Course, sheet: Sheet, reissue: bool) -> None:
+def _if_record_is_lost(course: Course, sheet: Sheet, reissue: bool) -> list[str]:
     if reissue or issued_path(course.root, sheet.name).exists():
-        return
+        return []
     if any((course.root / "submissions" / sheet.name).glob("*")):
         raise BlattwerkError(
             f"issued/{sheet.name}.json is missing, but notebooks have been handed in. Restore it from a "
             "backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet and "
             "roster are unchanged, and `grade` holds back every notebook whose numbers differ."
         )
+    if any((course.root / "release" / sheet.name).glob("*")):
+        return [f"issued/{sheet.name}.json was missing, so all was drawn anew. Restore it if sheets are out."]
+    return []
 
 
 def _check_texts(course: Course, sheet: Sheet, issued: Issued) -> None:
@@ -164,31 +169,3 @@ def _writer(
         return written, [each for each in TYPESET if each in formats and renderer.unprintable(document, each)]
 
     yield write
-
-
-def _print_files(
-    course: Course,
-    sheet: Sheet,
-    issued: Issued,
-    renderer: Renderer,
-    wanted: bool,
-    changed: bool,
-    progress: Progress,
-) -> None:
-    sheets = course.root / "release" / f"{sheet.name}-print.pdf"
-    key = course.root / "solutions" / f"{sheet.name}-key.pdf"
-    layout = Layout(course.library, sheet, issued.entries)
-
-    def documents(label: str, solved: bool) -> Iterator[Document]:
-        for done, student in enumerate(course.roster, 1):
-            yield compose(
-                Heading.of(course, sheet, student), layout.items(issued.students[student.id]), solved=solved
-            )
-            progress(label, done, len(course.roster))
-
-    if wanted:
-        write_file(sheets, renderer.print_file(documents("Print file", solved=False)))
-        write_file(key, renderer.answer_key(documents("Answer key", solved=True)))
-    elif changed:  # An outdated key must not be marked by.
-        sheets.unlink(missing_ok=True)
-        key.unlink(missing_ok=True)

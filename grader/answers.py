@@ -17,6 +17,7 @@ from grader.statements import Statement, statements, unquoted
 from grader.typed import is_mathematics
 
 MAX_CELL_CHARACTERS = 100_000
+MAX_COPIES = 20
 _VARIABLE = re.compile(r"\bq\d+_\w+", re.IGNORECASE)
 TEST_CELL = re.compile(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
 _PLACEHOLDER = re.compile(r"(\.\.\.|…|None|pass|raise NotImplementedError(\(.*\))?|return( None| \.\.\.)?)?")
@@ -56,7 +57,13 @@ class Finder:
 
     def copies(self, variable: str) -> list[Written]:
         """Every answer that the notebook gives for this variable. A blank one has none."""
+        found = self._copies(variable)
+        return found if len(found) <= MAX_COPIES else [replace(found[-1], kind="unclear")]
+
+    def _copies(self, variable: str) -> list[Written]:
         cells = self.mentions.get(variable.lower(), [])
+        if sum(len(cell.source) for cell in cells) > MAX_CELL_CHARACTERS:
+            return [Written("unclear", cells[-1], cells[-1].source[:200])]
         if self.parts[variable].kind == "code":
             return self._functions(variable)
         own = [cell for cell in cells if cell.sheet in (None, self.sheet)]
@@ -76,8 +83,6 @@ class Finder:
         return found
 
     def _in_cell(self, variable: str, cell: Cell) -> Written | None:
-        if len(cell.source) > MAX_CELL_CHARACTERS:
-            return Written("unclear", cell, cell.source[:200])
         written = None
         for statement in split(cell.source):
             if (statement.target or "").lower() == variable.lower() and not statement.is_nested:
@@ -113,13 +118,15 @@ class Finder:
 
     @cached_property
     def _assigned(self) -> dict[str, set[str]]:
-        """By the prefix of the exercise whose data cell assigns them, or "" for the student's own cells."""
         names: dict[str, set[str]] = {}
         for cell in (cell for cell in self.cells if cell.kind == "code"):
-            data = re.search(r"# blattwerk: \S+ / \S+ / (q\d+)-", cell.source)
-            found = re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", cell.source)
-            names.setdefault(data[1] if data else "", set()).update(found)
+            names.setdefault(self.origin(cell), set()).update(assigned(cell))
         return names
+
+    def origin(self, cell: Cell) -> str:
+        """For a data cell, its exercise's prefix, or the name of the other sheet that it is from."""
+        data = re.search(r"# blattwerk: (\S{1,100}) / \S{1,100} / (q\d+)-", cell.source)
+        return "" if not data else data[2] if data[1] == self.sheet else f"sheet {data[1]}"
 
     def _strays(self, variable: str, mentioning: Sequence[Cell]) -> list[Written]:
         """What stands in the answer's place although nothing is assigned to the variable."""
@@ -139,7 +146,7 @@ class Finder:
                     if written
                     else []
                 )
-            elif rest or re.search(r"#.*\d", _VARIABLE.sub("", cell.source)):
+            elif rest or re.search(r"(?m)^[^#\n]*#.*\d", _VARIABLE.sub("", cell.source)):
                 found.append(Written("unclear", cell, cell.source.strip()))
         # A bare result outweighs the working that led to it.
         return [written for written in found if written.kind == "typed"] or found[-1:]
@@ -173,6 +180,11 @@ class Finder:
 @lru_cache(maxsize=1024)
 def split(source: str) -> list[Statement]:
     return statements(source) if len(source) <= MAX_CELL_CHARACTERS else []
+
+
+def assigned(cell: Cell) -> list[str]:
+    """The plain names that a cell assigns."""
+    return re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", cell.source)
 
 
 def is_blank(statement: Statement) -> bool:
@@ -225,7 +237,7 @@ def _defined(cell: Sequence[Statement], names: Sequence[str]) -> set[str]:
             if current and not _PLACEHOLDER.fullmatch(statement.text) and unquoted(statement.text) is None:
                 defined.add(current)
             continue
-        header = re.match(r"def\s+(\w+)\s*\(.*?\)\s*(?:->[^:]*)?:\s*(.*)", statement.text, re.DOTALL)
+        header = re.match(r"def\s+(\w+)\s*\(.*?\)\s*(?:->[^:]{0,200})?:\s*(.*)", statement.text, re.DOTALL)
         current = header[1] if header and header[1] in names else None
         if header and current and not _PLACEHOLDER.fullmatch(header[2]):
             defined.add(current)

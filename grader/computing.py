@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from generator.item import Item
+from generator.notebook import bindings
 from grader.answers import Finder, Form, Written
 from grader.marks import Answer, Note
 from grader.notebook import Notebook
@@ -43,10 +44,10 @@ def read_answers(
     refusal = None
     if requests:
         try:
-            outcomes = run(list(steps(finder, copies, requests)))
+            givens = {f"q{item.number}": dict(bindings(item)) for item in items}
+            outcomes = run(list(steps(finder, copies, givens, requests)))
         except Unavailable as error:
             refusal = Note("marking", "not_run", detail=error.reason)
-    unread = doubtful(finder, copies) if requests else set()
 
     def answer(variable: str, written: Written) -> Answer:
         text, source = written.text[:MAX_SHOWN], written.cell.source.strip()[:MAX_SHOWN]
@@ -57,7 +58,7 @@ def read_answers(
             return Answer(text, source, written.kind == "computed", "review", note)
         results = [outcomes[request.key] for request in requests[variable, written.cell.number]]
         if failure := next((result for result in results if isinstance(result, Failure)), None):
-            return _failed(text, source, failure, unread)
+            return _failed(text, source, failure, doubtful(finder, copies, written.cell))
         data = tuple(result.data for result in results if isinstance(result, Value))
         if variable in calls:
             return Answer(text, source, True, outputs=data)
@@ -82,7 +83,8 @@ def _failed(text: str, source: str, failure: Failure, unread: set[str]) -> Answe
         return Answer(text, source, True, "unreadable", note)
     # The student is not to blame for a library that is missing here, or for code that never had its turn.
     is_ours = failure.kind == "not_run" or failure.detail.startswith("ModuleNotFoundError")
-    is_open = is_ours or not unread.isdisjoint(re.findall(r"\w+", failure.detail))
+    missing = re.match(r"NameError: name '(\w+)'", failure.detail)
+    is_open = is_ours or (missing is not None and missing[1] in unread)
     return Answer(text, source, True, "review" if is_open else "wrong", note)
 
 

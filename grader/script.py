@@ -4,25 +4,39 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from generator import printing
-from grader.answers import Finder, Form, Written, is_blank, is_test, split
+from grader.answers import Finder, Form, Written, assigned, is_blank, is_test, split
 from grader.notebook import Cell
 from grader.running import Run, Step
 from grader.typed import Unreadable, read
 
 Copies = Mapping[str, Sequence[Written]]
+Givens = Mapping[str, Mapping[str, str]]  # by an exercise's prefix, the source of each name in its data cell
+
+_IMPORTS = "import numpy as np, sympy as sp; from fractions import Fraction"
 
 
 def steps(
-    finder: Finder, copies: Copies, requests: Mapping[tuple[str, int], Sequence[Step]]
+    finder: Finder, copies: Copies, givens: Givens, requests: Mapping[tuple[str, int], Sequence[Step]]
 ) -> Iterator[Step]:
     last = max(number for _, number in requests)
     answering = {written.cell.number for found in copies.values() for written in found}
+    origins: dict[str, str] = {}  # of each name's present value
+    yield Run(1, _IMPORTS)
     for cell in finder.cells[:last]:
-        if (cell.kind == "code" and not is_test(cell)) or cell.number in answering:
-            yield from runs(finder, cell, copies)
-            for (_, number), wanted in requests.items():
-                if number == cell.number:
-                    yield from wanted
+        if (cell.kind != "code" or is_test(cell)) and cell.number not in answering:
+            continue
+        wanted = {variable: each for (variable, number), each in requests.items() if number == cell.number}
+        prefixes = {variable.partition("_")[0] for variable in wanted}
+        own = next(iter(prefixes)) if len(prefixes) == 1 else ""
+        # An answer cell that was moved still means its own exercise's f0, and not the one next door.
+        lent = [name for name in givens.get(own, ()) if origins.get(name) not in ("", own)]
+        if lent:
+            yield Run(cell.number, "\n".join(f"{name} = {givens[own][name]}" for name in lent))
+        yield from runs(finder, cell, copies)
+        yield from (step for each in wanted.values() for step in each)
+        origins |= dict.fromkeys(assigned(cell), finder.origin(cell))
+        if back := [name for name in lent if name in givens.get(origins.get(name, ""), ())]:
+            yield Run(cell.number, "\n".join(f"{name} = {givens[origins[name]][name]}" for name in back))
 
 
 def runs(finder: Finder, cell: Cell, copies: Copies) -> Iterator[Run]:
@@ -80,9 +94,14 @@ def _binding(variable: str, part: Form, written: Written) -> str:
     return f"{variable} = {value.p}" if value.is_Integer else f"{variable} = float('{float(value)!r}')"
 
 
-def doubtful(finder: Finder, copies: Copies) -> set[str]:
-    """The variables that have no value in the run because a person has to read them."""
-    return {
+def doubtful(finder: Finder, copies: Copies, cell: Cell) -> set[str]:
+    """Names that may lack a value in this cell's run, but had one for the student.
+
+    Either a person has to read them, or they are set further down and the cells were run in another order.
+    """
+    below = (each for each in finder.cells[cell.number :] if each.kind == "code" and not finder.origin(each))
+    later = {name for each in below for name in assigned(each) if copies.get(name, True)}
+    return later | {
         variable
         for variable, found in copies.items()
         for written in found

@@ -8,8 +8,8 @@ _TOKEN = re.compile(
       (?P<string> \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' )
     | (?P<comment> \#[^\n]* )
     | (?P<open> [(\[{] ) | (?P<close> [)\]}] )
-    | (?P<continued> \\\n )
-    | (?P<end> \n | \Z | (?<!\\);(?=[ \t]*(?:[^\W\d]\w+|\#|\n|\Z)) )
+    | (?P<continued> \\\n ) | (?P<escaped> \\[^\n\#] )
+    | (?P<end> \n | \Z | ;(?=[ \t]*(?:[^\W\d]\w+|\#|\n|\Z)) )
     """,
     re.VERBOSE,
 )

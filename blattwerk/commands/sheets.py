@@ -73,7 +73,7 @@ def generate(
     say(f"{done.students} students: {done.written} written, {done.students - done.written} up to date.")
     say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
     if print_file:
-        say(f"Print release/{name}-print.pdf on both sides. The key is solutions/{name}-key.pdf.")
+        say(f"Print release/{name}-print*.pdf on both sides. The key is solutions/{name}-key.pdf.")
 
 
 def key(sheet: SheetName) -> None:

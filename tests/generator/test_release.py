@@ -1,8 +1,10 @@
 import json
+import re
 import subprocess
 
 import pytest
 import quiz
+from pypdf import PdfReader
 from school import THIRDS, THREE, School, tree
 
 from generator.errors import BlattwerkError
@@ -64,6 +66,27 @@ def test_a_student_can_have_another_language_than_the_course(tmp_path):
     school.generate(("md",))
     files = tree(tmp_path / "release" / "b")
     assert (b"Aufgabe 1" in files["s1/b.md"], b"Exercise 1" in files["s2/b.md"]) == (True, True)
+
+
+def test_the_print_file_follows_the_roster_and_goes_once_it_is_outdated(tmp_path, monkeypatch):
+    monkeypatch.setattr("generator.print_files.STUDENTS_PER_FILE", 2)
+    school = School(tmp_path, THIRDS)
+    school.enrol(["s3", "s1", "s2"])
+    school.generate(print_file=True)
+    pages = [
+        page
+        for name in ("b-print.pdf", "b-print.2.pdf")
+        for page in PdfReader(tmp_path / "release" / name).pages
+    ]
+    assert [re.findall(r"Invented (s.)", page.extract_text())[:1] for page in pages[::2]] == [
+        ["s3"],
+        ["s1"],
+        ["s2"],
+    ]
+    assert "4,22" in PdfReader(tmp_path / "solutions" / "b-key.pdf").pages[0].extract_text().replace(" ", "")
+    school.set("due = 2027-01-15" + THIRDS)
+    school.generate()
+    assert not list(tmp_path.glob("*/*.pdf"))
 
 
 def test_a_name_stays_text_in_every_format(tmp_path, pdflatex):

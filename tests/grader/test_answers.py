@@ -92,6 +92,9 @@ def test_a_typed_answer_is_read_from_the_source(school, source, stripped):
         ("q1_varianz = 8/3", "review"),
         ("q1_mse = 8/3", "review"),
         ("np.var(predictions)", "review"),
+        pytest.param("q1_variance = 8/3\n" + "#" * 100_000, "review", id="over the limit"),
+        pytest.param("q1_variance = ...\n" + "#" * 90_000, "blank", id="long comment"),
+        pytest.param('q1_variance = "' + '\\"' * 45_000, "unreadable", id="open string"),
     ],
 )
 def test_what_is_no_clear_answer_never_passes_for_one(school, source, expected):

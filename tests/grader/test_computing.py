@@ -99,6 +99,34 @@ def test_a_computed_answer_in_a_cell_retyped_to_markdown_is_run(school):
     assert verdicts(school.result(notebook)) == {V: "correct"}
 
 
+@pytest.mark.parametrize("position", [0, 99])
+def test_a_moved_cell_computes_with_its_own_exercises_givens(tmp_path, position):
+    school = School(tmp_path, THIRDS + '[[exercise]]\nuse = "knn_bias_variance"')
+    school.generate()
+    notebook = school.notebook(q1_mse="np.mean((np.array(predictions) - f0)**2)", q2_variance="v")
+    notebook["cells"].remove(moved := cell_of(notebook, "q1_mse"))
+    notebook["cells"].insert(position, moved)
+    notebook["cells"] += [
+        new_cell("v = sigma2 / k"),
+        notebook["cells"].pop(notebook["cells"].index(cell_of(notebook, "q2_variance"))),
+    ]
+    assert verdicts(school.result(notebook)) == {"q1_mse": "correct", "q2_variance": "correct"}
+
+
+def test_another_sheets_data_cell_does_not_change_the_givens(school):
+    pasted = new_cell("# blattwerk: last_week / s1 / q1-0123456789\npredictions = [1, 1, 9]")
+    assert verdicts(school.result(insert(school.notebook(q1_variance="np.var(predictions)"), V, pasted))) == {
+        V: "correct"
+    }
+
+
+def test_cells_that_were_run_in_another_order_go_to_a_person(school):
+    notebook = insert(
+        school.notebook(q1_variance="v", q1_mse="q1_expected_error"), V, new_cell("v = 38/9"), after=True
+    )
+    assert verdicts(school.result(notebook)) == {V: "review", "q1_mse": "wrong"}
+
+
 def test_what_builds_on_an_unreadable_answer_goes_to_a_person_with_it(school):
     notebook = school.notebook(q1_mean_prediction='"etwa vier"', q1_bias2="(q1_mean_prediction - f0)**2")
     assert verdicts(school.result(notebook)) == {"q1_mean_prediction": "unreadable", "q1_bias2": "review"}

@@ -1,0 +1,40 @@
+"""The whole class on paper: the sheets in roster order, and a key for marking by hand."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from generator.composing import Heading, compose
+from generator.course import Course
+from generator.document import Document
+from generator.formats import Renderer
+from generator.issued import Issued
+from generator.item import Layout
+from generator.settings import Sheet
+from generator.storage import write_file
+from generator.workers import Progress
+
+STUDENTS_PER_FILE = 1000  # A PDF is joined in memory.
+
+
+def write_print_files(course: Course, sheet: Sheet, issued: Issued, boxes: bool, progress: Progress) -> None:
+    layout, renderer = Layout(course.library, sheet, issued.entries), Renderer(course.templates, boxes)
+
+    def documents(label: str, solved: bool) -> Iterator[Document]:
+        for done, student in enumerate(course.roster, 1):
+            items = layout.items(issued.students[student.id])
+            yield compose(Heading.of(course, sheet, student), items, solved=solved)
+            progress(label, done, len(course.roster))
+
+    sheets = documents("Print file", solved=False)
+    for number, _ in enumerate(range(0, len(course.roster), STUDENTS_PER_FILE), 1):
+        name = f"{sheet.name}-print{f'.{number}' if number > 1 else ''}.pdf"
+        write_file(course.root / "release" / name, renderer.print_file(islice(sheets, STUDENTS_PER_FILE)))
+    key = renderer.answer_key(documents("Answer key", solved=True))
+    write_file(course.root / "solutions" / f"{sheet.name}-key.pdf", key)
+
+
+def discard_print_files(course: Course, sheet: Sheet) -> None:
+    """Nobody must print outdated sheets, or mark by an outdated key."""
+    for path in (course.root / "release").glob(f"{sheet.name}-print.*pdf"):
+        path.unlink()
+    (course.root / "solutions" / f"{sheet.name}-key.pdf").unlink(missing_ok=True)
