@@ -57,7 +57,9 @@ class Practice:
             blocks.append("\n".join(["```python", *(f"{name} = {source}" for name, source in data), "```"]))
         for part, question in zip(self.item.parts, task.questions, strict=True):
             blocks.append(
-                writer.fill("question.md", question=question, hint="" if solved else writer.hint(part))
+                writer.fill(
+                    "question.md", question=question, hint="" if solved else writer.hint(self.item, part)
+                )
             )
             blocks += [writer.fill("solution.md", question=question)] if solved else []
         text = "\n\n".join(blocks)

@@ -99,6 +99,8 @@ def _question(item: Item, index: int, part: Part, language: str, solved: bool) -
         answer = item.truth(part)
         reasons = [(letter, item.reason(language, part, key)) for letter, key in keys]
         blocks += [f"**{letter}:** {reason}" for letter, reason in reasons if reason]
+    elif part.tolerance:
+        answer = rf"$\approx {printing.decimal(item.variant.values[part.name], language)}$"
     elif part.kind != "text":
         answer = f"${printing.approx(item.variant.values[part.name], language)}$"
     return replace(question, answer=answer, solution="\n\n".join(filter(None, blocks)))

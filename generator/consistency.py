@@ -30,6 +30,7 @@ def check_definitions(model: Exercise, drawing: Definition, givens: Collection[s
             _check_arguments(part.inputs, {"rng", *known})
             for mistake in part.known_mistakes.values():
                 _check_arguments(mistake, definition.arguments)
+            known.add(name)
             continue
         _check_arguments(definition, known)
         if part:

@@ -56,11 +56,12 @@ def bindings(item: Item) -> list[tuple[str, str]]:
     givens = {name: value for name, value in variant.givens.items() if name in variant.visible}
     symbols = {symbol for part in item.parts for symbol in part.symbols}
     symbols.update(*(v.free_symbols for v in leaves(tuple(givens.values())) if isinstance(v, sympy.Expr)))
-    declared = [
-        (s.name, f'sp.Symbol("{s.name}"{"".join(f", {fact}=True" for fact in domain(s))})')
-        for s in sorted(symbols, key=lambda symbol: symbol.name)
-    ]
+    declared = sorted((s.name, declaration(s)) for s in symbols if s.name not in givens)
     return [*declared, *((name, printing.python(value)) for name, value in givens.items())]
+
+
+def declaration(symbol: sympy.Symbol) -> str:
+    return f'sp.Symbol("{symbol.name}"{"".join(f", {fact}=True" for fact in domain(symbol))})'
 
 
 @lru_cache(maxsize=4096)
@@ -126,7 +127,9 @@ class NotebookWriter:
         yield cell(sheet, f"data-{item.number}", "code", data)
         for part, question in zip(item.parts, task.questions, strict=True):
             variable = question.variable
-            yield self.markdown(f"question-{variable}", "question", question=question, hint=self.hint(part))
+            yield self.markdown(
+                f"question-{variable}", "question", question=question, hint=self.hint(item, part)
+            )
             source = filled(item, part) if self.document.solved else starter(item, part)
             yield cell(
                 sheet, variable, "code", source, nbgrader=_nbgrader(variable), blattwerk={"sheet": sheet}
@@ -135,10 +138,11 @@ class NotebookWriter:
             if self.document.solved:
                 yield self.markdown(f"solution-{variable}", "solution", question=question)
 
-    def hint(self, part: Part) -> str:
+    def hint(self, item: Item, part: Part) -> str:
         if part.kind == "formula":
             symbols = ", ".join(f"`{symbol.name}`" for symbol in part.symbols)
-            return str(self.texts["hint_formula"]).format(symbols=symbols)
+            is_taken = any(symbol.name in item.variant.givens for symbol in part.symbols)
+            return str(self.texts["hint_quoted" if is_taken else "hint_formula"]).format(symbols=symbols)
         if part.kind == "choice":
             return str(self.texts["hint_several" if part.several else "hint_one"])
         return str(self.texts["hint_text"]) if part.kind == "text" else ""

@@ -48,7 +48,9 @@ class Variant:
             part = model.parts.get(name)
             if part is None:
                 values[name] = definition.apply(values, _step)
-            elif part in self.parts and part.kind not in ("code", "text"):
+            elif part.kind == "code":
+                values[name] = None  # For follow-through, the name of the student's mistake takes its place.
+            elif part in self.parts and part.kind != "text":
                 values[name] = definition.apply(values, _converter(part))
                 if problem := objection(part, values[name], self._keys(part, values)):
                     raise definition.error(f"the truth of '{name}' {problem}")
@@ -80,7 +82,7 @@ class Variant:
 
     @cached_property
     def _mistakes(self) -> dict[str, tuple[dict[str, Value], list[str]]]:
-        return {part.name: self._sort_out(part) for part in self.parts if part.name in self.values}
+        return {part.name: self._sort_out(part) for part in self.parts if part.kind not in ("code", "text")}
 
     def mistakes(self, part: Part) -> dict[str, Value]:
         """The values of the mistakes that apply here and can be told from the truth and each other."""

@@ -26,6 +26,8 @@ class Carried:
 
 
 def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
+    if part.kind == "code" and mark.mistake:
+        return Carried((mark.mistake,), is_sound=False)
     if mark.reading is None:
         return None
     if isinstance(mark.reading, frozenset):

@@ -87,7 +87,9 @@ def _mark(
         reading = choices.read_choice(answer.text, keys, lambda key: item.option(language, part, key))
         mark = _mark_choice(part, reading, list(targets), len(keys))
     else:
-        mark = _mark_value(part, answer.text, targets, Fraction(str(credit.imprecise)))
+        mark = _mark_value(
+            part, item.variant.values[part.name], answer.text, targets, Fraction(str(credit.imprecise))
+        )
     return replace(mark, answer=answer)
 
 
@@ -108,7 +110,7 @@ def _targets(
             yield Target(value, "mistake", mistake.credit * (1 if is_sound else follow), mistake.name)
 
 
-def _mark_value(part: Part, text: str, targets: Iterator[Target], imprecise: Fraction) -> Mark:
+def _mark_value(part: Part, truth: Value, text: str, targets: Iterator[Target], imprecise: Fraction) -> Mark:
     try:
         reading = read(text, part.symbols)
     except Unreadable as error:
@@ -117,7 +119,7 @@ def _mark_value(part: Part, text: str, targets: Iterator[Target], imprecise: Fra
         return Mark("blank")
     near = None
     for target in targets:
-        verdict = _compare(part, reading, target.value)
+        verdict = _compare(part, reading, target.value, truth)
         if verdict == "correct":
             return Mark(target.verdict, target.share, Answer(), reading, target.value, target.mistake)
         if verdict == "unreadable" and target.share:
@@ -127,8 +129,9 @@ def _mark_value(part: Part, text: str, targets: Iterator[Target], imprecise: Fra
     return near or Mark("wrong", reading=reading)
 
 
-def _compare(part: Part, reading: Reading, value: Value) -> str:
-    if part.tolerance is not None and abs(reading.value - value) <= part.tolerance * abs(value):
+def _compare(part: Part, reading: Reading, value: Value, truth: Value) -> str:
+    # A simulation never gives exactly zero, so there the tolerance takes its scale from the truth.
+    if part.tolerance is not None and abs(reading.value - value) <= part.tolerance * abs(value or truth / 10):
         return "correct"
     return compare(reading, value, count=part.count)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from generator import printing
+from generator.notebook import declaration
 from grader.answers import Finder, Form, Written, assigned, is_blank, is_test, split
 from grader.notebook import Cell
 from grader.running import Run, Step
@@ -29,9 +30,14 @@ def steps(
         prefixes = {variable.partition("_")[0] for variable in wanted}
         own = next(iter(prefixes)) if len(prefixes) == 1 else ""
         # An answer cell that was moved still means its own exercise's f0, and not the one next door.
-        lent = [name for name in givens.get(own, ()) if origins.get(name) not in ("", own)]
+        lent = {
+            name: source for name, source in givens.get(own, {}).items() if origins.get(name) not in ("", own)
+        }
+        # And in a formula in c, c is the symbol, although the data cell gave it a number.
+        symbols = (symbol for variable in wanted for symbol in finder.parts[variable].symbols)
+        lent |= {s.name: declaration(s) for s in symbols if len(wanted) == 1 and origins.get(s.name) == own}
         if lent:
-            yield Run(cell.number, "\n".join(f"{name} = {givens[own][name]}" for name in lent))
+            yield Run(cell.number, "\n".join(f"{name} = {source}" for name, source in lent.items()))
         yield from runs(finder, cell, copies)
         yield from (step for each in wanted.values() for step in each)
         origins |= dict.fromkeys(assigned(cell), finder.origin(cell))

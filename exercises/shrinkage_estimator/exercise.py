@@ -3,8 +3,7 @@
 from blattwerk import Exercise, Number, Rational, Rng, Symbol, require
 
 exercise = Exercise()
-# Not `c`: in the notebook that name holds the given factor, and a formula built on it would be a number.
-t = Symbol("t", real=True)
+t = Symbol("c", real=True)  # the factor as a variable
 FACTORS = ("1/4", "1/3", "2/5", "3/5", "2/3", "7/10", "3/4", "4/5", "9/10")
 
 

@@ -41,7 +41,7 @@ def bias_averaged_then_squared(predictions: np.ndarray, truth: np.ndarray) -> tu
 
 
 @exercise.step
-def terms(fs: Numbers, sigma: Number, degrees: Numbers) -> list[Numbers]:
+def terms(fs: Numbers, sigma: Number, degrees: Numbers, decompose: str | None) -> list[Numbers]:
     """Bias² and variance by degree. The mean fit is f's projection on the discrete Chebyshev polynomials."""
     require(min(degrees[2:], default=0) >= 5, "it takes three degrees or more; from the third on, at least 5")
     require(max(degrees) < min(len(fs), 16), "no degree may pass 15 or reach the number of points")
@@ -50,12 +50,15 @@ def terms(fs: Numbers, sigma: Number, degrees: Numbers) -> list[Numbers]:
     for k in range(1, max(degrees)):
         basis.append(((2 * k + 1) * x * basis[k] - k * (n**2 - k**2) * basis[k - 1]) // (k + 1))
     missed = f @ f - np.cumsum([Rational((p @ f) ** 2, p @ p) for p in basis])
-    return [(missed[degree] / n, sigma**2 * (degree + 1) / n) for degree in degrees]
+    require(missed[degrees[0]] >= sigma**2 * (degrees[0] + 1), "the first bias² would drown in the noise")
+    if decompose == "wrong_axis":  # What the student's own function makes of the same simulation.
+        return [(missed[d] / n, (missed[0] - missed[d] + sigma**2 * d) / n) for d in degrees]
+    is_lost = decompose == "bias_averaged_then_squared"  # A fit's residuals add up to zero.
+    return [(0 if is_lost else missed[d] / n, sigma**2 * (d + 1) / n) for d in degrees]
 
 
 @exercise.number(points=2, minimum=0, tolerance="4/100")
 def bias2(terms: tuple[Numbers, ...]) -> Number:
-    require(terms[0][0] >= terms[0][1], "the first degree's bias² would drown in the simulation's noise")
     return terms[0][0]
 
 
@@ -65,9 +68,10 @@ def variance(terms: tuple[Numbers, ...]) -> Number:
 
 
 @exercise.number(points=2, count=True, minimum=0)
-def best_degree(terms: tuple[Numbers, ...], degrees: Numbers, variance: Number) -> Number:
+def best_degree(terms: tuple[Numbers, ...], degrees: Numbers, variance: Number, decompose: object) -> Number:
     ranked = sorted((b + v * variance / terms[2][1], d) for (b, v), d in zip(terms, degrees, strict=True))
-    require(2 * (ranked[1][0] - ranked[0][0]) >= 3 * variance / (degrees[2] + 1), "no degree is clearly best")
+    margin = 2 * (ranked[1][0] - ranked[0][0])
+    require(decompose or margin >= 3 * variance / (degrees[2] + 1), "no degree is clearly best")
     return ranked[0][1]
 
 

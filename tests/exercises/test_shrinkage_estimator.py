@@ -39,7 +39,6 @@ def test_the_formula_gives_the_enumerated_mse_for_any_factor(variants):
     for variant in variants(NAME, 30):
         formula = variant.values["mse_formula"]
         (symbol,) = formula.free_symbols
-        assert symbol.name not in variant.givens
         for factor in (Rational(-1), Rational(2, 7), Rational(3)):
             assert formula.subs(symbol, factor) == enumerated(variant.givens, factor)[2]
 

@@ -168,3 +168,35 @@ def test_without_isolation_typed_answers_are_marked_and_computed_ones_wait(schoo
 def test_students_code_cannot_read_the_issued_numbers(school):
     source = f"q1_variance = len(open({str(school.root / 'issued' / 'b.json')!r}).read()) * 0 + 38/9"
     assert "PermissionError" in school.result(school.notebook(cells={V: source})).parts[V].reason
+
+
+@pytest.mark.parametrize("formula", ["4*(c-1)^2 + 2c^2", "beta**2 * (c - 1)**2 + c**2 * sigma2 / n"])
+def test_a_name_is_a_symbol_in_a_formula_and_a_given_elsewhere(tmp_path, formula):
+    given = "given = { beta = 2, sigma2 = 8, n = 4, c = 0.5 }"
+    school = School(tmp_path, f'[[exercise]]\nuse = "shrinkage_estimator"\n{given}')
+    school.generate()
+    notebook = school.notebook(q1_bias="(c - 1) * beta", q1_mse_formula=formula, q1_best_c="c + 1/6")
+    assert list(verdicts(school.result(notebook)).values()) == ["correct"] * 3
+
+
+SIMULATION = """
+x, results = np.arange(len(fs)), []
+for degree in degrees:
+    fits = np.polyfit(x, np.random.normal(fs, sigma, (2000, len(x))).T, degree)
+    results.append(decompose((np.vander(x, degree + 1).astype(float) @ fits).T, np.array(fs)))
+q1_bias2 = results[0][0]
+"""
+
+
+@pytest.mark.parametrize(
+    "mistake", [None, "divides_by_n_minus_1", "wrong_axis", "bias_averaged_then_squared"]
+)
+def test_a_slip_in_a_function_costs_nothing_more_in_the_simulation_built_on_it(tmp_path, mistake):
+    school = School(tmp_path, '[[exercise]]\nuse = "simulation"', students=6)
+    school.generate()
+    for student in school.key():
+        part = school.parts(student)["q1_decompose"]
+        cells = {"q1_decompose": part["mistakes"].get(mistake, part["truth"]), "q1_bias2": SIMULATION}
+        answers = {"q1_variance": "results[2][1]", "q1_best_degree": "degrees[np.argmin(np.sum(results, 1))]"}
+        result = school.result(school.notebook(student, cells, **answers), student)
+        assert (result.parts["q1_decompose"].mistake, result.points) == (mistake, 7.5 if mistake else 9)
