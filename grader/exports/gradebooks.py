@@ -98,7 +98,7 @@ def fill_grade(
 
 
 def for_upload(table: Table, cells: Mapping[tuple[int, int], str], separator: str = ",") -> bytes:
-    """Both importers want the header first, and none of the empty rows and columns that a spreadsheet adds."""
+    """Both importers want the header first, and no empty rows or columns, which spreadsheets add."""
     names = table.columns(*HEADERS["name"], *HEADERS["first"], *HEADERS["last"], "Group", "Gruppe")
     columns = [at for at, header in enumerate(table.headers) if header]
 

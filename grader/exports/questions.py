@@ -21,6 +21,7 @@ from grader.exports.cloze import KINDS, gap
 from grader.exports.files import Exported, exports_folder
 
 _FIGURE = re.compile(r'src="data:image/svg\+xml;base64,([^"]*)"')
+_TABLE = '<table class="table table-sm w-auto" border="1" cellpadding="5">'
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -35,7 +36,8 @@ class Text:
 def export_questions(course: Course, sheet: Sheet, count: int, progress: Progress = silent) -> Exported:
     report, issued = Exported(), read_issued(course.root, sheet.name) or Issued()
     course.templates.add_filters({"html": to_html, "html_inline": to_inline_html})
-    categories: dict[str, list[str]] = {}
+    pieces: list[bytes] = []
+    total = 0
     for entry in sheet.entries:
         with naming(f"sheets/{sheet.name}.toml, exercise '{entry.id}'"):
             drawer = Drawer(course.library.load(entry.use), entry.options, entry.given)
@@ -48,7 +50,7 @@ def export_questions(course: Course, sheet: Sheet, count: int, progress: Progres
                 report.name("Shown without a gap or points, since Moodle cannot mark them", part)
             questions = []
             for number, item in enumerate(_variants(course, sheet, entry, drawer, issued, count), 1):
-                questions.append(_question(course, sheet, item, number, report))
+                questions.append(_xml(_question(course, sheet, item, number, report)))
                 progress(entry.id, number, count)
         if len(questions) < count:
             report.name(
@@ -57,22 +59,25 @@ def export_questions(course: Course, sheet: Sheet, count: int, progress: Progres
             )
         if questions:
             # In a category's path, a doubled slash is a slash.
-            path = (course.settings.title, sheet.name, entry.id)
-            categories["/".join(name.replace("/", "//") for name in path)] = questions
-    if not categories:
+            path = "/".join(name.replace("/", "//") for name in (course.settings.title, sheet.name, entry.id))
+            pieces += [_xml(course.templates.render("exports/category.xml.j2", path=path)), *questions]
+            total += len(questions)
+    if not total:
         raise BlattwerkError(
             f"'{sheet.name}' has no number or choice part with variants that were not issued, "
             "so there is nothing for a Moodle question bank."
         )
-    xml = course.templates.render("exports/bank.xml.j2", categories=categories)
-    write_file(file := exports_folder(course, sheet) / "moodle-questions.xml", _NOT_XML.sub("", xml).encode())
-    report.written[file] = (
-        f"{sum(map(len, categories.values()))} questions, for Question bank > Import (Moodle XML)"
-    )
+    file = exports_folder(course, sheet) / "moodle-questions.xml"
+    write_file(file, b"".join([b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n', *pieces, b"</quiz>\n"]))
+    report.written[file] = f"{total} questions, for Question bank > Import (Moodle XML)"
     report.notices.append(
         "Moodle marks each gap alone: it knows no follow-through and no half credit for rounding."
     )
     return report
+
+
+def _xml(text: str) -> bytes:
+    return _NOT_XML.sub("", text).encode()
 
 
 def _variants(
@@ -126,4 +131,4 @@ def _text(html: str) -> Text:
         files[name := f"figure{len(files) + 1}.png"] = b64encode(svg_to_png(b64decode(match[1]))).decode()
         return f'style="max-width: 100%" src="@@PLUGINFILE@@/{name}"'
 
-    return Text(_FIGURE.sub(attach, html).replace("<table>", '<table class="table table-sm w-auto">'), files)
+    return Text(_FIGURE.sub(attach, html).replace("<table>", _TABLE), files)

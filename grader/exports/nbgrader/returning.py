@@ -6,7 +6,7 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
-from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.preprocessors import GetGrades
 
 from generator.notebook import cell_id
 from generator.storage import write_file
@@ -22,7 +22,7 @@ def _update_penalty(book: Any, root: Path, sheet: str, student: str) -> None:
         enter_penalty(book, book.find_submission_notebook(sheet, sheet, student), kept)
 
 
-class FollowManualGrades(NbGraderPreprocessor):  # type: ignore[misc]
+class FollowManualGrades(GetGrades):  # type: ignore[misc]
     """Keeps the feedback from calling a part open, or a mistake, after a person has graded it."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
@@ -43,7 +43,8 @@ class FollowManualGrades(NbGraderPreprocessor):  # type: ignore[misc]
                     cell.outputs = own.by_hand
             if not submission.needs_manual_grade:
                 nb.cells = [cell for cell in nb.cells if cell.get("id") != cell_id(sheet, PROVISIONAL)]
-        return nb, resources
+        graded: tuple[Any, Any] = super().preprocess(nb, resources)
+        return graded
 
 
 class ExportWithStatus(CsvExportPlugin):  # type: ignore[misc]
