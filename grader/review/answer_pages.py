@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from generator import printing
 from generator.errors import BlattwerkError
+from grader.marks import NEEDS_A_PERSON
 from grader.review.cards import card
 from grader.review.deciding import MAX_COMMENT, Outdated, decide, take_back
 from grader.review.grouping import Group, gives_up, place
@@ -82,7 +83,7 @@ def _save(walk: Walk, variable: str) -> str:
         slots = take_back(desk, variable, seen)
         walk.site.regrader.note_save()
         flash(f"Taken back for {_who(slots)}.", "")
-        return (walk if slots[0].part.verdict in ("review", "unreadable") else _beyond(walk)).link(slots[0])
+        return (walk if slots[0].part.verdict in NEEDS_A_PERSON else _beyond(walk)).link(slots[0])
     slots = decide(desk, variable, seen, form.get("points", ""), form.get("comment", ""))
     walk.site.regrader.note_save()
     most = printing.points(slots[0].part.max_points, "en")
@@ -114,6 +115,8 @@ def _show(walk: Walk, variable: str, error: BlattwerkError | OSError | None = No
         found = found or list(range(len(groups)))
     if not found and student and walk.scope != "student":
         return _show(Walk(walk.site, "student"), variable, error)
+    if not found and error:
+        raise error
     if not found:
         return redirect(url_for("class.overview")) if variable in desk.standing.progress else abort(404)
     at, group = found[0], groups[found[0]]

@@ -18,9 +18,9 @@ MAX_GROUP = 100  # Each member's notebook is opened, to show every cell that is 
 
 _GIVES_UP = re.compile(
     r"((leider|sorry|ich|i|habe?|have|das|es) )*"
-    r"(keine ahnung|keine idee|keinen plan|kein plan|keine zeit|wei(ss|s) ((ich|es|leider) )*nicht"
-    r"|nicht (geschafft|bearbeitet|verstanden|gelöst)|no (idea|clue|time)|(don t|dont|do not) know|idk"
-    r"|not (done|attempted|solved)|todo|to do)( (leider|sorry|gehabt))*"
+    r"(keine ahnung|keine idee|keinen plan|kein plan|wei(ss|s) ((ich|es|leider) )*nicht"
+    r"|nicht (geschafft|bearbeitet|verstanden|gelöst)|no (idea|clue)|(don t|dont|do not) know|idk"
+    r"|not (done|attempted|solved)|todo|to do)( (leider|sorry))*"
 )
 
 

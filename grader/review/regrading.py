@@ -85,7 +85,7 @@ class Regrader:
             self._pipe.send(self._job)
             self.error, seconds = self._pipe.recv()
             # Grading holds the lock that a save needs, so in a large class it waits for the TA to pause.
-            self._pause = min(MAX_PAUSE_SECONDS, 5 * seconds) if seconds > 1 else 0
+            self._pause = min(MAX_PAUSE_SECONDS, 4 * seconds) if seconds > 2 else 0
         except (EOFError, OSError):
             self._pipe, self.error = None, "The process that grades has stopped."
         self._done = state

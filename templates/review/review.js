@@ -40,6 +40,7 @@ function takeDecisions(form) {
       else move(form.dataset.next || "/");
     } else if (key === "Escape") {
       form.reset();
+      points.focus();
       points.select();
     } else if (target === points && key in STEPS) {
       move(key === "ArrowUp" ? form.dataset.previous : form.dataset.next);
@@ -71,6 +72,7 @@ function takeDecisions(form) {
     }
   });
   for (const button of reusable) button.addEventListener("click", () => reuse(button));
+  points.focus();
   points.select();
 }
 

@@ -1,0 +1,48 @@
+import json
+
+from grader.review import site
+
+
+def test_search_ignores_case_order_and_how_umlauts_are_typed(school, visitor):
+    school.write("roster.csv", "id,name\ns1,Jörg Müller\ns2,Jana Müller\n")
+    school.grade()
+    for query in ("mueller JORG", "s1", "jö"):
+        assert visitor.client.get("/students", query_string={"q": query}).location == "/students/s1"
+    assert visitor.get("/students?q=muller").count('class="row"') == 2
+
+
+def test_long_lists_are_cut_into_pages(visitor, monkeypatch):
+    monkeypatch.setattr(site, "PAGE_SIZE", 3)
+    assert [visitor.get(f"/students?page={n}").count('class="row"') for n in (1, 2, 3, 99)] == [3, 3, 1, 1]
+
+
+def test_every_part_of_every_student_can_be_opened(school, visitor):
+    for id, student in school.results()["students"].items():
+        assert visitor.get(f"/students/{id}").count("/answers/student/") == len(student["parts"])
+        assert "Compute twice" in visitor.get(f"/answers/student/q2_double?at={id}")
+
+
+def test_an_answer_is_shown_with_the_numbers_that_its_notebook_carries(school, visitor):
+    old = school.parts("s3")["q2_double"]["truth"]
+    school.generate(reissue=True)
+    school.grade()
+    assert f"<mn>{old}</mn>" in visitor.get("/answers/queue/q2_double?at=s3")
+
+
+def test_similar_answers_are_listed_with_their_chance(school, visitor):
+    answers = [{"variable": "q2_double", "answer": "1234", "own_truth": "88", "source_truth": "1234"}]
+    entry = {
+        "student": "s3",
+        "source": "s4",
+        "variables": ["q2_double"],
+        "answers": answers,
+        "chance": 0.0004,
+    }
+    school.write("results/b/results.json", json.dumps(school.results() | {"similar": [entry]}))
+    page = visitor.get("/similar")
+    assert all(words in page for words in ("Invented s3", "Invented s4", "1234", "1 in 2,500", "look into"))
+
+
+def test_a_damaged_table_is_named_on_the_page(school, visitor):
+    school.write("overrides/b.csv", "student,variable,points\ns1,q2_why,many\n")
+    assert "overrides/b.csv" in visitor.client.get("/").text
