@@ -53,6 +53,7 @@ def grade(
             dry_run=options.dry_run,
             progress=lambda: progress("Taking files in", next(files), None),
         )
+        inputs = inputs_digest(course, sheet)  # Taken first: a file edited during the run must count as new.
         gathered = gather(course, sheet, issued, holdings, before)
         marked: dict[str, StudentResult] = {}
         cases = gathered.cases
@@ -65,7 +66,7 @@ def grade(
             marked |= team
         results = _results(sheet, {student.id: marked[student.id] for student in roster}, gathered, options)
         if len(cases) == len(gathered.cases):
-            results.inputs = inputs_digest(course, sheet)
+            results.inputs = inputs
         elif before and not cases and before.inputs:
             results.inputs = before.inputs
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
