@@ -1,6 +1,6 @@
 """How often honest students are listed under `similar`, how often copiers are, and what publishing costs.
 
-    python benchmarks/similar.py [--sizes 20 40 300 2000] [--population 4000] [EXERCISE ...]
+    python benchmarks/similar.py [--sizes 5 20 40 300 2000] [--population 4000] [EXERCISE ...]
     python benchmarks/similar.py --speed
 
 Invented students get real variants, work them with errors, and are marked by the real marker.
@@ -203,7 +203,7 @@ def speed(population: Population) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("exercises", nargs="*", default=FIRST_SHEET)
-    parser.add_argument("--sizes", nargs="+", type=int, default=[20, 40, 300, 2000])
+    parser.add_argument("--sizes", nargs="+", type=int, default=[5, 20, 40, 300, 2000])
     parser.add_argument("--population", type=int, default=4000)
     parser.add_argument("--classes", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)

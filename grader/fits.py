@@ -68,7 +68,7 @@ def compare(own: Work, source: Work) -> tuple[tuple[int, ...], int]:
             fitting.append(position)
         elif answer != source.offered[position]:
             others += 1
-        elif position not in own.commonplace:
+        elif position not in own.commonplace or position not in source.wrong:
             fitting.append(position)
     return tuple(fitting), others
 

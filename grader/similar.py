@@ -16,7 +16,7 @@ _FEWEST = 3  # fitting answers
 _COPIED = 0.3  # how likely a copier takes over any one exercise
 _KEPT = 0.9  # how likely an answer in it then fits the source
 # Pairs divided by the likelihood ratio is a bound, and a loose one: most honest errors fit no sheet at all.
-_LOOSENESS = 100  # set with benchmarks/similar.py so that `chance` still errs on the high side
+_LOOSENESS = 100  # set with benchmarks/similar.py
 _CROWD = 40  # Values that more sheets than this hold point to nobody.
 _CANDIDATES = 5
 

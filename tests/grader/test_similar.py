@@ -3,6 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+import sympy
 from school import LECTURE, THREE, School
 
 from grader.similar import LISTED, find_similar
@@ -55,6 +56,17 @@ def test_students_who_type_the_same_filler_everywhere_are_not_listed(population,
     for id in list(students)[:3]:
         copy(population, students, id, dict.fromkeys(students[id].parts, filler))
     assert pairs(population, students) == set()
+
+
+def test_a_formula_counts_in_the_spelling_that_its_source_typed(population):
+    students = first(population, 30)
+    copier, source = list(students)[:2]
+    typed = {variable: part.truth for variable, part in students[source].parts.items()}
+    typed["q3_weighted_variance"] = str(sympy.expand(typed["q3_weighted_variance"]))
+    for id in (copier, source):
+        copy(population, students, id, typed)
+    [entry] = find_similar(students, population.topics)
+    assert "q3_weighted_variance" in entry["variables"]
 
 
 def test_a_copier_is_listed_with_the_answers_but_keeps_the_points_and_is_told_nothing(tmp_path):
