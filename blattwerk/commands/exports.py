@@ -120,7 +120,7 @@ def nbgrader(
     settings = course.sheet(sheet)
     # A mere folder of that name has no origin.
     if not (spec := find_spec("nbgrader")) or not spec.origin:
-        raise BlattwerkError('This needs nbgrader beside Blattwerk. Run: pip install "blattwerk[nbgrader]"')
+        raise BlattwerkError("This needs nbgrader in the same Python as Blattwerk: pip install nbgrader")
     from grader.exports.nbgrader.course import export_course
 
     _report(export_course(course, settings, folder, unisolated=unisolated))

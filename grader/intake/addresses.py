@@ -20,7 +20,6 @@ class Address:
 
     moodle_number: str = ""
     moodle_name: str = ""
-    canvas_id: str = ""
 
     @property
     def moodle_folder(self) -> str:
@@ -42,9 +41,9 @@ def addresses(
     keys = {(key[0], student): key for key, student in _linked(fits, assignment).items()}
 
     def address(student: Student) -> Address:
-        moodle, canvas = keys.get(("moodle", student.id)), keys.get(("canvas", student.id))
+        moodle = keys.get(("moodle", student.id))
         name = names[moodle] or student.name if moodle else ""
-        return Address(moodle[1] if moodle else "", name, canvas[1] if canvas else "")
+        return Address(moodle[1] if moodle else "", name)
 
     return {student.id: address(student) for student in students}
 

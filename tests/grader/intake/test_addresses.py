@@ -41,7 +41,7 @@ def test_addresses_come_from_uploads_and_worksheets(desk):
     result = desk.grade(desk.put("a.zip", files), worksheet=desk.worksheet(*ROWS, (102, "Max Groß", "", "-")))
     found = addresses(desk.holdings, desk.students, result)
     assert found["s001"].moodle_folder == "Erika Müller_101_assignsubmission_file"
-    assert (found["s002"].moodle_number, found["s003"].canvas_id, found["s004"]) == ("102", "333", Address())
+    assert (found["s002"].moodle_number, found["s003"], found["s004"]) == ("102", Address(), Address())
 
 
 def test_a_feedback_folders_name_holds_no_underscore_or_slash():
