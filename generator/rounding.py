@@ -3,8 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 
 import sympy

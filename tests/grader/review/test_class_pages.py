@@ -30,7 +30,15 @@ def test_an_answer_is_shown_with_the_numbers_that_its_notebook_carries(school, v
 
 
 def test_similar_answers_are_listed_with_their_chance(school, visitor):
-    answers = [{"variable": "q2_double", "answer": "1234", "own_truth": "88", "source_truth": "1234"}]
+    answers = [
+        {
+            "variable": "q2_double",
+            "answer": "1234",
+            "own_truth": "88",
+            "source_truth": "1234",
+            "source_answer": "",
+        }
+    ]
     entry = {
         "student": "s3",
         "source": "s4",
@@ -40,7 +48,10 @@ def test_similar_answers_are_listed_with_their_chance(school, visitor):
     }
     school.write("results/b/results.json", json.dumps(school.results() | {"similar": [entry]}))
     page = visitor.get("/similar")
-    assert all(words in page for words in ("Invented s3", "Invented s4", "1234", "1 in 2,500", "look into"))
+    assert all(
+        words in page
+        for words in ("Invented s3", "Invented s4", "1234", "fewer than 1 in 1,000", "look into")
+    )
 
 
 def test_a_damaged_table_is_named_on_the_page(school, visitor):
