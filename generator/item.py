@@ -94,18 +94,16 @@ class Item:
 
 @lru_cache(maxsize=1024)
 def share_out(weights: tuple[Fraction, ...], total: float | None) -> tuple[Fraction, ...]:
-    """`total` in proportion to the weights: exactly if that prints well, else in quarter points."""
+    """`total` in proportion to the weights, in hundredths that add up to it."""
     if total is None:
         return weights
-    whole = Fraction(round(total * 100), 100)
+    whole = round(total * 100)
     ideal = [weight * whole / sum(weights) for weight in weights]
-    is_coarse = (whole * 4).denominator == 1 and min(ideal) >= Fraction(1, 2)
-    step = Fraction(1, 4 if is_coarse and any((share * 100).denominator > 1 for share in ideal) else 100)
-    shares = [share // step * step for share in ideal]
+    shares = [int(share) for share in ideal]
     by_remainder = sorted(range(len(ideal)), key=lambda index: shares[index] - ideal[index])
-    for index in by_remainder[: int((whole - sum(shares)) / step)]:
-        shares[index] += step
-    return tuple(shares)
+    for index in by_remainder[: whole - sum(shares)]:
+        shares[index] += 1
+    return tuple(Fraction(share, 100) for share in shares)
 
 
 @dataclass(frozen=True)

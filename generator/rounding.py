@@ -48,6 +48,19 @@ def rounded(value: sympy.Expr) -> Decimal:
     return Decimal(f"{'-' if number < 0 else ''}{units}e-{places}")
 
 
+def roundings(value: sympy.Expr) -> list[Decimal]:
+    """The decimals of two to four places that people go on with in place of the value."""
+    number = as_fraction(value)
+    if number is None:
+        return []
+    found = (Decimal(round(number * 10**places)).scaleb(-places) for places in range(PLACES, PLACES + 3))
+    return [
+        each
+        for each in found
+        if each != number and is_correct(Fraction(each), -int(each.as_tuple().exponent), number)
+    ]
+
+
 def distinguishable(a: sympy.Expr, b: sympy.Expr) -> bool:
     """Whether no exact answer and no decimal is correct for both values."""
     if a.is_Rational and b.is_Rational:

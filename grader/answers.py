@@ -2,34 +2,22 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import product
 from typing import Literal
 
-import sympy
-
 from generator.notebook import cell_id
-from grader.choices import looks_like_letters
 from grader.notebook import Cell, Notebook
-from grader.statements import Statement, statements, unquoted
+from grader.scope import Form, Scope, parse
+from grader.statements import MAX_CELL_CHARACTERS, Statement, split, unquoted
 from grader.typed import is_mathematics
 
-MAX_CELL_CHARACTERS = 100_000
 MAX_COPIES = 20
 _VARIABLE = re.compile(r"\bq\d+_\w+", re.IGNORECASE)
 TEST_CELL = re.compile(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
 _PLACEHOLDER = re.compile(r"(\.\.\.|…|None|pass|raise NotImplementedError(\(.*\))?|return( None| \.\.\.)?)?")
-
-
-@dataclass(frozen=True)
-class Form:
-    """As much of a part as it takes to find and read its answer."""
-
-    name: str
-    kind: str
-    symbols: tuple[sympy.Symbol, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +37,7 @@ class Finder:
     def __init__(self, notebook: Notebook, sheet: str, parts: Mapping[str, Form]) -> None:
         self.sheet, self.parts = sheet, parts
         self.cells = [cell if cell.kind == "code" else _as_code(cell) for cell in notebook.cells]
+        self.scope = Scope(self.cells, sheet, parts)
         self.mentions: dict[str, list[Cell]] = {}
         for cell in self.cells:
             if not is_test(cell):
@@ -98,35 +87,8 @@ class Finder:
         name = statement.target or variable
         if (text := unquoted(value)) is not None:
             return Written("typed", cell, text.strip(), name, statement) if text.strip(" .…\n") else None
-        kind: Literal["typed", "computed"] = "typed" if self._is_typed(variable, value) else "computed"
+        kind: Literal["typed", "computed"] = "typed" if self.scope.is_typed(variable, value) else "computed"
         return Written(kind, cell, value, name, statement)
-
-    def _is_typed(self, variable: str, value: str) -> bool:
-        part = self.parts[variable]
-        names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", value)) - {symbol.name for symbol in part.symbols}
-        is_bound = bool(names) and not names.isdisjoint(self._bound(variable))
-        if part.kind in ("choice", "text"):
-            is_plain = looks_like_letters(value) or bool(re.fullmatch(r"\w+|[\d, \[\]]+", value))
-        else:
-            is_plain = is_mathematics(value, part.symbols)
-        return (is_plain and not is_bound) or _parse(f"_ = {value}") is None
-
-    def _bound(self, variable: str) -> set[str]:
-        """The student's own names, whose `e` is not Euler's number, and this exercise's givens."""
-        prefix = variable.partition("_")[0]
-        return self._assigned.get("", set()) | self._assigned.get(prefix, set())
-
-    @cached_property
-    def _assigned(self) -> dict[str, set[str]]:
-        names: dict[str, set[str]] = {}
-        for cell in (cell for cell in self.cells if cell.kind == "code"):
-            names.setdefault(self.origin(cell), set()).update(assigned(cell))
-        return names
-
-    def origin(self, cell: Cell) -> str:
-        """For a data cell, its exercise's prefix, or the name of the other sheet that it is from."""
-        data = re.search(r"# blattwerk: (\S{1,100}) / \S{1,100} / (q\d+)-", cell.source)
-        return "" if not data else data[2] if data[1] == self.sheet else f"sheet {data[1]}"
 
     def _strays(self, variable: str, mentioning: Sequence[Cell]) -> list[Written]:
         """What stands in the answer's place although nothing is assigned to the variable."""
@@ -149,7 +111,26 @@ class Finder:
             elif rest or re.search(r"(?m)^[^#\n]*#.*\d", _VARIABLE.sub("", cell.source)):
                 found.append(Written("unclear", cell, cell.source.strip()))
         # A bare result outweighs the working that led to it.
-        return [written for written in found if written.kind == "typed"] or found[-1:]
+        return (
+            [written for written in found if written.kind == "typed"] or found[-1:] or self._beside(holders)
+        )
+
+    def _beside(self, holders: Sequence[Cell]) -> list[Written]:
+        """A result in a cell of the student's own, between this question and the next."""
+        for holder, step in product(holders, (1, -1)):
+            for cell in self.cells[holder.number - 1 :: step][1:6]:
+                if is_test(cell):
+                    continue
+                if (
+                    self.scope.origin(cell)
+                    or _VARIABLE.search(cell.source)
+                    or re.match(r"\*\*|## ?\w+ \d+:", cell.source)
+                ):
+                    break
+                is_result = cell.kind != "code" or is_mathematics(cell.source, ())
+                if is_result and re.search(r"\d", cell.source):
+                    return [Written("unclear", cell, cell.source.strip())]
+        return []
 
     @cached_property
     def _places(self) -> dict[str, list[Cell]]:
@@ -177,16 +158,6 @@ class Finder:
         return [written for written in found if written.cell.sheet in (None, self.sheet)] or found
 
 
-@lru_cache(maxsize=1024)
-def split(source: str) -> list[Statement]:
-    return statements(source) if len(source) <= MAX_CELL_CHARACTERS else []
-
-
-def assigned(cell: Cell) -> list[str]:
-    """The plain names that a cell assigns."""
-    return re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", cell.source)
-
-
 def is_blank(statement: Statement) -> bool:
     return statement.target is not None and bool(_PLACEHOLDER.fullmatch(statement.value))
 
@@ -207,17 +178,9 @@ def _is_idle(statement: Statement, variable: str) -> bool:
     return statement.text in (variable, f"print({variable})") or bool(TEST_CELL.fullmatch(statement.text))
 
 
-def _parse(source: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _binds(text: str, variable: str) -> bool:
     """Whether a statement gives the variable a value in another way than by `variable = …`."""
-    tree = _parse(text) or _parse(f"if x: pass\n{text}") or _parse(f"try: pass\n{text}")
+    tree = parse(text) or parse(f"if x: pass\n{text}") or parse(f"try: pass\n{text}")
     names = (node for node in ast.walk(tree) if isinstance(node, ast.Name)) if tree else ()
     return any(node.id == variable and isinstance(node.ctx, ast.Store) for node in names)
 

@@ -26,7 +26,8 @@ def _letters(text: str, count: int = 26) -> list[str] | None:
     letters = "".join(words).upper()
     # "AC" is two letters, but "Bad" is a word.
     is_run = all(
-        len(w) == 1 or (len(words) == 1 and (w.isupper() or list(w) == sorted(set(w)))) for w in words
+        len(w) == 1 or (len(words) == 1 and (w.isupper() or len(w) == 2 or list(w) == sorted(set(w))))
+        for w in words
     )
     is_offered = all("A" <= letter < chr(ord("A") + count) for letter in letters)
     return list(letters) if letters and is_run and is_offered else None
@@ -50,11 +51,8 @@ def read_choice(text: str, keys: Sequence[str], wording: Callable[[str], str]) -
     typed = _words(text)
     if all(key.isdigit() for key in keys):
         # Options that stand for the numbers in a figure: "1 und 3", "Kurve 2".
-        named = (
-            set(typed.split())
-            - _FILLERS
-            - {w for key in keys for w in _words(wording(key)).split() if w.isalpha()}
-        )
+        nouns = tuple(word for key in keys for word in _words(wording(key)).split() if word.isalpha())
+        named = {word for word in typed.split() if word not in _FILLERS and not word.startswith(nouns)}
         if named and named <= set(keys):
             return frozenset(named)
     for letter, key in options.items():

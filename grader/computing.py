@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
 from generator.item import Item
 from generator.notebook import bindings
-from grader.answers import Finder, Form, Written
+from grader.answers import Finder, Written
 from grader.marks import Answer, Note
 from grader.notebook import Notebook
 from grader.running import Call, Data, Exact, Failure, Outcome, Step, Take, Unavailable, Value
+from grader.scope import Form
 from grader.script import doubtful, steps
 
 MAX_SHOWN = 5000
+# A library that is missing here, or a quoted answer that was a string for the student and is a number here.
+_OURS = re.compile(
+    r"ModuleNotFoundError|AttributeError: '(float|int)' object has no attribute '(replace|split|strip)'"
+)
 
 Running = Callable[[Sequence[Step]], Mapping[str, Outcome]]
 
@@ -57,12 +63,15 @@ def read_answers(
             note = Note("marking", "unclear", detail=variable) if written.kind == "unclear" else refusal
             return Answer(text, source, written.kind == "computed", "review", note)
         results = [outcomes[request.key] for request in requests[variable, written.cell.number]]
+        is_power = variable not in calls and "^" in written.text
+        excuse = Note("marking", "caret") if is_power else None
         if failure := next((result for result in results if isinstance(result, Failure)), None):
-            return _failed(text, source, failure, doubtful(finder, copies, written.cell))
+            failed = _failed(text, source, failure, doubtful(finder, copies, written.cell))
+            return replace(failed, verdict="review", note=excuse) if excuse else failed
         data = tuple(result.data for result in results if isinstance(result, Value))
         if variable in calls:
             return Answer(text, source, True, outputs=data)
-        return _valued(finder.parts[variable], data[0], text, source)
+        return replace(_valued(finder.parts[variable], data[0], text, source), excuse=excuse)
 
     return {variable: [answer(variable, written) for written in found] for variable, found in copies.items()}
 
@@ -81,8 +90,7 @@ def _failed(text: str, source: str, failure: Failure, unread: set[str]) -> Answe
     note = Note("running", failure.kind, failure.cell, failure.detail)
     if failure.kind == "unsupported":
         return Answer(text, source, True, "unreadable", note)
-    # The student is not to blame for a library that is missing here, or for code that never had its turn.
-    is_ours = failure.kind == "not_run" or failure.detail.startswith("ModuleNotFoundError")
+    is_ours = failure.kind == "not_run" or _OURS.match(failure.detail) is not None
     missing = re.match(r"NameError: name '(\w+)'", failure.detail)
     is_open = is_ours or (missing is not None and missing[1] in unread)
     return Answer(text, source, True, "review" if is_open else "wrong", note)

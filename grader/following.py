@@ -1,5 +1,6 @@
 """Follow-through: what a part comes to when it is worked from the student's own earlier answers."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice, product
@@ -8,10 +9,11 @@ import sympy
 
 from generator.definition import Definition
 from generator.errors import BlattwerkError
-from generator.exercise import Part
+from generator.exercise import Mistake, Part
+from generator.rounding import roundings
 from generator.values import Value
 from generator.variant import Variant, objection
-from grader.marks import Mark
+from grader.marks import Mark, Verdict
 
 MAX_COMBINATIONS = 243
 MAX_DEGREE = 200
@@ -19,31 +21,55 @@ MAX_DEGREE = 200
 
 @dataclass(frozen=True)
 class Carried:
-    """The values, other than the truth, in which a student may have carried an answer on."""
+    """An earlier answer that can be built on, with the values other than the truth that it may stand for."""
 
-    values: tuple[Value, ...]
-    is_sound: bool  # They are right roundings of the truth.
+    verdict: Verdict
+    values: tuple[Value, ...] = ()
+    exact: Value = None  # what a student who wrote it out in full may go on to round
+    text: str = ""
+
+    def candidates(self, written: str) -> tuple[Value, ...]:
+        """A rounding counts if either answer shows it, or if the later one is too long to fit by chance."""
+        if self.exact is None:
+            return self.values
+        shown = f"{self.text} {written}".replace("{,}", ".").replace(",", ".")
+        is_long = re.search(r"\d[.,}]\d{4}", written)
+        more = (each for each in roundings(self.exact) if is_long or f"{abs(each):f}" in shown)
+        return tuple(
+            dict.fromkeys((*self.values, *(sympy.Rational(*each.as_integer_ratio()) for each in more)))
+        )
 
 
 def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
-    if part.kind == "code" and mark.mistake:
-        return Carried((mark.mistake,), is_sound=False)
+    """None for an answer that is blank, unreadable or impossible."""
+    if part.kind == "code":
+        is_run = mark.verdict in ("correct", "mistake", "wrong")
+        return Carried(mark.verdict, (mark.mistake,) if mark.mistake else ()) if is_run else None
     if mark.reading is None:
         return None
+    if mark.verdict == "correct" and part.kind != "number":
+        return Carried("correct")
+    truth, meant = variant.values[part.name], mark.matched
     if isinstance(mark.reading, frozenset):
         typed: Value = mark.reading if part.several or len(mark.reading) > 1 else next(iter(mark.reading))
-    else:
-        typed = mark.reading.value
-        typed = _simplest(typed, 10**6, abs(typed) / 10**12) if typed.is_Rational else typed
-    if mark.verdict == "correct" and part.kind != "number":
-        return None
-    # Someone who wrote 2,92 may have gone on with that, or with the 35/12 in their calculator.
-    meant = mark.matched
-    if meant is None and part.kind == "number" and typed.is_Rational and 10**12 % typed.q == 0:
-        meant = _simplest(typed, 12, sympy.Rational(1, 200 if 100 % typed.q == 0 else 2000))
-    others = [v for v in dict.fromkeys((typed, meant)) if v not in (None, variant.values[part.name])]
+    elif (typed := mark.reading.value).is_Rational and part.kind == "number":
+        typed = _simplest(typed, 10**6, abs(typed) / 10**12)
+        # Someone who wrote 2,92 may have gone on with that, or with the 35/12 in their calculator.
+        if meant is None and 10**12 % typed.q == 0:
+            meant = _simplest(typed, 12, sympy.Rational(1, 200 if 100 % typed.q == 0 else 2000))
+    elif mark.verdict == "wrong" and not truth.free_symbols <= typed.free_symbols:
+        return None  # A formula without its variable leaves nothing to work out.
+    others = [value for value in dict.fromkeys((typed, meant)) if value not in (None, truth)]
     values = tuple(value for value in others if _is_possible(variant, part, value))
-    return Carried(values, mark.verdict == "correct") if values else None
+    if others and not values:
+        return None
+    is_exact = part.kind == "number" and not part.count and mark.verdict != "wrong"
+    return Carried(
+        mark.verdict,
+        values,
+        meant if is_exact and (values or meant == truth) else None,
+        mark.answer.source or mark.answer.text,
+    )
 
 
 def _simplest(value: sympy.Expr, denominator: int, within: sympy.Expr) -> sympy.Expr:
@@ -55,23 +81,38 @@ def _simplest(value: sympy.Expr, denominator: int, within: sympy.Expr) -> sympy.
 
 
 def worked(
-    variant: Variant, part: Part, definition: Definition, earlier: Mapping[str, Carried]
+    variant: Variant, part: Part, definition: Definition, earlier: Mapping[str, Carried], written: str
 ) -> Iterator[tuple[Value, bool]]:
-    """Each result of a definition on the student's answers, and whether all of those were sound."""
+    """Each result of a definition on the student's answers, and whether all of those were right roundings."""
     needs = variant.needs(part, definition)
-    names = [name for name in needs if name in earlier]
+    candidates = {
+        name: found for name in needs if name in earlier and (found := earlier[name].candidates(written))
+    }
+    may_follow = part.follow_through and not _is_guesswork(part, needs, earlier)
     # The student's own values come first, so that a cap cuts the least likely mixtures.
-    for values in islice(product(*((*earlier[name].values, None) for name in names)), MAX_COMBINATIONS):
-        own = {name: value for name, value in zip(names, values, strict=True) if value is not None}
-        is_sound = all(earlier[name].is_sound for name in own)
-        if not own or not (is_sound or part.follow_through):
+    for values in islice(product(*((*found, None) for found in candidates.values())), MAX_COMBINATIONS):
+        own = {name: value for name, value in zip(candidates, values, strict=True) if value is not None}
+        is_sound = all(earlier[name].verdict == "correct" for name in own)
+        if not own or not (is_sound or may_follow):
             continue
         try:
             result = variant.work(part, definition, own)
         except BlattwerkError:
             continue  # The student's values lead nowhere, as in a division by zero.
-        if result is not None and not _is_trivial(variant, needs, own, result):
+        if result is None or _is_trivial(variant, needs, own, result):
+            continue
+        if isinstance(definition, Mistake) or _is_possible(variant, part, result):
             yield result, is_sound
+
+
+def _is_guesswork(part: Part, needs: tuple[str, ...], earlier: Mapping[str, Carried]) -> bool:
+    """A choice or a count is easy to hit, so it follows only from a full set of answers that look worked."""
+    if part.kind != "choice" and not part.count:
+        return False
+    if not all(name in earlier for name in needs):
+        return True
+    unexplained = [earlier[name].values for name in needs if earlier[name].verdict == "wrong"]
+    return len(needs) == len(unexplained) > 1 and len(set(unexplained)) == 1
 
 
 def _is_trivial(variant: Variant, needs: tuple[str, ...], own: Mapping[str, Value], result: Value) -> bool:

@@ -39,8 +39,8 @@ def mark_item(
         variable = item.variables[part.name]
         copies = [_mark(item, part, each, earlier, credit, language) for each in answers.get(variable, ())]
         marks[variable] = mark = _agree([copy for copy in copies if copy.verdict != "blank"])
-        if values := carried(item.variant, part, mark):
-            earlier[part.name] = values
+        if usable := carried(item.variant, part, mark):
+            earlier[part.name] = usable
     return marks
 
 
@@ -81,7 +81,9 @@ def _mark(
         return Mark("blank")
     if part.kind == "text":
         return Mark("review", answer=answer, note=Note("marking", "text"))
-    targets = _targets(item.variant, part, earlier, Fraction(str(credit.follow_through)))
+    targets = _targets(
+        item.variant, part, earlier, f"{answer.text} {answer.source}", Fraction(str(credit.follow_through))
+    )
     if part.kind == "choice":
         keys = item.variant.keys(part)
         reading = choices.read_choice(answer.text, keys, lambda key: item.option(language, part, key))
@@ -90,23 +92,43 @@ def _mark(
         mark = _mark_value(
             part, item.variant.values[part.name], answer.text, targets, Fraction(str(credit.imprecise))
         )
+    if (
+        not mark.share
+        and mark.verdict in ("wrong", "mistake")
+        and (note := _excuse(item, part, answer, earlier))
+    ):
+        return Mark("review", answer=answer, reading=mark.reading, note=note)
     return replace(mark, answer=answer)
 
 
+def _excuse(item: Item, part: Part, answer: Answer, earlier: Mapping[str, Carried]) -> Note | None:
+    """Why an answer that earns nothing here might still earn something from a person."""
+    for name in item.variant.needs(part, part.definition):
+        if (
+            item.variant.exercise.model.parts[name].kind == "code"
+            and name in earlier
+            and earlier[name].verdict == "wrong"
+        ):
+            return Note("marking", "wrong_function")
+    return answer.excuse
+
+
 def _targets(
-    variant: Variant, part: Part, earlier: Mapping[str, Carried], follow: Fraction
+    variant: Variant, part: Part, earlier: Mapping[str, Carried], written: str, follow: Fraction
 ) -> Iterator[Target]:
     """In the order they are tried. Lazy, since most answers stop at the first."""
     yield Target(variant.values[part.name], "correct", FULL)
     results = [
-        each for way in (part.definition, *part.routes) for each in worked(variant, part, way, earlier)
+        each
+        for way in (part.definition, *part.routes)
+        for each in worked(variant, part, way, earlier, written)
     ]
     yield from (Target(value, "correct", FULL) for value, is_sound in results if is_sound)
     yield from (Target(value, "follow_through", follow) for value, is_sound in results if not is_sound)
     mistakes = {part.known_mistakes[name]: value for name, value in variant.mistakes(part).items()}
     yield from (Target(value, "mistake", m.credit, m.name) for m, value in mistakes.items())
     for mistake in mistakes:
-        for value, is_sound in worked(variant, part, mistake, earlier):
+        for value, is_sound in worked(variant, part, mistake, earlier, written):
             yield Target(value, "mistake", mistake.credit * (1 if is_sound else follow), mistake.name)
 
 
@@ -149,7 +171,7 @@ def _mark_choice(part: Part, reading: frozenset[str] | None, targets: list[Targe
         if ticked(target.value) == reading:
             return Mark(target.verdict, max(target.share, partial), reading=reading, mistake=target.mistake)
     for target in targets:
-        # Among several options, a misconception shows even beside other slips.
-        if part.several and target.mistake and ticked(target.value) ^ truth <= reading ^ truth:
+        # Among several options, a misconception that was ticked shows even beside other slips.
+        if part.several and target.mistake and truth < ticked(target.value) <= reading | truth:
             return Mark("mistake", partial, reading=reading, mistake=target.mistake)
     return Mark("partial" if partial else "wrong", partial, reading=reading)

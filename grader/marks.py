@@ -29,6 +29,7 @@ class Answer:
     is_computed: bool = False
     verdict: Verdict | None = None  # already settled, as when the cell failed
     note: Note | None = None
+    excuse: Note | None = None  # why a person should look, should it turn out wrong
     outputs: tuple[Any, ...] = ()  # what a function returned for each of its inputs
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from generator import printing
 from generator.notebook import declaration
-from grader.answers import Finder, Form, Written, assigned, is_blank, is_test, split
+from grader.answers import Finder, Written, is_blank, is_test
 from grader.notebook import Cell
 from grader.running import Run, Step
+from grader.scope import Form, assigned
+from grader.statements import split
 from grader.typed import Unreadable, read
 
 Copies = Mapping[str, Sequence[Written]]
@@ -40,7 +42,7 @@ def steps(
             yield Run(cell.number, "\n".join(f"{name} = {source}" for name, source in lent.items()))
         yield from runs(finder, cell, copies)
         yield from (step for each in wanted.values() for step in each)
-        origins |= dict.fromkeys(assigned(cell), finder.origin(cell))
+        origins |= dict.fromkeys(assigned(cell), finder.scope.origin(cell))
         if back := [name for name in lent if name in givens.get(origins.get(name, ""), ())]:
             yield Run(cell.number, "\n".join(f"{name} = {givens[origins[name]][name]}" for name in back))
 
@@ -63,6 +65,8 @@ def runs(finder: Finder, cell: Cell, copies: Copies) -> Iterator[Run]:
         variable = statement.target or ""
         if statement.start not in changes and variable in finder.parts and not statement.is_nested:
             earlier = finder.classify(variable, cell, statement, statement.value)
+            if statement.is_wrapped:
+                changes[statement.start] = (statement.end, statement.text)
             if earlier and earlier.kind == "typed":
                 changes[statement.start] = (
                     statement.end,
@@ -89,11 +93,12 @@ def _binding(variable: str, part: Form, written: Written) -> str:
         return "pass"
     value, text = reading.value, written.text
     if value.free_symbols or re.search(r"Rational|\bS\(|\b(sp|sympy)\.", text):
-        symbols = ", ".join(f"{s.name}=sp.Symbol({s.name!r}, **{s.assumptions0})" for s in value.free_symbols)
+        # A symbol that the student declared anew must be the formula's, or `diff` and `subs` miss it.
+        own = "(globals()[{0!r}] if isinstance(globals().get({0!r}), sp.Symbol) else {1})"
+        symbols = ", ".join(f"{s.name}={own.format(s.name, declaration(s))}" for s in value.free_symbols)
         made = f"(lambda {symbols}: sp.S({printing.python(value)}))()"
-        return (
-            f"{variable} = (lambda sp, Fraction: {made})(__import__('sympy'), __import__('sympy').Rational)"
-        )
+        module = "__import__('sympy')"
+        return f"{variable} = (lambda sp, Fraction: {made})({module}, {module}.Rational)"
     if value.is_Rational and "Fraction" in text:
         return f"{variable} = __import__('fractions').Fraction({value.p}, {value.q})"
     # Python would have made a float of 8/3 too, and all of NumPy takes floats.
@@ -105,7 +110,9 @@ def doubtful(finder: Finder, copies: Copies, cell: Cell) -> set[str]:
 
     Either a person has to read them, or they are set further down and the cells were run in another order.
     """
-    below = (each for each in finder.cells[cell.number :] if each.kind == "code" and not finder.origin(each))
+    below = (
+        each for each in finder.cells[cell.number :] if each.kind == "code" and not finder.scope.origin(each)
+    )
     later = {name for each in below for name in assigned(each) if copies.get(name, True)}
     return later | {
         variable

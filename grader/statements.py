@@ -1,8 +1,10 @@
 """Splitting a cell into statements without Python's parser, which would reject `\\frac{8}{3}`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
+MAX_CELL_CHARACTERS = 100_000
 _TOKEN = re.compile(
     r"""
       (?P<string> \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' )
@@ -13,7 +15,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_ASSIGNMENT = re.compile(r"([^\W\d]\w*)\s*(?::\s*[\w.]+\s*=(?!=)|:?=(?!=)|(?=≈))\s*(.*)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"([^\W\d]\w*)\s*(?::\s*[\w.]+\s*=(?!=)|:=?|=(?!=)|(?=≈))\s*(.*)", re.DOTALL)
 _ANSWER_AHEAD = re.compile(r"[ \t]*q\d+_\w+[ \t]*=(?!=)")
 _STRING = re.compile(r"([rRuUfF]{0,2})(\"\"\"|'''|\"|')(.*)\2", re.DOTALL)
 
@@ -26,9 +28,14 @@ class Statement:
     is_nested: bool  # inside an `if`, a loop or a function
     target: str | None = None  # for an assignment to one name
     value: str = ""
+    is_wrapped: bool = False  # over lines that Python would not join
 
 
-def statements(source: str) -> list[Statement]:
+@lru_cache(maxsize=1024)
+def split(source: str) -> list[Statement]:
+    """A cell past the limit has none."""
+    if len(source) > MAX_CELL_CHARACTERS:
+        return []
     found: list[Statement] = []
     pieces: list[str] = []
     start = position = depth = 0
@@ -56,7 +63,28 @@ def statements(source: str) -> list[Statement]:
             ):
                 block = indent
         pieces, start, depth = [], position, 0
-    return found
+    return _unwrapped(found)
+
+
+def _unwrapped(lines: list[Statement]) -> list[Statement]:
+    """An answer that was broken before or after an operator, as on paper, is one statement."""
+    groups: list[list[Statement]] = []
+    for line in lines:
+        first, last = (groups[-1][0], groups[-1][-1]) if groups else (line, line)
+        is_answer = groups and first.value and re.match(r"q\d+_", first.target or "")
+        is_broken = line.text[0] in "+-−*·/=≈" or last.text[-1] in "+-−*·/=≈,"
+        if is_answer and is_broken and not re.search(r"q\d+_\w+\s*=", line.text):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [_joined(*group) for group in groups]
+
+
+def _joined(first: Statement, *rest: Statement) -> Statement:
+    if not rest:
+        return first
+    tail = "".join(f" {line.text}" for line in rest)
+    return replace(first, end=rest[-1].end, text=first.text + tail, value=first.value + tail, is_wrapped=True)
 
 
 def unquoted(value: str) -> str | None:

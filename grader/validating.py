@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import sympy
 
 from generator.templates import Templates
-from grader.answers import TEST_CELL, Finder, Form, Written
+from grader.answers import TEST_CELL, Finder, Written
 from grader.choices import read_choice
 from grader.marks import Note
 from grader.notebook import Notebook
 from grader.paper import explain
+from grader.scope import Form
 from grader.typed import Unreadable, read
 
 _OPTION = re.compile(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)

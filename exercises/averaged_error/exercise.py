@@ -62,5 +62,8 @@ variance.mistakes(
 expected_error.mistakes(
     credit="1/2",
     noise_forgotten=lambda bias2, variance: bias2 + variance,
+    bias_not_squared=lambda biases, probabilities, variance, sigma2: (
+        mean(biases, probabilities) + variance + sigma2
+    ),
     noise_per_point=lambda bias2, variance, sigma2, biases: bias2 + variance + len(biases) * sigma2,
 )

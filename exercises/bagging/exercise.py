@@ -63,4 +63,10 @@ variance.mistakes(
 )
 limit.mistakes(correlation_ignored=lambda: 0)
 models_needed.mistakes(correlation_ignored=lambda sigma2, margin: ceiling(sigma2 / margin))
-models_needed.mistakes(credit="1/2", rounded_down=lambda models_needed: models_needed - 1)
+models_needed.mistakes(
+    credit="1/2",
+    rounded_down=lambda models_needed: models_needed - 1,
+    not_rounded=lambda sigma2, limit, margin: (
+        None if (exact := (sigma2 - limit) / margin).is_integer else exact
+    ),
+)

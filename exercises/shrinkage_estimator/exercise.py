@@ -46,7 +46,9 @@ def rescaled(bias: Number, variance: Number, c: Number) -> Number:
 def best_c(mse_formula: Number) -> Number:
     parabola = mse_formula.as_poly(t)
     require(parabola is not None and parabola.degree() == 2 and parabola.LC() > 0)
-    return -parabola.nth(1) / (2 * parabola.nth(2))
+    best = -parabola.nth(1) / (2 * parabola.nth(2))
+    require(best not in (0, 1))  # A formula that lacks one of the two terms leaves nothing to weigh up.
+    return best
 
 
 bias.mistakes(credit="1/2", sign_of_bias=lambda bias: -bias)

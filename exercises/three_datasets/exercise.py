@@ -63,7 +63,10 @@ variance.mistakes(
     divides_by_n_minus_1=lambda variance, predictions, probabilities: (
         None if probabilities else variance * len(predictions) / (len(predictions) - 1)
     ),
-    weights_ignored=lambda predictions, probabilities, mean_prediction: (
+    weights_ignored=lambda predictions, probabilities: (
+        probabilities and variance(predictions, None, mean(predictions))
+    ),
+    weights_only_in_mean=lambda predictions, probabilities, mean_prediction: (
         probabilities and variance(predictions, None, mean_prediction)
     ),
 )
@@ -76,4 +79,5 @@ expected_error.mistakes(
     credit="1/2",
     noise_forgotten=lambda bias2, variance: bias2 + variance,
     noise_squared=lambda bias2, variance, sigma2: bias2 + variance + sigma2**2,
+    bias_not_squared=lambda mean_prediction, f0, variance, sigma2: mean_prediction - f0 + variance + sigma2,
 )

@@ -58,6 +58,9 @@ def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> Reading | Reason | N
     if _LIST.fullmatch(text):
         return "hedge"
     text = normalised(text)
+    # In 24c − 18 = 0 → c = 3/4 the conclusion is the answer. In k → 0: 5 the arrow is a limit's.
+    working, _, conclusion = text.rpartition("→")
+    text = conclusion.strip() if working and conclusion.strip() and ":" not in conclusion else text
     try:
         within(len(text), 2 * MAX_CHARACTERS)
         return None if _BLANK.fullmatch(text) else _chain(text, symbols)

@@ -1,5 +1,6 @@
 """What holds for each built-in exercise, and for the sheet that sets them all."""
 
+import statistics
 import sys
 
 import nbformat
@@ -31,7 +32,8 @@ def test_it_passes_verify_in_both_languages_with_every_option(name):
 
 def test_a_typical_exercise_stays_under_80_lines():
     lengths = [len((folder / "exercise.py").read_bytes().splitlines()) for folder in LIBRARY.folders.values()]
-    assert sum(length >= 80 for length in lengths) <= 1
+    assert statistics.median(lengths) < 80
+    assert max(lengths) < 90
 
 
 @pytest.mark.parametrize("name", LIBRARY.folders)

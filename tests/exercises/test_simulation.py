@@ -39,6 +39,8 @@ def reading(degrees, terms):
 
 def verdicts(variant, typed):
     answers = {f"q1_{name}": [Answer(text)] for name, text in typed.items()}
+    function = variant.parts[0]
+    answers["q1_decompose"] = [Answer(outputs=tuple(function(*call) for call in variant.calls(function)))]
     marks = mark_item(Item.alone(variant), answers, Credit(), "en")
     return {name: marks[f"q1_{name}"].mistake or marks[f"q1_{name}"].verdict for name in typed}
 

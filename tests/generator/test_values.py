@@ -64,7 +64,7 @@ def test_a_sheets_points_are_shared_out_in_proportion_and_add_up(weights, halves
     shares = share_out(weights, halves / 2)
     assert sum(shares) == Fraction(halves, 2)
     assert all(
-        abs(share - weight * sum(shares) / sum(weights)) < 0.25
+        abs(share - weight * sum(shares) / sum(weights)) < 0.01
         for share, weight in zip(shares, weights, strict=True)
     )
     assert min(shares) > 0

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from school import LECTURE, School, cell_of, insert, new_cell, strip
 
-from grader.answers import Finder, Form
+from grader.answers import Finder
 from grader.notebook import Cell, Notebook
+from grader.scope import Form
 
 V = "q1_variance"
 RIGHT = {
@@ -56,6 +57,11 @@ def verdict(school, source, stripped=False):
         "q1_variance = Fraction(8,3)",
         "q1_variance = 8/3 = 2,67",
         "q1_variance ≈ 2,67",
+        "q1_variance: 8/3",
+        "q1_variance = 2.67 (gerundet)",
+        "q1_variance = 4/3 + 0\n    + 4/3",
+        "q1_variance = 4/3 +\n4/3",
+        "q1_variance = (4 + 0 + 4)\n/3\n= 2,67",
         "q1_variance = ... 8/3",
         "q1_variance = ...\nq1_variance = 8/3",
         "q1_variance = 8/3\nq1_variance = ...",
@@ -92,6 +98,7 @@ def test_a_typed_answer_is_read_from_the_source(school, source, stripped):
         ("q1_varianz = 8/3", "review"),
         ("q1_mse = 8/3", "review"),
         ("np.var(predictions)", "review"),
+        ("q1_variance = σ**2", "unreadable"),
         pytest.param("q1_variance = 8/3\n" + "#" * 100_000, "review", id="over the limit"),
         pytest.param("q1_variance = ...\n" + "#" * 90_000, "blank", id="long comment"),
         pytest.param('q1_variance = "' + '\\"' * 45_000, "unreadable", id="open string"),
@@ -193,6 +200,15 @@ def with_bom_and_crlf(notebook):
 def test_a_damaged_notebook_is_marked_as_it_was_meant(school, damage):
     result = school.result(damage(school.notebook(**RIGHT)))
     assert (result.status, result.points, result.max_points) == ("graded", 6, 6)
+
+
+@pytest.mark.parametrize("offset", [0, 2])
+@pytest.mark.parametrize("cell", [new_cell("8/3"), new_cell("Die Varianz ist $\\frac{8}{3}$.", "markdown")])
+def test_a_result_beside_a_blank_answer_cell_goes_to_a_person(school, cell, offset):
+    notebook = school.notebook()
+    notebook["cells"].insert(notebook["cells"].index(cell_of(notebook, V)) + offset, cell)
+    verdicts = [part.verdict for part in school.result(notebook).parts.values()]
+    assert verdicts == ["blank", "blank", "review", "blank", "blank"]
 
 
 @pytest.mark.parametrize("other", ["4", "5"])

@@ -30,7 +30,10 @@ def ticking(school, variable, *keys, **others):
     ("text", "keys"),
     [
         *((text, {"true"}) for text in ("A", "a", "(A)", "A)", "Antwort A", "wahr", "A: Wahr", "True")),
-        *((text, {"true", "open"}) for text in ("A, C", "AC", "ac", "C und A", "['A', 'C']", "A;C", "A + C")),
+        *(
+            (text, {"true", "open"})
+            for text in ("A, C", "AC", "ac", "ca", "C und A", "['A', 'C']", "A;C", "A + C")
+        ),
         ("nicht zu entscheiden.", {"open"}),
         *((text, None) for text in ("D", "A oder B", "nicht A", "A?", "1", "Bach", "A: Falsch", "A-C")),
     ],
@@ -41,7 +44,7 @@ def test_options_are_named_by_letter_or_wording(text, keys):
 
 @pytest.mark.parametrize(
     ("text", "keys"),
-    [("3", {"3"}), ("[1, 3]", {"1", "3"}), ("Kurve 1 und 3", {"1", "3"}), ("1 oder 3", None), ("4", None)],
+    [("3", {"3"}), ("[1, 3]", {"1", "3"}), ("Kurven 1 und 3", {"1", "3"}), ("1 oder 3", None), ("4", None)],
 )
 def test_options_that_stand_for_numbers_are_named_by_them_too(text, keys):
     assert read_choice(text, ["1", "2", "3"], "Kurve {}".format) == keys
@@ -75,6 +78,11 @@ def test_two_letters_for_a_single_choice_earn_nothing(school):
 def test_a_choice_follows_through_from_a_number(school):
     assert ticking(school, "q1_side", "above", q1_double="2000").verdict == "follow_through"
     assert ticking(school, "q1_side", "above").verdict == "wrong"
+
+
+@pytest.mark.parametrize("written", ["A (Even)", "A/B"])
+def test_unquoted_letters_with_more_are_never_run(school, written):
+    assert school.result(school.notebook(q1_kind=written)).parts["q1_kind"].reason.count("Error") == 0
 
 
 def test_unquoted_letters_count(school):

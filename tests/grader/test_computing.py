@@ -58,6 +58,10 @@ def verdicts(result):
         ("q1_variance = np.varr(predictions)", "wrong"),
         ("q1_variance = np.array(predictions) * 1.0", "unreadable"),
         ("q1_variance = np.var", "unreadable"),
+        ("q1_variance = np.mean(np.array(predictions)**2)\n    - np.mean(predictions)**2", "correct"),
+        ("q1_variance = 23 - np.mean(predictions)^2", "review"),
+        ("q1_variance = f0^2", "review"),
+        ("q1_variance = nowhere", "wrong"),
         ("import not_installed_here\nq1_variance = not_installed_here.var(predictions)", "review"),
     ],
 )
@@ -79,6 +83,26 @@ def test_later_cells_build_on_typed_answers_as_they_were_read(school):
     assert found.pop(V) == "divides_by_n_minus_1"
     assert found.pop("q1_expected_error") == "follow_through"
     assert list(found.values()) == ["correct"] * 5
+
+
+def test_a_typed_formula_is_in_the_symbols_that_the_student_declared(school):
+    formula = 'sigma, k = sp.symbols("sigma k")\nq2_weighted_variance = sigma**2 * (k + 3) / (k + 1)**2'
+    solved = "sp.ceiling(max(sp.solve(q2_weighted_variance.subs(sigma, sqrt(noise)) - bound, k)))"
+    notebook = school.notebook(cells={"q2_weighted_variance": formula}, q2_smallest_k=solved)
+    assert list(verdicts(school.result(notebook)).values()) == ["correct"] * 2
+
+
+@pytest.mark.parametrize("formula", ["sigma2/k", "sigma**2/K"])
+def test_a_formula_in_other_letters_goes_to_a_person(school, formula):
+    assert verdicts(school.result(school.notebook(q2_variance=formula))) == {"q2_variance": "unreadable"}
+
+
+def test_what_a_wrong_function_computed_goes_to_a_person(tmp_path):
+    school = School(tmp_path, '[[exercise]]\nuse = "simulation"')
+    school.generate()
+    swapped = "def decompose(p, t):\n    return p.var(0).mean(), ((p.mean(0) - t)**2).mean()"
+    result = school.result(school.notebook(cells={"q1_decompose": swapped, "q1_bias2": SIMULATION}))
+    assert verdicts(result) == {"q1_decompose": "wrong", "q1_bias2": "review"}
 
 
 def test_a_typed_answer_follows_through_from_a_computed_one(school):

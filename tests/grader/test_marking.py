@@ -48,7 +48,12 @@ def test_a_slip_costs_points_once():
         ({"mean_prediction": "4,33", "bias2": "0,45"}, "correct"),  # 0.67² = 0.4489
         ({"mean_prediction": "4,33", "bias2": "0,4489"}, "correct"),
         ({"mean_prediction": "4,33", "bias2": "0,44"}, "correct"),
-        ({"mean_prediction": "13/3", "bias2": "0,4489"}, "wrong"),
+        ({"mean_prediction": "13/3", "bias2": "0,4489"}, "correct"),
+        ({"mean_prediction": "13/3 ≈ 4,33", "bias2": "0,45"}, "correct"),
+        ({"mean_prediction": "13/3", "variance": "23 - 4,33² = 4,25"}, "correct"),
+        ({"mean_prediction": "13/3", "bias2": "0,45"}, "wrong"),
+        ({"bias2": "4/9", "variance": "38/9", "expected_error": "6,66"}, "imprecise"),
+        ({"bias2": "-2/3", "variance": "38/9", "expected_error": "-2/3 + 38/9 + 2"}, "bias_not_squared"),
         ({"mean_prediction": "4,33", "variance": "4,25"}, "correct"),  # 23 - 4.33²
         ({"bias2": "0,44", "variance": "4,22", "expected_error": "6,66"}, "correct"),
         ({"mean_prediction": "4,3", "bias2": "0,49"}, "follow_through"),
@@ -107,6 +112,8 @@ def test_with_pinned_givens_the_truth_wins_over_a_mistake_that_equals_it():
         ({"smallest_k": "7,02"}, "wrong"),
         ({"weighted_variance": "sigma^2/(k+1)", "smallest_k": "5"}, "follow_through"),
         ({"weighted_variance": "sigma^2", "smallest_k": "5"}, "wrong"),
+        ({"weighted_variance": "0.01", "smallest_k": "1"}, "wrong"),
+        ({"smallest_k": "k² - 4k - 17 = 0 => k = 7"}, "correct"),
         ({"weighted_variance": "k^k^k", "smallest_k": "5"}, "wrong"),
         ({"weighted_variance": "(k!)!", "smallest_k": "5"}, "wrong"),
         ({"weighted_variance": "sigma^0.123456789/k", "smallest_k": "5"}, "wrong"),
@@ -114,6 +121,51 @@ def test_with_pinned_givens_the_truth_wins_over_a_mistake_that_equals_it():
 )
 def test_a_number_follows_from_the_students_own_formula(answers, expected):
     assert last(KNN, "knn_formula", **answers) == expected
+
+
+BAGGING = {"sigma2": 8, "rho": "1/4", "models": 10, "margin": "7/10"}
+POINTS = {"xs": [0, 1, 3, 7, 12], "ys": [2, 4, 3, 7, 10]}  # 34/5, 119/20, 352/45
+SHRINKAGE = {"beta": 2, "sigma2": 8, "n": 4, "c": "1/2"}
+
+
+@pytest.mark.parametrize(
+    ("name", "givens", "answers", "expected"),
+    [
+        ("bagging", BAGGING, {"variance": "1", "limit": "1", "models_needed": "0"}, "wrong"),
+        ("bagging", BAGGING, {"limit": "15", "models_needed": "-10"}, "wrong"),
+        ("bagging", BAGGING, {"limit": "1", "models_needed": "10"}, "follow_through"),
+        ("bagging", BAGGING, {"models_needed": "8,57"}, "not_rounded"),
+        ("knn_cross_validation", POINTS, {"cv_1": "1", "best_k": "1"}, "wrong"),
+        (
+            "knn_cross_validation",
+            POINTS,
+            {"cv_1": "1", "cv_2": "5,95", "cv_3": "7,82", "best_k": "1"},
+            "follow_through",
+        ),
+        ("shrinkage_estimator", SHRINKAGE, {"mse_formula": "c^2", "best_c": "0"}, "wrong"),
+        ("shrinkage_estimator", SHRINKAGE, {"mse_formula": "4(c-1)^2", "best_c": "1"}, "unbiased_is_best"),
+        (
+            "shrinkage_estimator",
+            SHRINKAGE,
+            {"mse_formula": "4(c-1)^2 + 8c^2", "best_c": "1/3"},
+            "follow_through",
+        ),
+    ],
+)
+def test_follow_through_needs_work_and_a_possible_result(name, givens, answers, expected):
+    assert last(givens, name, **answers) == expected
+
+
+def test_the_same_junk_in_every_part_earns_no_choice():
+    item = Item.alone(Drawer(LIBRARY.load("line_vs_polynomial"), {}, {}).draw(Rng(0)).variant)
+    junk = {part.name: "1" for part in item.parts[:4]}
+    found = [last({}, "line_vs_polynomial", **junk, better_model=letter) for letter in "ABCD"]
+    assert (found.count("correct"), found.count("follow_through")) == (1, 0)
+
+
+def test_the_plain_variance_of_weighted_predictions_is_diagnosed():
+    givens = {"f0": 5, "sigma2": 1, "predictions": [2, 4, 8], "probabilities": [0.5, 0.25, 0.25]}
+    assert last(givens, mean_prediction="4", variance="56/9") == "weights_ignored"
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
