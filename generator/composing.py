@@ -1,5 +1,6 @@
 """From a student's items to the document that templates see."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,7 +44,7 @@ class Heading:
             sheet.name,
             student.id,
             student.name,
-            student.team if sheet.teams else "",
+            student.team,
             printing.moment(due, language) if due else "",
             course.root / ".cache" / "figures",
         )
@@ -122,4 +123,5 @@ def check_markup(item: Item, language: str) -> None:
             try:
                 check_markdown(item.text(language, key))
             except MarkupError as error:
-                raise section.error(str(error)) from error
+                commands = (name for name in re.findall(r"\\[A-Za-z]+", str(error)) if name in section.source)
+                raise section.error(str(error), near=next(commands, "")) from error

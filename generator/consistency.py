@@ -58,7 +58,9 @@ def check_wording(model: Exercise, wording: Mapping[Key, Section], givens: set[s
         section.check_names(everything if is_solution else givens - model.hidden, withheld=everything)
         for _, name in IMAGE.findall(section.source):
             if name not in model.figures:
-                raise section.error(f"there is no figure '{name}'. {suggest(name, model.figures)}")
+                raise section.error(
+                    f"there is no figure '{name}'. {suggest(name, model.figures)}", f"({name})"
+                )
     for name, part in model.parts.items():
         if (name,) not in wording:
             raise wording[TITLE].error(f"the section '## {name}' is missing.")

@@ -26,7 +26,10 @@ T = TypeVar("T")
 class Course:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.settings = _convert(read_toml(root / "course.toml"), CourseSettings, "course.toml")
+        table = read_toml(root / "course.toml")
+        if (language := str(table.get("language", "de")).lower()) not in settings.LANGUAGES:
+            raise BlattwerkError(f"course.toml: there is no language '{language}'. Choose de or en.")
+        self.settings = _convert(table | {"language": language}, CourseSettings, "course.toml")
         try:
             ZoneInfo(self.settings.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError) as error:

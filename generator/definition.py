@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,12 @@ from typing import Any
 from generator.errors import BlattwerkError
 
 Function = Callable[..., Any]
+
+_HINTS = {
+    r"operand type\(s\) for \^": "A power is written **",
+    "ufunc": "Givens are exact, so use SymPy's functions, not NumPy's",
+    r"Exercise\.\w+\(\) takes 1 positional": "It needs brackets, as in @exercise.number(points=1)",
+}
 
 
 class Unsuitable(BlattwerkError):
@@ -39,7 +46,8 @@ def blame(file: str, line: int = 1) -> Iterator[None]:
         own = getattr(error, "lineno", None) if getattr(error, "filename", None) == file else None
         cause = getattr(error, "msg", None) or getattr(error, "message", None) or error
         place = own or (lines[-1] if lines else line)
-        raise BlattwerkError(f"{file}, line {place}: {type(error).__name__}: {cause}") from error
+        hints = "".join(f". {hint}" for sign, hint in _HINTS.items() if re.search(sign, str(cause)))
+        raise BlattwerkError(f"{file}, line {place}: {type(error).__name__}: {cause}{hints}") from error
 
 
 class Definition:

@@ -149,7 +149,10 @@ class Exercise:
         when: str | None = None,
     ) -> Declare:
         """A formula in `symbols`, whose SymPy assumptions are their domains."""
-        return self._part("formula", points, symbols=tuple(symbols), follow_through=follow_through, when=when)
+        symbols = tuple(symbols)
+        if not all(isinstance(symbol, sympy.Symbol) for symbol in symbols):
+            raise TypeError('`symbols` takes Symbol("k", positive=True), not the name alone')
+        return self._part("formula", points, symbols=symbols, follow_through=follow_through, when=when)
 
     def choice(
         self,

@@ -41,6 +41,10 @@ def figure_svg(variant: Variant, name: str, language: str, cache: Path | None = 
     with matplotlib.style.context(["default", STYLE]), blame(definition.file, definition.line):
         figure = Figure(figsize=(4.8, 3))
         definition.apply({**values, definition.arguments[0]: figure})
+        if not (figure.axes or figure.artists or figure.texts or figure.images):
+            raise definition.error(
+                f"the figure is empty. Draw on `{definition.arguments[0]}`, not with pyplot."
+            )
         if values["language"] == "de":
             _use_decimal_commas(figure)
         buffer = io.BytesIO()

@@ -1,5 +1,6 @@
 """issued/SHEET.json: the record of which numbers each student was given."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,16 @@ class Stored(Struct, omit_defaults=True, gc=False):
 Record = dict[str, list[Stored]]  # one student's variants by entry id; the last of each is the current one
 
 
+class Member(Struct, gc=False):
+    team: str
+    name: str
+
+
 class Issued(Struct):
     format: int = FORMAT
     entries: dict[str, IssuedEntry] = {}
     students: dict[str, Record] = {}
+    teams: dict[str, Member] = {}  # by student, on a team sheet
 
     def stamps(self) -> dict[str, tuple[str, ...]]:
         """Who was given each variant: one student, or the members of a team."""
@@ -75,9 +82,12 @@ def read_issued(root: Path, sheet: str) -> Issued | None:
 def write_issued(root: Path, sheet: str, issued: Issued) -> None:
     # One line per student keeps the file small and its history readable under version control.
     encode = msgspec.json.encode
-    lines = b",\n".join(encode(id) + b": " + encode(issued.students[id]) for id in sorted(issued.students))
-    entries = msgspec.json.format(encode(issued.entries))
-    data = b'{"format": %d,\n"entries": %s,\n"students": {\n%s\n}}\n' % (FORMAT, entries, lines)
+
+    def table(rows: Mapping[str, object]) -> bytes:
+        return b"{\n%s\n}" % b",\n".join(encode(id) + b": " + encode(rows[id]) for id in sorted(rows))
+
+    tables = (msgspec.json.format(encode(issued.entries)), table(issued.students), table(issued.teams))
+    data = b'{"format": %d,\n"entries": %s,\n"students": %s,\n"teams": %s}\n' % (FORMAT, *tables)
     write_file(issued_path(root, sheet), data, durable=True)
 
 

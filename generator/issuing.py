@@ -1,7 +1,7 @@
 """Bringing the record of issued variants up to date with a sheet and a roster. It only ever grows."""
 
 import hmac
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,21 +14,11 @@ from generator.errors import BlattwerkError
 from generator.issued import Edition, Issued, IssuedEntry, Stored, read_issued
 from generator.library import MAX_DRAWS
 from generator.rng import Rng
-from generator.roster import Student
 from generator.settings import Entry, Sheet
+from generator.teams import as_issued, changed_teams, record_teams, teams
 from generator.workers import Progress, silent, spread
 
 Job = tuple[str, str, int, int]  # entry id, team or student, the entry's number, its edition
-
-
-def teams(sheet: Sheet, roster: Sequence[Student]) -> dict[str, tuple[Student, ...]]:
-    """Those who share a variant and a mark. On most sheets everyone is a team of one."""
-    found: dict[str, tuple[Student, ...]] = {}
-    for student in roster:
-        # No id holds a space, so a team's key cannot be a student's.
-        key = f"team {student.team}" if sheet.teams and student.team else student.id
-        found[key] = (*found.get(key, ()), student)
-    return found
 
 
 class _Dealer:
@@ -72,11 +62,11 @@ def issue(
     issued = read_issued(course.root, sheet.name) or Issued()
     for entry in sheet.entries:
         _register(issued, sheet, entry, dealer.drawers[entry.id], reissue)
-    notices = []
-    if sheet.teams and not any(student.team for student in course.roster):
-        raise BlattwerkError(f"sheets/{sheet.name}.toml is a team sheet, but the roster has no team column.")
+    record_teams(course, sheet, issued, reissue=reissue)
+    students = as_issued(course, sheet, issued)
+    notices = changed_teams(course, sheet, students)
     wanted: dict[Job, list[str]] = {}
-    for team, members in sorted(teams(sheet, course.roster).items()):
+    for team, members in sorted(teams(students).items()):
         records = {id: issued.students.setdefault(id, {}) for id in sorted(m.id for m in members)}
         held = {id for record in records.values() for id in record}
         for entry in _selection(sheet, held, (course.settings.secret, sheet.name, team)):

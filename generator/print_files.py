@@ -11,6 +11,7 @@ from generator.issued import Issued
 from generator.item import Layout
 from generator.settings import Sheet
 from generator.storage import write_file
+from generator.teams import as_issued
 from generator.workers import Progress
 
 STUDENTS_PER_FILE = 1000  # A PDF is joined in memory.
@@ -20,7 +21,7 @@ def write_print_files(course: Course, sheet: Sheet, issued: Issued, boxes: bool,
     layout, renderer = Layout(course.library, sheet, issued.entries), Renderer(course.templates, boxes)
 
     def documents(label: str, solved: bool) -> Iterator[Document]:
-        for done, student in enumerate(course.roster, 1):
+        for done, student in enumerate(as_issued(course, sheet, issued), 1):
             items = layout.items(issued.students[student.id])
             yield compose(Heading.of(course, sheet, student), items, solved=solved)
             progress(label, done, len(course.roster))
@@ -33,8 +34,10 @@ def write_print_files(course: Course, sheet: Sheet, issued: Issued, boxes: bool,
     write_file(course.root / "solutions" / f"{sheet.name}-key.pdf", key)
 
 
-def discard_print_files(course: Course, sheet: Sheet) -> None:
-    """Nobody must print outdated sheets, or mark by an outdated key."""
-    for path in (course.root / "release").glob(f"{sheet.name}-print.*pdf"):
+def discard_print_files(course: Course, sheet: Sheet) -> bool:
+    """Nobody must print outdated sheets, or mark by an outdated key. Says whether there were any."""
+    patterns = (f"release/{sheet.name}-print.*pdf", f"solutions/{sheet.name}-key.pdf")
+    paths = [path for pattern in patterns for path in course.root.glob(pattern)]
+    for path in paths:
         path.unlink()
-    (course.root / "solutions" / f"{sheet.name}-key.pdf").unlink(missing_ok=True)
+    return bool(paths)

@@ -26,6 +26,7 @@ from generator.print_files import discard_print_files, write_print_files
 from generator.roster import Student
 from generator.settings import Sheet
 from generator.storage import write_file
+from generator.teams import as_issued
 from generator.workers import Progress, silent, spread
 
 FORMATS = ("ipynb", "md", "tex", "pdf", "html")
@@ -74,10 +75,10 @@ def generate(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Generated:
-    roster = course.roster
     with course.lock():
         lost = _if_record_is_lost(course, sheet, reissue)
         issued, notices = issue(course, sheet, reissue=reissue, workers=workers, progress=progress)
+        roster = as_issued(course, sheet, issued)
         check_pools(course.library, sheet)
         _check_texts(course, sheet, issued)
         write_issued(course.root, sheet.name, issued)
@@ -87,6 +88,7 @@ def generate(
             manifest.remove(id)
         shared = _shared_inputs(course, sheet, issued, boxes)
         jobs: list[Job] = []
+        others = {format for written in manifest.students.values() for format in written.formats} - {*formats}
         for student in roster:
             record = issued.students[student.id]
             own = msgspec.json.encode([student, record, sheet.extensions.get(student.id)])
@@ -103,8 +105,13 @@ def generate(
                     f"No font covers the name of {student.id} in {shown}, so only the id is shown."
                 )
         manifest.save()
-        if jobs or print_file:
-            discard_print_files(course, sheet)
+        others -= {format for written in manifest.students.values() for format in written.formats}
+        if (jobs or print_file) and discard_print_files(course, sheet) and not print_file:
+            others.add("the print file and its key")
+        if others:
+            notices.append(
+                f"Removed as out of date, and not asked for this time: {', '.join(sorted(others))}."
+            )
         if print_file:
             write_print_files(course, sheet, issued, boxes, progress)
     return Generated(len(roster), len(jobs), lost + notices)

@@ -20,6 +20,7 @@ from generator.values import Value, exact, mean
 Key = tuple[str, ...]  # the path of headings: ("variance", "solution")
 TITLE: Key = ("#",)
 INTRO: Key = ()
+_SPANS = re.compile(r"```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$|\$.*?\$|\x01([^\x01]*?)\x02", re.DOTALL)
 
 
 def _table(rows: Mapping[str, Value], language: str, decimals: bool = False) -> str:
@@ -43,8 +44,20 @@ def _show(value: Any) -> str:
     return str(value) if isinstance(value, str | jinja2.Undefined) else printing.latex(exact(value))
 
 
+def _finalize(value: Any) -> str:
+    """LaTeX is marked, so that it can get its dollar signs if the author put it outside a formula."""
+    shown = _show(value)
+    return f"\x01{shown}\x02" if "$" not in shown and re.search(r"\\|\{,\}|\^", shown) else shown
+
+
+def _with_dollars(text: str) -> str:
+    if "\x01" in text:
+        text = _SPANS.sub(lambda span: f"${span[1]}$" if span[1] else span[0], text)
+    return text.replace("\x01", "").replace("\x02", "")
+
+
 def _environment(language: str) -> jinja2.Environment:
-    jinja = environment(finalize=_show)
+    jinja = environment(finalize=_finalize)
     jinja.filters |= {
         "approx": partial(printing.approx, language=language),
         "decimal": partial(printing.decimal, language=language),
@@ -76,7 +89,7 @@ class Section:
         if "<" not in self.source:
             return self.source.strip()
         with blame(self.file, self.line):
-            return self._template.render(values).strip()
+            return _with_dollars(self._template.render(values).strip())
 
     def names(self) -> set[str]:
         """The givens, steps and parts that it uses."""
@@ -86,6 +99,9 @@ class Section:
             return meta.find_undeclared_variables(self.jinja.parse(self.source, filename=self.file))
 
     def check_names(self, allowed: Collection[str], withheld: Collection[str]) -> None:
+        for braces in re.finditer(r"\{\{ *(\w+) *\}\}", self.source):
+            if braces[1] in withheld:
+                raise self.error(f"write <<{braces[1]}>>. Double braces are TeX's.", near=braces[0])
         if not (unknown := self.names() - set(allowed)):
             return
         for node in self.jinja.parse(self.source).find_all(jinja2.nodes.Name):
@@ -97,8 +113,14 @@ class Section:
                 )
                 raise BlattwerkError(f"{self.file}, line {node.lineno}: '{node.name}' {problem}")
 
-    def error(self, message: str) -> BlattwerkError:
-        return BlattwerkError(f"{self.file}, line {self.line}: {message}")
+    def error(self, message: str, near: str = "") -> BlattwerkError:
+        """At the line that holds `near`, or else at the heading."""
+        line = (
+            self.source.count("\n", 0, self.source.find(near)) + 1
+            if near and near in self.source
+            else self.line
+        )
+        return BlattwerkError(f"{self.file}, line {line}: {message}")
 
 
 def read_wording(path: Path) -> dict[Key, Section]:

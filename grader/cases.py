@@ -8,10 +8,10 @@ from hashlib import sha256
 from generator.course import Course
 from generator.errors import BlattwerkError, suggest
 from generator.issued import Issued, Record
-from generator.issuing import teams
 from generator.item import Layout
 from generator.roster import Student
 from generator.settings import Sheet
+from generator.teams import as_issued, changed_teams, departed, teams
 from grader.answers import Finder
 from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
@@ -42,29 +42,54 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         finder = Finder(notebook, sheet.name, forms(items))
         return bool(items) and not any(map(finder.copies, finder.parts))
 
-    assignment = assign(holdings, course.root, sheet, course.roster, issued.stamps(), untouched)
-    notices = list(_drift(layout))
-    if sheet.late and sheet.due and (undated := sum(not each.time for each in assignment.chosen.values())):
-        notices.append(
-            f"{undated} submissions have no time and count as on time. For Moodle, add --worksheet."
-        )
+    students = as_issued(course, sheet, issued)
+    everyone = (*students, *departed(students, issued))
+    assignment = assign(holdings, course.root, sheet, everyone, issued.stamps(), untouched)
+    notices = [*_drift(layout), *changed_teams(course, sheet, students)]
+    if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
+        notices.append(f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet.")
     decided: dict[str, list[Override]] = {}
     for override in read_overrides(course.root, sheet.name, ids).values():
         decided.setdefault(override.student, []).append(override)
     for id in sorted(decided.keys() - {*ids, *issued.students}):
         raise BlattwerkError(f"overrides/{sheet.name}.csv names '{id}', who is not in the roster.")
     cases = []
-    for members in teams(sheet, course.roster).values():
+    enrolled = set(ids)
+    heirs: dict[str | None, str] = {}
+    for members in teams(everyone).values():
         first = members[0].id
         records = {student: issued.students.get(student.id, {}) for student in members}
         records = dict(sorted(records.items(), key=lambda pair: not pair[1]))
         overrides = _overrides(layout, records, decided, notices) if decided else {}
+        heirs |= {student.id: first for student in members if student.id not in enrolled}
+        records = {student: record for student, record in records.items() if student.id in enrolled}
         file, held = assignment.chosen.get(first), assignment.held.get(first, "")
         stamps = [history[-1].stamp for record in records.values() for history in record.values()]
         facts = (members, stamps, file and (file.file, file.hash, file.time), held, sorted(overrides.items()))
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
         cases.append(Case(records, file, held, overrides, sha256(repr(facts).encode()).hexdigest()[:16]))
-    return Cases(cases, assignment, notices)
+    return Cases(cases, _without(assignment, heirs), notices)
+
+
+def _is_undated(submission: Submission) -> bool:
+    is_flagged = submission.uploader and submission.uploader.late
+    return not (submission.time or submission.time_doubt or is_flagged)
+
+
+def _without(assignment: Assignment, heirs: Mapping[str | None, str]) -> Assignment:
+    """With the files of those who left the roster put down to a teammate."""
+    files = (
+        replace(
+            file,
+            student=heirs.get(file.student, file.student),
+            candidates=tuple(dict.fromkeys(heirs.get(id, id) for id in file.candidates)),
+        )
+        for file in assignment.files
+    )
+    chosen = {id: file for id, file in assignment.chosen.items() if id not in heirs}
+    return Assignment(
+        chosen, {id: why for id, why in assignment.held.items() if id not in heirs}, tuple(files)
+    )
 
 
 def _remembered(override: Override, variable: str, before: Results | None) -> Override:

@@ -61,6 +61,10 @@ def grade(
             options = _as_before(options, before)
             cases = [case for case in cases if _is_behind(case, before, only)]
             marked = dict(before.students)
+        if before and before.solutions and not options.solutions:
+            gathered.notices.append(
+                "The feedback had worked solutions. Without --solutions it no longer has."
+            )
         make = partial(marker, course.root, sheet, issued.entries, options)
         for team in spread(make, cases, "Marking", workers, progress):
             marked |= team

@@ -63,7 +63,7 @@ class Marker:
             solutions = self.options.solutions and not (is_pending and result.status != "graded")
             page = feedback_page(self.course.templates, heading, paper, result, solutions=solutions)
             write_file(results_folder(root, sheet.name) / "feedback" / f"{student.id}.html", page)
-        return {s.id: result.of(s.name, s.team if sheet.teams else "") for s in case.records}
+        return {s.id: result.of(s.name, s.team) for s in case.records}
 
     def mark(self, case: Case) -> tuple[Paper, StudentResult]:
         """Writes nothing. A notebook that trips the grader neither stops the class nor passes for a zero."""

@@ -120,7 +120,11 @@ def nbgrader(
     settings = course.sheet(sheet)
     # A mere folder of that name has no origin.
     if not (spec := find_spec("nbgrader")) or not spec.origin:
-        raise BlattwerkError("This needs nbgrader in the same Python as Blattwerk: pip install nbgrader")
+        raise BlattwerkError(
+            "This needs nbgrader in Blattwerk's own Python. "
+            "After pipx: pipx inject --include-deps blattwerk nbgrader. "
+            "After uv: install again, adding --with-executables-from nbgrader. Else: pip install nbgrader"
+        )
     from grader.exports.nbgrader.course import export_course
 
     _report(export_course(course, settings, folder, unisolated=unisolated))

@@ -71,15 +71,14 @@ def summarise(graded: "Graded") -> None:
     files = Counter(file.state for file in results.files)
     students = Counter(student.status for student in results.students.values())
     say(
-        f"{len(results.files)} files: "
-        + ", ".join(f"{files[s]} {s}" for s in ("graded", "superseded", "problem", "ignored"))
+        "Files: "
+        + ", ".join(
+            f"{files[s]} {s.replace('problem', 'with a problem')}"
+            for s in ("graded", "superseded", "problem", "ignored")
+        )
         + "."
     )
-    say(
-        f"{len(results.students)} students: "
-        + ", ".join(f"{students[s]} {s}" for s in ("graded", "review", "missing"))
-        + "."
-    )
+    say("Students: " + ", ".join(f"{students[s]} {s}" for s in ("graded", "review", "missing")) + ".")
     if results.similar:
         say(f"To look into on the review page, answers that fit a classmate's sheet: {len(results.similar)}")
 
@@ -116,6 +115,10 @@ def _change(change: "Change") -> str:
     details = [
         f"{name} {part(change.before, name)} -> {part(change.after, name)}" for name in change.variables
     ]
+    if change.after.late_deduction != change.before.late_deduction:
+        details.append(
+            f"deducted for lateness {change.before.late_deduction:g} -> {change.after.late_deduction:g}"
+        )
     return f"{change.student}: {total(change.before)} -> {total(change.after)}" + (
         f" ({'; '.join(details)})" if details else ""
     )

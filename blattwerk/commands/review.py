@@ -25,6 +25,8 @@ def review(
     from grader.review.serving import serving
 
     course = Course.here()
+    with course.lock():
+        pass  # A course that cannot be written to is refused now, and not at the first decision.
     with serving(course.root, course.sheet(sheet).name, port, unisolated=unisolated) as site:
         say(f"The review page is at: {site.address}")
         say("Each decision is saved at once. Stop with Ctrl-C.")

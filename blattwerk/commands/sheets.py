@@ -70,7 +70,7 @@ def generate(
     name = settings.name
     for notice in done.notices:
         say(f"Note: {notice}")
-    say(f"{done.students} students: {done.written} written, {done.students - done.written} up to date.")
+    say(f"Sheets: {done.written} written, {done.students - done.written} up to date.")
     say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
     if print_file:
         say(f"Print release/{name}-print*.pdf on both sides. The key is solutions/{name}-key.pdf.")

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from importlib.metadata import version
 
 import pytest
 import quiz
@@ -154,6 +155,7 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-X", "importtime", "-m", "blattwerk", "--help"], capture_output=True, text=True
     )
     assert "generate" in run.stdout
+    assert works("--version", cwd=None) == f"blattwerk {version('blattwerk')}\n"
     assert not {line.split()[-1] for line in run.stderr.splitlines()} & {
         "sympy",
         "numpy",

@@ -182,6 +182,39 @@ def test_a_team_shares_one_variant_and_one_mark(tmp_path):
     assert [student.points for student in school.grade().results.students.values()] == [14, 14, 0, 0]
 
 
+def test_a_sheet_keeps_its_teams_when_the_roster_changes_or_a_member_leaves(tmp_path):
+    def roster(*teams):
+        rows = (
+            f"s{number},Invented {'ABCD'[number - 1]},{team}\n"
+            for number, team in enumerate(teams, 1)
+            if team != "left"
+        )
+        school.write("roster.csv", "id,name,team\n" + "".join(rows))
+
+    def points():
+        return {
+            id: student.points
+            for id, student in school.grade().results.students.items()
+            if student.status == "graded"
+        }
+
+    school = School(tmp_path, "teams = true\n" + THREE)
+    roster("A", "A", "B", "")
+    school.generate()
+    school.hand_in(school.notebook("s1", school.truths("s1")), "Invented A_101_assignsubmission_file/b.ipynb")
+    school.hand_in(school.notebook("s3"), "Invented C_103_assignsubmission_file/b.ipynb")
+    school.write("overrides/b.csv", f"student,variable,points\ns1,{V},1\n")
+    assert points() == {"s1": 15, "s2": 15, "s3": 0}
+    roster("A", "B", "B", "A")
+    assert "another team for s2, s4" in school.generate().notices[0]
+    assert points() == {"s1": 15, "s2": 15, "s3": 0}
+    roster("left", "B", "B", "A")
+    assert points() == {"s2": 15, "s3": 0}
+    roster("A", "A", "B", "A")
+    school.generate(reissue=True)
+    assert points() == {"s1": 15, "s2": 15, "s3": 0, "s4": 15}
+
+
 def test_lateness_costs_what_the_sheet_says_unless_there_is_an_extension(tmp_path):
     school = issued(
         tmp_path, "due = 2027-01-15\n[late]\nper_day = 0.25\n[extensions]\ns2 = 2027-01-20\n" + LECTURE

@@ -53,6 +53,7 @@ def test_it_tries_the_extremes_of_the_options():
             "(figure, n, parity):\n    figure.suptitle(parity)",
             "hidden given 'parity' shows in q1-line.svg",
         ),
+        ("figure.subplots().plot([0, 1], [0, int(n)])", "pass", "the figure is empty"),
         ("ddof=1", "ddof=0", "'sample_variance' is marked as correct"),
         ("    return np.var(values)\n", "    return np.var(values) * Rational(1)\n", "line 45: NameError"),
         (
