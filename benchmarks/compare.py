@@ -154,7 +154,7 @@ def jobs(bench: Bench) -> Iterator[tuple[str, float, int]]:
         "Typed answers": (partial(bench.grade, "typed"), partial(bench.autograde, "typed"), 200),
         "Computed answers": (partial(bench.grade, "computed"), partial(bench.autograde, "computed"), 40),
         "Notebooks": (partial(bench.generate, "ipynb"), bench.generate_assignment, 50),
-        "PDFs": (partial(bench.generate, "pdf"), bench.pdflatex, 0),
+        "PDFs of sheet and solution": (partial(bench.generate, "pdf"), bench.pdflatex, 0),
     }
     for (job, (ours, theirs, target)), cores in product(pairs.items(), CORES):
         own, own_cells = further(ours, OURS, cores)

@@ -16,10 +16,15 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from example_sheet import example_sheet
+from harness import SHEET, make_course
 from pypdf import PdfReader
 
+from generator.composing import Heading, compose
+from generator.course import Course
+from generator.document import Document
 from generator.formats import Renderer
+from generator.issuing import issue
+from generator.item import Layout
 from generator.templates import Templates
 
 ROUNDS = 10
@@ -34,17 +39,26 @@ def milliseconds(work: Callable[[], object]) -> tuple[float, float]:
     return 1000 * (time.perf_counter() - wall), 1000 * (sum(os.times()[:4]) - cpu)
 
 
+def documents(students: int) -> list[Document]:
+    with TemporaryDirectory() as folder:
+        course = Course(make_course(Path(folder), students))
+        issued, _ = issue(course, sheet := course.sheet(SHEET))
+        layout = Layout(course.library, sheet, issued.entries)
+        headings = (replace(Heading.of(course, sheet, student), sheet="sheet") for student in course.roster)
+        return [compose(heading, layout.items(issued.students[heading.student])) for heading in headings]
+
+
 def main() -> int:
     if not shutil.which("pdflatex"):
         sys.exit("This benchmark needs pdflatex.")
     renderer = Renderer(Templates())
-    first = milliseconds(partial(renderer.files, example_sheet(0), "pdf"))
+    opener, *others = documents(1 + ROUNDS * STUDENTS_PER_ROUND)
+    first = milliseconds(partial(renderer.files, opener, "pdf"))
     ours, theirs = [], []
     with TemporaryDirectory() as folder:
         command = ["pdflatex", "-interaction=batchmode", "-halt-on-error", "sheet.tex"]
         for turn in range(ROUNDS):
-            seeds = range(turn * STUDENTS_PER_ROUND + 1, (turn + 1) * STUDENTS_PER_ROUND + 1)
-            sheets = [replace(example_sheet(seed), sheet="sheet") for seed in seeds]
+            sheets = others[turn::ROUNDS]
             ours += [milliseconds(partial(renderer.files, sheet, "pdf")) for sheet in sheets]
             Path(folder, "sheet.tex").write_bytes(renderer.files(sheets[0], "tex")["sheet.tex"])
             theirs.append(
