@@ -1,6 +1,7 @@
 """Files on disk: decoding what users saved, and writing so that no crash leaves half a file."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from generator.errors import BlattwerkError
@@ -22,7 +23,9 @@ def read_text(path: Path) -> str:
     return decode(path.read_bytes(), str(path))
 
 
-def write_file(path: Path, data: bytes, *, durable: bool = False, racing: bool = False) -> None:
+def write_file(
+    path: Path, data: bytes | Iterable[bytes], *, durable: bool = False, racing: bool = False
+) -> None:
     """Replace a file in one step. Records are `durable`: they also survive a power cut.
 
     What a killed process leaves behind is reused next time, unless other processes are `racing` for the file.
@@ -31,7 +34,7 @@ def write_file(path: Path, data: bytes, *, durable: bool = False, racing: bool =
     partial = path.with_name(f".{os.getpid() if racing else path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

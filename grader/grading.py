@@ -73,10 +73,12 @@ def grade(
             results.inputs = inputs
         elif before and not cases and before.inputs:
             results.inputs = before.inputs
+        changed = changes(before, results) if before else None
+        del before  # as large as the new results, and publishing needs room
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
     return Graded(
         results,
-        changes(before, results) if before else None,
+        changed,
         list(dict.fromkeys(gathered.notices)),
         options.dry_run,
     )

@@ -106,7 +106,18 @@ def require_results(root: Path, sheet: str) -> Results:
 def write_results(root: Path, results: Results) -> None:
     folder = results_folder(root, results.sheet)
     write_file(folder / "grades.csv", csv_bytes(_rows(results)))
-    write_file(folder / "results.json", msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n")
+    write_file(folder / "results.json", _json(results))
+
+
+def _json(results: Results) -> Iterator[bytes]:
+    """Student by student, since a large class would take hundreds of megabytes at once."""
+    rest = msgspec.json.encode(msgspec.structs.replace(results, students={}))
+    head, _, tail = msgspec.json.format(rest, indent=1).partition(b'"students": {}')
+    yield head + b'"students": {'
+    for position, (id, student) in enumerate(results.students.items()):
+        body = msgspec.json.format(msgspec.json.encode(student), indent=1).replace(b"\n", b"\n  ")
+        yield b"%s\n  %s: %s" % (b"," if position else b"", msgspec.json.encode(id), body)
+    yield b"\n }" + tail + b"\n"
 
 
 def _rows(results: Results) -> Iterator[list[Any]]:
