@@ -1,0 +1,91 @@
+"""Fuzz what reads students' input, under caps on time and memory. It needs `pip install atheris`.
+
+    python scripts/fuzz.py answer|cell|notebook|archive [SECONDS]
+
+Any exception but a refusal, any input that takes 2 s, and passing 1 GB are findings.
+"""
+
+import io
+import json
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import atheris
+
+with atheris.instrument_imports(include=["generator", "grader"]):
+    from generator.drawing import Drawer
+    from generator.errors import BlattwerkError
+    from generator.item import Item
+    from generator.library import Library
+    from generator.rng import Rng
+    from generator.settings import Credit
+    from grader.computing import read_answers
+    from grader.intake.archives import unpack
+    from grader.marking import mark_item
+    from grader.marks import Answer
+    from grader.notebook import Cell, Notebook, read_notebook, salvage
+    from grader.running import Failure, Run
+
+ITEM = Item.alone(Drawer(Library().load("knn_formula"), {}, {}).draw(Rng("fuzz")).variant)
+ANSWERS = [rb"\frac{\sigma^2}{k} = sigma**2/k", "2 2/3 ≈ 2,67 %".encode(), b"sqrt(k!)^(1/3)+exp(-k)"]
+CELLS = [b'q1_variance = "2,67" # x\nif k:\n  q1_smallest_k = f(1,\n2)\n\fq1_weighted_variance = k\n+ 1']
+NOTEBOOK = json.dumps(
+    {
+        "cells": [{"cell_type": "code", "source": ["# blattwerk: b / s1 / q1-0123456789"], "metadata": {}}],
+        "metadata": {"blattwerk": {"sheet": "b", "student": "s1", "stamps": []}},
+    }
+).encode()
+
+
+def answer(data: bytes) -> None:
+    """As a formula, which the next part is then worked from, and as a number."""
+    given = [Answer(data.decode(errors="ignore"))]
+    for last in (given, [Answer("300")]):
+        mark_item(ITEM, {"q1_weighted_variance": given, "q1_smallest_k": last}, Credit(), "de")
+
+
+def cell(data: bytes) -> None:
+    cells = (Cell(n, "code", text) for n, text in enumerate(data.decode(errors="ignore").split("\f"), 1))
+    answers = read_answers(
+        Notebook(tuple(cells)),
+        "b",
+        [ITEM],
+        lambda steps: {step.key: Failure("not_run") for step in steps if not isinstance(step, Run)},
+    )
+    mark_item(ITEM, answers, Credit(), "de")
+
+
+def notebook(data: bytes) -> None:
+    salvage(data)
+    with suppress(BlattwerkError):
+        read_notebook(data, "fuzz.ipynb")
+
+
+def archive(data: bytes) -> None:
+    for _ in unpack(io.BytesIO(data), ("fuzz.zip",)):
+        pass
+
+
+def zipped(name: str, data: bytes, method: int) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as file:
+        file.writestr(name, data)
+    return buffer.getvalue()
+
+
+if __name__ == "__main__":
+    inner = zipped("ä/b.ipynb", NOTEBOOK, zipfile.ZIP_DEFLATED)
+    target, seeds = {
+        "answer": (answer, ANSWERS),
+        "cell": (cell, CELLS),
+        "notebook": (notebook, [NOTEBOOK]),
+        "archive": (archive, [inner, zipped("inner.zip", inner, zipfile.ZIP_STORED)]),
+    }[sys.argv[1]]
+    with TemporaryDirectory() as corpus:
+        for number, seed in enumerate(seeds):
+            Path(corpus, str(number)).write_bytes(seed)
+        caps = ["-timeout=2", "-rss_limit_mb=1024", f"-max_total_time={[*sys.argv, '120'][2]}"]
+        atheris.Setup([sys.argv[0], corpus, *caps], target)
+        atheris.Fuzz()
