@@ -1,9 +1,13 @@
-"""The real browser and the real TeX, for tests that skip where either is missing."""
+"""The real browser, TeX and isolation, for tests that skip where one is missing."""
 
 import shutil
 import subprocess
+import sys
 
 import pytest
+
+from generator.settings import Limits
+from grader.running import Runner, Take, Unavailable
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +41,14 @@ def pdflatex():
         return path.with_suffix(".pdf")
 
     return compile_tex
+
+
+@pytest.fixture(scope="session")
+def isolation():
+    with Runner() as runner:
+        try:
+            runner.run([Take("x", "x")], Limits())
+        except Unavailable as error:
+            if sys.platform == "linux" and "Landlock" not in error.reason:
+                raise
+            pytest.skip(error.reason)

@@ -103,7 +103,7 @@ def choose(
         files = ", ".join(version[0].submission.file for version in versions[:5])
         choice.conflict = (
             f"{len(versions)} different notebooks claim {_who(team)}, and nothing says which is theirs or "
-            f"later: {files}. Choose one in overrides/{sheet.name}.owners.csv."
+            f"later: {files}. Choose one on the review page or in overrides/{sheet.name}.owners.csv."
         )
         choice.disputed += [(claim, choice.conflict) for version in versions for claim in version]
     return choice

@@ -6,7 +6,6 @@ A new format gets a new folder; an old folder is never made again.
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,7 @@ from grader.grading import grade
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+@pytest.mark.usefixtures("isolation")
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_a_stored_course_keeps_its_numbers_and_its_marks(release, tmp_path):
     course = Course(shutil.copytree(release / "course", tmp_path / "course"))

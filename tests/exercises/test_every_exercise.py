@@ -1,7 +1,6 @@
 """What holds for each built-in exercise, and for the sheet that sets them all."""
 
 import statistics
-import sys
 
 import nbformat
 import pytest
@@ -60,7 +59,7 @@ def test_the_chapters_tex_compiles_and_fits_the_page(chapter, pdflatex, folder):
     assert b"Overfull \\hbox" not in pdf.with_suffix(".log").read_bytes()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+@pytest.mark.usefixtures("isolation")
 def test_the_solution_notebook_earns_full_marks_and_every_page_fits_a_phone(chapter, browser):
     solved = (chapter / "solutions" / "kapitel" / "s001" / "kapitel.ipynb").read_bytes()
     (work := chapter / "work.ipynb").write_bytes(solved)

@@ -1,6 +1,5 @@
 import json
 import re
-import subprocess
 
 import pytest
 import quiz
@@ -97,9 +96,7 @@ def test_a_name_stays_text_in_every_format(tmp_path, pdflatex):
     folder = tmp_path / "release" / "b"
 
     def text(path):
-        return subprocess.run(
-            ["pdftotext", path, "-"], capture_output=True, encoding="utf-8", check=True
-        ).stdout
+        return PdfReader(path).pages[0].extract_text()
 
     assert name in text(folder / "s1" / "b.pdf")
     assert name in text(tmp_path / "release" / "b-print.pdf")

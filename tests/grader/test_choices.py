@@ -1,4 +1,3 @@
-import sys
 from fractions import Fraction
 
 import pytest
@@ -96,7 +95,7 @@ def test_free_text_goes_to_a_person(school, written):
     assert (result.status, result.parts["q1_why"].answer.split()) == ("review", ["Weil", "es", "so", "ist."])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+@pytest.mark.usefixtures("isolation")
 @pytest.mark.parametrize(
     ("source", "expected"),
     [

@@ -1,7 +1,6 @@
 """Answers that have to be run."""
 
 import re
-import sys
 from contextlib import nullcontext
 
 import pytest
@@ -9,7 +8,7 @@ from school import THIRDS, School, cell_of, insert, new_cell
 
 from grader.running import Runner, Unavailable
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="students' code is isolated only on Linux")
+pytestmark = pytest.mark.usefixtures("isolation")
 V = "q1_variance"
 KNN = '[[exercise]]\nuse = "knn_formula"\ngiven = { weight = 2, noise = 6, bound = 0.9 }\n'
 

@@ -15,7 +15,10 @@ from generator.errors import BlattwerkError
 from grader.grading import grade
 
 # nbgrader's own
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:Object of type <Submitted")
+pytestmark = [
+    pytest.mark.usefixtures("isolation"),
+    pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:Object of type <Submitted"),
+]
 pytest.importorskip("nbgrader", reason="needs the extra [nbgrader]")
 
 POOL = '[[exercise]]\npool = ["knn_bias_variance", "knn_formula"]\npoints = 4\n'

@@ -1,9 +1,7 @@
-import sys
-
 import pytest
 
 from generator.settings import Limits
-from grader.running import Run, Runner, Take, Unavailable
+from grader.running import Run, Runner, Take
 
 
 def _marker(runner):
@@ -18,14 +16,8 @@ def _marker(runner):
 
 
 @pytest.fixture(scope="session")
-def runner():
+def runner(isolation):
     with Runner() as runner:
-        try:
-            runner.run([Take("x", "x")], Limits())
-        except Unavailable as error:
-            if sys.platform == "linux" and "Landlock" not in error.reason:
-                raise
-            pytest.skip(error.reason)
         yield runner
 
 
