@@ -2,6 +2,7 @@
 
 import os
 import re
+import sysconfig
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -35,6 +36,8 @@ def export_course(course: Course, sheet: Sheet, folder: Path, *, unisolated: boo
     if not (root / CONFIG).exists():
         config = course.templates.render("exports/nbgrader_config.py.j2", course_id=course_id)
         write_file(root / CONFIG, config.encode())
+    # A new gradebook runs the `alembic` command, which is not on PATH after pipx or outside an active venv.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     with Gradebook(f"sqlite:///{root / 'gradebook.db'}", course_id) as book:
         enter_sheet(book, sheet, cells)
         enter_students(book, students_there(course, root / "submitted"))
