@@ -12,7 +12,7 @@ from generator.composing import Heading, compose
 from generator.drawing import Drawer, identity, store
 from generator.item import Item
 from generator.library import Library
-from generator.markup import svg_to_png, to_html, to_inline_html
+from generator.markup import HTML_FILTERS, svg_to_png
 from generator.notebook import NotebookWriter, bindings, cell, dump, starter
 from generator.rng import Rng
 from generator.settings import Credit, Language
@@ -38,7 +38,7 @@ class Practice:
         self, name: str, number: int = 1, language: Language = "de", seed: int | None = None
     ) -> None:
         self.number, self.language, self.templates = number, language, Templates()
-        self.templates.add_filters({"html": to_html, "html_inline": to_inline_html})
+        self.templates.add_filters(HTML_FILTERS)
         self.drawer = Drawer(Library().load(name), {}, {})
         self._seen: set[bytes] = set()
         self._draw(secrets.randbits(48) if seed is None else seed)

@@ -59,6 +59,9 @@ class Course:
     def language(self, student: Student) -> settings.Language:
         return student.language or self.settings.language
 
+    def has_submissions(self, sheet: Sheet) -> bool:
+        return any((self.root / "submissions" / sheet.name).glob("*"))
+
     def sheet_names(self) -> list[str]:
         """In natural order: blatt2 comes before blatt10."""
         names = [path.stem for path in (self.root / "sheets").glob("*.toml")]

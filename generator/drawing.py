@@ -61,16 +61,16 @@ class Drawer:
             raise BlattwerkError(f"the pinned givens do not work: {error}") from error
         return variant
 
-    def draw(self, rng: Rng, taken: Container[bytes] = (), tries: int = MAX_DRAWS) -> Draw:
-        """A fair variant that is not `taken`; after `tries` draws, one that is."""
+    def draw(self, rng: Rng, taken: Container[bytes] = ()) -> Draw:
+        """A fair variant that is not `taken`; after MAX_DRAWS draws, one that is."""
         if self.is_fixed:
             return Draw(self._shuffle(self._fixed, rng), 1)
         reason = ""
-        for attempt in range(1, MAX_DRAWS + tries):
+        for attempt in range(1, 2 * MAX_DRAWS):
             try:
                 givens = {**self.exercise.draw(rng, self.options), **self.pinned}
                 key = identity(store(givens))
-                if attempt < tries and key in taken:
+                if attempt < MAX_DRAWS and key in taken:
                     continue
                 variant = Variant(self.exercise, self.options, givens)
                 if clash := self._clash(variant, key, lenient=bool(self.pinned) and attempt > PATIENCE):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from generator.document import Document
 from generator.errors import BlattwerkError
-from generator.markup import escape_markdown, page_style, svg_to_pdf, to_html, to_inline_html
+from generator.markup import HTML_FILTERS, escape_markdown, page_style, svg_to_pdf
 from generator.markup.github import to_github, to_inline_github
 from generator.markup.latex import to_inline_latex, to_latex
 from generator.markup.latex_characters import declarations, escape_verbatim, unknown_to_latex
@@ -29,8 +29,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "tex_inline": to_inline_latex,
     "tex_text": escape_verbatim,
     "tex_characters": declarations,
-    "html": to_html,
-    "html_inline": to_inline_html,
+    **HTML_FILTERS,
     "typ": to_typst,
     "typ_inline": to_inline_typst,
     "typ_text": escape_typst,

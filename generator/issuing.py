@@ -12,7 +12,6 @@ from generator.course import Course, naming
 from generator.drawing import Drawer, identity, store
 from generator.errors import BlattwerkError
 from generator.issued import Edition, Issued, IssuedEntry, Stored, read_issued
-from generator.library import MAX_DRAWS
 from generator.rng import Rng
 from generator.settings import Entry, Sheet
 from generator.teams import as_issued, changed_teams, record_teams, teams
@@ -29,11 +28,11 @@ class _Dealer:
             with naming(_place(sheet, entry.id)):
                 self.drawers[entry.id] = Drawer(course.library.load(entry.use), entry.options, entry.given)
 
-    def __call__(self, job: Job, taken: set[bytes] | tuple[()] = (), tries: int = MAX_DRAWS) -> Stored:
+    def __call__(self, job: Job, taken: set[bytes] | tuple[()] = ()) -> Stored:
         entry, team, number, edition = job
         seed = (self.sheet.name, entry, team, edition)
         with naming(_place(self.sheet, entry)):
-            variant = self.drawers[entry].draw(Rng(self.secret, *seed), taken, tries).variant
+            variant = self.drawers[entry].draw(Rng(self.secret, *seed), taken).variant
         given, orders = store(variant.givens), dict(variant.orders)
         content = msgspec.json.encode([seed, variant.exercise.name, variant.options, given, orders])
         stamp = f"q{number}-{hmac.digest(self.secret.encode(), content, 'sha256').hex()[:10]}"

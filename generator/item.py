@@ -122,7 +122,7 @@ class Layout:
         edition = known.editions[stored.edition]
         exercise = self.library.load(edition.use)
         givens = {name: from_json(value) for name, value in stored.given.items()}
-        options = {**exercise.drawing.defaults, **edition.options}
+        options = exercise.with_defaults(edition.options)
         variant = Variant(exercise, options, givens, stored.orders, stored.stamp)
         return Item(entry.id, known.number, variant, edition.variables, entry.points)
 

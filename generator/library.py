@@ -71,7 +71,11 @@ class Loaded:
             if allowed is not None and value not in allowed:
                 listed = ", ".join(map(repr, allowed))
                 raise BlattwerkError(f"the option '{name}' must be one of {listed}, not {value!r}.")
-        return {**defaults, **chosen}
+        return self.with_defaults(chosen)
+
+    def with_defaults(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Issued options, unchecked. One that the exercise has gained since then has its default."""
+        return {**self.drawing.defaults, **stored}
 
     def parts(self, options: Mapping[str, Any]) -> tuple[Part, ...]:
         return tuple(part for part in self.model.parts.values() if not part.when or options[part.when])

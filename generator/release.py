@@ -120,7 +120,7 @@ def generate(
 def _if_record_is_lost(course: Course, sheet: Sheet, reissue: bool) -> list[str]:
     if reissue or issued_path(course.root, sheet.name).exists():
         return []
-    if any((course.root / "submissions" / sheet.name).glob("*")):
+    if course.has_submissions(sheet):
         raise BlattwerkError(
             f"issued/{sheet.name}.json is missing, but notebooks have been handed in. Restore it from a "
             "backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet and "

@@ -48,6 +48,11 @@ def rounded(value: sympy.Expr) -> Decimal:
     return Decimal(f"{'-' if number < 0 else ''}{units}e-{places}")
 
 
+def hundredths(points: Fraction) -> Fraction:
+    """Points as they are awarded everywhere: to the hundredth, a half rounded up."""
+    return Fraction(int(points * 100 + Fraction(1, 2)), 100)
+
+
 def roundings(value: sympy.Expr) -> list[Decimal]:
     """The decimals of two to four places that people go on with in place of the value."""
     number = as_fraction(value)

@@ -150,7 +150,7 @@ def _drift(layout: Layout) -> Iterator[str]:
             continue
         edition = layout.entries[entry.id].editions[-1]
         exercise = layout.library.load(edition.use)
-        parts = {part.name for part in exercise.parts({**exercise.drawing.defaults, **edition.options})}
+        parts = {part.name for part in exercise.parts(exercise.with_defaults(edition.options))}
         for name in sorted(parts ^ edition.variables.keys()):
             cause = "was never issued" if name in parts else "is no longer in the exercise"
             yield f"The part '{name}' of '{entry.id}' {cause}, so it is not graded."

@@ -35,7 +35,7 @@ def topics(layout: Layout, results: Results) -> list[Topic]:
             if unplaced.isdisjoint(edition.variables.values()):
                 continue
             exercise = layout.library.load(edition.use)
-            example = store(exercise.example({**exercise.drawing.defaults, **edition.options}))
+            example = store(exercise.example(exercise.with_defaults(edition.options)))
             item = layout.item(entry, Stored(index, "", example | edition.pinned))
             parts = {item.variables[p.name]: p for p in item.parts if item.variables[p.name] in unplaced}
             found.append(Topic(item, parts))

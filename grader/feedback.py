@@ -9,9 +9,10 @@ from generator import printing
 from generator.composing import Heading, compose
 from generator.exercise import Part
 from generator.item import Item
-from generator.markup import MarkupError, mathml, page_style, to_html, to_inline_html
+from generator.markup import HTML_FILTERS, MarkupError, mathml, page_style
 from generator.templates import Templates
 from generator.variant import lettered
+from grader.marking import points
 from grader.marks import Mark
 from grader.paper import Paper, explain
 from grader.results import StudentResult
@@ -39,9 +40,7 @@ def remarks(templates: Templates, paper: Paper, item: Item, part: Part, language
     answer, is_open = mark.answer, paper.needs_a_person(variable)
     is_decided = override is not None and not is_open
     # A person who gave other points has overruled the diagnosis too.
-    is_overruled = override is not None and override.points != Paper(paper.items, paper.marks).points(
-        item, part
-    )
+    is_overruled = override is not None and override.points != points(item, part, mark)
     has_value = answer.is_computed and part.kind != "code" and answer.verdict is None and not mark.reading
     return Remarks(
         verdict="decided" if is_decided else "review" if override else mark.verdict,
@@ -82,7 +81,7 @@ def feedback_page(
 ) -> bytes:
     language = heading.language
     document = compose(heading, paper.items, solved=solutions)
-    templates.add_filters({"html": to_html, "html_inline": to_inline_html})
+    templates.add_filters(HTML_FILTERS)
     page = templates.render(
         "feedback.html.j2",
         document=document,

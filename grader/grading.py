@@ -24,7 +24,6 @@ class Graded:
     results: Results
     changes: list[Change] | None  # None the first time
     notices: list[str]
-    dry_run: bool = False
 
 
 def grade(
@@ -76,12 +75,7 @@ def grade(
         changed = changes(before, results) if before else None
         del before  # as large as the new results, and publishing needs room
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
-    return Graded(
-        results,
-        changed,
-        list(dict.fromkeys(gathered.notices)),
-        options.dry_run,
-    )
+    return Graded(results, changed, list(dict.fromkeys(gathered.notices)))
 
 
 def _as_before(options: Options, before: Results) -> Options:
@@ -100,9 +94,8 @@ def _is_behind(case: Case, before: Results, wanted: Collection[str]) -> bool:
 def _results(sheet: Sheet, students: dict[str, StudentResult], gathered: Cases, options: Options) -> Results:
     most = max((student.max_points for student in students.values()), default=0)
     for student in students.values():
-        student.max_points = (
-            student.max_points or most
-        )  # Someone who was never issued a sheet has not passed it.
+        # Someone who was never issued a sheet has not passed it.
+        student.max_points = student.max_points or most
     files = []
     for account in gathered.assignment.files:
         file = FileResult(account.file, account.hash, account.state, account.reason, account.student)

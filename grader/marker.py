@@ -13,6 +13,7 @@ from generator.issued import IssuedEntry, Record
 from generator.item import Layout, total_points
 from generator.printing import number
 from generator.roster import Student
+from generator.rounding import hundredths
 from generator.settings import Sheet
 from generator.storage import write_file
 from grader.feedback import feedback_page
@@ -23,7 +24,7 @@ from grader.notebook import Notebook, read_notebook
 from grader.overrides import Override
 from grader.paper import Paper, explain, mark_notebook, unmarked
 from grader.readings import plain_value
-from grader.results import Decision, PartResult, Status, StudentResult, results_folder
+from grader.results import Decision, PartResult, Status, StudentResult, feedback_folder
 from grader.running import Runner
 
 
@@ -62,7 +63,7 @@ class Marker:
             heading = Heading.of(self.course, sheet, student)
             solutions = self.options.solutions and not (is_pending and result.status != "graded")
             page = feedback_page(self.course.templates, heading, paper, result, solutions=solutions)
-            write_file(results_folder(root, sheet.name) / "feedback" / f"{student.id}.html", page)
+            write_file(feedback_folder(root, sheet.name) / f"{student.id}.html", page)
         return {s.id: result.of(s.name, s.team) for s in case.records}
 
     def mark(self, case: Case) -> tuple[Paper, StudentResult]:
@@ -110,7 +111,7 @@ class Marker:
                 )
         ids = [student.id for student in case.records]
         late = lateness(self.layout.sheet, ids, case.submission) if case.submission else Lateness()
-        kept = Fraction(int(earned * late.kept * 100 + Fraction(1, 2)), 100) if late.kept < 1 else earned
+        kept = hundredths(earned * late.kept) if late.kept < 1 else earned
         status: Status = "graded" if case.submission or case.held or paper.overrides else "missing"
         is_open = any(part.needs_a_person for part in parts.values())
         reason = late.undecided or (case.held if is_open else "")

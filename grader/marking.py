@@ -7,6 +7,7 @@ from fractions import Fraction
 from generator.equality import equal
 from generator.exercise import Part
 from generator.item import Item
+from generator.rounding import hundredths
 from generator.settings import Credit
 from generator.values import Value
 from generator.variant import Variant, ticked
@@ -46,7 +47,7 @@ def mark_item(
 
 def points(item: Item, part: Part, mark: Mark) -> Fraction:
     """To the hundredth, so that the marks that are shown add up to the total that is shown."""
-    return Fraction(int(item.points[part.name] * mark.share * 100 + Fraction(1, 2)), 100)
+    return hundredths(item.points[part.name] * mark.share)
 
 
 def _agree(copies: list[Mark]) -> Mark:

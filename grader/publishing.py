@@ -9,7 +9,7 @@ from generator.settings import Sheet
 from generator.storage import write_file
 from grader.cohort import once_per_team, topics
 from grader.report import report_page
-from grader.results import Results, results_folder, write_results
+from grader.results import Results, feedback_folder, results_folder, write_results
 from grader.similar import find_similar
 
 
@@ -20,7 +20,7 @@ def publish(course: Course, sheet: Sheet, issued: Issued, results: Results, *, d
     if not dry_run:
         folder = results_folder(course.root, sheet.name)
         write_results(course.root, results)
-        for page in (folder / "feedback").glob("*.html"):
+        for page in feedback_folder(course.root, sheet.name).glob("*.html"):
             if page.stem not in results.students and page.stem in issued.students:
                 page.unlink()
         write_file(folder / "report.html", report_page(course, sheet, issued, students, asked))

@@ -89,6 +89,10 @@ def results_folder(root: Path, sheet: str) -> Path:
     return root / "results" / sheet
 
 
+def feedback_folder(root: Path, sheet: str) -> Path:
+    return results_folder(root, sheet) / "feedback"
+
+
 def read_results(root: Path, sheet: str) -> Results | None:
     """None if there are none that can be read: results can always be made again."""
     try:

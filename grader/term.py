@@ -8,6 +8,7 @@ from typing import Literal
 
 from generator.errors import BlattwerkError
 from generator.roster import Student
+from generator.rounding import hundredths
 from generator.settings import Sheet
 from generator.tables import Value
 from grader.results import Status, StudentResult
@@ -38,9 +39,7 @@ def score(sheet: Sheet, result: StudentResult) -> Score:
     sure = sum(_exact(part.points) for part in result.parts.values() if not part.needs_a_person)
     undecided = sum(_exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
     kept = max(Fraction(0), 1 - result.days_late * _exact(sheet.late.per_day if sheet.late else 0))
-    least, most = (
-        Fraction(int(each * kept * 100 + Fraction(1, 2)), 100) for each in (sure, sure + undecided)
-    )
+    least, most = (hundredths(each * kept) for each in (sure, sure + undecided))
     return Score("review", least, most, out_of)
 
 

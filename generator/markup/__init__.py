@@ -8,7 +8,10 @@ from generator.markup.mathml import mathml
 from generator.markup.pictures import svg_to_pdf, svg_to_png
 from generator.markup.style import page_style
 
+HTML_FILTERS = {"html": to_html, "html_inline": to_inline_html}
+
 __all__ = [
+    "HTML_FILTERS",
     "MarkupError",
     "check_markdown",
     "escape_markdown",

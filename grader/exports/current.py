@@ -7,7 +7,7 @@ from generator.workers import Progress, silent
 from grader.grading import Graded, grade
 from grader.inputs import inputs_digest
 from grader.marker import Options
-from grader.results import read_results, results_folder
+from grader.results import feedback_folder, read_results, results_folder
 
 
 def is_graded(course: Course, sheet: str) -> bool:
@@ -24,7 +24,7 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
         )
     results = read_results(course.root, sheet.name)
     if results and results.inputs == inputs_digest(course, sheet):
-        pages = {page.stem for page in (results_folder(course.root, sheet.name) / "feedback").glob("*.html")}
+        pages = {page.stem for page in feedback_folder(course.root, sheet.name).glob("*.html")}
         if results.students.keys() <= pages:
             return Graded(results, None, []), False
     if results and results.unisolated:

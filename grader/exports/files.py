@@ -12,7 +12,7 @@ from generator.errors import BlattwerkError
 from generator.release import FORMATS
 from generator.roster import Student
 from generator.settings import Sheet
-from grader.results import results_folder
+from grader.results import feedback_folder
 
 Files = dict[str, Path]  # by the name that the student sees
 
@@ -55,7 +55,7 @@ def release_notices(course: Course, sheet: Sheet) -> list[str]:
 
 
 def feedback(course: Course, sheet: Sheet, student: Student) -> Files:
-    page = results_folder(course.root, sheet.name) / "feedback" / f"{student.id}.html"
+    page = feedback_folder(course.root, sheet.name) / f"{student.id}.html"
     return {f"{sheet.name}-feedback.html": page}
 
 

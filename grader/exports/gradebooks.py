@@ -10,6 +10,7 @@ from generator.course import Course
 from generator.errors import BlattwerkError
 from generator.issued import require_issued
 from generator.roster import HEADERS, Student
+from generator.rounding import hundredths
 from generator.settings import Sheet
 from generator.tables import Table, defuse
 from grader.cases import gather
@@ -84,7 +85,7 @@ def fill_grade(
     """The mark out of the platform's `most`, to the nearest hundredth but never above it."""
     points, own = Fraction(str(result.points)), Fraction(str(result.max_points))
     if most and most != own:
-        points = min(most, Fraction(int(points * most / own * 100 + Fraction(1, 2)), 100))
+        points = min(most, hundredths(points * most / own))
         notice = f"The marks are scaled from {float(own):g} points to the maximum there, {float(most):g}."
         if notice not in report.notices:
             report.notices.append(notice)

@@ -12,7 +12,7 @@ from generator.drawing import Drawer, identity, store
 from generator.errors import BlattwerkError
 from generator.issued import Issued, read_issued
 from generator.item import Item
-from generator.markup import svg_to_png, to_html, to_inline_html
+from generator.markup import HTML_FILTERS, svg_to_png
 from generator.rng import Rng
 from generator.settings import Entry, Sheet
 from generator.storage import write_file
@@ -35,7 +35,7 @@ class Text:
 
 def export_questions(course: Course, sheet: Sheet, count: int, progress: Progress = silent) -> Exported:
     report, issued = Exported(), read_issued(course.root, sheet.name) or Issued()
-    course.templates.add_filters({"html": to_html, "html_inline": to_inline_html})
+    course.templates.add_filters(HTML_FILTERS)
     pieces: list[bytes] = []
     total = 0
     for entry in sheet.entries:

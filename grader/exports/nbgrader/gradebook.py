@@ -12,6 +12,7 @@ from nbgrader import api
 from generator.errors import BlattwerkError
 from generator.notebook import test_id
 from generator.roster import Student
+from generator.rounding import hundredths
 from generator.settings import Sheet
 from generator.tables import defuse
 from grader.exports.nbgrader.folder import Marked
@@ -102,6 +103,6 @@ def enter_penalty(book: Any, submission: Any, kept: Fraction) -> None:
     """A share of the score as it stands, manual grades included."""
     book.db.commit()
     earned = Fraction(str(round(submission.score, 6)))
-    left = Fraction(int(earned * kept * 100 + Fraction(1, 2)), 100)
+    left = hundredths(earned * kept)
     submission.late_submission_penalty = float(earned - left) if kept < 1 else None
     book.db.commit()

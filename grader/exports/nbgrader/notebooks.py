@@ -12,7 +12,7 @@ from generator import printing
 from generator.composing import Heading, compose
 from generator.course import Course
 from generator.document import Question
-from generator.markup import escape_markdown, to_html, to_inline_html
+from generator.markup import HTML_FILTERS, escape_markdown
 from generator.notebook import Cell, NotebookWriter, cell, cell_id, dump, test_id
 from generator.settings import Sheet
 from generator.templates import Templates
@@ -46,7 +46,7 @@ def marked(
     submitted: Notebook | None,
 ) -> bytes:
     language, sheet = heading.language, heading.sheet
-    templates.add_filters({"html": to_html, "html_inline": to_inline_html})
+    templates.add_filters(HTML_FILTERS)
     texts = {
         k: v
         for topic in ("sheet", "feedback", "exports")

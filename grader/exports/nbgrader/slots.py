@@ -57,7 +57,7 @@ def _editions(layout: Layout, entry: Entry) -> list[dict[str, Fraction]]:
     found = []
     for edition in layout.entries[entry.id].editions:
         exercise = layout.library.load(edition.use)
-        options = {**exercise.drawing.defaults, **edition.options}
+        options = exercise.with_defaults(edition.options)
         parts = [part for part in exercise.parts(options) if part.name in edition.variables]
         shares = share_out(tuple(part.points for part in parts), entry.points)
         found.append({part.name: share for part, share in zip(parts, shares, strict=True)})
