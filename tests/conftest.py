@@ -5,9 +5,19 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from generator.settings import Limits
 from grader.running import Runner, Take, Unavailable
+
+# Properties are seeded, and the machine's speed decides nothing.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from generator.dates import parse_time
@@ -69,7 +69,6 @@ def test_an_unknown_zone_is_named(zone):
         parse_time("2027-01-15", zone)
 
 
-@settings(derandomize=True, deadline=None)
 @given(
     st.datetimes(datetime(2000, 1, 1), datetime(2037, 1, 1), timezones=st.just(UTC)),
     st.sampled_from(["UTC", "Europe/Berlin", "America/New_York", "America/Sao_Paulo"]),

@@ -55,7 +55,7 @@ def test_different_values_are_not_equal(a, b):
     assert not equal(b, a)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(*[st.integers(-3, 3)] * 3), min_size=1, max_size=4), st.integers(-2, 2))
 def test_polynomials_are_equal_exactly_when_their_difference_expands_to_zero(factors, offset):
     product = sp.Mul(*(a * x + b * y + c for a, b, c in factors))

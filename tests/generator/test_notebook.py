@@ -36,8 +36,11 @@ def load(school, folder="release", student="s1"):
 
 
 def printed(notebook):
+    """One text for each cell that prints. The kernel flushes on a timer, so a line can come in pieces."""
     NotebookClient(notebook, timeout=120).execute()
-    return [output.text for cell in notebook.cells for output in cell.get("outputs", ()) if "text" in output]
+    outputs = (cell.get("outputs", ()) for cell in notebook.cells)
+    texts = ("".join(each.text for each in cell if each.get("name") == "stdout") for cell in outputs)
+    return [text for text in texts if text]
 
 
 @pytest.mark.parametrize("folder", ["release", "solutions"])
@@ -72,7 +75,8 @@ import sys
 assert "blattwerk" not in sys.modules and sum(probabilities) == 1 and share * 3 == 1 and k.is_integer
 assert np.average(predictions, weights=probabilities) == np.dot(probabilities, predictions)
 assert np.sqrt(probabilities).shape == (3,) and np.var(xs) > 0 and np.sqrt(sigma2) > 1
-print(np.round(share, 2), np.round(np.log(share), 2))
+print(np.round(share, 2), end=" ", flush=True)
+print(np.round(np.log(share), 2))
 """
     notebook.cells.append(nbformat.v4.new_code_cell(check))
     lines = printed(notebook)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from generator.errors import BlattwerkError
@@ -101,7 +101,6 @@ def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
     assert (data, book.properties.modified.year) == (xlsx_bytes([ROW]), 2000)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text("'=+-@ \t\n0123/,.a"))
 def test_protected_text_reads_back_and_starts_no_formula(text):
     assert unprotect(protect(text)) == text

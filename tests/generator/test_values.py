@@ -12,7 +12,7 @@ from generator.item import share_out
 from generator.values import exact, from_json, from_setting, to_json
 
 x, n = sympy.Symbol("x", positive=True), sympy.Symbol("lambda_", integer=True, nonnegative=True)
-quick = settings(derandomize=True, deadline=None, max_examples=150)
+quick = settings(max_examples=150)
 rationals = st.fractions(-1000, 1000, max_denominator=5000).map(exact)
 numbers = rationals | st.builds(lambda a, b: a + sympy.sqrt(b), rationals, st.integers(2, 50))
 formulas = st.sampled_from(

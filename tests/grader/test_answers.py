@@ -226,7 +226,7 @@ def test_an_untouched_notebook_is_blank_throughout(school, change):
     assert {part.verdict for part in school.result(change(school.notebook())).parts.values()} == {"blank"}
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(
         st.sampled_from(

@@ -168,7 +168,7 @@ def test_the_plain_variance_of_weighted_predictions_is_diagnosed():
     assert last(givens, mean_prediction="4", variance="56/9") == "weights_ignored"
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(st.integers(0, 10**6), st.fractions(1, 30, max_denominator=9))
 def test_right_work_from_any_wrong_mean_loses_only_the_mean(seed, mean):
     givens = Drawer(LIBRARY.load("three_datasets"), {}, {}).draw(Rng(seed)).variant.givens

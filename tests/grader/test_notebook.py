@@ -116,14 +116,13 @@ ANYTHING = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None)
 @given(ANYTHING, ANYTHING, ANYTHING)
 def test_odd_metadata_never_costs_the_answers(of_cell, of_notebook, cell_id):
     document = {"cells": [cell("x = 1", metadata=of_cell, id=cell_id)], "metadata": of_notebook}
     assert read_notebook(json.dumps(document).encode(), "a").cells[0].source == "x = 1"
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.integers(0, 330), st.integers(0, 9), st.binary(max_size=3))
 def test_damage_gives_a_notebook_or_a_message(at, length, junk):
     data = dump(TITLE, DATA, blattwerk={"sheet": "blatt5"}).encode()

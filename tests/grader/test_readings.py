@@ -2,7 +2,7 @@ import math
 
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from blattwerk import Exercise
@@ -47,7 +47,6 @@ def test_an_irrational_truth_has_an_amount_and_a_formula_has_none():
     assert amount("sigma**2/k") is amount("") is amount("nan") is None
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(-5000, 5000), st.integers(1, 400))
 def test_a_fraction_and_its_rounding_by_the_rule_have_the_same_key(above, below):
     value = sympy.Rational(above, below)

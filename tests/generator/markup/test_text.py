@@ -29,7 +29,7 @@ GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_{}[]()<>#+-.!|~$&=:;1a ä", "&amp;", "<b>", "1. ", "](x)", "$$"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).filter(str.strip))
 def test_escaped_text_reads_back_as_typed(text):
     for html in (GITHUB.render(escape_markdown(text)), str(to_html(escape_markdown(text)))):

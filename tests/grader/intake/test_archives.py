@@ -2,7 +2,7 @@ import io
 import zipfile
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.intake import archives
@@ -67,12 +67,7 @@ def test_one_students_bomb_leaves_room_for_the_class(desk, monkeypatch):
     }
 
 
-@settings(
-    derandomize=True,
-    deadline=None,
-    max_examples=300,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@settings(max_examples=300)
 @given(st.lists(st.tuples(st.integers(0, 10_000), st.integers(0, 255)), min_size=1, max_size=5))
 def test_damage_gives_faults_or_true_bytes_and_never_an_error(desk, changes):
     data = bytearray(desk.zipped({"a": b"first", "b.zip": desk.zipped({"c": b"second"})}, zipfile.ZIP_STORED))

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from school import LECTURE, blattwerk
 
@@ -21,7 +21,6 @@ def test_a_decision_reaches_overrides_results_grades_and_feedback(school, visito
     assert "Adding gives" in school.feedback("s2")
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(0, 400), st.sampled_from(".,"))
 def test_points_are_read_exactly_up_to_the_maximum(hundredths, mark):
     text = f"{hundredths // 100}{mark}{hundredths % 100:02}"

@@ -57,7 +57,7 @@ def test_anything_else_or_too_much_is_unsupported(isolated, source, name):
     assert isolated(IMPORTS, source) == Failure("unsupported", 2, name)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(
     st.recursive(
         st.none() | st.booleans() | st.integers() | st.floats() | st.text(),

@@ -10,7 +10,7 @@ from generator.equality import equal
 from generator.rounding import distinguishable, rounded
 from grader.typed import Unreadable, check, compare, is_mathematics, read
 
-quick = settings(derandomize=True, deadline=None, max_examples=200)
+quick = settings(max_examples=200)
 sigma, k = SYMBOLS = sp.symbols("sigma k", positive=True)
 MATHML = LatexToMathML()
 PIECES = [
