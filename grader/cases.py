@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from hashlib import sha256
 
-from generator.course import Course
+from generator.course import Course, naming
 from generator.errors import BlattwerkError, suggest
 from generator.issued import Issued, Record
 from generator.item import Layout
@@ -17,7 +16,7 @@ from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
 from grader.marker import Case
 from grader.notebook import read_notebook
-from grader.overrides import Override, read_overrides
+from grader.overrides import Override, check_meant, read_overrides
 from grader.results import Results
 
 
@@ -113,11 +112,9 @@ def _overrides(
     for student, record in records.items():
         if student.id not in decided:
             continue
-        most: dict[str, Fraction] = {
-            item.variables[name]: points
-            for item in layout.items(record)
-            for name, points in item.points.items()
-        }
+        items = layout.items(record)
+        parts = {item.variables[part.name]: part for item in items for part in item.parts}
+        most = {item.variables[name]: points for item in items for name, points in item.points.items()}
         editions = (edition for id in record for edition in layout.entries[id].editions)
         ever = {variable.lower(): variable for edition in editions for variable in edition.variables.values()}
         for override in decided[student.id]:
@@ -129,15 +126,19 @@ def _overrides(
                 notices.append(
                     f"{place}: {variable} is no longer on the sheet, so its overrides do not count."
                 )
-            elif override.points > most[variable]:
+                continue
+            if override.points > most[variable]:
                 raise BlattwerkError(
                     f"{place} gives {student.id} {float(override.points):g} points for {variable}, "
                     f"which is worth {float(most[variable]):g}."
                 )
-            elif found.setdefault(variable, override).points != override.points:
-                other = found[variable].student
+            if override.meant:
+                with naming(f"{place}, {variable} of {student.id}"):
+                    check_meant(parts[variable], override.meant)
+            first = found.setdefault(variable, override)
+            if (first.points, first.meant) != (override.points, override.meant):
                 raise BlattwerkError(
-                    f"{place}: {other} and {student.id} share one mark for {variable}. Keep one row."
+                    f"{place}: {first.student} and {student.id} share one mark for {variable}. Keep one row."
                 )
     return found
 

@@ -83,9 +83,8 @@ class Marker:
             notebook = _read(case.submission)
             members = sorted(case.records, key=lambda student: student.id != notebook.student)
             records = [case.records[student] for student in members]
-            paper = mark_notebook(
-                self.layout, notebook, records, self.runner, self.course.language(members[0])
-            )
+            language = self.course.language(members[0])
+            paper = mark_notebook(self.layout, notebook, records, self.runner, language, case.overrides)
         else:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
             paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)

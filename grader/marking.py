@@ -15,6 +15,7 @@ from grader import choices
 from grader.following import Carried, carried, worked
 from grader.functions import mark_function
 from grader.marks import Answer, Mark, Note, Verdict
+from grader.overrides import Override
 from grader.typed import Reading, Unreadable, compare, doubt, read
 
 FULL = Fraction(1)
@@ -31,15 +32,24 @@ class Target:
 
 
 def mark_item(
-    item: Item, answers: Mapping[str, Sequence[Answer]], credit: Credit, language: str
+    item: Item,
+    answers: Mapping[str, Sequence[Answer]],
+    credit: Credit,
+    language: str,
+    overrides: Mapping[str, Override] = {},
 ) -> dict[str, Mark]:
-    """A mark for each part, by variable. `answers` holds every copy that the notebook has of each."""
+    """A mark for each part, by variable. `answers` holds every copy that the notebook has of each.
+
+    An override changes no mark of its own part here, but can say what later parts follow through from.
+    """
     marks: dict[str, Mark] = {}
     earlier: dict[str, Carried] = {}
     for part in item.parts:
         variable = item.variables[part.name]
         copies = [_mark(item, part, each, earlier, credit, language) for each in answers.get(variable, ())]
         marks[variable] = mark = _agree([copy for copy in copies if copy.verdict != "blank"])
+        if (override := overrides.get(variable)) and override.meant and override.is_about(mark.answer.text):
+            mark = _mark(item, part, Answer(override.meant), earlier, credit, language)
         if usable := carried(item.variant, part, mark):
             earlier[part.name] = usable
     return marks

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from generator.dates import MONTHS
 from generator.errors import BlattwerkError
+from generator.exercise import Part
 from generator.storage import write_file
 from generator.tables import Table, protect, read_table, unprotect
+from grader.typed import Unreadable, read
 
 Key = tuple[str, str]
 
@@ -20,7 +22,9 @@ _HEADERS = {
     "points": ("points", "punkte"),
     "comment": ("comment", "kommentar"),
     "answer": ("answer", "antwort"),
+    "meant": ("meant", "gemeint"),
 }
+_NEEDED = ("student", "variable", "points")
 _POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
 
 
@@ -31,6 +35,7 @@ class Override:
     points: Fraction
     comment: str = ""
     answer: str | None = None
+    meant: str = ""  # the value that later parts follow through from, in place of the answer
 
     def is_about(self, answer: str) -> bool:
         """Whether this is still the answer that was judged, even if a spreadsheet made a date of 8/3."""
@@ -38,6 +43,17 @@ class Override:
             return True
         fraction = re.fullmatch(r"(\d\d?) ?[/.] ?(\d\d?)", answer.strip())
         return bool(fraction and sorted(map(int, fraction.groups())) == _day_and_month(self.answer))
+
+
+def check_meant(part: Part, meant: str) -> None:
+    if part.kind not in ("number", "formula"):
+        raise BlattwerkError("Only a number or a formula can be given as what the student meant.")
+    try:
+        reading = read(meant, part.symbols)
+    except Unreadable:
+        reading = None
+    if reading is None:
+        raise BlattwerkError(f"'{meant[:40]}' cannot be read as one value. Write it like 4,5 or sigma^2/k.")
 
 
 def _day_and_month(text: str) -> list[int]:
@@ -89,7 +105,7 @@ def set_overrides(
         key = (old.student, old.variable)
         if key in new and rows.setdefault(key, row) != row:
             repeated.add(row)
-    changes = [(rows.get(key), _cells(override, table.separator)) for key, override in new.items()]
+    changes = [(rows.get(key), _cells(override, table)) for key, override in new.items()]
     write_file(_path(root, sheet), edited(table, _HEADERS, changes, repeated), durable=True)
 
 
@@ -139,9 +155,9 @@ def _path(root: Path, sheet: str) -> Path:
 
 def _read(root: Path, sheet: str) -> Table:
     table = read_decisions(_path(root, sheet), _HEADERS)
-    for field in ("student", "variable", "points"):
+    for field in _NEEDED:
         if table.headers and table.column(*_HEADERS[field]) is None:
-            raise BlattwerkError(f"{table.name} has no column '{field}'. It needs: {','.join(_HEADERS)}.")
+            raise BlattwerkError(f"{table.name} has no column '{field}'. It needs: {','.join(_NEEDED)}.")
     return table
 
 
@@ -152,7 +168,7 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
     for row in table.body():
         raw = dict(enumerate(table.rows[row]))
         cells = {field: "" if at is None else raw.get(at, "") for field, at in columns.items()}
-        student, variable, points, comment, answer = map(unprotect, cells.values())
+        student, variable, points, comment, answer, meant = map(unprotect, cells.values())
         if not student or not variable:
             raise BlattwerkError(f"{table.where(row)} needs both a student and a variable.")
         if not _POINTS.fullmatch(points):
@@ -160,33 +176,47 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
                 f"{table.where(row)}: the points '{points[:40]}' are not a number of 0 or more, "
                 "such as 1.5 or 1,5."
             )
-        after = cells["comment"] if columns["comment"] == (columns["points"] or 0) + 1 else ""
-        if table.separator == "," and points.isdigit() and after.isdigit():
+        if _day_and_month(meant):
             raise BlattwerkError(
-                f"{table.where(row)}: '{points},{after}' could be one number or two cells. "
-                f"Write {points}.{after} for the number, or {points},'{after} for two cells."
+                f"{table.where(row)}: a spreadsheet has made the date '{meant}' of what the student meant. "
+                "Type it again with a leading apostrophe: '8/3"
+            )
+        before = _before_comment(cells, columns) if table.separator == "," else ""
+        if before.lstrip("-").isdigit() and (after := cells["comment"]).isdigit():
+            raise BlattwerkError(
+                f"{table.where(row)}: '{before},{after}' could be one number or two cells. "
+                f"Write {before}.{after} for the number, or {before},'{after} for two cells."
             )
         value = Fraction(points.replace(",", "."))
         judged = answer if cells["answer"].strip() else None
-        overrides[row] = Override(find(student), variable, value, comment, judged)
+        overrides[row] = Override(find(student), variable, value, comment, judged, meant)
     return overrides
 
 
-def _cells(override: Override, separator: str) -> dict[str, str]:
+def _before_comment(cells: Mapping[str, str], columns: Mapping[str, int | None]) -> str:
+    """The number whose decimals an unquoted comma would push into the comment."""
+    left = (columns["comment"] or 0) - 1
+    return next((unprotect(cells[field]) for field in ("points", "meant") if columns[field] == left), "")
+
+
+def _cells(override: Override, table: Table) -> dict[str, str]:
     def text(value: str) -> str:
         # Digits after the points would read as their decimals.
         return f"'{value}" if value.isdigit() else protect(value)
 
     decimal = f"{Decimal(override.points.numerator) / override.points.denominator:f}"
-    if separator == ";":  # Such a spreadsheet would make the first of May of 1.5.
+    if table.separator == ";":  # Such a spreadsheet would make the first of May of 1.5.
         decimal = decimal.replace(".", ",")
     points = decimal if _POINTS.fullmatch(decimal) else f"'{override.points}"
     if not _POINTS.fullmatch(unprotect(points)):
         raise BlattwerkError(f"The points for {override.variable} must be a number of 0 or more.")
-    return {
+    cells = {
         "student": protect(override.student),
         "variable": protect(override.variable),
         "points": points,
         "comment": text(override.comment),
         "answer": "" if override.answer is None else protect(override.answer) or "'",
     }
+    if override.meant or table.columns(*_HEADERS["meant"]):
+        cells["meant"] = protect(override.meant)
+    return cells

@@ -46,7 +46,12 @@ def unmarked(items: Sequence[Item], mark: Mark) -> Paper:
 
 
 def mark_notebook(
-    layout: Layout, notebook: Notebook, records: Sequence[Record], runner: Runner, language: str
+    layout: Layout,
+    notebook: Notebook,
+    records: Sequence[Record],
+    runner: Runner,
+    language: str,
+    overrides: Mapping[str, Override] = {},
 ) -> Paper:
     """`records` are those of the student, or of each member of the team with the notebook's owner first."""
     items, doubts = [], {}
@@ -75,7 +80,7 @@ def mark_notebook(
             for variable in (item.variables[part.name] for part in item.parts):
                 marks[variable] = Mark("review", answer=(answers[variable] or [Answer()])[-1], note=note)
         else:
-            marks |= mark_item(item, answers, layout.sheet.credit, language)
+            marks |= mark_item(item, answers, layout.sheet.credit, language, overrides)
     return Paper(items, marks)
 
 

@@ -84,7 +84,7 @@ def _save(walk: Walk, variable: str) -> str:
         walk.site.regrader.note_save()
         flash(f"Taken back for {_who(slots)}.", "")
         return (walk if slots[0].part.verdict in NEEDS_A_PERSON else _beyond(walk)).link(slots[0])
-    slots = decide(desk, variable, seen, form.get("points", ""), form.get("comment", ""))
+    slots = decide(desk, variable, seen, *(form.get(name, "") for name in ("points", "comment", "meant")))
     walk.site.regrader.note_save()
     most = printing.points(slots[0].part.max_points, "en")
     flash(f"Saved {form['points'].strip()} of {most} for {_who(slots)}, {variable}.", walk.link(slots[0]))

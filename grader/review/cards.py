@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from generator.composing import Heading, compose
 from generator.document import Document, Question, Task
+from generator.errors import BlattwerkError
 from generator.exercise import Part
 from generator.item import Item, Layout
 from grader.answers import Finder
@@ -33,6 +34,7 @@ class Card:
     is_computed: bool
     diagnosis: str
     earlier: list[Slot]
+    is_built_on: bool  # whether a later part can follow through from this value
 
 
 class _Idle(Runner):
@@ -56,6 +58,7 @@ def card(desk: Desk, slots: Sequence[Slot]) -> Card | None:
         cells.setdefault(_cell(desk, slot, item), []).append(slot)
     before = [item.variables[each.name] for each in item.parts[: item.parts.index(part)]]
     mistake = first.part.mistake
+    needs = (item.variant.needs(each, way) for each in item.parts for way in (each.definition, *each.routes))
     return Card(
         document=document,
         task=task,
@@ -65,7 +68,14 @@ def card(desk: Desk, slots: Sequence[Slot]) -> Card | None:
         is_computed=paper.marks[first.variable].answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
         earlier=[other for name in before if (other := desk.standing.slot(first.student, name))],
+        is_built_on=part.kind in ("number", "formula") and any(part.name in names for names in needs),
     )
+
+
+def part_of(desk: Desk, slot: Slot) -> Part:
+    if found := _part(_paper(desk, desk.layout, slot).items, slot.variable):
+        return found[1]
+    raise BlattwerkError(f"{slot.variable} is no longer on the sheet.")
 
 
 def _part(items: Sequence[Item], variable: str) -> tuple[Item, Part] | None:

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from generator.errors import BlattwerkError
-from grader.overrides import Override, remove_overrides, set_overrides
+from grader.overrides import Override, check_meant, remove_overrides, set_overrides
+from grader.review.cards import part_of
 from grader.review.desk import Desk
 from grader.review.standing import Slot
 
@@ -18,15 +19,19 @@ class Outdated(BlattwerkError):
     """The page that a decision came from no longer shows how things stand."""
 
 
-def decide(desk: Desk, variable: str, seen: Mapping[str, str], points: str, comment: str) -> list[Slot]:
+def decide(
+    desk: Desk, variable: str, seen: Mapping[str, str], points: str, comment: str, meant: str
+) -> list[Slot]:
     """`seen` holds Slot.seen as the page showed it, by student."""
     comment = re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", comment).strip()
     with _unchanged(desk, variable, seen) as slots:
         if len(comment) > MAX_COMMENT:
             raise BlattwerkError(f"A comment can have up to {MAX_COMMENT} characters.")
         value = read_points(points, min(slot.part.max_points for slot in slots))
+        if meant := meant.strip():
+            check_meant(part_of(desk, slots[0]), meant)
         overrides = [
-            Override(student, name, value, comment, slot.part.answer)
+            Override(student, name, value, comment, slot.part.answer, meant)
             for slot in slots
             for student, name in _keys(slot) or [(slot.student, variable)]
         ]

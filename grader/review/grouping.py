@@ -67,7 +67,8 @@ def _key(slot: Slot, issued: Issued, plain: Collection[str]) -> object:
     part, override = slot.part, slot.override
     if part.reason not in plain or len(part.answer) >= MAX_SHOWN or slot.is_stale or not slot.result.file:
         return slot.student
-    mark = (part.verdict, part.mistake, part.max_points, override and (override.points, override.comment))
+    decision = override and (override.points, override.comment, override.meant)
+    mark = (part.verdict, part.mistake, part.max_points, decision)
     if gives_up(part.answer):
         return mark
     return mark, part.answer.strip(), part.truth, _situation(slot, issued)

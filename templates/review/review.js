@@ -18,7 +18,8 @@ document.addEventListener("keydown", (event) => {
 
 function takeDecisions(form) {
   const [points, comment, reusable] = [byId("points"), byId("comment"), all("#reuse button")];
-  const isEdited = () => [points, comment].some((field) => field.value !== field.defaultValue);
+  const fields = all("#decision .fields :is(input, textarea)");
+  const isEdited = () => fields.some((field) => field.value !== field.defaultValue);
   let isSent = false;
 
   function move(address) {
@@ -34,7 +35,7 @@ function takeDecisions(form) {
     const { key, target } = event;
     const offered = reusable.filter((button) => !button.hidden);
     const lettered = reusable.find((button) => button.dataset.key === key);
-    if (key === "Enter" && !event.shiftKey && (target === points || target === comment)) {
+    if (key === "Enter" && !event.shiftKey && fields.includes(target)) {
       if (event.repeat) return true; // A key that is held down decides nothing unseen.
       if (points.value.trim() || isEdited()) form.requestSubmit();
       else move(form.dataset.next || "/");

@@ -119,3 +119,21 @@ def test_results_made_without_isolation_need_that_flag_again(school):
     run = blattwerk("review", "b", "--no-browser", cwd=school.root)
     assert run.returncode == 2
     assert "blattwerk review b --unisolated" in run.stderr
+
+
+def test_later_parts_follow_through_from_what_a_person_says_an_answer_meant(school, visitor):
+    def verdicts():
+        parts = school.caught_up()["s7"]["parts"]
+        return [(parts[f"q1_{name}"]["verdict"], parts[f"q1_{name}"]["points"]) for name in names]
+
+    names, address = ("mean_prediction", "bias2"), "/answers/queue/q1_mean_prediction"
+    school.hand_in(school.notebook("s7", q1_mean_prediction='"viereinhalb"', q1_bias2="1/4"), "s7.ipynb")
+    school.grade()
+    assert 'name="meant"' in visitor.get(address)
+    assert 'name="meant"' not in visitor.get("/answers/student/q1_mean_prediction?at=s1")
+    refused = visitor.form(address)(points="0", meant="4 oder 5")
+    assert (refused.status_code, 'value="4 oder 5"' in refused.text, school.rows()) == (422, True, {})
+    visitor.form(address)(points="0", meant="9/2")
+    assert verdicts() == [("unreadable", 0), ("follow_through", 1)]
+    visitor.form(address)(points="0", meant="")
+    assert verdicts() == [("unreadable", 0), ("wrong", 0)]
