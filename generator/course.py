@@ -59,8 +59,8 @@ class Course:
     def language(self, student: Student) -> settings.Language:
         return student.language or self.settings.language
 
-    def has_submissions(self, sheet: Sheet) -> bool:
-        return any((self.root / "submissions" / sheet.name).glob("*"))
+    def has_submissions(self, sheet: str) -> bool:
+        return any(submissions_folder(self.root, sheet).glob("*"))
 
     def sheet_names(self) -> list[str]:
         """In natural order: blatt2 comes before blatt10."""
@@ -109,6 +109,10 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def submissions_folder(root: Path, sheet: str) -> Path:
+    return root / "submissions" / sheet
 
 
 @contextmanager

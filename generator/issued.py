@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from generator.errors import BlattwerkError
-from generator.storage import write_file
+from generator.storage import read_record, write_file
 
 FORMAT = 1
 
@@ -58,25 +58,13 @@ class Issued(Struct):
         return owners
 
 
-class _Version(Struct):
-    format: int
-
-
 def issued_path(root: Path, sheet: str) -> Path:
     return root / "issued" / f"{sheet}.json"
 
 
 def read_issued(root: Path, sheet: str) -> Issued | None:
     path = issued_path(root, sheet)
-    if not path.exists():
-        return None
-    data = path.read_bytes()
-    try:
-        if msgspec.json.decode(data, type=_Version).format > FORMAT:
-            raise BlattwerkError(f"{path} was written by a newer Blattwerk. Upgrade to open it.")
-        return msgspec.json.decode(data, type=Issued)
-    except msgspec.DecodeError as error:
-        raise BlattwerkError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+    return read_record(path, Issued, FORMAT, "Restore it from a backup.") if path.exists() else None
 
 
 def write_issued(root: Path, sheet: str, issued: Issued) -> None:

@@ -28,7 +28,7 @@ class Manifest:
     def current(self, student: str, fingerprint: str) -> set[str]:
         """The formats that need no writing. Files made from other inputs are removed."""
         if student in self.students and self.students[student].fingerprint != fingerprint:
-            self.remove(student)
+            self._remove(student)
         written = self.students.setdefault(student, Written(fingerprint, {}))
         written.formats = {name: files for name, files in written.formats.items() if self._intact(files)}
         return set(written.formats)
@@ -41,7 +41,14 @@ class Manifest:
             return False
         return all(file.st_size == size and file.st_mtime_ns <= self.time for file, size in found.items())
 
-    def remove(self, student: str) -> None:
+    def formats(self) -> set[str]:
+        return {format for written in self.students.values() for format in written.formats}
+
+    def keep_only(self, students: set[str]) -> None:
+        for student in self.students.keys() - students:
+            self._remove(student)
+
+    def _remove(self, student: str) -> None:
         for files in self.students.pop(student).formats.values():
             for name in files:
                 (path := self.root / name).unlink(missing_ok=True)

@@ -84,28 +84,21 @@ def generate(
         write_issued(course.root, sheet.name, issued)
 
         manifest = Manifest(course.root, sheet.name)
-        for id in manifest.students.keys() - {student.id for student in roster}:
-            manifest.remove(id)
+        manifest.keep_only({student.id for student in roster})
+        others = manifest.formats() - {*formats}
         shared = _shared_inputs(course, sheet, issued, boxes)
-        jobs: list[Job] = []
-        others = {format for written in manifest.students.values() for format in written.formats} - {*formats}
-        for student in roster:
-            record = issued.students[student.id]
-            own = msgspec.json.encode([student, record, sheet.extensions.get(student.id)])
-            current = manifest.current(student.id, hashlib.sha256(shared + own).hexdigest()[:24])
-            if missing := tuple(format for format in formats if format not in current):
-                jobs.append((student, record, missing))
+        jobs = list(_jobs(manifest, sheet, issued, roster, formats, shared))
         writer = partial(_writer, course.root, sheet, issued.entries, boxes)
         results = spread(writer, jobs, "Writing sheets", workers, progress)
         for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
             manifest.students[student.id].formats |= files
-            if unprintable:
-                shown = " and ".join(f".{each}" for each in unprintable)
+            if shown := " and ".join(f".{each}" for each in unprintable):
                 notices.append(
                     f"No font covers the name of {student.id} in {shown}, so only the id is shown."
                 )
         manifest.save()
-        others -= {format for written in manifest.students.values() for format in written.formats}
+
+        others -= manifest.formats()
         if (jobs or print_file) and discard_print_files(course, sheet) and not print_file:
             others.add("the print file and its key")
         if others:
@@ -117,10 +110,27 @@ def generate(
     return Generated(len(roster), len(jobs), lost + notices)
 
 
+def _jobs(
+    manifest: Manifest,
+    sheet: Sheet,
+    issued: Issued,
+    roster: Sequence[Student],
+    formats: Sequence[str],
+    shared: bytes,
+) -> Iterator[Job]:
+    """The students whose files are missing or were made from other inputs."""
+    for student in roster:
+        record = issued.students[student.id]
+        own = msgspec.json.encode([student, record, sheet.extensions.get(student.id)])
+        current = manifest.current(student.id, hashlib.sha256(shared + own).hexdigest()[:24])
+        if missing := tuple(format for format in formats if format not in current):
+            yield student, record, missing
+
+
 def _if_record_is_lost(course: Course, sheet: Sheet, reissue: bool) -> list[str]:
     if reissue or issued_path(course.root, sheet.name).exists():
         return []
-    if course.has_submissions(sheet):
+    if course.has_submissions(sheet.name):
         raise BlattwerkError(
             f"issued/{sheet.name}.json is missing, but notebooks have been handed in. Restore it from a "
             "backup. Without one, use --reissue: it draws the same numbers again if the secret, sheet and "

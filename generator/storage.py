@@ -1,10 +1,19 @@
 """Files on disk: decoding what users saved, and writing so that no crash leaves half a file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
 
 from generator.errors import BlattwerkError
+
+T = TypeVar("T")
+
+
+class _Version(msgspec.Struct):
+    format: int
 
 
 def decode(data: bytes, name: str) -> str:
@@ -21,6 +30,19 @@ def decode(data: bytes, name: str) -> str:
 
 def read_text(path: Path) -> str:
     return decode(path.read_bytes(), str(path))
+
+
+def read_record(
+    path: Path, kind: type[T], newest: int, repair: str, convert: Callable[[type, Any], Any] | None = None
+) -> T:
+    """A JSON record whose format version is at most `newest`."""
+    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        if msgspec.json.decode(data, type=_Version).format > newest:
+            raise BlattwerkError(f"{path} was written by a newer Blattwerk. Upgrade to open it.")
+        return msgspec.json.decode(data, type=kind, dec_hook=convert)
+    except (ValueError, msgspec.MsgspecError) as error:
+        raise BlattwerkError(f"{path} is damaged ({error}). {repair}") from error
 
 
 def write_file(

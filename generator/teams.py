@@ -14,7 +14,7 @@ def record_teams(course: Course, sheet: Sheet, issued: Issued, *, reissue: bool)
     """The roster's teams count until the first file is handed in. After that, only newcomers are added."""
     if not sheet.teams:
         return
-    is_settled = not reissue and course.has_submissions(sheet)
+    is_settled = not reissue and course.has_submissions(sheet.name)
     for student in course.roster:
         if not (is_settled and student.id in issued.teams):
             issued.teams[student.id] = Member(student.team, student.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 
 from generator.course import Course, naming
@@ -29,31 +30,20 @@ class Cases:
 
 def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, before: Results | None) -> Cases:
     layout = Layout(course.library, sheet, issued.entries)
-    ids = [student.id for student in course.roster]
-    for id in sorted(sheet.extensions.keys() - {*ids, *issued.students}):
+    enrolled = {student.id for student in course.roster}
+    for id in sorted(sheet.extensions.keys() - {*enrolled, *issued.students}):
         raise BlattwerkError(
             f"sheets/{sheet.name}.toml gives an extension to '{id}', who is not in the roster."
         )
-
-    def untouched(submission: Submission) -> bool:
-        notebook = read_notebook(submission.path.read_bytes(), submission.file)
-        items = layout.items(issued.students.get(notebook.student or "", {}))
-        finder = Finder(notebook, sheet.name, forms(items))
-        return bool(items) and not any(map(finder.copies, finder.parts))
-
     students = as_issued(course, sheet, issued)
     everyone = (*students, *departed(students, issued))
+    untouched = partial(_is_untouched, layout, issued)
     assignment = assign(holdings, course.root, sheet, everyone, issued.stamps(), untouched)
     notices = [*_drift(layout), *changed_teams(course, sheet, students)]
     if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
         notices.append(f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet.")
-    decided: dict[str, list[Override]] = {}
-    for override in read_overrides(course.root, sheet.name, ids).values():
-        decided.setdefault(override.student, []).append(override)
-    for id in sorted(decided.keys() - {*ids, *issued.students}):
-        raise BlattwerkError(f"overrides/{sheet.name}.csv names '{id}', who is not in the roster.")
+    decided = _decided(course, sheet, issued)
     cases = []
-    enrolled = set(ids)
     heirs: dict[str | None, str] = {}
     for members in teams(everyone).values():
         first = members[0].id
@@ -68,6 +58,24 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
         cases.append(Case(records, file, held, overrides, sha256(repr(facts).encode()).hexdigest()[:16]))
     return Cases(cases, _without(assignment, heirs), notices)
+
+
+def _is_untouched(layout: Layout, issued: Issued, submission: Submission) -> bool:
+    notebook = read_notebook(submission.path.read_bytes(), submission.file)
+    items = layout.items(issued.students.get(notebook.student or "", {}))
+    finder = Finder(notebook, layout.sheet.name, forms(items))
+    return bool(items) and not any(map(finder.copies, finder.parts))
+
+
+def _decided(course: Course, sheet: Sheet, issued: Issued) -> dict[str, list[Override]]:
+    """The overrides, by student."""
+    ids = [student.id for student in course.roster]
+    decided: dict[str, list[Override]] = {}
+    for override in read_overrides(course.root, sheet.name, ids).values():
+        decided.setdefault(override.student, []).append(override)
+    for id in sorted(decided.keys() - {*ids, *issued.students}):
+        raise BlattwerkError(f"overrides/{sheet.name}.csv names '{id}', who is not in the roster.")
+    return decided
 
 
 def _is_undated(submission: Submission) -> bool:

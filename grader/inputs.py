@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from generator.course import Course
+from generator.course import Course, submissions_folder
 from generator.issued import issued_path
 from generator.library import fingerprint
 from generator.settings import Sheet
@@ -15,7 +15,7 @@ from grader.intake.holdings import COPY_NAME
 def inputs_digest(course: Course, sheet: Sheet) -> str:
     """Of contents, not file times, so that a copied or restored course is judged rightly."""
     root, settings = course.root, course.settings
-    held = root / "submissions" / sheet.name
+    held = submissions_folder(root, sheet.name)
     files = [
         issued_path(root, sheet.name),
         root / "overrides" / f"{sheet.name}.csv",

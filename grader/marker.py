@@ -106,6 +106,7 @@ class Marker:
                     value=plain_value(part, mark),
                     truth="" if part.kind == "code" else item.truth(part),
                     reason=explain(self.course.templates, mark.note, "en"),
+                    needs_isolation=mark.note is not None and mark.note.is_refusal,
                     override=_decision(override, mark, paper.is_stale(variable)) if override else None,
                 )
         ids = [student.id for student in case.records]

@@ -21,6 +21,11 @@ class Note:
     cell: int | None = None
     detail: str = ""
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether no code at all could be run here."""
+        return (self.topic, self.key) == ("marking", "not_run")
+
 
 @dataclass(frozen=True)
 class Answer:

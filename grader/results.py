@@ -33,6 +33,7 @@ class PartResult(Struct, omit_defaults=True, gc=False):
     truth: str = ""  # of a number, formula or choice
     reason: str = ""
     override: Decision | None = None
+    needs_isolation: bool = False  # its code was not run, and would be with --unisolated
     value: str = ""  # the answer as it was read, in one plain spelling
 
     @property

@@ -64,7 +64,7 @@ def summarise(graded: "Graded") -> None:
     waiting = {id: student for id, student in results.students.items() if student.status == "review"}
     _section("Needs a person", [f"{id}: {_why(student)}" for id, student in waiting.items()], MAX_LINES)
     parts = (part for student in waiting.values() for part in student.parts.values())
-    if any("could not be run" in part.reason for part in parts):
+    if any(part.needs_isolation and part.needs_a_person for part in parts):
         say("Some code could not be isolated here. If you trust it, run it with --unisolated.")
     if graded.changes == []:
         say("No mark changed since the last grading.")

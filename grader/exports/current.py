@@ -12,8 +12,7 @@ from grader.results import feedback_folder, read_results, results_folder
 
 def is_graded(course: Course, sheet: str) -> bool:
     """Held submissions count, since their results can be made again."""
-    held = course.root / "submissions" / sheet
-    return (results_folder(course.root, sheet) / "results.json").exists() or any(held.glob("*"))
+    return (results_folder(course.root, sheet) / "results.json").exists() or course.has_submissions(sheet)
 
 
 def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[Graded, bool]:

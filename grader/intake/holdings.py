@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 
 from generator.errors import BlattwerkError
-from generator.storage import write_file
+from generator.storage import read_record, write_file
 from grader.intake.uploaders import Uploader
 from grader.intake.worksheets import Participant
 
@@ -59,10 +59,6 @@ class Holdings:
     zone: str = field(default="UTC", compare=False)
 
 
-class _Version(msgspec.Struct):
-    format: int
-
-
 def load(folder: Path) -> Holdings:
     index, copies = folder / INDEX, folder / COPIES
     repair = f"Restore it from a backup, or move {folder} away and give grade the downloads again."
@@ -76,13 +72,7 @@ def load(folder: Path) -> Holdings:
             raise ValueError("not the name of a copy")
         return copies / name
 
-    data = index.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    try:
-        if msgspec.json.decode(data, type=_Version).format > FORMAT:
-            raise BlattwerkError(f"{index} was written by a newer Blattwerk. Update Blattwerk.")
-        return msgspec.json.decode(data, type=Holdings, dec_hook=copy)
-    except (ValueError, msgspec.MsgspecError) as error:
-        raise BlattwerkError(f"{index} is damaged ({error}). {repair}") from error
+    return read_record(index, Holdings, FORMAT, repair, copy)
 
 
 def save(folder: Path, holdings: Holdings, new_copies: list[Path]) -> None:

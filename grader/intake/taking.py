@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from generator.course import submissions_folder
 from generator.dates import time_zone
 from generator.errors import BlattwerkError
 from grader.intake.arrivals import arrivals, sources
@@ -26,7 +27,7 @@ def take_in(
     """Add the files below `paths` to what is held. The caller holds the course's lock."""
     time_zone(zone)
     root = root.resolve()
-    folder = root / "submissions" / sheet
+    folder = submissions_folder(root, sheet)
     labelled = sources(root, folder, paths, dry_run)
     held = load(folder)
     listed = list(participants(read_worksheet(worksheet), zone).values()) if worksheet else []

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from generator.course import Course
+from generator.course import Course, submissions_folder
 from generator.issued import Issued, issued_path, require_issued
 from generator.item import Layout
 from grader.intake import Decision, Submission, decided, holdings, read_owners
@@ -35,7 +35,7 @@ class Desk:
         self.root, self.sheet = root, sheet
         self._results = results_folder(root, sheet) / "results.json"
         self._issued = issued_path(root, sheet)
-        self._index = root / "submissions" / sheet / holdings.INDEX
+        self._index = submissions_folder(root, sheet) / holdings.INDEX
         self._overrides, self._owners = decision_files(root, sheet)
         self._cache: dict[str, tuple[object, Any]] = {}
 

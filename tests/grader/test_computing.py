@@ -186,6 +186,7 @@ def test_without_isolation_typed_answers_are_marked_and_computed_ones_wait(schoo
     assert verdicts(result) == {"q1_mean_prediction": "correct", V: "review"}
     assert result.status == "review"
     assert "the kernel is too old" in result.parts[V].reason
+    assert [name for name, part in result.parts.items() if part.needs_isolation] == [V]
 
 
 def test_students_code_cannot_read_the_issued_numbers(school):
