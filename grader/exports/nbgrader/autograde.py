@@ -65,7 +65,7 @@ class Run:
         self.marker = Marker(course, layout, runner, Options(unisolated=link.unisolated))
         self.slots = slots(layout)
         self.students = students_there(course, submitted)
-        self.cases = {student: case for case in gathered.cases for student in case.records}
+        self.cases = {student.id: case for case in gathered.cases for student in case.records}
         with self._book() as book:
             gradebook.enter_sheet(book, sheet, self.slots)
             gradebook.enter_students(book, self.students)
@@ -75,18 +75,19 @@ class Run:
 
     def also_due(self) -> Iterator[str]:
         """Who has a mark, even without a notebook in submitted/: a team mate, or whoever sent a PDF."""
-        asked = {s for id, s in self.students.items() if fnmatchcase(id, self.coursedir.student_id)}
+        asked = {s.id for id, s in self.students.items() if fnmatchcase(id, self.coursedir.student_id)}
         with self._book() as book:
             earlier = {each.student_id for each in book.assignment_submissions(self.sheet.name)}
         for id, student in self.students.items():
-            case = self.cases[student]
+            case = self.cases[student.id]
             has_mark = case.submission or case.held or case.overrides or id in earlier
-            if has_mark and not asked.isdisjoint(case.records):
+            if has_mark and any(member.id in asked for member in case.records):
                 yield id
 
     def mark(self, id: str) -> Any:
         name, student = self.sheet.name, self.students.get(id, Student(id, id))
-        case = self.cases.get(student) or Case({student: {}}, held="Not in the roster.")
+        case = self.cases.get(student.id) or Case({student: {}}, held="Not in the roster.")
+        student = next(member for member in case.records if member.id == student.id)  # in this sheet's team
         paper, result = self.marker.mark(case)
         if result.status == "review":
             self.log.warning("%s needs manual grading. %s", id, case.held or result.reason)

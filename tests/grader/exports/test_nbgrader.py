@@ -256,3 +256,15 @@ def test_a_course_that_is_someone_elses_is_left_alone(week, tmp_path):
     with pytest.raises(BlattwerkError, match="is a Blattwerk course"):
         export(week.school, week.school.root)
     assert list(tree(tmp_path)) == ["nbgrader_config.py"]
+
+
+@pytest.mark.parametrize(("setting", "mate"), [("", (0, "missing")), ("teams = true\n", (2, "graded"))])
+def test_the_rosters_teams_need_not_be_the_sheets(tmp_path, setting, mate):
+    school, folder = School(tmp_path / "course", setting + THIRDS), tmp_path / "hub"
+    school.write("roster.csv", "id,name,team\ns1,Invented A,x\ns2,Invented B,x\n")
+    school.generate()
+    export(school, folder)
+    hand_in(folder, "s1", school.notebook(q1_variance="38/9"))
+    school.write("roster.csv", "id,name,team\ns1,Invented A,y\ns2,Invented B,z\n")
+    nbgrader(folder, "autograde", "b")
+    assert exported(folder).totals == {"s1": (2, "graded"), "s2": mate}
