@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from generator.drawing import Drawer, identity, store
 from generator.errors import BlattwerkError
 from generator.issued import Edition, Issued, IssuedEntry, Stored, read_issued
 from generator.rng import Rng
+from generator.roster import check_ids
 from generator.settings import Entry, Sheet
 from generator.teams import as_issued, changed_teams, record_teams, teams
 from generator.workers import Progress, silent, spread
@@ -59,6 +60,7 @@ def issue(
     """The record with a variant for everyone, not yet saved, and notices for the instructor."""
     dealer = _Dealer(course, sheet)
     issued = read_issued(course.root, sheet.name) or Issued()
+    _check_newcomers(course, issued)
     for entry in sheet.entries:
         _register(issued, sheet, entry, dealer.drawers[entry.id], reissue)
     record_teams(course, sheet, issued, reissue=reissue)
@@ -86,6 +88,16 @@ def issue(
     drawn = spread(partial(_dealer, course.root, sheet), list(wanted), "Drawing", workers, progress)
     notices += _hand_out(issued, dealer, dict(zip(wanted, drawn, strict=True)), wanted)
     return issued, list(dict.fromkeys(notices))
+
+
+def _check_newcomers(course: Course, issued: Issued) -> None:
+    """Against every sheet, since no roster would fit two that were issued to different spellings of an id."""
+    if any(student.id not in issued.students for student in course.roster):
+        for name in course.sheet_names():
+            other = None
+            with suppress(BlattwerkError):  # Another sheet's damaged record does not stop this one.
+                other = read_issued(course.root, name)
+            check_ids(course.roster, name, other.students if other else ())
 
 
 def _hand_out(

@@ -1,6 +1,7 @@
 """The students of a course, from roster.csv or roster.xlsx as an office or a learning platform wrote it."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -67,6 +68,22 @@ def check_name(text: str, what: str) -> None:
         raise BlattwerkError(
             f"{what} {text[:120]!r} cannot be used as a file name. Use up to 100 letters, digits and "
             "_ - . @ +, start with a letter or digit, and avoid device names such as NUL."
+        )
+
+
+def check_ids(roster: Sequence[Student], sheet: str, issued: Collection[str]) -> None:
+    """Refuse an id that only respells one that the sheet was issued to. It would pass for a newcomer's."""
+
+    def plain(id: str) -> str:
+        return id.lstrip("0") if id.isdigit() else id.casefold()
+
+    ids = [student.id for student in roster]
+    gone = {plain(id): id for id in sorted({*issued} - {*ids})}
+    if changed := [id for id in ids if id not in issued and plain(id) in gone]:
+        raise BlattwerkError(
+            f"The roster has the id '{changed[0]}', but {sheet} was issued to '{gone[plain(changed[0])]}'. "
+            f"Ids that differ only in leading zeros or letter case: {len(changed)}. Write them as they were "
+            "issued. A spreadsheet drops the zeros unless the column is formatted as text."
         )
 
 

@@ -11,7 +11,7 @@ from generator.issued import Issued, Record
 from generator.item import Layout
 from generator.roster import Student
 from generator.settings import Sheet
-from generator.teams import as_issued, changed_teams, departed, teams
+from generator.teams import as_issued, changed_teams, departed, former_record, teams
 from grader.answers import Finder
 from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
@@ -38,7 +38,8 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     students = as_issued(course, sheet, issued)
     everyone = (*students, *departed(students, issued))
     untouched = partial(_is_untouched, layout, issued)
-    assignment = assign(holdings, course.root, sheet, everyone, issued.stamps(), untouched)
+    owners = issued.stamps()
+    assignment = assign(holdings, course.root, sheet, everyone, owners, untouched)
     notices = [*_drift(layout), *changed_teams(course, sheet, students)]
     if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
         notices.append(f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet.")
@@ -47,12 +48,14 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     heirs: dict[str | None, str] = {}
     for members in teams(everyone).values():
         first = members[0].id
-        records = {student: issued.students.get(student.id, {}) for student in members}
+        file, held = assignment.chosen.get(first), assignment.held.get(first, "")
+        # Only a person's decision, or a team mate who has left, brings a student such a file.
+        former = file and former_record(issued, owners, file.content.stamps, enrolled)
+        records = {student: former or issued.students.get(student.id, {}) for student in members}
         records = dict(sorted(records.items(), key=lambda pair: not pair[1]))
         overrides = _overrides(layout, records, decided, notices) if decided else {}
         heirs |= {student.id: first for student in members if student.id not in enrolled}
         records = {student: record for student, record in records.items() if student.id in enrolled}
-        file, held = assignment.chosen.get(first), assignment.held.get(first, "")
         stamps = [history[-1].stamp for record in records.values() for history in record.values()]
         facts = (members, stamps, file and (file.file, file.hash, file.time), held, sorted(overrides.items()))
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}

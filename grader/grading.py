@@ -9,6 +9,7 @@ from pathlib import Path
 from generator.course import Course
 from generator.errors import BlattwerkError
 from generator.issued import require_issued
+from generator.roster import check_ids
 from generator.settings import Sheet
 from generator.workers import Progress, silent, spread
 from grader.cases import Cases, gather
@@ -42,6 +43,7 @@ def grade(
     roster, files = course.roster, count(1)
     with course.lock():
         issued = require_issued(course.root, sheet.name)
+        check_ids(roster, sheet.name, issued.students)
         before = read_results(course.root, sheet.name)
         holdings = take_in(
             course.root,

@@ -11,6 +11,7 @@ from generator.document import Document, Question, Task
 from generator.errors import BlattwerkError
 from generator.exercise import Part
 from generator.item import Item, Layout
+from generator.teams import former_record
 from grader.answers import Finder
 from grader.computing import forms
 from grader.feedback import remarks
@@ -94,6 +95,8 @@ def _paper(desk: Desk, layout: Layout, slot: Slot) -> Paper:
     records = [record for id in members if (record := desk.issued.students.get(id))] or [{}]
     if notebook is None:
         return unmarked(layout.items(records[0]), Mark("blank"))
+    if former := former_record(desk.issued, desk.stamps, notebook.stamps, desk.standing.results.students):
+        records = [former]
     return mark_notebook(layout, notebook, records, _Idle(), desk.course.settings.language)
 
 

@@ -61,6 +61,10 @@ class Desk:
         return self._kept("issued", version(self._issued), lambda: require_issued(self.root, self.sheet))
 
     @property
+    def stamps(self) -> dict[str, tuple[str, ...]]:
+        return self._kept("stamps", version(self._issued), self.issued.stamps)
+
+    @property
     def layout(self) -> Layout:
         course = self.course
         return Layout(course.library, course.sheet(self.sheet), self.issued.entries)

@@ -7,6 +7,9 @@ import quiz
 from school import LECTURE, THIRDS, THREE, School, strip, tree
 
 from generator.errors import BlattwerkError
+from generator.release import generate
+from grader.review.cards import card
+from grader.review.desk import Desk
 
 V = "q1_variance"
 
@@ -268,3 +271,47 @@ def test_an_exercise_added_after_the_notebook_was_handed_out_is_no_silent_zero(t
     school.generate()
     result = school.result(old)
     assert (result.status, result.points, result.parts["q2_variance"].verdict) == ("review", 6, "review")
+
+
+@pytest.mark.parametrize(("first", "then"), [("00123", "123"), ("123", "00123"), ("ab1", "AB1")])
+def test_an_id_that_lost_its_zeros_or_its_case_is_refused_before_anything_is_stored(tmp_path, first, then):
+    school = School(tmp_path, THIRDS)
+    school.enrol([first])
+    school.generate()
+    school.hand_in(school.notebook(first))
+    school.enrol([then])
+    school.write("sheets/next.toml", f'title = "Blatt"\n{THIRDS}')
+    course, before = school.open()[0], tree(tmp_path)
+    for command in (school.grade, school.generate, lambda: generate(course, course.sheet("next"))):
+        with pytest.raises(BlattwerkError, match=f"'{then}', but b was issued to '{first}'.*zeros"):
+            command()
+    assert tree(tmp_path) == before
+
+
+def test_ids_that_differ_by_zeros_are_two_students_while_the_roster_has_both(tmp_path):
+    school = School(tmp_path, THIRDS)
+    for ids in (["007"], ["007", "7"]):
+        school.enrol(ids)
+        school.generate()
+    assert list(school.key()) == ["007", "7"]
+
+
+@pytest.mark.parametrize("is_generated", [False, True])
+def test_a_file_given_to_a_corrected_id_is_marked_against_the_old_ids_numbers(tmp_path, is_generated):
+    school = issued(tmp_path, THREE)
+    for id in ("s1", "s2"):
+        school.hand_in(school.notebook(id, school.truths(id)), f"{id}.ipynb")
+    school.enrol(["t1", "s2", "s3"])
+    if is_generated:
+        school.generate()
+    assert school.grade().results.students["t1"].points == 0
+    school.write("overrides/b.owners.csv", "file,student\ns1.ipynb,t1\ns2.ipynb,s3\n")
+    students = school.grade().results.students
+    # A classmate's numbers still earn nothing.
+    assert [(students[id].status, students[id].points) for id in ("t1", "s3")] == [
+        ("graded", 16),
+        ("review", 0),
+    ]
+    desk = Desk(tmp_path, "b")
+    shown = card(desk, [desk.standing.slot("t1", V)])
+    assert shown.reading and shown.cells.keys() == {f'{V} = "{students["t1"].parts[V].truth}"'}

@@ -24,7 +24,7 @@ from generator.course import Course
 from generator.errors import BlattwerkError
 from generator.issued import require_issued
 from generator.item import Layout
-from generator.roster import Student
+from generator.roster import Student, check_ids
 from grader.cases import gather
 from grader.exports.nbgrader import gradebook, notebooks
 from grader.exports.nbgrader.course import students_there
@@ -53,6 +53,7 @@ class Run:
         submitted = self.root / coursedir.submitted_directory
         with course.lock():
             issued = require_issued(home, name)
+            check_ids(course.roster, name, issued.students)
             holdings = take_in(home, name, [submitted], zone=course.settings.timezone)
             gathered = gather(course, sheet, issued, holdings, read_results(home, name))
         for notice in gathered.notices:
