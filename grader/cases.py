@@ -15,6 +15,7 @@ from generator.teams import as_issued, changed_teams, departed, former_record, t
 from grader.answers import Finder
 from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
+from grader.late import open_extensions
 from grader.marker import Case
 from grader.notebook import read_notebook
 from grader.overrides import Override, check_meant, read_overrides
@@ -44,7 +45,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
         notices.append(f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet.")
     decided = _decided(course, sheet, issued)
-    cases = []
+    cases, extended = [], set(open_extensions(sheet))
     heirs: dict[str | None, str] = {}
     for members in teams(everyone).values():
         first = members[0].id
@@ -57,9 +58,11 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         heirs |= {student.id: first for student in members if student.id not in enrolled}
         records = {student: record for student, record in records.items() if student.id in enrolled}
         stamps = [history[-1].stamp for record in records.values() for history in record.values()]
-        facts = (members, stamps, file and (file.file, file.hash, file.time), held, sorted(overrides.items()))
+        has_time_left = any(student.id in extended for student in records)
+        facts = (members, stamps, file and (file.file, file.hash, file.time), held, has_time_left)
+        basis = sha256(repr((facts, sorted(overrides.items()))).encode()).hexdigest()[:16]
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
-        cases.append(Case(records, file, held, overrides, sha256(repr(facts).encode()).hexdigest()[:16]))
+        cases.append(Case(records, file, held, overrides, has_time_left, basis))
     return Cases(cases, _without(assignment, heirs), notices)
 
 

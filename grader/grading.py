@@ -1,6 +1,6 @@
 """`grade`: take files in, mark all that is held, and write the results."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -54,18 +54,17 @@ def grade(
             dry_run=options.dry_run,
             progress=lambda: progress("Taking files in", next(files), None),
         )
-        inputs = inputs_digest(course, sheet)  # Taken first: a file edited during the run must count as new.
+        if before and only is not None:
+            options = _as_before(options, before)
+        # Taken first: a file edited during the run must count as new.
+        inputs = inputs_digest(course, sheet, solutions=options.solutions)
         gathered = gather(course, sheet, issued, holdings, before)
         marked: dict[str, StudentResult] = {}
         cases = gathered.cases
         if before and only is not None:
-            options = _as_before(options, before)
             cases = [case for case in cases if _is_behind(case, before, only)]
             marked = dict(before.students)
-        if before and before.solutions and not options.solutions:
-            gathered.notices.append(
-                "The feedback had worked solutions. Without --solutions it no longer has."
-            )
+        gathered.notices.extend(_about_solutions(gathered.cases, options, before))
         make = partial(marker, course.root, sheet, issued.entries, options)
         for team in spread(make, cases, "Marking", workers, progress):
             marked |= team
@@ -86,6 +85,14 @@ def _as_before(options: Options, before: Results) -> Options:
             "These results were made with --unisolated. Give that flag here too, or grade again without it."
         )
     return replace(options, solutions=before.solutions)
+
+
+def _about_solutions(cases: Sequence[Case], options: Options, before: Results | None) -> Iterator[str]:
+    waiting = [student.id for case in cases if case.has_time_left for student in case.records]
+    if options.solutions and waiting:
+        yield f"No worked solutions yet for those whose extension is still open: {', '.join(waiting)}."
+    if before and before.solutions and not options.solutions:
+        yield "The feedback had worked solutions. Without --solutions it no longer has."
 
 
 def _is_behind(case: Case, before: Results, wanted: Collection[str]) -> bool:

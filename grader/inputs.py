@@ -10,9 +10,10 @@ from generator.issued import issued_path
 from generator.library import fingerprint
 from generator.settings import Sheet
 from grader.intake.holdings import COPY_NAME
+from grader.late import open_extensions
 
 
-def inputs_digest(course: Course, sheet: Sheet) -> str:
+def inputs_digest(course: Course, sheet: Sheet, *, solutions: bool) -> str:
     """Of contents, not file times, so that a copied or restored course is judged rightly."""
     root, settings = course.root, course.settings
     held = submissions_folder(root, sheet.name)
@@ -26,6 +27,7 @@ def inputs_digest(course: Course, sheet: Sheet) -> str:
         (settings.title, settings.language, settings.timezone, repr(sheet), course.roster),
         [course.library.load(entry.use).fingerprint for entry in sheet.entries],
         fingerprint(root / "templates"),
+        open_extensions(sheet) if solutions else [],
         [(path.relative_to(root).as_posix(), _content(path)) for path in files if path.is_file()],
     )
     return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:32]

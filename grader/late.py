@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from math import ceil
 from typing import TYPE_CHECKING
@@ -32,14 +32,27 @@ def lateness(sheet: Sheet, students: Iterable[str], submission: "Submission") ->
     if submission.time is None:
         return Lateness(undecided=_undecided(sheet, ids, submission) if per_day else "")
     due = max(filter(None, deadlines))
+    days = _days_late(sheet, due, submission.time)
+    return Lateness(days, max(Fraction(0), 1 - days * per_day))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def open_extensions(sheet: Sheet) -> list[str]:
+    """The students whose extension lets them still hand in on time."""
+    return [id for id, due in sheet.extensions.items() if not _days_late(sheet, due, now())]
+
+
+def _days_late(sheet: Sheet, due: datetime, time: datetime) -> int:
     grace = timedelta(minutes=sheet.late.grace_minutes if sheet.late else 0)
     # Moodle gives no seconds, so everywhere a deadline of 23:59 lasts to the end of that minute.
-    time = submission.time.astimezone(UTC).replace(second=0, microsecond=0)
+    time = time.astimezone(UTC).replace(second=0, microsecond=0)
     if time - due <= grace:
-        return Lateness()
+        return 0
     # In one zone Python subtracts by the clock, so a day ends at the same hour when summer time does.
-    days = max(1, ceil((time.astimezone(due.tzinfo) - due - grace) / timedelta(days=1)))
-    return Lateness(days, max(Fraction(0), 1 - days * per_day))
+    return max(1, ceil((time.astimezone(due.tzinfo) - due - grace) / timedelta(days=1)))
 
 
 def _undecided(sheet: Sheet, ids: tuple[str, ...], submission: "Submission") -> str:

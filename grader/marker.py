@@ -43,6 +43,7 @@ class Case:
     submission: Submission | None = None
     held: str = ""
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    has_time_left: bool = False  # by an extension
     basis: str = ""  # a hash of the above, as it stands in the records
 
 
@@ -58,10 +59,10 @@ class Marker:
         result.basis = case.basis
         sheet, root = self.layout.sheet, self.course.root
         # Whoever may still hand something in must not be sent the solutions.
-        is_pending = not result.file and (case.held or any(s.id in sheet.extensions for s in case.records))
+        is_pending = case.has_time_left or (case.held and result.status != "graded")
         for student in () if self.options.dry_run else case.records:
             heading = Heading.of(self.course, sheet, student)
-            solutions = self.options.solutions and not (is_pending and result.status != "graded")
+            solutions = self.options.solutions and not is_pending
             page = feedback_page(self.course.templates, heading, paper, result, solutions=solutions)
             write_file(feedback_folder(root, sheet.name) / f"{student.id}.html", page)
         return {s.id: result.of(s.name, s.team) for s in case.records}

@@ -22,7 +22,7 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
             f"The sheet '{sheet.name}' is not graded yet. Run: blattwerk grade {sheet.name} PATH"
         )
     results = read_results(course.root, sheet.name)
-    if results and results.inputs == inputs_digest(course, sheet):
+    if results and results.inputs == inputs_digest(course, sheet, solutions=results.solutions):
         pages = {page.stem for page in feedback_folder(course.root, sheet.name).glob("*.html")}
         if results.students.keys() <= pages:
             return Graded(results, None, []), False

@@ -87,10 +87,12 @@ def test_feedback_shows_the_answer_its_reading_and_the_mistake_but_solutions_onl
 
 
 def test_whoever_may_still_hand_in_is_not_sent_the_solutions(tmp_path):
-    school = issued(tmp_path, "due = 2027-01-15\n[extensions]\ns2 = 2027-01-20\n" + THIRDS)
+    extensions = "[extensions]\ns2 = 2999-01-20\ns4 = 2999-01-20\ns5 = 2001-01-20\n"
+    school = issued(tmp_path, f"due = 2001-01-15\n{extensions}{THIRDS}", students=5)
     school.hand_in(json.dumps(school.notebook("s3")).encode()[:3000])
-    school.grade(solutions=True)
-    assert ["Lösung:" in school.feedback(student) for student in ("s1", "s2", "s3")] == [True, False, False]
+    school.hand_in(school.notebook("s4"), "untouched.ipynb")
+    assert "extension is still open: s2, s4." in school.grade(solutions=True).notices[0]
+    assert [id for id in school.key() if "Lösung:" in school.feedback(id)] == ["s1", "s5"]
 
 
 def test_a_stored_copy_that_was_damaged_holds_only_its_student(tmp_path):

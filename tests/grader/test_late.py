@@ -6,7 +6,7 @@ import pytest
 from generator.dates import parse_time, stored_time
 from generator.settings import Late, Sheet
 from grader.intake import Submission, Uploader
-from grader.late import Lateness, lateness
+from grader.late import Lateness, lateness, open_extensions
 
 ZONE = "Europe/Berlin"
 # Summer time ends in the night after.
@@ -51,3 +51,10 @@ def test_canvas_flag_without_a_time_is_left_to_a_person_or_an_extension():
     assert "A person or an extension decides" in late(uploader=flagged, late=Late()).undecided
     assert late(students=["s2"], uploader=flagged, late=Late(), extensions=EXTENDED) == Lateness()
     assert late(uploader=flagged) == late(late=Late()) == Lateness()
+
+
+@pytest.mark.parametrize(("time", "running"), [("2026-10-31 00:09:59", ["s2"]), ("2026-10-31 00:10", [])])
+def test_an_extension_runs_to_the_end_of_its_grace(monkeypatch, time, running):
+    monkeypatch.setattr("grader.late.now", lambda: stored_time(time, ZONE))
+    sheet = Sheet(name="b", title="B", entries=(), due=DUE, extensions=EXTENDED, late=Late(grace_minutes=10))
+    assert open_extensions(sheet) == running

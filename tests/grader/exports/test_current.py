@@ -1,5 +1,6 @@
 import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from school import LECTURE
@@ -41,3 +42,11 @@ def test_an_export_never_runs_code_without_isolation_by_itself(graded):
 def test_a_sheet_that_was_never_graded_has_nothing_to_export(school):
     with pytest.raises(BlattwerkError, match="not graded yet"):
         points(school)
+
+
+def test_feedback_without_solutions_is_out_of_date_once_the_extension_has_ended(graded, monkeypatch):
+    graded.set(f"due = 2001-01-15\n[extensions]\ns2 = 2999-01-20\n{LECTURE}")
+    graded.grade(solutions=True)
+    assert (points(graded)[1], "Lösung:" in graded.feedback("s2")) == (False, False)
+    monkeypatch.setattr("grader.late.now", lambda: datetime(3000, 1, 1, tzinfo=UTC))
+    assert (points(graded)[1], "Lösung:" in graded.feedback("s2")) == (True, True)
