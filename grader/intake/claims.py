@@ -80,7 +80,7 @@ def examine(
 
     if content.kind != "notebook":
         return fault(content.fault)
-    if content.sheet and content.sheet.casefold() != sheet.casefold():
+    if content.is_foreign(sheet):
         return fault(f"The notebook belongs to another sheet: {content.sheet}, not {sheet}.")
     if not content.student:
         if not content.has_answers:

@@ -33,6 +33,10 @@ class Content:
     stamps: tuple[str, ...] = ()
     has_answers: bool = False
 
+    def is_foreign(self, sheet: str) -> bool:
+        """Whether it names another sheet."""
+        return (self.sheet or sheet).casefold() != sheet.casefold()
+
 
 @dataclass(frozen=True)
 class Submission:

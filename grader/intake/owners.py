@@ -119,6 +119,12 @@ def decided(decisions: Sequence[Decision], submissions: Sequence[Submission]) ->
     return [(decision, at) for decision in decisions for at in _meant(decision, submissions, index)]
 
 
+def discarded(root: Path, sheet: str, submissions: Sequence[Submission]) -> set[int]:
+    """The positions of the files whose last row discards them."""
+    last = {at: row.student for row, at in decided(read_owners(root, sheet), submissions) if row.student}
+    return {at for at, student in last.items() if student == DISCARD}
+
+
 def _meant(decision: Decision, submissions: Sequence[Submission], index: dict[str, list[int]]) -> list[int]:
     def same_bytes(digest: str) -> list[int]:
         alike = index.get(f"\0{digest[:_SHORTEST_HASH]}", [])

@@ -11,6 +11,7 @@ from generator.errors import BlattwerkError
 from grader.intake.arrivals import arrivals, sources
 from grader.intake.copies import Copies
 from grader.intake.holdings import Holdings, Submission, load, save
+from grader.intake.owners import discarded
 from grader.intake.worksheets import Participant, participants, read_worksheet
 
 
@@ -43,7 +44,7 @@ def take_in(
     changed = {_upload(submission) for submission in known.values() if submission.run == run}
     known |= {key: replace(known[key], seen=run) for key in arrived if _upload(known[key]) in changed}
     if worksheet:
-        _check_belongs(worksheet, listed, known.values())
+        _check_belongs(worksheet, listed, _vouching(root, sheet, list(known.values()), run))
     people = {person.key: person for person in (*held.participants, *listed)}
     holdings = Holdings(_timed(list(known.values()), people), tuple(people.values()), zone)
     if not dry_run and (holdings != held or copies.written):
@@ -60,6 +61,16 @@ def _identity(submission: Submission) -> tuple[object, ...]:
 
 def _upload(submission: Submission) -> object:
     return submission.uploader.key if submission.uploader else submission.file
+
+
+def _vouching(root: Path, sheet: str, files: list[Submission], run: int) -> list[Submission]:
+    """Without what came in by mistake, which would let another assignment's worksheet pass."""
+    gone = discarded(root, sheet, files)
+    return [
+        file
+        for at, file in enumerate(files)
+        if file.run == run or not (at in gone or file.content.is_foreign(sheet))
+    ]
 
 
 def _check_belongs(worksheet: Path, listed: list[Participant], submissions: Iterable[Submission]) -> None:

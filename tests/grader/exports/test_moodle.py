@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import zipfile
 
 import pytest
@@ -161,3 +162,18 @@ def test_the_sheets_are_zipped_before_anything_is_graded(school, run):
 def test_without_a_worksheet_the_download_gives_the_numbers_for_the_feedback(graded, run):
     run("export", "moodle", "b")
     assert [name.split("_")[1] for name in members(graded, "moodle-feedback.zip")] == ["101", "102"]
+
+
+@pytest.mark.parametrize("is_discarded", [True, False])
+def test_another_sheets_download_does_not_vouch_for_its_worksheet(graded, run, is_discarded):
+    other = json.dumps(graded.notebook("s1")).replace('"b"', '"c"').replace("blattwerk: b", "blattwerk: c")
+    graded.write("wrong/Invented s1_901_assignsubmission_file/c", "%PDF-1.4" if is_discarded else other)
+    worksheet(graded, **{f"s{n}": {0: f"Teilnehmer/in90{n}"} for n in range(1, 5)})
+    run("grade", "b", "wrong", "--worksheet", "ws.csv")
+    if is_discarded:
+        graded.write("overrides/b.owners.csv", "file,student\nwrong,-\n")
+    with pytest.raises(BlattwerkError, match="of the same assignment"):
+        run("export", "moodle", "b", "ws.csv")
+    worksheet(graded)
+    run("export", "moodle", "b", "ws.csv")
+    assert column(graded, GRADE) == ["6,00", "1,00", "", ""]
