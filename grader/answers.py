@@ -9,9 +9,10 @@ from itertools import product
 from typing import Literal
 
 from generator.notebook import cell_id
+from grader.mending import may_carry_on, mended
 from grader.notebook import Cell, Notebook
 from grader.scope import Form, Scope, parse
-from grader.statements import MAX_CELL_CHARACTERS, Statement, split, unquoted
+from grader.statements import MAX_CELL_CHARACTERS, Statement, labels, split, unquoted
 from grader.typed import is_mathematics
 
 MAX_COPIES = 20
@@ -36,7 +37,7 @@ class Finder:
 
     def __init__(self, notebook: Notebook, sheet: str, parts: Mapping[str, Form]) -> None:
         self.sheet, self.parts = sheet, parts
-        self.cells = [cell if cell.kind == "code" else _as_code(cell) for cell in notebook.cells]
+        self.cells = mended(notebook.cells)
         self.scope = Scope(self.cells, sheet, parts)
         self.mentions: dict[str, list[Cell]] = {}
         for cell in self.cells:
@@ -78,6 +79,9 @@ class Finder:
                 written = self.classify(variable, cell, statement, statement.value) or written
             elif variable in statement.text and _binds(statement.text, variable):
                 written = Written("computed", cell, statement.text, variable)
+        below = self.cells[cell.number : cell.number + 1]
+        if written and below and written.statement == split(cell.source)[-1] and may_carry_on(cell, *below):
+            return replace(written, kind="unclear")
         return written
 
     def classify(self, variable: str, cell: Cell, statement: Statement, value: str) -> Written | None:
@@ -87,8 +91,15 @@ class Finder:
         name = statement.target or variable
         if (text := unquoted(value)) is not None:
             return Written("typed", cell, text.strip(), name, statement) if text.strip(" .…\n") else None
-        kind: Literal["typed", "computed"] = "typed" if self.scope.is_typed(variable, value) else "computed"
-        return Written(kind, cell, value, name, statement)
+        if self.scope.is_letter_or_variable(variable, value):
+            return Written("unclear", cell, value, name, statement)
+        if self.scope.is_typed(variable, value):
+            return Written("typed", cell, value, name, statement)
+        if names := labels(value):
+            written = self.classify(variable, cell, statement, value.split("=", len(names))[-1].strip())
+            if written and written.kind == "typed":
+                return written
+        return Written("computed", cell, value, name, statement)
 
     def _strays(self, variable: str, mentioning: Sequence[Cell]) -> list[Written]:
         """What stands in the answer's place although nothing is assigned to the variable."""
@@ -155,7 +166,18 @@ class Finder:
                 defined = _defined(split(cell.source), (variable, name))
                 if called := next((each for each in (variable, name) if each in defined), None):
                     found.append(Written("computed", cell, cell.source.strip(), called))
-        return [written for written in found if written.cell.sheet in (None, self.sheet)] or found
+        own = [written for written in found if written.cell.sheet in (None, self.sheet)]
+        return own or found or self._attempts(variable)
+
+    def _attempts(self, variable: str) -> list[Written]:
+        """Work in a function's cell that does not define it, such as a body that is not indented."""
+        name = self.parts[variable].name
+        handed_out = re.compile(rf"def\s+{name}\b[^\n]*:|{variable}\s*=\s*{name}|(from|import) .*")
+        for cell in self._places.get(variable, ()):
+            texts = (s.text for s in split(cell.source) if not is_blank(s) and not _is_idle(s, variable))
+            if not all(handed_out.fullmatch(text) or _is_filler(text) for text in texts):
+                return [Written("unclear", cell, cell.source.strip())]
+        return []
 
 
 def is_blank(statement: Statement) -> bool:
@@ -166,12 +188,8 @@ def is_test(cell: Cell) -> bool:
     return bool(TEST_CELL.fullmatch(cell.source.strip()))
 
 
-def _as_code(cell: Cell) -> Cell:
-    """A cell that was switched to Markdown, without what Markdown adds around code."""
-    if "`" not in cell.source and "\\_" not in cell.source:
-        return cell
-    source = re.sub(r"(?m)^```\w*$|^`|`$", "", cell.source)
-    return replace(cell, source=re.sub(r"\bq\d+(?:\\?_[^\W_]+)+", lambda m: m[0].replace("\\", ""), source))
+def _is_filler(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text)) or unquoted(text) is not None
 
 
 def _is_idle(statement: Statement, variable: str) -> bool:
@@ -197,7 +215,7 @@ def _defined(cell: Sequence[Statement], names: Sequence[str]) -> set[str]:
     defined, current = set(), None
     for statement in cell:
         if statement.is_nested:
-            if current and not _PLACEHOLDER.fullmatch(statement.text) and unquoted(statement.text) is None:
+            if current and not _is_filler(statement.text):
                 defined.add(current)
             continue
         header = re.match(r"def\s+(\w+)\s*\(.*?\)\s*(?:->[^:]{0,200})?:\s*(.*)", statement.text, re.DOTALL)
@@ -206,6 +224,7 @@ def _defined(cell: Sequence[Statement], names: Sequence[str]) -> set[str]:
             defined.add(current)
         elif not header and (broken := re.match(r"def\s+(\w+)", statement.text)) and broken[1] in names:
             defined.add(broken[1])
-        elif statement.target in names and statement.value not in names and not is_blank(statement):
-            defined.add(statement.target or "")
+        elif statement.target in names and not is_blank(statement):
+            # `q1_f = f` hands in f, and so does `q1_f = f(example)` from a student who tried it out.
+            defined |= set() if statement.value.partition("(")[0].strip() in names else {statement.target}
     return defined

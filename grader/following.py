@@ -27,13 +27,17 @@ class Carried:
     values: tuple[Value, ...] = ()
     exact: Value = None  # what a student who wrote it out in full may go on to round
     text: str = ""
+    lacks_symbols: bool = False
 
-    def candidates(self, written: str) -> tuple[Value, ...]:
-        """A rounding counts if either answer shows it, or if the later one is too long to fit by chance."""
+    def candidates(self, written: str | None) -> tuple[Value, ...]:
+        """A rounding counts if either answer shows it, or if the later one is too long to fit by chance.
+
+        Without the later answer, every rounding does.
+        """
         if self.exact is None:
             return self.values
         shown = f"{self.text} {written}".replace("{,}", ".").replace(",", ".")
-        is_long = re.search(r"\d[.,}]\d{4}", written)
+        is_long = written is None or re.search(r"\d[.,}]\d{4}", written)
         more = (each for each in roundings(self.exact) if is_long or f"{abs(each):f}" in shown)
         return tuple(
             dict.fromkeys((*self.values, *(sympy.Rational(*each.as_integer_ratio()) for each in more)))
@@ -43,7 +47,7 @@ class Carried:
 def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
     """None for an answer that is blank, unreadable or impossible."""
     if part.kind == "code":
-        is_run = mark.verdict in ("correct", "mistake", "wrong")
+        is_run = mark.verdict in ("correct", "imprecise", "mistake", "wrong")
         return Carried(mark.verdict, (mark.mistake,) if mark.mistake else ()) if is_run else None
     if mark.reading is None:
         return None
@@ -57,8 +61,6 @@ def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
         # Someone who wrote 2,92 may have gone on with that, or with the 35/12 in their calculator.
         if meant is None and 10**12 % typed.q == 0:
             meant = _simplest(typed, 12, sympy.Rational(1, 200 if 100 % typed.q == 0 else 2000))
-    elif mark.verdict == "wrong" and not truth.free_symbols <= typed.free_symbols:
-        return None  # A formula without its variable leaves nothing to work out.
     others = [value for value in dict.fromkeys((typed, meant)) if value not in (None, truth)]
     values = tuple(value for value in others if _is_possible(variant, part, value))
     if others and not values:
@@ -69,6 +71,7 @@ def carried(variant: Variant, part: Part, mark: Mark) -> Carried | None:
         values,
         meant if is_exact and (values or meant == truth) else None,
         mark.answer.source or mark.answer.text,
+        part.kind == "formula" and mark.verdict == "wrong" and not truth.free_symbols <= typed.free_symbols,
     )
 
 
@@ -81,7 +84,7 @@ def _simplest(value: sympy.Expr, denominator: int, within: sympy.Expr) -> sympy.
 
 
 def worked(
-    variant: Variant, part: Part, definition: Definition, earlier: Mapping[str, Carried], written: str
+    variant: Variant, part: Part, definition: Definition, earlier: Mapping[str, Carried], written: str | None
 ) -> Iterator[tuple[Value, bool]]:
     """Each result of a definition on the student's answers, and whether all of those were right roundings."""
     needs = variant.needs(part, definition)
@@ -101,6 +104,8 @@ def worked(
             continue  # The student's values lead nowhere, as in a division by zero.
         if result is None or _is_trivial(variant, needs, own, result):
             continue
+        if any(earlier[name].lacks_symbols for name in own) and not _has_symbols(variant, part, result):
+            continue  # A formula without its variable can be a term of a sum, but leaves nothing to solve.
         if isinstance(definition, Mistake) or _is_possible(variant, part, result):
             yield result, is_sound
 
@@ -118,7 +123,12 @@ def _is_guesswork(part: Part, needs: tuple[str, ...], earlier: Mapping[str, Carr
 def _is_trivial(variant: Variant, needs: tuple[str, ...], own: Mapping[str, Value], result: Value) -> bool:
     if not any(value == 0 for value in own.values()):
         return False
-    return bool(result == 0) or all(own.get(name, variant.values[name]) == 0 for name in needs)
+    used = [own.get(name, variant.values[name]) for name in needs]
+    return result in (0, *used) or all(value == 0 for value in used)
+
+
+def _has_symbols(variant: Variant, part: Part, result: Value) -> bool:
+    return part.kind == "formula" and variant.values[part.name].free_symbols <= result.free_symbols
 
 
 def _is_possible(variant: Variant, part: Part, value: Value) -> bool:

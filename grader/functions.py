@@ -20,7 +20,7 @@ def returned(definition: Definition, calls: Sequence[tuple[Any, ...]], part: Par
     return [definition.apply(dict(zip(names, deepcopy(call), strict=False))) for call in calls]
 
 
-def mark_function(variant: Variant, part: Part, answer: Answer) -> Mark:
+def mark_function(variant: Variant, part: Part, answer: Answer, imprecise: Fraction) -> Mark:
     calls = variant.calls(part)
     truths = returned(part.definition, calls, part)
     if _match(answer.outputs, truths):
@@ -28,6 +28,8 @@ def mark_function(variant: Variant, part: Part, answer: Answer) -> Mark:
     for mistake in part.known_mistakes.values():
         if _match(answer.outputs, returned(mistake, calls, part)):
             return Mark("mistake", mistake.credit, answer, mistake=mistake.name)
+    if _match(answer.outputs, truths, ("correct", "imprecise")):
+        return Mark("imprecise", imprecise, answer)
     if any(output is None for output in answer.outputs):
         return Mark("wrong", answer=answer, note=Note("marking", "returns_nothing"))
     if any(isinstance(leaf, str | dict) for leaf in _flat(answer.outputs)):
@@ -47,21 +49,21 @@ def _flat(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _match(outputs: Sequence[Any], expected: Sequence[Any]) -> bool:
+def _match(outputs: Sequence[Any], expected: Sequence[Any], verdicts: Sequence[str] = ("correct",)) -> bool:
     got, wanted = list(_flat(outputs)), list(_flat(expected))
-    return len(got) == len(wanted) and all(map(_close, got, wanted))
+    return len(got) == len(wanted) and all(_close(*pair, verdicts) for pair in zip(got, wanted, strict=True))
 
 
-def _close(got: Any, wanted: Any) -> bool:
+def _close(got: Any, wanted: Any, verdicts: Sequence[str]) -> bool:
     if wanted is None or isinstance(wanted, str | dict):
         return bool(got == wanted)
     if not math.isfinite(wanted):
         return False
     if isinstance(got, Exact):
-        return check(got.text, Fraction(float(wanted))).verdict == "correct"
+        return check(got.text, Fraction(float(wanted))).verdict in verdicts
     if not isinstance(got, int | float) or not abs(got) < 1e300:
         return False
     # Two sound algorithms differ by more than the last bit, and a rightly rounded result counts as ever.
     return math.isclose(got, wanted, rel_tol=1e-6, abs_tol=1e-9) or (
-        check(repr(got), Fraction(float(wanted))).verdict == "correct"
+        check(repr(got), Fraction(float(wanted))).verdict in verdicts
     )

@@ -84,25 +84,25 @@ def _same(a: Mark, b: Mark) -> bool:
 def _mark(
     item: Item, part: Part, answer: Answer, earlier: Mapping[str, Carried], credit: Credit, language: str
 ) -> Mark:
+    follow, imprecise = Fraction(str(credit.follow_through)), Fraction(str(credit.imprecise))
     if answer.verdict:
         return Mark(answer.verdict, answer=answer, note=answer.note)
     if part.kind == "code":
-        return mark_function(item.variant, part, answer)
+        return mark_function(item.variant, part, answer, imprecise)
     if not answer.text.strip():
         return Mark("blank")
     if part.kind == "text":
         return Mark("review", answer=answer, note=Note("marking", "text"))
-    targets = _targets(
-        item.variant, part, earlier, f"{answer.text} {answer.source}", Fraction(str(credit.follow_through))
-    )
+    targets = _targets(item.variant, part, earlier, f"{answer.text} {answer.source}", follow)
     if part.kind == "choice":
         keys = item.variant.keys(part)
         reading = choices.read_choice(answer.text, keys, lambda key: item.option(language, part, key))
         mark = _mark_choice(part, reading, list(targets), len(keys))
     else:
-        mark = _mark_value(
-            part, item.variant.values[part.name], answer.text, targets, Fraction(str(credit.imprecise))
-        )
+        mark = _mark_value(part, item.variant.values[part.name], answer.text, targets, imprecise)
+        if mark.verdict == "wrong" and (early := _rounded_early(item.variant, part, mark, earlier, follow)):
+            why = Note("marking", "rounded_early")
+            mark = replace(mark, verdict="imprecise", share=imprecise * early.share, note=why)
     if (
         not mark.share
         and mark.verdict in ("wrong", "mistake")
@@ -129,18 +129,31 @@ def _targets(
 ) -> Iterator[Target]:
     """In the order they are tried. Lazy, since most answers stop at the first."""
     yield Target(variant.values[part.name], "correct", FULL)
-    results = [
-        each
-        for way in (part.definition, *part.routes)
-        for each in worked(variant, part, way, earlier, written)
-    ]
-    yield from (Target(value, "correct", FULL) for value, is_sound in results if is_sound)
-    yield from (Target(value, "follow_through", follow) for value, is_sound in results if not is_sound)
+    yield from _followed(variant, part, earlier, written, follow)
     mistakes = {part.known_mistakes[name]: value for name, value in variant.mistakes(part).items()}
     yield from (Target(value, "mistake", m.credit, m.name) for m, value in mistakes.items())
     for mistake in mistakes:
         for value, is_sound in worked(variant, part, mistake, earlier, written):
             yield Target(value, "mistake", mistake.credit * (1 if is_sound else follow), mistake.name)
+
+
+def _followed(
+    variant: Variant, part: Part, earlier: Mapping[str, Carried], written: str | None, follow: Fraction
+) -> Iterator[Target]:
+    ways = (part.definition, *part.routes)
+    results = [each for way in ways for each in worked(variant, part, way, earlier, written)]
+    yield from (Target(value, "correct", FULL) for value, is_sound in results if is_sound)
+    yield from (Target(value, "follow_through", follow) for value, is_sound in results if not is_sound)
+
+
+def _rounded_early(
+    variant: Variant, part: Part, mark: Mark, earlier: Mapping[str, Carried], follow: Fraction
+) -> Target | None:
+    """What a decimal is, if it is right work from a rounding that the student never wrote down."""
+    if part.count or not isinstance(mark.reading, Reading) or mark.reading.meaning.places is None:
+        return None
+    targets = _followed(variant, part, earlier, None, follow)
+    return next((each for each in targets if compare(mark.reading, each.value) == "correct"), None)
 
 
 def _mark_value(part: Part, truth: Value, text: str, targets: Iterator[Target], imprecise: Fraction) -> Mark:

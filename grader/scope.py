@@ -5,13 +5,14 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import sympy
 
 from grader.choices import looks_like_letters
 from grader.notebook import Cell
-from grader.statements import split
+from grader.running.bindings import bound, guessed
+from grader.statements import MAX_CELL_CHARACTERS, labels, split
 from grader.typed import is_mathematics
 
 
@@ -31,6 +32,7 @@ class Scope:
     def is_typed(self, variable: str, value: str) -> bool:
         part = self.parts[variable]
         names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", value)) - {symbol.name for symbol in part.symbols}
+        names -= set(labels(value))
         is_bound = bool(names) and not names.isdisjoint(self._bound(variable))
         if part.kind in ("choice", "text"):
             is_plain = looks_like_letters(value) or bool(re.fullmatch(r"\w+|[\d, \[\]]+", value))
@@ -41,6 +43,12 @@ class Scope:
         tree = parse(f"_ = {value}")
         return tree is None or self._only_looks_like_python(variable, value, tree, names)
 
+    def is_letter_or_variable(self, variable: str, value: str) -> bool:
+        """Whether `B` could be an option as well as a variable of the student's."""
+        if self.parts[variable].kind != "choice" or not looks_like_letters(value):
+            return False
+        return not self._bound(variable).isdisjoint(re.findall(r"(?<![\w\"'])[A-Ha-h]\b", value))
+
     def _only_looks_like_python(self, variable: str, value: str, tree: ast.Module, names: set[str]) -> bool:
         """Such as `2.89 (gerundet)`, `C/D` or `sigma**2/K`: it parses, but was never meant to run."""
         nodes, kind = list(ast.walk(tree)), self.parts[variable].kind
@@ -48,11 +56,15 @@ class Scope:
         if any(isinstance(called, ast.Constant | ast.BinOp | ast.UnaryOp) for called in calls):
             return True
         free = names - self._bound(variable)
+        unset, last = free - self._stored, tree.body[-1]
+        if isinstance(last, ast.Assign) and _is_wordy(last.value, unset):
+            return True
         if kind == "choice":
+            if isinstance(last, ast.Assign) and isinstance(last.value, ast.BinOp) and _is_literal(last.value):
+                return True  # `1 + 3` names two options.
             return bool(re.match(r"[A-Z]\b", value)) and value[0] not in self._bound(variable)
         if calls or re.search(r"[\"'\[]|[^\W\d]\w*\.", value):
             return False
-        unset = free - self._stored
         return bool(unset) if kind == "formula" else not all(name.isascii() for name in unset)
 
     @cached_property
@@ -71,7 +83,7 @@ class Scope:
     def _assigned(self) -> dict[str, set[str]]:
         names: dict[str, set[str]] = {}
         for cell in (cell for cell in self.cells if cell.kind == "code"):
-            names.setdefault(self.origin(cell), set()).update(assigned(cell))
+            names.setdefault(self.origin(cell), set()).update(assigned(cell.source))
         return names
 
     def origin(self, cell: Cell) -> str:
@@ -80,9 +92,29 @@ class Scope:
         return "" if not data else data[2] if data[1] == self.sheet else f"sheet {data[1]}"
 
 
-def assigned(cell: Cell) -> list[str]:
-    """The plain names that a cell assigns."""
-    return re.findall(r"(?m)^[ \t]*(\w+)[ \t]*=(?!=)", cell.source)
+def _is_wordy(value: ast.expr, unset: set[str]) -> bool:
+    """Python's operators used as words: `4 or 5`, `1, 2 and 3`, `4 | 5`, `8/3 // remark`."""
+    match value:
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            return any(isinstance(item, ast.BoolOp) for item in items)
+        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
+            return _is_literal(value)
+        case ast.BinOp(op=ast.FloorDiv() | ast.Mod(), right=ast.Name(id=name)):
+            return name in unset
+    return isinstance(value, ast.BoolOp)
+
+
+def _is_literal(value: ast.expr) -> bool:
+    return not any(isinstance(node, ast.Name | ast.Set | ast.List) for node in ast.walk(value))
+
+
+@lru_cache(maxsize=1024)
+def assigned(source: str, imports: bool = False) -> frozenset[str]:
+    """The global names that a cell gives a value. An imported `pi` is still mathematics."""
+    if len(source) <= MAX_CELL_CHARACTERS and (tree := parse(source)):
+        return frozenset(bound(tree.body, imports))
+    chained = (name for statement in split(source) for name in labels(statement.value))
+    return frozenset((*guessed(source, imports), *chained))
 
 
 def parse(source: str) -> ast.Module | None:

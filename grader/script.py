@@ -9,7 +9,7 @@ from grader.answers import Finder, Written, is_blank, is_test
 from grader.notebook import Cell
 from grader.running import Run, Step
 from grader.scope import Form, assigned
-from grader.statements import split
+from grader.statements import labels, split
 from grader.typed import Unreadable, read
 
 Copies = Mapping[str, Sequence[Written]]
@@ -42,7 +42,7 @@ def steps(
             yield Run(cell.number, "\n".join(f"{name} = {source}" for name, source in lent.items()))
         yield from runs(finder, cell, copies)
         yield from (step for each in wanted.values() for step in each)
-        origins |= dict.fromkeys(assigned(cell), finder.scope.origin(cell))
+        origins |= dict.fromkeys(assigned(cell.source), finder.scope.origin(cell))
         if back := [name for name in lent if name in givens.get(origins.get(name, ""), ())]:
             yield Run(cell.number, "\n".join(f"{name} = {givens[origins[name]][name]}" for name in back))
 
@@ -92,6 +92,7 @@ def _binding(variable: str, part: Form, written: Written) -> str:
     if reading is None:
         return "pass"
     value, text = reading.value, written.text
+    variable = " = ".join((variable, *labels(written.statement.value if written.statement else "")))
     if value.free_symbols or re.search(r"Rational|\bS\(|\b(sp|sympy)\.", text):
         # A symbol that the student declared anew must be the formula's, or `diff` and `subs` miss it.
         own = "(globals()[{0!r}] if isinstance(globals().get({0!r}), sp.Symbol) else {1})"
@@ -113,7 +114,7 @@ def doubtful(finder: Finder, copies: Copies, cell: Cell) -> set[str]:
     below = (
         each for each in finder.cells[cell.number :] if each.kind == "code" and not finder.scope.origin(each)
     )
-    later = {name for each in below for name in assigned(each) if copies.get(name, True)}
+    later = {name for each in below for name in assigned(each.source, imports=True) if copies.get(name, True)}
     return later | {
         variable
         for variable, found in copies.items()

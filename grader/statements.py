@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from keyword import iskeyword
 
 MAX_CELL_CHARACTERS = 100_000
+OPERATORS = "+-−*·/=≈"
 _TOKEN = re.compile(
     r"""
       (?P<string> \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | "(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+' )
@@ -72,7 +74,7 @@ def _unwrapped(lines: list[Statement]) -> list[Statement]:
     for line in lines:
         first, last = (groups[-1][0], groups[-1][-1]) if groups else (line, line)
         is_answer = groups and first.value and re.match(r"q\d+_", first.target or "")
-        is_broken = line.text[0] in "+-−*·/=≈" or last.text[-1] in "+-−*·/=≈,"
+        is_broken = line.text[0] in OPERATORS or last.text[-1] in f"{OPERATORS},"
         if is_answer and is_broken and not re.search(r"q\d+_\w+\s*=", line.text):
             groups[-1].append(line)
         else:
@@ -85,6 +87,13 @@ def _joined(first: Statement, *rest: Statement) -> Statement:
         return first
     tail = "".join(f" {line.text}" for line in rest)
     return replace(first, end=rest[-1].end, text=first.text + tail, value=first.value + tail, is_wrapped=True)
+
+
+def labels(value: str) -> list[str]:
+    """The names that a chain starts with, as `E` in `E = 13/3`. Python assigns the value to them too."""
+    start = re.match(r"(?:[^\W\d]\w*\s*=(?!=)\s*)*", value)
+    names = re.findall(r"\w+", start[0] if start else "")
+    return names if all(name.isidentifier() and not iskeyword(name) for name in names) else []
 
 
 def unquoted(value: str) -> str | None:

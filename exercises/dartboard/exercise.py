@@ -65,10 +65,12 @@ def variance(xs: Numbers, ys: Numbers) -> Number:
     return mean(x**2 + y**2 for x, y in zip(xs, ys, strict=True)) - bias2(xs, ys)
 
 
-# The shortcut from the student's own bias², unless that would reward swapping the two.
-variance.route(
-    lambda xs, ys, bias2: None if bias2 == variance(xs, ys) else 2 * mean(c**2 for c in xs + ys) - bias2
-)
+@variance.route
+def shortcut(xs: Numbers, ys: Numbers, bias2: Number) -> Number | None:
+    mse = 2 * mean(c**2 for c in xs + ys)
+    return None if bias2 in (variance(xs, ys), mse) else mse - bias2  # no reward for a swap, or for a zero
+
+
 high_bias.mistakes(bias_and_variance_swapped=lambda kinds: high_variance(kinds))
 high_variance.mistakes(bias_and_variance_swapped=lambda kinds: high_bias(kinds))
 overfitting.mistakes(underfitting=lambda kinds: BOARDS[kinds.index("bias")])

@@ -39,6 +39,7 @@ def mse_formula(beta: Number, sigma2: Number, n: Number) -> Number:
 
 @mse_formula.route
 def rescaled(bias: Number, variance: Number, c: Number) -> Number:
+    require(bias != 0 and variance != 0)  # A zero drops one of the two terms that are asked for.
     return (bias / (c - 1)) ** 2 * (t - 1) ** 2 + variance / c**2 * t**2
 
 

@@ -19,7 +19,12 @@ def draw(rng: Rng) -> dict[str, object]:
     return {"fs": fs, "sigma": sigma, "degrees": degrees, "claims": claims}
 
 
-@exercise.code(points=3, inputs=lambda rng: [(rng.numpy.random((9, n)), rng.numpy.random(n)) for n in (4, 6)])
+def trials(rng: Rng) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Large values, so that a result rounded to two places keeps enough digits."""
+    return [(100 * rng.numpy.random((9, n)), 100 * rng.numpy.random(n)) for n in (4, 6)]
+
+
+@exercise.code(points=3, inputs=trials)
 def decompose(predictions: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     bias = predictions.mean(axis=0) - truth
     return np.mean(bias**2), np.mean(predictions.var(axis=0))

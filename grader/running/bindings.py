@@ -7,7 +7,8 @@ from collections.abc import Iterable
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 CHANGING = {"add", "append", "extend", "fill", "fit", "insert", "remove", "reverse", "sort", "update"}
 MAGICS = {"run_line_magic", "run_cell_magic"}
-DEFINITION = re.compile(r"\b(?:def|class|import|as)[ \t]+(\w+)")
+DEFINITION = re.compile(r"\b(?:def|class)[ \t]+(\w+)")
+IMPORT = re.compile(r"\b(?:import|as)[ \t]+(\w+)")
 ASSIGNMENT = re.compile(r"(?:^|;)([\w, \t]{1,500})(?::[\w\[\]. ]{1,100}|[-+*/]{0,2})=(?!=)", re.MULTILINE)
 
 
@@ -46,12 +47,13 @@ def changed(statements: Iterable[ast.AST]) -> set[str]:
     return names
 
 
-def guessed(source: str) -> set[str]:
+def guessed(source: str, imports: bool = True) -> set[str]:
     """The names that text seems to bind, for a cell that does not parse."""
     # What is indented under a definition is local to it.
     outside = re.sub(r"(?m)^((?:def|class)\b.*)(?:\n(?:[ \t].*)?$)*", r"\1", source)
     targets = " ".join(ASSIGNMENT.findall(outside))
-    return {*DEFINITION.findall(outside), *re.findall(r"\w+", targets)}
+    imported = IMPORT.findall(outside) if imports else ()
+    return {*DEFINITION.findall(outside), *imported, *re.findall(r"\w+", targets)}
 
 
 def _global_nodes(statements: Iterable[ast.AST]) -> Iterable[ast.AST]:

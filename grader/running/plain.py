@@ -13,6 +13,8 @@ import sympy
 from grader.running.replies import MAX_BITS, MAX_BYTES, MAX_DEPTH, MAX_ITEMS, MAX_TEXT
 
 DOUBLE_BITS = 53
+# A longer denominator comes from a float, as in Fraction(8/3), and is judged as one.
+MAX_DENOMINATOR = 10**9
 
 
 class Unsupported(Exception):
@@ -58,6 +60,8 @@ def _unwrapped(value: Any) -> Any:
     if value is Ellipsis or value is np.ma.masked:
         return None
     match value:
+        case Fraction() | sympy.Rational() if _is_from_float(value):
+            return float(value)
         case np.ndarray():
             if value.size > MAX_ITEMS or (value.ndim and len(value) > MAX_ITEMS):
                 raise TooLarge
@@ -73,11 +77,18 @@ def _unwrapped(value: Any) -> Any:
             return bool(value)
         case sympy.MatrixBase():
             return value.tolist()
+        case sympy.Expr():
+            return value.xreplace({r: r.n() for r in value.atoms(sympy.Rational) if _is_from_float(r)})
         case set() | frozenset():
             with suppress(TypeError):
                 return sorted(value)
             return sorted(value, key=str)
-    return value
+    is_table = type(value).__name__ in ("Series", "DataFrame") and hasattr(value, "to_numpy")
+    return _unwrapped(value.to_numpy()) if is_table else value
+
+
+def _is_from_float(value: Fraction | sympy.Rational) -> bool:
+    return bool(value.denominator > MAX_DENOMINATOR and 1e-300 < abs(value) < 1e300)
 
 
 def _text(text: str) -> str:

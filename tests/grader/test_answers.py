@@ -58,6 +58,7 @@ def verdict(school, source, stripped=False):
         "q1_variance = 8/3 = 2,67",
         "q1_variance ≈ 2,67",
         "q1_variance: 8/3",
+        "q1_variance = Var = 2,67",
         "q1_variance = 2.67 (gerundet)",
         "q1_variance = 4/3 + 0\n    + 4/3",
         "q1_variance = 4/3 +\n4/3",
@@ -91,6 +92,13 @@ def test_a_typed_answer_is_read_from_the_source(school, source, stripped):
         ("q1_variance = keine Ahnung", "unreadable"),
         ("q1_variance = 2,67; 4", "unreadable"),
         ("q1_variance = 2.67, 4", "unreadable"),
+        ("q1_variance = 8/3 or 4", "unreadable"),
+        ("q1_variance = 4 and 8/3", "unreadable"),
+        ('q1_variance = "8/3" or "4"', "unreadable"),
+        ("q1_variance = np.var(predictions) or 4", "unreadable"),
+        ("q1_variance = 8/3 | 4", "unreadable"),
+        ("q1_variance = 8/3 // Varianz", "unreadable"),
+        ("q1_variance = 8/3 % Kontrolle", "unreadable"),
         ("q1_variance = 9**9**9**9", "unreadable"),
         ("q1_variance = ...  # 8/3", "review"),
         ("# q1_variance = 8/3", "review"),
@@ -106,6 +114,32 @@ def test_a_typed_answer_is_read_from_the_source(school, source, stripped):
 )
 def test_what_is_no_clear_answer_never_passes_for_one(school, source, expected):
     assert verdict(school, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        (["11/3", "- 1"], "correct"),
+        (["5/3 +", "1"], "correct"),
+        (["(4 + 0", "+ 4)", "/ 3"], "correct"),
+        (["8/3", "+ 1"], "mistake"),
+        (["11/3", "-1"], "review"),
+        (["8/3", "4 - 1"], "correct"),
+    ],
+)
+def test_an_answer_that_was_split_in_mid_formula_is_read_whole(school, pieces, expected):
+    notebook = insert(school.notebook(q1_variance=pieces[0]), V, *map(new_cell, pieces[1:]), after=True)
+    assert school.result(notebook).parts[V].verdict == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["**q1_variance** = 8/3", "**q1_variance = 2**3/3**", "*q1\\_variance* = 8/3", "`q1_variance` = 8/3"],
+)
+def test_emphasis_in_a_markdown_answer_is_not_part_of_it(school, source):
+    notebook = school.notebook(cells={V: source})
+    cell_of(notebook, V)["cell_type"] = "markdown"
+    assert school.result(notebook).parts[V].verdict == "correct"
 
 
 def duplicated(notebook):

@@ -50,6 +50,14 @@ def verdicts(result):
         ("if True:\n    q1_variance = 38/9\nelse:\n    q1_variance = 1", "correct"),
         ("q1_variance = 12,666\nq1_variance = round(q1_variance / 3, 2)", "correct"),
         ("e = 38\nq1_variance = e / 9", "correct"),
+        ("q1_variance = Fraction(38/9)", "correct"),
+        ("q1_variance = Fraction(4.22)", "correct"),
+        ("q1_variance = sp.Rational(np.var(predictions))", "correct"),
+        ("q1_variance = 23 - Fraction(np.mean(predictions))**2", "correct"),
+        ("E, n = 38, 9\nq1_variance = E / 9", "correct"),
+        ("E: float = 38\nq1_variance = E / 9", "correct"),
+        ("n = 3; E = 38\nq1_variance = E / 9", "correct"),
+        ("%matplotlib inline\nm = E = 38\nq1_variance = E / 9", "correct"),
         ("q1_variance = round(np.var(predictions), 1)", "imprecise"),
         ("q1_variance = np.var(predictions, ddof=1)", "divides_by_n_minus_1"),
         ("q1_variance = np.std(predictions)", "wrong"),
@@ -148,6 +156,68 @@ def test_cells_that_were_run_in_another_order_go_to_a_person(school):
         school.notebook(q1_variance="v", q1_mse="q1_expected_error"), V, new_cell("v = 38/9"), after=True
     )
     assert verdicts(school.result(notebook)) == {V: "review", "q1_mse": "wrong"}
+
+
+@pytest.mark.parametrize(
+    "below", ["m, var = 1, np.var", "def var(x): return np.var(x)", "from numpy import var"]
+)
+def test_any_way_of_setting_a_name_further_down_goes_to_a_person(school, below):
+    notebook = insert(school.notebook(q1_variance="var(predictions)"), V, new_cell(below), after=True)
+    assert verdicts(school.result(notebook)) == {V: "review"}
+
+
+@pytest.mark.parametrize("mean", ["E = np.mean(predictions)", "E = 13/3", "E = 4,33", 'm = E = "4,33"'])
+def test_a_name_that_is_set_along_with_an_answer_can_be_built_on(school, mean):
+    notebook = school.notebook(q1_mean_prediction=mean, q1_bias2="(E - 5)**2")
+    assert list(verdicts(school.result(notebook)).values()) == ["correct"] * 2
+
+
+@pytest.mark.parametrize(
+    ("above", "several", "one", "expected"),
+    [
+        ("", "1 and 3", '"B" or "A" or "C"', ["correct", "unreadable"]),
+        ("", "1 & 3", "2 or 4", ["correct", "unreadable"]),
+        ("", "1 + 3", "B or C", ["correct", "unreadable"]),
+        ("", "2, 1 and 3", "1 | 2", ["partial", "unreadable"]),
+        ("", '{"A"} | {"C"}', '"B" if 1 < 2 else "A"', ["correct", "correct"]),
+        ("B = 4", "A, C", "B", ["correct", "review"]),
+        ("B = 4; best = 2", '"A, C"', "best", ["correct", "correct"]),
+    ],
+)
+def test_options_are_not_taken_for_python(tmp_path, above, several, one, expected):
+    kinds = 'given = { kinds = ["bias", "variance", "both", "neither"] }'
+    school = School(tmp_path, f'[[exercise]]\nuse = "dartboard"\n{kinds}', students=1)
+    school.generate()
+    notebook = insert(
+        school.notebook(q1_high_bias=several, q1_overfitting=one), "q1_high_bias", new_cell(above)
+    )
+    assert list(verdicts(school.result(notebook)).values()) == expected
+
+
+BODY = "b, v = ((p.mean(0) - t)**2).mean(), p.var(0).mean()"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (f"def decompose(p, t):\n    {BODY}\n    return round(b, 2), round(v, 2)", "correct"),
+        (f"def decompose(p, t):\n    {BODY}\n    return round(b, 1), round(v, 1)", "imprecise"),
+        (
+            f"def decompose(p, t):\n    {BODY}\n    return b, v\nq1_decompose = decompose(np.eye(2), 1)",
+            "correct",
+        ),
+        (f"def decompose(p, t):\n{BODY}\nreturn b, v\nq1_decompose = decompose", "review"),
+        (f"def decompose(p, t):\n    ...\ndef mine(p, t):\n    {BODY}\n    return b, v", "review"),
+        ('def decompose(p, t):\n    """Later."""\n    ...\n\n\nq1_decompose = decompose', "blank"),
+    ],
+)
+def test_work_on_a_function_is_marked_or_goes_to_a_person(tmp_path, source, expected):
+    school = School(tmp_path, '[[exercise]]\nuse = "simulation"', students=1)
+    school.generate()
+    assert (
+        school.result(school.notebook(cells={"q1_decompose": source})).parts["q1_decompose"].verdict
+        == expected
+    )
 
 
 def test_what_builds_on_an_unreadable_answer_goes_to_a_person_with_it(school):

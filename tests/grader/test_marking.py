@@ -51,7 +51,9 @@ def test_a_slip_costs_points_once():
         ({"mean_prediction": "13/3", "bias2": "0,4489"}, "correct"),
         ({"mean_prediction": "13/3 ≈ 4,33", "bias2": "0,45"}, "correct"),
         ({"mean_prediction": "13/3", "variance": "23 - 4,33² = 4,25"}, "correct"),
-        ({"mean_prediction": "13/3", "bias2": "0,45"}, "wrong"),
+        ({"mean_prediction": "13/3", "bias2": "0,45"}, "imprecise"),  # from a 4,33 that is nowhere written
+        ({"mean_prediction": "13/3", "bias2": "0,46"}, "wrong"),
+        ({"mean_prediction": "13/3", "bias2": "9/20"}, "wrong"),
         ({"bias2": "4/9", "variance": "38/9", "expected_error": "6,66"}, "imprecise"),
         ({"bias2": "-2/3", "variance": "38/9", "expected_error": "-2/3 + 38/9 + 2"}, "bias_not_squared"),
         ({"mean_prediction": "4,33", "variance": "4,25"}, "correct"),  # 23 - 4.33²
@@ -126,6 +128,15 @@ def test_a_number_follows_from_the_students_own_formula(answers, expected):
 BAGGING = {"sigma2": 8, "rho": "1/4", "models": 10, "margin": "7/10"}
 POINTS = {"xs": [0, 1, 3, 7, 12], "ys": [2, 4, 3, 7, 10]}  # 34/5, 119/20, 352/45
 SHRINKAGE = {"beta": 2, "sigma2": 8, "n": 4, "c": "1/2"}
+THROWS = {"xs": [8, 4, 1, 3], "ys": [4, 9, 4, 3]}  # 41, 12
+PROOF = {
+    "noise_mean": 3,
+    "covariance_factor": 0,
+    "noise_factor": 6,
+    "variance_factor": 0.7,
+    "mean_factor": 1.6,
+}
+TERMS = ("noise", "cross1", "bias2", "cross2", "variance")
 
 
 @pytest.mark.parametrize(
@@ -142,6 +153,17 @@ SHRINKAGE = {"beta": 2, "sigma2": 8, "n": 4, "c": "1/2"}
             {"cv_1": "1", "cv_2": "5,95", "cv_3": "7,82", "best_k": "1"},
             "follow_through",
         ),
+        ("shrinkage_estimator", SHRINKAGE, {"bias": "0", "variance": "1/2", "mse": "1/2"}, "wrong"),
+        ("shrinkage_estimator", SHRINKAGE, {"bias": "0", "variance": "1/2", "mse_formula": "2c^2"}, "wrong"),
+        ("dartboard", THROWS, {"bias2": "53", "variance": "0"}, "wrong"),
+        ("dartboard", THROWS, {"bias2": "40", "variance": "13"}, "follow_through"),
+        (
+            "derivation",
+            PROOF,
+            {"noise": "9", "expected_error": "0.7σ² + 0.36 f0² - 3.6 f0 + 9"},
+            "follow_through",
+        ),
+        ("derivation", PROOF, dict.fromkeys(TERMS, "1") | {"expected_error": "5"}, "wrong"),
         ("shrinkage_estimator", SHRINKAGE, {"mse_formula": "c^2", "best_c": "0"}, "wrong"),
         ("shrinkage_estimator", SHRINKAGE, {"mse_formula": "4(c-1)^2", "best_c": "1"}, "unbiased_is_best"),
         (

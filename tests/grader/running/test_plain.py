@@ -25,6 +25,8 @@ IMPORTS = "import numpy as np, sympy as sp; from fractions import Fraction; from
         ("{10, 9, 8}", [8, 9, 10]),
         ("{'exact': '1', 'dict': (1,)}", {"exact": "1", "dict": [1]}),
         ("Fraction(8, 3)", Exact("8/3")),
+        ("Fraction(8 / 3), sp.Rational(8 / 3)", [8 / 3, 8 / 3]),
+        ("sp.Rational(1 / 3) * sp.Symbol('k') + sp.S.Half", Exact("0.333333333333333*k + 1/2")),
         ("Decimal('2.70')", Exact("2.70")),
         ("sp.Symbol('sigma')**2 / sp.Symbol('k')", Exact("sigma**2/k")),
         ("round(sp.Rational(8, 3), 2)", 2.67),
@@ -37,6 +39,10 @@ IMPORTS = "import numpy as np, sympy as sp; from fractions import Fraction; from
 )
 def test_a_value_comes_back_as_the_student_saw_it(isolated, source, data):
     assert repr(isolated(IMPORTS, f"x = {source}")) == repr(Value(data))
+
+
+def test_a_pandas_result_comes_back_as_its_numbers(isolated):
+    assert isolated("import pandas as pd\nx = pd.DataFrame([2, 4, 6]).var()") == Value([4.0])
 
 
 @pytest.mark.parametrize(
