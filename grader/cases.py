@@ -41,9 +41,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     untouched = partial(_is_untouched, layout, issued)
     owners = issued.stamps()
     assignment = assign(holdings, course.root, sheet, everyone, owners, untouched)
-    notices = [*_drift(layout), *changed_teams(course, sheet, students)]
-    if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
-        notices.append(f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet.")
+    notices = [*_drift(layout), *changed_teams(course, sheet, students), *_about_times(sheet, assignment)]
     decided = _decided(course, sheet, issued)
     cases, extended = [], set(open_extensions(sheet))
     heirs: dict[str | None, str] = {}
@@ -59,7 +57,13 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         records = {student: record for student, record in records.items() if student.id in enrolled}
         stamps = [history[-1].stamp for record in records.values() for history in record.values()]
         has_time_left = any(student.id in extended for student in records)
-        facts = (members, stamps, file and (file.file, file.hash, file.time), held, has_time_left)
+        facts = (
+            members,
+            stamps,
+            file and (file.file, file.hash, file.time, file.time_doubt),
+            held,
+            has_time_left,
+        )
         basis = sha256(repr((facts, sorted(overrides.items()))).encode()).hexdigest()[:16]
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
         cases.append(Case(records, file, held, overrides, has_time_left, basis))
@@ -84,6 +88,16 @@ def _decided(course: Course, sheet: Sheet, issued: Issued) -> dict[str, list[Ove
     return decided
 
 
+def _about_times(sheet: Sheet, assignment: Assignment) -> Iterator[str]:
+    if sheet.late and sheet.due and (undated := sum(map(_is_undated, assignment.chosen.values()))):
+        yield f"With no time, and so counted as on time: {undated}. For Moodle, add --worksheet."
+    if assignment.resaved:
+        yield (
+            f"The same work came again late, and its first time counts: {', '.join(assignment.resaved)}. "
+            f"If that time is wrong, enter the right one in overrides/{sheet.name}.owners.csv."
+        )
+
+
 def _is_undated(submission: Submission) -> bool:
     is_flagged = submission.uploader and submission.uploader.late
     return not (submission.time or submission.time_doubt or is_flagged)
@@ -100,9 +114,8 @@ def _without(assignment: Assignment, heirs: Mapping[str | None, str]) -> Assignm
         for file in assignment.files
     )
     chosen = {id: file for id, file in assignment.chosen.items() if id not in heirs}
-    return Assignment(
-        chosen, {id: why for id, why in assignment.held.items() if id not in heirs}, tuple(files)
-    )
+    held = {id: why for id, why in assignment.held.items() if id not in heirs}
+    return replace(assignment, chosen=chosen, held=held, files=tuple(files))
 
 
 def _remembered(override: Override, variable: str, before: Results | None) -> Override:

@@ -29,11 +29,9 @@ def lateness(sheet: Sheet, students: Iterable[str], submission: "Submission") ->
     per_day = Fraction(str(sheet.late.per_day)) if sheet.late else Fraction(0)
     if not deadlines or None in deadlines:
         return Lateness()
-    if submission.time is None:
-        return Lateness(undecided=_undecided(sheet, ids, submission) if per_day else "")
-    due = max(filter(None, deadlines))
-    days = _days_late(sheet, due, submission.time)
-    return Lateness(days, max(Fraction(0), 1 - days * per_day))
+    days = _days_late(sheet, max(filter(None, deadlines)), submission.time) if submission.time else 0
+    undecided = _undecided(sheet, ids, submission) if per_day else ""
+    return Lateness(days, max(Fraction(0), 1 - days * per_day), undecided)
 
 
 def now() -> datetime:
@@ -58,8 +56,9 @@ def _days_late(sheet: Sheet, due: datetime, time: datetime) -> int:
 def _undecided(sheet: Sheet, ids: tuple[str, ...], submission: "Submission") -> str:
     by_hand = f"enter its time in overrides/{sheet.name}.owners.csv"
     if submission.time_doubt:
-        return f"{submission.file} may be late. {submission.time_doubt} Otherwise {by_hand}."
-    if submission.uploader and submission.uploader.late and sheet.extensions.keys().isdisjoint(ids):
+        return f"{submission.file} may be late. {submission.time_doubt} To settle it, {by_hand}."
+    is_flagged = not submission.time and submission.uploader and submission.uploader.late
+    if is_flagged and sheet.extensions.keys().isdisjoint(ids):
         return (
             f"Canvas marks {submission.file} as LATE but gives no time. "
             f"A person or an extension decides: {by_hand}, or add an extension to the sheet."

@@ -34,11 +34,15 @@ class Account:
 
 @dataclass(frozen=True)
 class Assignment:
-    """A student is in `chosen`, or in `held` with the reason why a person is needed, or handed in nothing."""
+    """A student is in `chosen`, or in `held` with the reason why a person is needed, or handed in nothing.
+
+    Those in `resaved` handed in the chosen work again at a time that would cost more.
+    """
 
     chosen: dict[str, Submission]
     held: dict[str, str]
     files: tuple[Account, ...]
+    resaved: tuple[str, ...] = ()
 
 
 @dataclass
@@ -49,6 +53,7 @@ class _Ledger:
     chosen: dict[str, Submission] = field(default_factory=dict)
     held: dict[str, str] = field(default_factory=dict)
     accounts: dict[int, Account] = field(default_factory=dict)
+    resaved: list[str] = field(default_factory=list)
 
     def enter(
         self, file: Submission, state: State, reason: str, students: Team = (), candidates: Team = ()
@@ -106,7 +111,7 @@ def assign(
     files = tuple(_unless_held(ledger.accounts[id(submission)], ledger.held) for submission in submissions)
     chosen = {student: ledger.chosen[student] for student in people.students if student in ledger.chosen}
     held = {student: ledger.held[student] for student in people.students if student in ledger.held}
-    return Assignment(chosen, held, files)
+    return Assignment(chosen, held, files, tuple(id for id in ledger.resaved if id in chosen))
 
 
 def _with_decisions(
@@ -146,7 +151,9 @@ def _settle(
         ledger.enter(claim.submission, "problem", reason, (claim.student,), (claim.student, *claim.namesakes))
     if choice.winner:
         ledger.enter(choice.winner.submission, "graded", "", (choice.winner.student,))
-        ledger.chosen |= dict.fromkeys(team, choice.winner.submission)
+        ledger.chosen |= dict.fromkeys(team, file := choice.timed(choice.winner.submission))
+        if choice.later and not file.time_doubt:
+            ledger.resaved.append(team[0])
     else:
         ledger.hold(team[0], choice.conflict)
 

@@ -1,7 +1,7 @@
 """Which of the notebooks that claim one student or team is marked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import PurePosixPath
 
@@ -24,6 +24,13 @@ class Choice:
     conflict: str = ""
     superseded: list[tuple[Claim, str]] = field(default_factory=list)
     disputed: list[tuple[Claim, str]] = field(default_factory=list)
+    later: list[Submission] = field(default_factory=list)  # copies of the winner whose time would cost more
+
+    def timed(self, file: Submission) -> Submission:
+        """The winner's file. That its download has two times matters only where they give two marks."""
+        twins = [each for each in self.later if (each.file, each.hash) == (file.file, file.hash)]
+        doubt = max(each.time_doubt for each in (file, *twins)) if self.later else ""
+        return replace(file, time_doubt=doubt) if file.time else file
 
 
 def is_later(a: Submission, b: Submission, sheet: Sheet, team: Sequence[str]) -> bool:
@@ -99,6 +106,8 @@ def choose(
         choice.superseded += [
             (c, f"It has the same cells as {best.submission.file}.") for c in versions[0][1:]
         ]
+        kept = lateness(sheet, team, best.submission).kept
+        choice.later = [c.submission for c in versions[0] if lateness(sheet, team, c.submission).kept < kept]
     else:
         files = ", ".join(version[0].submission.file for version in versions[:5])
         choice.conflict = (

@@ -52,6 +52,7 @@ class Submission:
     run: int = 1
     seen: int = 1
     from_release: bool = False
+    time_guessed: bool = False  # from a worksheet that did not come with the file
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from generator.course import submissions_folder
@@ -10,6 +9,7 @@ from generator.dates import time_zone
 from generator.errors import BlattwerkError
 from grader.intake.arrivals import arrivals, sources
 from grader.intake.copies import Copies
+from grader.intake.dating import dated
 from grader.intake.holdings import Holdings, Submission, load, save
 from grader.intake.owners import discarded
 from grader.intake.worksheets import Participant, participants, read_worksheet
@@ -33,20 +33,23 @@ def take_in(
     held = load(folder)
     listed = list(participants(read_worksheet(worksheet), zone).values()) if worksheet else []
     copies = Copies(folder, held, dry_run)
-    known = {_identity(submission): submission for submission in held.submissions}
+    files, known = list(held.submissions), set(map(_identity, held.submissions))
     run = max((submission.run for submission in held.submissions), default=0) + 1
-    arrived = []
+    arrived = set()
     for source, label in labelled.items():
         for submission in arrivals(root, sheet, source, label, zone, copies):
-            arrived.append(_identity(submission))
-            known.setdefault(arrived[-1], replace(submission, run=run, seen=run))
+            if (identity := _identity(submission)) not in known and identity not in arrived:
+                files.append(replace(submission, run=run, seen=run))
+            arrived.add(identity)
             progress()
-    changed = {_upload(submission) for submission in known.values() if submission.run == run}
-    known |= {key: replace(known[key], seen=run) for key in arrived if _upload(known[key]) in changed}
+    changed = {_upload(file) for file in files if file.run == run}
+    files = [replace(f, seen=run) if _identity(f) in arrived and _upload(f) in changed else f for f in files]
     if worksheet:
-        _check_belongs(worksheet, listed, _vouching(root, sheet, list(known.values()), run))
+        _check_belongs(worksheet, listed, _vouching(root, sheet, files, run))
     people = {person.key: person for person in (*held.participants, *listed)}
-    holdings = Holdings(_timed(list(known.values()), people), tuple(people.values()), zone)
+    given = {(file.file, file.hash) for file in files if _identity(file) in arrived}
+    submissions = dated(files, people.values(), {person.key for person in listed}, given, run)
+    holdings = Holdings(submissions, tuple(people.values()), zone)
     if not dry_run and (holdings != held or copies.written):
         save(folder, holdings, copies.written)
     return holdings
@@ -80,24 +83,3 @@ def _check_belongs(worksheet: Path, listed: list[Participant], submissions: Iter
             f"{worksheet.name} lists none of the numbers in the Moodle download. "
             "Download the grading worksheet of the same assignment."
         )
-
-
-def _timed(
-    submissions: list[Submission], people: dict[tuple[str, str], Participant]
-) -> tuple[Submission, ...]:
-    """A worksheet dates only a participant's newest files, and a file keeps the first time that it got."""
-    newest = {_upload(submission): submission.run for submission in submissions}
-    used: dict[tuple[object, datetime | None], set[str]] = {}
-    for submission in submissions:
-        used.setdefault((_upload(submission), submission.time), set()).add(submission.hash)
-
-    def timed(submission: Submission) -> Submission:
-        person = people.get(submission.uploader.key) if submission.uploader else None
-        if not person or submission.time or submission.run < newest[person.key]:
-            return submission
-        if person.time and submission.hash not in used.get((person.key, person.time), {submission.hash}):
-            doubt = "The worksheet's time is that of an earlier file: give --worksheet a fresh download."
-            return replace(submission, time_doubt=doubt)
-        return replace(submission, time=person.time, time_doubt=person.time_doubt)
-
-    return tuple(map(timed, submissions))

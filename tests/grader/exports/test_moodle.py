@@ -120,6 +120,14 @@ def test_an_upload_after_the_graded_download_is_not_given_the_old_mark(graded, r
     assert column(graded, GRADE) == ["6,00", "", "", ""]
 
 
+def test_the_same_files_with_a_fresh_worksheet_are_exported_again(graded, run):
+    for changes in ({}, {4: "Mittwoch, 3. Dezember 2025, 09:00"}):
+        worksheet(graded, s2=changes)
+        run("grade", "b", "inbox", "--worksheet", "ws.csv")
+    assert "newer upload" not in run("export", "moodle", "b", "ws.csv")
+    assert column(graded, GRADE) == ["6,00", "1,00", "", ""]
+
+
 def test_times_that_the_grading_did_not_know_stop_the_export(graded, run):
     graded.set(f"due = 2025-12-01T23:59:00\n[late]\nper_day = 0.25\n{LECTURE}")
     worksheet(graded)
