@@ -38,9 +38,8 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         )
     students = as_issued(course, sheet, issued)
     everyone = (*students, *departed(students, issued))
-    untouched = partial(_is_untouched, layout, issued)
     owners = issued.stamps()
-    assignment = assign(holdings, course.root, sheet, everyone, owners, untouched)
+    assignment = assign(holdings, course.root, sheet, everyone, owners, partial(_answered, layout, issued))
     notices = [*_drift(layout), *changed_teams(course, sheet, students), *_about_times(sheet, assignment)]
     decided = _decided(course, sheet, issued)
     cases, extended = [], set(open_extensions(sheet))
@@ -70,11 +69,11 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     return Cases(cases, _without(assignment, heirs), notices)
 
 
-def _is_untouched(layout: Layout, issued: Issued, submission: Submission) -> bool:
+def _answered(layout: Layout, issued: Issued, submission: Submission) -> set[str] | None:
     notebook = read_notebook(submission.path.read_bytes(), submission.file)
     items = layout.items(issued.students.get(notebook.student or "", {}))
     finder = Finder(notebook, layout.sheet.name, forms(items))
-    return bool(items) and not any(map(finder.copies, finder.parts))
+    return set(filter(finder.copies, finder.parts)) if items else None
 
 
 def _decided(course: Course, sheet: Sheet, issued: Issued) -> dict[str, list[Override]]:

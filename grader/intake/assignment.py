@@ -1,6 +1,6 @@
 """One notebook per student, and an account of every file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -9,7 +9,7 @@ from generator.dates import stored_time
 from generator.errors import BlattwerkError
 from generator.roster import Student
 from generator.settings import Sheet
-from grader.intake.choice import choose, is_later
+from grader.intake.choice import Answered, choose, is_later
 from grader.intake.claims import Claim, Evidence, Fault, examine
 from grader.intake.holdings import Holdings, Submission
 from grader.intake.owners import DISCARD, Decision, decided, read_owners
@@ -75,9 +75,9 @@ def assign(
     sheet: Sheet,
     students: Sequence[Student],
     stamps: Mapping[str, tuple[str, ...]],
-    untouched: Callable[[Submission], bool] = lambda _: False,
+    answered: Answered = lambda _: None,
 ) -> Assignment:
-    """`stamps` gives the ids that each stamp was issued to. `untouched` recognises a blank sheet."""
+    """`stamps` gives the ids that each stamp was issued to."""
     people = People(students, holdings.participants, teams=sheet.teams)
     ledger = _Ledger(people)
     submissions, decisions = _with_decisions(holdings, root, sheet)
@@ -98,16 +98,16 @@ def assign(
             finding = Fault(submission, reason, (finding.student,), sure=True)
         if isinstance(finding, Fault):
             faults.append(finding)
-        elif submission.from_release and handed_in and not decision and untouched(submission):
+        elif submission.from_release and handed_in and not decision and answered(submission) == set():
             ledger.enter(submission, "ignored", "It is a blank sheet from release/.", (finding.student,))
         else:
             claims.setdefault(people.team(finding.student)[0], []).append(finding)
     for student, rivals in claims.items():
-        _settle(ledger, rivals, sheet, people.team(student), untouched)
+        _settle(ledger, rivals, sheet, people.team(student), answered)
     for rivals in claims.values():
         _hold_namesakes(ledger, rivals)
     for fault in faults:
-        _report(ledger, fault, claims, sheet, untouched)
+        _report(ledger, fault, claims, sheet, answered)
     files = tuple(_unless_held(ledger.accounts[id(submission)], ledger.held) for submission in submissions)
     chosen = {student: ledger.chosen[student] for student in people.students if student in ledger.chosen}
     held = {student: ledger.held[student] for student in people.students if student in ledger.held}
@@ -141,10 +141,8 @@ def _as_decided(submission: Submission, decision: Decision, people: People) -> C
     return Claim(submission, students[0], Evidence.DECISION, row=decision.row)
 
 
-def _settle(
-    ledger: _Ledger, claims: list[Claim], sheet: Sheet, team: Team, untouched: Callable[[Submission], bool]
-) -> None:
-    choice = choose(claims, sheet, team, untouched)
+def _settle(ledger: _Ledger, claims: list[Claim], sheet: Sheet, team: Team, answered: Answered) -> None:
+    choice = choose(claims, sheet, team, answered)
     for claim, reason in choice.superseded:
         ledger.enter(claim.submission, "superseded", reason, (claim.student,))
     for claim, reason in choice.disputed:
@@ -176,7 +174,7 @@ def _report(
     fault: Fault,
     claims: Mapping[str, list[Claim]],
     sheet: Sheet,
-    untouched: Callable[[Submission], bool],
+    answered: Answered,
 ) -> None:
     """A file that cannot be marked holds those who have nothing else, and those whose last word it is."""
     file, reason = fault.submission, fault.reason
@@ -190,7 +188,7 @@ def _report(
             others = [claim.submission for claim in rivals]
             beside = file.content.kind != "damaged" and any(other.seen >= file.run for other in others)
             last = not beside and all(is_later(file, other, sheet, team) for other in others)
-            if (last and lateness(sheet, team, file).kept) or untouched(chosen):
+            if (last and lateness(sheet, team, file).kept) or answered(chosen) == set():
                 ledger.hold(student, f"{file.file}: {reason}")
             elif is_later(chosen, file, sheet, team):
                 state = "superseded"

@@ -14,6 +14,8 @@ MAX_CLAIMS = 500
 
 Version = list[Claim]
 """Copies with the same cells. The first has the best evidence and is the earliest of those."""
+Answered = Callable[[Submission], set[str] | None]
+"""The variables that a notebook answers, or None if its sheet is unknown."""
 
 
 @dataclass
@@ -59,9 +61,7 @@ def _name(submission: Submission, sheet: Sheet) -> str:
     return "/".join(path.parts[1:] or path.parts) if path.stem == sheet.name.casefold() else path.name
 
 
-def choose(
-    claims: Sequence[Claim], sheet: Sheet, team: Sequence[str], untouched: Callable[[Submission], bool]
-) -> Choice:
+def choose(claims: Sequence[Claim], sheet: Sheet, team: Sequence[str], answered: Answered) -> Choice:
     choice = Choice()
     if len(claims) > MAX_CLAIMS and not any(claim.row for claim in claims):
         choice.conflict = f"More than {MAX_CLAIMS} notebooks claim {_who(team)}."
@@ -81,14 +81,21 @@ def choose(
 
     decided = [version for version in versions if version[0].row == versions[0][0].row]
     keep(decided, f"overrides/{sheet.name}.owners.csv chooses another file.")
-    if len(versions) > 1:
-        filled = [version for version in versions if not untouched(version[0].submission)]
-        keep(filled or versions[:1], "It is an untouched copy of the sheet.")
+    answers = {id(version): answered(version[0].submission) for version in versions if len(versions) > 1}
+    filled = [version for version in versions if answers.get(id(version)) != set()]
+    keep(filled or versions[:1], "It is an untouched copy of the sheet.")
     weaker = [version for version in versions if version[0].evidence < versions[0][0].evidence]
     versions = versions[: len(versions) - len(weaker)]
     earning = [version for version in versions if lateness(sheet, team, version[0].submission).kept]
     keep(earning, "It came too late to earn points, so an earlier file counts.")
-    newest = [b for b in versions if not any(_replaces(a, b, sheet, team) for a in versions if a is not b)]
+
+    def replaces(a: Version, b: Version) -> bool:
+        # An old download that is given late, and without its worksheet, differs from a new one only in this.
+        own, other = answers[id(a)], answers[id(b)]
+        is_draft = own and other and own < other and b[0].submission.time and not a[0].submission.time
+        return not is_draft and _replaces(a, b, sheet, team)
+
+    newest = [b for b in versions if not any(replaces(a, b) for a in versions if a is not b)]
     keep(newest, "A later file replaces it.")
 
     best = versions[0][0]

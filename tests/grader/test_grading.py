@@ -8,6 +8,7 @@ from school import LECTURE, THIRDS, THREE, School, strip, tree
 
 from generator.errors import BlattwerkError
 from generator.release import generate
+from grader.grading import grade
 from grader.review.cards import card
 from grader.review.desk import Desk
 
@@ -317,3 +318,32 @@ def test_a_file_given_to_a_corrected_id_is_marked_against_the_old_ids_numbers(tm
     desk = Desk(tmp_path, "b")
     shown = card(desk, [desk.standing.slot("t1", V)])
     assert shown.reading and shown.cells.keys() == {f'{V} = "{students["t1"].parts[V].truth}"'}
+
+
+def upload(school, data, name="b.ipynb", day=None, download="d"):
+    """s1's file in a Moodle download, with the worksheet if a day of January 2001 is given."""
+    data = data if isinstance(data, bytes) else json.dumps(data)
+    school.write(f"{download}/Invented s1_101_assignsubmission_file/{name}", data)
+    text = f"Identifier,Full name,Last modified (submission)\n101,Invented s1,2001-01-{day} 10:00\n"
+    worksheet = school.write("ws.csv", text) if day else None
+    return grade(*school.open(), [school.root / download], worksheet=worksheet).results.students["s1"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "days", "expected"),
+    [
+        ({"q1_mse": 1}, (15, None), ("review", 0)),
+        ({"q1_mse": 1}, (15, 14), ("graded", 3)),
+        ({"q1_mse": 1}, (15, 16), ("graded", 0)),
+        ({"q1_mse": 1}, (None, None), ("graded", 0)),
+        ({"q1_mse": 1, V: "38/9"}, (15, None), ("graded", 2)),
+        ({"q1_mean_prediction": "13/3"}, (15, None), ("graded", 1)),
+    ],
+)
+def test_an_undated_file_replaces_a_dated_one_unless_it_looks_like_its_draft(
+    tmp_path, answers, days, expected
+):
+    school = issued(tmp_path)
+    upload(school, school.notebook(q1_mse="14/3", q1_variance="38/9"), day=days[0])
+    result = upload(school, school.notebook(**answers), day=days[1], download="second")
+    assert (result.status, result.points) == expected

@@ -85,9 +85,7 @@ class Desk:
         for student in self.students:
             teams.setdefault((self.sheet.teams and student.team) or student.id, []).append(student.id)
         stamps = {self.stamp(team[0]): tuple(team) for team in teams.values()}
-        result = assign(
-            self.holdings, self.root, self.sheet, self.students, stamps, lambda s: self.answer(s) == "..."
-        )
+        result = assign(self.holdings, self.root, self.sheet, self.students, stamps, self.answered)
         assert [account.file for account in result.files] == [s.file for s in self.holdings.submissions]
         assert not result.chosen.keys() & result.held.keys()
         graded = {(account.file, account.hash) for account in result.files if account.state == "graded"}
@@ -98,6 +96,9 @@ class Desk:
     @staticmethod
     def answer(submission):
         return json.loads(submission.path.read_bytes())["cells"][-1]["source"].partition(" = ")[2]
+
+    def answered(self, submission):
+        return set() if self.answer(submission) == "..." else {"q1_mean"}
 
     def answers(self, result):
         return {student: self.answer(submission) for student, submission in result.chosen.items()}
