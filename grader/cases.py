@@ -15,7 +15,7 @@ from generator.teams import as_issued, changed_teams, departed, former_record, t
 from grader.answers import Finder
 from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
-from grader.late import open_extensions
+from grader.late import Lateness, lateness, open_extensions
 from grader.marker import Case
 from grader.notebook import read_notebook
 from grader.overrides import Override, check_meant, read_overrides
@@ -56,16 +56,12 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         records = {student: record for student, record in records.items() if student.id in enrolled}
         stamps = [history[-1].stamp for record in records.values() for history in record.values()]
         has_time_left = any(student.id in extended for student in records)
-        facts = (
-            members,
-            stamps,
-            file and (file.file, file.hash, file.time, file.time_doubt),
-            held,
-            has_time_left,
-        )
+        timed = assignment.by_hand.get(first) if overrides or held else file
+        late = lateness(sheet, (student.id for student in records), timed) if timed else Lateness()
+        facts = (members, stamps, file and (file.file, file.hash), held, late, has_time_left)
         basis = sha256(repr((facts, sorted(overrides.items()))).encode()).hexdigest()[:16]
         overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
-        cases.append(Case(records, file, held, overrides, has_time_left, basis))
+        cases.append(Case(records, file, held, overrides, late, has_time_left, basis))
     return Cases(cases, _without(assignment, heirs), notices)
 
 

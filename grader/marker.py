@@ -18,7 +18,7 @@ from generator.settings import Sheet
 from generator.storage import write_file
 from grader.feedback import feedback_page
 from grader.intake import Submission
-from grader.late import Lateness, lateness
+from grader.late import Lateness
 from grader.marks import Mark, Note
 from grader.notebook import Notebook, read_notebook
 from grader.overrides import Override
@@ -43,6 +43,7 @@ class Case:
     submission: Submission | None = None
     held: str = ""
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    late: Lateness = field(default_factory=Lateness)
     has_time_left: bool = False  # by an extension
     basis: str = ""  # a hash of the above, as it stands in the records
 
@@ -110,12 +111,11 @@ class Marker:
                     needs_isolation=mark.note is not None and mark.note.is_refusal,
                     override=_decision(override, mark, paper.is_stale(variable)) if override else None,
                 )
-        ids = [student.id for student in case.records]
-        late = lateness(self.layout.sheet, ids, case.submission) if case.submission else Lateness()
+        late = case.late
         kept = hundredths(earned * late.kept) if late.kept < 1 else earned
         status: Status = "graded" if case.submission or case.held or paper.overrides else "missing"
         is_open = any(part.needs_a_person for part in parts.values())
-        reason = late.undecided or (case.held if is_open else "")
+        reason = f"{case.held if is_open else ''} {late.undecided}".strip()
         if not parts:
             reason = "No sheet was issued to this student. Run generate."
         return StudentResult(

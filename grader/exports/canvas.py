@@ -29,9 +29,9 @@ def export_gradebook(
         )
     column = _column(table, sheet, wanted)
     most = _points_possible(table, column)
-    _, assignment = gradebooks.held(course, sheet)
+    _, gathered = gradebooks.held(course, sheet)
     rows = []
-    for row in gradebooks.linked(course, table, assignment, report):
+    for row in gradebooks.linked(course, table, gathered.assignment, report):
         if table.cell(row.number, column).upper() in _EXEMPT:
             report.name("Excused or not assigned in Canvas, left so", row.student.id)
         else:

@@ -13,7 +13,7 @@ from generator.roster import HEADERS, Student
 from generator.rounding import hundredths
 from generator.settings import Sheet
 from generator.tables import Table, defuse
-from grader.cases import gather
+from grader.cases import Cases, gather
 from grader.exports.files import Exported
 from grader.intake import Assignment, Holdings, link_rows, take_in
 from grader.intake.worksheets import Participant, participants
@@ -29,12 +29,12 @@ class Row:
     student: Student
 
 
-def held(course: Course, sheet: Sheet, worksheet: Path | None = None) -> tuple[Holdings, Assignment]:
+def held(course: Course, sheet: Sheet, worksheet: Path | None = None) -> tuple[Holdings, Cases]:
     """Whose each held file is. A `worksheet` is checked against the files and dates them, but is not kept."""
     zone = course.settings.timezone
     holdings = take_in(course.root, sheet.name, (), zone=zone, worksheet=worksheet, dry_run=True)
     issued = require_issued(course.root, sheet.name)
-    return holdings, gather(course, sheet, issued, holdings, None).assignment
+    return holdings, gather(course, sheet, issued, holdings, None)
 
 
 def linked(course: Course, table: Table, assignment: Assignment | None, report: Exported) -> list[Row]:

@@ -14,6 +14,7 @@ from generator.roster import Student, is_canvas
 from generator.settings import LANGUAGES, Sheet
 from generator.storage import write_file
 from generator.tables import Table
+from grader.cases import Cases
 from grader.exports import gradebooks
 from grader.exports.files import (
     Exported,
@@ -26,7 +27,6 @@ from grader.exports.files import (
 )
 from grader.exports.gradebooks import Row
 from grader.intake import Address, Assignment, Holdings, addresses, read_worksheet
-from grader.late import lateness
 from grader.results import Results, StudentResult
 
 _MAXIMUM = ("Maximum Grade", "Bestwertung")
@@ -37,9 +37,10 @@ _MODIFIED = ("Last modified (grade)", "Zuletzt geändert (Bewertung)")
 def export_grades(course: Course, sheet: Sheet, results: Results, worksheet: Path) -> Exported:
     report, table = Exported(), _read(worksheet)
     grade, comment = _grade_column(table), table.column(*_COMMENT)
-    holdings, assignment = gradebooks.held(course, sheet, worksheet)
-    _check_lateness(sheet, results, assignment, worksheet)
-    rows = _not_overtaken(gradebooks.linked(course, table, assignment, report), holdings, results, report)
+    holdings, gathered = gradebooks.held(course, sheet, worksheet)
+    _check_lateness(sheet, results, gathered, worksheet)
+    rows = gradebooks.linked(course, table, gathered.assignment, report)
+    rows = _not_overtaken(rows, holdings, results, report)
     own = _own_comment(course)
     cells: dict[tuple[int, int], str] = {}
     places = {}
@@ -64,9 +65,9 @@ def export_grades(course: Course, sheet: Sheet, results: Results, worksheet: Pat
 def export_feedback(course: Course, sheet: Sheet, results: Results) -> Exported:
     """Without a worksheet, for those whose number the download gave."""
     report = Exported()
-    holdings, assignment = gradebooks.held(course, sheet)
+    holdings, gathered = gradebooks.held(course, sheet)
     places = {}
-    for student, address in _known(course, holdings, assignment, report).items():
+    for student, address in _known(course, holdings, gathered.assignment, report).items():
         if (status := results.students[student.id].status) == "graded":
             places[student] = address
         else:
@@ -78,12 +79,12 @@ def export_feedback(course: Course, sheet: Sheet, results: Results) -> Exported:
 
 def export_sheets(course: Course, sheet: Sheet, worksheet: Path | None) -> Exported:
     report = Exported(notices=release_notices(course, sheet))
-    holdings, assignment = gradebooks.held(course, sheet)
+    holdings, gathered = gradebooks.held(course, sheet)
     if worksheet:
-        rows = gradebooks.linked(course, _read(worksheet), assignment, report)
+        rows = gradebooks.linked(course, _read(worksheet), gathered.assignment, report)
         places = {row.student: _address(row) for row in rows}
     else:
-        places = _known(course, holdings, assignment, report)
+        places = _known(course, holdings, gathered.assignment, report)
     _zip(course, sheet, "sheets", released, places, holdings, report)
     return report
 
@@ -117,16 +118,14 @@ def _maximum(table: Table, row: int) -> tuple[Fraction | None, bool]:
     return most, bool(table.columns("Bewertung")) and not re.search(r"\.\d\d$", text)
 
 
-def _check_lateness(sheet: Sheet, results: Results, assignment: Assignment, worksheet: Path) -> None:
-    teams: dict[int, list[str]] = {}
-    for student, submission in assignment.chosen.items():
-        teams.setdefault(id(submission), []).append(student)
-    for team in teams.values() if sheet.late else ():
-        result, late = results.students[team[0]], lateness(sheet, team, assignment.chosen[team[0]])
+def _check_lateness(sheet: Sheet, results: Results, gathered: Cases, worksheet: Path) -> None:
+    for case in gathered.cases if sheet.late else ():
+        id = next(iter(case.records)).id
+        result, late = results.students[id], case.late
         if result.status == "graded" and (late.undecided or late.days != result.days_late):
             raise BlattwerkError(
                 f"{worksheet.name} has times that the grading did not know, and they change the mark of "
-                f"{team[0]}. Run: blattwerk grade {sheet.name} --worksheet {worksheet}"
+                f"{id}. Run: blattwerk grade {sheet.name} --worksheet {worksheet}"
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from generator.roster import Student
 from generator.settings import Sheet
 from grader.intake.choice import Answered, choose, is_later
 from grader.intake.claims import Claim, Evidence, Fault, examine
+from grader.intake.handwork import by_hand
 from grader.intake.holdings import Holdings, Submission
 from grader.intake.owners import DISCARD, Decision, decided, read_owners
 from grader.intake.people import People
@@ -36,13 +38,15 @@ class Account:
 class Assignment:
     """A student is in `chosen`, or in `held` with the reason why a person is needed, or handed in nothing.
 
-    Those in `resaved` handed in the chosen work again at a time that would cost more.
+    Those in `resaved` handed in the chosen work again at a time that would cost more. `by_hand` has the file
+    whose time counts if a person gives the points.
     """
 
     chosen: dict[str, Submission]
     held: dict[str, str]
     files: tuple[Account, ...]
     resaved: tuple[str, ...] = ()
+    by_hand: dict[str, Submission] = field(default_factory=dict)
 
 
 @dataclass
@@ -80,14 +84,16 @@ def assign(
     """`stamps` gives the ids that each stamp was issued to."""
     people = People(students, holdings.participants, teams=sheet.teams)
     ledger = _Ledger(people)
-    submissions, decisions = _with_decisions(holdings, root, sheet)
+    submissions, decisions, entered = _with_decisions(holdings, root, sheet)
     handed_in = any(not submission.from_release for submission in submissions)
     claims: dict[str, list[Claim]] = {}
     faults: list[Fault] = []
+    discarded: list[tuple[Claim | Fault, int]] = []
     for at, submission in enumerate(submissions):
         decision = decisions.get(at)
         if decision and decision.student == DISCARD:
             ledger.enter(submission, "ignored", f"Discarded in {decision.where}.")
+            discarded.append((examine(submission, sheet.name, people, stamps), decision.row))
             continue
         if decision:
             finding = _as_decided(submission, decision, people)
@@ -108,17 +114,20 @@ def assign(
         _hold_namesakes(ledger, rivals)
     for fault in faults:
         _report(ledger, fault, claims, sheet, answered)
+    kept: list[Claim | Fault] = [*chain.from_iterable(claims.values()), *faults]
+    dating = by_hand(kept, discarded, ledger.chosen, entered, people, sheet)
     files = tuple(_unless_held(ledger.accounts[id(submission)], ledger.held) for submission in submissions)
     chosen = {student: ledger.chosen[student] for student in people.students if student in ledger.chosen}
     held = {student: ledger.held[student] for student in people.students if student in ledger.held}
-    return Assignment(chosen, held, files, tuple(id for id in ledger.resaved if id in chosen))
+    return Assignment(chosen, held, files, tuple(id for id in ledger.resaved if id in chosen), dating)
 
 
 def _with_decisions(
     holdings: Holdings, root: Path, sheet: Sheet
-) -> tuple[list[Submission], dict[int, Decision]]:
-    """The files with the times that a person entered, and by position the last word on whose each is."""
-    submissions, owners = list(holdings.submissions), {}
+) -> tuple[list[Submission], dict[int, Decision], dict[int, int]]:
+    """The files with the times that a person entered, by position the last word on whose each is, and by
+    identity the row of its time."""
+    submissions, owners, entered = list(holdings.submissions), {}, {}
     for decision, at in decided(read_owners(root, sheet.name), submissions):
         if decision.student:
             owners[at] = decision
@@ -128,7 +137,8 @@ def _with_decisions(
             except BlattwerkError as error:
                 raise BlattwerkError(f"{decision.where}: {error}") from error
             submissions[at] = replace(submissions[at], time=time, time_doubt="")
-    return submissions, owners
+            entered[at] = decision.row
+    return submissions, owners, {id(submissions[at]): row for at, row in entered.items()}
 
 
 def _as_decided(submission: Submission, decision: Decision, people: People) -> Claim | Fault:

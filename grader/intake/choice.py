@@ -32,7 +32,7 @@ class Choice:
         """The winner's file. That its download has two times matters only where they give two marks."""
         twins = [each for each in self.later if (each.file, each.hash) == (file.file, file.hash)]
         doubt = max(each.time_doubt for each in (file, *twins)) if self.later else ""
-        return replace(file, time_doubt=doubt) if file.time else file
+        return replace(file, time_doubt=doubt) if file.time and doubt != file.time_doubt else file
 
 
 def is_later(a: Submission, b: Submission, sheet: Sheet, team: Sequence[str]) -> bool:

@@ -347,3 +347,71 @@ def test_an_undated_file_replaces_a_dated_one_unless_it_looks_like_its_draft(
     upload(school, school.notebook(q1_mse="14/3", q1_variance="38/9"), day=days[0])
     result = upload(school, school.notebook(**answers), day=days[1], download="second")
     assert (result.status, result.points) == expected
+
+
+LATE = "due = 2001-01-15\n[late]\nper_day = 0.25\n"
+PDF = b"%PDF-1.4"
+
+
+def by_hand(school, *owners):
+    """Two points for s1, and these rows in owners.csv."""
+    school.write("overrides/b.owners.csv", "\n".join(["file,student,time", *owners]))
+    rows = (f"s1,{name},{2 * (name == V)}\n" for name in school.parts("s1"))
+    school.write("overrides/b.csv", "student,variable,points\n" + "".join(rows))
+    result = school.grade().results.students["s1"]
+    return result.points if result.status == "graded" else result.reason
+
+
+@pytest.mark.parametrize(
+    ("owners", "points"),
+    [
+        ([], 1),
+        (["b.pdf,-,"], 1),
+        (["b.pdf,s1,2001-01-16 10:00"], 1.5),
+        (["b.pdf,-,2001-01-15 10:00"], 2),
+        (["d,-,"], 1),
+    ],
+)
+def test_a_file_marked_by_hand_is_as_late_as_a_notebook(tmp_path, owners, points):
+    school = issued(tmp_path, LATE + THIRDS)
+    upload(school, PDF, "b.pdf", 17)
+    assert by_hand(school, *owners) == points
+
+
+@pytest.mark.parametrize("is_notebook", [False, True])
+def test_a_person_says_which_of_two_times_counts_for_points_given_by_hand(tmp_path, is_notebook):
+    school = issued(tmp_path, LATE + THIRDS)
+    upload(school, school.notebook(q1_mse=1) if is_notebook else PDF, "first", 14)
+    upload(school, PDF + b"more", "b.pdf", 17, "second")
+    assert "owners.csv" in by_hand(school, "b.pdf,-,")
+    assert by_hand(school, "b.pdf,-,2001-01-17 10:00") == 1
+    assert by_hand(school, "b.pdf,-,", "first,,2001-01-14 10:00") == 2
+
+
+def test_a_pdf_that_canvas_calls_late_waits_for_its_time(tmp_path):
+    school = issued(tmp_path, LATE + THIRDS)
+    school.write("roster.csv", "id,name,lms_id\ns1,Invented A,4711\n")
+    school.hand_in(PDF, name := "ainvented_LATE_4711_100_b.pdf")
+    assert "LATE" in by_hand(school, f"{name},-,")
+    assert by_hand(school, f"{name},-,2001-01-16 10:00") == 1.5
+
+
+def test_a_discarded_file_costs_nothing_where_no_points_were_given_by_hand(tmp_path):
+    school = issued(tmp_path, LATE + THIRDS)
+    upload(school, school.notebook(q1_variance="38/9"), day=14)
+    upload(school, PDF, "b.pdf", 17, "second")
+    school.write("overrides/b.owners.csv", "file,student\nb.pdf,-\n")
+    result = school.grade().results.students["s1"]
+    assert (result.status, result.points) == ("graded", 2)
+
+
+@pytest.mark.parametrize("has_notebook", [False, True])
+def test_another_sheets_download_takes_no_points_off(tmp_path, has_notebook):
+    school = issued(tmp_path, LATE + THIRDS)
+    if has_notebook:
+        upload(school, school.notebook(q1_mse=1), day=14)
+    other = json.dumps(school.notebook()).replace('"b"', '"c"').replace("blattwerk: b", "blattwerk: c")
+    school.write("wrong/Invented s1_101_assignsubmission_file/c.pdf", PDF)
+    upload(school, other.encode(), day=22, download="wrong")
+    outcome = by_hand(school, "wrong,-,")
+    assert outcome == 2 if has_notebook else "which time counts" in outcome

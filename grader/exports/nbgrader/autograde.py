@@ -31,7 +31,6 @@ from grader.exports.nbgrader.course import students_there
 from grader.exports.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
 from grader.exports.nbgrader.slots import slots
 from grader.intake import take_in
-from grader.late import Lateness, lateness
 from grader.marker import Case, Marker, Options
 from grader.notebook import read_notebook
 from grader.results import read_results
@@ -91,16 +90,14 @@ class Run:
         student = next(member for member in case.records if member.id == student.id)  # in this sheet's team
         paper, result = self.marker.mark(case)
         if result.status == "review":
-            self.log.warning("%s needs manual grading. %s", id, case.held or result.reason)
-        ids = [member.id for member in case.records]
-        late = lateness(self.sheet, ids, case.submission) if case.submission else Lateness()
+            self.log.warning("%s needs manual grading. %s", id, result.reason or case.held)
         with self._book() as book:
             submission = book.find_submission_notebook(name, name, id)
             answers = gradebook.enter_marks(
                 submission, self.slots, paper, result, read_marked(self.root, name, id)
             )
-            gradebook.enter_penalty(book, submission, late.kept)
-        write_marked(self.root, name, id, Marked(answers, str(late.kept), result.status == "missing"))
+            gradebook.enter_penalty(book, submission, case.late.kept)
+        write_marked(self.root, name, id, Marked(answers, str(case.late.kept), result.status == "missing"))
         file = case.submission if result.file else None
         submitted = read_notebook(file.path.read_bytes(), file.file) if file else None
         heading = Heading.of(self.course, self.sheet, student)

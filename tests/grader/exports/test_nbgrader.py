@@ -108,7 +108,8 @@ def submit_all(school, folder):
         hand_in(folder, id, notebook)
     hand_in(folder, "renamed", right("renamed"), "Abgabe (1).ipynb")
     hand_in(folder, "pdf", b"%PDF-1.7", "b.pdf")
-    hand_in(folder, "late", b"2025-12-02 08:00:00.000000 UTC", "timestamp.txt")
+    for id in ("late", "foreign"):
+        hand_in(folder, id, b"2025-12-02 08:00:00.000000 UTC", "timestamp.txt")
     school.write("overrides/b.csv", f"student,variable,points,comment\noverridden,q1_variance,1.5,{SCRIPT}\n")
 
 
@@ -130,7 +131,7 @@ def week(tmp_path_factory):
     first = exported(folder)
 
     with gradebook(folder) as book:
-        for id in ("late", "hedged"):
+        for id in ("late", "hedged", "foreign"):
             by_hand = book.find_grade("test-q1_variance", "b", "b", id)
             by_hand.manual_score, by_hand.needs_manual_grade = 2, False
         book.db.commit()
@@ -179,6 +180,7 @@ def test_a_resubmission_without_test_cells_replaces_the_whole_teams_old_scores(w
 def test_exporting_and_autograding_again_keeps_submissions_and_manual_grades_which_lateness_reduces(week):
     assert tree(week.folder / "submitted") == week.handed_in
     assert week.second.totals["late"] == (7.5, "graded")
+    assert week.second.totals["foreign"] == (1.5, "review")
 
 
 def test_a_manual_grade_is_flagged_once_the_answer_under_it_has_changed(week):

@@ -1,0 +1,59 @@
+"""Whose time counts for points that a person gives to work which could not be marked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from generator.settings import Sheet
+from grader.intake.claims import Claim, Fault
+from grader.intake.holdings import Submission
+from grader.intake.people import People
+from grader.late import Lateness, lateness
+
+
+def by_hand(
+    kept: Sequence[Claim | Fault],
+    discarded: Sequence[tuple[Claim | Fault, int]],
+    chosen: Mapping[str, Submission],
+    entered: Mapping[int, int],
+    people: People,
+    sheet: Sheet,
+) -> dict[str, Submission]:
+    """By student, the file that dates such points.
+
+    Rows of owners.csv come with the `discarded` files, and by identity for those whose time was `entered`.
+    """
+    mistaken = {row for finding, row in discarded if finding.submission.content.is_foreign(sheet.name)}
+    files: dict[str, list[Submission]] = {}
+    surely_own = set(chosen)
+    for finding, row in (*discarded, *((finding, 0) for finding in kept)):
+        for student in finding.suspects if isinstance(finding, Fault) else (finding.student,):
+            team, file = people.team(student), finding.submission
+            if student in chosen:
+                # Discarding a damaged upload that was marked by hand brings an earlier notebook back.
+                own, other = (lateness(sheet, team, each) for each in (chosen[student], file))
+                is_rival = other.kept < own.kept or other.undecided
+                if not (is_rival and isinstance(finding, Fault) and row and row not in mistaken):
+                    continue
+            files.setdefault(team[0], []).append(file)
+            surely_own.update(() if row in mistaken else team)
+    dating = dict(chosen)
+    for first, found in files.items():
+        team, found = people.team(first), [*found, chosen[first]] if first in chosen else found
+        dating |= dict.fromkeys(team, _counting(found, first in surely_own, entered, sheet, team))
+    return dating
+
+
+def _counting(
+    files: list[Submission], is_sure: bool, entered: Mapping[int, int], sheet: Sheet, team: Sequence[str]
+) -> Submission:
+    """Unless it `is_sure`, the points may be for none of these files."""
+    if decided := [file for file in files if id(file) in entered]:
+        return max(decided, key=lambda file: entered[id(file)])
+    shares = set() if is_sure else {Lateness().kept}
+    for file in files:
+        if (late := lateness(sheet, team, file)).undecided:
+            return file
+        shares.add(late.kept)
+    names = ", ".join(dict.fromkeys(file.file for file in files[-5:]))
+    doubt = f"Nothing says which time counts for points given by hand. The files are: {names}."
+    return replace(files[-1], time_doubt=doubt) if len(shares) > 1 else files[-1]
