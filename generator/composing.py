@@ -32,6 +32,7 @@ class Heading:
     team: str = ""
     due: str = ""
     figure_cache: Path | None = None
+    seconds: tuple[float, ...] = ()
 
     @staticmethod
     def of(course: Course, sheet: Sheet, student: Student) -> "Heading":
@@ -47,6 +48,7 @@ class Heading:
             student.team,
             printing.moment(due, language) if due else "",
             course.root / ".cache" / "figures",
+            (sheet.limits.cell_seconds, sheet.limits.notebook_seconds),
         )
 
 
@@ -70,6 +72,7 @@ def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) ->
         tasks=tasks,
         team=heading.team,
         due=heading.due,
+        seconds=tuple(printing.points(each, language) for each in heading.seconds),
         solved=solved,
         figures=figures,
     )

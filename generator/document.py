@@ -46,5 +46,6 @@ class Document:
     tasks: tuple[Task, ...]
     team: str = ""
     due: str = ""  # printed in the sheet's language
+    seconds: tuple[str, ...] = ()  # how long a cell and a notebook may run when they are marked
     solved: bool = False
     figures: Mapping[str, bytes] = field(default_factory=dict)  # SVG, by the name in ![alt](q3-clouds.svg)

@@ -159,6 +159,7 @@ def _shared_inputs(course: Course, sheet: Sheet, issued: Issued, boxes: bool) ->
         sheet.entries,
         sheet.teams,
         sheet.due,
+        sheet.limits,
         course.settings.title,
         course.settings.language,
     )

@@ -60,6 +60,14 @@ def test_the_cells_that_nbgrader_knows_are_the_same_for_everyone(school):
     assert first[0].source == "q1_mean_prediction = ..."
 
 
+def test_the_notebook_states_the_sheets_present_time_limits(tmp_path):
+    school = School(tmp_path)
+    school.generate()
+    school.set(f"[limits]\ncell_seconds = 2.5\n{THREE}")
+    school.generate()
+    assert "höchstens 2,5 s rechnen, das ganze Notebook 60 s." in load(school).cells[0].source
+
+
 def test_a_figure_is_inside_the_file_and_a_hidden_given_is_not(school):
     notebook = load(school)
     (cell,) = (cell for cell in notebook.cells if "attachments" in cell)
