@@ -15,11 +15,11 @@ from generator.teams import as_issued, changed_teams, departed, former_record, t
 from grader.answers import Finder
 from grader.computing import forms
 from grader.intake import Assignment, Holdings, Submission, assign
+from grader.judged import read_judged
 from grader.late import Lateness, lateness, open_extensions
 from grader.marker import Case
 from grader.notebook import read_notebook
 from grader.overrides import Override, check_meant, read_overrides
-from grader.results import Results
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Cases:
     notices: list[str]
 
 
-def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, before: Results | None) -> Cases:
+def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> Cases:
     layout = Layout(course.library, sheet, issued.entries)
     enrolled = {student.id for student in course.roster}
     for id in sorted(sheet.extensions.keys() - {*enrolled, *issued.students}):
@@ -41,7 +41,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
     owners = issued.stamps()
     assignment = assign(holdings, course.root, sheet, everyone, owners, partial(_answered, layout, issued))
     notices = [*_drift(layout), *changed_teams(course, sheet, students), *_about_times(sheet, assignment)]
-    decided = _decided(course, sheet, issued)
+    decided, judged = _decided(course, sheet, issued), read_judged(course.root, sheet.name)
     cases, extended = [], set(open_extensions(sheet))
     heirs: dict[str | None, str] = {}
     for members in teams(everyone).values():
@@ -60,8 +60,9 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings, bef
         late = lateness(sheet, (student.id for student in records), timed) if timed else Lateness()
         facts = (members, stamps, file and (file.file, file.hash), held, late, has_time_left)
         basis = sha256(repr((facts, sorted(overrides.items()))).encode()).hexdigest()[:16]
-        overrides = {variable: _remembered(each, variable, before) for variable, each in overrides.items()}
-        cases.append(Case(records, file, held, overrides, late, has_time_left, basis))
+        overrides = {variable: judged.complete(variable, each) for variable, each in overrides.items()}
+        replaced = assignment.replaced.get(first)
+        cases.append(Case(records, file, held, overrides, late, has_time_left, basis, replaced))
     return Cases(cases, _without(assignment, heirs), notices)
 
 
@@ -111,16 +112,6 @@ def _without(assignment: Assignment, heirs: Mapping[str | None, str]) -> Assignm
     chosen = {id: file for id, file in assignment.chosen.items() if id not in heirs}
     held = {id: why for id, why in assignment.held.items() if id not in heirs}
     return replace(assignment, chosen=chosen, held=held, files=tuple(files))
-
-
-def _remembered(override: Override, variable: str, before: Results | None) -> Override:
-    """A row typed without its answer is about the answer that stood there when it was first applied."""
-    student = before.students.get(override.student) if before else None
-    part = student.parts.get(variable) if student else None
-    if override.answer is None and part and part.override:
-        is_same = (part.points, part.override.comment) == (float(override.points), override.comment)
-        return replace(override, answer=part.override.answer) if is_same else override
-    return override
 
 
 def _overrides(

@@ -15,6 +15,7 @@ from generator.workers import Progress, silent, spread
 from grader.cases import Cases, gather
 from grader.inputs import inputs_digest
 from grader.intake import take_in
+from grader.judged import record_judged
 from grader.marker import Case, Options, marker
 from grader.publishing import publish
 from grader.results import Change, FileResult, Problem, Results, StudentResult, changes, read_results
@@ -58,7 +59,7 @@ def grade(
             options = _as_before(options, before)
         # Taken first: a file edited during the run must count as new.
         inputs = inputs_digest(course, sheet, solutions=options.solutions)
-        gathered = gather(course, sheet, issued, holdings, before)
+        gathered = gather(course, sheet, issued, holdings)
         marked: dict[str, StudentResult] = {}
         cases = gathered.cases
         if before and only is not None:
@@ -68,6 +69,8 @@ def grade(
         make = partial(marker, course.root, sheet, issued.entries, options)
         for team in spread(make, cases, "Marking", workers, progress):
             marked |= team
+        if not options.dry_run:
+            record_judged(course.root, sheet.name, ((c.overrides, marked[c.first]) for c in cases))
         results = _results(sheet, {student.id: marked[student.id] for student in roster}, gathered, options)
         if len(cases) == len(gathered.cases):
             results.inputs = inputs

@@ -46,6 +46,12 @@ class Case:
     late: Lateness = field(default_factory=Lateness)
     has_time_left: bool = False  # by an extension
     basis: str = ""  # a hash of the above, as it stands in the records
+    replaced: Submission | None = None  # what counted until this run brought another file
+
+    @property
+    def first(self) -> str:
+        """The id of one member, who has the same result as all."""
+        return next(iter(self.records)).id
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,7 @@ class Marker:
 
     def mark(self, case: Case) -> tuple[Paper, StudentResult]:
         """Writes nothing. A notebook that trips the grader neither stops the class nor passes for a zero."""
+        case = self._as_judged(case)
         try:
             paper = self.paper(case)
         except Exception as error:
@@ -79,6 +86,15 @@ class Marker:
             case = replace(case, submission=None, held=reason[:500])
             paper = self.paper(case)
         return paper, self.result(case, paper)
+
+    def _as_judged(self, case: Case) -> Case:
+        """A new row without an answer was written before its author could see the file that came with it."""
+        unbound = {variable: each for variable, each in case.overrides.items() if each.answer is None}
+        if not (unbound and case.replaced):
+            return case
+        marks = self.mark(replace(case, submission=case.replaced, replaced=None))[0].marks
+        bound = {v: replace(each, answer=marks[v].answer.text) for v, each in unbound.items() if v in marks}
+        return replace(case, overrides={**case.overrides, **bound})
 
     def paper(self, case: Case) -> Paper:
         if case.submission:

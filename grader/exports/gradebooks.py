@@ -34,7 +34,7 @@ def held(course: Course, sheet: Sheet, worksheet: Path | None = None) -> tuple[H
     zone = course.settings.timezone
     holdings = take_in(course.root, sheet.name, (), zone=zone, worksheet=worksheet, dry_run=True)
     issued = require_issued(course.root, sheet.name)
-    return holdings, gather(course, sheet, issued, holdings, None)
+    return holdings, gather(course, sheet, issued, holdings)
 
 
 def linked(course: Course, table: Table, assignment: Assignment | None, report: Exported) -> list[Row]:

@@ -120,12 +120,11 @@ def _maximum(table: Table, row: int) -> tuple[Fraction | None, bool]:
 
 def _check_lateness(sheet: Sheet, results: Results, gathered: Cases, worksheet: Path) -> None:
     for case in gathered.cases if sheet.late else ():
-        id = next(iter(case.records)).id
-        result, late = results.students[id], case.late
+        result, late = results.students[case.first], case.late
         if result.status == "graded" and (late.undecided or late.days != result.days_late):
             raise BlattwerkError(
                 f"{worksheet.name} has times that the grading did not know, and they change the mark of "
-                f"{id}. Run: blattwerk grade {sheet.name} --worksheet {worksheet}"
+                f"{case.first}. Run: blattwerk grade {sheet.name} --worksheet {worksheet}"
             )
 
 

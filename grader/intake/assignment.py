@@ -39,7 +39,7 @@ class Assignment:
     """A student is in `chosen`, or in `held` with the reason why a person is needed, or handed in nothing.
 
     Those in `resaved` handed in the chosen work again at a time that would cost more. `by_hand` has the file
-    whose time counts if a person gives the points.
+    whose time counts if a person gives the points, and `replaced` the one that was chosen before this run.
     """
 
     chosen: dict[str, Submission]
@@ -47,6 +47,7 @@ class Assignment:
     files: tuple[Account, ...]
     resaved: tuple[str, ...] = ()
     by_hand: dict[str, Submission] = field(default_factory=dict)
+    replaced: dict[str, Submission] = field(default_factory=dict, compare=False)
 
 
 @dataclass
@@ -108,8 +109,14 @@ def assign(
             ledger.enter(submission, "ignored", "It is a blank sheet from release/.", (finding.student,))
         else:
             claims.setdefault(people.team(finding.student)[0], []).append(finding)
+    replaced = {}
     for student, rivals in claims.items():
         _settle(ledger, rivals, sheet, people.team(student), answered)
+        old = [claim for claim in rivals if claim.submission.run != holdings.run]
+        if 0 < len(old) < len(rivals) and (
+            winner := choose(old, sheet, people.team(student), answered).winner
+        ):
+            replaced[student] = winner.submission
     for rivals in claims.values():
         _hold_namesakes(ledger, rivals)
     for fault in faults:
@@ -119,7 +126,9 @@ def assign(
     files = tuple(_unless_held(ledger.accounts[id(submission)], ledger.held) for submission in submissions)
     chosen = {student: ledger.chosen[student] for student in people.students if student in ledger.chosen}
     held = {student: ledger.held[student] for student in people.students if student in ledger.held}
-    return Assignment(chosen, held, files, tuple(id for id in ledger.resaved if id in chosen), dating)
+    return Assignment(
+        chosen, held, files, tuple(id for id in ledger.resaved if id in chosen), dating, replaced
+    )
 
 
 def _with_decisions(

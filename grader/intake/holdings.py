@@ -57,11 +57,15 @@ class Submission:
 
 @dataclass(frozen=True)
 class Holdings:
-    """Everything held for a sheet, in order of arrival. `zone` is the course's, and is not stored."""
+    """Everything held for a sheet, in order of arrival.
+
+    `zone` is the course's, and `run` that of the files which have just come. Neither is stored.
+    """
 
     submissions: tuple[Submission, ...] = ()
     participants: tuple[Participant, ...] = ()
     zone: str = field(default="UTC", compare=False)
+    run: int = field(default=0, compare=False)
 
 
 def load(folder: Path) -> Holdings:

@@ -49,7 +49,7 @@ def take_in(
     people = {person.key: person for person in (*held.participants, *listed)}
     given = {(file.file, file.hash) for file in files if _identity(file) in arrived}
     submissions = dated(files, people.values(), {person.key for person in listed}, given, run)
-    holdings = Holdings(submissions, tuple(people.values()), zone)
+    holdings = Holdings(submissions, tuple(people.values()), zone, run)
     if not dry_run and (holdings != held or copies.written):
         save(folder, holdings, copies.written)
     return holdings

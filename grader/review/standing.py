@@ -45,7 +45,7 @@ class Slot:
 
     @property
     def judged(self) -> str:
-        """The answer that the override was about. For a row typed without one, the results remember it."""
+        """The answer that the override was about. For a row typed without one, the results show it."""
         if self.override and self.override.answer is not None:
             return self.override.answer
         return self.part.override.answer if self.part.override else self.part.answer

@@ -156,8 +156,31 @@ def test_an_override_survives_regrading_and_is_flagged_when_its_answer_changes(t
     assert "&lt;b&gt;knapp" in school.feedback()
     school.hand_in(school.notebook(q1_variance="38/9"))
     for _ in range(2):
+        shutil.rmtree(tmp_path / "results")
         result = school.grade().results.students["s1"]
         assert (result.status, result.points, result.parts[V].override.stale) == ("review", 1.5, True)
+
+
+def test_a_row_without_an_answer_is_about_what_was_held_when_it_was_written(tmp_path):
+    def override(points, **options):
+        school.write(
+            "overrides/b.csv", typed := f"student;variable;points\r\nS1;Q1_Variance;{points}".encode()
+        )
+        decision = school.grade(**options).results.students["s1"].parts[V].override
+        assert (tmp_path / "overrides/b.csv").read_bytes() == typed
+        return decision.answer, decision.stale
+
+    school = issued(tmp_path)
+    school.hand_in(school.notebook(q1_variance="777"))
+    school.grade()
+    school.hand_in(school.notebook(q1_variance="38/9"))
+    assert override("0,5", dry_run=True) == ("777", True)
+    assert list(tree(tmp_path / "overrides")) == ["b.csv"]
+    assert override("0,5") == override("1/2") == ("777", True)
+    assert override("2") == ("38/9", False)
+    school.write("overrides/b.judged.json", "{")
+    with pytest.raises(BlattwerkError, match=r"b\.judged\.json is damaged"):
+        school.grade()
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,9 @@ from grader.exports.nbgrader.course import students_there
 from grader.exports.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
 from grader.exports.nbgrader.slots import slots
 from grader.intake import take_in
+from grader.judged import record_judged
 from grader.marker import Case, Marker, Options
 from grader.notebook import read_notebook
-from grader.results import read_results
 from grader.running import Runner
 
 
@@ -54,7 +54,7 @@ class Run:
             issued = require_issued(home, name)
             check_ids(course.roster, name, issued.students)
             holdings = take_in(home, name, [submitted], zone=course.settings.timezone)
-            gathered = gather(course, sheet, issued, holdings, read_results(home, name))
+            gathered = gather(course, sheet, issued, holdings)
         for notice in gathered.notices:
             log.warning("%s", notice)
         for file in gathered.assignment.files:
@@ -89,6 +89,8 @@ class Run:
         case = self.cases.get(student.id) or Case({student: {}}, held="Not in the roster.")
         student = next(member for member in case.records if member.id == student.id)  # in this sheet's team
         paper, result = self.marker.mark(case)
+        with self.course.lock():
+            record_judged(self.course.root, name, [(case.overrides, result)])
         if result.status == "review":
             self.log.warning("%s needs manual grading. %s", id, result.reason or case.held)
         with self._book() as book:

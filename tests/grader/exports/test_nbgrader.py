@@ -110,7 +110,8 @@ def submit_all(school, folder):
     hand_in(folder, "pdf", b"%PDF-1.7", "b.pdf")
     for id in ("late", "foreign"):
         hand_in(folder, id, b"2025-12-02 08:00:00.000000 UTC", "timestamp.txt")
-    school.write("overrides/b.csv", f"student,variable,points,comment\noverridden,q1_variance,1.5,{SCRIPT}\n")
+    rows = f"overridden,q1_variance,1.5,{SCRIPT}\nwrong,q1_mean_prediction,0,\n"
+    school.write("overrides/b.csv", f"student,variable,points,comment\n{rows}")
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +145,7 @@ def week(tmp_path_factory):
             new_cell(f"My working {SCRIPT}", "markdown"),
         ),
     )
+    hand_in(folder, "wrong", school.notebook("wrong", q1_mean_prediction=78))
     again = school.notebook("right", q1_variance="19/3")
     again["cells"] = [c for c in again["cells"] if not c["metadata"].get("nbgrader", {}).get("grade")]
     hand_in(folder, "right", again)
@@ -185,6 +187,9 @@ def test_exporting_and_autograding_again_keeps_submissions_and_manual_grades_whi
 
 def test_a_manual_grade_is_flagged_once_the_answer_under_it_has_changed(week):
     assert week.second.totals["hedged"] == (2, "review")
+    assert week.second.totals["wrong"] == (0, "review")
+    judged = json.loads((week.school.root / "overrides/b.judged.json").read_bytes())["students"]
+    assert judged["wrong"]["q1_mean_prediction"]["answer"] == "77"
 
 
 def test_the_marked_notebooks_and_the_master_are_valid_for_nbgrader(week):
