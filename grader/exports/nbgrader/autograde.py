@@ -63,6 +63,10 @@ class Run:
         layout, runner = Layout(course.library, sheet, issued.entries), Runner(isolated=not link.unisolated)
         weakref.finalize(self, runner.close)  # nbgrader does not say when it is done.
         self.marker = Marker(course, layout, runner, Options(unisolated=link.unisolated))
+        # For the whole class at once: its files were all taken in, whoever is asked for.
+        new = [case for case in gathered.cases if any(o.answer is None for o in case.overrides.values())]
+        with course.lock():
+            record_judged(home, name, ((case.overrides, self.marker.mark(case)[1]) for case in new))
         self.slots = slots(layout)
         self.students = students_there(course, submitted)
         self.cases = {student.id: case for case in gathered.cases for student in case.records}
@@ -89,8 +93,6 @@ class Run:
         case = self.cases.get(student.id) or Case({student: {}}, held="Not in the roster.")
         student = next(member for member in case.records if member.id == student.id)  # in this sheet's team
         paper, result = self.marker.mark(case)
-        with self.course.lock():
-            record_judged(self.course.root, name, [(case.overrides, result)])
         if result.status == "review":
             self.log.warning("%s needs manual grading. %s", id, result.reason or case.held)
         with self._book() as book:
