@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from unicodedata import normalize
 
 from generator.dates import MONTHS
 from generator.errors import BlattwerkError
@@ -39,7 +40,7 @@ class Override:
 
     def is_about(self, answer: str) -> bool:
         """Whether this is still the answer that was judged, even if a spreadsheet made a date of 8/3."""
-        if self.answer is None or self.answer.split() == answer.split():
+        if self.answer is None or normalize("NFC", self.answer).split() == normalize("NFC", answer).split():
             return True
         fraction = re.fullmatch(r"(\d\d?) ?[/.] ?(\d\d?)", answer.strip())
         return bool(fraction and sorted(map(int, fraction.groups())) == _day_and_month(self.answer))
@@ -181,22 +182,25 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
                 f"{table.where(row)}: a spreadsheet has made the date '{meant}' of what the student meant. "
                 "Type it again with a leading apostrophe: '8/3"
             )
-        before = _before_comment(cells, columns) if table.separator == "," else ""
-        if before.lstrip("-").isdigit() and (after := cells["comment"]).isdigit():
-            raise BlattwerkError(
-                f"{table.where(row)}: '{before},{after}' could be one number or two cells. "
-                f"Write {before}.{after} for the number, or {before},'{after} for two cells."
-            )
+        _check_commas(table, row, columns)
         value = Fraction(points.replace(",", "."))
         judged = answer if cells["answer"].strip() else None
         overrides[row] = Override(find(student), variable, value, comment, judged, meant)
     return overrides
 
 
-def _before_comment(cells: Mapping[str, str], columns: Mapping[str, int | None]) -> str:
-    """The number whose decimals an unquoted comma would push into the comment."""
-    left = (columns["comment"] or 0) - 1
-    return next((unprotect(cells[field]) for field in ("points", "meant") if columns[field] == left), "")
+def _check_commas(table: Table, row: int, columns: Mapping[str, int | None]) -> None:
+    """An unquoted comma pushes a number's decimals into the next cell, where they could pass for its own."""
+    for at in (columns["meant"], columns["points"]):
+        if at is None or table.separator != ",":
+            continue
+        before, after = unprotect(table.cell(row, at)), table.cell(row, at + 1)
+        is_open = at + 1 in (columns["comment"], columns["meant"]) or not table.cell(table.header, at + 1)
+        if is_open and before.lstrip("-").isdigit() and after.isdigit():
+            raise BlattwerkError(
+                f"{table.where(row)}: '{before},{after}' could be one number or two cells. "
+                f"Write {before}.{after} for the number, or {before},'{after} for two cells."
+            )
 
 
 def _cells(override: Override, table: Table) -> dict[str, str]:
@@ -218,5 +222,5 @@ def _cells(override: Override, table: Table) -> dict[str, str]:
         "answer": "" if override.answer is None else protect(override.answer) or "'",
     }
     if override.meant or table.columns(*_HEADERS["meant"]):
-        cells["meant"] = protect(override.meant)
+        cells["meant"] = text(override.meant)
     return cells

@@ -23,7 +23,7 @@ def bias2(school, cells):
 
 @pytest.mark.parametrize(
     ("cells", "verdict"),
-    [("4.5", "follow_through"), ('"4,5"', "follow_through"), ("'9/2", "follow_through"), ("3", "wrong")],
+    [("4.5", "follow_through"), ('"4,5"', "follow_through"), ("'9/2", "follow_through"), ("'3", "wrong")],
 )
 def test_a_later_part_follows_from_the_value_that_was_meant(school, cells, verdict):
     assert bias2(school, cells) == verdict
@@ -39,6 +39,7 @@ def test_it_lapses_when_the_answer_changes(school):
     ("cells", "message"),
     [
         ("4,5", "one number or two cells"),
+        ("5", "'0,5' could be one number or two cells"),
         ("2027-02-09", "has made the date"),
         ("09. Feb", "has made the date"),
         ("4 oder 5", "q1_mean_prediction of s1: '4 oder 5' cannot be read"),

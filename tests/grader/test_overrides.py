@@ -106,3 +106,20 @@ def test_whatever_is_set_reads_back_exactly(decisions):
         for override in overrides:
             set_overrides(Path(folder), "b", [override])
         assert list(read_overrides(Path(folder), "b").values()) == overrides
+
+
+@pytest.mark.parametrize(("headers", "cells"), [("meant", "1,5"), ("", "1,5"), ("meant,", "0.5,1,5")])
+def test_decimals_after_an_unquoted_comma_never_pass_for_another_cell(tmp_path, headers, cells):
+    write(tmp_path, f"student,variable,points,{headers}\ns1,q1,{cells}\n")
+    with pytest.raises(BlattwerkError, match="'1,5' could be one number or two cells"):
+        read_overrides(tmp_path, "b")
+
+
+def test_a_whole_number_that_was_meant_is_written_so_that_it_reads_back(tmp_path):
+    write(tmp_path, "student,variable,points,meant\n")
+    set_overrides(tmp_path, "b", [override := Override("s1", "q1", Fraction(1), meant="5")])
+    assert list(read_overrides(tmp_path, "b").values()) == [override]
+
+
+def test_an_answer_is_the_same_in_either_spelling_of_an_umlaut():
+    assert Override("s1", "q1", Fraction(1), answer="fu\u0308nf").is_about("fünf")
