@@ -40,6 +40,16 @@ def test_a_time_decides_lateness_and_leaves_the_owner_alone(school, visitor):
     assert (student["days_late"], student["points"]) == (1, 1.5)
 
 
+def test_a_damaged_file_can_be_dated_but_given_to_nobody(school, visitor):
+    page = visitor.get(address := visitor.file("broken"))
+    assert ('id="time"' in page, 'id="owner"' in page) == (True, False)
+    visitor.form(address)(action="date", time="16.01.2027 10:00")
+    visitor.form("/answers/student/q1_variance?at=s6")(points="2")
+    visitor.form(address)(action="discard")
+    student = school.caught_up()["s6"]
+    assert (student["days_late"], student["points"]) == (1, 1.5)
+
+
 def test_a_problem_file_downloads_unchanged_and_is_never_shown_as_a_page(school, visitor):
     with visitor.client.get(f"{visitor.file('broken')}/download") as response:
         assert response.data == (school.root / "inbox" / "broken.ipynb").read_bytes()
