@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import pytest
 import quiz
-from school import LECTURE, School, blattwerk, strip
+from school import LECTURE, School, blattwerk, messages, strip
 
 
 def works(*arguments, cwd):
@@ -19,7 +19,7 @@ def works(*arguments, cwd):
 
 def refused(*arguments, cwd):
     run = blattwerk(*arguments, cwd=cwd)
-    assert (run.returncode, run.stderr.count("\n"), run.stdout) == (2, 1, ""), run.stderr
+    assert (run.returncode, len(messages(run.stderr)), run.stdout) == (2, 1, ""), run.stderr
     return run.stderr
 
 

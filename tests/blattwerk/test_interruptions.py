@@ -9,7 +9,7 @@ import sys
 import time
 
 import pytest
-from school import School, blattwerk, tree
+from school import School, blattwerk, messages, tree
 
 from blattwerk.simulation import simulate_class
 from generator.issued import read_issued
@@ -86,7 +86,8 @@ def test_ctrl_c_gets_one_message(courses, tmp_path, command):
     with start(command, root, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         wait_for_files(process, root, command, 3)
         process.send_signal(signal.SIGINT)
-        assert process.stderr.read().strip().startswith("Interrupted.")
+        (message,) = messages(process.stderr.read())
+        assert message.startswith("Interrupted.")
     assert process.returncode == 130
     finishes(root, command, expected)
 
@@ -100,7 +101,7 @@ def test_running_out_of_space_gets_one_message_and_damages_nothing(courses, tmp_
     root = shutil.copytree(before, tmp_path / "course")
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))}
     run = blattwerk(*COMMANDS[command], cwd=root, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}, **limit)
-    assert (run.returncode, run.stderr.count("\n"), "File too large" in run.stderr) == (2, 1, True), (
+    assert (run.returncode, len(messages(run.stderr)), "File too large" in run.stderr) == (2, 1, True), (
         run.stderr
     )
     finishes(root, command, expected)

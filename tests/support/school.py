@@ -1,6 +1,7 @@
 """A course in a temporary folder, with invented students, used as its people would use it."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -29,6 +30,12 @@ THREE = "".join(
 def blattwerk(*arguments, cwd, **options):
     command = [sys.executable, "-m", "blattwerk", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+
+def messages(stderr):
+    """Its lines without progress, which only a slow machine prints."""
+    lines = filter(None, stderr.splitlines())
+    return [line for line in lines if not re.fullmatch(r"[A-Z][\w ]+: \d+( of \d+)?", line)]
 
 
 def tree(folder):
