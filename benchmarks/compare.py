@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from harness import SHEET, Cost, hand_in, machine, make_course, measure, row
 
 OURS, THEIRS = (100, 1100), (2, 14)  # class sizes; their students are the first of ours
+THEIR_NOTEBOOKS = (2, 100)  # with fewer, the cost of a notebook drowns in that of starting nbgrader
 CORES = ("one", "all")
 
 # What an nbgrader user would write as hidden tests: each truth, from the givens of the student's data cell.
@@ -158,7 +159,7 @@ def jobs(bench: Bench) -> Iterator[tuple[str, float, int]]:
     }
     for (job, (ours, theirs, target)), cores in product(pairs.items(), CORES):
         own, own_cells = further(ours, OURS, cores)
-        other, other_cells = further(theirs, THEIRS, cores)
+        other, other_cells = further(theirs, THEIR_NOTEBOOKS if job == "Notebooks" else THEIRS, cores)
         row(job, cores, *own_cells, *other_cells, f"{other / own:.0f}×")
         if cores == "one":
             yield job, other / own, target
@@ -176,7 +177,7 @@ def jobs(bench: Bench) -> Iterator[tuple[str, float, int]]:
 def main() -> int:
     print(f"{machine()}\n")
     ours = ("Blattwerk: a further student", f"{OURS[1]:,} students", "Peak")
-    row("Job", "Cores", *ours, "Other: a further student", f"{THEIRS[1]} students", "Peak", "Faster")
+    row("Job", "Cores", *ours, "Other: a further student", "Its large class", "Peak", "Faster")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch))
