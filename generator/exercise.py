@@ -48,6 +48,11 @@ class Part:
     routes: list[Definition] = field(default_factory=list)
 
     @property
+    def ways(self) -> tuple[Definition, ...]:
+        """Every right way to the result: the part's own function, then its routes."""
+        return (self.definition, *self.routes)
+
+    @property
     def name(self) -> str:
         return self.definition.name
 

@@ -224,7 +224,9 @@ def _defined(cell: Sequence[Statement], names: Sequence[str]) -> set[str]:
             defined.add(current)
         elif not header and (broken := re.match(r"def\s+(\w+)", statement.text)) and broken[1] in names:
             defined.add(broken[1])
-        elif statement.target in names and not is_blank(statement):
+        elif statement.target and statement.target in names and not is_blank(statement):
             # `q1_f = f` hands in f, and so does `q1_f = f(example)` from a student who tried it out.
-            defined |= set() if statement.value.partition("(")[0].strip() in names else {statement.target}
+            handed_in = statement.value.partition("(")[0].strip()
+            if handed_in not in names:
+                defined.add(statement.target)
     return defined

@@ -140,8 +140,7 @@ def _targets(
 def _followed(
     variant: Variant, part: Part, earlier: Mapping[str, Carried], written: str | None, follow: Fraction
 ) -> Iterator[Target]:
-    ways = (part.definition, *part.routes)
-    results = [each for way in ways for each in worked(variant, part, way, earlier, written)]
+    results = [each for way in part.ways for each in worked(variant, part, way, earlier, written)]
     yield from (Target(value, "correct", FULL) for value, is_sound in results if is_sound)
     yield from (Target(value, "follow_through", follow) for value, is_sound in results if not is_sound)
 

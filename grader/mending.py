@@ -37,8 +37,7 @@ def _carries_on(cell: Cell, below: Cell) -> bool:
 
 def _last_answer(cell: Cell) -> str:
     statements = split(cell.source) if re.search(r"q\d+_", cell.source) else []
-    is_answer = statements and re.match(r"q\d+_", statements[-1].target or "")
-    return statements[-1].value if is_answer else ""
+    return statements[-1].value if statements and statements[-1].is_answer else ""
 
 
 def _as_code(cell: Cell) -> Cell:

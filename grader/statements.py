@@ -32,6 +32,10 @@ class Statement:
     value: str = ""
     is_wrapped: bool = False  # over lines that Python would not join
 
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.value and re.match(r"q\d+_", self.target or ""))
+
 
 @lru_cache(maxsize=1024)
 def split(source: str) -> list[Statement]:
@@ -73,9 +77,8 @@ def _unwrapped(lines: list[Statement]) -> list[Statement]:
     groups: list[list[Statement]] = []
     for line in lines:
         first, last = (groups[-1][0], groups[-1][-1]) if groups else (line, line)
-        is_answer = groups and first.value and re.match(r"q\d+_", first.target or "")
         is_broken = line.text[0] in OPERATORS or last.text[-1] in f"{OPERATORS},"
-        if is_answer and is_broken and not re.search(r"q\d+_\w+\s*=", line.text):
+        if groups and first.is_answer and is_broken and not re.search(r"q\d+_\w+\s*=", line.text):
             groups[-1].append(line)
         else:
             groups.append([line])

@@ -59,7 +59,7 @@ def card(desk: Desk, slots: Sequence[Slot]) -> Card | None:
         cells.setdefault(_cell(desk, slot, item), []).append(slot)
     before = [item.variables[each.name] for each in item.parts[: item.parts.index(part)]]
     mistake = first.part.mistake
-    needs = (item.variant.needs(each, way) for each in item.parts for way in (each.definition, *each.routes))
+    needs = (item.variant.needs(each, way) for each in item.parts for way in each.ways)
     return Card(
         document=document,
         task=task,
