@@ -33,6 +33,7 @@ from blattwerk.grader.grading.marker import Marker, Options
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.notebooks.parsing import read_notebook
 from blattwerk.grader.overrides.judged import record_judged
+from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.platforms.nbgrader import gradebook, notebooks
 from blattwerk.grader.platforms.nbgrader.course import students_there
 from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
@@ -56,6 +57,7 @@ class Run:
         with course.lock():
             issued = require_issued(home, name)
             check_ids(course.roster, name, issued.students)
+            upgrade_overrides(home, name)
             holdings = take_in(home, name, [submitted], zone=course.settings.timezone, due=sheet.due)
             gathered = gather(course, sheet, issued, holdings)
         for notice in gathered.notices:

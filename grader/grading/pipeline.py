@@ -20,6 +20,7 @@ from blattwerk.grader.grading.marker import Options, marker
 from blattwerk.grader.grading.releasing import solutions_wait
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.overrides.judged import record_judged
+from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.reports.publishing import publish
 from blattwerk.grader.results import (
     FileResult,
@@ -61,6 +62,8 @@ def grade(
         before = read_results(course.root, sheet.name)  # first, since reading them needs room
         issued = require_issued(course.root, sheet.name)
         check_ids(course.roster, sheet.name, issued.students)
+        if not options.dry_run:
+            upgrade_overrides(course.root, sheet.name)
         holdings = take_in(
             course.root,
             sheet.name,

@@ -1,19 +1,20 @@
 """overrides/SHEET.csv: the points that a person decided, and the answer they were decided for."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.mangling import day_and_month, id_finder
-from blattwerk.files.storage import read_text, write_file
+from blattwerk.files.storage import write_file, write_record
 from blattwerk.files.tables import Table, protect, unprotect
+from blattwerk.grader.overrides.commas import Columns, Past, before_own_digits, with_commas_checked
 from blattwerk.grader.overrides.editing import edited, read_decisions
+from blattwerk.grader.overrides.judged import Judged
 from blattwerk.grader.overrides.override import Key, Override
 
 _HEADERS = {
@@ -27,8 +28,6 @@ _HEADERS = {
 }
 _NEEDED = ("student", "variable", "points")
 _POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
-_DECIMALS = re.compile(r"\d+(?!\d|[.,/]\d)")  # at the start of a comment, but not of 4.5 or 9/2
-_DECIMALS_AS_MEANT = re.compile(r"\d+($| +[^\W\d]{2})")  # `2*x` and `2 x` are values
 
 
 def read_overrides(root: Path, sheet: str, students: Collection[str] = ()) -> dict[Key, Override]:
@@ -56,7 +55,8 @@ def set_overrides(
         key = (old.student, old.variable)
         if key in new and rows.setdefault(key, row) != row:
             repeated.add(row)
-    changes = [(rows.get(key), _cells(override, table)) for key, override in new.items()]
+    crowded = before_own_digits(table, _columns(table))
+    changes = [(rows.get(key), _cells(each, table, rows.get(key) in crowded)) for key, each in new.items()]
     write_file(paths.overrides_file(root, sheet), edited(table, _HEADERS, changes, repeated), durable=True)
 
 
@@ -67,16 +67,38 @@ def remove_overrides(root: Path, sheet: str, keys: Iterable[Key], students: Coll
         write_file(paths.overrides_file(root, sheet), edited(table, _HEADERS, [], rows), durable=True)
 
 
+def upgrade_overrides(root: Path, sheet: str) -> None:
+    """Save the rows unmistakably that only the sheet's past tells from a decimal comma, since grading
+    replaces that past. The caller holds the course's lock."""
+    past = Past(root, sheet)
+    with suppress(BlattwerkError):  # Files are taken in first. Reading the overrides then says what is wrong.
+        table = _as_saved(root, sheet)
+        table, is_inherited = with_commas_checked(table, _columns(table), past)
+        if is_inherited:
+            write_file(past.table, table.filled({}), durable=True)
+        if past.table.exists() and past.is_restored:
+            write_record(paths.judged_file(root, sheet), Judged())
+
+
 def _read(root: Path, sheet: str) -> Table:
-    table = read_decisions(path := paths.overrides_file(root, sheet), _HEADERS)
+    table = _as_saved(root, sheet)
+    return with_commas_checked(table, _columns(table), Past(root, sheet))[0]
+
+
+def _as_saved(root: Path, sheet: str) -> Table:
+    table = read_decisions(paths.overrides_file(root, sheet), _HEADERS)
     for field in _NEEDED:
         if table.headers and table.column(*_HEADERS[field]) is None:
             raise BlattwerkError(f"{table.name} has no column '{field}'. It needs: {','.join(_NEEDED)}.")
-    return _with_commas_checked(table, path) if table.separator == "," else table
+    return table
+
+
+def _columns(table: Table) -> Columns:
+    return {field: table.column(*names) for field, names in _HEADERS.items()}
 
 
 def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
-    columns = {field: table.column(*names) for field, names in _HEADERS.items()}
+    columns = _columns(table)
     find = id_finder(students)
     overrides = {}
     for row in table.body():
@@ -101,40 +123,7 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
     return overrides
 
 
-def _with_commas_checked(table: Table, path: Path) -> Table:
-    """Refuse a row in which a decimal comma may have pushed a number's decimals into the next cell.
-
-    Digits that surely begin a cell of their own get an apostrophe, so that they stay sure once saved again.
-    """
-    columns = {field: table.column(*names) for field, names in _HEADERS.items()}
-    rows, source = list(table.rows), cache(lambda: read_text(path))
-    for row, at in _digits_after_a_number(table, columns):
-        before, after = unprotect(table.cell(row, at)), table.cell(row, at + 1)
-        # Version 0.1 wrote `1,2 slips` as it is, always with the answer and never with a name.
-        is_from_page = table.cell(row, columns["answer"]) and not table.cell(row, columns["by"])
-        if after.isdigit() or (not is_from_page and f"{before},{after}" in source()):
-            raise BlattwerkError(
-                f"{table.where(row)}: '{before},{after[:40]}' could be one number or two cells. "
-                f"Write {before}.{re.split(r'[^0-9]', after)[0]} for the number, with a comma before any "
-                f"comment, or {before},'{after[:40]} for two cells."
-            )
-        rows[row] = (*rows[row][: at + 1], f"'{after}", *rows[row][at + 2 :])
-    return replace(table, rows=tuple(rows))
-
-
-def _digits_after_a_number(table: Table, columns: Mapping[str, int | None]) -> Iterator[tuple[int, int]]:
-    """The row and column of each whole number whose next cell could begin with its decimals."""
-    free = (columns["comment"], columns["meant"], columns["by"])
-    for at in (columns["meant"], columns["points"]):
-        if at is not None and (at + 1 in free or not table.cell(table.header, at + 1)):
-            decimals = _DECIMALS_AS_MEANT if at + 1 == columns["meant"] else _DECIMALS
-            for row in table.body():
-                is_whole = unprotect(table.cell(row, at)).lstrip("+-").isdigit()
-                if is_whole and decimals.match(table.cell(row, at + 1)):
-                    yield row, at
-
-
-def _cells(override: Override, table: Table) -> dict[str, str]:
+def _cells(override: Override, table: Table, is_before_digits: bool) -> dict[str, str]:
     def text(value: str) -> str:
         # Digits after the points would read as their decimals.
         return f"'{value}" if value[:1].isdigit() else protect(value)
@@ -142,6 +131,8 @@ def _cells(override: Override, table: Table) -> dict[str, str]:
     decimal = f"{Decimal(override.points.numerator) / override.points.denominator:f}"
     if table.separator == ";":  # Such a spreadsheet would make the first of May of 1.5.
         decimal = decimal.replace(".", ",")
+    elif decimal.isdigit() and is_before_digits:  # They would read as its decimals.
+        decimal += ".0"
     points = decimal if _POINTS.fullmatch(decimal) else f"'{override.points}"
     if not _POINTS.fullmatch(unprotect(points)):
         raise BlattwerkError(f"The points for {override.variable} must be a number of 0 or more.")

@@ -49,6 +49,7 @@ def test_no_file_or_an_empty_one_holds_no_overrides(tmp_path):
         ("s1,q1,,good", "row 2: the points"),
         ("s1,q1,1,5,good", "row 2: '1,5' could be one number or two cells"),
         ("s1,q1,1,5 gut gemacht", "row 2: '1,5 gut gemacht' could be one number or two cells"),
+        ("s1,q1,1,5 gut,8/3", "row 2: '1,5 gut' could be one number or two cells"),
         ("s1,q1,0,25P.,", "Write 0.25 for the number"),
         (",q1,1", "row 2 needs both"),
     ],
@@ -112,7 +113,20 @@ def test_whatever_is_set_reads_back_exactly(decisions):
         assert list(read_overrides(Path(folder), "b").values()) == overrides
 
 
-@pytest.mark.parametrize(("headers", "cells"), [("meant", "1,5"), ("", "1,5"), ("meant,", "0.5,1,5")])
+@pytest.mark.parametrize(
+    ("headers", "cells"),
+    [
+        ("meant", "1,5"),
+        ("", "1,5"),
+        ("meant,", "0.5,1,5"),
+        ("by,answer", "1,5,8/3"),
+        ("note", "1,5"),
+        ("note,answer", "1,5,8/3"),
+        ("meant,note", "0.5,1,5"),
+        ("most,comment", "1,5,2,\ns2,q1,0.5,2,"),
+        ("most", "1,5\ns2,q1,0.5,"),
+    ],
+)
 def test_decimals_after_an_unquoted_comma_never_pass_for_another_cell(tmp_path, headers, cells):
     write(tmp_path, f"student,variable,points,{headers}\ns1,q1,{cells}\n")
     with pytest.raises(BlattwerkError, match="'1,5' could be one number or two cells"):
@@ -129,9 +143,7 @@ def test_an_answer_is_the_same_in_either_spelling_of_an_umlaut():
     assert Override("s1", "q1", Fraction(1), answer="fu\u0308nf").is_about("fünf")
 
 
-@pytest.mark.parametrize(
-    "cells", ['1,"2 Fehler",', "1,'2 Fehler,", "1, 2 Fehler,", "1,2 Fehler,as version 0.1 wrote it"]
-)
+@pytest.mark.parametrize("cells", ['1,"2 Fehler",', "1,'2 Fehler,", "1, 2 Fehler,"])
 def test_a_comment_that_surely_begins_with_a_number_stays_readable_when_the_table_is_saved(tmp_path, cells):
     write(tmp_path, f"student,variable,points,comment,answer\ns1,q1,{cells}\n")
     set_overrides(tmp_path, "b", [Override("s2", "q1", Fraction(1), "3 Fehler", "x", by="Invented TA")])
@@ -140,3 +152,11 @@ def test_a_comment_that_surely_begins_with_a_number_stays_readable_when_the_tabl
         (1, "2 Fehler", ""),
         (1, "3 Fehler", "Invented TA"),
     ]
+
+
+@pytest.mark.parametrize("own", ["2027-01-15", "15.01.2027", "10:30", "4711", "AB", "2"])
+def test_an_own_column_after_the_points_stays_as_it_is_and_readable(tmp_path, own):
+    path = write(tmp_path, f"student,variable,points,own\ns1,q1,1,{own}\ns2,q1,0.5,{own}\n")
+    set_overrides(tmp_path, "b", [Override("s2", "q1", Fraction(2)), Override("s3", "q1", Fraction(0))])
+    assert [row.points for row in read_overrides(tmp_path, "b").values()] == [1, 2, 0]
+    assert [line.split(",")[3] for line in path.read_text().splitlines()] == ["own", own, own, ""]
