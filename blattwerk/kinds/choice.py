@@ -14,7 +14,7 @@ from blattwerk.kinds.base.offering import MAX_OPTIONS, Offering, lettered
 from blattwerk.kinds.base.option_words import in_sentence
 from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.typed.source import is_python
 from blattwerk.maths.values import Value
 
@@ -55,12 +55,11 @@ class Choice(Offering):
         return None if isinstance(value, str | frozenset) else "must be one of the keys."
 
     def read(self, answer: Answer) -> Ticks | None:
-        if not answer.text.strip(" \t\r\n.…?_/-–"):
-            return None
-        keys = read_choice(answer.text, self.keys, self.wording)
-        if keys is not None:
+        # An option's own wording may be "keine Angabe", so it is looked for first.
+        has_words = any(map(str.isalnum, answer.text)) or not is_blank(answer.text)
+        if has_words and (keys := read_choice(answer.text, self.keys, self.wording)) is not None:
             return self._ticks(keys)
-        if gives_up(answer.text):
+        if is_blank(answer.text):
             return None
         candidates = in_sentence(answer.text, self.keys, self.wording).candidates
         readings = None if candidates is None else [self._ticks(frozenset([key])) for key in candidates]

@@ -1,7 +1,7 @@
 """A number: real, complex or infinite, perhaps with a unit, exact or rounded by the part's precision."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
@@ -117,11 +117,15 @@ class Number(Scalar):
         return self._parse_count(text) if self.count else super()._parse(text)
 
     def _parse_count(self, text: str) -> typed.Reading | None:
+        """A count may be given as a lower bound, or as the end of a chain that rounds up or down."""
         try:
             reading = super()._parse(text)
         except typed.Unreadable as error:
             if error.is_minimum and self.smallest:
                 return cast(typed.Reading, error.likely)
+            chain: Sequence[typed.Reading] = error.readings or ()
+            if error.reason == "chain" and _ends_in_a_neighbour(chain):
+                return chain[-1]
             raise
         # In 112,94 ≈ 113 the whole number is the answer.
         rounded = (rival for why, rival in (reading.rivals if reading else ()) if why == "chain")
@@ -327,6 +331,14 @@ def _slips(value: sympy.Expr, is_count: bool) -> list[sympy.Expr]:
     if is_count or not value:
         return [value + step for step in (-2, -1, 1, 2) if value + step > 0] or [value + 1]
     return [value * tenths / 10 for tenths in (5, 6, 7, 8, 12, 13, 14, 15, 20)]
+
+
+def _ends_in_a_neighbour(chain: Sequence[typed.Reading]) -> bool:
+    """Whether the last member is the whole number just above or below all others, as in 17,33 ≈ 18."""
+    numbers = [each.meaning.number for each in chain if each.meaning.number is not None]
+    if not numbers or len(numbers) < len(chain) or not chain[-1].meaning.is_integer:
+        return False
+    return all(abs(each - numbers[-1]) < 1 for each in numbers)
 
 
 def _shows_working(reading: Reading) -> bool:

@@ -14,7 +14,8 @@ from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
 from blattwerk.kinds.base.offering import MAX_OPTIONS, Offering, lettered
 from blattwerk.kinds.base.screening import require_commitment
 from blattwerk.maths.computed import Data, Unordered, spelt
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
+from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.values import Value
 
 MAX_CHARACTERS = 2000
@@ -22,6 +23,7 @@ MAX_CHARACTERS = 2000
 _SEPARATOR = re.compile(r"\\(?:to|rightarrow|Rightarrow|text)\b|[\s,;|/&+.:=<>→⇒⟶➔–\-()\[\]{}\"'„“”`*$\\]+")
 _CAPTION = re.compile(r"[^:=,;]*[^\W\d_]{3}[^:=,;\d]*(?:[:=]|\b(?:ist|lautet|is)\b)")
 _NUMBERING = re.compile(r"(?:\b(?:Schritt|Step)\s*)?\b(\d+)\s*[.):]", re.IGNORECASE)
+_FIRST, _LAST = ("zuerst", "zunächst", "first"), ("zuletzt", "last", "finally")
 _FILLERS = frozenset(
     "erst zuerst zunächst dann danach anschließend und zuletzt schließlich vor schritt reihenfolge "  # noqa: SIM905
     "first then next and finally last before step order".split()
@@ -118,13 +120,15 @@ class Order(Offering):
         text = answer.text.strip()
         if len(text) > MAX_CHARACTERS:
             raise Unclear(Note("unreadable", "over_limit"))
-        if re.fullmatch(r"[\s.?_,;()\[\]-]*", text) or gives_up(text):
+        if is_blank(text, BRACKETS_AND_COMMAS):
             return None
-        keys = self._by_wording(text) or self._by_letter(text)
+        keys = self._by_wording(text) or self._by_letter(text := without_reason(text))
         return Arrangement(keys, self.spell(keys), bool(re.search(r"<|(?<![-=])>", text)))
 
     def _by_letter(self, text: str) -> tuple[str, ...]:
         require_commitment(text)
+        if _is_out_of_turn(text):
+            raise Unclear(Note("kinds", "order_letters"))
         text = text[caption.end() :] if (caption := _CAPTION.match(text)) else text
         numbers = [int(number) for number in _NUMBERING.findall(text)]
         if numbers == list(range(1, len(numbers) + 1)):
@@ -239,6 +243,14 @@ def _keys(raw: Any) -> tuple[str, ...]:
     if not all(isinstance(key, str) for key in keys):
         raise TypeError(f"the keys of an order are strings, not {keys!r:.60}")
     return keys
+
+
+def _is_out_of_turn(text: str) -> bool:
+    """Whether words overrule the order of the letters, as in "B, C, zuerst A" and "zuletzt D, A, B"."""
+    clauses = [each.casefold().split() for each in re.split("[,;]", text) if each.strip()]
+    late = (word for clause in clauses[1:] for word in clause if word in _FIRST)
+    early = (word for clause in clauses[:-1] for word in clause if word in _LAST)
+    return any(late) or any(early)
 
 
 def _is_letter(key: str) -> bool:

@@ -16,8 +16,10 @@ from blattwerk.kinds.base.symbols import declared, listed, stray_symbols
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import printing, typed
 from blattwerk.maths.computed import Data, spelt
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.notation.relations import Written, read_relation
-from blattwerk.maths.notation.signs import MAX_MEMBERS, is_blank
+from blattwerk.maths.notation.remarks import without_reason
+from blattwerk.maths.notation.signs import MAX_MEMBERS
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.solutions.comparing import difference
 from blattwerk.maths.solutions.floats import Undecided
@@ -62,7 +64,7 @@ class Relation(Kind):
         if is_blank(answer.text):
             return None
         try:
-            return read_relation(answer.text, self.symbols)
+            return read_relation(without_reason(answer.text), self.symbols)
         except typed.Unreadable as error:
             with suppress(typed.Unreadable):
                 raise Unclear(Note("relations", "no_relation"), list(self._completed(answer.text))) from None

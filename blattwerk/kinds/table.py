@@ -10,7 +10,7 @@ import sympy
 from blattwerk.kinds.base.grid import phrases
 from blattwerk.kinds.base.grid.cells import build, shape_of
 from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers
-from blattwerk.kinds.base.grid.layout import Layout, Shape
+from blattwerk.kinds.base.grid.layout import Layout, Rows, Shape
 from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS
 from blattwerk.kinds.base.kind import Function, Setting
 from blattwerk.kinds.base.widgets import Grid
@@ -101,9 +101,9 @@ class Table(Gridded):
         if len(text) < MAX_CHARACTERS and (found := self._by_names(lines)):
             return found
         if len(lines) == self.shape[0] + 1 and self._is_header(lines[0]):
-            rows = [line.split() for line in lines[1:]]
+            header, *rows = (tuple(line.split()) for line in lines)
             if all(len(row) == self.shape[1] + 1 for row in rows):
-                return super()._layouts("\n".join("; ".join(row[1:]) for row in rows))
+                return [Layout((header, *rows))]
         return super()._layouts(text)
 
     def _by_names(self, lines: list[str]) -> list[Layout]:
@@ -121,19 +121,29 @@ class Table(Gridded):
 
     def _is_header(self, line: str) -> bool:
         words: list[Data] = [*line.split()]
-        return len(words) == self.shape[1] and self._order(words, self.columns) == list(range(len(words)))
+        return len(words) == self.shape[1] and bool(self._order(words, self.columns))
 
     def _oriented(self, layout: Layout) -> Layout:
         """A table's entries may be listed with its labels, and by column where its shape shows that."""
-        rows = layout.rows
-        if len(rows) == self.shape[0] + 1 and not any(map(self._is_entry, rows[0][-1:])):
-            rows = rows[1:]
-        if all(len(row) == self.shape[1] + 1 and not self._is_entry(row[0]) for row in rows):
-            rows = tuple(row[1:] for row in rows)
-        layout = replace(layout, rows=rows)
+        layout = replace(layout, rows=self._without_labels(layout.rows))
         if 1 not in self.shape and self.shape != layout.shape == self.shape[::-1]:
             layout = layout.transposed()
         return super()._oriented(replace(layout, is_flat=1 in self.shape and layout.fits(self.shape)))
+
+    def _without_labels(self, rows: Rows) -> Rows:
+        """Take off a header and a column of labels. Where they are the table's, they give the order."""
+        height, width = self.shape
+        across: list[int] = []
+        if len(rows) == height + 1:
+            across = self._order(rows[0][-width:], self.columns)
+            rows = rows[1:] if across or not any(map(self._is_entry, rows[0][-1:])) else rows
+        if all(len(row) == width + 1 for row in rows):
+            names = [row[0] for row in rows]
+            down = self._order(names, self.rows) if len(rows) == height else []
+            is_index = across and names == [str(at) for at in range(height)]  # as pandas prints it
+            if down or is_index or not any(map(self._is_entry, names)):
+                rows = tuple(rows[at][1:] for at in down or range(len(rows)))
+        return _by_columns(rows, across)
 
     def _layouts(self, text: str) -> list[Layout]:
         """One row or column may be written as a phrase."""
@@ -217,6 +227,11 @@ class Table(Gridded):
         for name in names[0] or [""] * self.shape[0]:
             lines.append(f"    [{', '.join(['...'] * self.shape[1])}],{f'  # {name}' if name else ''}")
         return "\n".join([f"{variable} = [", *lines, "]"])
+
+
+def _by_columns(rows: Rows, order: list[int]) -> Rows:
+    is_full = all(len(row) == len(order) for row in rows)
+    return tuple(tuple(row[at] for at in order) for row in rows) if is_full else rows
 
 
 def _number(label: Value, language: str) -> str:

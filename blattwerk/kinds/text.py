@@ -8,7 +8,7 @@ from blattwerk.kinds.base.kind import Kind, Samples
 from blattwerk.kinds.base.letters import looks_like_letters
 from blattwerk.kinds.base.marks import Answer, Match, Note
 from blattwerk.kinds.base.widgets import Editor
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.values import Value
 
 
@@ -30,7 +30,7 @@ class Text(Kind):
     box_height = 55
 
     def read(self, answer: Answer) -> Prose | None:
-        return Prose(answer.text) if answer.text.strip() and not gives_up(answer.text) else None
+        return None if is_blank(answer.text) else Prose(answer.text)
 
     def looks_typed(self, source: str) -> bool:
         return looks_like_letters(source) or bool(re.fullmatch(r"\w+|[\d, \[\]]+", source))

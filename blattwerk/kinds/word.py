@@ -13,7 +13,7 @@ from blattwerk.kinds.base.kind import Kind, Samples, Unclear
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.text import Prose
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.typed.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
 from blattwerk.maths.values import Value
 
@@ -39,6 +39,7 @@ _SENTENCE = re.compile(
     r"(?:ist|sind|heisst|nennt man|nennt sich|liegt|zeigt|leidet (?:an|unter)|spricht (?:man )?von"
     r"|is called|called|is|are|shows|suffers from) (?:(?:der|die|das|eine?|einen|the|an?) )?(.*?)(?: vor)?"
 )
+_ENDING = re.compile(r"t*(?:ing|ung(?:en)?|e[dnrst]?|s)?$")
 _SYNONYMS = re.compile(r"\s*(?:[/()]|\bbzw\b\.?|, (?:also|auch|i\.e\.))\s*")
 
 
@@ -84,9 +85,8 @@ class Word(Kind):
         if len(answer.text.strip()) > MAX_CHARACTERS:
             raise Unclear(Note("kinds", "word_length"))
         text = " ".join(answer.text.split())
-        # "None" and "nichts" give up elsewhere, but can be the word that is asked for.
-        is_blank = not re.search(r"[^\s.?_/-]", text) or (" " in text and gives_up(text))
-        return None if is_blank else Prose(text)
+        # A single word such as "skip" gives up elsewhere, but can be the one that is asked for.
+        return None if is_blank(text) and not text.isalpha() else Prose(text)
 
     def looks_typed(self, source: str) -> bool:
         return bool(re.fullmatch(r"[^\W\d][\w -]*", source))
@@ -185,11 +185,19 @@ def _claim(words: str) -> str:
     return _CORRECTION.sub("", claim.rstrip(", (")) or words
 
 
+def _is_inflection(typed: str, wanted: str) -> bool:
+    """Whether two words have one stem, as "overfit" and "Overfitting", or "angepasst" and "Anpassung"."""
+    stems = [
+        {_ENDING.sub("", each) for each in (word, word.replace("ge", "", 1))} for word in (typed, wanted)
+    ]
+    return any(len(stem) > 4 for stem in stems[0] & stems[1])
+
+
 def _resembles(typed: str, words: str, wanted: str) -> bool:
     """Whether the answer holds the wanted word among others, or nearly spells it."""
     pieces = [_letters(piece) for piece in re.findall(r"\w+", words)]
     runs = ("".join(pieces[start : start + length]) for start in range(len(pieces)) for length in range(1, 5))
-    if wanted in runs:
+    if wanted in runs or any(_is_inflection(piece, wanted) for piece in pieces):
         return True
     # A prefix such as un- makes another word, and one other first letter only another spelling.
     starts_alike = typed[:2] == wanted[:2] or typed[1:] == wanted[1:]

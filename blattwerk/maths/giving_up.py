@@ -2,6 +2,8 @@
 
 import re
 
+BRACKETS_AND_COMMAS = "()[]{},;|"
+_PLACEHOLDERS = ".…?_/-–—−"
 _MAX_CHARACTERS = 160
 _FILLER = (
     r"leider|sorry|sry|tut mir leid|ich|i|i m|im|i ve|am|hab|habe|have|had|hatte|das|es|die|der|diese|den"
@@ -23,6 +25,14 @@ _PHRASE = (
 )
 _HOW = r"(?: (?:wie|was|wo|how|what|where)(?: [^\W\d]{2,}| i)+)?"
 _GIVES_UP = re.compile(rf"(?:(?:{_FILLER}) )*(?:{_PHRASE})(?: (?:{_FILLER}|{_PHRASE}))*{_HOW}")
+
+
+def is_blank(text: str, frame: str = "") -> bool:
+    """Whether an answer holds only placeholders such as `...`, `?` or a dash, or gives up.
+
+    `frame` are further signs that say nothing in this kind of answer, as a grid's brackets and commas.
+    """
+    return not "".join(text.split()).strip(_PLACEHOLDERS + frame) or gives_up(text)
 
 
 def gives_up(text: str) -> bool:

@@ -87,7 +87,8 @@ class Answering:
         return Attempt(variable, statement, value, how)
 
     def _is_given_up(self, part: Asked, text: str, known: Collection[str]) -> bool:
-        return part.form != "prose" and text not in known and self._gives_up(text)
+        is_formula = set(re.findall(r"\w+", text)) <= {*known, *part.symbols}  # as N/A may be
+        return part.form != "prose" and not is_formula and self._gives_up(text)
 
     def rewritten(self, source: str, attempts: Sequence[Attempt]) -> str:
         filled = {each.variable for each in attempts if each.how != "blank"}

@@ -16,7 +16,8 @@ from blattwerk.kinds.base.offering import MAX_OPTIONS, lettered
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.groups.reading import folded, grouped, read_groups
 from blattwerk.maths.computed import Array, Data, Unordered, spelt, unwrapped
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
+from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.values import Value, exact
 
 MAX_ITEMS = 200
@@ -137,12 +138,12 @@ class Groups(Kind):
         return set(map(frozenset, a)) != set(map(frozenset, b))
 
     def read(self, answer: Answer) -> Partition | None:
-        if re.fullmatch(r"[\s.?_,;(){}\[\]-]*", answer.text) or gives_up(answer.text):
+        if is_blank(answer.text, BRACKETS_AND_COMMAS):
             return None
         items = list(self._shown)
         names = {folded(self.wording(key)): at for at, key in enumerate(self.keys)}
         names |= {folded(name): at for at, name in enumerate(self._shown.values())}
-        places = read_groups(answer.text, names, len(items))
+        places = read_groups(without_reason(answer.text), names, len(items))
         value = tuple(tuple(items[at] for at in sorted(group)) for group in places)
         return Partition(value, self.spell(value))
 

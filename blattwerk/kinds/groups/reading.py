@@ -17,6 +17,7 @@ _NOISE = re.compile(
 _INNERMOST = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _HEADING = re.compile(r"(?:(?:cluster|gruppe|group|klasse|class)\s*)?\w+\s*[:=]", re.IGNORECASE)
 _PAIR = re.compile(r"(\w+)\s*(?::|=|->|→)\s*(?:cluster|gruppe|group)?\s*(-?\w+)", re.IGNORECASE)
+_THE_REST = re.compile(r"rest\w*|übrigen?|anderen?|others|remaining", re.IGNORECASE)
 _MEMBERS = re.compile(r"\s*(?:[,;&+]|\b(?:und|and)\b)\s*")
 
 
@@ -64,10 +65,13 @@ def _by_labels(text: str, names: Mapping[str, int], count: int) -> Places:
 
 
 def _by_brackets(text: str, names: Mapping[str, int], count: int) -> Places:
-    """Read `{A, C}, {B, D}`, with any headings and words between the groups."""
+    """Read `{A, C}, {B, D}`, with any headings and words between the groups, or `{A, C} und der Rest`."""
     groups = [_members(inside, names) for inside in _INNERMOST.findall(text) if inside.strip()]
     outside = re.findall(r"\w+", _HEADING.sub(" ", _INNERMOST.sub(" ", text)))
-    return groups if all(groups) and not any(folded(word) in names for word in outside) else []
+    if not groups or not all(groups) or any(folded(word) in names for word in outside):
+        return []
+    rest = [at for at in range(count) if not any(at in group for group in groups)]
+    return [*groups, rest] if rest and any(map(_THE_REST.fullmatch, outside)) else groups
 
 
 def _by_separators(text: str, names: Mapping[str, int], count: int) -> Places:

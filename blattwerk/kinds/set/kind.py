@@ -16,9 +16,12 @@ from blattwerk.kinds.number import Number
 from blattwerk.kinds.set.matching import match_set, members
 from blattwerk.maths import printing, typed
 from blattwerk.maths.computed import Data, Exact, Tupled, spelt
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.notation import pieces
+from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.notation.sets import Meaning, Unsolved, read_set
-from blattwerk.maths.notation.signs import MAX_MEMBERS, is_blank
+from blattwerk.maths.notation.signs import MAX_MEMBERS
+from blattwerk.maths.typed.phrases import REASON
 from blattwerk.maths.values import Value, exact
 
 
@@ -97,12 +100,16 @@ class Set(Kind):
         return bool(a == b) or (is_finite and not self.element.distinct(a, b))
 
     def read(self, answer: Answer) -> TypedSet | None:
+        if answer.text.strip() in ("-", "–", "—"):  # A dash may also say that there is no solution.
+            raise Unclear(Note("unreadable", "prose"), [TypedSet((Meaning(()),))])
         if is_blank(answer.text):
             return None
+        text = without_reason(answer.text)
         try:
-            return TypedSet(tuple(read_set(answer.text, self._read_value)))
+            return TypedSet(tuple(read_set(text, self._read_value)))
         except Unsolved:
-            raise Unclear(Note("sets", "unsolved"), readings=()) from None
+            # The unsolved equation may belong to a reason that stands between the solutions.
+            raise Unclear(Note("sets", "unsolved"), None if REASON.search(text) else ()) from None
         except typed.Unreadable as error:
             raise Unclear(Note("unreadable", error.reason), () if _is_void(error) else None) from None
 

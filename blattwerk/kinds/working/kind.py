@@ -20,8 +20,8 @@ from blattwerk.kinds.working.steps import Step, read_steps
 from blattwerk.kinds.working.tracing import Trace, trace
 from blattwerk.maths import printing
 from blattwerk.maths.forms import Form
+from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.notation.lines import without_bullets
-from blattwerk.maths.notation.signs import is_blank
 from blattwerk.maths.solutions.statements import from_sympy
 from blattwerk.maths.values import Value, exact
 

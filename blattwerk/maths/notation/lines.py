@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
+from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.notation.signs import cut, unified
 from blattwerk.maths.typed.limits import within
 from blattwerk.maths.typed.spelling import unescaped
@@ -71,7 +72,7 @@ def without_bullets(text: str) -> str:
 
 
 def _without_remark(line: str, of_equations: bool) -> str:
-    line = _REMARK.sub(lambda remark: remark[0] if _GREEK.search(remark[0]) else "", line)
+    line = _REMARK.sub(lambda remark: remark[0] if _GREEK.search(remark[0]) else "", without_reason(line))
     # A bar with no partner, or two at once, announces the next operation: 2x + 3 = 7 | -3
     line = re.sub(r"\s\|\|\s*[-+*/:·].*", "", line)
     # So does a slash after an equation, unless it divides a result by a negative number: x = 6 / -2

@@ -25,7 +25,10 @@ from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Name
 
 _SIGNS = "=≈≠<≤>≥"
-_CAPTION = re.compile(r"[^\W\d_][\w\s]*(?<!\s):\s+|(?:[^\W\d_]{3,},?\s+)*(?:ist|lautet|gilt|is|also|so)\s+")
+_CAPTION = re.compile(
+    r"[^\W\d_][\w\s]*(?<!\s):\s+|(?:[^\W\d_]{3,},?\s+)*(?:ist|lautet|gilt|is|also|so)\s+"
+    r"|(?i:die|der|das|the) [^\W\d_]{4,}\s+(?=\w)"
+)
 _BUILDER = re.compile(r"\{\s*\([^()]*\)\s*(?:∈[^|:]*)?[|:](.*)\}")
 _DECORATED = re.compile(
     r"(?P<start>(?:^|[∨∧,;\n])\s*)(?P<all>\\hat\s*\{?\s*(?P<hatted>\\?[^\W\d_]+)\s*\}?"

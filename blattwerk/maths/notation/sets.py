@@ -26,12 +26,15 @@ _NEGATION = re.compile(r"(?i)\b(?:nicht|not|keine?|no|vielleicht|maybe|perhaps)\
 _NOTHING = re.compile(
     r"(?i)∅|\{\s*∅?\s*\}|\[\s*\]|(?:es gibt |there (?:is|are) )?(?:keine|no)(?: reellen?| real)?"
     r"(?: (?:lösung|nullstelle|solution|root|zero)(?:en|n|s)?)?"
-    r"|(?:die |the )?(?:leere menge|empty set|leer|empty)|unlösbar|(?:es )?gibt (?:es )?keine"
+    r"|(?:die |the )?(?:leere menge|empty set|leer|empty)|unlösbar|none"
+    r"|(?:es )?gibt (?:es )?(?:keine|nicht)"
 )
 _ALL = re.compile(r"R|(?i:(?:ganz|alle|all)(?: R| reellen? zahlen| real numbers| reals| x(?:\s*∈\s*R)?)?)")
 _HALF_LINE = re.compile(r"R(?=.)(?:_?\{?(0|₀)\}?)?(?:[\^_]?\{?([-+⁺⁻<>≤≥])\s*0?\}?)(?:_?\{?(0|₀)\}?)?")
 _BUILDER = re.compile(rf"{_NAME}\s*(?:∈\s*R\s*)?[|:](.*)", re.DOTALL)
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
+_RANGE_LEAD = rf"(?i)^(?:(?:alle|all|{_NAME}(?<!nicht)(?<!not)) )?(?:liegt |lies )?"
+_SPACED_ROW = re.compile(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
 _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -42,6 +45,8 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
         (r"\(\s*[a-z]\s*[,;|]\s*[a-z](?:\s*[,;|]\s*[a-z])?\s*\)\s*[=∈]\s*", ""),  # (x, y) = (1, 2)
         (r"\bx\s*=\s*([^=,;∧∨]+?)\s*(?:[,;] |∧)\s*y\s*=\s*([^=,;∧∨]+?)(?=\s*(?:$|[∨;\n]))", r"(\1; \2)"),
         (r"^(?=[<≤>≥])", "x "),
+        (rf"{_RANGE_LEAD}(?:zwischen|between) ([^∧∨]+)∧([^∧∨]+)$", r"\1 < x < \2"),
+        (rf"{_RANGE_LEAD}(?:von|from) ([^∧∨]+) (?:bis|to) ([^∧∨]+)$", r"\1 ≤ x ≤ \2"),
         (r"[,;]\s*(?=\}$)", ""),
     )
 ]
@@ -75,7 +80,7 @@ def read_set(text: str, read: Read, variable: str = _NAME) -> list[Meaning]:
         text = pattern.sub(replacement, text)
     found: dict[Pieces, Meaning] = {}
     errors = []
-    for spelling in comma_spellings(text):
+    for spelling in _spellings(text):
         for reader in _readers(spelling, _Reader(read, variable)):
             try:
                 meant = reader.set(spelling)
@@ -87,6 +92,12 @@ def read_set(text: str, read: Read, variable: str = _NAME) -> list[Meaning]:
     if not found:
         raise errors[0]
     return list(found.values())
+
+
+def _spellings(text: str) -> list[str]:
+    """The ways to take the commas, and the spaces in a row of numerals."""
+    listed = [re.sub(r"(?: /)? +", "; ", text).replace(",", ".")] if _SPACED_ROW.fullmatch(text) else []
+    return [*comma_spellings(text), *listed]
 
 
 def _is_braced_list(text: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from itertools import accumulate
 
 from blattwerk.maths.brackets import depths, is_enclosed, separated
-from blattwerk.maths.giving_up import gives_up
 from blattwerk.maths.typed.limits import MAX_DEPTH, within
 from blattwerk.maths.typed.spelling import unescaped
 
@@ -60,11 +59,6 @@ _RULES = [
 _OPENS = re.compile(r"(?:^|(?<=[=∪∩∖∈∉∨∧:(])|(?<=[^\W\d]{3}\s))\s*\](?=[^\[\]]*[,;])")
 _CLOSES = re.compile(r"(?<=[^\s=∪∩∖∈∉∨∧:(\[,;])\s*\[(?=\s*(?:$|[∪∩∖∨∧),;]))")
 _WITHOUT = re.compile(r"(?<=[R)\]\[])\s*\\(?=\{)(?!.*\\\})")  # ℝ\{2}, where no TeX closes the brace
-
-
-def is_blank(text: str) -> bool:
-    """Whether an answer holds only a placeholder, or gives up."""
-    return not text.strip(" \n.…?") or gives_up(text)
 
 
 def unified(text: str) -> str:

@@ -105,6 +105,8 @@ class _Search:
         places = _places(symbol, critical | {anchor.get(symbol, 0.0)})
         values = {x: self.values({**anchor, symbol: x}) for x in places}
         for x, found in values.items():
+            if self.extra and self.missing:
+                return
             verdicts = self.verdicts(found)
             if not verdicts and abs(x) <= _ORDINARY:
                 raise Undecided

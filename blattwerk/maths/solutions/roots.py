@@ -118,9 +118,11 @@ def _scanned(curve: Curve, known: list[float]) -> Iterator[float]:
     """Changes of sign, and dips that may touch or cross zero. `known` places are looked at closely."""
     nearby = {x + side * gap * (abs(x) or 1) for x in known for side in (-1, 1) for gap in (0, 1e-9, 1e-3)}
     samples = [(x, curve(x)) for x in sorted({*_GRID, *nearby})]
-    for (a, first), (b, second) in pairwise(samples):
-        if first * second < 0 and abs(a) < 1e25:
-            yield _crossing(curve, a, b)
+    changes = [
+        (a, b) for (a, first), (b, second) in pairwise(samples) if first * second < 0 and abs(a) < 1e25
+    ]
+    for a, b in sorted(changes, key=lambda ends: abs(sum(ends)))[:_MAX_ROOTS]:
+        yield _crossing(curve, a, b)
     yield from _in_dips(curve, samples)
 
 

@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 import sympy
 
-from blattwerk.maths.giving_up import gives_up
-from blattwerk.maths.typed.limits import MAX_CHARACTERS, Unreadable, within
+from blattwerk.maths.giving_up import gives_up, is_blank
+from blattwerk.maths.typed.limits import MAX_CHARACTERS, MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.phrases import LIMIT
 from blattwerk.maths.typed.prose import read_prose
 from blattwerk.maths.typed.reading import Reading, read_chain
-from blattwerk.maths.typed.spans import listed_values
+from blattwerk.maths.typed.spans import listed_values, readable
 from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Node, Number, integer, operation
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
 _NUMERAL = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
-_BLANK = re.compile(r"[\s.?_/-]*|None|Ellipsis")
+# The brackets of P(X ≤ 3) or L(w = 1) only name what is asked for, whatever signs and words they hold.
+_EVENT = re.compile(
+    r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|\b(?:nicht|not|keine?|no|oder|or)\b))[^()\[\]]*[)\]]"
+    r"(?=.*(?:[=≈:]|\b(?:ist|beträgt|is)\b))"
+)
 _LIST = re.compile(r"\s*(?:\[[^\[\]]*,[^\[\]]*\]|\\\{.*,.*\\\})\s*")
 _NO_NUMBER = ("nan", "NaN", "zoo")
 
@@ -49,13 +54,14 @@ def _read(text: str, symbols: frozenset[sympy.Symbol]) -> Reading | None:
         raise Unreadable("hedge", listed_values(normalised(text), symbols))
     text = normalised(text)
     within(len(text), 2 * MAX_CHARACTERS)
-    if _BLANK.fullmatch(text):
+    # Words that give up are looked for only after parsing, since N/A may be a formula.
+    if text in ("None", "Ellipsis") or (not re.search(r"[^\W_]", text) and is_blank(text)):
         return None
     if text in _NO_NUMBER:
         raise Unreadable("undefined", ())
-    text = LIMIT.sub(" ", text).strip() or text
+    text = _EVENT.sub("(_)", LIMIT.sub(" ", text).strip() or text)
     try:
-        return read_chain(_conclusion(text), symbols)
+        return _read_conclusion(text, symbols)
     except Unreadable as error:
         if gives_up(text):
             return None
@@ -78,7 +84,16 @@ def _plain_number(sign: str, whole: str, digits: str | None, below: str | None) 
     return Reading(Meaning(tree, number, (value, Fraction(0)), places, cut_off=False))
 
 
-def _conclusion(text: str) -> str:
-    """In 24c − 18 = 0 → c = 3/4 the conclusion is the answer. In k → 0: 5 the arrow is a limit's."""
-    working, _, conclusion = text.rpartition("→")
-    return conclusion.strip() if working and conclusion.strip() and ":" not in conclusion else text
+def _read_conclusion(text: str, symbols: frozenset[sympy.Symbol]) -> Reading:
+    """In 24c − 18 = 0 → c = 3/4 the conclusion is the answer. In k → 0: 5 the arrow is a limit's.
+
+    An arrow may also lead from the answer to a remark, as in k = 5 → MSE = 6. So each value before it is a
+    rival, and a person decides where one of those is right.
+    """
+    *working, conclusion = (step.strip() for step in text.split("→"))
+    if not (any(working) and conclusion) or ":" in conclusion:
+        return read_chain(text, symbols)
+    reading = read_chain(conclusion, symbols)
+    earlier = readable(working[-MAX_MEMBERS:], symbols)
+    rivals: list[tuple[Reason, Meaning]] = [("hedge", each.meaning) for each in earlier]
+    return replace(reading, rivals=(*reading.rivals, *rivals))

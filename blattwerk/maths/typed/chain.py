@@ -17,8 +17,9 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _RELATION = re.compile(r"((?::?\s*[=≈]\s*)+)")
-_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler(k=3) = 2
+_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler (k=3) = 2
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_NEXT_ANSWER = re.compile(r"[,;]\D|[0-9%]\s+(?!Σ)[^\W\d]| [/|&] | - [^\W\d]{3,}$")
 _PLAIN = r"-?(?:[0-9.,/ %√{}]|\\frac|\\sqrt)+"
 _ASIDE = re.compile(
     rf"((?:√\([0-9/]+\)|{_PLAIN}(?<=[0-9}}%])))(?: +|(?<=/[0-9])(?=\(-?[0-9]+[.,]))\(({_PLAIN})\)"
@@ -66,6 +67,14 @@ def is_label(text: str) -> bool:
         and not re.search(r"[,;]|(?<![\w^])[0-9]+\s+[^\W\d]", outer)
         and len(re.findall(r"[^\W\d_]{2,}\s+(?=[^\W\d_])", outer)) < 5
     )
+
+
+def is_rule(text: str) -> bool:
+    """Whether `text`, behind a label, is a formula in letters, as in F1 = 2PR/(P + R) = 0,5.
+
+    In "Bias = 1 Var = 2" and "Bias = 1 / Var = 2" it is one answer and the label of the next.
+    """
+    return bool(re.search(r"[^\W\d_]", text)) and not _NEXT_ANSWER.search(outside_brackets(text))
 
 
 def outside_brackets(text: str) -> str:

@@ -86,10 +86,17 @@ class Meaning:
         small, large = sorted([self._slack(), other._slack()])
         if not (self.is_calculation or other.is_calculation):
             return gap <= large  # Two plain decimals agree if one is the other rounded.
-        if gap <= small + large:
+        if gap <= small + large or self._is_cut_from(other) or other._is_cut_from(self):
             return True
         spreads = (m.spread(lambda _, places: places >= PLACES) for m in (self, other) if m.is_calculation)
         return gap <= small + large + sum(spreads)
+
+    def _is_cut_from(self, exact: "Meaning") -> bool:
+        """Whether this numeral has the first places of an exact value, as in 8/3 = 2,666."""
+        if self.is_calculation or (self.places or 0) < PLACES or exact.places is not None:
+            return False
+        scale = Fraction(10) ** (self.places or 0)
+        return exact.number is not None and self.number == int(exact.number * scale) / scale
 
     def _slack(self) -> Fraction:
         if self.places is None:

@@ -31,7 +31,12 @@ CONDITION = _any(
 # Remarks that say nothing about the value.
 SMALL_TALK = re.compile(
     r"(?i),? (?:wenn ich mich nicht|if I(?: am|'m| did| have) not) [^0-9]*$|\s[:;]-?[()DP]$|,?\s*≈$|\*$|^\*"
-    r"|\[[^\W\d]{3,}\]"
+    r"|\[[^\W\d]{3,}\]|\s*[✓✔]$"
+)
+# Technical terms whose words would otherwise deny a value or turn its sign.
+_TERMS = re.compile(
+    r"(?i)\b(?:false|true|falsch|richtig)[ -](?:posi|nega)tiv\w*"
+    r"|\bnegativ\w*(?=[ -](?:log|pr[eä]di|class|klasse|example|beispiel|sample|gradient))"
 )
 
 # These are matched against the words just before a value, or just after it.
@@ -113,6 +118,7 @@ _OPERATORS = [
 
 def in_symbols(text: str) -> str:
     """Turn "minus zwei Drittel" into -2/3. Beside a numeral, a number word only counts something."""
+    text = _TERMS.sub("Wert", text)
     if not re.search("[0-9]", REASON.split(text)[0]):
         text = _NUMBER_WORD.sub(lambda match: _NUMBERS.get(match[0].lower(), match[0]), text)
     text = _FRACTION.sub(_fraction, text)

@@ -9,13 +9,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from fractions import Fraction
 
 from blattwerk.maths.typed import phrases
 from blattwerk.maths.typed.limits import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.names import FUNCTIONS
 from blattwerk.maths.typed.reading import Reading, agree, read_chain
-from blattwerk.maths.typed.spans import INEQUALITY, Span, Symbols, read_span, spans, with_neighbours
+from blattwerk.maths.typed.spans import INEQUALITY, Span, Symbols, read_span, readable, spans, with_neighbours
 from blattwerk.maths.typed.spelling import GREEK
 from blattwerk.maths.typed.tree import operation
 
@@ -26,6 +27,7 @@ _BREAK = re.compile(
 )
 _HIDDEN, _SHOWN = str.maketrans(",;", "\0\1"), str.maketrans("\0\1", ",;")
 _ENUMERATION = re.compile(r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= (?:und|and) )")
+_BARE = re.compile(r"-?[0-9][0-9.,/]*")
 _WORD = re.compile(r"[A-Za-zÄÖÜäöüß]{3}")
 _CODE = re.compile(r"[^\W\d][\w.]*[(\[]|[^\W\d](?:_\w|[0-9])|[^\W\d]{2}\.[^\W\d]")
 
@@ -71,9 +73,26 @@ def _weighed(clauses: list[tuple[str, Role | None]], claim: str, symbols: Symbol
     within(len(mentions), MAX_MEMBERS)
     strongest = min((mention.role for mention in mentions), default=Role.ASIDE)
     mentions = [mention for mention in mentions if mention.role <= max(strongest, Role.ASIDE)]
-    if phrases.ALTERNATIVE.search(claim) or phrases.DOUBT.search(claim):
+    is_open = phrases.ALTERNATIVE.search(claim) or phrases.DOUBT.search(claim)
+    if is_open or _concludes_from_nothing(mentions, symbols):
         return [replace(mention, role=strongest) for mention in mentions]
     return mentions
+
+
+def _concludes_from_nothing(mentions: list[_Mention], symbols: Symbols) -> bool:
+    """Whether two bare numbers stand around "also", and the second is not the first rounded.
+
+    "17,33, also 18" concludes. "18, also 17,33" only names two values, as it does in English.
+    """
+    if [mention.role for mention in mentions] != [Role.STATED, Role.CONCLUDED]:
+        return False
+    first, second = (mention.span for mention in mentions)
+    has_words = first.before or second.after or not phrases.CONCLUSION.fullmatch(second.before)
+    texts = [span.text for span in (first, second) if _BARE.fullmatch(span.text)]
+    if has_words or len(found := readable(texts, symbols)) < 2:
+        return False
+    start, end = (reading.meaning.number or Fraction(0) for reading in found)
+    return not (end.denominator == 1 and abs(end - start) < 1)
 
 
 def _clauses(text: str, symbols: Symbols) -> Iterator[tuple[str, Role | None]]:
@@ -226,8 +245,9 @@ def _candidates(results: list[Reading | Unreadable]) -> list[Reading] | None:
 
 
 def _joined(text: str, symbols: Symbols) -> list[Reading]:
-    """What two values may be as one: 2, 67 a decimal, and "3 von 4" a fraction."""
+    """What two values may be as one: 2, 67 a decimal, "3 von 4" a fraction, "2 und 2/3" a mixed number."""
     one = re.sub(r"(?<=[0-9]) (?:von|aus|zu|of|out of|in|over|to) (?=[0-9])", "/", text)
+    one = re.sub(r"(?<=[0-9]) (?:und|and) (?=[0-9]+/)", " ", one)
     one = re.sub(r"(?<=[0-9]), (?=[0-9])", ",", one).replace("\n", " ")
     results = [_read(span, symbols) for span in spans(one, symbols)] if one != text else []
     return [result for result in results if isinstance(result, Reading)]
@@ -242,7 +262,7 @@ def _with_either_sign(reading: Reading) -> Reading:
 def _without_value(text: str, reason: Reason) -> Unreadable:
     """Words alone earn nothing, unless they point elsewhere or say that something vanishes."""
     words = re.findall(r"[A-Za-zÄÖÜäöüß]{3,}", text)
-    is_symbolic = all(word in GREEK or word in FUNCTIONS for word in words)
+    is_symbolic = all(word.lower() in GREEK or word in FUNCTIONS for word in words)
     if is_symbolic or _CODE.search(text) or phrases.REFERS.search(text):
         return Unreadable(reason)
     return Unreadable("prose", [read_chain("0", frozenset())] if phrases.MEANS_ZERO.search(text) else [])

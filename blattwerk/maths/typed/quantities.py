@@ -25,6 +25,8 @@ from blattwerk.maths.typed.units import Conversion, Unit, conversion, unit_at
 SAME = Conversion()
 PERCENT = Conversion(Fraction(1, 100))
 _VALUE_END = re.compile(r"(?:[0-9](?:[.,]?[0-9]|[eE][-+]?[0-9])*|π|\bpi\b|∞)(?:\s*\*?\s*[ij](?=\s*\)))?[)}]*")
+# 12,5 m/s, also 45 km/h: the members of the chain that this makes have to agree.
+_RESTATED = re.compile(r"(?<=[^\W\d]),? (?:also|bzw\.?|d\. ?h\.|i\.e\.|entspricht) (?=[-0-9])")
 _BEST_FIRST = ("correct", "unreadable", "imprecise", "wrong")
 
 
@@ -81,6 +83,7 @@ def _in_percent(reading: Reading) -> Reading:
 def read_quantity(text: str, wanted: Unit | None) -> Reading | None:
     """Read a number and its unit. Without `wanted`, any unit will do. Raises Unreadable."""
     within(len(text.strip()), MAX_CHARACTERS)
+    text = _RESTATED.sub(" = ", text)
     text = re.sub(r"\\(?:SI|qty)\s*\{([^{}]*)\}\s*\{([^{}]*)\}", r"\1 \2", text)
     text = re.sub(r"\\(?:mathrm|text\w*)\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r" \1", text).replace("~", " ")
     text = re.sub(r"\\frac\s*\{(\s*[^\W\d][^{}]*)\}\s*\{(\s*[^\W\d][^{}]*)\}", _quotient, normalised(text))

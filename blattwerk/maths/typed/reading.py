@@ -10,7 +10,7 @@ from itertools import combinations
 import sympy
 
 from blattwerk.maths.typed import display
-from blattwerk.maths.typed.chain import is_label, members, outside_brackets, without_caption
+from blattwerk.maths.typed.chain import is_label, is_rule, members, outside_brackets, without_caption
 from blattwerk.maths.typed.evaluation import evaluated
 from blattwerk.maths.typed.limits import MAX_CHARACTERS, Reason, Unreadable, within
 from blattwerk.maths.typed.meaning import Meaning
@@ -73,7 +73,8 @@ def _read_members(text: str, symbols: frozenset[sympy.Symbol]) -> tuple[list[Rea
             member = member if readings else without_caption(member, partial(_parses, words))
             reading = read_member(member, words)
         except Unreadable as error:
-            if readings or position == len(chain) or not _is_name(member, error.reason, bool(symbols)):
+            is_name = _is_name(member, error.reason, bool(symbols), is_first=position == 1)
+            if readings or position == len(chain) or not is_name:
                 raise
             continue
         if approximate and readings and reading.meaning.is_integer and not _is_name_only(readings[-1]):
@@ -108,13 +109,16 @@ def _parses(words: Mapping[str, Word], text: str) -> bool:
     return True
 
 
-def _is_name(member: str, reason: Reason, is_formula: bool) -> bool:
+def _is_name(member: str, reason: Reason, is_formula: bool, is_first: bool) -> bool:
+    """Whether an unreadable member only names the value after it, or gives the rule that leads to it."""
     # In σ²/n = σ²/k the first member is a formula with a wrong symbol, and no label.
     if is_formula and re.match(r"[d∂]\s*/\s*[d∂]\w\b", member):
         return True
     if is_formula and reason == "unknown_symbol" and re.search("[-+/]", outside_brackets(member)):
         return False
-    return reason not in ("over_limit", "undefined") and is_label(member)
+    if reason in ("over_limit", "undefined"):
+        return False
+    return is_label(member) or (not is_first and not is_formula and is_rule(member))
 
 
 def _is_name_only(reading: Reading) -> bool:

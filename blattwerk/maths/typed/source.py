@@ -24,17 +24,17 @@ _CODE = re.compile(r"""[A-Za-z]\w*[(\[]|[A-Za-z]\.[A-Za-z]|[_"'#\n]""")
 _ALSO_ENGLISH = {"and", "or", "is", "in", "not", "as", "with", "for", "from"}
 
 
-def is_mathematics(source: str, symbols: Collection[sympy.Symbol], bound: Collection[str] = ()) -> bool:
-    """`bound` are the names that the student's own code assigns: their e is not Euler's number."""
+def is_mathematics(source: str, symbols: Collection[sympy.Symbol]) -> bool:
+    """The caller has to rule out the student's own variables, whose e is not Euler's number."""
     source, words = source.strip(), vocabulary(frozenset(symbols))
     declared = {symbol.name for symbol in symbols}
-    if source == "None" or is_worded(source, symbols, bound):
+    if source == "None" or _is_worded(source, symbols):
         return True
     # A lone E is a variable that holds an expected value far more often than it is 2.718.
     if _PROGRAM.search(source) or source in {"e", "E", "i", "j", "I"} - declared:
         return False
     names = {match[1] for match in _NUMBER_OR_NAME.finditer(source) if match[1]} - declared
-    if not all(_is_mathematical_name(name, words, bound) for name in names):
+    if not all(_is_mathematical_name(name, words) for name in names):
         return False
     try:
         read(source, symbols)
@@ -43,14 +43,14 @@ def is_mathematics(source: str, symbols: Collection[sympy.Symbol], bound: Collec
     return True
 
 
-def is_worded(source: str, symbols: Collection[sympy.Symbol], bound: Collection[str] = ()) -> bool:
+def _is_worded(source: str, symbols: Collection[sympy.Symbol]) -> bool:
     """Whether this is no Python but a value with words, as in `113 Modelle`, or a way to give up."""
     if gives_up(source):
-        return source not in bound
+        return True
     names = set(re.findall(r"[^\W\d]\w*", source)) - {symbol.name for symbol in symbols}
     if not names or _CODE.search(source) or is_python(source):
         return False
-    if any(keyword.iskeyword(name) for name in names - _ALSO_ENGLISH) or not names.isdisjoint(bound):
+    if any(keyword.iskeyword(name) for name in names - _ALSO_ENGLISH):
         return False
     try:
         return read(source, symbols) is not None
@@ -58,13 +58,13 @@ def is_worded(source: str, symbols: Collection[sympy.Symbol], bound: Collection[
         return bool(error.readings)
 
 
-def _is_mathematical_name(name: str, words: Collection[str], bound: Collection[str]) -> bool:
+def _is_mathematical_name(name: str, words: Collection[str]) -> bool:
     """Whether a Python name, such as `np.sqrt`, means the same to the parser as it does to Python."""
     word = _MODULE.sub("", name, count=1)
     if word in FUNCTIONS:
         # NumPy's max takes an axis second, and Python's needs no help.
         return FUNCTIONS[word] not in ("max", "min")
-    return word in words and name not in bound and (word == name or word in ("e", "E", "pi"))
+    return word in words and (word == name or word in ("e", "E", "pi"))
 
 
 def is_python(source: str) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import sympy
 
-from blattwerk.maths.typed.limits import MAX_MEMBERS, Unreadable
+from blattwerk.maths.typed.limits import MAX_MEMBERS, Reason, Unreadable
+from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.names import FUNCTIONS, vocabulary
 from blattwerk.maths.typed.phrases import SHORT_WORDS
 from blattwerk.maths.typed.reading import Reading, read_chain
@@ -104,10 +105,12 @@ def read_span(span: Span, symbols: Symbols) -> Reading:
     """Raises Unreadable, with the values that are named if it is a list or an inequality."""
     text = _trimmed(span)
     if INEQUALITY.search(text):
+        if stated := _stated_and_compared(text, symbols):
+            return stated
         raise _inequality(text, symbols)
     if _PLUS_MINUS.search(text):
         spellings = (_PLUS_MINUS.split(text)[0], *(_PLUS_MINUS.sub(sign, text) for sign in "+-"))
-        raise Unreadable("hedge", _readable(spellings, symbols) or None)
+        raise Unreadable("hedge", readable(spellings, symbols) or None)
     try:
         return read_chain(text, symbols)
     except Unreadable as error:
@@ -128,9 +131,18 @@ def _trimmed(span: Span) -> str:
     return text
 
 
+def _stated_and_compared(text: str, symbols: Symbols) -> Reading | None:
+    """Read p = 0,03 < 0,05, which states a value before it compares it. The other sides are rivals."""
+    first, *others = INEQUALITY.split(text)
+    if not re.search(r"\S\s*[=≈]", first) or not (found := readable([first], symbols)):
+        return None
+    rivals: list[tuple[Reason, Meaning]] = [("prose", each.meaning) for each in readable(others, symbols)]
+    return replace(found[0], rivals=(*found[0].rivals, *rivals))
+
+
 def _inequality(text: str, symbols: Symbols) -> Unreadable:
     sides = [side for side in INEQUALITY.split(text) if _has_value(side, symbols)]
-    readings = _readable(sides, symbols)
+    readings = readable(sides, symbols)
     if len(readings) < len(sides):
         return Unreadable("prose")
     if len(readings) == 1 and _LOWER_BOUND.fullmatch(text):
@@ -142,7 +154,7 @@ def with_neighbours(readings: list[Reading]) -> list[Reading]:
     """A bound may be meant to name the whole number next to it: k > 39 for 40."""
     numbers = [reading.meaning.number for reading in readings]
     near = (str(int(number) + step) for number in numbers if number is not None for step in (-1, 0, 1))
-    return [*readings, *_readable(near, frozenset())]
+    return [*readings, *readable(near, frozenset())]
 
 
 def listed_values(text: str, symbols: Symbols) -> list[Reading] | None:
@@ -152,10 +164,11 @@ def listed_values(text: str, symbols: Symbols) -> list[Reading] | None:
         return None
     pieces = re.split(r"[,;]? +|;", inner)
     joined = (joint.join(pieces) for joint in ("", ",", "+", "*", "/"))
-    return _readable([*pieces, *re.split("[,; ]+", inner), *joined], symbols) or None
+    return readable([*pieces, *re.split("[,; ]+", inner), *joined], symbols) or None
 
 
-def _readable(texts: Iterable[str], symbols: Symbols) -> list[Reading]:
+def readable(texts: Iterable[str], symbols: Symbols) -> list[Reading]:
+    """The readings of those texts that have one."""
     found = []
     for text in filter(str.strip, texts):
         with suppress(Unreadable):

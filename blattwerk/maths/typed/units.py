@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import islice, product
 from typing import Any
 
+from blattwerk.maths.typed.phrases import word_set
 from blattwerk.maths.typed.spelling import normalised
 
 Powers = tuple[tuple[str, int], ...]  # pint's name for each unit, and its exponent
@@ -19,7 +20,9 @@ _FACTOR = re.compile(
     r"(?:\s*\^\s*(?P<power>[-+]?[0-9]|[({]\s*[-+]?[0-9]\s*[)}])|(?P<glued>-?[1-3])\b)?(?:\s*(?P<close>\)))?"
 )
 # pint knows these as units, but after a unit they are words.
-_WORDS = frozenset("a am an as at da das der in ist mit the um und".split())  # noqa: SIM905
+_WORDS = word_set(
+    "a ab am an are as at aus ca da das den denn der hat hin in ins ist links mit nach the um und zu"
+)
 _SPELLINGS = {
     **dict.fromkeys(["sekunde", "sek"], "second"),
     **dict.fromkeys(["stunde", "std"], "hour"),
@@ -96,7 +99,14 @@ def unit_at(text: str, start: int) -> tuple[Unit, int] | None:
 def _may_follow(match: re.Match[str], is_first: bool, depth: int) -> bool:
     if is_first:
         return match["joint"] in (None, "*", "/")
-    return bool(match["joint"] or depth) or not (match["open"] or match["name"] in _WORDS)
+    if match["joint"] or depth:
+        return True
+    # After a mere space, two symbols that run together spell a word, as "alt" does attolitre and tonne.
+    name = match["name"]
+    is_word = (
+        name.islower() and not (match["power"] or match["glued"]) and list(_meanings(name)) == _pairs(name)
+    )
+    return not (match["open"] or name in _WORDS or is_word)
 
 
 def _raised(name: str, power: int, sign: int) -> Iterator[Powers]:

@@ -41,6 +41,9 @@ TABLE = {"rows": ["a", "b"], "columns": ["TPR", "FPR"]}
 LINEAR = (Eq(3 * x + 4, x + 10), Eq(x, 3))
 QUADRATIC = (Eq(x**2 + x, 6), Or(Eq(x, 2), Eq(x, -3)))
 SYSTEM = (And(Eq(x + y, 3), Eq(x - y, 1)), And(Eq(x, 2), Eq(y, 1)))
+SPEED, M_S = Rational(25, 2), {"unit": "m/s"}
+PAIR, SQUARE, ROOTS = Matrix([1, 2]), Matrix([[1, 2], [3, 4]]), FiniteSet(-7, 6)
+GROUPS = [{"A", "C"}, {"B", "D"}]
 WORDS = ["Überanpassung", "Overfitting"]
 
 CASES = [
@@ -119,6 +122,49 @@ CASES = [
     ),
     (((x + 1) ** 3 - x**3 - 2 * x**2 - x - 1, x * (x + 2)), WORKING, "correct", "x^2 + 2x"),
     ((x**2 + 4 * x + 1, (x + 2) ** 2 - 3), WORKING, "partial", "x(x + 4) + 1"),
+    (18, {"count": True}, "correct", "17,33 ≈ 18 ¦ 52/3 = 17,33 ≈ 18 ¦ 17,33, also 18"),
+    (18, {"count": True}, "unreadable", "16,9 ≈ 18"),
+    (SPEED, M_S, "correct", "12,5 m/s nach rechts ¦ 12,5 m/s nach links ¦ 12,5 m/s flat"),
+    (SPEED, M_S, "correct", "12,5 m/s, also 45 km/h ¦ 12,5 m/s bzw. 45 km/h"),
+    (SPEED, M_S, "unreadable", "12,5 m/s bzw. 50 km/h"),
+    (SPEED, M_S, "wrong", "12,5 m/s kg ¦ 12,5 m s"),
+    (PAIR, {}, "correct", "w = (1,2) -> Minimum ¦ (1,2) # Gewichte ¦ 1, 2, weil der Gradient 0 ist"),
+    (PAIR, {}, "correct", "x=1 y=2 ¦ grad f(3,4) = (1,2)"),
+    (PAIR, {}, "unreadable", "siehe oben ¦ (1,2) -> vielleicht ¦ (1,2) = Minimum"),
+    (PAIR, {}, "unreadable", "(1,2) (nicht normiert)"),
+    (RATES, TABLE, "unreadable", "[[0,67,0],[1,0,33]]"),
+    (RATES, TABLE, "correct", "FPR TPR ⏎ a 0 2/3 ⏎ b 1/3 1 ¦ TPR FPR ⏎ b 1 1/3 ⏎ a 2/3 0"),
+    (RATES, TABLE, "correct", "| |FPR|TPR| ⏎ |-|-|-| ⏎ |b|1/3|1| ⏎ |a|0|2/3|"),
+    (RATES, TABLE | {"rows": [8, 5]}, "correct", "|t|TPR|FPR| ⏎ |5|1|1/3| ⏎ |8|2/3|0| ¦ [8 2/3 0; 5 1 1/3]"),
+    (RATES, TABLE | {"rows": [8, 5]}, "correct", "TPR FPR ⏎ 0 2/3 0 ⏎ 1 1 1/3"),
+    (RATES, TABLE, "wrong", "FPR TPR ⏎ a 2/3 0 ⏎ b 1 1/3"),
+    (LINEAR, WORKING, "correct", "2x = 6, weil man x und 4 abzieht ⏎ x = 3"),
+    (PAIR, {}, "blank", "w = ¦ (?, ?) ¦ w1 = (...; ...)"),
+    (SQUARE, {}, "correct", "1 2 / 3 4 ¦ a11=1, a12=2, a21=3, a22=4 ¦ a₁₁ = 1, a₂₁ = 3, a₁₂ = 2, a₂₂ = 4"),
+    (ROOTS, {}, "correct", "6 -7 ¦ -7 6 ¦ 6 / -7 ¦ {6, -7}, weil (x-6)(x+7)=0"),
+    (ROOTS, {}, "unreadable", "x = 6, weil 36 + 6 - 42 = 0, und x = -7"),
+    (ROOTS, {}, "wrong", "- ¦ (x-6)(x+7) = 0"),
+    (FiniteSet(-1), {}, "correct", "6 -7"),
+    (FiniteSet(), {}, "correct", "keine, da D < 0 ¦ gibt es nicht ¦ none"),
+    (FiniteSet(), {}, "unreadable", "-"),
+    (
+        Interval.open(0, 1),
+        {},
+        "correct",
+        "zwischen 0 und 1 ¦ η liegt zwischen 0 und 1 ¦ 0 < x < 1, da es sonst wächst",
+    ),
+    (Interval(0, 1), {}, "correct", "von 0 bis 1 ¦ from 0 to 1"),
+    (Eq(y, 3 - 2 * x), {}, "correct", "y = 3 - 2x, weil w^T x = 0 ¦ Die Gerade y = 3 - 2x"),
+    (WORDS, {}, "review", "overfit ¦ überangepasst ¦ Das Modell overfittet"),
+    (WORDS, {}, "wrong", "underfit ¦ unterangepasst ¦ Overflow"),
+    (
+        list("BCAD"),
+        {},
+        "correct",
+        "B, C, A, D, weil der Anfang zuerst kommt ¦ zuerst B, dann C, A, zuletzt D",
+    ),
+    (list("BCAD"), {}, "unreadable", "zuletzt D, zuerst B, dann C, dann A ¦ C, A, D, zuerst B"),
+    (GROUPS, {}, "correct", "{A, C} und der Rest ¦ {A, C}, {B, D}, weil A nah an C liegt"),
 ]
 
 
@@ -126,6 +172,12 @@ CASES = [
 def test_each_spelling_gets_the_verdict_of_a_fair_marker(truth, options, verdict, answers):
     for answer in answers.split(" ¦ "):
         assert check(answer.replace(" ⏎ ", "\n"), truth, **options).verdict == verdict, answer
+
+
+@pytest.mark.parametrize("truth", [3, x, PAIR, Eq(x, y), LINEAR, WORDS, GROUPS, list("BA")], ids=str)
+def test_every_kind_takes_the_same_placeholders_for_blank(truth):
+    for answer in ("", "\t", "...", "…", "??", "-", "–", "—", "_", "/", "keine Ahnung", "k.A."):
+        assert check(answer, truth).verdict == "blank", answer
 
 
 @pytest.mark.parametrize(
@@ -188,6 +240,7 @@ def test_feedback_names_the_wrong_part_of_a_complex_number(item):
 
 
 def test_free_text_that_gives_up_is_blank(item):
+    assert marks(item, why="-")["why"].verdict == "blank"
     assert marks(item, why="Keine Ahnung.")["why"].verdict == "blank"
     assert marks(item, why="Keine Ahnung, aber die Varianz sinkt.")["why"].verdict == "review"
 

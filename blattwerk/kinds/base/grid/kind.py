@@ -20,18 +20,20 @@ from blattwerk.kinds.base.grid.phrases import named_rows
 from blattwerk.kinds.base.kind import Kind, Samples, Unclear
 from blattwerk.kinds.base.marks import NEEDS_A_PERSON, Answer, Carried, Mark, Match, Note, Reading, Target
 from blattwerk.kinds.base.registry import kind_named, restore
+from blattwerk.kinds.base.symbols import declared, listed
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing, structures
 from blattwerk.maths.brackets import masked, split
 from blattwerk.maths.computed import Data, Unordered
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
 from blattwerk.maths.rounding import Precision
+from blattwerk.maths.typed.phrases import REFERS
 from blattwerk.maths.values import Value
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
 _OR = re.compile(r"\b(?:oder|or)\b")
-_EMPTY = re.compile(r"[\s.?_…,;|()\[\]-]*")
+_NUMERAL = re.compile(r"(?<![\w^{(])[0-9]|\([0-9]+[,;|]")  # and no index of a name
 _PROGRAM = re.compile(
     r"""["'@]|\b(?:for|if|lambda)\b|[\w)\]]\[|\b(?:array|Matrix|Tuple|diag|eye|identity)\(|[\w)\]]\.T\b"""
 )
@@ -53,9 +55,7 @@ class Gridded(Kind):
     @classmethod
     def of(cls, *, symbols: Iterable[sympy.Symbol] = (), **options: Any) -> Self:
         """Entries are formulas if there are symbols, and else numbers with the options of `number`."""
-        symbols = tuple(symbols)
-        if not all(isinstance(symbol, sympy.Symbol) for symbol in symbols):
-            raise TypeError('`symbols` takes Symbol("k", positive=True), not the name alone')
+        symbols = declared(symbols)
         own = {name: options.pop(name) for name in cls._own_options() & options.keys()}
         if symbols and options:
             raise TypeError(
@@ -75,11 +75,8 @@ class Gridded(Kind):
     def accept(self, raw: Any) -> Value:
         if raw is None:
             return None
-        listed = raw.to_numpy() if hasattr(raw, "to_numpy") else raw
-        listed = listed.tolist() if hasattr(listed, "tolist") else listed
-        if not isinstance(listed, list | tuple | sympy.Tuple) or not len(listed):
+        if not (rows := _as_rows(raw)):
             raise TypeError(f"a {self.name} is {self.example}, not {raw!s:.60}")
-        rows = [list(row) if _is_row(row) else [row] for row in listed]
         if len(set(map(len, rows))) != 1 or not rows[0]:
             raise TypeError(f"the rows of a {self.name} must have the same length")
         entries = [self.element.accept(entry) for row in rows for entry in row]
@@ -117,7 +114,7 @@ class Gridded(Kind):
     # Reading
 
     def read(self, answer: Answer) -> Cells | None:
-        if _EMPTY.fullmatch(answer.text) or gives_up(answer.text):
+        if _is_empty(answer.text):
             return None
         offers = split(answer.text, _OR) if len(answer.text) <= MAX_CHARACTERS else []
         if 1 < len(offers) <= _MAX_MEANINGS:
@@ -125,6 +122,8 @@ class Gridded(Kind):
         plain, *others = map(self._oriented, self._layouts(answer.text))
         cells = self._cells(plain)
         if not any(cells.entries):
+            if _NUMERAL.search(answer.text) or REFERS.search(answer.text):  # Something was passed over.
+                raise Unclear(Note("kinds", "words"))
             return None
         rivals = [each for each in others[:_MAX_MEANINGS] if all(map(self._is_entry, _texts(each)))]
         return replace(cells, rivals=tuple(map(self._cells, rivals))) if rivals else cells
@@ -166,6 +165,8 @@ class Gridded(Kind):
             except Unclear as unclear:
                 if unclear.readings is None:
                     raise
+                if not unclear.readings and unclear.note.key == "prose":  # The words may be a remark.
+                    raise Unclear(Note("kinds", "words")) from None
                 first = first or unclear
                 meanings.append(unclear.readings or [None])
         found = [self._filled(layout, entries) for entries in islice(product(*meanings), _MAX_MEANINGS + 1)]
@@ -178,7 +179,7 @@ class Gridded(Kind):
         return Cells(tuple(tuple(islice(remaining, len(row))) for row in layout.rows), self.form)
 
     def looks_typed(self, source: str) -> bool:
-        if _EMPTY.fullmatch(source):
+        if _is_empty(source):
             return True
         # Beside the brackets, I is the student's own variable.
         if _PROGRAM.search(source) or re.search(r"\b[IE]\b", masked(source)) or _repeats_a_list(source):
@@ -187,7 +188,7 @@ class Gridded(Kind):
             texts = _texts(self._layouts(source)[0])
         except Unclear:
             return False
-        return all(_EMPTY.fullmatch(text) or self.element.looks_typed(text) for text in texts)
+        return all(_is_empty(text) or self.element.looks_typed(text) for text in texts)
 
     def computed(self, data: Data) -> str:
         if isinstance(data, dict):
@@ -309,8 +310,7 @@ class Gridded(Kind):
     def hint(self, givens: Collection[str]) -> Note:
         is_taken = any(symbol.name in givens for symbol in self.symbols)
         key = f"hint_{self.name}" + ("_quoted" if is_taken else "_formulas" if self.symbols else "")
-        symbols = ", ".join(f"`{symbol.name}`" for symbol in self.symbols)
-        return Note("kinds", key, fields={"symbols": symbols})
+        return Note("kinds", key, fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
         entries, shape = entries_of(value), shape_of(value)
@@ -326,6 +326,10 @@ class Gridded(Kind):
         return Samples([Answer(text) for text in right], wrong, [Answer(self.spell(value)[:-1])])
 
 
+def _is_empty(text: str) -> bool:
+    return is_blank(text, BRACKETS_AND_COMMAS)
+
+
 def _texts(layout: Layout) -> list[str]:
     return [text for row in layout.rows for text in row]
 
@@ -333,6 +337,14 @@ def _texts(layout: Layout) -> list[str]:
 def _is_missing(entry: Data) -> bool:
     """pandas fills what was left out with NaN."""
     return entry is None or (isinstance(entry, float) and math.isnan(entry))
+
+
+def _as_rows(raw: Any) -> list[list[Any]]:
+    """An author's list, array, matrix or DataFrame by row. Empty for anything else."""
+    raw = raw.to_numpy() if hasattr(raw, "to_numpy") else raw
+    raw = raw.tolist() if hasattr(raw, "tolist") else raw
+    rows = raw if isinstance(raw, list | tuple | sympy.Tuple) else ()
+    return [list(row) if _is_row(row) else [row] for row in rows]
 
 
 def _is_row(entry: Any) -> bool:

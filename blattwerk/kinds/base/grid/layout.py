@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise, product
 
 from blattwerk.maths.brackets import bracketed, is_enclosed, masked, split
 
 Shape = tuple[int, int]  # rows, columns
 Rows = tuple[tuple[str, ...], ...]
 
+MAX_RIVALS = 8
 _MAX_OPEN_COMMAS = 10  # that are tried both as decimal mark and as separator
 _NEWLINE = re.compile(r"\n|\\\\")
 _SEMICOLON = re.compile(r"[;&]")
+_SLASH = re.compile(" / ")  # between rows, as in 1 2 / 3 4
 _BAR = re.compile(r"\|")
 _COMMA = re.compile(",")
 _CLEAR_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,? (?:und|and) ")  # not between digits, so no decimal comma
@@ -90,6 +92,8 @@ def _bare_lines(body: str) -> Iterator[list[str]]:
             yield lines
     if "\n" in body or ";" not in masked(body).rstrip("; "):
         yield [" ".join(body.split())]
+    if len(lines := split(body, _SLASH)) > 1 and all(" " in line for line in lines):
+        yield lines
 
 
 def _of_lines(lines: list[str], shape: Shape, is_bare: bool = False) -> list[Layout]:
@@ -100,12 +104,8 @@ def _of_lines(lines: list[str], shape: Shape, is_bare: bool = False) -> list[Lay
     options = [_entries(line, wanted) for line in lines]
     rows = tuple(each[0] for each in options)
     is_flat = is_bare and (len(rows) == 1 or all(len(row) == 1 for row in rows))
-    found = [Layout(rows, is_flat)]
-    open_rows = [number for number, each in enumerate(options) if len(each) > 1]
-    if len(open_rows) == 1:
-        (number,) = open_rows
-        found += [Layout((*rows[:number], row, *rows[number + 1 :]), is_flat) for row in options[number][1:]]
-    return found
+    rivals = islice(product(*(each[1:] or each for each in options)), MAX_RIVALS)
+    return [Layout(each, is_flat) for each in dict.fromkeys((rows, *rivals))]
 
 
 def _entries(line: str, wanted: int) -> list[tuple[str, ...]]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import reduce
+from unicodedata import normalize
 
 from blattwerk.kinds.base.grid.layout import Layout, Shape, is_list, layouts
 from blattwerk.kinds.base.grid.notation import plain, with_named_matrices
@@ -14,6 +15,7 @@ from blattwerk.kinds.base.kind import Unclear
 from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_commitment, tidied
 from blattwerk.maths.brackets import bracketed, masked, split
+from blattwerk.maths.notation.remarks import without_remark
 from blattwerk.maths.typed import phrases
 from blattwerk.maths.typed.names import FUNCTIONS
 
@@ -24,6 +26,9 @@ MAX_GRIDS = 8  # in one sum, product or chain
 _RELATION = re.compile(r":?[=≈]+|→|:(?=\s*[(\[])|(?<=[^\W\d]{2}):|\b(?:ca\.|etwa|ungefähr|approx\.?|about)\s")
 _LABELLED = re.compile(r"([^\W\d][^=≈]{0,20}?)\s*[=≈]")
 _NEXT_LABEL = re.compile(r"(?:[,;\n]|\s(?:und|and)\s)\s*(?=[^\W\d][^=≈,;\s]{0,20}\s*[=≈])")
+_NAMED_NUMERAL = re.compile(r"[^\W\d]\w* ?= ?-?[0-9][0-9.,/]*(?<=[0-9])")
+_NAMED_ROW = re.compile(rf"{_NAMED_NUMERAL.pattern}(?: {_NAMED_NUMERAL.pattern})+")  # x=1 y=2
+_CALL = re.compile(r"[^\W\d][\w ']*(?<! )\([^()]*\)")  # the label grad f(1, 1)
 _FUNCTION_AHEAD = re.compile(rf"(?:(?<![A-Za-z])(?:{'|'.join(FUNCTIONS)})|\^|_|\*\*)\s*$")
 _WORD = re.compile(r"\s*([^\W\d][\w'\u0300-\u036f\u20d7]*(?:-[^\W\d]+)*)(?:[,.]?\s++(?![*/])|$)")
 # Words that make the grid beside them the argument of an operation.
@@ -52,7 +57,7 @@ class Parser:
         """The plain reading of an answer, then any rivals to it. Raises Unclear."""
         if len(text) > MAX_CHARACTERS or len(re.findall(r"[,;&|]|\\\\", text)) > 4 * MAX_ENTRIES:
             raise too_large()
-        text = _without_reason(plain(tidied(text)))
+        text = _without_reason(plain(without_remark(tidied(text))))
         if self.shape[0] == self.shape[1] > 1 and not re.search(r"[,;\n]", masked(text)):
             text = with_named_matrices(text, self.shape[0], self.names)
         require_commitment(re.sub(r"(?:^|(?<=[,;\s]))\?(?=\s*[,;])|(?<=[,;])\s*\?", "", masked(text)))
@@ -63,13 +68,15 @@ class Parser:
 
     def _named_entries(self, text: str) -> list[Layout]:
         """Read `x = 1, y = 2`. Names that are not in order leave open which entry is which."""
-        entries = split(text, _NEXT_LABEL)
+        entries = _NAMED_NUMERAL.findall(text) if _NAMED_ROW.fullmatch(text) else split(text, _NEXT_LABEL)
         names = [found[1] for entry in entries if (found := _LABELLED.match(entry))]
         if len(entries) < 2 or len(names) != len(entries):
             return []
         if len(set(names)) < len(names):
             raise Unclear(Note("unreadable", "hedge"))
         named = [(name, entry[len(name) :].strip(" =")) for name, entry in zip(names, entries, strict=True)]
+        if 1 not in self.shape and (by_index := _by_index(named, self.shape)):
+            return [by_index]
         orders = dict.fromkeys(tuple(entry for _, entry in each) for each in (named, sorted(named)))
         return [Layout((order,), is_flat=True) for order in orders]
 
@@ -88,6 +95,8 @@ class Parser:
         return found
 
     def _working(self, member: str, result: Layout) -> Layout | None:
+        if _CALL.fullmatch(member):
+            return None
         try:
             layout = _like(self._expression(member)[0], result)
         except _NoGridError:
@@ -109,7 +118,14 @@ class Parser:
         try:
             return self._expression(text)
         except _NoGridError:
-            return layouts(self._without_words(text), self.shape)
+            found = layouts(self._without_words(text), self.shape)
+        if not found[0].fits(self.shape) and self._holds_a_grid_among_words(text):
+            raise Unclear(Note("kinds", "words"))
+        return found
+
+    def _holds_a_grid_among_words(self, text: str) -> bool:
+        grids = (layouts(text[start:end], self.shape)[0] for start, end in _list_spans(text)[:MAX_GRIDS])
+        return bool(re.search(r"[^\W\d_]{3}", text)) and any(grid.fits(self.shape) for grid in grids)
 
     def _without_words(self, text: str) -> str:
         """Drop the words in front of an answer, and a name such as the P of P(1|2)."""
@@ -122,11 +138,7 @@ class Parser:
 
     def _expression(self, text: str) -> list[Layout]:
         """Read one grid, or a sum of products of grids and factors."""
-        spans = [
-            (start, end)
-            for start, end in bracketed(text)
-            if is_list(text[start:end]) and not _FUNCTION_AHEAD.search(text[max(0, start - 12) : start])
-        ]
+        spans = _list_spans(text)
         if not 0 < len(spans) <= MAX_GRIDS:
             raise _NoGridError
         ends = [0, *(edge for span in spans for edge in span), len(text)]
@@ -166,8 +178,26 @@ class Parser:
         return _bounded(replace(grid, rows=tuple(tuple(f"{start}({e}){end}" for e in r) for r in grid.rows)))
 
 
+def _list_spans(text: str) -> list[tuple[int, int]]:
+    """Where the brackets stand that hold entries, and no function's arguments."""
+    return [
+        (start, end)
+        for start, end in bracketed(text)
+        if is_list(text[start:end]) and not _FUNCTION_AHEAD.search(text[max(0, start - 12) : start])
+    ]
+
+
+def _by_index(named: list[tuple[str, str]], shape: Shape) -> Layout | None:
+    """Arrange `a11 = 1, a12 = 2, …` by the two digits in the names, if they give each place once."""
+    entries = {"".join(re.findall(r"\d", normalize("NFKC", name))): entry for name, entry in named}
+    places = [[f"{i + 1}{j + 1}" for j in range(shape[1])] for i in range(shape[0])]
+    if len(entries) != len(named) or entries.keys() != {place for row in places for place in row}:
+        return None
+    return Layout(tuple(tuple(entries[place] for place in row) for row in places))
+
+
 def _without_reason(text: str) -> str:
-    """Drop the "because …" after a grid."""
+    """After a closing bracket the grid is complete, so that any "because …" can go, however long."""
     reason = phrases.REASON.search(masked(text))
     result = text[: reason.start()].rstrip(", ") if reason else ""
     return result if result.endswith((")", "]", "ᵀ")) else text

@@ -52,9 +52,3 @@ def test_mathematics_is_read_and_never_run(source):
 )
 def test_a_program_needs_running(source):
     assert not is_mathematics(source, SYMBOLS)
-
-
-def test_a_name_that_the_student_assigned_is_no_constant():
-    assert is_mathematics("e + 1", ())
-    assert not is_mathematics("e + 1", (), bound={"e"})
-    assert is_mathematics("sigma + 1", SYMBOLS, bound={"sigma"})
