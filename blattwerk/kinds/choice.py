@@ -10,7 +10,7 @@ from blattwerk.errors import suggest
 from blattwerk.kinds.base.kind import Samples, Unclear
 from blattwerk.kinds.base.letters import looks_like_letters, read_choice
 from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, Offering, lettered
+from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
 from blattwerk.kinds.base.option_words import in_sentence
 from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
@@ -20,16 +20,10 @@ from blattwerk.maths.values import Value
 
 
 @dataclass(frozen=True)
-class Ticks:
+class Ticks(Lettered):
+    """`value` is one key, or the set where there are or may be several."""
+
     keys: frozenset[str]
-    letters: str
-    value: Value  # one key, or the set where there are or may be several
-
-    def text(self, language: str) -> str:
-        return self.letters
-
-    def latex(self, language: str) -> str:
-        return ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +60,7 @@ class Choice(Offering):
         raise Unclear(Note("marking", "letters"), readings)
 
     def _ticks(self, keys: frozenset[str]) -> Ticks:
-        return Ticks(keys, self.spell(keys), keys if self.several or len(keys) > 1 else next(iter(keys)))
+        return Ticks(keys if self.several or len(keys) > 1 else next(iter(keys)), self.spell(keys), keys)
 
     def looks_typed(self, source: str) -> bool:
         if looks_like_letters(source) or re.fullmatch(r"\w+|[\d, \[\]]+", source):

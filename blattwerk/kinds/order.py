@@ -11,11 +11,12 @@ from blattwerk.kinds.base import widgets
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.kind import Samples, Unclear
 from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, Offering, lettered
+from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
 from blattwerk.kinds.base.screening import require_commitment
 from blattwerk.maths.computed import Data, Unordered, spelt
 from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
 from blattwerk.maths.notation.remarks import without_reason
+from blattwerk.maths.typed.phrases import word_set
 from blattwerk.maths.values import Value
 
 MAX_CHARACTERS = 2000
@@ -24,23 +25,15 @@ _SEPARATOR = re.compile(r"\\(?:to|rightarrow|Rightarrow|text)\b|[\s,;|/&+.:=<>�
 _CAPTION = re.compile(r"[^:=,;]*[^\W\d_]{3}[^:=,;\d]*(?:[:=]|\b(?:ist|lautet|is)\b)")
 _NUMBERING = re.compile(r"(?:\b(?:Schritt|Step)\s*)?\b(\d+)\s*[.):]", re.IGNORECASE)
 _FIRST, _LAST = ("zuerst", "zunächst", "first"), ("zuletzt", "last", "finally")
-_FILLERS = frozenset(
-    "erst zuerst zunächst dann danach anschließend und zuletzt schließlich vor schritt reihenfolge "  # noqa: SIM905
-    "first then next and finally last before step order".split()
+_FILLERS = word_set(
+    "erst zuerst zunächst dann danach anschließend und zuletzt schließlich vor schritt reihenfolge "
+    "first then next and finally last before step order"
 )
 
 
 @dataclass(frozen=True)
-class Arrangement:
-    value: tuple[str, ...]
-    letters: str
+class Arrangement(Lettered):
     is_ranking: bool = False  # written with < or >, and so perhaps from the other end
-
-    def text(self, language: str) -> str:
-        return self.letters
-
-    def latex(self, language: str) -> str:
-        return ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from typing import Any
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.kind import Kind, Samples, Unclear
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
-from blattwerk.kinds.base.widgets import Line
+from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.text import Prose
 from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.typed.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
@@ -134,7 +134,7 @@ class Word(Kind):
         return _all(value)[0]
 
     def result(self, value: Value, language: str) -> str:
-        return " / ".join(re.sub(r"[\\`*_\[\]<>$|#]", r"\\\g<0>", each) for each in _all(value))
+        return " / ".join(map(as_markdown, _all(value)))
 
     def hint(self, givens: Collection[str]) -> Note:
         return Note("kinds", "hint_word")

@@ -76,6 +76,11 @@ def definition(function: Any) -> sympy.Expr | None:
     return _DEFINITIONS[function]() if function in _DEFINITIONS else None
 
 
+def minus(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
+    """`a - b`, left for the evaluator: SymPy's own work on a student's expression has no bound."""
+    return sympy.Add(a, sympy.Mul(-1, b, evaluate=False), evaluate=False)
+
+
 @cache
 def context(bits: int) -> Any:
     """One context for each precision, never changed, so that threads can share it."""

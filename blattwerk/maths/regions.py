@@ -16,7 +16,7 @@ from typing import Any
 import sympy
 from sympy.core.relational import Relational
 
-from blattwerk.maths.intervals import ARGUMENT, definition
+from blattwerk.maths.intervals import ARGUMENT, definition, minus
 from blattwerk.maths.points import Point, admits, symbols_of
 
 Floats = dict[sympy.Symbol, float]
@@ -88,14 +88,10 @@ def _own_guards(node: Any) -> Sequence[sympy.Expr]:
     if node.is_Pow:
         return [] if node.exp.is_Integer else [node.base]
     if node.func in _CHANGE_AT_ONE:
-        return [node.args[0], *(_minus(node.args[0], sympy.Integer(one)) for one in (1, -1))]
+        return [node.args[0], *(minus(node.args[0], sympy.Integer(one)) for one in (1, -1))]
     if isinstance(node, sympy.Max | sympy.Min | Relational):
-        return [_minus(a, b) for a, b in combinations(node.args[:_MAX_CUTS], 2)]
+        return [minus(a, b) for a, b in combinations(node.args[:_MAX_CUTS], 2)]
     return list(node.args) if node.func in _CHANGE_AT_ZERO else []
-
-
-def _minus(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
-    return sympy.Add(a, sympy.Mul(-1, b, evaluate=False), evaluate=False)
 
 
 def _factors(node: sympy.Expr) -> list[sympy.Expr]:

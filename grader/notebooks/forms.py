@@ -8,11 +8,11 @@ from typing import Any
 from blattwerk.grader.notebooks.finding import TEST_CELL
 from blattwerk.grader.notebooks.parsing import Cell, Notebook
 from blattwerk.kinds import Kind, restore
+from blattwerk.languages import LANGUAGES
 from blattwerk.recorder.habits import is_misspelt
 from blattwerk.variables import VARIABLE
 
 MAX_PARTS = 1000
-LANGUAGES = ("de", "en")
 _FORMAT_1_OPTION = re.compile(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)
 _FORMAT_1_ENGLISH = "Please run this first."
 

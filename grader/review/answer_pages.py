@@ -17,7 +17,6 @@ from blattwerk.grader.review.rubric import MAX_OFFERED, offers, other_comments
 from blattwerk.grader.review.state import Slot
 from blattwerk.kinds import NEEDS_A_PERSON
 from blattwerk.maths import printing
-from blattwerk.maths.giving_up import gives_up
 
 NEIGHBOURS = 12
 
@@ -155,7 +154,6 @@ def _page(
         group=group,
         slot=group.first,
         card=card(records, group.slots),
-        gives_up=gives_up(group.first.part.answer),
         position=at + 1,
         count=len(groups),
         remaining=sum(each.first.is_open for each in groups),

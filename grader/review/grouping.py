@@ -1,8 +1,7 @@
 """Grouping the answers that can share one decision.
 
 With personal numbers, equal text is not enough: "4 oder 5" is near one student's truth and far from
-another's, and "B" names another option for each. So the situation must be the same too, unless the
-answer only says that there is none.
+another's, and "B" names another option for each. So the situation must be the same too.
 """
 
 from collections.abc import Iterable
@@ -12,7 +11,6 @@ from blattwerk.generator.issue.record import Issued
 from blattwerk.grader.notebooks.computing import MAX_SHOWN
 from blattwerk.grader.results import PartResult
 from blattwerk.grader.review.state import Slot
-from blattwerk.maths.giving_up import gives_up
 from blattwerk.variables import prefix, prefix_of
 
 MAX_GROUP = 100  # Each member's notebook is opened, to show every cell that is decided on.
@@ -29,9 +27,9 @@ class Group:
         return self.slots[0]
 
 
-def place(slot: Slot) -> tuple[bool, str, str]:
+def place(slot: Slot) -> tuple[str, str]:
     """A sort key that puts similar answers side by side, and that no decision changes."""
-    return not gives_up(slot.part.answer), " ".join(slot.part.answer[:200].casefold().split()), slot.student
+    return " ".join(slot.part.answer[:200].casefold().split()), slot.student
 
 
 def _rests_on_its_text(part: PartResult) -> bool:
@@ -60,8 +58,6 @@ def _key(slot: Slot, issued: Issued) -> object:
         return slot.student
     decision = override and (override.points, override.comment, override.meant)
     mark = (part.verdict, part.mistake, part.max_points, decision)
-    if gives_up(part.answer):
-        return mark
     return mark, part.answer.strip(), part.truth, _situation(slot, issued)
 
 

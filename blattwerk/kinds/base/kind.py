@@ -127,7 +127,11 @@ class Kind(ABC):
 
     @classmethod
     def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        """How well this kind fits a truth given to `check`: 0 if not at all. The highest judges it."""
+        """How well this kind fits a truth given to `check`: 0 if not at all. The highest judges it.
+
+        The more a kind demands of the truth and the options, the higher it bids: 1 to 3 for a single value,
+        4 to 6 for a list or a set, and 7 to 9 where only one kind can be meant.
+        """
         return 0
 
     @classmethod

@@ -7,13 +7,27 @@ from string import ascii_uppercase
 from typing import Any, Self
 
 from blattwerk.kinds.base.kind import Function, Kind, Setting
-from blattwerk.maths.values import exact
+from blattwerk.maths.values import Value, exact
 
 MAX_OPTIONS = len(ascii_uppercase)
 
 
 def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
     return list(zip(ascii_uppercase, keys, strict=False))
+
+
+@dataclass(frozen=True)
+class Lettered:
+    """A reading that is shown as the options' letters, in any language."""
+
+    value: Value
+    letters: str
+
+    def text(self, language: str) -> str:
+        return self.letters
+
+    def latex(self, language: str) -> str:
+        return ""
 
 
 @dataclass(frozen=True, kw_only=True)

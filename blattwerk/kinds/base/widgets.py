@@ -1,5 +1,6 @@
 """The shapes in which an answer is entered. Pages, paper and question banks know these, and no kinds."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -82,3 +83,8 @@ class Editor:
 
 
 Widget = Line | Grid | Options | Order | Editor
+
+
+def as_markdown(text: str) -> str:
+    """Escape plain text, as a word or a group's name, so that a solution shows it as it is typed."""
+    return re.sub(r"[\\`*_\[\]<>$|#]", r"\\\g<0>", text)

@@ -7,26 +7,10 @@ from itertools import pairwise
 import sympy
 
 from blattwerk.maths.equality import decide, equal
+from blattwerk.maths.intervals import minus
 from blattwerk.maths.typed.evaluation import substitute
 
-_NAMES: tuple[str, ...] = (
-    "C",
-    "c",
-    "K",
-    "k",
-    "D",
-    "d",
-    "A",
-    "C_0",
-    "C_1",
-    "c_1",
-    "C_2",
-    "c_2",
-    "const",
-    "konst",
-    "Konst",
-)
-_NAMES += ("Const", "constant", "Konstante")
+_NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2 const konst Konst Const constant Konstante"
 _REMARK = re.compile(r",? (?:mit|with|wobei|where|für|for) [CcKk]\b[^=]*$")
 _STEP = sympy.Rational(1, 2**40)
 
@@ -34,7 +18,7 @@ _STEP = sympy.Rational(1, 2**40)
 def spare_constants(symbols: Collection[sympy.Symbol]) -> tuple[sympy.Symbol, ...]:
     """The letters that a student may use for the constant. They are positive, as in ln(k|x|)."""
     taken = {symbol.name for symbol in symbols}
-    return tuple(sympy.Symbol(name, positive=True) for name in _NAMES if name not in taken)
+    return tuple(sympy.Symbol(name, positive=True) for name in _NAMES.split() if name not in taken)
 
 
 def without_remarks(text: str) -> str:
@@ -48,14 +32,14 @@ def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) ->
     None if that cannot be decided.
     """
     moved = sympy.Mul(variable, 1 + _STEP, evaluate=False)  # which never steps over zero
-    return decide(*(_minus(substitute(each, {variable: moved}), each) for each in (answer, truth)))
+    return decide(*(minus(substitute(each, {variable: moved}), each) for each in (answer, truth)))
 
 
 def is_arbitrary(answer: sympy.Expr, constant: sympy.Symbol) -> bool:
     """Whether the constant can shift the answer by any amount, as C and ln(C) can and C² cannot."""
     for values in ((1, 2, 3), (1, 2, 4)):
         shifted = [substitute(answer, {constant: sympy.Integer(value)}) for value in values]
-        first, second = (_minus(b, a) for a, b in pairwise(shifted))
+        first, second = (minus(b, a) for a, b in pairwise(shifted))
         if equal(first, second) and not equal(shifted[0], shifted[1]):
             return True
     return False
@@ -67,7 +51,3 @@ def without_constants(value: sympy.Expr, symbols: Collection[sympy.Symbol]) -> s
         s: any(each.has(s) for each in value.atoms(sympy.log)) for s in value.free_symbols - set(symbols)
     }
     return substitute(value, {constant: sympy.Integer(inner) for constant, inner in is_inner.items()})
-
-
-def _minus(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
-    return sympy.Add(a, sympy.Mul(-1, b, evaluate=False), evaluate=False)

@@ -1,8 +1,8 @@
 """The kind `groups`: what an author may return, and how two partitions compare."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
@@ -10,10 +10,10 @@ import sympy
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting, Unclear
+from blattwerk.kinds.base.kind import Samples, Setting, Unclear
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, lettered
-from blattwerk.kinds.base.widgets import Line
+from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
+from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.groups.reading import folded, grouped, read_groups
 from blattwerk.maths.computed import Array, Data, Unordered, spelt, unwrapped
 from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
@@ -24,29 +24,15 @@ MAX_ITEMS = 200
 MAX_GROUPS = 12
 
 
-@dataclass(frozen=True)
-class Partition:
-    value: tuple[tuple[Value, ...], ...]
-    spelled: str
-
-    def text(self, language: str) -> str:
-        return self.spelled
-
-    def latex(self, language: str) -> str:
-        return ""
-
-
 @dataclass(frozen=True, kw_only=True)
-class Groups(Kind):
+class Groups(Offering):
     """Items go by their own names. If the exercise's text words them all, they are lettered options."""
 
     name = "groups"
     box_height = 14
 
     items: tuple[Value, ...] = ()
-    drawn: Function | None = None
     shuffle: bool = False
-    wording: Callable[[str], str] = field(default=str, compare=False)
 
     @classmethod
     def of(cls, *, items: Any, shuffle: bool = False) -> Self:
@@ -76,27 +62,13 @@ class Groups(Kind):
         return super().for_truth(truth, {**options, "items": ordered})
 
     @property
-    def helpers(self) -> tuple[Function, ...]:
-        return (self.drawn,) if self.drawn else ()
-
-    @property
     def draws_keys(self) -> bool:
-        return True
-
-    @property
-    def is_guessable(self) -> bool:
         return True
 
     def bind(self, setting: Setting) -> Self:
         items = self.drawn.apply(setting.values(), _items) if self.drawn else self.items
         is_worded = all(isinstance(item, str) and setting.has_text(item) for item in items)
         return replace(self, items=items, keys=setting.order or (items if is_worded else ()))
-
-    def worded(self, wording: Callable[[str], str], language: str) -> Self:
-        return replace(self, wording=wording)
-
-    def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
-        return shuffled(self.keys) if self.shuffle else self.keys
 
     @property
     def _shown(self) -> dict[Value, str]:
@@ -137,7 +109,7 @@ class Groups(Kind):
     def distinct(self, a: Value, b: Value) -> bool:
         return set(map(frozenset, a)) != set(map(frozenset, b))
 
-    def read(self, answer: Answer) -> Partition | None:
+    def read(self, answer: Answer) -> Lettered | None:
         if is_blank(answer.text, BRACKETS_AND_COMMAS):
             return None
         items = list(self._shown)
@@ -145,7 +117,7 @@ class Groups(Kind):
         names |= {folded(name): at for at, name in enumerate(self._shown.values())}
         places = read_groups(without_reason(answer.text), names, len(items))
         value = tuple(tuple(items[at] for at in sorted(group)) for group in places)
-        return Partition(value, self.spell(value))
+        return Lettered(value, self.spell(value))
 
     def looks_typed(self, source: str) -> bool:
         if re.search(r"[\"'.*]|\w[(\[]", source):
@@ -171,17 +143,16 @@ class Groups(Kind):
         return dict(zip(index, data, strict=False)) if sorted(index) == sorted(self._shown.values()) else data
 
     def public(self) -> dict[str, Any]:
-        options = [[letter, self.wording(key)] for letter, key in lettered(self.keys)]
-        return super().public() | {"items": list(self._shown.values()), "options": options}
+        return super().public() | {"items": list(self._shown.values())}
+
+    def _public_key(self, letter: str, key: str) -> str:
+        return letter
 
     @classmethod
     def from_public(cls, public: Mapping[str, Any]) -> Self:
-        wordings = {str(letter): str(wording) for letter, wording in public["options"][:MAX_OPTIONS]}
-        return cls(
-            items=_items(map(str, public["items"])), keys=tuple(wordings), wording=wordings.__getitem__
-        )
+        return replace(super().from_public(public), items=_items(map(str, public["items"])))
 
-    def compare(self, reading: Partition, value: Value) -> Match:
+    def compare(self, reading: Lettered, value: Value) -> Match:
         """Each item in the wrong group costs two items' share, so that one big group earns nothing."""
         listed = [item for group in reading.value for item in group]
         if twice := [item for item in self._shown if listed.count(item) > 1]:
@@ -206,15 +177,15 @@ class Groups(Kind):
     def _note(self, key: str, items: Sequence[Value]) -> Note:
         return Note("kinds", key, fields={"items": ", ".join(self._shown[item] for item in items)})
 
-    def judge(self, reading: Partition, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
+    def judge(self, reading: Lettered, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
         """The share that the groups earn is a floor under whatever else they turn out to be."""
         mark = super().judge(reading, truth, targets, imprecise)
         return replace(mark, share=max(mark.share, self.compare(reading, truth).share))
 
-    def same(self, a: Partition, b: Partition) -> bool:
+    def same(self, a: Lettered, b: Lettered) -> bool:
         return not self.distinct(a.value, b.value)
 
-    def plain(self, reading: Partition) -> str:
+    def plain(self, reading: Lettered) -> str:
         return " | ".join(sorted(",".join(sorted(map(str, group))) for group in reading.value))
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
@@ -250,7 +221,7 @@ class Groups(Kind):
         return ", ".join(f"{{{', '.join(name for item, name in shown.items() if item in g)}}}" for g in value)
 
     def result(self, value: Value, language: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>$|]", r"\\\g<0>", self.spell(value))
+        return as_markdown(self.spell(value))
 
     def instructions(self) -> tuple[Note, ...]:
         return (Note("kinds", "groups_how"),)

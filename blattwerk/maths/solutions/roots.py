@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from blattwerk.maths.intervals import minus
 from blattwerk.maths.solutions.floats import Point, Undecided, compiled, value
 
 MAX_DEGREE = 40
@@ -49,7 +50,7 @@ def _pieces(node: sympy.Expr, symbol: sympy.Symbol) -> Iterator[sympy.Expr]:
         yield from (sympy.Add(node.args[0], edge, evaluate=False) for edge in (-1, 1))
     if isinstance(node, sympy.Max | sympy.Min):
         for a, b in combinations(node.args, 2):
-            yield sympy.Add(a, sympy.Mul(-1, b, evaluate=False), evaluate=False)
+            yield minus(a, b)
     if node.is_Add or (node.is_Function and not isinstance(node, sympy.Abs | sympy.exp)):
         yield node
 

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from blattwerk.maths.intervals import minus
+
 Sign = Literal["=", "≠", "<", "≤", ">", "≥"]
 
 _OPPOSITES: dict[Sign, Sign] = {"=": "≠", "≠": "=", "<": "≥", "≥": "<", ">": "≤", "≤": ">"}
@@ -28,7 +30,7 @@ class Comparison:
 
     @property
     def difference(self) -> sympy.Expr:
-        return sympy.Add(self.left, sympy.Mul(-1, self.right, evaluate=False), evaluate=False)
+        return minus(self.left, self.right)
 
     def holds_for(self, difference: float) -> bool:
         return self.sign in ("=≤≥" if difference == 0 else "≠<≤" if difference < 0 else "≠>≥")

@@ -82,9 +82,8 @@ class _Builder:
     """One method for each rule of the grammar."""
 
     forks: Forks
-    unbracketed: dict[int, tuple[Node, _Head, Node]] = field(
-        default_factory=dict
-    )  # calls such as ln 2, by id
+    # The calls without brackets, such as ln 2, by the id of their node.
+    unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
 
     def leaf(self, node: Node) -> Node:
         return node

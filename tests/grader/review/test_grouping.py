@@ -1,6 +1,5 @@
 import pytest
 
-from blattwerk.grader.review.grouping import gives_up
 from blattwerk.grader.review.records import Records
 
 
@@ -64,16 +63,6 @@ def test_a_letter_is_grouped_only_where_it_names_the_same_option(school):
         by_order.setdefault(tuple(sorted(["ex", "why", "zed"], key=question.rindex)), []).append(student)
     assert 1 < len(by_order) < len(students)
     assert groups(school, "q3_which", everyone=True) == sorted([*by_order.values(), ["s6"]])
-
-
-@pytest.mark.parametrize("text", ["keine Ahnung", "Weiß ich leider nicht :(", "I don't know.", "TODO"])
-def test_giving_up_is_recognised(text):
-    assert gives_up(text)
-
-
-@pytest.mark.parametrize("text", ["vier", "keine Ahnung, vielleicht 4", "wie oben", "keine", "B", "no", ""])
-def test_prose_that_might_be_right_for_someone_is_not_giving_up(text):
-    assert not gives_up(text)
 
 
 def test_groups_do_not_depend_on_how_a_reason_is_worded(school):
