@@ -104,4 +104,6 @@ def _as_in_notebook(given: Any) -> Any:
         return [_as_in_notebook(item) for item in given]
     if isinstance(given, sympy.Rational):
         return given.p if given.q == 1 else Fraction(given.p, given.q)
+    if isinstance(given, sympy.MatrixBase):
+        return sympy.Matrix(given)
     return given.load() if isinstance(given, DataSet) else given

@@ -13,7 +13,8 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.follow_through import mixtures
-from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Target, Unclear, Verdict
+from blattwerk.grader.marking.slips import changed_givens
+from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Slip, Target, Unclear, Verdict
 from blattwerk.maths.values import Value
 
 MAX_SECONDS = 3
@@ -51,6 +52,22 @@ class Checking:
         if unclear.readings is None or any(mark.share or mark.verdict == "review" for mark in marks):
             return Mark("unreadable", note=unclear.note)
         return Mark("wrong", note=unclear.note)
+
+    def passes_under(self, slip: Slip, reading: Reading) -> bool:
+        """Whether the check gives full credit once a given is as the student misread it."""
+        kind, example = self.variant.kind(self.part), self.variant.truth(self.part)
+        if not slip.given or reading.value is None or kind.objection(reading.value):
+            return False
+        answer, changes = _meanings(kind, reading, example)[0], changed_givens(slip, self.variant.visible)
+
+        def passes() -> bool:
+            starts = ({}, *(own for own, _ in self._own_values()))
+            return any(self.run(answer, {**own, **changes})[0] == FULL for own in starts)
+
+        try:
+            return within(MAX_SECONDS, passes)
+        except (Overdue, BlattwerkError, SystemExit):
+            return False
 
     def _mark(self, kind: Kind, reading: Reading, example: Value) -> Mark:
         written, *meanings = _meanings(kind, reading, example)

@@ -1,4 +1,4 @@
-"""Finding the slip behind a wrong answer, unless it may fit by chance. docs/marking.md has the method."""
+"""Finding the slip behind a wrong answer, unless it may fit by chance. docs/slips.md has the method."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

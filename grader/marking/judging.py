@@ -142,7 +142,7 @@ class _Attempt:
         else:
             if reading is None:
                 return Mark("blank")
-            mark = _explained(self._checking.mark(reading)) if self._checking else self._judge(reading)
+            mark = self._check(self._checking, reading) if self._checking else self._judge(reading)
         if self._may_deserve_more(mark) and (note := self._excuse()):
             return Mark("review", answer=answer, reading=mark.reading, note=note)
         return replace(mark, answer=answer)
@@ -155,6 +155,20 @@ class _Attempt:
             if checker
             else None
         )
+
+    def _check(self, checking: Checking, reading: Reading) -> Mark:
+        """A slip that is known from an earlier part is put to the check.
+
+        A new one is named only if it gives the author's example: a loose check would pass under many.
+        """
+        mark = checking.mark(reading)
+        if mark.verdict not in UNEXPLAINED:
+            return mark
+        for name, before in self.work.marks.items():
+            if before.slip and checking.passes_under(before.slip, reading):
+                return self._slipped(mark, Diagnosis(before.slip, reading.value, before.repeats or name))
+        diagnosis = self.work.diagnoser.diagnose(self.part, mark)
+        return self._slipped(mark, diagnosis) if diagnosis else _explained(mark)
 
     def _judge_unclear(self, unclear: Unclear) -> Mark:
         if self._checking:

@@ -210,7 +210,7 @@ class Reworking:
         inputs = _inputs(self.variant.exercise.model, self.part.name)
         if slip.given not in inputs:
             return
-        changes = _changed_givens(slip, {n: v for n, v in self.variant.visible.items() if n in inputs})
+        changes = changed_givens(slip, {n: v for n, v in self.variant.visible.items() if n in inputs})
         # A larger whole number may be a count, an exponent or the length of a loop.
         is_risky = isinstance(slip.used, sympy.Integer) and abs(slip.used) > abs(slip.stated)
         for way, own in self.starts:
@@ -255,7 +255,8 @@ def _starts(
     yield part.definition, {}
 
 
-def _changed_givens(slip: Slip, givens: Mapping[str, Value]) -> dict[str, Value]:
+def changed_givens(slip: Slip, givens: Mapping[str, Value]) -> dict[str, Value]:
+    """The givens that a slip changes, as the student took them."""
     place, value = slip.entry, givens[slip.given]
     if place is None:
         return {slip.given: slip.used}

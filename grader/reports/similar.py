@@ -94,18 +94,24 @@ def _index(works: Mapping[str, Works]) -> dict[tuple[Any, ...], list[str]]:
     index = defaultdict(list)
     for topic in {topic for own in works.values() for topic in own}:
         asked = {id: own[topic] for id, own in works.items() if topic in own}
-        truths = list(zip(*(each.truths for each in asked.values()), strict=True))
-        offered = list(zip(*(each.offered for each in asked.values()), strict=True))
-        missed = [[each for each in asked.values() if at in each.wrong] for at in range(len(truths))]
-        for start, end in _runs(len(truths)):
-            sought = {each.answers[start:end] for some in missed[start:end] for each in some}
-            runs = (zip(*parts[start:end], strict=True) for parts in (truths, offered))
-            for id, right, own in zip(asked, *runs, strict=True):
-                if right in sought:
-                    index[topic, start, right].append(id)
-                if own != right and own in sought:
-                    index[topic, start, own].append(id)
+        for id, start, run in _held_runs(asked):
+            index[topic, start, run].append(id)
     return index
+
+
+def _held_runs(asked: Mapping[str, Work]) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
+    """For one exercise: the holder, the start and the values of each run that someone gave wrongly."""
+    truths = list(zip(*(each.truths for each in asked.values()), strict=True))
+    offered = list(zip(*(each.offered for each in asked.values()), strict=True))
+    missed = [[each for each in asked.values() if at in each.wrong] for at in range(len(truths))]
+    for start, end in _runs(len(truths)):
+        sought = {each.answers[start:end] for some in missed[start:end] for each in some}
+        runs = (zip(*parts[start:end], strict=True) for parts in (truths, offered))
+        for id, right, own in zip(asked, *runs, strict=True):
+            if right in sought:
+                yield id, start, right
+            if own != right and own in sought:
+                yield id, start, own
 
 
 def _candidates(id: str, own: Works, index: Mapping[tuple[Any, ...], list[str]]) -> Iterator[str]:

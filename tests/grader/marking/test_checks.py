@@ -89,3 +89,33 @@ def test_verify_names_the_line_of_a_check_that_rejects_its_own_example(item, tmp
     code = "@exercise.number()\ndef n(): return 3\nn.check(lambda answer: answer > 3)"
     with pytest.raises(BlattwerkError, match=r"exercise\.py, line 5: this check does not accept"):
         check_marks(authored(tmp_path, code, {"n": []}))
+
+
+SLIPPED = """
+    @exercise.number()
+    def area(side): return side * 113 / 7
+
+    @exercise.vector()
+    def split(side): return Matrix([side * 13 / 7, side * 100 / 7])
+
+    split.check(lambda answer, side: sum(answer) == side * 113 / 7)
+"""
+
+
+@pytest.fixture
+def slipped(tmp_path):
+    return authored(tmp_path, SLIPPED, {"area": [], "split": []}, '{"side": 17}')
+
+
+def test_a_misread_given_costs_once_where_a_check_passes_under_it(slipped):
+    found = marks(slipped, area="71 * 113/7", split="(1, 71 * 113/7 - 1)")
+    assert (found["area"].slip.kind, found["area"].share) == ("digits", 0)
+    later = found["split"]
+    assert (later.verdict, later.share, later.repeats) == ("follow_through", 1, "area")
+    assert marks(slipped, area="71 * 113/7", split="(1, 71 * 113/7)")["split"].verdict == "wrong"
+
+
+def test_a_new_slip_is_named_where_it_gives_the_example(slipped):
+    mark = marks(slipped, split="(71 * 13/7, 71 * 100/7)")["split"]
+    assert (mark.verdict, mark.slip.kind, mark.slip.given) == ("wrong", "digits", "side")
+    assert marks(slipped, split="(1, 71 * 113/7 - 1)")["split"].slip is None

@@ -280,3 +280,38 @@ def test_the_last_cell_and_validate_list_what_is_open(school, jupyter):
     readings = {line.variable: line.reading for line in lines}
     assert readings["q2_bias"].endswith("1 (saved)") and "will be computed" in readings["q1_bias2"]
     assert len(lines) == len(answers)
+
+
+OWN_EXERCISE = """
+from sympy import Matrix, Symbol
+from blattwerk import Exercise
+exercise = Exercise()
+exercise.draw(lambda rng: {"A": Matrix([[2, 1], [1, 3]]), "N": 6})
+
+@exercise.matrix()
+def inverse(A): return A.inv()
+
+@exercise.number()
+def corner(A): return A[0, 0] / 4
+
+@exercise.formula(symbols=[Symbol("N"), Symbol("A")])
+def density(): return Symbol("N") / Symbol("A")
+"""
+
+
+@pytest.mark.usefixtures("isolation")
+def test_numpy_takes_a_given_matrix_as_floats_in_the_kernel_and_in_a_run(tmp_path, jupyter):
+    school = School(tmp_path, '[[exercise]]\nuse = "own"\n', students=1, language="en")
+    school.write("exercises/own/exercise.py", OWN_EXERCISE)
+    parts = "".join(f"## {part}\n?\n### solution\n!\n" for part in ("inverse", "corner", "density"))
+    school.write("exercises/own/en.md", f"# Own\n{parts}")
+    school.generate()
+    cells = {
+        "q1_inverse": "q1_inverse = np.linalg.inv(np.array(A))",
+        "q1_corner": "B = np.array(A)\nB[0, 0] = B[0, 0] / 4\nq1_corner = B[0, 0]",
+        "q1_density": 'q1_density = "N/A"',
+    }
+    assert school.result(school.notebook("s1", cells)).points == 3
+    notebook = jupyter.run_all(school.notebook("s1", cells))
+    assert school.result(notebook).points == 3
+    assert jupyter.text(cell_of(notebook, "q1_density")) == "q1_density: got N/A"
