@@ -27,15 +27,10 @@ _LOOKS_UP_NAMES = re.compile(
 def steps(
     finder: Finder, copies: Copies, givens: Givens, requests: Mapping[tuple[str, int], Sequence[Step]]
 ) -> Iterator[Step]:
-    last = max(number for _, number in requests)
-    answering = {written.cell.number for found in copies.values() for written in found}
-    running = {c.number for c in finder.cells if c.kind == "code" and not is_test(c)} | answering
-    unused = _unused_answers(finder, {prefix_of(variable) for variable, _ in requests}, copies, running)
+    cells = _needed_cells(finder, copies, givens, requests)
     origins: dict[str, str] = {}  # of each name's present value
     yield Run(1, _START)
-    for cell in finder.cells[:last]:
-        if cell.number not in running or cell.number in unused:
-            continue
+    for cell in cells:
         wanted = {variable: each for (variable, number), each in requests.items() if number == cell.number}
         borrowed = borrowed_names(finder, list(wanted), givens, origins)
         if borrowed:
@@ -47,22 +42,46 @@ def steps(
             yield Run(cell.number, giving_back(borrowed.keys() - assigned(cell.source)))
 
 
-def _unused_answers(finder: Finder, asked: Collection[str], copies: Copies, running: set[int]) -> set[int]:
-    """The cells of other exercises that hold just a typed or blank answer, which no other cell names.
+def _needed_cells(finder: Finder, copies: Copies, givens: Givens, asked: Collection[tuple[str, int]]) -> list[Cell]:
+    """The cells down to the last one asked for, without those whose run would change nothing.
 
-    On a long sheet these are most of the cells, and running them would change nothing.
+    On a long sheet most cells belong to other exercises, and only set names that no other cell mentions.
     """
-    if any(_LOOKS_UP_NAMES.search(cell.source) for cell in finder.cells if cell.number in running):
-        return set()
-    found = set()
-    for variable in (variable for variable in finder.parts if prefix_of(variable) not in asked):
-        cells = [cell for cell in finder.mentions.get(variable.lower(), ()) if cell.number in running]
-        if len(cells) == 1 and len(statements := split(cells[0].source)) == 1:
-            only, written = statements[0], copies.get(variable, ())
-            is_typed = [(each.kind, each.statement) for each in written] == [("typed", only)]
-            if only.target == variable and not labels(only.value) and (is_typed or is_blank(only)):
-                found.add(cells[0].number)
-    return found
+    answering = {written.cell.number for found in copies.values() for written in found}
+    cells = [c for c in finder.cells if (c.kind == "code" and not is_test(c)) or c.number in answering]
+    above = [cell for cell in cells if cell.number <= max(number for _, number in asked)]
+    if any(_LOOKS_UP_NAMES.search(cell.source) for cell in cells):
+        return above
+    own = {prefix_of(variable) for variable, _ in asked}
+    data = {cell.number: exercise for cell in above if (exercise := _data_of(finder, cell, givens))}
+    answers = {cell.number: variable for cell in above if (variable := _lone_answer(finder, cell, copies))}
+    programs = [cell for cell in above if cell.number not in data and cell.number not in answers]
+    words = _words(programs)
+    used = [cell for cell in above if (v := answers.get(cell.number)) and (prefix_of(v) in own or v in words)]
+    words |= _words(used)
+    needed = {cell.number for cell in (*programs, *used)}
+    needed |= {n for n, exercise in data.items() if exercise in own or not words.isdisjoint(givens[exercise])}
+    return [cell for cell in above if cell.number in needed]
+
+
+def _data_of(finder: Finder, cell: Cell, givens: Givens) -> str:
+    """The exercise whose data cell this is, if it is still as it was handed out."""
+    exercise = finder.scope.origin(cell)
+    statements = ((each.target, each.value) for each in split(cell.source))
+    return exercise if exercise in givens and [*statements] == [*givens[exercise].items()] else ""
+
+
+def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> str:
+    """The variable of a cell that holds just one typed or blank answer."""
+    match split(cell.source):
+        case [only] if only.target in finder.parts and not labels(only.value):
+            is_typed = [(each.kind, each.statement) for each in copies[only.target]] == [("typed", only)]
+            return only.target if is_typed or is_blank(only) else ""
+    return ""
+
+
+def _words(cells: Sequence[Cell]) -> set[str]:
+    return {word for cell in cells for word in re.findall(r"\w+", cell.source)}
 
 
 def borrowed_names(

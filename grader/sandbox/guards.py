@@ -52,6 +52,8 @@ class Guards:
             (scratch, READ | WRITE | ARRANGE),
         ]
         self.files = _ruleset(self.rules)
+        if not seccompy.supported():  # Asking also finds libc, which each process would search for anew.
+            raise Unavailable("This kernel has no seccomp filters.")
         self.calls = _system_calls()
         _ = self.calls.program  # Compiled here rather than in each process.
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn, Self
 
-import numpy as np
+import numpy.random
 import sympy.core.random
 from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
@@ -99,10 +99,10 @@ def close_figures(*_: object, **__: object) -> None:
 def seed() -> None:
     """Makes unseeded randomness repeat, so that grading again gives the same marks."""
     random.seed(SEED)
-    np.random.seed(SEED)
+    numpy.random.seed(SEED)
     sympy.core.random.seed(SEED)
     # default_rng() draws its seed from here.
-    vars(np.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits
+    vars(numpy.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits
     entropy, original = random.Random(SEED + 1), random.Random.seed
 
     def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
