@@ -357,9 +357,13 @@ def _size(value: sympy.Expr) -> Fraction:
 
 def _is_between(low: Any, value: sympy.Expr, high: Any) -> bool:
     """By their digits, since SymPy's own comparison may not come to an end."""
-    bounds = (-sympy.oo if low is None else low, value, sympy.oo if high is None else high)
-    a, x, b = (float(each) if (n := as_fraction(sympy.S(each))) is None else n for each in bounds)
-    return a <= x <= b
+    return (low is None or _digits(low) <= _digits(value)) and (
+        high is None or _digits(value) <= _digits(high)
+    )
+
+
+def _digits(value: Any) -> Fraction | float:
+    return float(value) if (number := as_fraction(sympy.S(value))) is None else number
 
 
 def _simplest(value: sympy.Expr, denominator: int, within: sympy.Expr) -> sympy.Expr:

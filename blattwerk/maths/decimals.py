@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 import sympy
 
@@ -66,23 +67,24 @@ def _marked(text: str, language: str | None) -> str:
     return text.replace(".", "{,}") if language == "de" else text
 
 
+@lru_cache(maxsize=8192)
 def written(
     value: sympy.Expr, language: str | None, precision: Precision = DEFAULT, *, alone: bool = False
 ) -> str:
     """A real or complex number in decimals. Raises ValueError for anything else."""
     if (parts := components(value)) is None:
         raise ValueError(f"{value} is not a number")
-    real, imaginary = (
-        spelled(digits_of(x, precision, alone=alone), language) for x in (parts[0], abs(parts[1]))
-    )
+    real = spelled(digits_of(parts[0], precision, alone=alone), language)
     if not parts[1]:
         return real
+    imaginary = spelled(digits_of(abs(parts[1]), precision, alone=alone), language)
     imaginary += r"\,i" if language else "*i"
     if not parts[0]:
         return f"-{imaginary}" if parts[1] < 0 else imaginary
     return f"{real} {'-' if parts[1] < 0 else '+'} {imaginary}"
 
 
+@lru_cache(maxsize=4096)
 def is_exact(value: sympy.Expr, precision: Precision = DEFAULT) -> bool:
     """Whether `written` loses nothing."""
     parts = components(value)

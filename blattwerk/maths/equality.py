@@ -1,10 +1,11 @@
 """Whether an answer equals a truth: rationals exactly, all else by interval arithmetic at chosen points."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import starmap
 from typing import Literal
 
 import sympy
@@ -45,7 +46,7 @@ def decide(answer: sympy.Expr, truth: sympy.Expr) -> bool | None:
 def as_fraction(number: sympy.Expr) -> Fraction | None:
     """A rational exactly, another real number to at least 48 digits, and None for all else."""
     if number.is_Rational:
-        return Fraction(number.p, number.q)
+        return _fraction(number.p, number.q)
     parts = components(number)
     return parts[0] if parts and not parts[1] else None
 
@@ -53,8 +54,11 @@ def as_fraction(number: sympy.Expr) -> Fraction | None:
 def components(number: sympy.Expr) -> tuple[Fraction, Fraction] | None:
     """The real and imaginary part of a finite number, or None for all else."""
     if number.is_Rational:
-        return Fraction(number.p, number.q), _ZERO
+        return _fraction(number.p, number.q), _ZERO
     return _components(number)
+
+
+_fraction: Callable[[int, int], Fraction] = lru_cache(maxsize=8192)(Fraction)  # slow to make
 
 
 @lru_cache(maxsize=4096)
@@ -144,11 +148,10 @@ def _points(
     counts: Mapping[Outcome, int],
 ) -> Iterator[Point]:
     """The cheap points first, since most wrong answers end at one of them. `counts` says how it is going."""
-    usual = [random_point(symbols, whole, index) for index in range(USUAL)]
-    yield from usual
+    yield from (random_point(symbols, whole, index) for index in range(USUAL))
     if answer.has(sympy.floor, sympy.ceiling) or truth.has(sympy.floor, sympy.ceiling):
         yield from round_points(symbols, whole)
-    for point in region_points((truth, answer), usual[:2], whole):
+    for point in region_points((truth, answer), [random_point(symbols, whole, n) for n in (0, 1)], whole):
         yield point
         # A narrow domain holds no other point that could confirm this one.
         steps = range(1, _NEEDED) if counts["same"] < _NEEDED else ()
@@ -250,7 +253,8 @@ def _enclose(
     allows_complex: bool,
     odd_roots: bool = False,
 ) -> Enclosure:
-    coordinates = tuple(Fraction(point[symbol]) for symbol in symbols_of(formula))
+    # As pairs of integers, which are much quicker to look up than fractions.
+    coordinates = tuple(point[symbol].as_integer_ratio() for symbol in symbols_of(formula))
     result = _cached(formula, coordinates, bits, allows_complex, odd_roots)
     if isinstance(result, type):
         raise result
@@ -259,11 +263,15 @@ def _enclose(
 
 @lru_cache(maxsize=16384)
 def _cached(
-    formula: sympy.Expr, coordinates: tuple[Fraction, ...], bits: int, allows_complex: bool, odd_roots: bool
+    formula: sympy.Expr,
+    coordinates: tuple[tuple[int, int], ...],
+    bits: int,
+    allows_complex: bool,
+    odd_roots: bool,
 ) -> Enclosure:
     # Elsewhere a value may only seem whole, as tanh(1000) does.
-    snaps = bits == PRECISIONS[-1] and all(x.denominator == 1 and abs(x) <= _MAX_SNAPPED for x in coordinates)
-    point = dict(zip(symbols_of(formula), coordinates, strict=True))
+    snaps = bits == PRECISIONS[-1] and all(q == 1 and abs(p) <= _MAX_SNAPPED for p, q in coordinates)
+    point = dict(zip(symbols_of(formula), starmap(_fraction, coordinates), strict=True))
     try:
         return intervals.Evaluator(point, bits, allows_complex, odd_roots, snaps).value(formula)
     except (Undefined, Unknown) as error:

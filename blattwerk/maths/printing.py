@@ -120,7 +120,7 @@ def plain(value: Value) -> Any:
     if isinstance(value, sympy.Rational):
         if _is_decimal(value) and decimals.is_exact(value):
             return decimals.written(value, None)
-        return str(Fraction(value.p, value.q))
+        return str(value.p) if value.q == 1 else f"{value.p}/{value.q}"
     return _plain(value)
 
 

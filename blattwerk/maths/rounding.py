@@ -99,13 +99,24 @@ def half_unit(places: int) -> Fraction:
 
 
 def to_places(value: Fraction, places: int) -> Decimal:
-    units = math.floor(abs(value) * Fraction(10) ** places + Fraction(1, 2))
-    return Decimal(f"{'-' if value < 0 and units else ''}{units}e{-places}")
+    above, below = value.as_integer_ratio()
+    units = _nearest(abs(above) * 10 ** max(places, 0), below * 10 ** max(-places, 0))
+    return Decimal(f"{'-' if above < 0 and units else ''}{units}e{-places}")
+
+
+def _nearest(above: int, below: int) -> int:
+    """The integer nearest to a quotient, a half rounded up."""
+    return (2 * above + below) // (2 * below)
 
 
 def last_place(value: Fraction) -> int | None:
     """How many places the value has when written out, or None if its digits never end."""
-    rest, counts = value.denominator, []
+    return _places_of(value.denominator)
+
+
+@lru_cache(maxsize=1024)
+def _places_of(denominator: int) -> int | None:
+    rest, counts = denominator, []
     for prime in (2, 5):
         counts.append(int(sympy.multiplicity(prime, rest)))
         rest //= prime ** counts[-1]
@@ -128,16 +139,18 @@ def rounded(value: sympy.Expr) -> Decimal:
 
 def hundredths(points: Fraction) -> Fraction:
     """Points as they are awarded everywhere: to the hundredth, a half rounded up."""
-    return Fraction(int(points * 100 + Fraction(1, 2)), 100)
+    above, below = points.as_integer_ratio()
+    return points if 100 % below == 0 else Fraction(_nearest(100 * above, below), 100)
 
 
-def roundings(value: sympy.Expr) -> list[Decimal]:
+@lru_cache(maxsize=4096)
+def roundings(value: sympy.Expr) -> tuple[Decimal, ...]:
     """The decimals of two to four places that people go on with in place of the value."""
     number = as_fraction(value)
     if number is None:
-        return []
+        return ()
     found = (Decimal(round(number * 10**places)).scaleb(-places) for places in range(PLACES, PLACES + 3))
-    return [each for each in found if each != number and DEFAULT.accepts(Fraction(each), number)]
+    return tuple(each for each in found if each != number and DEFAULT.accepts(Fraction(each), number))
 
 
 def distinguishable(a: sympy.Expr, b: sympy.Expr, precision: Precision = DEFAULT) -> bool:

@@ -28,6 +28,8 @@ def exact(value: Any) -> Value:
     """The value with every number as SymPy's and every list as a tuple, so that `a / b` stays exact."""
     if isinstance(value, sympy.Rational):
         return value
+    if type(value) in (tuple, list):
+        return tuple(map(exact, value))
     if isinstance(value, (sympy.Expr, *STRUCTURES)):
         return _exact_sympy(value)
     if value is None or isinstance(value, str | bool | DataSet):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.issue.points import share_out
+from blattwerk.generator.issue.points import share_out, total
 from blattwerk.generator.model.attachments import name_files
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
@@ -141,7 +141,7 @@ def sheet_files(items: Sequence[Item], *, solved: bool = False) -> dict[str, byt
 
 
 def total_points(items: Sequence[Item]) -> Fraction:
-    return sum((points for item in items for points in item.points.values()), Fraction(0))
+    return total(points for item in items for points in item.points.values())
 
 
 def regular_points(items: Sequence[Item]) -> Fraction:

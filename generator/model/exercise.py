@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from inspect import isfunction
 from textwrap import dedent
 from typing import Any, cast, overload
@@ -82,7 +83,7 @@ class Part:
         """Every right way to the result: the part's own function, then its routes."""
         return (self.definition, *self.routes)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.definition.name
 

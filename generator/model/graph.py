@@ -19,6 +19,13 @@ def recomputed(model: Exercise, part: Part, definition: Definition) -> tuple[str
 
 
 @lru_cache(maxsize=4096)
+def sources(model: Exercise, part: Part, definition: Definition) -> tuple[str, ...]:
+    """Every name that a definition takes, directly or through steps."""
+    through = [definition, *(model.definitions[name] for name in recomputed(model, part, definition))]
+    return tuple(dict.fromkeys(name for each in through for name in each.arguments))
+
+
+@lru_cache(maxsize=4096)
 def needs(model: Exercise, part: Part, definition: Definition) -> tuple[str, ...]:
     """The earlier parts that a definition builds on, directly or through steps."""
     if isinstance(part, Program):
@@ -27,6 +34,5 @@ def needs(model: Exercise, part: Part, definition: Definition) -> tuple[str, ...
         return tuple(name for name in model.parts if name in called and name != part.name)
     if not part.kind.has_value:
         return ()
-    through = [definition, *(model.definitions[name] for name in recomputed(model, part, definition))]
-    wanted = {name for each in through for name in each.arguments}
+    wanted = sources(model, part, definition)
     return tuple(name for name in model.parts if name in wanted and name != part.name)

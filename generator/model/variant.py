@@ -93,7 +93,19 @@ class Variant:
         if part.kind.is_function:
             parts = self.exercise.model.parts
             return definition.as_shown(part.name, {n: parts[n].known_mistakes[m] for n, m in earlier.items()})
-        return definition.apply(self.values_with(part, definition, earlier), self.kind(part).accept)
+        # Follow-through and the search for slips come to the same inputs by many ways.
+        names, values = graph.sources(self.exercise.model, part, definition), self.values
+        changed = {
+            name: earlier[name] for name in names if name in earlier and earlier[name] is not values.get(name)
+        }
+        if (key := (part, definition, *changed.items())) not in self._worked:
+            values = self.values_with(part, definition, changed)
+            self._worked[key] = definition.apply(values, self.kind(part).accept)
+        return self._worked[key]
+
+    @cached_property
+    def _worked(self) -> dict[object, Value]:
+        return {}
 
     def values_with(
         self, part: Part, definition: Definition, earlier: Mapping[str, Value]

@@ -1,9 +1,8 @@
 """Adding up a marked paper to a student's entry in results.json."""
 
-from fractions import Fraction
-
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, regular_points
+from blattwerk.generator.issue.points import total
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.grading.cases import Case
 from blattwerk.grader.marking.paper import Paper
@@ -17,7 +16,7 @@ def student_result(case: Case, paper: Paper, templates: Templates) -> StudentRes
     """The result of each part, the total after any deduction for lateness, and the status."""
     asked = [(item, part) for item in paper.items for part in item.parts]
     parts = {item.variables[part.name]: _part_result(paper, item, part, templates) for item, part in asked}
-    earned = sum((paper.points(item, part) for item, part in asked), Fraction(0))
+    earned = total(paper.points(item, part) for item, part in asked)
     kept = hundredths(earned * case.late.kept) if case.late.kept < 1 else earned
     is_open = any(part.needs_a_person for part in parts.values())
     reason = _reason(case, is_open) if parts else "No sheet was issued to this student. Run generate."

@@ -73,9 +73,8 @@ def _rests_on_zeros(used: list[Value], own: Mapping[str, Value], result: Value) 
 
 
 def _givens_used(variant: Variant, part: Part, definition: Definition) -> list[Value]:
-    model = variant.exercise.model
-    through = [definition, *(model.definitions[name] for name in graph.recomputed(model, part, definition))]
-    return [variant.visible[name] for each in through for name in each.arguments if name in variant.visible]
+    names = graph.sources(variant.exercise.model, part, definition)
+    return [variant.visible[name] for name in names if name in variant.visible]
 
 
 def _has_symbols(variant: Variant, part: Part, result: Value) -> bool:

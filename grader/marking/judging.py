@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
@@ -49,7 +49,8 @@ def mark_item(
 
 def points(item: Item, part: Part, mark: Mark) -> Fraction:
     """The points of a mark, rounded to hundredths so that the parts add up to the total as shown."""
-    return hundredths(item.points[part.name] * mark.share)
+    most = item.points[part.name]
+    return hundredths(most if mark.share == 1 else most * mark.share)
 
 
 def _agree(kind: Kind, copies: list[Mark]) -> Mark:
@@ -86,6 +87,11 @@ def _explained(checked: Mark) -> Mark:
     return replace(checked, note=Note("misses", "check")) if is_bare else checked
 
 
+@cache
+def _share(setting: float) -> Fraction:
+    return Fraction(str(setting))
+
+
 class _Work:
     """What is known of a student's work on one exercise from the parts that are marked so far."""
 
@@ -94,14 +100,7 @@ class _Work:
         self.marks: dict[str, Mark] = {}
         self.earlier: dict[str, Carried] = {}
         self.diagnoser = Diagnoser(item.variant, self.marks, self.earlier)
-
-    @cached_property
-    def follow(self) -> Fraction:
-        return Fraction(str(self.credit.follow_through))
-
-    @cached_property
-    def imprecise(self) -> Fraction:
-        return Fraction(str(self.credit.imprecise))
+        self.follow, self.imprecise = _share(credit.follow_through), _share(credit.imprecise)
 
     def add(self, part: Part, mark: Mark) -> None:
         self.marks[part.name] = mark
@@ -121,15 +120,11 @@ class _Attempt:
 
     def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
         self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
+        self.kind, self.truth = work.variant.kind(part), work.variant.truth(part)
         self.written = f"{answer.text} {answer.source}"
-
-    @cached_property
-    def kind(self) -> Kind:
-        return self.variant.kind(self.part)
-
-    @cached_property
-    def truth(self) -> Value:
-        return self.variant.truth(self.part)
+        self._checking = part.checker and Checking(
+            work.variant, part, part.checker, work.earlier, work.follow
+        )
 
     def mark(self) -> Mark:
         answer = self.answer
@@ -146,15 +141,6 @@ class _Attempt:
         if self._may_deserve_more(mark) and (note := self._excuse()):
             return Mark("review", answer=answer, reading=mark.reading, note=note)
         return replace(mark, answer=answer)
-
-    @cached_property
-    def _checking(self) -> Checking | None:
-        checker = self.part.checker
-        return (
-            Checking(self.variant, self.part, checker, self.work.earlier, self.work.follow)
-            if checker
-            else None
-        )
 
     def _check(self, checking: Checking, reading: Reading) -> Mark:
         """A slip that is known from an earlier part is put to the check.
@@ -182,7 +168,7 @@ class _Attempt:
         mark = self.kind.judge(reading, self.truth, self._targets(), self.work.imprecise)
         if mark.verdict == "wrong_form":
             is_true = self.kind.compare(reading, self.truth).verdict == "wrong_form"
-            share = Fraction(str(self.work.credit.wrong_form))
+            share = _share(self.work.credit.wrong_form)
             return replace(mark, share=share if is_true else share * self.work.follow)
         if mark.verdict not in (*UNEXPLAINED, "mistake", "imprecise"):
             return mark

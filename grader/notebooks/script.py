@@ -42,7 +42,9 @@ def steps(
             yield Run(cell.number, giving_back(borrowed.keys() - assigned(cell.source)))
 
 
-def _needed_cells(finder: Finder, copies: Copies, givens: Givens, asked: Collection[tuple[str, int]]) -> list[Cell]:
+def _needed_cells(
+    finder: Finder, copies: Copies, givens: Givens, asked: Collection[tuple[str, int]]
+) -> list[Cell]:
     """The cells down to the last one asked for, without those whose run would change nothing.
 
     On a long sheet most cells belong to other exercises, and only set names that no other cell mentions.

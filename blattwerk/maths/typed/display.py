@@ -1,6 +1,8 @@
 """Shows a tree in the student's own order, with the brackets that say how it was read."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 import sympy
 
@@ -63,7 +65,10 @@ def _show(node: Node, rank: int, tex: bool) -> str:
 def _name(node: Name) -> str:
     if node.value.is_Pow:
         return node.text
-    return str(sympy.latex(sympy.Symbol(node.text) if node.value.is_Symbol else node.value))
+    return _name_latex(sympy.Symbol(node.text) if node.value.is_Symbol else node.value)
+
+
+_name_latex: Callable[[sympy.Expr], str] = lru_cache(maxsize=1024)(sympy.latex)
 
 
 def _operation(node: Operation, tex: bool) -> str:
