@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Literal
 
@@ -51,9 +51,8 @@ class Finder:
         self.scope = Scope(self.cells, sheet, parts)
         self.mentions: dict[str, list[Cell]] = {}
         for cell in self.cells:
-            if not is_test(cell):
-                for name in {name.lower() for name in _VARIABLE.findall(cell.source)}:
-                    self.mentions.setdefault(name, []).append(cell)
+            for name in _mentioned(cell.source):
+                self.mentions.setdefault(name, []).append(cell)
 
     def copies(self, variable: str) -> list[Written]:
         """Every answer that the notebook gives for this variable. A blank one has none."""
@@ -225,9 +224,7 @@ class Finder:
         places: dict[str, list[Cell]] = {}
         ids = {cell_id(self.sheet, variable): variable for variable in self.parts}
         for cell, below in zip(self.cells, [*self.cells[1:], None], strict=False):
-            test = TEST_CELL.fullmatch(below.source.strip()) if below else None
-            is_ours = "blattwerk: " in cell.source or TEST_CELL.match(cell.source) or cell.source[:2] == "**"
-            variable = cell.grade_id or ids.get(cell.id or "") or (test[1] if test and not is_ours else None)
+            variable = cell.grade_id or ids.get(cell.id or "") or (below and _tested_below(cell, below))
             if variable and cell.sheet in (None, self.sheet):
                 places.setdefault(variable, []).append(cell)
         return places
@@ -262,7 +259,27 @@ def is_blank(statement: Statement) -> bool:
 
 
 def is_test(cell: Cell) -> bool:
-    return bool(TEST_CELL.fullmatch(cell.source.strip()) or _LAST_CELL.fullmatch(cell.source.strip()))
+    return _is_test(cell.source)
+
+
+def _is_test(source: str) -> bool:
+    return "check_" in source and bool(
+        TEST_CELL.fullmatch(source.strip()) or _LAST_CELL.fullmatch(source.strip())
+    )
+
+
+@lru_cache(maxsize=1024)
+def _mentioned(source: str) -> frozenset[str]:
+    """The variables that a cell names, in lower case. A test names none."""
+    return frozenset(() if _is_test(source) else map(str.lower, _VARIABLE.findall(source)))
+
+
+def _tested_below(cell: Cell, below: Cell) -> str | None:
+    """The variable whose test follows a cell of the student's."""
+    test = TEST_CELL.fullmatch(below.source.strip())
+    if not test or "blattwerk: " in cell.source or TEST_CELL.match(cell.source) or cell.source[:2] == "**":
+        return None
+    return test[1]
 
 
 def _shows_a_calculation(cell: Cell) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from blattwerk.grader.notebooks.parsing import Cell
 from blattwerk.recorder.statements import OPERATORS, split
 from blattwerk.variables import PREFIX, VARIABLE
 
 MAX_PIECES = 10
+_STARTS_ANEW = re.compile(rf"check_form\(|{VARIABLE}\s*=")
+_ANSWER = re.compile(rf"{PREFIX}\\?_")
 
 
 def mended(cells: Sequence[Cell]) -> list[Cell]:
@@ -32,18 +35,20 @@ def may_carry_on(cell: Cell, below: Cell) -> bool:
 
 def _carries_on(cell: Cell, below: Cell) -> bool:
     rest = below.source.strip()
-    if not rest or not (answer := _last_answer(cell)) or re.match(rf"check_form\(|{VARIABLE}\s*=", rest):
+    if not rest or _STARTS_ANEW.match(rest) or not (answer := _last_answer(cell)):
         return False
     return answer[-1] in OPERATORS or (rest[0] in OPERATORS and not re.match(r"-\S", rest))
 
 
 def _last_answer(cell: Cell) -> str:
-    statements = split(cell.source) if re.search(rf"{PREFIX}_", cell.source) else []
+    statements = split(cell.source) if _ANSWER.search(cell.source) else []
     return statements[-1].value if statements and statements[-1].is_answer else ""
 
 
 def _as_code(cell: Cell) -> Cell:
-    source = _without_markdown(cell.source)
+    source = (
+        _without_markdown(cell.source) if "`" in cell.source or _ANSWER.search(cell.source) else cell.source
+    )
     return cell if source == cell.source else replace(cell, source=source)
 
 

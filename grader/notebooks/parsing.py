@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
@@ -39,18 +40,15 @@ Kind = Literal["code", "markdown", "raw"]
 _KINDS: dict[str, Kind] = {"code": "code", "markdown": "markdown"}
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(msgspec.Struct, frozen=True, gc=False):
     number: int
     kind: Kind
     source: str
     grade_id: str | None = None
     sheet: str | None = None
     id: str | None = None
-    count: int | None = field(default=None, compare=False)  # its execution count
-    outputs: msgspec.Raw = field(
-        default_factory=lambda: _NULL, compare=False, repr=False
-    )  # decoded on demand by `outputs`
+    count: int | None = None  # its execution count
+    outputs: msgspec.Raw = _NULL  # decoded on demand by `outputs`
 
 
 @dataclass(frozen=True)
@@ -69,8 +67,14 @@ class _Tag(NamedTuple):
     stamp: str
 
 
+class _Metadata(NamedTuple):
+    ours: Mapping[str, Any] = {}
+    grade_id: str | None = None
+    size: int = 0  # in bytes, of what was read
+
+
 # The decoder steps over attachments and raw fields without building them.
-class _Metadata(msgspec.Struct):
+class _StoredMetadata(msgspec.Struct):
     blattwerk: msgspec.Raw = _NULL
     nbgrader: msgspec.Raw = _NULL
 
@@ -94,12 +98,11 @@ def read_notebook(data: bytes, name: str) -> Notebook:
         stored = _load(data, name)
         if len(stored.cells) > MAX_CELLS:
             raise _too_many_cells(name)
-        first, *metadata = map(_metadata, [stored.metadata, *(cell.metadata for cell in stored.cells)])
-        _check_extent(stored, [first, *metadata], name)
-        ours = [_table(each.blattwerk) for each in metadata]
-        cells = tuple(map(_cell, count(1), stored.cells, metadata, ours))
-        own = _table(first.blattwerk)
-        return _with_parts(_identified(cells, own), [own, *ours])
+        own = _metadata(stored.metadata)
+        metadata = [_metadata(cell.metadata) for cell in stored.cells]
+        _check_extent(stored, [own, *metadata], name)
+        cells = tuple(map(_cell, count(1), stored.cells, metadata))
+        return _with_parts(_identified(cells, own.ours), [own.ours, *(each.ours for each in metadata)])
     except msgspec.ValidationError as error:
         raise BlattwerkError(f"{name} is JSON, but not a Jupyter notebook of format 4: {error}.") from error
     except RecursionError as error:
@@ -156,16 +159,27 @@ def _too_many_cells(name: str) -> BlattwerkError:
 
 def _check_extent(stored: _Stored, metadata: Sequence[_Metadata], name: str) -> None:
     size = sum(len(cell.source) + len(cell.id) for cell in stored.cells)
-    size += sum(len(entry.blattwerk) + len(entry.nbgrader) for entry in metadata)
+    size += sum(entry.size for entry in metadata)
     if size > MAX_SOURCE_MB * 2**20:
         raise BlattwerkError(f"{name} has more than {MAX_SOURCE_MB} MB of text in its cells.")
 
 
 def _metadata(raw: msgspec.Raw) -> _Metadata:
+    """Most cells have the same in every student's notebook."""
+    return _known_metadata(bytes(raw)) if len(raw) < 2000 else _read_metadata(raw)
+
+
+def _read_metadata(raw: bytes | msgspec.Raw) -> _Metadata:
     try:
-        return msgspec.json.decode(raw, type=_Metadata)
+        stored = msgspec.json.decode(raw, type=_StoredMetadata)
     except (msgspec.DecodeError, UnicodeError):
         return _Metadata()
+    if (size := len(stored.blattwerk) + len(stored.nbgrader)) > MAX_SOURCE_MB * 2**20:
+        return _Metadata(size=size)
+    return _Metadata(_table(stored.blattwerk), _text(_table(stored.nbgrader).get("grade_id")), size)
+
+
+_known_metadata = lru_cache(maxsize=2048)(_read_metadata)
 
 
 def _value(raw: msgspec.Raw) -> Any:
@@ -184,13 +198,13 @@ def _text(value: object) -> str | None:
 
 
 def _number(raw: msgspec.Raw) -> int | None:
-    return int(bytes(raw)) if len(raw) < 10 and bytes(raw).isdigit() else None
+    return int(digits) if len(raw) < 10 and (digits := bytes(raw)).isdigit() else None
 
 
 _SOURCE = msgspec.json.Decoder(str | list[str] | None)
 
 
-def _cell(number: int, cell: _StoredCell, metadata: _Metadata, ours: Mapping[str, Any]) -> Cell:
+def _cell(number: int, cell: _StoredCell, metadata: _Metadata) -> Cell:
     source = _SOURCE.decode(cell.source) or ""
     text = source if isinstance(source, str) else "".join(source)
     if SETUP_MARK in text:  # The packed recorder is long, and of no use to a reader or to our own run.
@@ -199,15 +213,15 @@ def _cell(number: int, cell: _StoredCell, metadata: _Metadata, ours: Mapping[str
         number=number,
         kind=_KINDS.get(cell.cell_type, "raw"),
         source=text.replace("\r\n", "\n").replace("\r", "\n"),
-        grade_id=_text(_table(metadata.nbgrader).get("grade_id")),
-        sheet=_text(ours.get("sheet")),
+        grade_id=metadata.grade_id,
+        sheet=_text(metadata.ours.get("sheet")),
         id=_text(_value(cell.id)),
         count=_number(cell.execution_count),
         outputs=cell.outputs,
     )
 
 
-def _identified(cells: tuple[Cell, ...], metadata: dict[str, Any]) -> Notebook:
+def _identified(cells: tuple[Cell, ...], metadata: Mapping[str, Any]) -> Notebook:
     tags = [_Tag(*tag) for cell in cells for tag in _TAG.findall(cell.source)]
     stamps = metadata.get("stamps")
     listed = filter(None, map(_text, stamps)) if isinstance(stamps, list) else ()

@@ -11,8 +11,10 @@ from blattwerk.kinds.base.letters import looks_like_letters
 from blattwerk.maths.giving_up import gives_up
 from blattwerk.recorder.names import bound, guessed, parse
 from blattwerk.recorder.statements import DATA_TAG, MAX_CELL_CHARACTERS, labels, split
-from blattwerk.variables import prefix_of
+from blattwerk.variables import VARIABLE, prefix_of
 
+_ONE_ASSIGNMENT = re.compile(rf"({VARIABLE}) = [^=;\n]*")
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _RANDOM = re.compile(r"\brandom\.|default_rng|\brng\.|\.rvs\(")
 
 
@@ -25,8 +27,8 @@ class Scope:
         kind = self.parts[variable]
         if re.match(r"(print|display)\(|lambda\b", value):
             return False
-        names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", value)) - {symbol.name for symbol in kind.symbols}
-        names -= set(labels(value))
+        if names := set(_NAME.findall(value)):
+            names -= {*labels(value), *(symbol.name for symbol in kind.symbols)}
         is_bound = bool(names) and not names.isdisjoint(self._bound(variable))
         # In {A, C}, {B, D} the A is an item even if a given has that name, since the others name nothing.
         if is_bound and not kind.is_mathematical and len(names) > 1 and all(len(name) == 1 for name in names):
@@ -129,6 +131,8 @@ def _is_literal(value: ast.expr) -> bool:
 @lru_cache(maxsize=1024)
 def assigned(source: str, imports: bool = False) -> frozenset[str]:
     """The global names that a cell gives a value. An imported `pi` is still mathematics."""
+    if lone := _ONE_ASSIGNMENT.fullmatch(source):  # as most answers are
+        return frozenset([lone[1]])
     if len(source) <= MAX_CELL_CHARACTERS and (tree := parse(source)):
         return frozenset(bound(tree.body, imports))
     chained = (name for statement in split(source) for name in labels(statement.value))

@@ -19,7 +19,7 @@ from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Node, Number, integer, operation
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
-_NUMERAL = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
+PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
 # The brackets of P(X ≤ 3) or L(w = 1) only name what is asked for, whatever signs and words they hold.
 _EVENT = re.compile(
     r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|\b(?:nicht|not|keine?|no|oder|or)\b))[^()\[\]]*[)\]]"
@@ -48,7 +48,7 @@ def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> Reading | Unreadable
 
 
 def _read(text: str, symbols: frozenset[sympy.Symbol]) -> Reading | None:
-    if numeral := _NUMERAL.fullmatch(text):
+    if numeral := PLAIN_NUMBER.fullmatch(text):
         return _plain_number(*numeral.groups())
     if _LIST.fullmatch(text):
         raise Unreadable("hedge", listed_values(normalised(text), symbols))

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import sympy
 
 from blattwerk.maths.giving_up import gives_up
-from blattwerk.maths.typed.answers import read
+from blattwerk.maths.typed.answers import PLAIN_NUMBER, read
 from blattwerk.maths.typed.limits import MAX_CHARACTERS, Unreadable
 from blattwerk.maths.typed.names import FUNCTIONS, vocabulary
 
@@ -26,7 +26,9 @@ _ALSO_ENGLISH = {"and", "or", "is", "in", "not", "as", "with", "for", "from"}
 
 def is_mathematics(source: str, symbols: Collection[sympy.Symbol]) -> bool:
     """The caller has to rule out the student's own variables, whose e is not Euler's number."""
-    source, words = source.strip(), vocabulary(frozenset(symbols))
+    if PLAIN_NUMBER.fullmatch(source := source.strip()):
+        return True
+    words = vocabulary(frozenset(symbols))
     declared = {symbol.name for symbol in symbols}
     if source == "None" or _is_worded(source, symbols):
         return True
