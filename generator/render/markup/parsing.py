@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import lru_cache
 
+import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -31,11 +32,12 @@ _KINDS = {
 _CONTAINERS = ("bullet_list", "ordered_list", "blockquote")
 _TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ >|:-]+$", re.MULTILINE)
 _CODE_OR_MATHS = re.compile(r"\\.|`[^`\n]*`|(\$\$?(?:\\.|[^$\\\n])+\$\$?)")
-_BAR = "\ue000"
+_BAR, _GAP = "\ue000", "\ue001"
+# Where a formula's own characters could change how the text around it is read, or the other way round.
+_NOT_PLAIN = re.compile(r"[\ue000\ue001\0\r\t]|\\\$|\]:|<[\w+.-]+[:@]")
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(msgspec.Struct, frozen=True, gc=False):
     kind: str
     text: str = ""  # of text, code and maths; an image's description
     detail: str = ""  # a link's or image's target, a cell's alignment, a list's start, a code's language
@@ -58,8 +60,50 @@ _PARSER.inline.ruler.after("math_inline", "stray_maths", _refuse_stray_maths)
 
 @lru_cache(maxsize=2048)
 def parse(markdown: str) -> tuple[Node, ...]:
-    """Parse a text into its blocks."""
-    source = _prepare(markdown)
+    """Parse a text into its blocks.
+
+    Students' texts mostly differ in their formulas alone, so those are taken out while the rest is parsed.
+    """
+    source, formulas = _prepare(markdown), list[str]()
+
+    def taken_out(match: re.Match[str]) -> str:
+        if not match[1] or "`" in match[1]:
+            return match[0]
+        formulas.append(match[1].strip("$"))
+        return match[1].replace(formulas[-1], _GAP)
+
+    if not _NOT_PLAIN.search(source):
+        with suppress(MarkupError):  # Its message must quote the real text.
+            nodes, gaps = _with_gaps(_CODE_OR_MATHS.sub(taken_out, source))
+            if gaps == len(formulas):
+                return _filled(nodes, iter(formulas))
+    return _blocks(source)
+
+
+@lru_cache(maxsize=1024)
+def _with_gaps(source: str) -> tuple[tuple[Node, ...], int]:
+    """The blocks, and how many formulas in them are just a gap."""
+    nodes = _blocks(source)
+    return nodes, sum(map(_is_gap, walk(nodes)))
+
+
+def _is_gap(node: Node) -> bool:
+    return node.text == _GAP and node.kind in ("maths", "display")
+
+
+def _filled(nodes: Sequence[Node], formulas: Iterator[str]) -> tuple[Node, ...]:
+    return tuple(
+        Node(
+            n.kind,
+            next(formulas) if _is_gap(n) else n.text,
+            n.detail,
+            n.children and _filled(n.children, formulas),
+        )
+        for n in nodes
+    )
+
+
+def _blocks(source: str) -> tuple[Node, ...]:
     if "|" in source and _TABLE_RULE.search(source):
         # Otherwise $|x|$ would end its cell, and the norm $\|x\|$ would turn into $|x|$.
         source = _CODE_OR_MATHS.sub(lambda m: m[0].replace("|", _BAR) if m[1] else m[0], source)

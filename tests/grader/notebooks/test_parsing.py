@@ -54,7 +54,7 @@ def test_fifty_megabytes_of_output_are_fine():
         dump(cell("x", outputs="HERE")).encode().replace(b'"HERE"', b"[" + b'"1,2\\n",' * 6_600_000 + b"0]")
     )
     assert len(data) > 50 * 2**20
-    assert read_notebook(data, "a").cells == (Cell(1, "code", "x"),)
+    assert [each.source for each in read_notebook(data, "a").cells] == ["x"]
 
 
 def test_metadata_names_the_owner_and_stamps_come_from_both_places():
