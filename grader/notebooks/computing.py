@@ -10,8 +10,9 @@ from blattwerk.grader.notebooks.failures import Blame
 from blattwerk.grader.notebooks.finding import Finder, Written
 from blattwerk.grader.notebooks.forms import language_of
 from blattwerk.grader.notebooks.parsing import Notebook
+from blattwerk.grader.notebooks.pruning import Givens, without_unused_sympy
 from blattwerk.grader.notebooks.saved import SavedValues
-from blattwerk.grader.notebooks.script import Givens, declared, python_of, steps
+from blattwerk.grader.notebooks.script import declared, python_of, steps
 from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Run, Step, Take, Unavailable, Value
 from blattwerk.kinds import Answer, Kind, Note, Unclear
 from blattwerk.kinds.base.marks import Failed
@@ -84,7 +85,7 @@ class AnswerReader:
     def run(self, run: Running, givens: Givens) -> None:
         requests = {key: self._requests(key[0], written) for key, written in self.pending.items()}
         try:
-            outcomes = run(list(steps(self.finder, self.copies, givens, requests)))
+            outcomes = run(without_unused_sympy([*steps(self.finder, self.copies, givens, requests)]))
         except Unavailable as error:
             self._refusal = error.reason
         else:

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from blattwerk.grader.notebooks.finding import Finder, Written
 from blattwerk.grader.notebooks.outputs import saved_error
+from blattwerk.grader.notebooks.pruning import Copies
 from blattwerk.grader.notebooks.scope import assigned
-from blattwerk.grader.notebooks.script import Copies, doubtful
+from blattwerk.grader.notebooks.script import doubtful
 from blattwerk.grader.sandbox import Failure
 from blattwerk.kinds import Note
 from blattwerk.variables import prefix_of

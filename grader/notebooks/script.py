@@ -1,33 +1,29 @@
 """The steps that run a notebook, with each typed answer bound to the value that it was read as."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from blattwerk.grader.notebooks.binding import UNREAD, binding, symbol_source
-from blattwerk.grader.notebooks.finding import Finder, Written, is_blank, is_test
+from blattwerk.grader.notebooks.finding import Finder, Written, is_blank
 from blattwerk.grader.notebooks.parsing import Cell
+from blattwerk.grader.notebooks.pruning import Copies, Givens, needed_cells
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.sandbox import Run, Step
 from blattwerk.kinds import Kind
 from blattwerk.maths.values import domain
 from blattwerk.recorder.habits import as_python
-from blattwerk.recorder.statements import Statement, labels, split
+from blattwerk.recorder.statements import Statement, split
 from blattwerk.variables import prefix_of
 
-Copies = Mapping[str, Sequence[Written]]
-Givens = Mapping[str, Mapping[str, str]]  # by an exercise's prefix, the source of each name in its data cell
-
-_START = """import numpy as np, sympy as sp; from fractions import Fraction
+_START = """import numpy as np
+import sympy as sp
+from fractions import Fraction
 check_form = check_all = lambda *_: None"""
-_LOOKS_UP_NAMES = re.compile(
-    r"globals|locals|\b(?:vars|dir|eval|exec)\b|__(?!init__)\w+__|inspect|modules|ipython|%who"
-)
 
 
 def steps(
     finder: Finder, copies: Copies, givens: Givens, requests: Mapping[tuple[str, int], Sequence[Step]]
 ) -> Iterator[Step]:
-    cells = _needed_cells(finder, copies, givens, requests)
+    cells = needed_cells(finder, copies, givens, requests)
     origins: dict[str, str] = {}  # of each name's present value
     yield Run(1, _START)
     for cell in cells:
@@ -40,50 +36,6 @@ def steps(
         origins |= dict.fromkeys(assigned(cell.source), finder.scope.origin(cell))
         if borrowed:
             yield Run(cell.number, giving_back(borrowed.keys() - assigned(cell.source)))
-
-
-def _needed_cells(
-    finder: Finder, copies: Copies, givens: Givens, asked: Collection[tuple[str, int]]
-) -> list[Cell]:
-    """The cells down to the last one asked for, without those whose run would change nothing.
-
-    On a long sheet most cells belong to other exercises, and only set names that no other cell mentions.
-    """
-    answering = {written.cell.number for found in copies.values() for written in found}
-    cells = [c for c in finder.cells if (c.kind == "code" and not is_test(c)) or c.number in answering]
-    above = [cell for cell in cells if cell.number <= max(number for _, number in asked)]
-    if any(_LOOKS_UP_NAMES.search(cell.source) for cell in cells):
-        return above
-    own = {prefix_of(variable) for variable, _ in asked}
-    data = {cell.number: exercise for cell in above if (exercise := _data_of(finder, cell, givens))}
-    answers = {cell.number: variable for cell in above if (variable := _lone_answer(finder, cell, copies))}
-    programs = [cell for cell in above if cell.number not in data and cell.number not in answers]
-    words = _words(programs)
-    used = [cell for cell in above if (v := answers.get(cell.number)) and (prefix_of(v) in own or v in words)]
-    words |= _words(used)
-    needed = {cell.number for cell in (*programs, *used)}
-    needed |= {n for n, exercise in data.items() if exercise in own or not words.isdisjoint(givens[exercise])}
-    return [cell for cell in above if cell.number in needed]
-
-
-def _data_of(finder: Finder, cell: Cell, givens: Givens) -> str:
-    """The exercise whose data cell this is, if it is still as it was handed out."""
-    exercise = finder.scope.origin(cell)
-    statements = ((each.target, each.value) for each in split(cell.source))
-    return exercise if exercise in givens and [*statements] == [*givens[exercise].items()] else ""
-
-
-def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> str:
-    """The variable of a cell that holds just one typed or blank answer."""
-    match split(cell.source):
-        case [only] if only.target in finder.parts and not labels(only.value):
-            is_typed = [(each.kind, each.statement) for each in copies[only.target]] == [("typed", only)]
-            return only.target if is_typed or is_blank(only) else ""
-    return ""
-
-
-def _words(cells: Sequence[Cell]) -> set[str]:
-    return {word for cell in cells for word in re.findall(r"\w+", cell.source)}
 
 
 def borrowed_names(

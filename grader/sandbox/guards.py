@@ -70,7 +70,7 @@ class Guards:
                 self.files.restrict()
         self.calls.load()
         # An unusual installation must not look like an error in every student's imports.
-        for library in ("numpy", "sympy"):
+        for library in sys.modules.keys() & {"numpy", "sympy"}:
             try:
                 os.close(os.open(str(sys.modules[library].__file__), os.O_RDONLY))
             except PermissionError as error:

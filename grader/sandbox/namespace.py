@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -21,10 +22,13 @@ MISSING = object()
 # SymPy and NumPy import much on first use. The server does that once, for all notebooks.
 WARM_UP = """
 %matplotlib inline
-import numpy as np, sympy as sp, statistics
+import numpy as np, statistics
 from fractions import Fraction
-x, k = sp.symbols("x k", positive=True)
 value = [np.var([1, 2]), np.mean([Fraction(1, 2)]), np.median([1]), np.polyfit([0, 1], [0, 1], 1)]
+"""
+WARM_UP_SYMPY = """
+import sympy as sp
+x, k = sp.symbols("x k", positive=True)
 value += [sp.simplify((x + 1) ** 2 / k - sp.sqrt(x)).subs(x, 2), sp.solve(sp.diff(x**2 - x, x), x)]
 """
 
@@ -49,7 +53,7 @@ class Namespace:
         self.names[PRINTED] = printed
 
     def warm_up(self) -> None:
-        self.run(0, WARM_UP, None)
+        self.run(0, WARM_UP + (WARM_UP_SYMPY if "sympy" in sys.modules else ""), None)
         if isinstance(answer := self.take("value", {}), Failure):
             raise RuntimeError(answer.detail)
         while self.bound_in:

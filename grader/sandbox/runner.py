@@ -1,5 +1,6 @@
 """Carries out a notebook's steps, and starts over without any statement that ends the process."""
 
+import pickle
 import re
 import sys
 from collections.abc import Sequence
@@ -7,14 +8,15 @@ from typing import TYPE_CHECKING, Self
 
 from blattwerk.grader.sandbox.dialogue import Dialogue, Stop, Stopped
 from blattwerk.grader.sandbox.launch import ForkServer, Spawner
-from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Step, Unavailable
+from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Step, Take, Unavailable
 from blattwerk.grader.sandbox.watch import Watch
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.settings import Limits
 
 ATTEMPTS = 50
-PLOTS = ("matplotlib.pyplot",)
+ALGEBRA = ("sympy",)
+PLOTS = (*ALGEBRA, "matplotlib.pyplot")
 SCIENCE = (*PLOTS, "scipy.stats", "pandas", "sklearn.linear_model", "sklearn.neighbors")
 
 
@@ -73,7 +75,10 @@ def libraries(steps: Sequence[Step]) -> tuple[str, ...]:
     source = "\n".join(step.source for step in steps if isinstance(step, Run | Call))
     if re.search("scipy|sklearn|pandas|seaborn", source):
         return SCIENCE
-    return PLOTS if re.search(r"matplotlib|pylab|\bplot\(", source) else ()
+    if re.search(r"matplotlib|pylab|\bplot\(", source):
+        return PLOTS
+    has_symbols = any(isinstance(step, Take) and step.symbols for step in steps)
+    return ALGEBRA if has_symbols or b"sympy" in pickle.dumps(steps) else ()
 
 
 def _up_to_last_open_key(steps: Sequence[Step], outcomes: dict[str, Outcome]) -> Sequence[Step]:

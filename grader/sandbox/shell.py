@@ -12,7 +12,6 @@ from importlib import import_module
 from typing import Any, NoReturn, Self
 
 import numpy.random
-import sympy.core.random
 from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -100,7 +99,8 @@ def seed() -> None:
     """Makes unseeded randomness repeat, so that grading again gives the same marks."""
     random.seed(SEED)
     numpy.random.seed(SEED)
-    sympy.core.random.seed(SEED)
+    if of_sympy := sys.modules.get("sympy.core.random"):
+        of_sympy.seed(SEED)
     # default_rng() draws its seed from here.
     vars(numpy.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits
     entropy, original = random.Random(SEED + 1), random.Random.seed

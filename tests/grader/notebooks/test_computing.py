@@ -4,6 +4,7 @@ import pytest
 from school import THIRDS, School, cell_of, insert, new_cell
 
 from blattwerk.grader.sandbox import Runner, Unavailable
+from blattwerk.grader.sandbox.runner import libraries
 
 pytestmark = pytest.mark.usefixtures("fork_server")
 V = "q1_variance"
@@ -133,6 +134,30 @@ def test_another_exercises_typed_answer_is_run_only_if_code_may_use_it(school, m
     result = school.result(school.notebook(q1_mse="4", q2_smallest_k=source))
     assert result.parts["q2_smallest_k"].value == "4"
     assert any(getattr(step, "source", "") == "q1_mse = 4" for step in sent) == is_run
+
+
+@pytest.mark.parametrize(
+    ("source", "needs_sympy"),
+    [
+        ("int(np.sqrt([16])[0])", False),
+        ("sum([sqrt(16)])", True),
+        ("sum([Rational(8, 2)])", True),
+        ("sum([sp.S(4)])", True),
+        ('eval("s" + "p.S(4)")', True),
+    ],
+)
+def test_sympy_is_loaded_only_for_code_that_may_use_it(school, monkeypatch, source, needs_sympy):
+    sent, run = [], Runner.run
+    monkeypatch.setattr(
+        Runner, "run", lambda self, steps, limits: sent.extend(steps) or run(self, steps, limits)
+    )
+    assert school.result(school.notebook(q1_mse=source)).parts["q1_mse"].value == "4"
+    assert ("sympy" in libraries(sent)) == needs_sympy
+
+
+def test_code_may_use_another_exercises_givens(school):
+    result = school.result(school.notebook(q2_smallest_k="len(predictions) + 1"))
+    assert result.parts["q2_smallest_k"].value == "4"
 
 
 @pytest.mark.parametrize("position", [0, 99])
