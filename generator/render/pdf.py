@@ -10,8 +10,9 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.render.markup.typst_maths import string
 
 _BEYOND_LATIN = re.compile(r"[^\t\n -~\xa0-ž]")
-# Pads what only the solution has. Made at another place than the questions, it leaves their layouts reusable.
-_ASIDE = "#let aside(..arguments) = pad(..arguments);"
+# For what only the solution has. Made at another place than the questions, it leaves their layouts reusable.
+_ASIDE = "#let aside(..arguments) = pad(..arguments);#let aside-block(..arguments) = block(..arguments);"
+_SCOPE = "(aside: aside, aside-block: aside-block)"
 
 
 class Typesetter:
@@ -31,7 +32,7 @@ class Typesetter:
         # Typst reuses a layout only if its source stands at the same place in the file. All that `eval` makes
         # stands at the place of that call, so it no longer matters what came before on a student's sheet.
         with suppress(typst.TypstError):
-            return self._run(f'{_ASIDE}#eval({string(source)}, mode: "markup", scope: (aside: aside))')
+            return self._run(f'{_ASIDE}#eval({string(source)}, mode: "markup", scope: {_SCOPE})')
         try:
             return self._run(_ASIDE + source)  # This error shows the line.
         except typst.TypstError as error:

@@ -1,6 +1,8 @@
 """Markdown as Typst. All text is written as string literals, so it stays text."""
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 
 from blattwerk.generator.render.markup.html import figure
@@ -12,6 +14,7 @@ from blattwerk.generator.render.markup.parsing import (
     wrapping_columns,
 )
 from blattwerk.generator.render.markup.typst_maths import string, typst_maths
+from blattwerk.generator.render.markup.widths import ROOM, table_width
 
 Figures = Mapping[str, bytes]
 
@@ -23,14 +26,25 @@ _FUNCTIONS = {
 }
 _CONTAINERS = {*_FUNCTIONS, "paragraph", "link", "bullet_list", "ordered_list", "table"}
 _FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%, stroke: 0.4pt);"}
+_NUMBER = re.compile(r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?")
 
 
 def to_typst(markdown: str, figures: Figures = MappingProxyType({})) -> str:
-    return _write(parse(markdown), figures).strip()
+    return _write(parse(markdown), figures).strip() if "![" in markdown else _without_figures(markdown)
 
 
 def to_inline_typst(markdown: str, figures: Figures = MappingProxyType({})) -> str:
-    return _write(parse_inline(markdown), figures)
+    return _write(parse_inline(markdown), figures) if "![" in markdown else _inline_without_figures(markdown)
+
+
+@lru_cache(maxsize=2048)
+def _without_figures(markdown: str) -> str:
+    return _write(parse(markdown), {}).strip()
+
+
+@lru_cache(maxsize=2048)
+def _inline_without_figures(markdown: str) -> str:
+    return _write(parse_inline(markdown), {})
 
 
 def escape_typst(text: str) -> str:
@@ -53,11 +67,8 @@ def _leaf(node: Node, figures: Figures) -> str:
     match node.kind:
         case "text":
             return escape_typst(node.text)
-        case "maths":
-            return typst_maths(node.text, False)
-        case "display":
-            formula = typst_maths(node.text, True)
-            return f"#block(width: 100%, fitted({formula}));" if may_overflow(node) else formula
+        case "maths" | "display":
+            return typst_maths(node.text, node.kind == "display")
         case "code":
             return f"#raw({string(node.text)});"
         case "code_block":
@@ -88,9 +99,18 @@ def _table(table: Node, figures: Figures) -> str:
     head, *rows = table.children
     widths = "".join("1fr," if wraps else "auto," for wraps in wrapping_columns(table))
     sides = "".join(f"{cell.detail}," for cell in head.children)
-    cells = "".join(_arguments(row.children, figures) for row in rows)
-    heads, fit = _arguments(head.children, figures), str(may_overflow(table)).lower()
-    return f"#ruled(({widths}), ({sides}), ({heads}), ({cells}), fit: {fit});"
+    heads = "".join(_cell(cell, figures) for cell in head.children)
+    cells = "".join(_cell(cell, figures) for row in rows for cell in row.children)
+    fit = may_overflow(table) and table_width(table) > ROOM
+    return f"#ruled(({widths}), ({sides}), ({heads}), ({cells}), fit: {str(fit).lower()});"
+
+
+def _cell(cell: Node, figures: Figures) -> str:
+    """A bare number is set as text. It looks the same, and Typst lays each cell out three times."""
+    match cell.children:
+        case [Node("maths", latex)] if _NUMBER.fullmatch(latex):
+            return f"[{escape_typst(latex.replace('-', '−').replace('{,}', ','))}],"
+    return _arguments([cell], figures)
 
 
 def _arguments(nodes: Sequence[Node], figures: Figures) -> str:

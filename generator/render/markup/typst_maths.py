@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 from blattwerk.generator.render.markup.maths import is_long, refusal, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
+from blattwerk.generator.render.markup.widths import ROOM, formula_width
 
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _ATTRIBUTES = {
@@ -27,10 +28,16 @@ _ATTRIBUTES = {
     "mtable": {"displaystyle", "scriptlevel", "border-left", "border-top", "border-bottom"},
     "mtd": {"text-align", "justify-items", "padding-left", "padding-right", "border-right", "border-top"},
 }
+_ALWAYS_FITS = 30  # characters of LaTeX
 _MAY_BREAK = "may-break"  # our own attribute, on the operators of a long inline formula
 _INVISIBLE = "\u2061\u2062\u2063\ufe00"
 _STRETCHED = {("mover", "\u0332"): "overline", ("munder", "\u0332"): "underline"}
 _STRETCHED |= {("mover", "⏞"): "overbrace", ("munder", "⏟"): "underbrace"}
+_NAMED_SPACES = {"0": "", "0.1667em": "thin ", "0.2222em": "med ", "0.2778em": "thick "}
+_COMMON_OPERATORS = frozenset("+−⋅·×=≈<>≤≥")
+_NUMBER = re.compile("[0-9.,]+")
+_DECLARATION = re.compile(r"([\w-]+): ?([^;]+)")
+_CONTROL = re.compile(r"[\0-\x1f]")
 
 
 class _UnknownError(Exception):
@@ -39,47 +46,65 @@ class _UnknownError(Exception):
 
 @lru_cache(maxsize=4096)
 def typst_maths(latex: str, display: bool) -> str:
+    """A formula as Typst markup. One that may be too wide for the page calls the style's `fitted`."""
     root = tree(latex, display)
     has_table = root.find(".//mtable") is not None
     may_break = not display and (has_table or is_long(root))
     try:
-        for node in root.iter():
-            style = node.attrib.pop("style", "")
-            node.attrib.update(re.findall(r"([\w-]+): ?([^;]+)", style))
-            if unknown := node.attrib.keys() - _ATTRIBUTES.get(node.tag, set()):
-                raise _UnknownError(f"<{node.tag} {min(unknown)}>")
-            if may_break and node.tag == "mo":
-                node.set(_MAY_BREAK, "true")
+        _prepare(root, may_break)
         body = _row(list(root))
     except _UnknownError as error:
         raise refusal(latex, f"the PDF has no counterpart for its MathML {error}.") from None
     if display:
-        return f"$ {body} $"
-    if has_table:
+        code = f"$ {body} $"
+    elif has_table:
         # Typst lets a formula stick out of its line by most of the leading, so matrices would touch.
-        return f'#{{set text(top-edge:"bounds",bottom-edge:"bounds");${body}$}};'
-    return f"${body}$" if may_break else f"#box(${body}$);"
+        code = f'{{set text(top-edge:"bounds",bottom-edge:"bounds");${body}$}}'
+    else:
+        code = f"${body}$" if may_break else f"box(${body}$)"
+    # Typst remembers what `eval` made of a string, and no name of a course's style can reach into it.
+    formula = f"eval({string(code)})"
+    may_overflow = display and len(latex) > _ALWAYS_FITS and formula_width(root) > ROOM
+    return f"#block(width: 100%, fitted({formula}));" if may_overflow else f"#{formula};"
+
+
+def _prepare(root: Element, may_break: bool) -> None:
+    """Turn styles into attributes, and refuse those that are not known."""
+    for node in root.iter():
+        if node.keys():
+            node.attrib.update(_DECLARATION.findall(node.attrib.pop("style", "")))
+            if unknown := node.attrib.keys() - _ATTRIBUTES.get(node.tag, ()):
+                raise _UnknownError(f"<{node.tag} {min(unknown)}>")
+        if may_break and node.tag == "mo":
+            node.set(_MAY_BREAK, "true")
 
 
 def string(text: str) -> str:
     """A Typst string literal."""
     text = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return '"' + re.sub(r"[\0-\x1f]", lambda m: _escapes(m[0]), text) + '"'
+    return f'"{text if text.isprintable() else _CONTROL.sub(lambda m: _escapes(m[0]), text)}"'
 
 
+@lru_cache(maxsize=1024)
 def _escapes(text: str) -> str:
-    return "".join(f"\\u{{{ord(c):x}}}" for c in text if c not in _INVISIBLE)
-
-
-def _characters(text: str) -> str:
     return "".join(
-        _escapes(c) if c.isalnum() or c in LARGE or c in _INVISIBLE else f'class("normal",{_escapes(c)})'
+        f"\\{c}" if " " < c <= "~" else f"\\u{{{ord(c):x}}}" for c in text if c not in _INVISIBLE
+    )
+
+
+@lru_cache(maxsize=1024)
+def _characters(text: str) -> str:
+    """Characters around which Typst puts no space of its own."""
+    return "".join(
+        _escapes(c)
+        if c.isalnum() or c in LARGE or c in _INVISIBLE or c in "()[]"
+        else f'class("normal",{_escapes(c)})'
         for c in text
     )
 
 
 def _space(width: str) -> str:
-    return "" if width == "0" else f"#h({width});"
+    return _NAMED_SPACES[width] if width in _NAMED_SPACES else f"#h({width});"
 
 
 def _core(node: Element) -> Element:
@@ -88,18 +113,26 @@ def _core(node: Element) -> Element:
 
 
 def _row(nodes: Sequence[Element]) -> str:
-    parts = []
-    for node in nodes:
-        core = _core(node)
-        left, right = spaces(core, first=node is nodes[0]) if core.tag == "mo" else ("0", "0")
-        middle = node.get("stretchy") == "true" and "minsize" not in node.attrib
-        written = f'class("normal",mid({_escapes(node.text or "")}))' if middle else _node(node)
-        if node.get(_MAY_BREAK) and "0" not in (left, right) and node.text not in LARGE:
-            written = f'class("relation",{written})'  # a line may break after a relation
-        if core.text in LARGE:  # these keep their class for their size; only a written space overrules it
-            left, right = (f"{side}pt" if side == "0" else side for side in (left, right))
-        parts.append(_space(left) + written + _space(right))
+    parts = [_spaced(node, node is nodes[0]) if _core(node).tag == "mo" else _node(node) for node in nodes]
     return "".join(parts) or '""'
+
+
+def _spaced(node: Element, is_first: bool) -> str:
+    """Write an operator, with its scripts and the spaces around it."""
+    core = _core(node)
+    left, right = spaces(core, is_first)
+    is_infix = "0" not in (left, right) and core.text not in LARGE
+    if node.get("stretchy") == "true" and "minsize" not in node.attrib:
+        written = f'class("normal",mid({_escapes(node.text or "")}))'
+    elif is_infix and node.text in _COMMON_OPERATORS:
+        written = _escapes(node.text)  # A written space overrules its class, and this is quicker to set.
+    else:
+        written = _node(node)
+    if is_infix and node.get(_MAY_BREAK):
+        written = f'class("relation",{written})'  # a line may break after a relation
+    if core.text in LARGE:  # these keep their class for their size; only a written space overrules it
+        left, right = (f"{side}pt" if side == "0" else side for side in (left, right))
+    return _space(left) + written + _space(right)
 
 
 def _fenced(row: Element) -> str:
@@ -149,9 +182,8 @@ def _token(node: Element) -> str:
         case "mo" if "minsize" in node.attrib:  # Typst lets a bracket fall 0.1em short
             size = f"{node.get('minsize')}+0.09em"
             return f'class("normal",lr(class("opening",{_escapes(text)}),size:#({size})))'
-        case "mn" if re.fullmatch("[0-9.,]+", text):
-            # One token whatever its length: Typst reuses layouts only while the source keeps its shape.
-            return re.sub("[.,]", lambda m: _characters(m[0]), text)
+        case "mn" if _NUMBER.fullmatch(text):
+            return text.replace(",", _characters(",")).replace(".", _characters("."))
     return _characters(text)
 
 
