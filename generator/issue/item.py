@@ -73,20 +73,22 @@ class Item:
 
     def text(self, language: str, *keys: Key) -> str:
         """That section as Markdown in this student's numbers. Only solutions are shown the truths."""
+        if (place := (language, keys[0])) not in self._texts:
+            self._texts[place] = self._render(language, keys)
+        return self._texts[place]
+
+    def _render(self, language: str, keys: Sequence[Key]) -> str:
         if (section := self.section(language, *keys)) is None:
             title = self.section(language, TITLE)
             assert title is not None
             raise title.error(f"the section '{' / '.join(keys[0])}' is missing.")
         is_solution = keys[0][1:] == ("solution",)
-        if (place := (language, keys[0])) not in self._texts:
-            text = name_files(section.render(self._solved() if is_solution else self.variant.visible))
-            if is_solution and self._is_drawing(name := keys[0][0]) and f"]({name})" not in text:
-                text += f"\n\n![{name.replace('_', ' ')}]({name})"
-            self._texts[place] = (
-                IMAGE.sub(rf"\1({prefix(self.number)}-\2.svg)", text) if "![" in text else text
-            )
-        return self._texts[place]
+        text = name_files(section.render(self._solved if is_solution else self.variant.visible))
+        if is_solution and self._is_drawing(name := keys[0][0]) and f"]({name})" not in text:
+            text += f"\n\n![{name.replace('_', ' ')}]({name})"
+        return IMAGE.sub(rf"\1({prefix(self.number)}-\2.svg)", text) if "![" in text else text
 
+    @cached_property
     def _solved(self) -> dict[str, object]:
         """All that a solution may name, and the kinds, which say how their truths are written."""
         truths = [(self.variant.truth(part), part.kind) for part in self.parts if part.kind.has_value]

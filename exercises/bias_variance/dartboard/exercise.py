@@ -26,16 +26,17 @@ def boards(figure: Any, kinds: tuple[str, ...], scatter: Number) -> None:
     figure.set_size_inches(6, 1.7)
     axes = figure.add_axes((0, 0, 1, 1), aspect="equal", xlim=(1.3, 11.2), ylim=(-1.55, 1.25))
     axes.set_axis_off()
-    for number, kind in enumerate(kinds, 1):
-        middle, turns = 2.5 * number, np.exp(2j * np.pi * (np.arange(14) + random.rand(14)) / 14)
+    middles, clouds = 2.5 * np.arange(1, len(kinds) + 1), []
+    for letter, middle, kind in zip("ABCD", middles, kinds, strict=False):
+        turns = np.exp(2j * np.pi * (np.arange(14) + random.rand(14)) / 14)
         cloud = turns * np.sqrt(random.permutation(np.linspace(0.1, 1, 14)))
         cloud = (cloud - cloud.mean()) * (0.5 if kind in ("variance", "both") else 0.14)
-        cloud += middle + (0.7 * random.choice(turns) if kind in ("bias", "both") else 0)
-        rings = middle + np.outer(np.exp(2j * np.pi * np.linspace(0, 1, 49)), [0.37, 0.73, 1.1])
-        axes.plot(rings.real, rings.imag, "-", color="0.6", linewidth=0.7)
-        axes.plot(middle, 0, "+", color="0.45", markersize=22)
-        axes.plot(cloud.real, cloud.imag, "ko", markersize=2.5, linestyle="")
-        axes.text(middle, -1.45, "ABCD"[number - 1], horizontalalignment="center")
+        clouds += list(cloud + middle + (0.7 * random.choice(turns) if kind in ("bias", "both") else 0))
+        axes.text(middle, -1.45, letter, horizontalalignment="center")
+    for diameter in (32, 64, 96):  # in points
+        axes.plot(middles, 0 * middles, "o", markersize=diameter, color="0.6", fillstyle="none", mew=0.7)
+    axes.plot(middles, 0 * middles, "+", color="0.45", markersize=22)
+    axes.plot(np.real(clouds), np.imag(clouds), "ko", markersize=2.5)
 
 
 @exercise.choice(points=1, options=BOARDS, several=True, shuffle=False, listed=False)

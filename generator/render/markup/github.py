@@ -18,9 +18,11 @@ _FRAGILE = re.compile(r"\\[^A-Za-z ]|[*`~&]|(?<![A-Za-z0-9])_|\][(\[]| $")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _OPERATOR = re.compile(r"\\operatorname(\*?) ?\{((?:[^{}]|\{[^{}]*\})*)\}")
 _SIGN = re.compile(r"\\text[a-z]* ?\{[^{}]*\}|\\.|[<>|]")
+_SPARE_SPACE = re.compile(r"(\\(?:nolimits|[lg]t|[vV]ert)) (?![A-Za-z])")
 _SIGNS = {"<": r"\lt ", ">": r"\gt ", "|": r"\vert ", r"\|": r"\Vert "}
 
 
+@lru_cache(maxsize=256)
 def escape_markdown(text: str) -> str:
     """Put plain text on one line, escaped so that it stays text on GitHub and in Jupyter."""
     line = re.sub(r"\s*[\r\n]\s*", " ", text).strip(" \t")
@@ -37,6 +39,7 @@ def to_inline_github(markdown: str) -> str:
     return _inline(parse_inline(markdown))
 
 
+@lru_cache(maxsize=2048)
 def _escape(text: str, guard_dollars: bool) -> str:
     def escaped(match: re.Match[str]) -> str:
         if match[0] == "$" and guard_dollars:
@@ -50,13 +53,14 @@ def _guard_start(line: str) -> str:
     return _LINE_START.sub(lambda m: f"{m[0][:-1]}\\{m[0][-1]}", line)
 
 
+@lru_cache(maxsize=2048)
 def _formula(latex: str, in_table: bool = False) -> str:
     """GitHub forbids \\operatorname, garbles < and >, and ends a table's cell at any bar."""
     latex = _OPERATOR.sub(
         lambda m: rf"\mathop{{\mathrm{{{m[2]}}}}}" + ("" if m[1] else r"\nolimits "), accepted(latex)
     )
     latex = _SIGN.sub(lambda m: m[0] if "|" in m[0] and not in_table else _SIGNS.get(m[0], m[0]), latex)
-    latex = re.sub(r"(\\(?:nolimits|[lg]t|[vV]ert)) (?![A-Za-z])", r"\1", latex)
+    latex = _SPARE_SPACE.sub(lambda m: m[1], latex)
     return latex.replace("|", r"\|") if in_table else latex
 
 

@@ -43,10 +43,12 @@ _OTHERS = {"\u2009": r"\,", "\u202f": r"\,", "\u200b": "{}", "‐": "-", "‑": 
 _OTHERS |= {"ẞ": "SS", "√": r"\ensuremath{\surd}", "ə": r"\rotatebox[origin=c]{180}{e}"}
 
 
+@lru_cache(maxsize=2048)
 def escape_latex(text: str) -> str:
     return _LIGATURE.sub(r"\g<0>{}", text.translate(_TABLE))
 
 
+@lru_cache(maxsize=256)
 def escape_verbatim(text: str) -> str:
     """Escape a name or code, in which an apostrophe stays as typed."""
     return escape_latex(unicodedata.normalize("NFC", text)).replace("'", r"\textquotesingle{}")

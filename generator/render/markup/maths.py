@@ -22,6 +22,9 @@ SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₙ", 
 _CONVERTER = LatexToMathML(fancy_error=False)
 _TOKEN = re.compile(r"\\((?:begin|end) ?\{[^{}]*)\}|\\([A-Za-z]+|.)|([%#${}])")
 _BEGIN = re.compile(r"\\begin ?\{(\w+)\}(?: ?\{([lcr| ]+)\})?")
+_WHITE_SPACE = re.compile(r"[ \t\n]{2,}|[\t\n]")
+_DECIMAL_COMMA = re.compile(r"\{(?<=\d\{),\}")
+_ROW_GAP = re.compile(r"\\\\\[[^\]]*\]")
 _BIG_SIZES = {"1.623em": "1.8em", "2.047em": "2.4em", "2.470em": "3em"}  # math-core's, and TeX's
 _PITFALLS = {re.compile(pattern): fix for pattern, fix in PITFALLS.items()}
 _UNICODE = re.compile(
@@ -50,7 +53,7 @@ def symbol_commands() -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def accepted(latex: str) -> str:
     """Rewrite a formula on one line, in commands that pdflatex knows, or raise MarkupError."""
-    latex = re.sub(r"[ \t\n]+", " ", unicodedata.normalize("NFC", latex)).lstrip()
+    latex = _WHITE_SPACE.sub(" ", unicodedata.normalize("NFC", latex)).lstrip()
     if not latex.endswith("\\ "):
         latex = latex.rstrip()
     spelled = latex if latex.isascii() else _UNICODE.sub(_spell_out, latex).rstrip()
@@ -104,8 +107,8 @@ def _spell_out(match: re.Match[str]) -> str:
 def tree(latex: str, display: bool) -> Element:
     """Convert a formula to a new MathML tree, which the caller may change."""
     # math-core takes TeX's decimal comma for punctuation and leaves a gap after it.
-    source = re.sub(r"(?<=\d)\{,\}", r"\\text{,}", accepted(latex))
-    source = re.sub(r"\\\\\[[^\]]*\]", r"\\\\", source)  # it would print the 2mm of \\[2mm]
+    source = _DECIMAL_COMMA.sub(lambda _: r"\text{,}", accepted(latex))
+    source = _ROW_GAP.sub(lambda _: r"\\", source)  # it would print the 2mm of \\[2mm]
     source = source.replace(r"\textrm", r"\text")
     try:
         root = _convert(source, display)
@@ -113,7 +116,8 @@ def tree(latex: str, display: bool) -> Element:
         raise refusal(latex, re.sub(r"^\d+: ", "", str(error))) from None
     if source != latex:
         _join_decimals(root)
-    _tighten_signs(root)
+    if "," in source or ";" in source:
+        _tighten_signs(root)
     for node in root.iter("mo"):
         if size := _BIG_SIZES.get(node.get("minsize", "")):
             node.attrib.update(minsize=size, maxsize=size)
@@ -141,16 +145,16 @@ def _convert(latex: str, display: bool) -> Element:
 
 def _join_decimals(root: Element) -> None:
     for row in list(root.iter()):
-        if row.tag in ("math", "mrow", "mtd", "msqrt"):
+        if len(row) > 2 and row.tag in ("math", "mrow", "mtd", "msqrt"):
             for i in range(len(row) - 3, -1, -1):
-                if [node.tag for node in row[i : i + 3]] == ["mn", "mtext", "mn"] and row[i + 1].text == ",":
+                if row[i + 1].text == "," and [node.tag for node in row[i : i + 3]] == ["mn", "mtext", "mn"]:
                     row[i].text = f"{row[i].text},{row[i + 2].text}"
                     del row[i + 1 : i + 3]
 
 
 def _tighten_signs(root: Element) -> None:
     """TeX looks past a space to see that the minus in (2,\\ -4) is a sign. math-core does not."""
-    for row in root.iter():
+    for row in (node for node in root.iter() if len(node) > 1):
         visible = [node for node in row if node.tag != "mspace" and node.text != "\xa0"]
         for before, sign in pairwise(visible):
             if sign.tag == before.tag == "mo" and before.text in (",", ";") and sign.text in ("−", "+", "±"):

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -31,13 +30,20 @@ _KINDS = {
 }
 _CONTAINERS = ("bullet_list", "ordered_list", "blockquote")
 _TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ >|:-]+$", re.MULTILINE)
-_CODE_OR_MATHS = re.compile(r"\\.|`[^`\n]*`|(\$\$?(?:\\.|[^$\\\n])+\$\$?)")
-_BAR, _GAP = "\ue000", "\ue001"
-# Where a formula's own characters could change how the text around it is read, or the other way round.
-_NOT_PLAIN = re.compile(r"[\ue000\ue001\0\r\t]|\\\$|\]:|<[\w+.-]+[:@]")
+_CODE_OR_MATHS = re.compile(r"\\.|`[^`\n]*`|((\$\$?)(?:\\.|[^$\\\n])+\2)")
+_COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
+_SILENT = re.compile(r"[{}_^\s]")
+_BAR = "\ue000"
+_HOLE = "\ue001"
+_ALTERED = re.compile(f"[{_BAR}{_HOLE}\0\r]")  # characters that parsing would replace
+# What cannot change the Markdown around it: a formula on one line, or a block whose lines start no other.
+_FORMULA = re.compile(
+    r"(?:\A|(?<=\n\n))\$\$((?:[^$`\\\n]++|\\[^`\n]|\n(?=[A-Za-z&\\]))++)\$\$(?=\n|\Z)"
+    r"|\$((?:[^$`\\\n]++|\\[^`\n])++)\$"
+)
 
 
-class Node(msgspec.Struct, frozen=True, gc=False):
+class Node(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     kind: str
     text: str = ""  # of text, code and maths; an image's description
     detail: str = ""  # a link's or image's target, a cell's alignment, a list's start, a code's language
@@ -60,60 +66,61 @@ _PARSER.inline.ruler.after("math_inline", "stray_maths", _refuse_stray_maths)
 
 @lru_cache(maxsize=2048)
 def parse(markdown: str) -> tuple[Node, ...]:
-    """Parse a text into its blocks.
-
-    Students' texts mostly differ in their formulas alone, so those are taken out while the rest is parsed.
-    """
-    source, formulas = _prepare(markdown), list[str]()
-
-    def taken_out(match: re.Match[str]) -> str:
-        if not match[1] or "`" in match[1]:
-            return match[0]
-        formulas.append(match[1].strip("$"))
-        return match[1].replace(formulas[-1], _GAP)
-
-    if not _NOT_PLAIN.search(source):
-        with suppress(MarkupError):  # Its message must quote the real text.
-            nodes, gaps = _with_gaps(_CODE_OR_MATHS.sub(taken_out, source))
-            if gaps == len(formulas):
-                return _filled(nodes, iter(formulas))
-    return _blocks(source)
+    """Parse a text into its blocks."""
+    return _around_formulas(_parse_blocks, _prepare(markdown))
 
 
-@lru_cache(maxsize=1024)
-def _with_gaps(source: str) -> tuple[tuple[Node, ...], int]:
-    """The blocks, and how many formulas in them are just a gap."""
-    nodes = _blocks(source)
-    return nodes, sum(map(_is_gap, walk(nodes)))
+@lru_cache(maxsize=2048)
+def parse_inline(markdown: str) -> tuple[Node, ...]:
+    """Parse one line of text, in which "1." starts no list."""
+    return _around_formulas(_parse_line, _prepare(markdown).strip())
 
 
-def _is_gap(node: Node) -> bool:
-    return node.text == _GAP and node.kind in ("maths", "display")
-
-
-def _filled(nodes: Sequence[Node], formulas: Iterator[str]) -> tuple[Node, ...]:
-    return tuple(
-        Node(
-            n.kind,
-            next(formulas) if _is_gap(n) else n.text,
-            n.detail,
-            n.children and _filled(n.children, formulas),
-        )
-        for n in nodes
-    )
-
-
-def _blocks(source: str) -> tuple[Node, ...]:
+def _parse_blocks(source: str) -> tuple[Node, ...]:
     if "|" in source and _TABLE_RULE.search(source):
         # Otherwise $|x|$ would end its cell, and the norm $\|x\|$ would turn into $|x|$.
         source = _CODE_OR_MATHS.sub(lambda m: m[0].replace("|", _BAR) if m[1] else m[0], source)
     return _nest(_PARSER.parse(source))
 
 
-@lru_cache(maxsize=2048)
-def parse_inline(markdown: str) -> tuple[Node, ...]:
-    """Parse one line of text, in which "1." starts no list."""
-    return _nest(_PARSER.parseInline(_prepare(markdown).strip()))
+def _parse_line(source: str) -> tuple[Node, ...]:
+    return _nest(_PARSER.parseInline(source))
+
+
+def _around_formulas(read: Callable[[str], tuple[Node, ...]], source: str) -> tuple[Node, ...]:
+    """Students' texts differ mostly in their formulas. So parse the rest once, and put them in."""
+    formulas = []
+
+    def hole(match: re.Match[str]) -> str:
+        formulas.append(match[1] or match[2])
+        return f"$${_HOLE}$$" if match[1] else f"${_HOLE}$"
+
+    rest = _FORMULA.sub(hole, source)
+    if formulas and not _ALTERED.search(source) and (frame := _frame(read, rest)):
+        return _filled(frame, iter(formulas))
+    return read(source)
+
+
+@lru_cache(maxsize=1024)
+def _frame(read: Callable[[str], tuple[Node, ...]], source: str) -> tuple[Node, ...]:
+    """The tree of a text with holes. Empty unless each hole is a formula, which one in code is not."""
+    try:
+        nodes = read(source)
+    except MarkupError:
+        return ()
+    holes = sum(node.kind in ("maths", "display") and node.text == _HOLE for node in walk(nodes))
+    return nodes if holes == source.count(_HOLE) else ()
+
+
+def _filled(nodes: Sequence[Node], formulas: Iterator[str]) -> tuple[Node, ...]:
+    filled = []
+    for node in nodes:
+        if node.children:
+            node = Node(node.kind, node.text, node.detail, _filled(node.children, formulas))
+        elif node.text == _HOLE:
+            node = Node(node.kind, next(formulas), node.detail)
+        filled.append(node)
+    return tuple(filled)
 
 
 def walk(nodes: Sequence[Node]) -> Iterator[Node]:
@@ -134,6 +141,7 @@ def may_overflow(node: Node) -> bool:
     return _width(node) > LINE_WIDTH * (0.8 if node.kind == "table" else 0.65)
 
 
+@lru_cache(maxsize=1024)
 def inline_width(markdown: str) -> int:
     """Roughly how many characters wide a line is. A figure or a displayed formula takes the whole page."""
     nodes = parse_inline(markdown)
@@ -141,16 +149,17 @@ def inline_width(markdown: str) -> int:
     return LINE_WIDTH if is_block else sum(map(_width, nodes))
 
 
+@lru_cache(maxsize=1024)
 def _width(node: Node) -> int:
     """Roughly how many characters wide a table, cell or formula is."""
     if node.kind == "table":
         return sum(each + 3 for each in _column_widths(node))
     if node.kind in ("maths", "display"):
-        signs = re.sub(r"[{}_^\s]", "", re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "x", node.text))
-        return len(signs)
+        return len(_SILENT.sub("", _COMMAND.sub("x", node.text)))
     return len(node.text) + sum(map(_width, node.children))
 
 
+@lru_cache(maxsize=64)
 def _column_widths(table: Node) -> list[int]:
     return [
         max(map(_width, column)) for column in zip(*(row.children for row in table.children), strict=True)

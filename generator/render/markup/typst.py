@@ -47,6 +47,7 @@ def _inline_without_figures(markdown: str) -> str:
     return _write(parse_inline(markdown), {})
 
 
+@lru_cache(maxsize=2048)
 def escape_typst(text: str) -> str:
     return f"#{string(text)};"
 

@@ -87,9 +87,7 @@ def string(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _escapes(text: str) -> str:
-    return "".join(
-        f"\\{c}" if " " < c <= "~" else f"\\u{{{ord(c):x}}}" for c in text if c not in _INVISIBLE
-    )
+    return "".join(f"\\{c}" if " " < c <= "~" else f"\\u{{{ord(c):x}}}" for c in text if c not in _INVISIBLE)
 
 
 @lru_cache(maxsize=1024)
@@ -104,7 +102,7 @@ def _characters(text: str) -> str:
 
 
 def _space(width: str) -> str:
-    return _NAMED_SPACES[width] if width in _NAMED_SPACES else f"#h({width});"
+    return _NAMED_SPACES.get(width, f"#h({width});")
 
 
 def _core(node: Element) -> Element:
