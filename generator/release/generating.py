@@ -1,5 +1,6 @@
 """`generate`: issue variants, and write every student's sheet and solution."""
 
+import gc
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -199,6 +200,7 @@ class _Writer:
 
         Typst reuses the layouts of its last ten runs, and converting a figure for another format is a run.
         """
+        gc.collect(1)  # The last batch's items refer to themselves, and Python would let thousands pile up.
         begun = []
         for student, record, formats in jobs:
             items, heading = self.layout.items(record), Heading.of(self.course, self.sheet, student)

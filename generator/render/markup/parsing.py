@@ -35,7 +35,8 @@ _COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
 _SILENT = re.compile(r"[{}_^\s]")
 _BAR = "\ue000"
 _HOLE = "\ue001"
-_ALTERED = re.compile(f"[{_BAR}{_HOLE}\0\r]")  # characters that parsing would replace
+# Characters that parsing replaces, and addresses, in which a $ starts no formula.
+_NOT_PLAIN = re.compile(r"[\ue000\ue001\0\r]|<[\w+.$-]+[:@]|\]:|\]\((?![\w./:-]*\))")
 # What cannot change the Markdown around it: a formula on one line, or a block whose lines start no other.
 _FORMULA = re.compile(
     r"(?:\A|(?<=\n\n))\$\$((?:[^$`\\\n]++|\\[^`\n]|\n(?=[A-Za-z&\\]))++)\$\$(?=\n|\Z)"
@@ -96,7 +97,7 @@ def _around_formulas(read: Callable[[str], tuple[Node, ...]], source: str) -> tu
         return f"$${_HOLE}$$" if match[1] else f"${_HOLE}$"
 
     rest = _FORMULA.sub(hole, source)
-    if formulas and not _ALTERED.search(source) and (frame := _frame(read, rest)):
+    if formulas and not _NOT_PLAIN.search(source) and (frame := _frame(read, rest)):
         return _filled(frame, iter(formulas))
     return read(source)
 

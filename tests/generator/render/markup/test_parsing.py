@@ -7,6 +7,7 @@ PIECES = [
     *("$", "$$", r"\$", "`", "`$c$`", "*", "**", "_", "\\", r"\(", "&amp;", "<", ">", "<http://a", "a", "3"),
     *("\n", "\n\n", "  \n", " ", "    ", "| ", "|", "|---|---|\n", "- ", "1. ", "> ", "# ", "```\n"),
     *("[", "]", "](u)", "![", "](f.svg)", "\n| a | b |\n|---|---|\n"),
+    *("$$u\nv$$", "$$u\n- v$$", "\n\n$$u\n|v|$$\n", "\n\n$$u\nv$$\n", "]: x", "[a](u$x)", "\n==="),
 ]
 
 
@@ -21,7 +22,9 @@ def test_taking_formulas_out_while_parsing_changes_no_tree_and_no_message():
     rng = random.Random(0)
     for _ in range(2000):
         text = "".join(rng.choices(PIECES, k=rng.randint(1, 9)))
-        assert outcome(parsing.parse, text) == outcome(parsing._blocks, parsing._prepare(text)), text
+        assert outcome(parsing.parse, text) == outcome(parsing._parse_blocks, parsing._prepare(text)), text
+        line = parsing._prepare(text).strip()
+        assert outcome(parsing.parse_inline, text) == outcome(parsing._parse_line, line), text
 
 
 def test_texts_that_differ_in_their_formulas_each_keep_their_own():

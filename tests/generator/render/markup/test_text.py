@@ -15,7 +15,6 @@ from blattwerk.generator.render.markup import (
     check_markdown,
     escape_markdown,
     page_style,
-    parsing,
     svg_to_pdf,
     svg_to_png,
     to_html,
@@ -114,32 +113,3 @@ def test_figures_keep_their_size_and_carry_no_date():
     assert b"Date" not in pdf
     with pytest.raises(MarkupError, match="not valid SVG"):
         svg_to_pdf(b"<svg")
-
-
-BLOCK_PIECES = [
-    *"\\`*_[]|$\n a",
-    "$x_1$",
-    "$a|b$",
-    "$`*$",
-    "$$y$$",
-    "\n\n",
-    "$$u\nv$$",
-    "$$u\n- v$$",
-    "- ",
-    "> ",
-]
-BLOCK_PIECES += ["| a | b |\n|-|-|\n", "](x)", "![", "](x.svg)", "]: x", "```\n", "    ", "# ", "\n==="]
-
-
-@pytest.mark.slow
-@settings(max_examples=1000, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(BLOCK_PIECES), max_size=10).map("".join))
-def test_reusing_the_tree_around_formulas_changes_no_text(text):
-    def outcome(read, source):
-        try:
-            return read(source)
-        except MarkupError as error:
-            return str(error)
-
-    assert outcome(parse, text) == outcome(parsing._parse_blocks, text)
-    assert outcome(parsing.parse_inline, text) == outcome(parsing._parse_line, text.strip())
