@@ -131,7 +131,7 @@ class _CaseBuilder:
 
 def _answered(layout: Layout, issued: Issued, submission: Submission) -> set[str] | None:
     """The variables that a file answers. None if it belongs to no known student."""
-    notebook = read_notebook(submission.path.read_bytes(), submission.file)
+    notebook = read_notebook(submission.read(), submission.file)
     items = layout.items(issued.students.get(notebook.student or "", {}))
     finder = finder_for(notebook, layout.sheet.name, items)
     return set(filter(finder.copies, finder.parts)) if items else None
@@ -164,7 +164,7 @@ def _without_departed(
         student.id: members[0].id for members in groups for student in members if student.id not in enrolled
     }
     files = (
-        replace(
+        msgspec.structs.replace(
             file,
             student=heirs.get(file.student, file.student),
             candidates=tuple(dict.fromkeys(heirs.get(id, id) for id in file.candidates)),

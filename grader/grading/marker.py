@@ -126,7 +126,7 @@ def _has_open_check(paper: Paper) -> bool:
 
 def _read(submission: Submission) -> Notebook:
     try:
-        return read_notebook(submission.path.read_bytes(), f"Its copy {submission.path.name}")
+        return read_notebook(submission.read(), f"Its copy {submission.path.name}")
     except BlattwerkError as error:
         # It was read when it came in, so this is the disk's fault and concerns this student alone.
         raise OSError(f"{error} Give grade the file again.") from error

@@ -23,7 +23,6 @@ from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.reports.publishing import publish
 from blattwerk.grader.results import (
-    FileResult,
     Problem,
     Results,
     SharedParts,
@@ -162,13 +161,11 @@ def _results(
     for student in students.values():
         # Someone who was never issued a sheet has not passed it.
         student.max_points = student.max_points or most
-    files = []
-    for account in gathered.assignment.files:
-        file = FileResult(account.file, account.hash, account.state, account.reason, account.student)
+    files = list(gathered.assignment.files)
+    for file in files:
         if file.state == "graded" and file.student and not students[file.student].file:
             file.state, file.reason = "problem", students[file.student].reason or "It could not be marked."
-        file.candidates = account.candidates if file.state == "problem" else ()
-        files.append(file)
+        file.candidates = file.candidates if file.state == "problem" else ()
     return Results(
         sheet=sheet.name,
         students=students,

@@ -1,27 +1,20 @@
 """From the paths that a TA names to submissions with their uploader and time."""
 
-import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
 from blattwerk.files.dates import stored_time
-from blattwerk.files.paths import (
-    release_root,
-    results_root,
-    sheet_file,
-    solutions_root,
-    submissions_folder,
-    submissions_root,
-)
 from blattwerk.grader.intake.archives import Found
 from blattwerk.grader.intake.copies import Copies
-from blattwerk.grader.intake.folders import labels, walk
+from blattwerk.grader.intake.folders import walk
 from blattwerk.grader.intake.holdings import COPY_NAME, INDEX, Submission
 from blattwerk.grader.platforms.downloads import NOTES, Download, Origin, Parts
 
@@ -29,92 +22,78 @@ _PARENTS = 4
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def sources(root: Path, folder: Path, paths: Sequence[Path], dry_run: bool) -> dict[Path, tuple[str, ...]]:
-    """The paths to walk, with their labels. Files that were dropped into the record by hand always count."""
-    given = []
-    for path in paths:
+def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:
+    """The paths to walk. Each is labelled by its name, and as many folders as tell it from the others."""
+    unnamed = set()
+    for path in given:
         if not path.exists():
             raise BlattwerkError(f"{path} does not exist.")
         path = path.resolve()
-        if path.is_relative_to(solutions_root(root)) and not dry_run:
+        if path.is_relative_to(paths.solutions_root(root)) and not dry_run:
             raise BlattwerkError(
                 f"{path} holds the solutions, not submissions. --dry-run marks them on trial."
             )
-        if path.is_relative_to(results_root(root)):
+        if path.is_relative_to(paths.results_root(root)):
             raise BlattwerkError(f"{path} holds results, not submissions.")
-        if path == release_root(root):
-            path /= folder.name
-        if path.exists() and not path.is_relative_to(folder):
-            given.append(path)
-    return labels(given) | ({folder: ("submissions", folder.name)} if folder.is_dir() else {})
+        path = path / sheet if path == paths.release_root(root) else path
+        if path.exists() and not path.is_relative_to(paths.submissions_folder(root, sheet)):
+            unnamed.add(path)
+    labels, length = dict[Path, Parts](), 1
+    while unnamed := unnamed - labels.keys():
+        counts = Counter(path.parts[-length:] for path in unnamed)
+        labels |= {path: path.parts[-length:] for path in unnamed if counts[path.parts[-length:]] == 1}
+        length += 1
+    return dict(sorted(labels.items()))
 
 
 def arrivals(
     root: Path, sheet: str, source: Path, label: Parts, zone: str, copies: Copies
 ) -> Iterator[Submission]:
-    from_release = source.is_relative_to(release_root(root))
-    is_generated = from_release or source.is_relative_to(solutions_root(root))
-    is_record = source == submissions_folder(root, sheet)
+    """The sheet's files in one zip or folder. Each is copied into the record."""
+    from_release = source.is_relative_to(paths.release_root(root))
+    is_generated = from_release or source.is_relative_to(paths.solutions_root(root))
     # The uploader may be named above the given path, as in `grade SHEET download/*/*.ipynb`.
     # What the course's own folder and those above it are called says nothing about students.
     above = source.relative_to(root) if source.is_relative_to(root) else source
     outer = above.parts[: -len(label)][-_PARENTS:]
-    download = Download(sheet, (*label, "site") if is_record else None)
-    files = walk(source, (*outer, *label), partial(_is_kept_already, root, sheet))
-    for found in chain(_notes_above(source, (*outer, *label)), files):
-        found = replace(found, parts=_clean(found.parts))
-        if found.parts[-1] in NOTES and not (found := _noted(download, found)).fault:
+    download = Download(sheet, (*label, "site") if source == paths.submissions_folder(root, sheet) else None)
+    for found in walk(source, (*outer, *label), partial(_is_record, root, sheet)):
+        parts = tuple(unicodedata.normalize("NFC", _UNPRINTABLE.sub("?", part[:255])) for part in found.parts)
+        if parts[-1] in NOTES and not found.fault:
+            try:
+                download.note(parts, found.data)
+                continue
+            except BlattwerkError as error:
+                found = Found(parts, fault=f"cannot be read ({error})")
+        origin = download.origin(parts)
+        file = copies.describe(found, "/".join(parts[min(origin.at, len(outer)) :]))
+        if _is_other_assignment(parts, origin, file, sheet) or (
+            is_generated and file.path.suffix != ".ipynb"
+        ):
             continue
-        if is_generated and not found.parts[-1].endswith(".ipynb"):
-            continue
-        origin = download.origin(found.parts) or Origin(None, len(outer))
-        digest = hashlib.sha256(found.data).hexdigest()
-        content = copies.content(found, digest)
-        if content.sheet != sheet and _is_other_assignment(found.parts, origin, content.sheet, sheet):
-            continue
-        start = min(origin.at, len(outer)) if origin.uploader and origin.uploader.certain else len(outer)
-        file, path = "/".join(found.parts[start:]), copies.keep(found, digest)
-        yield _dated(Submission(file, digest, path, content, from_release=from_release), origin, zone)
+        file = replace(file, uploader=origin.uploader, draft=origin.draft, from_release=from_release)
+        yield _dated(copies.keep(file, found.data), origin.time, zone)
 
 
-def _is_kept_already(root: Path, sheet: str, path: Path) -> bool:
-    """The record's own files, and the records of other sheets."""
-    records = submissions_root(root)
-    if path.parent == records:
-        return path.name == sheet or sheet_file(root, path.name).exists()
-    return path.is_relative_to(records) and (path.name == INDEX or bool(COPY_NAME.fullmatch(path.name)))
+def _is_record(root: Path, sheet: str, path: Path) -> bool:
+    """Whether this is one of the record's own files, or the record of a sheet."""
+    if path.name == INDEX or COPY_NAME.fullmatch(path.name):
+        return path.is_relative_to(paths.submissions_root(root))
+    is_in_records = path.parent == paths.submissions_root(root)
+    return is_in_records and (path.name == sheet or paths.sheet_file(root, path.name).exists())
 
 
-def _notes_above(source: Path, parts: Parts) -> Iterator[Found]:
-    for up, folder in enumerate(source.parents[:2], 1):
-        for note in (folder / name for name in NOTES if (folder / name).is_file()):
-            yield from walk(note, (*parts[:-up], note.name), lambda _: False)
-
-
-def _noted(download: Download, note: Found) -> Found:
-    """A note that cannot be read is reported like any such file."""
-    try:
-        download.note(note.parts, note.data)
-    except BlattwerkError as error:
-        return replace(note, fault=f"cannot be read ({error})")
-    return note
-
-
-def _is_other_assignment(parts: Parts, origin: Origin, named: str | None, sheet: str) -> bool:
+def _is_other_assignment(parts: Parts, origin: Origin, file: Submission, sheet: str) -> bool:
     """Whether a file lies under another assignment in nbgrader's submitted/, which holds the whole term."""
+    if file.content.sheet == sheet:
+        return False
     if origin.uploader and origin.uploader.certain:
         return origin.uploader.system == "nbgrader" and parts[origin.at + 1].casefold() != sheet.casefold()
-    return parts[-4:-3] == ("submitted",) and parts[-2] == named
+    return parts[-4:-3] == ("submitted",) and parts[-2] == file.content.sheet
 
 
-def _clean(parts: Iterable[str]) -> Parts:
-    """Names that are safe to print, with one spelling of each umlaut."""
-    return tuple(unicodedata.normalize("NFC", _UNPRINTABLE.sub("?", part[:255])) for part in parts)
-
-
-def _dated(file: Submission, origin: Origin, zone: str) -> Submission:
-    file = replace(file, uploader=origin.uploader, draft=origin.draft)
+def _dated(file: Submission, time: str | None, zone: str) -> Submission:
     try:
-        return file if origin.time is None else replace(file, time=stored_time(origin.time, zone))
+        return file if time is None else replace(file, time=stored_time(time, zone))
     except BlattwerkError as error:
         return replace(file, time_doubt=f"Its time {error}")

@@ -1,180 +1,164 @@
-"""Identify the student behind one file, from its uploader, owner tag and stamps."""
+"""Say whose a file is, from a person's decision, its uploader, its stamps and its owner tag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 from blattwerk.grader.intake.holdings import Submission
-from blattwerk.grader.intake.owners import Decision
+from blattwerk.grader.intake.owners import DISCARD, Decision, last
+from blattwerk.grader.platforms.accounts import Participant
 from blattwerk.grader.platforms.people import People
 
+State = Literal["graded", "superseded", "problem", "ignored"]
+Ids = tuple[str, ...]
+
 _NO_WORK = (".csv", ".xlsx", ".xls", ".txt", ".md", ".toml", ".log")
+_ASK = "Give it to the student to mark it, or discard it."
 
 
 class Evidence(IntEnum):
     """Why a file is thought to be a student's, weakest first."""
 
-    OWNER_TAG = 0
+    NAME = 0
     STAMP = 1
     LIKELY_UPLOADER = 2
     UPLOADER = 3
     DECISION = 4
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Claim:
-    """A notebook that can be marked for `student`.
+    """A file's claim to be marked. It stays `graded` until a rule ends it."""
 
-    `namesakes` could also have been its uploader. `row` is that of a person's decision about it.
-    """
-
-    submission: Submission
-    student: str
+    file: Submission
+    students: Ids  # whose it is, or with a `fault`, who may have handed it in
     evidence: Evidence
-    namesakes: tuple[str, ...] = ()
-    row: int = 0
+    fault: str = ""  # why it cannot be marked
+    others: Ids = ()  # whom else a person might give it to
+    row: int = 0  # of a person's last decision about whose it is
+    time_row: int = 0  # and about its time
+    is_discarded: bool = False
+    state: State = "graded"
+    reason: str = ""
+
+    def end(self, state: State, reason: str) -> None:
+        self.state, self.reason = state, reason
 
     @property
-    def suspects(self) -> tuple[str, ...]:
-        return (self.student,)
-
-
-@dataclass(frozen=True)
-class Fault:
-    """A file that cannot be marked. `suspects` may have handed it in; if `sure`, they did."""
-
-    submission: Submission
-    reason: str
-    suspects: tuple[str, ...] = ()
-    candidates: tuple[str, ...] = ()
-    sure: bool = False
+    def is_notebook(self) -> bool:
+        return not self.fault and self.state != "ignored"
 
     @property
-    def is_attachment(self) -> bool:
-        content = self.submission.content
-        return content.kind == "other" or (
-            content.kind == "notebook" and not content.sheet and not content.has_answers
-        )
+    def is_sure(self) -> bool:
+        """Whether the file was handed in by the one student or team that `students` names."""
+        return self.evidence in (Evidence.STAMP, Evidence.UPLOADER, Evidence.DECISION)
 
-    @property
-    def is_stray(self) -> bool:
-        stray = self.submission.file.lower().endswith(_NO_WORK) and self.submission.content.kind == "other"
-        return stray and not self.suspects and not self.submission.uploader
+
+def examine(
+    file: Submission, rows: Sequence[Decision], sheet: str, people: People, stamps: Mapping[str, Ids]
+) -> Claim:
+    """Make a file's claim. `rows` are a person's decisions about it."""
+    time_row = max((row.row for row in rows if row.time), default=0)
+    rows = [row for row in rows if row.student]
+    given = [row for row in rows if row.student != DISCARD]
+    claim = _decided(file, given[-1], people) if given else _Signs(file, people, stamps).claim(sheet)
+    if not claim.fault and not (file.trial or file.path.is_file()):
+        fault = f"Its copy in submissions/{sheet} is gone. Give grade the file again."
+        claim = Claim(file, claim.students, Evidence.UPLOADER, fault)
+    if claim.fault:
+        is_stray = file.file.lower().endswith(_NO_WORK) and file.content.kind == "other"
+        claim.end("ignored" if is_stray and not (claim.students or file.uploader) else "problem", claim.fault)
+    claim.row, claim.is_discarded = rows[-1].row if rows else 0, last(rows) == DISCARD
+    claim.time_row, listed = time_row, people.listing.rows(file.uploader)
+    if claim.is_discarded:
+        claim.end("ignored", f"Discarded in {rows[-1].where}.")
+    elif listed and not rows and all(_is_removed(file, row) for row in listed):
+        claim.end("ignored", "The submission was removed in Moodle.")
+    return claim
+
+
+def _is_removed(file: Submission, row: Participant) -> bool:
+    """Whether a worksheet from after the file's time lists no submission."""
+    return row.status == "none" and bool(row.as_of and file.time and row.as_of > file.time)
+
+
+def _decided(file: Submission, decision: Decision, people: People) -> Claim:
+    if students := people.with_id(decision.student):
+        return Claim(file, students, Evidence.DECISION, file.content.fault)
+    fault = f"{decision.where} gives it to {decision.student}, who is not in the roster."
+    return Claim(file, people.with_id(file.content.student or ""), Evidence.NAME, fault)
 
 
 class _Signs:
     """Whom a file's uploader, owner tag and stamps each point to."""
 
-    def __init__(self, file: Submission, people: People, stamps: Mapping[str, tuple[str, ...]]) -> None:
-        self.uploaders = found = people.of_uploader(file.uploader) if file.uploader else ()
-        self.uploader = file.uploader if file.uploader and (found or file.uploader.certain) else None
-        self.one_uploader = len({people.team(student) for student in found}) == 1
+    def __init__(self, file: Submission, people: People, stamps: Mapping[str, Ids]) -> None:
+        self.file, self.people = file, people
+        self.uploaders = people.of_uploader(file.uploader) if file.uploader else ()
+        self.uploader = file.uploader if file.uploader and (self.uploaders or file.uploader.certain) else None
         self.owners = people.with_id(file.content.student or "")
         self.team = people.team(self.owners[0]) if self.owners else ()
         self.issued = {student for stamp in file.content.stamps for student in stamps.get(stamp, ())}
         self.stamped = not self.issued.isdisjoint(self.team)
+        self.evidence = Evidence.STAMP if self.stamped else Evidence.NAME
+        if self.uploader:
+            is_one = len(set(map(people.team, self.uploaders))) == 1
+            self.evidence = Evidence.UPLOADER if is_one else Evidence.LIKELY_UPLOADER
 
+    def claim(self, sheet: str) -> Claim:
+        """A sound notebook is its owner's. Any other file is its uploader's, or else whom it names."""
+        fault = self.file.content.fault or self._unfit(sheet) or self._unsubmitted() or self._mismatch()
+        if not fault:
+            namesakes = tuple(student for student in self.uploaders if self.team and student not in self.team)
+            return Claim(self.file, self.owners or self.uploaders[:1], self.evidence, others=namesakes)
+        holders = sorted(id for student in self.issued for id in self.people.with_id(student))
+        named = self.owners if self.stamped else (*self.owners, *holders)
+        students = self.uploaders or named or self.people.mentioned(self.file.file)
+        return Claim(self.file, students, self.evidence, fault, named)
 
-def examine(
-    submission: Submission,
-    sheet: str,
-    people: People,
-    stamps: Mapping[str, tuple[str, ...]],
-    decision: Decision | None,
-) -> Claim | Fault:
-    """Say whose work a file is, or why it cannot be marked."""
-    found = _decided(submission, decision, people) if decision else _traced(submission, sheet, people, stamps)
-    if isinstance(found, Claim) and not submission.path.is_file():
-        reason = f"Its copy in submissions/{sheet} is gone. Give grade the file again."
-        return Fault(submission, reason, found.suspects, sure=True)
-    return found
+    def _unfit(self, sheet: str) -> str:
+        """Why a notebook cannot be marked, whoever uploaded it."""
+        content = self.file.content
+        if content.is_foreign(sheet):
+            return f"The notebook belongs to another sheet: {content.sheet}, not {sheet}."
+        if not content.student:
+            return "" if content.has_answers else "The notebook names no owner and holds no answer cells."
+        if not self.owners:
+            return f"The notebook's owner, {content.student}, is not in the roster."
+        if self.issued and not self.stamped:
+            return (
+                f"The notebook names {self.owners[0]} as its owner, but its numbers were issued to "
+                f"{', '.join(sorted(self.issued))}: the owner was edited."
+            )
+        if content.stamps and not self.issued:
+            return f"The notebook's numbers are not among those in issued/{sheet}.json."
+        return ""
 
+    def _unsubmitted(self) -> str:
+        """Why a file from Moodle may never have been handed in."""
+        file = self.file
+        if file.draft and file.is_from_moodle:
+            return f"It is a draft that was not submitted. {_ASK}"
+        rows = [] if file.time else self.people.listing.rows(file.uploader)
+        if rows and all(
+            row.status in ("none", "draft") and row.as_of and row.run >= file.run for row in rows
+        ):
+            return f"The worksheet does not list it as submitted. {_ASK}"
+        return ""
 
-def withdrawal(file: Submission, people: People) -> str:
-    """Why a file no longer counts, if a worksheet from after its time lists no submission."""
-    rows = people.listing.rows(file.uploader)
-    is_removed = rows and all(
-        r.status == "none" and r.as_of and file.time and r.as_of > file.time for r in rows
-    )
-    return "The submission was removed in Moodle." if is_removed else ""
-
-
-def _unsubmitted(file: Submission, people: People) -> str:
-    """Why a file from Moodle may never have been handed in."""
-    if file.draft and file.is_from_moodle:
-        return "It is a draft that was not submitted. Give it to the student to mark it, or discard it."
-    rows = [] if file.time else people.listing.rows(file.uploader)
-    if rows and all(row.status in ("none", "draft") and row.as_of and row.run >= file.run for row in rows):
-        return (
-            "The worksheet does not list it as submitted. Give it to the student to mark it, or discard it."
-        )
-    return ""
-
-
-def _decided(submission: Submission, decision: Decision, people: People) -> Claim | Fault:
-    students = people.with_id(decision.student)
-    if not students:
-        reason = f"{decision.where} gives it to {decision.student}, who is not in the roster."
-        return Fault(submission, reason, people.with_id(submission.content.student or ""))
-    if submission.content.kind != "notebook":
-        return Fault(submission, submission.content.fault, students, sure=True)
-    return Claim(submission, students[0], Evidence.DECISION, row=decision.row)
-
-
-def _traced(
-    submission: Submission, sheet: str, people: People, stamps: Mapping[str, tuple[str, ...]]
-) -> Claim | Fault:
-    signs = _Signs(submission, people, stamps)
-    found = (
-        _unfit(submission, sheet, signs)
-        or _unsubmitted(submission, people)
-        or _claim(submission, signs, people)
-    )
-    if isinstance(found, Claim):
-        return found
-    holders = tuple(sorted(id for student in signs.issued for id in people.with_id(student)))
-    named = signs.owners + (() if signs.stamped else holders)
-    suspects = signs.uploaders or named or people.mentioned(submission.file)
-    sure = signs.one_uploader or (signs.stamped and not signs.uploader)
-    return Fault(submission, found, suspects, tuple(dict.fromkeys(suspects + named)), sure)
-
-
-def _unfit(submission: Submission, sheet: str, signs: _Signs) -> str:
-    """Why the file's content cannot be marked, whoever uploaded it."""
-    content = submission.content
-    if content.kind != "notebook":
-        return content.fault
-    if content.is_foreign(sheet):
-        return f"The notebook belongs to another sheet: {content.sheet}, not {sheet}."
-    if not content.student:
-        return "" if content.has_answers else "The notebook names no owner and holds no answer cells."
-    if not signs.owners:
-        return f"The notebook's owner, {content.student}, is not in the roster."
-    if signs.issued and not signs.stamped:
-        return (
-            f"The notebook names {signs.owners[0]} as its owner, but its numbers were issued to "
-            f"{', '.join(sorted(signs.issued))}: the owner was edited."
-        )
-    if content.stamps and not signs.issued:
-        return f"The notebook's numbers are not among those in issued/{sheet}.json."
-    return ""
-
-
-def _claim(submission: Submission, signs: _Signs, people: People) -> Claim | str:
-    """The claim of a sound notebook, or why its uploader and owner do not agree."""
-    uploader, uploaders, team = signs.uploader, signs.uploaders, signs.team
-    if not signs.owners:
-        if signs.one_uploader and (not submission.content.stamps or not signs.issued.isdisjoint(uploaders)):
-            return Claim(submission, uploaders[0], Evidence.UPLOADER)
-        return "The notebook names no owner, and nothing else says whose it is."
-    owner = signs.owners[0]
-    if not uploader:
-        return Claim(submission, owner, Evidence.STAMP if signs.stamped else Evidence.OWNER_TAG)
-    namesakes = tuple(student for student in uploaders if student not in team)
-    if len(namesakes) < len(uploaders):
-        evidence = Evidence.UPLOADER if signs.one_uploader else Evidence.LIKELY_UPLOADER
-        return Claim(submission, owner, evidence, namesakes)
-    if not uploaders and any(people.could_be(uploader, member) for member in team):
-        return Claim(submission, owner, Evidence.LIKELY_UPLOADER)
-    who = " or ".join(uploaders) or f"{uploader}, who is not in the roster"
-    return f"The uploader is not the notebook's owner: it belongs to {owner} but was uploaded by {who}."
+    def _mismatch(self) -> str:
+        """Why a sound notebook's uploader and owner do not agree."""
+        uploader, uploaders = self.uploader, self.uploaders
+        if not self.owners:
+            is_own = not self.file.content.stamps or not self.issued.isdisjoint(uploaders)
+            is_known = is_own and self.evidence == Evidence.UPLOADER
+            return "" if is_known else "The notebook names no owner, and nothing else says whose it is."
+        if not uploader or any(
+            member in uploaders if uploaders else self.people.could_be(uploader, member)
+            for member in self.team
+        ):
+            return ""
+        who = " or ".join(uploaders) or f"{uploader}, who is not in the roster"
+        owner = self.owners[0]
+        return f"The uploader is not the notebook's owner: it belongs to {owner} but was uploaded by {who}."

@@ -1,19 +1,22 @@
 """Copying a file into the record, and reading what it says about itself."""
 
-import atexit
 import hashlib
+import os
 import re
-import shutil
 import tempfile
-from functools import cached_property
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import write_file
 from blattwerk.grader.intake.archives import Found
-from blattwerk.grader.intake.holdings import COPIES, INDEX, Content, Holdings, save
+from blattwerk.grader.intake.holdings import COPIES, INDEX, Content, Holdings, Submission, save
 from blattwerk.grader.notebooks.parsing import read_notebook, salvage
 from blattwerk.variables import VARIABLE
 
@@ -27,43 +30,64 @@ class Copies:
     def __init__(self, folder: Path, held: Holdings, dry_run: bool) -> None:
         self.written: list[Path] = []
         self._folder, self._dry_run = folder, dry_run
-        self._contents = {s.hash: s.content for s in held.submissions}
-        self._paths = {s.hash: s.path for s in held.submissions}
+        self._known = {file.hash: file for file in held.submissions}
 
-    def content(self, found: Found, digest: str) -> Content:
-        if found.fault or not found.data:
-            meant = found.parts[-1].lower().endswith((".ipynb", ".zip"))
-            return Content("damaged" if meant else "other", f"The file {found.fault or 'is empty'}.")
-        return self._contents.get(digest) or self._contents.setdefault(digest, _content(found))
+    def describe(self, found: Found, name: str) -> Submission:
+        """What a file's bytes alone say. Its copy is not written yet."""
+        digest = hashlib.sha256(found.data).hexdigest()
+        if known := self._known.get(digest):
+            return Submission(name, digest, known.path, known.content if found.data else _content(found))
+        suffix = re.search(r"\.[a-z0-9]{1,8}\Z", name.lower())
+        path = self._folder / COPIES / (digest[:32] + (suffix[0] if suffix else ""))
+        return Submission(name, digest, path, _content(found))
 
-    def keep(self, found: Found, digest: str) -> Path:
-        path = self._paths.get(digest)
-        if path and path.is_file() and path.read_bytes() == found.data:
-            return path
-        suffix = re.search(r"(\.[a-z0-9]{1,8})?\Z", found.parts[-1].lower())
-        name = path.name if path else digest[:32] + (suffix[0] if suffix else "")
-        path = self._paths[digest] = self._place / name
-        write_file(path, found.data)
-        self.written.append(path)
-        return path
-
-    @cached_property
-    def _place(self) -> Path:
+    def keep(self, file: Submission, data: bytes) -> Submission:
+        self._known[file.hash] = file
+        if file.path.is_file() and file.path.read_bytes() == data:
+            return file
         if self._dry_run:
-            atexit.register(shutil.rmtree, place := tempfile.mkdtemp(prefix="blattwerk-"), ignore_errors=True)
-            return Path(place)
+            start = self.spool.seek(0, os.SEEK_END)
+            return msgspec.structs.replace(file, trial=_Spooled(self, start, self.spool.write(data)))
         # With an index from the start, copies without one can only mean that it was lost.
         if not (self._folder / INDEX).exists():
             save(self._folder, Holdings(), [])
-        return self._folder / COPIES
+        write_file(file.path, data)
+        self.written.append(file.path)
+        return file
+
+    @cached_property
+    def spool(self) -> IO[bytes]:
+        """Holds a dry run's copies. It has no name, so nothing is left of it however the process ends."""
+        weakref.finalize(self, (file := tempfile.TemporaryFile()).close)  # noqa: SIM115
+        return file
+
+
+@dataclass(frozen=True)
+class _Spooled:
+    """Reads one copy from the spool. Sent to a worker process, it takes the bytes along."""
+
+    copies: Copies
+    start: int
+    size: int
+
+    def __call__(self) -> bytes:
+        self.copies.spool.seek(self.start)
+        return self.copies.spool.read(self.size)
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[object, ...]]:
+        return partial, (bytes, self())
 
 
 def _content(found: Found) -> Content:
+    name = found.parts[-1].lower()
+    if not found.data:
+        meant = name.endswith((".ipynb", ".zip"))
+        return Content("damaged" if meant else "other", f"The file {found.fault or 'is empty'}.")
     try:
         notebook = read_notebook(found.data, "The file")
     except BlattwerkError as error:
         left = salvage(found.data)
-        meant = found.parts[-1].lower().endswith(".ipynb") or b'"cell_type"' in found.data[:1000]
+        meant = name.endswith(".ipynb") or b'"cell_type"' in found.data[:1000]
         stamps = tuple(sorted(left.stamps)[:_MAX_STAMPS])
         return Content("damaged" if meant else "other", str(error), "", left.sheet, left.student, stamps)
     cells = [(cell.kind, cell.source.strip()) for cell in notebook.cells if cell.source.strip()]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -21,8 +22,7 @@ COPY_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
 _FEW_FILES = 200
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(msgspec.Struct, frozen=True, gc=False):
     """What a file's bytes say. `cells` is a hash of a notebook's cells; `fault` says why there are none."""
 
     kind: Literal["notebook", "damaged", "other"]
@@ -34,18 +34,18 @@ class Content:
     has_answers: bool = False
     has_saved_values: bool = False
 
+    @property
+    def is_attachment(self) -> bool:
+        """Whether it is no attempt at any sheet, such as a PDF or a notebook for scratch work."""
+        return self.kind == "other" or (self.kind == "notebook" and not self.sheet and not self.has_answers)
+
     def is_foreign(self, sheet: str) -> bool:
         """Whether it names another sheet."""
         return (self.sheet or sheet).casefold() != sheet.casefold()
 
 
-@dataclass(frozen=True)
-class Submission:
-    """One file taken in. It arrived in `run`; `seen` is the last run that had it beside a new file.
-
-    `time` is when it was handed in, and `time_doubt` why that cannot be trusted. `taken` is when it was taken
-    in, which format 1 did not record. `downloads` has a hash of each Moodle download that held it.
-    """
+class Submission(msgspec.Struct, frozen=True):
+    """One file taken in, with one time at which it was handed in."""
 
     file: str
     hash: str
@@ -53,28 +53,28 @@ class Submission:
     content: Content = Content("notebook")
     uploader: Uploader | None = None
     time: datetime | None = None
-    time_doubt: str = ""
-    run: int = 1
-    seen: int = 1
+    time_doubt: str = ""  # why the time cannot be trusted
+    run: int = 1  # the run of `grade` that brought it
+    seen: int = 1  # the last run that had it beside a new file
     from_release: bool = False
     time_guessed: bool = False  # from --time, or from a worksheet that did not come with the file
-    taken: datetime | None = None
+    taken: datetime | None = None  # when it was taken in, which format 1 did not record
     punctual: Punctual = ""
     draft: bool = False
-    downloads: tuple[str, ...] = ()
+    downloads: tuple[str, ...] = ()  # a hash of each Moodle download that held it
+    trial: Callable[[], bytes] | msgspec.UnsetType = msgspec.UNSET  # a dry run's stand-in for the copy
+
+    def read(self) -> bytes:
+        return self.trial() if self.trial else self.path.read_bytes()
 
     @property
     def account(self) -> Key | None:
         return self.uploader.key if self.uploader else None
 
     @property
-    def dating(self) -> tuple[object, ...]:
-        """Who handed it in and when. A chosen file keeps this when a later copy's cells are marked."""
-        return self.account, self.time, self.time_guessed
-
-    @property
-    def download(self) -> str:
-        return min(self.downloads, default="")
+    def own_time(self) -> datetime | None:
+        """The time, if the platform gave it with the file."""
+        return None if self.time_guessed else self.time
 
     @property
     def is_from_moodle(self) -> bool:

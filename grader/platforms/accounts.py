@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, Protocol
 
+from msgspec import Struct
+
 from blattwerk.grader.marking import lateness
 from blattwerk.grader.marking.lateness import Punctual
 
@@ -17,8 +19,7 @@ _NOT_IN_FOLDER_NAMES = re.compile(r"&?amp;|[&<>\"`|':\\/\s_]")
 _DEFAULT_GROUPS = ("defaultgroup", "standard-gruppe")
 
 
-@dataclass(frozen=True)
-class Uploader:
+class Uploader(Struct, frozen=True, gc=False):
     """`number` is Moodle's participant or group number, or the platform's id; `upload` is Canvas's count.
 
     An uploader is not `certain` where a file or folder that a person named could look the same.
@@ -41,8 +42,7 @@ class Uploader:
         return f"{who} ({self.system})"
 
 
-@dataclass(frozen=True)
-class Participant:
+class Participant(Struct, frozen=True, gc=False):
     """One row of a worksheet or gradebook. `ids` are its student numbers and logins.
 
     `due` is the deadline that the platform shows this student. `as_of` is the last time anywhere in the

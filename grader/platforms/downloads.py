@@ -17,7 +17,7 @@ _SITE_FILE = re.compile(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
 
 @dataclass(frozen=True)
 class Origin:
-    """`at` is the part of the path that names the uploader. `time` is as the platform wrote it."""
+    """`at` is the part of the path that surely names the uploader, or else its end. `time` is as written."""
 
     uploader: Uploader | None
     at: int
@@ -41,25 +41,19 @@ class Download:
             listed = {parts[:-1] + path: about for path, about in studip.read_file_list(data).items()}
             self._listed = listed | self._listed
 
-    def origin(self, parts: Parts) -> Origin | None:
+    def origin(self, parts: Parts) -> Origin:
         """Find who uploaded a file. The outermost certain name counts, since students choose inner ones."""
         if parts[:-2] == self._site and (match := _SITE_FILE.fullmatch(parts[-1])):
             time = "{} {}:{}:{} UTC".format(*match.groups())
             return Origin(Uploader("site", login=parts[-2]), len(parts) - 2, time, bool(match[5]))
         guess = None
-        for at in range(len(parts)):
-            origin = self._origin_at(parts, at)
-            if origin and (not origin.uploader or origin.uploader.certain):
-                return origin
-            guess = origin or guess
-        return guess
-
-    def _origin_at(self, parts: Parts, at: int) -> Origin | None:
-        if listed := self._listed.get(parts[: at + 1]):
-            return Origin(listed[0], at, listed[1] or None)
-        if uploader := moodle.uploader(parts[at]):
-            return Origin(uploader, at)
-        if uploader := nbgrader.uploader(parts, at, self._sheet, self._stamps):
-            return Origin(uploader, at, self._stamps.get(parts[: at + 2]))
-        uploader = canvas.uploader(parts[at]) or ilias.uploader(parts, at)
-        return Origin(uploader, at) if uploader else None
+        for at, name in enumerate(parts):
+            if listed := self._listed.get(parts[: at + 1]):
+                return Origin(listed[0], at if listed[0] else len(parts), listed[1] or None)
+            uploader = moodle.uploader(name) or nbgrader.uploader(parts, at, self._sheet, self._stamps)
+            uploader = uploader or canvas.uploader(name) or ilias.uploader(parts, at)
+            if uploader and uploader.certain:
+                stamp = self._stamps.get(parts[: at + 2]) if uploader.system == "nbgrader" else None
+                return Origin(uploader, at, stamp)
+            guess = uploader or guess
+        return Origin(guess, len(parts))

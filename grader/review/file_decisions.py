@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
-from blattwerk.grader.intake import Decision, Submission, remove_owners, set_owner, set_time
+from blattwerk.grader.intake import Submission
+from blattwerk.grader.intake.owners import DISCARD, Decision, add_decision, last, remove_decisions
 from blattwerk.grader.review.answer_decisions import Outdated, deciding
 from blattwerk.grader.review.records import Records, file_id
 from blattwerk.grader.review.state import digest
@@ -25,7 +26,7 @@ class Ruling:
 
     @property
     def student(self) -> str:
-        return next((row.student for row in reversed(self.rows) if row.student), "")
+        return last(self.rows)
 
     @property
     def time(self) -> str:
@@ -82,7 +83,7 @@ def give(records: Records, id: str, seen: str, whom: str, by: str, *, replacing:
         for rival in () if replacing or not is_notebook else filter(None, map(records.files.get, rivals)):
             if rival.hash != ruled.file.hash and rival.content.kind == "notebook":
                 raise Taken(f"{result.name} ({student}) already has a notebook: {rival.file}.")
-        set_owner(records.root, records.sheet, ruled.file, student, by)
+        add_decision(records.root, records.sheet, ruled.file, student, by=by)
     return student
 
 
@@ -95,7 +96,7 @@ def discard(records: Records, id: str, seen: str, by: str) -> None:
                     f"This work is marked only in part. Give points for {', '.join(waiting)} first, or take "
                     "the other decisions back."
                 )
-        set_owner(records.root, records.sheet, ruled.file, None, by)
+        add_decision(records.root, records.sheet, ruled.file, DISCARD, by=by)
 
 
 def date(records: Records, id: str, seen: str, time: str, by: str) -> None:
@@ -104,12 +105,12 @@ def date(records: Records, id: str, seen: str, time: str, by: str) -> None:
     if moment != parse_time(time, zone, end_of_day=True):
         raise BlattwerkError("Give the time of day too, as in 2027-01-15 23:59.")
     with _unchanged(records, id, seen) as ruled:
-        set_time(records.root, records.sheet, ruled.file, moment.isoformat(" ", "minutes"), by)
+        add_decision(records.root, records.sheet, ruled.file, "", moment.isoformat(" ", "minutes"), by)
 
 
 def take_back(records: Records, id: str, seen: str) -> None:
     with _unchanged(records, id, seen) as ruled:
-        remove_owners(records.root, records.sheet, ruled.own_rows)
+        remove_decisions(records.root, records.sheet, ruled.own_rows)
 
 
 @contextmanager

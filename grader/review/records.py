@@ -10,7 +10,8 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import read_roster
 from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.record import Issued, require_issued
-from blattwerk.grader.intake import Decision, Submission, decided, holdings, read_owners
+from blattwerk.grader.intake import Submission, holdings
+from blattwerk.grader.intake.owners import Decision, decided, read_owners
 from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.results import require_results
@@ -136,10 +137,8 @@ class Records:
         """The rows of the owners table, by file id. Of several, the last one counts."""
 
         def read() -> dict[str, list[Decision]]:
-            rows: dict[str, list[Decision]] = {}
-            submissions = self._submissions
-            for row, at in decided(read_owners(self.root, self.sheet), submissions):
-                rows.setdefault(file_id(submissions[at].file, submissions[at].hash), []).append(row)
-            return rows
+            files = self._submissions
+            about = decided(read_owners(self.root, self.sheet), files)
+            return {file_id(files[at].file, files[at].hash): rows for at, rows in about.items()}
 
         return self._cached("owners", versions(self._index, self._owners), read)

@@ -6,9 +6,11 @@ was late, which is the same in every zone, so it shows how far the worksheet's c
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import ceil
+
+from msgspec.structs import replace
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import stored_time
@@ -42,17 +44,17 @@ class _Row:
     is_extended: bool
 
 
-def read_rows(table: Table, zone: str, due: datetime | None) -> tuple[dict[int, Participant], list[str]]:
-    """The participants by row, with times on the course's clock, and notices for the TA."""
-    rows = {at: _row(table, at, person, zone) for at, person in participants(table).items()}
-    spans = _due_spans(list(rows.values()))
+def read_rows(table: Table, zone: str, due: datetime | None) -> tuple[list[Participant], list[str]]:
+    """The participants, with times on the course's clock, and notices for the TA."""
+    rows = [_row(table, at, person, zone) for at, person in participants(table).items()]
+    spans = _due_spans(rows)
     shift = _shift(spans, due) if spans and due else timedelta()
     # Where the clock is unknown, all that Status can say is that an upload was on time.
-    has_deadline = bool(spans) or any(row.is_overdue for row in rows.values())
+    has_deadline = bool(spans) or any(row.is_overdue for row in rows)
     punctual: Punctual = "" if spans and due else "sure" if has_deadline else "unsure"
-    times = [row.person.time for row in rows.values()] + _grading_times(table, zone)
+    times = [row.person.time for row in rows] + _grading_times(table, zone)
     as_of = max((time - shift for time in times if time), default=None)
-    people = {at: replace(_corrected(row, shift, due, punctual), as_of=as_of) for at, row in rows.items()}
+    people = [replace(_corrected(row, shift, due, punctual), as_of=as_of) for row in rows]
     notice = (
         f"By its column Status, the times in {table.name} are {shift / _HOUR:+g} hours from the course's, "
         "as from a profile in another time zone, and were corrected. Check that the sheet's due is Moodle's."

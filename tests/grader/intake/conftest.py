@@ -95,7 +95,7 @@ class Desk:
 
     @staticmethod
     def answer(submission):
-        return json.loads(submission.path.read_bytes())["cells"][-1]["source"].partition(" = ")[2]
+        return json.loads(submission.read())["cells"][-1]["source"].partition(" = ")[2]
 
     def answered(self, submission):
         return set() if self.answer(submission) == "..." else {"q1_mean"}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.settings import Late
-from blattwerk.grader.intake import set_time
+from blattwerk.grader.intake.owners import add_decision
 from blattwerk.grader.marking.lateness import lateness
 from blattwerk.grader.platforms.sent import changing_sent
 
@@ -70,7 +70,7 @@ def test_a_download_with_a_fresh_worksheet_is_current_and_an_old_one_undoes_noth
 @pytest.mark.parametrize(("day", "days"), [(14, 0), (17, 2)])
 def test_two_times_for_one_download_that_change_the_mark_go_to_a_person(desk, week, steps, day, days):
     assert week(*steps) == ("1", "review")
-    set_time(desk.root, "blatt1", desk.result.files[0], f"2027-01-{day} 10:00")
+    add_decision(desk.root, "blatt1", desk.result.files[0], "", f"2027-01-{day} 10:00")
     assert (week(steps[-1]), desk.result.resaved) == (("1", days), ())
 
 

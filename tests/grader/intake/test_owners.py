@@ -3,7 +3,7 @@ import pytest
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.settings import Late
-from blattwerk.grader.intake import set_owner
+from blattwerk.grader.intake.owners import add_decision
 from blattwerk.grader.marking.lateness import lateness
 
 ERIKA = "Erika Müller_101_assignsubmission_file/blatt1.ipynb"
@@ -22,15 +22,15 @@ def test_the_last_decision_settles_a_conflict(desk):
         desk.put("in", {"a": desk.notebook("s001", "1"), "b": desk.notebook("s001", "2")})
     ).files
     for account, answer in ((a, "1"), (b, "2"), (a, "1")):
-        set_owner(desk.root, "blatt1", account, "s001")
+        add_decision(desk.root, "blatt1", account, "s001")
         assert desk.answers(desk.grade()) == {"s001": answer}
-    set_owner(desk.root, "blatt1", a, None)
+    add_decision(desk.root, "blatt1", a, "-")
     assert desk.states(desk.grade()) == ["ignored", "graded"]
 
 
 def test_a_decision_follows_the_upload_into_the_next_download_but_spares_a_classmates_copy(desk):
     files = {ERIKA: desk.notebook("s001"), MAX: desk.notebook("s001")}
-    set_owner(desk.root, "blatt1", desk.grade(desk.put("a.zip", files)).files[1], None)
+    add_decision(desk.root, "blatt1", desk.grade(desk.put("a.zip", files)).files[1], "-")
     result = desk.grade(desk.put("b.zip", files))
     assert (desk.states(result), result.held) == (["graded", "ignored", "superseded", "ignored"], {})
 
@@ -52,7 +52,7 @@ def test_a_download_given_by_mistake_is_discarded_in_one_row(desk):
 def test_deciding_again_keeps_the_other_rows_and_columns(desk):
     a, _ = desk.grade(desk.put("in", {"=a": b"1", "b": b"2"})).files
     path = write(desk, f"file;hash;student;why\nin/=a;{a.hash};s001;mail\nb;;-;spam\n")
-    set_owner(desk.root, "blatt1", a, "s002")
+    add_decision(desk.root, "blatt1", a, "s002")
     assert path.read_text("utf-8-sig") == f"file;hash;student;why\nb;;-;spam\nin/=a;{a.hash};s002;mail\n"
 
 
