@@ -2,48 +2,50 @@
 
 import io
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from blattwerk.commands import authoring, exports, grading, mail, review, serve, sheets, students
 
-app = typer.Typer(
-    help="Personal exercise sheets with exact answers, marked as a good human marker would.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrder,
+    commands=[
+        exports.moodle,
+        exports.ilias,
+        exports.canvas,
+        exports.handout,
+        exports.nbgrader,
+        serve.links,
+        serve.lti,
+    ],
 )
+def export() -> None:
+    """Results and sheets for other systems."""
 
 
-def _version(is_wanted: bool) -> None:
-    if is_wanted:
-        from importlib.metadata import version
+@click.group(
+    cls=_InOrder,
+    commands=[
+        *(sheets.demo, sheets.init, sheets.generate, sheets.key),
+        *(grading.grade, review.review, mail.mail, exports.grades, export),
+        serve.serve,
+        *(students.validate, students.practice),
+        *(authoring.new, authoring.preview, authoring.verify, authoring.list_exercises),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="blattwerk", message="blattwerk %(version)s", help="Show the version.")
+def app() -> None:
+    """Personal exercise sheets with exact answers, marked as a good human marker would.
 
-        print(f"blattwerk {version('blattwerk')}")
-        raise typer.Exit
-
-
-@app.callback()
-def options(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
-) -> None:
-    pass
-
-
-for command in (
-    *(sheets.demo, sheets.init, sheets.generate, sheets.key),
-    *(grading.grade, review.review, mail.mail, exports.grades),
-    serve.serve,
-    *(students.validate, students.practice),
-    *(authoring.new, authoring.preview, authoring.verify),
-):
-    app.command()(command)
-app.command("list")(authoring.list_exercises)
-exports.app.command()(serve.links)
-exports.app.command()(serve.lti)
-app.add_typer(exports.app, name="export")
+    A SHEET is a file in sheets/, without .toml.
+    """
 
 
 def main() -> None:
@@ -55,15 +57,17 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot take every name.
     tune_process()
     try:
-        app()
+        app(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
     except BlattwerkError as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
-    except SystemExit as exit:
-        if exit.code == 130:  # Typer's answer to Ctrl-C
-            print("Interrupted. Nothing stored is damaged; run the command again to finish.", file=sys.stderr)
-        raise
+    except click.Abort:  # Ctrl-C
+        print("Interrupted. Nothing stored is damaged; run the command again to finish.", file=sys.stderr)
+        sys.exit(130)
 
 
 def _fail(message: str) -> None:

@@ -1,11 +1,14 @@
 """The commands for those who write exercises."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
+from blattwerk.commands.options import LANGUAGE, PATH
 from blattwerk.commands.terminal import say, say_table, showing_progress, shown
+from blattwerk.languages import Language
 
 if TYPE_CHECKING:
     from blattwerk.authoring.statistics import Statistics
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     from blattwerk.generator.render.document import Task
 
 
-def _course_or_defaults() -> tuple["Library", "Templates", Literal["de", "en"]]:
+def _course_or_defaults() -> tuple["Library", "Templates", Language]:
     """The course's exercises, templates and language; outside a course, the built-in ones."""
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.course.templates import Templates
@@ -29,6 +32,7 @@ def _course_or_defaults() -> tuple["Library", "Templates", Literal["de", "en"]]:
     )
 
 
+@click.command("list")
 def list_exercises() -> None:
     """Show the exercises, with their parts, points and options."""
     from blattwerk.errors import BlattwerkError
@@ -65,6 +69,8 @@ def _toml(value: Any) -> str:
     return json.dumps(value, default=str)
 
 
+@click.command()
+@click.argument("name")
 def new(name: str) -> None:
     """Add a small working exercise to the course, to be rewritten."""
     from blattwerk.generator.course.course import Course
@@ -75,15 +81,17 @@ def new(name: str) -> None:
     say(f"Then run: blattwerk preview {name}, and: blattwerk verify {name}")
 
 
+@click.command()
+@click.argument("name")
+@click.option("--count", type=click.IntRange(1, 100), default=3, help="How many variants.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, help="The first one's seed, as `verify` counts them."
+)
+@click.option("--language", type=LANGUAGE, help="[default: the course's]")
+@click.option("--option", multiple=True, help="As in a sheet: datasets=4. Repeatable.")
+@click.option("--output", type=PATH, help="Write a .pdf, .html, .md, .tex or .ipynb file.")
 def preview(
-    name: str,
-    count: Annotated[int, typer.Option(min=1, max=100, help="How many variants.")] = 3,
-    seed: Annotated[int, typer.Option(min=0, help="The first one's seed, as `verify` counts them.")] = 0,
-    language: Annotated[Literal["de", "en"] | None, typer.Option(help="[default: the course's]")] = None,
-    option: Annotated[list[str] | None, typer.Option(help="As in a sheet: datasets=4. Repeatable.")] = None,
-    output: Annotated[
-        Path | None, typer.Option(help="Write a .pdf, .html, .md, .tex or .ipynb file.")
-    ] = None,
+    name: str, count: int, seed: int, language: Language | None, option: tuple[str, ...], output: Path | None
 ) -> None:
     """Show a few variants of an exercise with their solutions."""
     from dataclasses import replace
@@ -97,7 +105,7 @@ def preview(
     from blattwerk.generator.render.formats import Renderer
 
     library, templates, usual = _course_or_defaults()
-    drawer = Drawer(library.load(name), _options(option or []), {})
+    drawer = Drawer(library.load(name), _options(option), {})
     items = [Item.alone(sample(drawer, seed + index)[0].variant, index + 1) for index in range(count)]
     heading = Heading(language or usual, name)
     for item in items:
@@ -127,7 +135,7 @@ def _say_questions(item: "Item", task: "Task") -> None:
             say("   " + "\n   ".join([f"truth: {item.truth(part)}", *mistakes]) + "\n")
 
 
-def _options(pairs: list[str]) -> dict[str, Any]:
+def _options(pairs: tuple[str, ...]) -> dict[str, Any]:
     import tomllib
 
     options: dict[str, Any] = {}
@@ -139,13 +147,16 @@ def _options(pairs: list[str]) -> dict[str, Any]:
     return options
 
 
-def verify(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: all]")] = None,
-    seeds: Annotated[
-        int, typer.Option(min=1, help="Variants to try; a fifth as many for other options.")
-    ] = 200,
-) -> None:
-    """Stress-test exercises. Exits with 1, naming the seed, if one fails."""
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option(
+    "--seeds", type=click.IntRange(1), default=200, help="Variants to try; a fifth as many for other options."
+)
+def verify(names: tuple[str, ...], seeds: int) -> None:
+    """Stress-test exercises.
+
+    Without a NAME, all are tried. Exits with 1, naming the seed, if one fails.
+    """
     from blattwerk.authoring import verifying
     from blattwerk.authoring.sampling import option_sets
     from blattwerk.errors import BlattwerkError
@@ -154,7 +165,7 @@ def verify(
 
     library, templates, _ = _course_or_defaults()
     library = library if library.own else Library(BUILT_IN)  # so that they are checked like a course's own
-    for name in set(names or ()) - library.folders.keys():
+    for name in set(names) - library.folders.keys():
         library.load(name)  # An unknown name is bad input, not a failed exercise.
     renderer, rows, remarks, failures = Renderer(templates), [], [], []
     with showing_progress() as progress:
@@ -175,7 +186,7 @@ def verify(
     for line in (*remarks, *failures):
         say(line)
     if failures:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _label(name: str, options: dict[str, Any]) -> str:

@@ -3,11 +3,12 @@
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from blattwerk.commands.terminal import Early, SheetName, Unisolated, say, showing_progress, shown
+from blattwerk.commands import options
+from blattwerk.commands.terminal import say, showing_progress, shown
 from blattwerk.files import paths
 
 if TYPE_CHECKING:
@@ -20,24 +21,21 @@ if TYPE_CHECKING:
 
 MAX_NAMES = 200
 
-app = typer.Typer(help="Results and sheets for other systems.", no_args_is_help=True, rich_markup_mode=None)
 
-
-@app.command()
+@click.command()
+@options.sheet
+@click.argument("file", metavar="[WORKSHEET]", type=options.PATH, required=False)
+@click.option("--worksheet", type=options.PATH, help="The assignment's grading worksheet.")
+@click.option("--sheets", is_flag=True, help="Zip the personal sheets as feedback files.")
+@click.option(
+    "--questions",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="A question bank with N variants of each exercise.",
+)
+@options.early
 def moodle(
-    sheet: SheetName,
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[WORKSHEET]", help="The same as --worksheet.")
-    ] = None,
-    worksheet: Annotated[Path | None, typer.Option(help="The assignment's grading worksheet.")] = None,
-    sheets: Annotated[
-        bool, typer.Option("--sheets", help="Zip the personal sheets as feedback files.")
-    ] = False,
-    questions: Annotated[
-        int | None,
-        typer.Option(min=1, max=1000, metavar="N", help="A question bank with N variants of each exercise."),
-    ] = None,
-    early: Early = False,
+    sheet: str, file: Path | None, worksheet: Path | None, sheets: bool, questions: int | None, early: bool
 ) -> None:
     """Fill in Moodle's grading worksheet, and zip the feedback."""
     from blattwerk.generator.course.course import Course
@@ -81,18 +79,15 @@ def _back_to_moodle(course: "Course", sheet: "Sheet", worksheet: Path | None, ea
     return report
 
 
-@app.command()
-def ilias(
-    sheet: SheetName,
-    file: Annotated[Path | None, typer.Argument(metavar="[TEMPLATE]", help="The same as --template.")] = None,
-    template: Annotated[
-        Path | None, typer.Option(help="The empty zip that ILIAS offers for a multi-feedback upload.")
-    ] = None,
-    sheets: Annotated[
-        bool, typer.Option("--sheets", help="Zip the personal sheets. [default: until the sheet is graded]")
-    ] = False,
-    early: Early = False,
-) -> None:
+@click.command()
+@options.sheet
+@click.argument("file", metavar="[TEMPLATE]", type=options.PATH, required=False)
+@click.option(
+    "--template", type=options.PATH, help="The empty zip that ILIAS offers for a multi-feedback upload."
+)
+@click.option("--sheets", is_flag=True, help="Zip the personal sheets. [default: until the sheet is graded]")
+@options.early
+def ilias(sheet: str, file: Path | None, template: Path | None, sheets: bool, early: bool) -> None:
     """Zip the sheets, or once graded the feedback, for ILIAS."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
@@ -110,17 +105,12 @@ def ilias(
     say_exported(export_zip(course, settings, template, uploads(course, settings), release))
 
 
-@app.command()
-def canvas(
-    sheet: SheetName,
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[GRADEBOOK]", help="The same as --gradebook.")
-    ] = None,
-    gradebook: Annotated[Path | None, typer.Option(help="The file from Grades > Export.")] = None,
-    column: Annotated[
-        str | None, typer.Option(help="The assignment's name or number. [default: the sheet's name or title]")
-    ] = None,
-) -> None:
+@click.command()
+@options.sheet
+@click.argument("file", metavar="[GRADEBOOK]", type=options.PATH, required=False)
+@click.option("--gradebook", type=options.PATH, help="The file from Grades > Export.")
+@click.option("--column", help="The assignment's name or number. [default: the sheet's name or title]")
+def canvas(sheet: str, file: Path | None, gradebook: Path | None, column: str | None) -> None:
     """Fill in one assignment of Canvas's gradebook."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
@@ -138,19 +128,20 @@ def canvas(
     )
 
 
-@app.command()
-def handout(
-    sheet: SheetName,
-    feedback: Annotated[
-        bool | None, typer.Option(help="Add the feedback. [default: once graded, unless it holds solutions]")
-    ] = None,
-    url: Annotated[str, typer.Option(help="Where the zips will be published, for the column of links.")] = "",
-    early: Early = False,
-    new_links: Annotated[
-        bool, typer.Option("--new-links", help="Accept a changed secret, which breaks the links sent so far.")
-    ] = False,
-) -> None:
-    """Write a zip with a secret name per student, and a table of links."""
+@click.command()
+@options.sheet
+@click.option(
+    "--feedback/--no-feedback",
+    default=None,
+    help="Add the feedback. [default: once graded, unless it holds solutions]",
+)
+@click.option("--url", help="Where the zips will be published, for the column of links.")
+@options.early
+@click.option(
+    "--new-links", is_flag=True, help="Accept a changed secret, which breaks the links sent so far."
+)
+def handout(sheet: str, feedback: bool | None, url: str | None, early: bool, new_links: bool) -> None:
+    """Write a secretly named zip per student, and a table of links."""
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import is_graded
     from blattwerk.grader.grading.releasing import release_of
@@ -165,20 +156,20 @@ def handout(
         say("Note: The feedback holds worked solutions, so it is left out. To hand it out: --feedback")
     release = release_of(course, settings, results, early) if results else None
     with showing_progress() as progress:
-        exported = export_handout(course, settings, release, url, progress, new_links=new_links)
+        exported = export_handout(course, settings, release, url or "", progress, new_links=new_links)
     say_exported(exported)
 
 
-@app.command()
-def nbgrader(
-    sheet: SheetName,
-    folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="A new folder, or one from an earlier export.")
-    ],
-    unisolated: Unisolated = False,
-    early: Early = False,
-) -> None:
-    """Make an nbgrader course that marks as Blattwerk does."""
+@click.command()
+@options.sheet
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@options.unisolated
+@options.early
+def nbgrader(sheet: str, folder: Path, unisolated: bool, early: bool) -> None:
+    """Make an nbgrader course that marks as Blattwerk does.
+
+    DIR is a new folder, or one from an earlier export.
+    """
     from importlib.util import find_spec
 
     from blattwerk.errors import BlattwerkError
@@ -201,14 +192,13 @@ def nbgrader(
         say(f"Hand-ins of the course site, copied into submitted/: {count}")
 
 
-def grades(
-    threshold: Annotated[
-        str | None,
-        typer.Option(
-            metavar="SHARE", help="Of all points, to pass: 0.5 or 50%. [default: pass_share in course.toml]"
-        ),
-    ] = None,
-) -> None:
+@click.command()
+@click.option(
+    "--threshold",
+    metavar="SHARE",
+    help="Of all points, to pass: 0.5 or 50%. [default: pass_share in course.toml]",
+)
+def grades(threshold: str | None) -> None:
     """Write the term's table over all sheets, and say who has passed."""
     from blattwerk.files.storage import write_file
     from blattwerk.files.tables import csv_bytes, xlsx_bytes
@@ -274,7 +264,7 @@ def _students(course: "Course", sheets: dict[str, dict[str, "Score"]]) -> list["
 
 def _one(argument: Path | None, option: Path | None) -> Path | None:
     if argument and option and argument != option:
-        raise typer.BadParameter(f"give one file, not both {argument} and {option}.")
+        raise click.BadParameter(f"give one file, not both {argument} and {option}.")
     return argument or option
 
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from blattwerk.commands.terminal import Early, SheetName, Unisolated, Workers, say, showing_progress
+from blattwerk.commands import options
+from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
@@ -17,50 +18,52 @@ if TYPE_CHECKING:
 MAX_LINES = 40
 
 
+@click.command()
+@options.sheet
+@click.argument("paths", metavar="[PATH]...", type=options.PATH, nargs=-1)
+@click.option("--solutions", is_flag=True, help="Put worked solutions in the feedback, once all are due.")
+@click.option("--worksheet", type=options.PATH, help="Moodle's grading worksheet, for names and times.")
+@click.option(
+    "--time",
+    metavar="'2027-01-15 23:59'",
+    help="When undated files were handed in: those in PATH, or without PATH all that are held.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--all", "everyone", is_flag=True, help="Mark again even those whose results still hold.")
+@options.early
+@options.unisolated
+@options.workers
 def grade(
-    sheet: SheetName,
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Folders, zips or notebooks.")
-    ] = None,
-    solutions: Annotated[
-        bool, typer.Option("--solutions", help="Put worked solutions in the feedback, once all are due.")
-    ] = False,
-    worksheet: Annotated[
-        Path | None, typer.Option(help="Moodle's grading worksheet, for names and times.")
-    ] = None,
-    time: Annotated[
-        str | None,
-        typer.Option(
-            metavar="'2027-01-15 23:59'",
-            help="When undated files were handed in: those in PATH, or without PATH all that are held.",
-        ),
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")
-    ] = False,
-    everyone: Annotated[
-        bool, typer.Option("--all", help="Mark again even those whose results still hold.")
-    ] = False,
-    early: Early = False,
-    unisolated: Unisolated = False,
-    workers: Workers = None,
+    sheet: str,
+    paths: tuple[Path, ...],
+    solutions: bool,
+    worksheet: Path | None,
+    time: str | None,
+    dry_run: bool,
+    everyone: bool,
+    early: bool,
+    unisolated: bool,
+    workers: int | None,
 ) -> None:
-    """Take submissions in, and bring all marks up to date."""
+    """Take submissions in, and bring all marks up to date.
+
+    Each PATH is a folder, a zip or a notebook.
+    """
     from blattwerk.files.dates import stored_time
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading import pipeline as grading
     from blattwerk.grader.grading.marker import Options
 
     course = Course.here()
-    settings, options = course.sheet(sheet), Options(solutions, unisolated, dry_run, early, everyone=everyone)
+    settings, chosen = course.sheet(sheet), Options(solutions, unisolated, dry_run, early, everyone=everyone)
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None
     _beside_the_site(course, settings.name, dry_run)
     with showing_progress() as progress:
         graded = grading.grade(
             course,
             settings,
-            paths or [],
-            options,
+            paths,
+            chosen,
             worksheet=worksheet,
             time=when,
             workers=workers,

@@ -3,12 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from blattwerk.commands import options
 from blattwerk.commands.exports import current_results, say_exported
-from blattwerk.commands.terminal import Early, say, showing_progress
+from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
@@ -19,22 +20,15 @@ if TYPE_CHECKING:
 PASSWORD = "BLATTWERK_SMTP_PASSWORD"
 MAX_LISTED = 20
 
-Yes = Annotated[bool, typer.Option("--yes", help="Send without asking.")]
-Again = Annotated[
-    list[str] | None, typer.Option(metavar="ID", help="Send this student's letter even if it was sent.")
-]
 
-
-def mail(
-    sheet: Annotated[str, typer.Argument(metavar="[SHEET]", help="A file in sheets/, without .toml.")] = "",
-    feedback: Annotated[bool, typer.Option("--feedback", help="Send the feedback, not the sheet.")] = False,
-    links: Annotated[
-        bool, typer.Option("--links", help="Send the sign-in link for the course site.")
-    ] = False,
-    early: Early = False,
-    yes: Yes = False,
-    again: Again = None,
-) -> None:
+@click.command()
+@click.argument("sheet", default="")
+@click.option("--feedback", is_flag=True, help="Send the feedback, not the sheet.")
+@click.option("--links", is_flag=True, help="Send the sign-in link for the course site.")
+@options.early
+@click.option("--yes", is_flag=True, help="Send without asking.")
+@click.option("--again", multiple=True, metavar="ID", help="Send this student's letter even if it was sent.")
+def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again: tuple[str, ...]) -> None:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.releasing import release_of
@@ -42,10 +36,10 @@ def mail(
     from blattwerk.portal.inviting import link_letters
 
     if feedback if links else not sheet:
-        raise typer.BadParameter("give SHEET, SHEET --feedback, or --links.")
+        raise click.BadParameter("give SHEET, SHEET --feedback, or --links.")
     course = Course.here()
     if links:
-        send(course, link_letters(course), yes=yes, again=again or ())
+        send(course, link_letters(course), yes=yes, again=again)
         return
     settings = course.sheet(sheet)
     if feedback:
@@ -54,7 +48,7 @@ def mail(
         )
     else:
         mailing = sheet_letters(course, settings)
-    send(course, mailing, yes=yes, again=again or ())
+    send(course, mailing, yes=yes, again=again)
 
 
 def send(course: "Course", mailing: "Mailing", *, yes: bool, again: Sequence[str] = ()) -> None:

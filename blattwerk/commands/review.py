@@ -1,24 +1,20 @@
 """The command that serves the review page."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from blattwerk.commands.terminal import SheetName, Unisolated, say
+from blattwerk.commands import options
+from blattwerk.commands.terminal import say
 
 
-def review(
-    sheet: SheetName,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, show_default=False, help="The port. [default: a free one]")
-    ] = 0,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-    name: Annotated[
-        str, typer.Option(show_default=False, help="Who decides, for the record. [default: your login]")
-    ] = "",
-    unisolated: Unisolated = False,
-) -> None:
+@click.command()
+@options.sheet
+@click.option("--port", type=click.IntRange(0, 65535), help="The port. [default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--name", help="Who decides, for the record. [default: your login]")
+@options.unisolated
+def review(sheet: str, port: int | None, no_browser: bool, name: str | None, unisolated: bool) -> None:
     """Settle what needs a person, on a local web page."""
     import webbrowser
     from contextlib import suppress
@@ -31,7 +27,7 @@ def review(
     with course.lock():
         pass  # A course that cannot be written to is refused now, and not at the first decision.
     with serving(
-        course.root, course.sheet(sheet).name, port, unisolated=unisolated, name=name or _login()
+        course.root, course.sheet(sheet).name, port or 0, unisolated=unisolated, name=name or _login()
     ) as site:
         say(f"The review page is at: {site.address}")
         say("Each decision is saved at once. Stop with Ctrl-C.")

@@ -1,20 +1,20 @@
 """The commands of the course site."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
+from blattwerk.commands import options
 from blattwerk.commands.exports import current_results, say_exported
-from blattwerk.commands.terminal import SheetName, say, showing_progress, shown
+from blattwerk.commands.terminal import say, showing_progress, shown
 from blattwerk.files import paths
 
 
-def serve(
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")
-    ] = 8000,
-) -> None:
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, help="The port on 127.0.0.1; 0 takes a free one."
+)
+def serve(port: int) -> None:
     """Run the course site, where students answer and hand in.
 
     A sheet is shown from its `opens` on. `blattwerk export links --url BASE` writes everyone's sign-in link.
@@ -45,27 +45,25 @@ def serve(
     say("Stopped.")
 
 
-def links(
-    url: Annotated[
-        str, typer.Option(metavar="BASE", help="Where students reach the site. [default: as last time]")
-    ] = "",
-    replace: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ID", help="Withdraw this student's or staff member's link, and make a new one."
-        ),
-    ] = None,
-) -> None:
+@click.command()
+@click.option("--url", metavar="BASE", help="Where students reach the site. [default: as last time]")
+@click.option(
+    "--replace",
+    multiple=True,
+    metavar="ID",
+    help="Withdraw this student's or staff member's link, and make a new one.",
+)
+def links(url: str | None, replace: tuple[str, ...]) -> None:
     """Write everyone's sign-in link for the course site."""
     from blattwerk.generator.course.course import Course
     from blattwerk.portal.inviting import export_links
     from blattwerk.portal.links import is_unprotected
 
     course = Course.here()
-    made = export_links(course, url, replace or ())
+    made = export_links(course, url or "", replace)
     if is_unprotected(made.url):
         say("Note: Without https, links and answers cross the network in the clear. See docs/site.md.")
-    for name in replace or ():
+    for name in replace:
         say(f"The earlier link of {name} no longer works, and whoever used it is signed out.")
     say(f"Wrote {shown(paths.links_table(course.root))}: one link per student. Do not publish it")
     staff = ", ".join(course.settings.staff) or "nobody"
@@ -73,7 +71,9 @@ def links(
     say("To send the students theirs: blattwerk mail --links")
 
 
-def lti(sheet: SheetName) -> None:
+@click.command()
+@options.sheet
+def lti(sheet: str) -> None:
     """Post the settled grades to the learning platform."""
     _require_extra()
     from blattwerk.errors import BlattwerkError

@@ -1,21 +1,22 @@
 """The instructor's commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from blattwerk.commands.terminal import SheetName, Workers, say, showing_progress
+from blattwerk.commands import options
+from blattwerk.commands.terminal import say, showing_progress
+from blattwerk.languages import Language
 
 if TYPE_CHECKING:
     from blattwerk.grader.results import Results
 
-LanguageOption = Annotated[Literal["de", "en"], typer.Option(help="The language that students read.")]
 
-
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"), language: LanguageOption = "de"
-) -> None:
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=options.PATH, default="demo")
+@options.language
+def demo(folder: Path, language: Language) -> None:
     """Run a whole course with simulated students."""
     from blattwerk.commands.grading import summarise
     from blattwerk.demo.course import SHEET, run_demo
@@ -44,7 +45,10 @@ def _say_how_to_visit(folder: Path, results: "Results") -> None:
     say(f"  {links.link(Person('staff', 'staff'))}   as a TA")
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], language: LanguageOption = "de") -> None:
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@options.language
+def init(folder: Path, language: Language) -> None:
     """Make a course with an example roster and sheets."""
     from blattwerk.generator.course.scaffold import new_course
 
@@ -53,21 +57,27 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], language: Langu
     say(f"Go there and run: blattwerk generate {sheets[0]}")
 
 
+@click.command()
+@options.sheet
+@click.option("--format", default="ipynb,md,tex,pdf", help="Any of ipynb, md, tex, pdf and html.")
+@click.option("--reissue", is_flag=True, help="Draw new variants of changed exercises.")
+@click.option(
+    "--rename",
+    multiple=True,
+    metavar="OLD=NEW",
+    help="A part, given or option has a new name since it was issued.",
+)
+@click.option("--boxes", is_flag=True, help="Leave boxes for answering on paper.")
+@click.option("--print", "print_file", is_flag=True, help="Also one PDF for the class, and a key.")
+@options.workers
 def generate(
-    sheet: SheetName,
-    format: Annotated[str, typer.Option(help="Any of ipynb, md, tex, pdf and html.")] = "ipynb,md,tex,pdf",
-    reissue: Annotated[
-        bool, typer.Option("--reissue", help="Draw new variants of changed exercises.")
-    ] = False,
-    rename: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OLD=NEW", help="A part, given or option has a new name since it was issued."),
-    ] = None,
-    boxes: Annotated[bool, typer.Option("--boxes", help="Leave boxes for answering on paper.")] = False,
-    print_file: Annotated[
-        bool, typer.Option("--print", help="Also one PDF for the class, and a key.")
-    ] = False,
-    workers: Workers = None,
+    sheet: str,
+    format: str,
+    reissue: bool,
+    rename: tuple[str, ...],
+    boxes: bool,
+    print_file: bool,
+    workers: int | None,
 ) -> None:
     """Issue variants, and write each student's sheet and solution."""
     from blattwerk.generator.course.course import Course
@@ -82,7 +92,7 @@ def generate(
             settings,
             release.parse_formats(format),
             reissue=reissue,
-            renames=parse_renames(rename or ()),
+            renames=parse_renames(rename),
             boxes=boxes,
             print_file=print_file,
             workers=workers,
@@ -97,7 +107,9 @@ def generate(
         say(f"Print release/{name}-print*.pdf on both sides. The key is solutions/{name}-key.pdf.")
 
 
-def key(sheet: SheetName) -> None:
+@click.command()
+@options.sheet
+def key(sheet: str) -> None:
     """Print the answer key as JSON."""
     import json
 

@@ -1,14 +1,17 @@
 """The student's commands. They need no course."""
 
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
+import click
 
+from blattwerk.commands import options
 from blattwerk.commands.terminal import say, say_table
+from blattwerk.languages import Language
 
 
-def validate(path: Annotated[Path, typer.Argument(metavar="NOTEBOOK")]) -> None:
+@click.command()
+@click.argument("path", metavar="NOTEBOOK", type=options.PATH)
+def validate(path: Path) -> None:
     """Show how each answer in a notebook will be read."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.templates import Templates
@@ -29,14 +32,15 @@ def validate(path: Annotated[Path, typer.Argument(metavar="NOTEBOOK")]) -> None:
     say(texts["summary"].format(fine=sum(line.is_fine for line in lines), count=len(lines)))
 
 
-def practice(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="[default: all]")] = None,
-    language: Annotated[Literal["de", "en"], typer.Option()] = "de",
-    output: Annotated[
-        Path | None, typer.Option(help="[default: practice.ipynb, or the next free name]")
-    ] = None,
-) -> None:
-    """Write a notebook for self-study, with instant marking."""
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@options.language
+@click.option("--output", type=options.PATH, help="[default: practice.ipynb, or the next free name]")
+def practice(names: tuple[str, ...], language: Language, output: Path | None) -> None:
+    """Write a notebook for self-study, with instant marking.
+
+    Without a NAME, it has all exercises.
+    """
     import os
     import sys
     from importlib.util import find_spec
@@ -51,7 +55,7 @@ def practice(
     path = output or next(path for path in usual if not path.exists())
     if path.exists():
         raise BlattwerkError(f"{path} is already there. Choose another name.")
-    write_file(path, practice_notebook(names or [], language))
+    write_file(path, practice_notebook(names, language))
     texts = Templates().texts("practice", language)
     say(texts["written"].format(path=path))
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

@@ -7,26 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from blattwerk.workers import Progress
-
-SheetName = Annotated[str, typer.Argument(metavar="SHEET", help="A file in sheets/, without .toml.")]
-Workers = Annotated[
-    int | None, typer.Option(min=1, help="Processes to use. [default: all cores, for long work]")
-]
-Early = Annotated[
-    bool, typer.Option("--early", help="Release feedback or solutions although someone may still hand in.")
-]
-Unisolated = Annotated[
-    bool,
-    typer.Option(
-        "--unisolated", help="Run students' code with your own rights, where it cannot be isolated."
-    ),
-]
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-import typer.main
 from school import THIRDS, School, blattwerk
 from sklearn.metrics import precision_recall_fscore_support
 
@@ -119,7 +118,7 @@ def options_below(command):
 
 def unknown_words(source):
     """The subcommands and options that `blattwerk` lacks. A source may leave out the program's name."""
-    command, words = typer.main.get_command(app), source.split()
+    command, words = app, source.split()
     is_named = words[0] == "blattwerk"
     if not (is_named or words[0] in command.commands or words[0].startswith("--")):
         return set()

@@ -174,7 +174,7 @@ def test_grading_needs_nothing_that_only_unix_has(tmp_path):
     # The standard library and filelock have chosen their own system's parts by the time the others vanish.
     script = """if True:
         import asyncio, ctypes, multiprocessing, subprocess, sys, uuid, zoneinfo
-        import filelock, numpy, sympy, typer
+        import click, filelock, numpy, sympy
         sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "grp", "landlockpy", "seccompy"]))
         sys.platform = "darwin"
         from blattwerk.commands.app import main

@@ -2,8 +2,8 @@ import os
 from contextlib import chdir
 
 import pytest
+from click.testing import CliRunner
 from school import LECTURE, School
-from typer.testing import CliRunner
 
 from blattwerk.commands.app import app
 

@@ -12,8 +12,8 @@ import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from click.testing import CliRunner
 from school import LECTURE, tree
-from typer.testing import CliRunner
 
 from blattwerk.commands.app import app
 from blattwerk.errors import BlattwerkError
