@@ -41,7 +41,7 @@ def tune_process() -> None:
     os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
     # Imports make objects that live to the end. By default, Python searches them for garbage again and
     # again, and once more at exit, which takes a third of a short command.
-    gc.set_threshold(100_000, 100)
+    gc.set_threshold(300_000, 30)
     atexit.register(gc.freeze)
 
 

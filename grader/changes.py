@@ -54,3 +54,12 @@ def _total(student: StudentResult) -> str:
 def _part(student: StudentResult, variable: str) -> str:
     part = student.parts.get(variable)
     return f"{'override' if part.override else part.verdict} {part.points:g}" if part else "none"
+
+
+@dataclass(frozen=True)
+class Graded:
+    """What a run of `grade` comes to."""
+
+    results: Results
+    changes: list[Change] | None  # None the first time
+    notices: list[str]

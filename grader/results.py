@@ -13,7 +13,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import csv_bytes
-from blattwerk.kinds import NEEDS_A_PERSON, Verdict
+from blattwerk.verdicts import NEEDS_A_PERSON, Verdict
 
 T = TypeVar("T")
 Status = Literal["graded", "review", "missing"]

@@ -23,7 +23,8 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.generator.course.settings import Credit
     from blattwerk.generator.issue.item import Item
     from blattwerk.generator.model.drawing import Drawer
-    from blattwerk.generator.model.library import Library, Loaded
+    from blattwerk.generator.model.library import Library
+    from blattwerk.generator.model.loading import Loaded
     from blattwerk.generator.model.rng import Rng
     from blattwerk.generator.model.variant import Variant
     from blattwerk.grader.intake.archives import unpack

@@ -3,7 +3,7 @@
 from itertools import product
 
 from blattwerk.generator.model.consistency import IMAGE
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.wording import Section
 
 

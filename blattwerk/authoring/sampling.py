@@ -7,7 +7,7 @@ from typing import Any
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.drawing import Drawer
 from blattwerk.generator.model.exercise import REVISION
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.variables import prefix
 

@@ -13,7 +13,7 @@ from blattwerk.authoring.statistics import Statistics, summarise
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.drawing import Drawer, store
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.generator.render.composing import check_markup
 from blattwerk.generator.render.formats import Renderer

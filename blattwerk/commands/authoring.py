@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from blattwerk.authoring.statistics import Statistics
     from blattwerk.generator.course.templates import Templates
     from blattwerk.generator.issue.item import Item
-    from blattwerk.generator.model.library import Library, Loaded
+    from blattwerk.generator.model.library import Library
+    from blattwerk.generator.model.loading import Loaded
     from blattwerk.generator.render.document import Task
 
 

@@ -39,8 +39,9 @@ def moodle(
 ) -> None:
     """Fill in Moodle's grading worksheet, and zip the feedback."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import is_graded, uploads
+    from blattwerk.grader.grading.current import is_graded
     from blattwerk.grader.grading.releasing import solutions_wait
+    from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import read_moodle
     from blattwerk.grader.platforms.moodle.questions import export_questions
     from blattwerk.grader.platforms.moodle.zips import export_sheets
@@ -60,8 +61,9 @@ def moodle(
 
 
 def _back_to_moodle(course: "Course", sheet: "Sheet", worksheet: Path | None, early: bool) -> "Exported":
-    from blattwerk.grader.grading.current import is_graded, uploads
+    from blattwerk.grader.grading.current import is_graded
     from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import export_grades, grade_column, read_moodle
     from blattwerk.grader.platforms.moodle.zips import export_feedback
     from blattwerk.grader.platforms.packing import Exported
@@ -91,8 +93,9 @@ def ilias(sheet: str, file: Path | None, template: Path | None, sheets: bool, ea
     """Zip the sheets, or once graded the feedback, for ILIAS."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import is_graded, uploads
+    from blattwerk.grader.grading.current import is_graded
     from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.ilias import TEMPLATE, export_zip
 
     course, template = Course.here(), _one(file, template)
@@ -114,7 +117,7 @@ def canvas(sheet: str, file: Path | None, gradebook: Path | None, column: str | 
     """Fill in one assignment of Canvas's gradebook."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import uploads
+    from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.canvas import export_gradebook
 
     course, gradebook = Course.here(), _one(file, gradebook)

@@ -12,7 +12,7 @@ from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.pipeline import Graded
+    from blattwerk.grader.changes import Graded
     from blattwerk.grader.results import Results, StudentResult
 
 MAX_LINES = 40
@@ -52,7 +52,7 @@ def grade(
     from blattwerk.files.dates import stored_time
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading import pipeline as grading
-    from blattwerk.grader.grading.marker import Options
+    from blattwerk.grader.grading.options import Options
 
     course = Course.here()
     settings, chosen = course.sheet(sheet), Options(solutions, unisolated, dry_run, early, everyone=everyone)

@@ -10,9 +10,11 @@ from blattwerk.files import paths
 from blattwerk.files.storage import read_text, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.release.generating import FORMATS, generate
-from blattwerk.grader.grading.marker import Options
-from blattwerk.grader.grading.pipeline import Graded, grade
+from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.manifest import FORMATS
+from blattwerk.grader.changes import Graded
+from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.pipeline import grade
 from blattwerk.workers import Progress
 
 SHEET = "blatt1"

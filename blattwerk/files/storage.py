@@ -1,5 +1,6 @@
 """Files on disk: decoding what users saved, and writing so that no crash leaves half a file."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -67,8 +68,20 @@ def versions(*files: Path) -> tuple[object, ...]:
 
 def files_below(*folders: Path) -> list[Path]:
     """All files at any depth, in a fixed order, without Python's bytecode."""
-    found = (path for folder in folders for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    found = []
+    for parent, below, names in (each for folder in folders for each in os.walk(folder)):
+        below[:] = (name for name in below if name != "__pycache__")
+        found += [Path(parent, name) for name in names]
     return sorted(filter(Path.is_file, found))
+
+
+def fingerprint(*folders: Path) -> str:
+    """Hash the names and contents of all source files in the folders."""
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in files_below(folder):
+            digest.update(path.relative_to(folder).as_posix().encode() + b"\0" + path.read_bytes())
+    return digest.hexdigest()
 
 
 def write_file(

@@ -2,23 +2,12 @@
 
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.kind import Function, Kind, Reading, Samples, Setting, Unclear
-from blattwerk.kinds.base.marks import (
-    NEEDS_A_PERSON,
-    Answer,
-    Carried,
-    Mark,
-    Match,
-    Note,
-    Slip,
-    Target,
-    Verdict,
-)
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Slip, Target
 from blattwerk.kinds.base.offering import lettered
 from blattwerk.kinds.base.registry import kind_named, kind_names, restore
 from blattwerk.kinds.base.widgets import Editor, Grid, Line, Options, Order, Widget
 
 __all__ = [
-    "NEEDS_A_PERSON",
     "Answer",
     "Blank",
     "Carried",
@@ -38,7 +27,6 @@ __all__ = [
     "Slip",
     "Target",
     "Unclear",
-    "Verdict",
     "Widget",
     "kind_named",
     "kind_names",

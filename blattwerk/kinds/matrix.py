@@ -10,8 +10,8 @@ from blattwerk.kinds.base.grid.cells import Cells, build, form_of, rows_of, shap
 from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
 from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers, is_line
 from blattwerk.kinds.base.kind import Kind
-from blattwerk.kinds.base.marks import NEEDS_A_PERSON
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 MAX_FREE_ROWS = 5  # since each of their orders is tried
 

@@ -13,9 +13,10 @@ from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
 from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers, is_line
 from blattwerk.kinds.base.grid.layout import Layout, Shape
 from blattwerk.kinds.base.kind import Kind
-from blattwerk.kinds.base.marks import NEEDS_A_PERSON, Answer, Note
+from blattwerk.kinds.base.marks import Answer, Note
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
 _EITHER_SIGN = re.compile(r"^((?:[^=]{0,40}=)?[\s$]*)(?:±|\\pm(?![a-z])|\+/-)(?=[^,;]*[(\[]|.*\\begin)")

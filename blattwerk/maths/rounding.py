@@ -99,14 +99,9 @@ def half_unit(places: int) -> Fraction:
 
 
 def to_places(value: Fraction, places: int) -> Decimal:
-    above, below = value.as_integer_ratio()
-    units = _nearest(abs(above) * 10 ** max(places, 0), below * 10 ** max(-places, 0))
-    return Decimal(f"{'-' if above < 0 and units else ''}{units}e{-places}")
-
-
-def _nearest(above: int, below: int) -> int:
-    """The integer nearest to a quotient, a half rounded up."""
-    return (2 * above + below) // (2 * below)
+    above, below = abs(value.numerator) * 10 ** max(places, 0), value.denominator * 10 ** max(-places, 0)
+    units = (2 * above + below) // (2 * below)
+    return Decimal(f"{'-' if value.numerator < 0 and units else ''}{units}e{-places}")
 
 
 def last_place(value: Fraction) -> int | None:
@@ -135,12 +130,6 @@ def rounded(value: sympy.Expr) -> Decimal:
     if number is None:
         raise ValueError(f"{value} is not a real number")
     return DEFAULT.round(number)
-
-
-def hundredths(points: Fraction) -> Fraction:
-    """Points as they are awarded everywhere: to the hundredth, a half rounded up."""
-    above, below = points.as_integer_ratio()
-    return points if 100 % below == 0 else Fraction(_nearest(100 * above, below), 100)
 
 
 @lru_cache(maxsize=4096)

@@ -29,7 +29,8 @@ from blattwerk.generator.render.composing import Heading
 from blattwerk.generator.render.notebook_cells import test_id
 from blattwerk.grader.changes import HEADING
 from blattwerk.grader.grading.cases import Case, gather
-from blattwerk.grader.grading.marker import Marker, Options
+from blattwerk.grader.grading.marker import Marker
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.notebooks.parsing import read_notebook
 from blattwerk.grader.overrides.judged import record_judged

@@ -15,7 +15,7 @@ from blattwerk.generator.course.settings import Credit, Limits
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import read_issued
 from blattwerk.generator.model.drawing import Drawer, identity, store
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.wording import TITLE
 from blattwerk.generator.render.composing import Heading, compose

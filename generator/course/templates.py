@@ -6,14 +6,16 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_text
 from blattwerk.generator.model.jinja import environment
-from blattwerk.kinds import Note
+
+if TYPE_CHECKING:
+    from blattwerk.kinds import Note
 
 BUILT_IN = Path(str(files("blattwerk.templates")))
 
@@ -40,7 +42,7 @@ class Templates:
             place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else name
             raise BlattwerkError(f"{place}: {error.message}") from error
 
-    def explain(self, note: Note | None, language: str) -> str:
+    def explain(self, note: "Note | None", language: str) -> str:
         """A note's sentence."""
         if note is None:
             return ""

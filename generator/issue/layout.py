@@ -10,7 +10,8 @@ from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import IssuedEntry, Record, Stored
 from blattwerk.generator.issue.renaming import suspected_rename
-from blattwerk.generator.model.library import Library, Loaded
+from blattwerk.generator.model.library import Library
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.maths.values import from_json
 

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.record import Edition, Issued, pack
-from blattwerk.generator.model.library import Library, Loaded
+from blattwerk.generator.model.library import Library
+from blattwerk.generator.model.loading import Loaded
 
 T = TypeVar("T")
 

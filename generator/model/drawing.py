@@ -10,7 +10,7 @@ import msgspec
 from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.generator.model.definition import Unsuitable
 from blattwerk.generator.model.exercise import REVISION
-from blattwerk.generator.model.library import MAX_DRAWS, Loaded
+from blattwerk.generator.model.loading import MAX_DRAWS, Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
 from blattwerk.maths.values import Value, from_setting, to_json

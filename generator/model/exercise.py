@@ -12,24 +12,7 @@ from typing import Any, cast, overload
 from blattwerk.generator.model.definition import Definition, Function
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial
-from blattwerk.kinds import (
-    Kind,
-    choice,
-    code,
-    formula,
-    groups,
-    matrix,
-    number,
-    order,
-    plot,
-    relation,
-    table,
-    text,
-    vector,
-    word,
-    working,
-)
-from blattwerk.kinds.set import Set
+from blattwerk.kinds import Kind, choice, code, kind_named, plot, text
 
 Share = int | str | Fraction  # "1/2"
 REVISION = "revision"  # an option of draw that a sheet keeps as it was first issued
@@ -208,23 +191,23 @@ class Exercise:
 
     def number(self, **options: Any) -> Declare:
         """A number: real, complex or infinite. docs/kinds.md has its options, such as `places` and `unit`."""
-        return self._declare(number.Number, **options)
+        return self._declare("number", **options)
 
     def formula(self, **options: Any) -> Declare:
         """A formula in `symbols`, whose SymPy assumptions are their domains. It may need a `form`."""
-        return self._declare(formula.Formula, **options)
+        return self._declare("formula", **options)
 
     def set(self, **options: Any) -> Declare:
         """A FiniteSet, an Interval or a Union of these. A list stands for the set of its entries."""
-        return self._declare(Set, **options)
+        return self._declare("set", **options)
 
     def relation(self, **options: Any) -> Declare:
         """An equation or inequality in `symbols`. Any relation with the same solutions is right."""
-        return self._declare(relation.Relation, **options)
+        return self._declare("relation", **options)
 
     def working(self, **options: Any) -> Declare:
         """A derivation in lines. The function returns its start and its goal."""
-        return self._declare(working.Working, **options)
+        return self._declare("working", **options)
 
     def choice(
         self,
@@ -249,27 +232,27 @@ class Exercise:
 
     def vector(self, **options: Any) -> Declare:
         """A vector or a point. `up_to="scale"` or `"sign"` accepts its multiples, or its opposite."""
-        return self._declare(vector.Vector, **options)
+        return self._declare("vector", **options)
 
     def matrix(self, **options: Any) -> Declare:
         """A matrix. Like a vector or a table, it takes `symbols` or the options of `number`."""
-        return self._declare(matrix.Matrix, **options)
+        return self._declare("matrix", **options)
 
     def table(self, **options: Any) -> Declare:
         """A table. `rows` and `columns` are the labels, or functions that return them."""
-        return self._declare(table.Table, **options)
+        return self._declare("table", **options)
 
     def order(self, **options: Any) -> Declare:
         """Some of the keys in `options`, in order. With `after`, every order that obeys it is right."""
-        return self._declare(order.Order, **options)
+        return self._declare("order", **options)
 
     def groups(self, **options: Any) -> Declare:
         """A partition of `items`. The function returns the groups, or a label for each item."""
-        return self._declare(groups.Groups, **options)
+        return self._declare("groups", **options)
 
     def word(self, **options: Any) -> Declare:
         """A term. The function returns it, or a list of those that are right."""
-        return self._declare(word.Word, **options)
+        return self._declare("word", **options)
 
     def code(
         self,
@@ -323,7 +306,7 @@ class Exercise:
 
     def _declare(
         self,
-        kind: type[Kind],
+        name: str,
         /,
         *,
         points: Share | float = 1,
@@ -332,8 +315,9 @@ class Exercise:
         **options: Any,
     ) -> Declare:
         """Declare a part whose kind takes the other options. A function among them sees the givens."""
+        kind = kind_named(name)
         kind.require_options(options)
-        own = {name: Definition(each) if isfunction(each) else each for name, each in options.items()}
+        own = {key: Definition(each) if isfunction(each) else each for key, each in options.items()}
         return self._part(kind.of(**own), points, when, follow_through)
 
     def _part(

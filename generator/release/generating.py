@@ -12,7 +12,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
-from blattwerk.files.storage import write_file
+from blattwerk.files.storage import fingerprint, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
@@ -22,8 +22,8 @@ from blattwerk.generator.issue.layout import Layout, check_pools
 from blattwerk.generator.issue.record import Issued, IssuedEntry, Record, write_issued
 from blattwerk.generator.issue.teams import as_issued
 from blattwerk.generator.model.consistency import IMAGE
-from blattwerk.generator.model.library import code_folders, fingerprint
-from blattwerk.generator.release.manifest import Files, Manifest
+from blattwerk.generator.model.library import code_folders
+from blattwerk.generator.release.manifest import FORMATS, Files, Manifest
 from blattwerk.generator.release.print_files import Printed, update_print_files
 from blattwerk.generator.render.composing import Heading, check_markup, compose
 from blattwerk.generator.render.document import Document
@@ -32,7 +32,6 @@ from blattwerk.generator.render.markup import MarkupError, check_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.workers import Progress, silent, spread_batches
 
-FORMATS = ("ipynb", "md", "tex", "pdf", "html")
 DEFAULT_FORMATS = FORMATS[:4]
 TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
 

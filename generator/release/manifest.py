@@ -9,6 +9,7 @@ import msgspec
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 
+FORMATS = ("ipynb", "md", "tex", "pdf", "html")
 Files = dict[str, int]  # sizes, by path within the course
 
 

@@ -9,15 +9,14 @@ from importlib.resources import files as package_files
 from pathlib import Path
 
 import msgspec
-import sympy
 
-from blattwerk import variables
+from blattwerk import variables, verdicts
 from blattwerk.files import paths
+from blattwerk.files.storage import fingerprint
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
-from blattwerk.generator.model.library import fingerprint
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.intake.holdings import COPY_NAME
 
 _MARKING_PACKAGES = ("files", "maths", "kinds", "generator", "grader", "recorder", "templates")
@@ -27,7 +26,8 @@ _MARKING_PACKAGES = ("files", "maths", "kinds", "generator", "grader", "recorder
 def engine_digest() -> str:
     """Hashes the code and texts that marks come from. A version number does not change with every edit."""
     code = fingerprint(*(Path(str(package_files(f"blattwerk.{name}"))) for name in _MARKING_PACKAGES))
-    return _digest(code, content_digest(Path(variables.__file__)), sympy.__version__)[:16]
+    modules = [content_digest(Path(str(module.__file__))) for module in (variables, verdicts)]
+    return _digest(code, modules, [name for name in _installed() if name.startswith("sympy-")])[:16]
 
 
 def marking_digest(course: Course, sheet: Sheet, issued: Issued, options: Options) -> str:
@@ -36,7 +36,7 @@ def marking_digest(course: Course, sheet: Sheet, issued: Issued, options: Option
     return _digest(
         _course_facts(course, msgspec.structs.replace(sheet, extensions={})),
         issued.entries,
-        [course.library.load(edition.use).fingerprint for each in editions for edition in each],
+        [course.library.fingerprint(edition.use) for each in editions for edition in each],
         (options.solutions and not options.solutions_withheld, options.unisolated),
         (sys.version, _installed()),
     )
@@ -58,7 +58,7 @@ def inputs_digest(course: Course, sheet: Sheet, *, withheld: bool) -> str:
     return _digest(
         _course_facts(course, sheet),
         course.roster,
-        [course.library.load(entry.use).fingerprint for entry in sheet.entries],
+        [course.library.fingerprint(entry.use) for entry in sheet.entries],
         withheld,
         [path.is_file() and content_digest(path) for path in (each(root, sheet.name) for each in records)],
         sorted(_held(paths.submissions_folder(root, sheet.name))),

@@ -18,7 +18,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.grader.grading.cases import Case
 from blattwerk.grader.grading.digest import content_digest, marking_digest
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.results import StudentResult
 
 Known = dict[str, tuple[int, int, str]]  # by file name: its size, its time of change and its hash

@@ -13,6 +13,7 @@ from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.record import IssuedEntry
 from blattwerk.generator.render.composing import Heading
 from blattwerk.grader.grading.cases import Case
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.scoring import student_result
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.marking.feedback import feedback_page
@@ -22,17 +23,8 @@ from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource
 from blattwerk.grader.results import StudentResult
 from blattwerk.grader.sandbox import Failure, Outcome, Runner, Step, Unavailable
-from blattwerk.kinds import NEEDS_A_PERSON, Mark, Note
-
-
-@dataclass(frozen=True)
-class Options:
-    solutions: bool = False
-    unisolated: bool = False
-    dry_run: bool = False
-    early: bool = False  # solutions without waiting for the deadlines
-    solutions_withheld: bool = False  # `grade` sets this while somebody may still hand in
-    everyone: bool = False  # mark even those whose results still hold
+from blattwerk.kinds import Mark, Note
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """`grade`: take files in, mark whoever is new or has changed, and write the results."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import count
@@ -12,11 +12,12 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, require_issued
-from blattwerk.grader.changes import Change, change, changes
+from blattwerk.grader.changes import Graded, change, changes
 from blattwerk.grader.grading.cases import Case, Cases, gather
 from blattwerk.grader.grading.digest import engine_digest, inputs_digest
 from blattwerk.grader.grading.keeping import Keeper
-from blattwerk.grader.grading.marker import Options, marker
+from blattwerk.grader.grading.marker import marker
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.releasing import solutions_wait
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.overrides.judged import record_judged
@@ -30,13 +31,6 @@ from blattwerk.grader.results import (
     read_results,
 )
 from blattwerk.workers import Progress, silent, spread
-
-
-@dataclass(frozen=True)
-class Graded:
-    results: Results
-    changes: list[Change] | None  # None the first time
-    notices: list[str]
 
 
 def grade(

@@ -9,7 +9,7 @@ from blattwerk.grader.marking.paper import Paper
 from blattwerk.grader.marking.slip_texts import slip_note
 from blattwerk.grader.results import Decision, PartResult, SlipResult, Status, StudentResult
 from blattwerk.maths.printing import number
-from blattwerk.maths.rounding import hundredths
+from blattwerk.verdicts import hundredths
 
 
 def student_result(case: Case, paper: Paper, templates: Templates) -> StudentResult:

@@ -14,8 +14,9 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.follow_through import mixtures
 from blattwerk.grader.marking.slips import changed_givens
-from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Slip, Target, Unclear, Verdict
+from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Slip, Target, Unclear
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import Verdict
 
 MAX_SECONDS = 3
 FULL = Fraction(1)

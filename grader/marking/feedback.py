@@ -15,9 +15,10 @@ from blattwerk.grader.marking.judging import points
 from blattwerk.grader.marking.paper import Paper
 from blattwerk.grader.marking.slip_texts import slip_markdown
 from blattwerk.grader.results import StudentResult
-from blattwerk.kinds import NEEDS_A_PERSON, Mark, lettered
+from blattwerk.kinds import Mark, lettered
 from blattwerk.maths import printing
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 _OUTCOMES = {  # by whether an option was ticked, and whether it is right
     (True, True): "rightly_ticked",

@@ -14,10 +14,10 @@ from blattwerk.grader.marking.follow_through import Worked, worked
 from blattwerk.grader.marking.invented import is_constant, takes_work
 from blattwerk.grader.marking.misses import describe_miss
 from blattwerk.grader.overrides.override import Override
-from blattwerk.kinds import NEEDS_A_PERSON, Answer, Carried, Kind, Mark, Note, Reading, Target, Unclear
+from blattwerk.kinds import Answer, Carried, Kind, Mark, Note, Reading, Target, Unclear
 from blattwerk.kinds.base.strangers import with_strangers_named
-from blattwerk.maths.rounding import hundredths
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON, hundredths
 
 FULL = Fraction(1)
 

@@ -12,8 +12,9 @@ from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.marking.judging import mark_item, points
 from blattwerk.grader.overrides.override import Override
-from blattwerk.kinds import NEEDS_A_PERSON, Answer, Mark, Note
+from blattwerk.kinds import Answer, Mark, Note
 from blattwerk.variables import prefix
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 
 @dataclass(frozen=True)

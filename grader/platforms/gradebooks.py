@@ -14,7 +14,7 @@ from blattwerk.grader.platforms.addresses import link_rows, staff
 from blattwerk.grader.platforms.packing import Exported
 from blattwerk.grader.platforms.worksheets import participants
 from blattwerk.grader.results import Results, StudentResult
-from blattwerk.maths.rounding import hundredths
+from blattwerk.verdicts import hundredths
 
 _LEFT = {"review": "Under review", "missing": "Nothing handed in"}
 

@@ -13,8 +13,7 @@ from blattwerk.files.storage import replacing
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.release.generating import FORMATS
-from blattwerk.generator.release.manifest import Manifest
+from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.grader.platforms.release import Release
 from blattwerk.variables import PREFIX
 

@@ -19,8 +19,8 @@ from blattwerk.grader.reports.cohort import Topic
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
 from blattwerk.grader.reports.statistics import PartFigures, part_figures, scores
 from blattwerk.grader.results import StudentResult
-from blattwerk.kinds import Verdict
 from blattwerk.maths import printing
+from blattwerk.verdicts import Verdict
 
 VERDICTS = (*get_args(Verdict), "decided")
 FEWEST_TO_HIDE_IN = 5

@@ -12,7 +12,7 @@ from blattwerk.files.tables import Value
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.results import Status, StudentResult
-from blattwerk.maths.rounding import hundredths
+from blattwerk.verdicts import hundredths
 
 Outcome = Literal["passed", "failed", "open"]
 

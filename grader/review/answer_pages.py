@@ -15,8 +15,8 @@ from blattwerk.grader.review.pages import Site, refusal_status
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.rubric import MAX_OFFERED, offers, other_comments
 from blattwerk.grader.review.state import Slot
-from blattwerk.kinds import NEEDS_A_PERSON
 from blattwerk.maths import printing
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 NEIGHBOURS = 12
 

@@ -15,7 +15,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
 from blattwerk.grader.changes import HEADING
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.review.records import decision_files
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from blattwerk.grader.overrides.override import Key, Override
 from blattwerk.grader.results import PartResult, Results, StudentResult
-from blattwerk.kinds import NEEDS_A_PERSON
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 
 def digest(*facts: object) -> str:

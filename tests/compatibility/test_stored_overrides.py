@@ -11,7 +11,7 @@ import pytest
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.pipeline import grade
 
 DECIDED = {"s1": (1, "2 slips"), "s2": (0.5, "3 slips"), "s3": (1, "2")}

@@ -16,9 +16,10 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.model.drawing import Drawer, identity, store
 from blattwerk.generator.model.library import BUILT_IN, Library
 from blattwerk.generator.model.rng import Rng
-from blattwerk.generator.release.generating import FORMATS, generate
+from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.manifest import FORMATS
 from blattwerk.generator.render.formats import Renderer
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.pipeline import grade
 
 LIBRARY = Library(BUILT_IN)  # as if they were a course's own, which are checked as they load

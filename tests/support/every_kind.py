@@ -7,7 +7,7 @@ from visitors import DUE
 
 from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Editor, Grid, Options, Order
 

@@ -9,7 +9,7 @@ from blattwerk.demo.simulation import fill_in
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.issue.key import answer_key
 from blattwerk.generator.release.generating import generate
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.pipeline import grade
 
 LECTURE = """

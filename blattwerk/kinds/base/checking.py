@@ -11,12 +11,13 @@ import sympy
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.kinds.base.kind import Kind, Setting, Unclear
-from blattwerk.kinds.base.marks import Answer, Note, Reading, Target, Verdict
+from blattwerk.kinds.base.marks import Answer, Note, Reading, Target
 from blattwerk.kinds.base.registry import kind_named, kind_names
 from blattwerk.kinds.base.strangers import with_strangers_named
 from blattwerk.maths.computed import Data, decode
 from blattwerk.maths.values import Value
 from blattwerk.recorder.plain import Unsupported, encode
+from blattwerk.verdicts import Verdict
 
 _IMPRECISE = Fraction(1, 2)
 _OF_THE_PART = ("points", "when", "follow_through")  # the decorators take these, and no verdict needs them

@@ -12,22 +12,13 @@ import sympy
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.marks import (
-    NEEDS_A_PERSON,
-    Answer,
-    Carried,
-    Mark,
-    Match,
-    Note,
-    Probe,
-    Target,
-    Verdict,
-)
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Probe, Target
 from blattwerk.kinds.base.marks import Reading as Reading
 from blattwerk.kinds.base.widgets import Widget
 from blattwerk.maths.computed import Data, spelt, unwrapped
 from blattwerk.maths.rounding import DEFAULT, Precision
 from blattwerk.maths.values import Value, exact, from_json, to_json
+from blattwerk.verdicts import NEEDS_A_PERSON, Verdict
 
 
 class Function(Protocol):

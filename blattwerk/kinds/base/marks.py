@@ -3,23 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from blattwerk.maths.values import Value
-
-Verdict = Literal[
-    "correct",
-    "follow_through",
-    "mistake",
-    "imprecise",
-    "wrong_form",
-    "partial",
-    "wrong",
-    "blank",
-    "unreadable",
-    "review",
-]
-NEEDS_A_PERSON = ("unreadable", "review")
+from blattwerk.verdicts import Verdict
 
 
 @dataclass(frozen=True)

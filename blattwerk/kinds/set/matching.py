@@ -5,10 +5,11 @@ from fractions import Fraction
 
 import sympy
 
-from blattwerk.kinds import NEEDS_A_PERSON, Kind, Match, Note
+from blattwerk.kinds import Kind, Match, Note
 from blattwerk.maths.notation.pieces import Piece, Pieces, Point, shown
 from blattwerk.maths.typed import Reading
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 _RANKS = {"wrong": 0, "partial": 1, "review": 2, "unreadable": 2, "imprecise": 3, "correct": 4}
 _WORTH = {"partial": Fraction(1, 2), "imprecise": Fraction(1, 2), "correct": Fraction(1)}

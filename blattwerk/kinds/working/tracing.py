@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from blattwerk.kinds import NEEDS_A_PERSON, Match, Note
+from blattwerk.kinds import Match, Note
 from blattwerk.kinds.working.steps import Step
 from blattwerk.maths.solutions.statements import systems
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 _ADDS_SOLUTIONS = Note("relations", "extra")
 

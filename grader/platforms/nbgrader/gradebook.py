@@ -20,7 +20,7 @@ from blattwerk.grader.platforms.nbgrader.folder import Marked
 from blattwerk.grader.platforms.nbgrader.notebooks import TEST_SOURCE
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
-from blattwerk.maths.rounding import hundredths
+from blattwerk.verdicts import hundredths
 
 _KERNEL = '{"display_name": "Python 3", "language": "python", "name": "python3"}'
 

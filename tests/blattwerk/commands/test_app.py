@@ -186,3 +186,13 @@ def test_grading_needs_nothing_that_only_unix_has(tmp_path):
     parts = json.loads((tmp_path / "results" / "b" / "results.json").read_bytes())["students"]["s1"]["parts"]
     assert (parts["q1_variance"]["verdict"], parts["q1_mean_prediction"]["verdict"]) == ("correct", "review")
     assert "1 graded" in works("grade", "b", "--unisolated", cwd=tmp_path).splitlines()[-2]
+
+
+@pytest.mark.parametrize("arguments", [["grades"], ["export", "handout", "b"]])
+def test_current_results_are_exported_without_loading_sympy(tmp_path, arguments):
+    school = School(tmp_path)
+    school.hand_in(school.notebook("s001"))
+    works("grade", "b", "inbox", cwd=school.root)
+    command = [sys.executable, "-X", "importtime", "-m", "blattwerk", *arguments]
+    imports = subprocess.run(command, cwd=school.root, capture_output=True, text=True, check=True).stderr
+    assert "msgspec" in imports and "sympy" not in imports

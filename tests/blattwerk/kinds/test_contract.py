@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.variant import Variant
-from blattwerk.kinds import NEEDS_A_PERSON, Answer, Target, Unclear, kind_names, restore
+from blattwerk.kinds import Answer, Target, Unclear, kind_names, restore
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 EXAMPLES = Path(__file__).parent / "examples"
 

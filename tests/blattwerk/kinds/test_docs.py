@@ -7,7 +7,7 @@ import pytest
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.library import Loaded
+from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.judging import mark_item

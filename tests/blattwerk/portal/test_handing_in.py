@@ -8,7 +8,7 @@ from school import LECTURE, THREE
 from visitors import DUE, OPEN, words
 
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.grading.marker import Options
+from blattwerk.grader.grading.options import Options
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.portal import limits
 from blattwerk.portal.collecting import settle_drafts

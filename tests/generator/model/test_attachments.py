@@ -15,7 +15,7 @@ from pypdf import PdfReader
 from school import School, cell_of, insert, new_cell
 
 from blattwerk import BlattwerkError, Data
-from blattwerk.generator.release.generating import FORMATS
+from blattwerk.generator.release.manifest import FORMATS
 from blattwerk.maths.values import from_json, to_json
 
 PYTHON = """\

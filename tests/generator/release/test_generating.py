@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from school import THIRDS, THREE, School, tree
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.release.generating import FORMATS
+from blattwerk.generator.release.manifest import FORMATS
 
 
 def outputs(school):

@@ -6,8 +6,9 @@ from fractions import Fraction
 from blattwerk.kinds.base.grid.cells import Cells, Place, entries_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.layout import Shape
 from blattwerk.kinds.base.kind import Kind
-from blattwerk.kinds.base.marks import NEEDS_A_PERSON, Match, Note, Verdict
+from blattwerk.kinds.base.marks import Match, Note
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON, Verdict
 
 _MAX_LISTED = 12
 

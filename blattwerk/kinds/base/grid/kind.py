@@ -18,7 +18,7 @@ from blattwerk.kinds.base.grid.layout import Layout, Shape
 from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS, MAX_ENTRIES, Parser, too_large
 from blattwerk.kinds.base.grid.phrases import named_rows
 from blattwerk.kinds.base.kind import Kind, Samples, Unclear
-from blattwerk.kinds.base.marks import NEEDS_A_PERSON, Answer, Carried, Mark, Match, Note, Reading, Target
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Reading, Target
 from blattwerk.kinds.base.registry import kind_named, restore
 from blattwerk.kinds.base.symbols import declared, listed
 from blattwerk.kinds.base.widgets import Grid
@@ -29,6 +29,7 @@ from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
 from blattwerk.maths.rounding import Precision
 from blattwerk.maths.typed.phrases import REFERS
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
