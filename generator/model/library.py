@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
 BUILT_IN = Path(str(files("blattwerk.exercises")))
 
 
-def code_folders() -> list[Path]:
-    """The engine's source that decides what a sheet looks like."""
-    return [Path(str(files(f"blattwerk.{name}"))) for name in ("generator", "kinds", "maths")]
+def code_folders(*packages: str) -> list[Path]:
+    """Where these packages of the engine lie. None of them is imported for it."""
+    specs = (find_spec(f"blattwerk.{name}") for name in packages)
+    return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
 
 
 class Library:

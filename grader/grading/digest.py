@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files as package_files
 from pathlib import Path
 
 import msgspec
@@ -16,6 +15,7 @@ from blattwerk.files.storage import fingerprint
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
+from blattwerk.generator.model.library import code_folders
 from blattwerk.grader.grading.options import Options
 from blattwerk.grader.intake.holdings import COPY_NAME
 
@@ -25,7 +25,7 @@ _MARKING_PACKAGES = ("files", "maths", "kinds", "generator", "grader", "recorder
 @cache
 def engine_digest() -> str:
     """Hashes the code and texts that marks come from. A version number does not change with every edit."""
-    code = fingerprint(*(Path(str(package_files(f"blattwerk.{name}"))) for name in _MARKING_PACKAGES))
+    code = fingerprint(*code_folders(*_MARKING_PACKAGES))
     modules = [content_digest(Path(str(module.__file__))) for module in (variables, verdicts)]
     return _digest(code, modules, [name for name in _installed() if name.startswith("sympy-")])[:16]
 
