@@ -191,6 +191,7 @@ def test_grading_needs_nothing_that_only_unix_has(tmp_path):
 @pytest.mark.parametrize("arguments", [["grades"], ["export", "handout", "b"]])
 def test_current_results_are_exported_without_loading_sympy(tmp_path, arguments):
     school = School(tmp_path)
+    school.generate()
     school.hand_in(school.notebook())
     works("grade", "b", "inbox", cwd=school.root)
     command = [sys.executable, "-X", "importtime", "-m", "blattwerk", *arguments]
