@@ -22,6 +22,7 @@ from blattwerk.maths.datasets import DataSet
 Function = Callable[..., Any]
 
 _HINTS = {
+    "^No module named": "A library belongs in Blattwerk's own Python, as with: pipx inject blattwerk NAME",
     r"operand type\(s\) for \^": "A power is written **",
     "ufunc": "Givens are exact, so use SymPy's functions, not NumPy's",
     r"Exercise\.\w+\(\) takes 1 positional": "It needs brackets, as in @exercise.number(points=1)",

@@ -1,4 +1,4 @@
-"""Students whose wrong answers are a classmate's right ones. docs/report.md explains the method."""
+"""Students whose wrong answers are a classmate's right ones. docs/similar.md explains the method."""
 
 import math
 from collections import Counter, defaultdict

@@ -23,7 +23,7 @@ _LATEX = {
 
 
 def text(tree: Node, language: str) -> str:
-    shown = _show(tree, _SUM, tex=False)
+    shown = re.sub(r"^\((-[0-9.]+)\)/", r"\1/", _show(tree, _SUM, tex=False))  # -10/3 needs no brackets
     return shown.replace(".", ",") if language == "de" else shown.replace(";", ",")
 
 

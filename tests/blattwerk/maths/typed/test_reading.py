@@ -44,6 +44,7 @@ def test_a_number_put_into_a_wild_formula_gives_its_value():
 @pytest.mark.parametrize(
     ("answer", "german", "english", "latex"),
     [
+        ("-10/3", "-10/3", "-10/3", r"\frac{-10}{3}"),
         ("2.670", "2,670", "2.670", "2{,}670"),
         ("Var = 16:6 = 2,67", "16/6", "16/6", r"\frac{16}{6}"),
         ("-2⅓", "-2 1/3", "-2 1/3", r"-2\frac{1}{3}"),
