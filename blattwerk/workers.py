@@ -43,6 +43,8 @@ def tune_process() -> None:
     # again, and once more at exit, which takes a third of a short command.
     gc.set_threshold(300_000, 30)
     atexit.register(gc.freeze)
+    # Once glibc has freed a block this large, it keeps such memory instead of asking anew for every page.
+    bytes(4 * 2**20)
 
 
 def cores() -> int:

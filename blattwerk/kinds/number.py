@@ -207,7 +207,8 @@ class Number(Scalar):
             return None
         written, meant = mark.reading.value, mark.matched
         if written.is_Rational:
-            written = _simplest(written, 10**6, abs(written) / 10**12)
+            if written.q > 10**6:
+                written = _simplest(written, 10**6, abs(written) / 10**12)
             # Someone who wrote 2,92 may have gone on with that, or with the 35/12 in their calculator.
             if meant is None and 10**12 % written.q == 0:
                 meant = _simplest(written, 12, sympy.Rational(1, 200 if 100 % written.q == 0 else 2000))

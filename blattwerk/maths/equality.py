@@ -136,8 +136,14 @@ def _decide_formulas(answer: sympy.Expr, truth: sympy.Expr, symbols: Collection[
 
 def _alternates(symbol: sympy.Symbol, answer: sympy.Expr, truth: sympy.Expr) -> bool:
     """Whether it is the n of (-1)^n and an exponent in the truth too, so that it can only be whole."""
-    theirs, ours = ([p for p in each.atoms(sympy.Pow) if p.exp.has(symbol)] for each in (answer, truth))
-    return bool(ours) and any(power.base.is_Rational and power.base < 0 for power in theirs + ours)
+    if not (ours := _powers_to(symbol, truth)):
+        return False
+    return any(power.base.is_Rational and power.base < 0 for power in (*ours, *_powers_to(symbol, answer)))
+
+
+@lru_cache(maxsize=1024)
+def _powers_to(symbol: sympy.Symbol, formula: sympy.Expr) -> tuple[sympy.Expr, ...]:
+    return tuple(power for power in formula.atoms(sympy.Pow) if power.exp.has(symbol))
 
 
 def _points(

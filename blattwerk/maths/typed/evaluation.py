@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 import sympy
 
 from blattwerk.maths.equality import components, explodes
 
 
+@lru_cache(maxsize=4096)
 def evaluated(value: sympy.Expr) -> sympy.Expr:
     """SymPy's usual form where that is safe. Else a number gets 100 digits, and a formula is held."""
     if value.is_Atom:

@@ -17,6 +17,7 @@ from blattwerk.maths.rounding import (
     is_close,
     last_place,
 )
+from blattwerk.maths.typed.evaluation import evaluated
 from blattwerk.maths.typed.limits import Reason
 from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.reading import Reading
@@ -85,7 +86,7 @@ class _Rule:
 
     def is_correct(self, meaning: Meaning) -> bool | None:
         if self.parts is None or meaning.parts is None or not self._may_be_rounded(meaning):
-            return decide(meaning.expression, self.target)
+            return _is_rearranged(meaning.expression, self.target) or decide(meaning.expression, self.target)
         pairs = [pair for pair in zip(meaning.parts, self.parts, strict=True) if pair[0] != pair[1]]
         return all(self._accepts(meaning, typed, value) for typed, value in pairs)
 
@@ -124,6 +125,18 @@ class _Rule:
         if places > needed and not meaning.is_calculation:
             places = min(places, max(needed, last_place(typed) or 0))  # 2,660 earns what 2,66 does.
         return any(is_close(each, places, value) for each in _meant(meaning, typed))
+
+
+def _is_rearranged(answer: sympy.Expr, target: sympy.Expr) -> bool:
+    """Whether SymPy's usual form of a quotient of polynomials is the target, which spares trying points."""
+    return not answer.is_Atom and _is_arithmetic(answer) and evaluated(answer) == target
+
+
+def _is_arithmetic(node: sympy.Expr) -> bool:
+    """Whether it has only sums, products and whole powers. Simplifying others may widen their domain."""
+    if node.is_Pow:
+        return bool(node.exp.is_Integer) and _is_arithmetic(node.base)
+    return bool(node.is_Atom or ((node.is_Add or node.is_Mul) and all(map(_is_arithmetic, node.args))))
 
 
 def _meant(meaning: Meaning, typed: Fraction) -> list[Fraction]:

@@ -43,8 +43,13 @@ def threshold(weight: Number, noise: Number, bound: Number) -> Number:
 
 
 @lru_cache(maxsize=10_000)
+def with_neighbours(formula: Number, neighbours: int) -> Number:
+    return formula.xreplace({k: Integer(neighbours)})
+
+
+@lru_cache(maxsize=10_000)
 def at(formula: Number, noise: Number, neighbours: int) -> Number:
-    return formula.xreplace({sigma: sqrt(noise), k: Integer(neighbours)})
+    return with_neighbours(formula, neighbours).xreplace({sigma: sqrt(noise)})
 
 
 @exercise.number(points="3/2", count=True, smallest=True, minimum=1)

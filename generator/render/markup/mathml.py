@@ -1,14 +1,19 @@
 """MathML that browsers set as TeX would. The repairs here are for Chromium and harm no other browser."""
 
+import re
 import unicodedata
 from functools import lru_cache
+from itertools import count
 from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup
 
+from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.maths import is_long, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
 
+_DIGIT = re.compile("[0-9]")
+_NUMBER = re.compile("<mn>[^<]*</mn>")
 _RULE = "0.05em solid"
 _BREAK_AFTER = frozenset("=≈≤≥<>⇒⇔+−;,")
 _WIDENING = frozenset("⏟⏞→←\u0302")
@@ -17,13 +22,40 @@ _SKEW = {"f": 0.3, "d": 0.25, "β": 0.15, "b": 0, "h": 0, "k": 0}  # em; how far
 
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: bool = False) -> Markup:
-    """Convert a LaTeX formula. A long inline one comes as several <math> elements, so that it can wrap."""
+    """Convert a LaTeX formula. A long inline one comes as several <math> elements, so that it can wrap.
+
+    Students' formulas mostly differ in their digits alone, so a few of those are put in afterwards.
+    """
+    digits = _DIGIT.findall(latex)
+    if 0 < len(digits) <= 10:
+        places = count()
+        if pattern := _with_gaps(_DIGIT.sub(lambda _: str(next(places)), latex), display):
+            return Markup(pattern.format(*digits))
+    return Markup(_convert(latex, display))
+
+
+@lru_cache(maxsize=4096)
+def _with_gaps(numbered: str, display: bool) -> str | None:
+    """For a formula whose digits count up from 0: its MathML with {0}, {1} and so on in their places.
+
+    None unless each digit is shown once as it is, which the 2 of a row gap [2mm] is not.
+    """
+    try:
+        html = _convert(numbered, display).replace("{", "{{").replace("}", "}}")
+    except MarkupError:
+        return None
+    if sorted(_DIGIT.findall("".join(_NUMBER.findall(html)))) != _DIGIT.findall(numbered):
+        return None
+    return _NUMBER.sub(lambda number: _DIGIT.sub(r"{\g<0>}", number[0]), html)
+
+
+def _convert(latex: str, display: bool) -> str:
     root = tree(latex, display)
     for node in list(root.iter()):
         _repair(node)
     _repair_wide_marks(root)
     pieces = _pieces(root) if is_long(root) and not display else [root]
-    return Markup("".join(tostring(each, encoding="unicode", short_empty_elements=False) for each in pieces))
+    return "".join(tostring(each, encoding="unicode", short_empty_elements=False) for each in pieces)
 
 
 def _repair(node: Element) -> None:
