@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 from blattwerk.kinds.base.offering import lettered
 from blattwerk.kinds.base.option_words import FILLERS, in_sentence
+from blattwerk.kinds.base.verdict_lists import held_options
 
 _PUNCTUATION = r"[\s,;+&.:()\[\]{}\"'„“”`*$]+"
+_JUDGED = re.compile(r"\[ ?\]|\b[A-Z] ?[:=] ?[wfrt]\b")  # In "[ ] A" and "A: f", the letter is not chosen.
 
 
 def _letters(text: str, count: int = 26) -> list[str] | None:
@@ -33,10 +35,12 @@ def _words(text: str) -> str:
 def read_choice(text: str, keys: Sequence[str], wording: Callable[[str], str]) -> frozenset[str] | None:
     """The keys that an answer commits to, by letter or by wording. None if it is not clear which."""
     options = dict(lettered(keys))
-    by_letter = frozenset(options[letter] for letter in _letters(text, len(keys)) or ())
+    letters = None if _JUDGED.search(text) else _letters(text, len(keys))
+    by_letter = frozenset(options[letter] for letter in letters or ())
     if len(by_letter) == 1 or (by_letter and not text.isalpha()):
         return by_letter
-    return _by_wording(_words(text), options, wording) or by_letter or in_sentence(text, keys, wording).keys
+    found = _by_wording(_words(text), options, wording) or by_letter or held_options(text, keys)
+    return found or in_sentence(text, keys, wording).keys
 
 
 def _by_wording(typed: str, options: dict[str, str], wording: Callable[[str], str]) -> frozenset[str]:

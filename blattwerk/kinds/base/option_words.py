@@ -20,22 +20,29 @@ _PLAIN_WORDS = FILLERS | phrases.word_set(
 )
 _TOKEN = re.compile(r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|[-−](?=[0-9])|[=<>≤≥^/?]|(?<=\w)\[|(?<=\w)[-–(](?=\w)")
 _SETS_APART = phrases.word_set(
-    "als than statt anstatt instead außer except ohne without alle all bis to kaum hardly"
+    "als than statt anstatt instead außer except ohne without alle all bis to kaum hardly "
+    "false nein quatsch unsinn nonsense"
 )
 _FIRST_PERSON = ("think", "believe", "choose", "pick", "would", "say", "guess", "d", "m")
 _AFTER_ARTICLE = re.compile(r"(?:high|low|larg|small|big|strong|weak|simpl|straight|lin|more|less)[a-z]*")
 _INDICES = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SIGNS = frozenset("=<>≤≥^/[-–(")
-# What follows the answer and only rules others out: ", nicht B", "…richtig, D ist falsch".
+_AFFIRMS = "richtig|korrekt|wahr|stimmt(?! nicht)|auch|ebenfalls|ebenso|correct|true|too|also|as well"
+# What only rules other options out: ", nicht B", "…richtig, D ist falsch", "nicht A, sondern", "~~A~~".
 _RULING_OUT = re.compile(
     r"(?i)(?:[,;.(]\s*(?:aber |but |und |and )?|\s(?:aber|but|und|and) )"
     r"(?:nicht|not) (?:(?!sondern|but)[^,;])*$"
-    r"|(?:(?<=richtig)|(?<=korrekt)|(?<=correct)|(?<=true))[,;.].*\b(?:falsch|nicht|false|wrong|not)\W*$"
+    r"|(?:(?<=richtig)|(?<=korrekt)|(?<=correct)|(?<=true))[,;.]"
+    rf"(?:(?!\b(?:{_AFFIRMS})\b).)*\b(?:falsch|nicht|false|wrong|not)\W*$"
+    r"|^\W*(?:nicht|not) (?!nur|only)[^,;]*?,? (?:sondern|but) |\s(?:statt|anstatt|instead of) \w\W*$"
+    r"|~~[^~]*~~"
 )
+_CROSSED_OUT = re.compile(r"[✗✘❌☐]|\[ \]|\b[A-Z] ?[:=] ?f ?(?:[,;(\n]|$)")
 # Where a reason ends and another option is named: "B, weil …, und C", "…, oder doch D".
 _RESUMED = re.compile(
     r"(?:[,;.\n]\s*|\s(?=und|and|oder|or))(?:(?:und|and|sowie|auch|außerdem|oder|or|doch|vielleicht|maybe) )*"
-    r"[A-Z](?:\W*$|,? (?:auch|too|und|and)\b.*|, [A-Z]\b.*)"
+    r"[A-Z](?:\W*$|,? (?:auch|too|und|and)\b.*|, [A-Z]\b.*"
+    r"|[:)]? (?:ist |is )?(?:wahr|richtig|korrekt|stimmt(?! nicht)|ja|true|correct)\b[\s\S]*)"
 )
 
 
@@ -48,17 +55,23 @@ class Named:
 
 
 def in_sentence(text: str, keys: Sequence[str], wording: Callable[[str], str]) -> Named:
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > MAX_CHARACTERS or _CROSSED_OUT.search(text):
         return Named()
     labels = {key: [token.casefold() for token in _tokens(wording(key))] for key in keys}
     found, rest = _by_label(_claim(text), {} if _end_in_their_signs(labels) else labels)
     by_sign, rest = _by_sign(rest, keys)
-    if not _is_consistent([kind for kind in (found, *by_sign) if kind]):
-        return Named()
     named = found.union(*by_sign)
+    if not _is_consistent([found, *by_sign]) or (len(named) > 1 and _argues_from_an_option(text)):
+        return Named()
     own = {word for key in named for word in labels[key]}
     rest = [word for word in rest if word.casefold() not in own]
     return _with_other_words(named, rest, labels) if named else _by_keyword(rest, labels)
+
+
+def _argues_from_an_option(text: str) -> bool:
+    """Whether letters stand on both sides of a conclusion, as in "A wäre Overfitting, daher B"."""
+    claim = phrases.REASON.split(text.replace("and also", "and"))[0]
+    return sum(bool(re.search(r"\b[A-Z]\b", side)) for side in phrases.CONCLUSION.split(claim)) > 1
 
 
 def _end_in_their_signs(labels: Mapping[str, list[str]]) -> bool:
@@ -81,6 +94,7 @@ def _claim(text: str) -> list[str]:
         claim = reasons.pop(0).partition(", ")[2]
     claim += " ".join(resumed[0] for reason in reasons if (resumed := _RESUMED.search(reason)))
     claim = re.sub(r"(?<![\w(])([a-z])\)|\(([a-z])\)", lambda match: f" {match[0].upper()} ", claim)
+    claim = re.sub(r"[-=]>(?=\s*[^\W\d]{3})", " ", claim)
     claim = re.sub(r"^(\W*[A-Z])\(", r"\1 (", claim)
     return _tokens(_RULING_OUT.sub("", claim))
 

@@ -11,7 +11,7 @@ _OPENING = re.compile(
 )
 _ARROW_TO_WORDS = re.compile(r"(?<=[0-9)\]}ᵀT])\s*(?:[-=]>|[→⇒])\s*[^\W\d_]{4,}(?: [^\W\d_]+)*[.!]?$")
 # In "x = 6, weil 6² = 36, und x = -7" the answer goes on after the reason.
-_GOES_ON = re.compile(r"[,;.]\s+\S|\n|\b(?:oder|or)\b|\b(?:und|and) \S+ ?=")
+_GOES_ON = re.compile(r"[,;.]\s+\S|\n|\b(?:oder|or|auch|sowie|aber|too|but)\b|\b(?:und|and) \S+ ?=")
 
 
 def without_reason(text: str) -> str:

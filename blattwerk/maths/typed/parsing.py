@@ -106,8 +106,15 @@ class _Builder:
             below, *others = operands(node, "mul") or [node]
             if others and self.forks.other("quotient"):
                 below, others = node, []
-            factors[-1:] = [_quotient(factors[-1], below), *others]
+            factors[-1:] = [self.divided(factors[-1], below), *others]
         return _product(factors)
+
+    def divided(self, above: Node, below: Node) -> Node:
+        """In x^1/2 and x^3/2 the fraction may be meant as the exponent."""
+        match operands(above, "pow"):
+            case (base, exponent) if _may_be_root(exponent, below) and self.forks.other("root"):
+                return operation("pow", base, operation("div", exponent, below))
+        return _quotient(above, below)
 
     def run(self, *units: Node) -> Node:
         for left, right in pairwise(units):
@@ -198,6 +205,13 @@ def _quotient(above: Node, below: Node) -> Node:
         return operation("div", above, below)
     percent = Number(Fraction(1, 100), "1 %", r"1\,\%")
     return operation("mul", operation("div", above, integer(int(below.value * 100))), percent)
+
+
+def _may_be_root(exponent: Node, below: Node) -> bool:
+    size = (operands(exponent, "neg") or [exponent])[0]
+    if not isinstance(size, Number) or not isinstance(below, Number):
+        return False
+    return size.value == 1 or (below.value == 2 and size.value % 2 == 1)
 
 
 def _is_power_of_a_name(node: Node) -> bool:

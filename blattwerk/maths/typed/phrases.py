@@ -64,7 +64,8 @@ CHANGES_LAST = re.compile(
     r"(?!\w)"
 )
 TURNS_SIGN = _any(
-    r"negativ\w*|unterschätz\w*|zu (?:niedrig|klein|wenig|tief)|nach unten|underestimat\w*|too (?:low|small)"
+    r"neg|negativ\w*|unterschätz\w*|zu (?:niedrig|klein|wenig|tief)|nach unten"
+    r"|underestimat\w*|too (?:low|small)"
 )
 
 # In an answer without a value, these may still stand for one.

@@ -1,0 +1,36 @@
+"""Read a list that says of each option whether it holds: "A: wahr, B: falsch", "A ✓ B ✗", "[x] A [ ] B"."""
+
+import re
+from collections.abc import Sequence
+
+from blattwerk.kinds.base.offering import lettered
+from blattwerk.maths.typed.limits import MAX_CHARACTERS
+from blattwerk.maths.typed.phrases import DOUBT, REASON
+
+_YES = r"wahr|richtig|korrekt|stimmt|ja|true|correct|right|yes|[wrt✓✔☑✅+1]"
+_NO = r"falsch|stimmt nicht|nicht|nein|false|wrong|incorrect|no|[fo✗✘☐❌0-]"
+_CROSS = "[x☒]"
+# A reason runs up to the next entry. One that turns to another option in its own words stays, and is no list.
+_REMARK = re.compile(
+    rf",? (?i:{REASON.pattern})(?:(?!\b[A-Z]\b).)*?(?=[,;.\n]\s*\(?[A-Z]\b|\W*$)| \((?:[^\W\dA-Z]|\s){{4,}}\)"
+)
+_BOX = re.compile(r"\[([ xX✓]?)\] ?\(?([A-Z])\b\)?")
+_ENTRY = re.compile(
+    r"[\s,;.]*(?:und |and )?\(?(?P<letter>[A-Z])\)?(?![^\W\d])(?: ?[:=]| ist| is)? ?\(?"
+    rf"(?i:(?P<no>{_NO})|(?P<yes>{_YES})|(?P<cross>{_CROSS}))(?!\w)\)?"
+)
+
+
+def held_options(text: str, keys: Sequence[str]) -> frozenset[str] | None:
+    """The options that such a list calls true. None for any other text, or if it calls none true."""
+    if len(text) > MAX_CHARACTERS or DOUBT.search(text):
+        return None
+    text = _BOX.sub(lambda box: f"{box[2]} {box[1].strip() or '☐'}", _REMARK.sub("", text)).rstrip(" .\n")
+    entries, options = list(_ENTRY.finditer(text)), dict(lettered(keys))
+    letters = {entry["letter"] for entry in entries}
+    is_list = "".join(entry[0] for entry in entries) == text and 1 < len(letters) == len(entries)
+    if not is_list or not letters <= options.keys():
+        return None
+    # A cross ticks an option, unless other options have a tick.
+    held = [entry for entry in entries if entry["yes"]] or [entry for entry in entries if entry["cross"]]
+    return frozenset(options[entry["letter"]] for entry in held) or None
