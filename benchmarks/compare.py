@@ -3,7 +3,8 @@
     python benchmarks/compare.py [JOB ...] [--ours 100 1100] [--theirs 2 14]
 
 Run it on Linux, with the extra [nbgrader] and pdflatex installed. Each command runs on one core, on a small
-and a large class. The difference in processor time gives the cost of a further student.
+and a large class. The difference gives the cost of a further student. The targets are for the time that
+passes, which includes nbgrader's waiting for its kernels, so run it on a quiet machine.
 """
 
 import argparse
@@ -148,10 +149,11 @@ Run = Callable[[int], Cost]
 TARGETS = {"typed": 400, "saved": 300, "computed": 40, "ipynb": 50, "pdf": 0}  # how many times faster
 
 
-def further(run: Run, sizes: Sequence[int]) -> float:
-    """Milliseconds for a further student."""
+def further(run: Run, sizes: Sequence[int]) -> tuple[float, float]:
+    """Milliseconds for a further student: those that pass, and those of the processor."""
     small, large = map(run, sizes)
-    return 1000 * (large.processor - small.processor) / (sizes[1] - sizes[0])
+    each = 1000 / (sizes[1] - sizes[0])
+    return each * (large.seconds - small.seconds), each * (large.processor - small.processor)
 
 
 def both(bench: Bench, job: str) -> tuple[Run, Run]:
@@ -168,15 +170,16 @@ def main() -> int:
     parser.add_argument("--theirs", nargs=2, type=int, default=(2, 14), metavar="STUDENTS")
     chosen, missed = parser.parse_args(), []
     print(f"{machine()}\n")
-    row("Job", "Blattwerk", "The other", "Faster", "Target")
-    print("|---|--:|--:|--:|--:|")
+    row("Job", "Blattwerk", "The other", "Faster", "Target", "In processor time")
+    print("|---|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), chosen.ours)
         for job in chosen.jobs or TARGETS:
             ours, theirs = both(bench, job)
-            own = further(ours, chosen.ours)
-            other = further(theirs, THEIR_NOTEBOOKS if job == "ipynb" else chosen.theirs)
-            row(job, f"{own:.1f} ms", f"{other:,.0f} ms", f"{other / own:.0f}×", TARGETS[job] or "")
+            own, own_busy = further(ours, chosen.ours)
+            other, other_busy = further(theirs, THEIR_NOTEBOOKS if job == "ipynb" else chosen.theirs)
+            times = f"{own:.1f} ms", f"{other:,.0f} ms"
+            row(job, *times, f"{other / own:.0f}×", TARGETS[job] or "", f"{other_busy / own_busy:.0f}×")
             missed += [job] if other / own < TARGETS[job] else []
     print("\nAnswers that both pass or both fail:", bench.agreement)
     print("Missed:", "; ".join(missed) or "no target")

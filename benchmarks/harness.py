@@ -7,7 +7,7 @@ import random
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -20,6 +20,11 @@ from blattwerk.generator.course.scaffold import new_course
 from blattwerk.generator.issue.key import answer_key
 
 SHEET = "blatt1"  # three_datasets, knn_bias_variance and knn_formula: 13 answers
+CHAPTER = (
+    *("three_datasets", "knn_bias_variance", "knn_formula", "averaged_error", "bagging", "dartboard"),
+    *("derivation", "knn_cross_validation", "line_vs_polynomial", "misconceptions", "shrinkage_estimator"),
+    *("tradeoff_curve", "simulation"),
+)
 BIN = Path(sys.executable).parent
 
 # A process inherits its parent's peak memory, so commands are started from this small one.
@@ -50,7 +55,7 @@ def measure(command: Sequence[str], folder: Path, cores: str) -> Cost:
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     line = [sys.executable, "-S", "-c", _MEASURE, cores, *command]
     os.sync()  # An earlier command's writes must not be charged to this one.
-    run = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
+    run = subprocess.run(line, cwd=folder, env=environment, input="", capture_output=True, text=True)
     if run.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{run.stderr[-3000:]}")
     return Cost(*json.loads(run.stdout))
@@ -69,6 +74,30 @@ def row(*cells: object) -> None:
 def make_course(folder: Path, students: int) -> Path:
     new_course(folder, "de", students=students, secret="benchmark")
     return folder
+
+
+def course_of(root: Path, students: int, exercises: Sequence[str]) -> Path:
+    """A course with one sheet of these exercises, in files that every version reads."""
+    write_file(root / "course.toml", b'title = "Benchmark"\nlanguage = "de"\nsecret = "benchmark"\n')
+    people = (f"s{n:03},Invented Student {n},s{n:03}@example.org\n" for n in range(1, students + 1))
+    write_file(root / "roster.csv", f"id,name,email\n{''.join(people)}".encode())
+    entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in exercises)
+    write_file(root / "sheets" / f"{SHEET}.toml", f'title = "Blatt 1"\n{entries}'.encode())
+    return root
+
+
+def answer_all(root: Path, key: Iterable[tuple[str, Sequence[Any]]]) -> None:
+    """Put everyone's notebook into inbox/, but the first student's into late/."""
+    for place, (student, items) in enumerate(key):
+        released = (root / "release" / SHEET / student / f"{SHEET}.ipynb").read_bytes()
+        path = root / ("inbox" if place else "late") / f"{student}.ipynb"
+        write_file(path, fill_in(released, answer_cells(student, items)))
+
+
+def override_one(root: Path) -> None:
+    entry = next(iter(json.loads((root / "issued" / f"{SHEET}.json").read_bytes())["entries"].values()))
+    variable = next(iter(entry["editions"][0]["variables"].values()))
+    write_file(root / "overrides" / f"{SHEET}.csv", f"student,variable,points\ns002,{variable},0\n".encode())
 
 
 def answer_cells(student: str, items: Sequence[Any], *, computed: bool = False) -> dict[str, str]:

@@ -17,16 +17,8 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import SHEET, Cost, answer_cells, machine, measure, row
+from harness import CHAPTER, SHEET, Cost, answer_all, course_of, machine, measure, override_one, row
 
-from blattwerk.demo.simulation import fill_in
-from blattwerk.files.storage import write_file
-
-CHAPTER = (
-    *("three_datasets", "knn_bias_variance", "knn_formula", "averaged_error", "bagging", "dartboard"),
-    *("derivation", "knn_cross_validation", "line_vs_polynomial", "misconceptions", "shrinkage_estimator"),
-    *("tradeoff_curve", "simulation"),
-)
 REPOSITORY = Path(__file__).parents[1]
 
 
@@ -49,23 +41,15 @@ class Version:
     def course(self, name: str, students: int | None = None) -> Path:
         """A course in which nothing has been generated yet."""
         shutil.rmtree(root := self.folder / name, ignore_errors=True)
-        write_file(root / "course.toml", b'title = "Benchmark"\nlanguage = "de"\nsecret = "benchmark"\n')
-        people = (f"s{n:03},Invented Student {n}\n" for n in range(1, (students or self.students) + 1))
-        write_file(root / "roster.csv", f"id,name\n{''.join(people)}".encode())
-        entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in self.exercises)
-        write_file(root / "sheets" / f"{SHEET}.toml", f'title = "Blatt 1"\n{entries}'.encode())
-        return root
+        return course_of(root, students or self.students, self.exercises)
 
     @cached_property
     def answered(self) -> Path:
-        """A course with everyone's notebook in inbox/, but for the first student's, which is in late/."""
+        """A course with everyone's notebook in inbox/ or late/."""
         root = self.course("answered")
         measure(self.command("generate", SHEET, "--format", "ipynb"), root, "all")
         key = subprocess.run(self.command("key", SHEET), cwd=root, capture_output=True, check=True).stdout
-        for place, (student, items) in enumerate(json.loads(key)["students"].items()):
-            released = (root / "release" / SHEET / student / f"{SHEET}.ipynb").read_bytes()
-            path = root / ("inbox" if place else "late") / f"{student}.ipynb"
-            write_file(path, fill_in(released, answer_cells(student, items)))
+        answer_all(root, json.loads(key)["students"].items())
         return root
 
 
@@ -98,9 +82,7 @@ def grading(version: Version) -> Timed:
     root = version.answered
     yield "`grade`", version.run(root, "grade", SHEET, "inbox"), 2
     yield "`grade` with one new file", version.run(root, "grade", SHEET, "late"), 6
-    marked = json.loads((root / "results" / SHEET / "results.json").read_bytes())["students"]["s002"]
-    override = f"student,variable,points,comment\ns002,{next(iter(marked['parts']))},0,Seen\n"
-    write_file(root / "overrides" / f"{SHEET}.csv", override.encode())
+    override_one(root)
     yield "`grades` after one override", version.run(root, "grades"), 6
 
 

@@ -1,52 +1,54 @@
-"""How time and memory grow from 1,000 to 10,000 students, on all cores.
+"""Time and memory for a class of 10,000 on the first thirteen exercises, with everyone really marked.
 
-Run `python benchmarks/scale.py` on Linux. It needs about 6 GB of disk.
+    python benchmarks/scale.py [--students 10000]
+
+Run it on Linux. It needs about 10 GB of disk, and half an hour of processor time. Each command runs on one
+core, so that one process holds all that it needs.
 """
 
+import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import SHEET, Cost, hand_in, machine, make_course, measure, row
+from harness import CHAPTER, SHEET, answer_all, course_of, machine, measure, override_one, row
 
-from blattwerk.files.storage import write_file
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.issue.key import answer_key
 
-SIZES = (1_000, 10_000)
-MAX_RATIO, MAX_MEGABYTES = 11, 500
+MAX_SECONDS, MAX_MEGABYTES = 5, 500
 
 
-def costs(students: int) -> dict[str, Cost]:
-    with TemporaryDirectory() as scratch:
-        root = make_course(Path(scratch), students)
-
-        def run(*arguments: str) -> Cost:
-            return measure(["blattwerk", *arguments], root, "all")
-
-        found = {"`generate`, in the four default formats": run("generate", SHEET)}
-        found["`grade`, with feedback and report"] = run("grade", SHEET, str(hand_in(root)))
-        write_file(root / "overrides" / f"{SHEET}.csv", b"student,variable,points\ns001,q1_bias2,0\n")
-        found["`grade` after one override"] = run("grade", SHEET)
-        found["`generate` with nothing to do"] = run("generate", SHEET)
-        with (root / "roster.csv").open("a", encoding="utf-8") as roster:
-            roster.write("late1,Invented Latecomer,late1@example.org\n")
-        found["`generate` for one more student"] = run("generate", SHEET)
-        found["`generate --print`"] = run("generate", SHEET, "--print")
-        return found
+def steps(root: Path) -> Iterator[tuple[str, list[str], bool]]:
+    """What to run next, and whether it is held to MAX_SECONDS."""
+    generate = ["generate", SHEET, "--format", "ipynb"]
+    yield "`generate` notebooks", generate, False
+    yield "`generate` with nothing to do", generate, False
+    course = Course(root)
+    answer_all(root, answer_key(course, course.sheet(SHEET)))
+    yield "`grade`", ["grade", SHEET, "inbox"], False
+    yield "`grade` with one new file", ["grade", SHEET, "late"], True
+    override_one(root)
+    yield "`grades` after one override", ["grades"], True
 
 
 def main() -> int:
-    small, large = map(costs, SIZES)
-    print(f"{machine()}\n")
-    row("Command", *(f"{size:,} students" for size in SIZES), "Ratio", "Largest process")
-    print("|---|--:|--:|--:|--:|")
-    is_met = True
-    for name, cost in large.items():
-        ratio = cost.seconds / small[name].seconds
-        times = f"{small[name].seconds:.1f} s", f"{cost.seconds:.1f} s"
-        row(name, *times, f"{ratio:.1f}", f"{cost.megabytes:.0f} MB")
-        is_met &= ratio <= MAX_RATIO and cost.megabytes <= MAX_MEGABYTES
-    print(f"\n{'Met' if is_met else 'Missed'}: at most {MAX_RATIO} times as long, and {MAX_MEGABYTES} MB.")
-    return not is_met
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--students", type=int, default=10_000)
+    students, missed = parser.parse_args().students, []
+    print(f"{machine()}; {students:,} students\n")
+    row("Command", "Processor time", "Memory")
+    print("|---|--:|--:|")
+    with TemporaryDirectory() as scratch:
+        root = course_of(Path(scratch), students, CHAPTER)
+        for what, arguments, is_timed in steps(root):
+            cost = measure(["blattwerk", *arguments], root, "one")
+            row(what, f"{cost.processor:,.1f} s", f"{cost.megabytes:.0f} MB")
+            if cost.megabytes > MAX_MEGABYTES or (is_timed and cost.processor > MAX_SECONDS):
+                missed.append(what)
+    print("\nMissed:", "; ".join(missed) or "no target")
+    return bool(missed)
 
 
 if __name__ == "__main__":
