@@ -73,10 +73,13 @@ class Runner:
 def libraries(steps: Sequence[Step]) -> tuple[str, ...]:
     """What to load beforehand. Each set has its own server, so no notebook depends on an earlier one."""
     source = "\n".join(step.source for step in steps if isinstance(step, Run | Call))
-    if re.search("scipy|sklearn|pandas|seaborn", source):
+    if re.search("scipy|sklearn|seaborn", source):
         return SCIENCE
+    tables = ("pandas",) if "pandas" in source else ()
     if re.search(r"matplotlib|pylab|\bplot\(", source):
-        return PLOTS
+        return (*PLOTS, *tables)
+    if tables:
+        return (*ALGEBRA, *tables)
     has_symbols = any(isinstance(step, Take) and step.symbols for step in steps)
     return ALGEBRA if has_symbols or b"sympy" in pickle.dumps(steps) else ()
 
