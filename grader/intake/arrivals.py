@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,7 +25,7 @@ _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:
     """The paths to walk. Each is labelled by its name, and as many folders as tell it from the others."""
-    unnamed = set()
+    unnamed, record = set(), paths.submissions_folder(root, sheet)
     for path in given:
         if not path.exists():
             raise BlattwerkError(f"{path} does not exist.")
@@ -36,14 +37,14 @@ def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dic
         if path.is_relative_to(paths.results_root(root)):
             raise BlattwerkError(f"{path} holds results, not submissions.")
         path = path / sheet if path == paths.release_root(root) else path
-        if path.exists() and not path.is_relative_to(paths.submissions_folder(root, sheet)):
+        if path.exists() and not path.is_relative_to(record):
             unnamed.add(path)
     labels, length = dict[Path, Parts](), 1
     while unnamed := unnamed - labels.keys():
         counts = Counter(path.parts[-length:] for path in unnamed)
         labels |= {path: path.parts[-length:] for path in unnamed if counts[path.parts[-length:]] == 1}
         length += 1
-    return dict(sorted(labels.items()))
+    return dict(sorted(labels.items())) | ({record: ("submissions", sheet)} if record.is_dir() else {})
 
 
 def arrivals(
@@ -57,7 +58,7 @@ def arrivals(
     above = source.relative_to(root) if source.is_relative_to(root) else source
     outer = above.parts[: -len(label)][-_PARENTS:]
     download = Download(sheet, (*label, "site") if source == paths.submissions_folder(root, sheet) else None)
-    for found in walk(source, (*outer, *label), partial(_is_record, root, sheet)):
+    for found in walk(source, (*outer, *label), partial(_without_records, root, sheet)):
         parts = tuple(unicodedata.normalize("NFC", _UNPRINTABLE.sub("?", part[:255])) for part in found.parts)
         if parts[-1] in NOTES and not found.fault:
             try:
@@ -75,12 +76,12 @@ def arrivals(
         yield _dated(copies.keep(file, found.data), origin.time, zone)
 
 
-def _is_record(root: Path, sheet: str, path: Path) -> bool:
-    """Whether this is one of the record's own files, or the record of a sheet."""
-    if path.name == INDEX or COPY_NAME.fullmatch(path.name):
-        return path.is_relative_to(paths.submissions_root(root))
-    is_in_records = path.parent == paths.submissions_root(root)
-    return is_in_records and (path.name == sheet or paths.sheet_file(root, path.name).exists())
+def _without_records(root: Path, sheet: str, folder: Path, names: set[str]) -> set[str]:
+    """A folder's entries without the sheets' records, and within one, without its index and copies."""
+    records = paths.submissions_root(root)
+    if folder == records:
+        return {name for name in names if name != sheet and not paths.sheet_file(root, name).exists()}
+    return set(filterfalse(COPY_NAME.fullmatch, names - {INDEX})) if folder.is_relative_to(records) else names
 
 
 def _is_other_assignment(parts: Parts, origin: Origin, file: Submission, sheet: str) -> bool:

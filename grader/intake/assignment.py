@@ -7,9 +7,9 @@ from pathlib import Path
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.choice import Answered, Team
+from blattwerk.grader.intake.choice import Answered, Choice, Team
 from blattwerk.grader.intake.claims import Claim, Ids, examine
-from blattwerk.grader.intake.dating import settled, with_entered_time
+from blattwerk.grader.intake.dating import settled
 from blattwerk.grader.intake.holdings import Holdings, Submission
 from blattwerk.grader.intake.owners import decided, read_owners
 from blattwerk.grader.intake.settling import chosen_earlier, settle, timed_by_hand
@@ -29,6 +29,14 @@ class Assignment:
     by_hand: dict[str, Submission] = field(default_factory=dict)  # whose time counts for a person's points
     replaced: dict[str, Submission] = field(default_factory=dict, compare=False)  # chosen before this run
 
+    def enter(self, team: Ids, choice: Choice, by_hand: Submission) -> None:
+        if choice.winner:
+            self.chosen |= dict.fromkeys(team, choice.winner.file)
+        elif choice.held:
+            self.held |= dict.fromkeys(team, choice.held)
+        self.resaved += team[:1] if choice.is_resaved else ()
+        self.by_hand |= dict.fromkeys(team, by_hand)
+
 
 def assign(
     holdings: Holdings,
@@ -42,42 +50,43 @@ def assign(
     people = People(students, holdings.participants, teams=sheet.teams)
     files = settled(holdings.submissions)
     about = decided(read_owners(root, sheet.name), files)
-    for at, rows in about.items():
-        files[at] = with_entered_time(files[at], rows, holdings.zone)
-    claims = [examine(file, about.get(at, ()), sheet.name, people, stamps) for at, file in enumerate(files)]
-    teams, has_real_work = defaultdict[Ids, list[Claim]](list), not all(file.from_release for file in files)
-    for claim in claims:
-        is_spare = claim.file.from_release and has_real_work and not (claim.row or claim.fault)
-        if is_spare and answered(claim.file) == set():
-            claim.end("ignored", "It is a blank sheet from release/.")
-        for ids in set(map(people.team, claim.students)) if claim.state != "ignored" or claim.row else ():
-            teams[ids].append(claim)
+    claims = [examine(f, about[at], sheet.name, holdings.zone, people, stamps) for at, f in enumerate(files)]
     mistaken = {c.row for c in claims if c.is_discarded and c.file.content.is_foreign(sheet.name)}
-    result, returned = Assignment(), feedback_times(root, sheet.name)
-    for ids, own in sorted(teams.items()):
+    teams, returned = _by_team(claims, people, answered), feedback_times(root, sheet.name)
+    result = Assignment()
+    for ids, own in teams.items():
         team = Team(sheet, ids, answered)
         choice = settle(team, own, min((returned[id] for id in ids if id in returned), default=None))
-        result.chosen |= dict.fromkeys(ids, choice.winner.file) if choice.winner else {}
-        result.held |= dict.fromkeys(ids, choice.held) if choice.held else {}
-        result.resaved += ids[:1] if choice.is_resaved else ()
-        result.by_hand |= dict.fromkeys(ids, timed_by_hand(team, own, choice.winner, mistaken))
-        old = [claim for claim in own if not (claim.is_notebook and claim.file.run == holdings.run)]
-        if len(old) < len(own) and (earlier := chosen_earlier(team, old)):
+        result.enter(ids, choice, timed_by_hand(team, own, choice.winner, mistaken))
+        old = [claim for claim in own if not claim.is_notebook or claim.file.run != holdings.run]
+        if old != own and (earlier := chosen_earlier(team, old)):
             result.replaced[ids[0]] = earlier
     for own in teams.values():
-        _hold_namesakes([claim for claim in own if claim.is_notebook], people, result)
+        _hold_namesakes(own, people, result)
     result.files = tuple(_account(claim, people) for claim in claims)
     return result
 
 
+def _by_team(claims: list[Claim], people: People, answered: Answered) -> dict[Ids, list[Claim]]:
+    """Each team's claims. Of those that are ignored, only the discarded ones can still matter."""
+    teams, has_work = defaultdict[Ids, list[Claim]](list), not all(c.file.from_release for c in claims)
+    for claim in claims:
+        is_spare = claim.file.from_release and has_work and claim.is_notebook and not claim.row
+        if is_spare and answered(claim.file) == set():
+            claim.end("ignored", "It is a blank sheet from release/.")
+        for ids in set(map(people.team, claim.students)) if claim.state != "ignored" or claim.row else ():
+            teams[ids].append(claim)
+    return dict(sorted(teams.items()))
+
+
 def _hold_namesakes(claims: list[Claim], people: People, result: Assignment) -> None:
     """If two uploaders of one name handed in the same student's notebook, the other is not missing."""
+    claims = [claim for claim in claims if claim.is_notebook]
     keys = {key for claim in claims if (key := claim.file.account)}
     for claim in claims if len(keys) > len({system for system, _ in keys}) else ():
+        reason = f"{claim.file.file} is a namesake's notebook, but may be their upload."
         for id in (id for other in claim.others for id in people.team(other) if id not in result.chosen):
-            result.held.setdefault(
-                id, f"{claim.file.file} is a namesake's notebook, but may be their upload."
-            )
+            result.held.setdefault(id, reason)
 
 
 def _account(claim: Claim, people: People) -> FileResult:

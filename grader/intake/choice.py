@@ -1,9 +1,9 @@
 """Choose which of the notebooks of one student or team is marked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, starmap
 from pathlib import PurePosixPath
 
 from msgspec import structs
@@ -39,25 +39,21 @@ class Team:
     ids: Ids
     answered: Answered
 
-    def choose(self, claims: Sequence[Claim]) -> Choice:
+    def choose(self, claims: list[Claim]) -> Choice:
         """End the claims that lose. Each rule keeps those that it prefers, or all if it prefers none."""
         if len(claims) < 2:
             return Choice(claims[0] if claims else None)
         table, row = paths.label(paths.owners_file, self.sheet.name), max(claim.row for claim in claims)
-        left = _keep(
-            claims, [claim for claim in claims if claim.row == row], f"{table} chooses another file."
-        )
-        left = _keep(left, [claim for claim in left if row or not claim.file.draft], "It is a draft.")
-        if len(left) > MAX_CLAIMS and not row:
+        if row:
+            claims = _keep(claims, [c for c in claims if c.row == row], f"{table} chooses another file.")
+        elif len(claims) > MAX_CLAIMS:
             return Choice(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
-        # Copies with the same cells compete as one, through the first of them.
-        copies = defaultdict[str, list[Claim]](list)
-        for claim in sorted(left, key=self._precedence):
-            copies[claim.file.content.cells].append(claim)
-        versions = {same[0]: same for same in copies.values()}
-        left = self._latest(self._worthwhile(list(versions)), versions) if len(versions) > 1 else [*versions]
-        for first, same in versions.items():
-            for claim in same:
+        else:
+            claims = _keep(claims, [c for c in claims if not c.file.draft], "It is a draft.")
+        versions = self._versions(claims)
+        left = self._latest(self._worthwhile([*versions]), versions) if len(versions) > 1 else [*versions]
+        for first, copies in versions.items():
+            for claim in copies:
                 claim.end(first.state, first.reason)
         if len(left) == 1:
             return self._among_copies(versions[left[0]])
@@ -89,16 +85,20 @@ class Team:
     def _name(self, file: Submission) -> str:
         """Every notebook is handed out under the sheet's name, so that name counts only with its folders."""
         path = PurePosixPath(file.file.casefold())
-        return (
-            file.file.casefold().split("/", 1)[-1] if path.stem == self.sheet.name.casefold() else path.name
-        )
+        return str(path).split("/", 1)[-1] if path.stem == self.sheet.name.casefold() else path.name
 
-    def _precedence(self, claim: Claim) -> tuple[object, ...]:
-        """A sort key: the best evidence first, and then the time that costs least."""
-        file, late = claim.file, self.late(claim.file)
-        time = file.time.timestamp() if file.time else float("inf")
-        cost = bool(late.undecided), -late.kept, time, file.is_flagged_late
-        return -claim.evidence, cost, file.run, file.file, file.hash
+    def _versions(self, claims: list[Claim]) -> dict[Claim, list[Claim]]:
+        """Copies with the same cells compete as one: that with the best evidence, and the cheapest time."""
+
+        def precedence(claim: Claim) -> tuple[object, ...]:
+            file, late = claim.file, self.late(claim.file)
+            cost = bool(late.undecided), -late.kept, not file.time, file.time, file.is_flagged_late
+            return -claim.evidence, cost, file.run, file.file, file.hash
+
+        copies = defaultdict[str, list[Claim]](list)
+        for claim in sorted(claims, key=precedence):
+            copies[claim.file.content.cells].append(claim)
+        return {same[0]: same for same in copies.values()}
 
     def _worthwhile(self, claims: list[Claim]) -> list[Claim]:
         """Neither a blank sheet nor work that is too late to earn anything displaces other work."""
@@ -110,41 +110,34 @@ class Team:
         return _keep(claims, earning, "It came too late to earn points, so an earlier file counts.")
 
     def _latest(self, claims: list[Claim], versions: dict[Claim, list[Claim]]) -> list[Claim]:
-        """Of those with the best evidence the latest stays, and an undated one yields to a dated one.
-
-        One with weaker evidence loses, unless it came later: then it may be meant as a correction.
-        """
+        """Of those with the best evidence the latest stays, and an undated one yields to a dated one."""
         uploads = {claim: _last_uploads(versions[claim]) for claim in claims}
 
         def replaces(a: Claim, b: Claim) -> bool:
             pairs = list(product(uploads[a], uploads[b]))
-            return any(self.is_later(x, y) for x, y in pairs) and not any(
-                self.is_later(y, x) for x, y in pairs
-            )
+            return any(starmap(self.is_later, pairs)) and not any(self.is_later(y, x) for x, y in pairs)
 
         rivals = [claim for claim in claims if claim.evidence == claims[0].evidence]
         left = _keep(rivals, [b for b in rivals if not any(replaces(a, b) for a in rivals)], REPLACED)
         left = _keep(left, [claim for claim in left if uploads[claim][0].time], _UNDATED, "problem")
         best = uploads[left[0]][0]
-        for claim in claims[len(rivals) :]:
-            file = uploads[claim][0]
-            if claim.evidence >= Evidence.STAMP and (
-                _came_after(file, best) or (file.time and not best.time)
-            ):
-                left.append(claim)
-            elif _came_after(best, file) or (not file.time and file.run < best.run):
-                claim.end("superseded", REPLACED)
-            else:
-                claim.end("problem", f"It differs from {best.file}, which is more surely {self}'s own.")
-        return left
+        return left + [c for c in claims[len(rivals) :] if self._may_correct(c, uploads[c][0], best)]
+
+    def _may_correct(self, claim: Claim, file: Submission, best: Submission) -> bool:
+        """A notebook with weaker evidence loses, unless it came later: it may be meant as a correction."""
+        if claim.evidence >= Evidence.STAMP and (_came_after(file, best) or (file.time and not best.time)):
+            return True
+        if _came_after(best, file) or (not file.time and file.run < best.run):
+            claim.end("superseded", REPLACED)
+        else:
+            claim.end("problem", f"It differs from {best.file}, which is more surely {self}'s own.")
+        return False
 
     def _among_copies(self, copies: list[Claim]) -> Choice:
         """The first copy's time counts. Only a later one may have been run, and so hold saved values."""
         first, kept = copies[0], self.late(copies[0].file).kept
         saved = [c for c in copies if c.evidence == first.evidence and c.file.content.has_saved_values]
-        marked = max(
-            saved, key=lambda c: (c.file.time.timestamp() if c.file.time else 0, c.file.run), default=first
-        )
+        marked = max(saved, key=lambda c: (bool(c.file.time), c.file.time, c.file.run), default=first)
         _keep(copies, [marked], f"It has the same cells as {marked.file.file}.")
         own = {name: getattr(marked.file, name) for name in ("file", "hash", "path", "content", "trial")}
         others = [claim.file for claim in copies if self.late(claim.file).kept != kept]
@@ -156,13 +149,11 @@ class Team:
         return Choice(winner, is_resaved=any(self.late(file).kept < kept for file in others))
 
 
-def _keep(
-    claims: Sequence[Claim], wanted: list[Claim], reason: str, state: State = "superseded"
-) -> list[Claim]:
+def _keep(claims: list[Claim], wanted: list[Claim], reason: str, state: State = "superseded") -> list[Claim]:
     """The `wanted` claims, or all if none is wanted. The others are ended."""
     for claim in set(claims).difference(wanted or claims):
         claim.end(state, reason)
-    return wanted or list(claims)
+    return wanted or claims
 
 
 def _last_uploads(copies: list[Claim]) -> list[Submission]:

@@ -1,13 +1,16 @@
 """Say whose a file is, from a person's decision, its uploader, its stamps and its owner tag."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
+from msgspec.structs import replace
+
+from blattwerk.errors import naming
+from blattwerk.files.dates import stored_time
 from blattwerk.grader.intake.holdings import Submission
 from blattwerk.grader.intake.owners import DISCARD, Decision, last
-from blattwerk.grader.platforms.accounts import Participant
 from blattwerk.grader.platforms.people import People
 
 State = Literal["graded", "superseded", "problem", "ignored"]
@@ -56,31 +59,40 @@ class Claim:
 
 
 def examine(
-    file: Submission, rows: Sequence[Decision], sheet: str, people: People, stamps: Mapping[str, Ids]
+    file: Submission, rows: list[Decision], sheet: str, zone: str, people: People, stamps: Mapping[str, Ids]
 ) -> Claim:
-    """Make a file's claim. `rows` are a person's decisions about it."""
-    time_row = max((row.row for row in rows if row.time), default=0)
-    rows = [row for row in rows if row.student]
-    given = [row for row in rows if row.student != DISCARD]
-    claim = _decided(file, given[-1], people) if given else _Signs(file, people, stamps).claim(sheet)
-    if not claim.fault and not (file.trial or file.path.is_file()):
+    """Make a file's claim. `rows` are a person's decisions about it, and win over all else."""
+    owner, dated = last(rows, "student"), last(rows, "time")
+    if dated:
+        with naming(dated.where):
+            time = stored_time(dated.time, zone)
+        file = replace(file, time=time, time_doubt="", time_guessed=False, punctual="")
+    given = last([row for row in rows if row.student != DISCARD], "student")
+    claim = _decided(file, given, people) if given else _Signs(file, people, stamps).claim(sheet)
+    if not claim.fault and file.is_lost:
         fault = f"Its copy in submissions/{sheet} is gone. Give grade the file again."
         claim = Claim(file, claim.students, Evidence.UPLOADER, fault)
-    if claim.fault:
-        is_stray = file.file.lower().endswith(_NO_WORK) and file.content.kind == "other"
-        claim.end("ignored" if is_stray and not (claim.students or file.uploader) else "problem", claim.fault)
-    claim.row, claim.is_discarded = rows[-1].row if rows else 0, last(rows) == DISCARD
-    claim.time_row, listed = time_row, people.listing.rows(file.uploader)
-    if claim.is_discarded:
-        claim.end("ignored", f"Discarded in {rows[-1].where}.")
-    elif listed and not rows and all(_is_removed(file, row) for row in listed):
+    claim.row, claim.time_row = owner.row if owner else 0, dated.row if dated else 0
+    if owner and owner.student == DISCARD:
+        claim.end("ignored", f"Discarded in {owner.where}.")
+        claim.is_discarded = True
+    elif not owner and _is_removed(file, people):
         claim.end("ignored", "The submission was removed in Moodle.")
+    elif claim.fault:
+        claim.end("ignored" if _is_stray(claim) else "problem", claim.fault)
     return claim
 
 
-def _is_removed(file: Submission, row: Participant) -> bool:
+def _is_removed(file: Submission, people: People) -> bool:
     """Whether a worksheet from after the file's time lists no submission."""
-    return row.status == "none" and bool(row.as_of and file.time and row.as_of > file.time)
+    rows, time = people.listing.rows(file.uploader), file.time
+    return bool(rows and time and all(r.status == "none" and r.as_of and r.as_of > time for r in rows))
+
+
+def _is_stray(claim: Claim) -> bool:
+    """Whether a list or note came along that is nobody's work."""
+    is_note = claim.file.file.lower().endswith(_NO_WORK) and claim.file.content.kind == "other"
+    return is_note and not (claim.students or claim.file.uploader)
 
 
 def _decided(file: Submission, decision: Decision, people: People) -> Claim:

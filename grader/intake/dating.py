@@ -8,12 +8,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blattwerk.errors import naming
-from blattwerk.files.dates import stored_time
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.holdings import Holdings, Submission
-from blattwerk.grader.intake.owners import Decision
 from blattwerk.grader.platforms.people import People
 
 
@@ -39,25 +36,14 @@ def settled(files: Sequence[Submission]) -> list[Submission]:
         return bool(guessed) and all(len(times[each.account, each.hash]) > 1 for each in beside)
 
     files = [replace(file, time=None, time_guessed=False) if is_mispaired(file) else file for file in files]
-    sure = sorted(
-        (f for f in files if f.account and f.own_time), key=lambda f: (f.draft, f.time), reverse=True
-    )
-    first = {(file.account, file.hash): file for file in sure}
+    sure = (file for file in files if file.account and file.own_time)
+    first = {(f.account, f.hash): f for f in sorted(sure, key=lambda f: (f.draft, f.time), reverse=True)}
     return [
         replace(original, file=file.file, run=file.run, seen=file.seen, taken=file.taken)
         if not file.own_time and (original := first.get((file.account, file.hash)))
         else file
         for file in files
     ]
-
-
-def with_entered_time(file: Submission, rows: Sequence[Decision], zone: str) -> Submission:
-    """The file with the last time that a person entered for it, which is beyond doubt."""
-    for row in (row for row in rows if row.time):
-        with naming(row.where):
-            time = stored_time(row.time, zone)
-        file = replace(file, time=time, time_doubt="", time_guessed=False, punctual="")
-    return file
 
 
 def with_extensions(sheet: Sheet, holdings: Holdings, students: Sequence[Student]) -> Sheet:

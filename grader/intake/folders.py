@@ -15,7 +15,7 @@ _COURSE = {
 }
 
 
-def walk(top: Path, label: Parts, skip: Callable[[Path], bool]) -> Iterator[Found]:
+def walk(top: Path, label: Parts, wanted: Callable[[Path, set[str]], set[str]]) -> Iterator[Found]:
     """One file at a time, in a fixed order. A platform's notes come first, also from just above `top`."""
     above = enumerate(top.parents[:2], 1)
     notes = [(folder / name, (*label[:-up], name)) for up, folder in above for name in NOTES]
@@ -27,8 +27,8 @@ def walk(top: Path, label: Parts, skip: Callable[[Path], bool]) -> Iterator[Foun
             if path.is_symlink() and path != top:
                 yield Found(parts, fault="is a link, which is not followed")
             elif path.is_dir():
-                names = sorted(_entries(path), key=lambda name: (name not in NOTES, name), reverse=True)
-                pending += [(path / name, (*parts, name)) for name in names if not skip(path / name)]
+                names = sorted(wanted(path, _entries(path)), key=lambda name: (name not in NOTES, name))
+                pending += [(path / name, (*parts, name)) for name in reversed(names)]
             else:
                 yield from _read(path, parts)
         except OSError as error:
@@ -37,7 +37,7 @@ def walk(top: Path, label: Parts, skip: Callable[[Path], bool]) -> Iterator[Foun
 
 def _entries(folder: Path) -> set[str]:
     """The names in a folder, without clutter and without what belongs to Python, nbgrader or a course."""
-    names = {entry.name for entry in folder.iterdir() if not is_clutter(entry.name)}
+    names = {name for name in os.listdir(folder) if not is_clutter(name)}  # noqa: PTH208  # Paths are slow.
     if {"course.toml", "sheets"} <= names:
         names -= _COURSE
     elif {"nbgrader_config.py", "submitted"} <= names:

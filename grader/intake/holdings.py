@@ -68,6 +68,10 @@ class Submission(msgspec.Struct, frozen=True):
         return self.trial() if self.trial else self.path.read_bytes()
 
     @property
+    def is_lost(self) -> bool:
+        return not (self.trial or self.path.is_file())
+
+    @property
     def account(self) -> Key | None:
         return self.uploader.key if self.uploader else None
 

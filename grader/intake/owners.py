@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 from unicodedata import normalize
 
 from blattwerk.errors import BlattwerkError
@@ -85,7 +86,7 @@ def _decision(table: Table, row: int) -> Decision:
 
 
 def decided(decisions: Sequence[Decision], files: Sequence[Submission]) -> dict[int, list[Decision]]:
-    """The rows about each file, by its position. Of several that name an owner or a time, the last counts."""
+    """The rows about each file, by its position."""
     index, about = defaultdict[object, list[int]](list), defaultdict[int, list[Decision]](list)
     for at, file in enumerate(files if decisions else ()):
         parts = file.file.casefold().split("/")
@@ -99,9 +100,9 @@ def decided(decisions: Sequence[Decision], files: Sequence[Submission]) -> dict[
     return about
 
 
-def last(rows: Sequence[Decision]) -> str:
-    """The student whom these rows about one file name in the end, or DISCARD."""
-    return next((row.student for row in reversed(rows) if row.student), "")
+def last(rows: Sequence[Decision], column: Literal["student", "time"]) -> Decision | None:
+    """Of the rows about one file, the last that fills a column counts."""
+    return next((row for row in reversed(rows) if getattr(row, column)), None)
 
 
 def _upload(file: Submission) -> object:
@@ -112,14 +113,16 @@ def _upload(file: Submission) -> object:
 def _meant(row: Decision, files: Sequence[Submission], index: Mapping[object, list[int]]) -> list[int]:
     """The files that a row is about. A whole zip or folder can be discarded or dated, but not given away."""
     name = row.file.casefold().rstrip("/")
+    ending = f"/{name}" if name else ""
     if f"{name}/" in index and not row.hash and row.student in (DISCARD, ""):
         return index[f"{name}/"]
     found = [files[at] for at in index[("hash", row.hash[:_SHORTEST_HASH]) if row.hash else name]]
-    found = [
-        f
-        for f in found
-        if f.hash.startswith(row.hash) and f"/{f.file.casefold()}".endswith(name and f"/{name}")
-    ]
+    found = [f for f in found if f.hash.startswith(row.hash) and f"/{f.file.casefold()}".endswith(ending)]
+    return [at for upload in _one_upload(row, found) for at in index[upload]]
+
+
+def _one_upload(row: Decision, found: list[Submission]) -> set[object]:
+    """Of the files that a row fits, its very name counts first. A name that fits several is an error."""
     found = [file for file in found if file.file == row.file] or found
     names, uploads = sorted({file.file for file in found}), set(map(_upload, found))
     if not found:
@@ -132,4 +135,4 @@ def _meant(row: Decision, files: Sequence[Submission], index: Mapping[object, li
             f"{row.where} fits {len(names)} files, such as '{names[0]}' and '{names[1]}'. "
             "Give the whole name."
         )
-    return [at for upload in uploads for at in index[upload]]
+    return uploads

@@ -1,6 +1,5 @@
 """Decide from all claims of one student or team whether their notebook is marked, or a person is needed."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 
@@ -15,25 +14,14 @@ from blattwerk.grader.marking.lateness import Lateness
 def settle(team: Team, claims: list[Claim], returned: datetime | None) -> Choice:
     """Choose among the notebooks, and weigh the other files. `returned` is when the feedback went out."""
     notebooks = [claim for claim in claims if claim.is_notebook]
-    choice = team.choose(notebooks)
-    if (winner := choice.winner) and returned and _follows_feedback(team, winner, claims, returned):
-        choice = Choice(
-            held=f"{winner.file.file} came after the feedback went out. Give it to {winner.students[0]} "
-            "on the review page, or discard it to keep the earlier work."
-        )
-    reason = choice.held
-    for claim in (claim for claim in claims if claim.fault and not claim.is_discarded):
-        file, winner = claim.file, choice.winner
-        if not winner or (
-            claim.is_sure and not winner.row and _outweighs(team, file, winner.file, notebooks)
-        ):
-            choice = Choice(held=choice.held or f"{file.file}: {claim.fault}")
-        elif claim.is_sure and file.content.is_attachment:
-            claim.end("ignored", claim.fault)
-        elif claim.is_sure and (file.draft or team.is_later(winner.file, file)):
-            claim.end("superseded", claim.fault if file.draft else f"{REPLACED} {claim.fault}")
-    for claim in (claim for claim in notebooks if choice.held and claim.state == "graded"):
-        claim.end("problem", reason or f"It is held back because of {choice.held}")
+    choice = _after_feedback(team, team.choose(notebooks), claims, returned)
+    conflict = choice.held
+    for claim in claims:
+        if claim.fault and not claim.is_discarded and not _yields(team, claim, choice.winner, notebooks):
+            choice = Choice(held=choice.held or f"{claim.file.file}: {claim.fault}")
+    for claim in notebooks:
+        if choice.held and claim.state == "graded":
+            claim.end("problem", conflict or f"It is held back because of {choice.held}")
     return choice
 
 
@@ -43,29 +31,48 @@ def chosen_earlier(team: Team, claims: list[Claim]) -> Submission | None:
     return winner.file if winner else None
 
 
-def _follows_feedback(team: Team, winner: Claim, claims: list[Claim], returned: datetime) -> bool:
+def _after_feedback(team: Team, choice: Choice, claims: list[Claim], returned: datetime | None) -> Choice:
     """Feedback gives answers away, so work that comes after it replaces none without a person."""
+    if not returned or not (winner := choice.winner) or winner.row:
+        return choice
     own = [claim for claim in claims if claim.is_notebook or (claim.is_sure and not claim.is_discarded)]
-    before = [claim for claim in own if not claim.file.taken or claim.file.taken <= returned]
-    if winner.row or len(before) in (0, len(own)):
+    before = [claim for claim in own if (claim.file.taken or returned) <= returned]
+    earlier = chosen_earlier(team, before) if 0 < len(before) < len(own) else winner.file
+    if earlier and earlier.content.cells == winner.file.content.cells:
+        return choice
+    return Choice(
+        held=f"{winner.file.file} came after the feedback went out. Give it to {winner.students[0]} "
+        "on the review page, or discard it to keep the earlier work."
+    )
+
+
+def _yields(team: Team, claim: Claim, winner: Claim | None, notebooks: list[Claim]) -> bool:
+    """Whether a notebook counts despite a file that cannot be marked.
+
+    Only the student's own file can stop it: as their last upload, or beside a blank sheet.
+    """
+    if not winner or not claim.is_sure:
+        return bool(winner)
+    file, others = claim.file, [notebook.file for notebook in notebooks]
+    if not winner.row and (_is_last(team, file, others) or team.answered(winner.file) == set()):
         return False
-    earlier = chosen_earlier(team, before)
-    return not earlier or earlier.content.cells != winner.file.content.cells
+    if file.content.is_attachment:
+        claim.end("ignored", claim.fault)
+    elif file.draft or team.is_later(winner.file, file):
+        claim.end("superseded", claim.fault if file.draft else f"{REPLACED} {claim.fault}")
+    return True
 
 
-def _outweighs(team: Team, file: Submission, chosen: Submission, notebooks: list[Claim]) -> bool:
-    """Whether a file that cannot be marked may be the work: as the last upload, or beside a blank sheet."""
-    others = [claim.file for claim in notebooks]
+def _is_last(team: Team, file: Submission, others: list[Submission]) -> bool:
+    """Whether it was handed in after all `others`, not beside one, and in time to earn something."""
     is_beside = file.content.kind != "damaged" and any(
         other.time == file.time if other.time and file.time else other.seen >= file.run for other in others
     )
-    is_last = not is_beside and not file.draft and all(team.is_later(file, other) for other in others)
-    return bool(is_last and team.late(file).kept) or team.answered(chosen) == set()
+    is_later = not is_beside and not file.draft and all(team.is_later(file, other) for other in others)
+    return is_later and bool(team.late(file).kept)
 
 
-def timed_by_hand(
-    team: Team, claims: list[Claim], winner: Claim | None, mistaken: Collection[int]
-) -> Submission:
+def timed_by_hand(team: Team, claims: list[Claim], winner: Claim | None, mistaken: set[int]) -> Submission:
     """The file whose time counts for points that a person gives, so that late penalties apply.
 
     Files that a `mistaken` row discards came with another sheet's, so the points may be for none of them.
@@ -73,17 +80,21 @@ def timed_by_hand(
     own = [claim for claim in claims if claim.row not in mistaken]
     if winner:
         # Discarding a damaged upload that was marked by hand brings an earlier notebook back.
-        marked = [(claim, team.late(claim.file)) for claim in own if claim.is_discarded and claim.fault]
-        claims = [
-            *(c for c, late in marked if late.undecided or late.kept < team.late(winner.file).kept),
-            winner,
-        ]
+        lates = {claim: team.late(claim.file) for claim in own if claim.is_discarded and claim.fault}
+        claims = [c for c, late in lates.items() if late.undecided or late.kept < team.late(winner.file).kept]
+        claims.append(winner)
     if (len(claims) == 1 and own) or any(claim.time_row for claim in claims):
         return max(claims, key=lambda claim: claim.time_row).file
-    lates = {claim: team.late(claim.file) for claim in claims}
-    if undecided := [claim for claim in claims if lates[claim].undecided]:
-        return undecided[0].file
-    shares = {late.kept for late in (*lates.values(), *([] if own else [Lateness()]))}
-    names = ", ".join(dict.fromkeys(claim.file.file for claim in claims[-5:]))
+    return _agreed_time(team, [claim.file for claim in claims], may_be_none=not own)
+
+
+def _agreed_time(team: Team, files: list[Submission], *, may_be_none: bool) -> Submission:
+    """Any of the files if all cost the same, and else one whose time is in doubt."""
+    shares = {Lateness().kept} if may_be_none else set()
+    for file in files:
+        if (late := team.late(file)).undecided:
+            return file
+        shares.add(late.kept)
+    names = ", ".join(dict.fromkeys(file.file for file in files[-5:]))
     doubt = f"Nothing says which time counts for points given by hand. The files are: {names}."
-    return structs.replace(claims[-1].file, time_doubt=doubt) if len(shares) > 1 else claims[-1].file
+    return structs.replace(files[-1], time_doubt=doubt) if len(shares) > 1 else files[-1]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -36,26 +36,20 @@ class Worksheet:
         self._rows, self.notices = read_rows(read_worksheet(path), zone, due)
         self._name, self._listing = path.name, Listing(self._rows)
 
-    def date_download(self, given: list[Submission], held: Sequence[Submission]) -> list[Submission]:
-        """Of several downloads, the worksheet is about those not dated yet, or else about the newest."""
-        downloads = {download for file in given for download in file.downloads}
-        dated = sorted((f.own_time, d) for f in held if f.own_time for d in f.downloads if d in downloads)
-        meant = downloads - {download for _, download in dated} or {download for _, download in dated[-1:]}
-        places = {at for at, file in enumerate(given) if meant.intersection(file.downloads)}
-        self._check_belongs([file for file in given if file.downloads])
-        return self._date(given, places, held, is_guess=False)
+    def date(self, files: list[Submission], held: list[Submission], *, is_guess: bool) -> list[Submission]:
+        """Those of the `files` that it is about, with their times.
 
-    def date_held(self, files: list[Submission], discarded: Collection[int], sheet: str) -> list[Submission]:
-        """Given alone, it is taken to be about each uploader's newest files, if these have no time."""
-        uploads = {
-            at: file
-            for at, file in enumerate(files)
-            if file.is_from_moodle and at not in discarded and not file.content.is_foreign(sheet)
-        }
-        newest = {file.account: file.run for file in uploads.values()}
-        places = {at for at, file in uploads.items() if not file.time and file.seen >= newest[file.account]}
-        self._check_belongs(uploads.values())
-        return self._date(files, places, files, is_guess=True)
+        That is the download that came with it, or else, as a guess, each uploader's newest undated files.
+        """
+        uploads = [file for file in files if file.is_from_moodle]
+        if uploads and not any(self._listing.rows(file.uploader) for file in uploads):
+            raise BlattwerkError(
+                f"{self._name} lists none of the numbers or groups in the Moodle download. "
+                "Download the grading worksheet of the same assignment."
+            )
+        meant = _newest_undated(uploads) if is_guess else _current_download(uploads, held)
+        dated = (_dated(file, self._listing.rows(file.uploader), is_guess) for file in meant)
+        return list(dated) if meant and self._agrees(meant, held) else []
 
     def merged(self, held: Iterable[Participant], files: Sequence[Submission]) -> tuple[Participant, ...]:
         """Each participant's row from the newest worksheet, in whatever order worksheets are given."""
@@ -72,44 +66,40 @@ class Worksheet:
             )
         return tuple(rows.values())
 
-    def _date(
-        self, files: list[Submission], places: set[int], held: Sequence[Submission], *, is_guess: bool
-    ) -> list[Submission]:
-        """The files, of which those in `places` have their row's time if the worksheet agrees with them."""
-        files = list(files)
-        for at in places if places and self._agrees([files[at] for at in places], held) else ():
-            for row in self._listing.rows(files[at].uploader)[:1]:  # A group's members have one submission.
-                if not (is_guess and row.is_newer(files[at])):
-                    files[at] = replace(
-                        files[at],
-                        time=row.time,
-                        time_doubt=row.time_doubt,
-                        time_guessed=is_guess and bool(row.time),
-                        punctual=row.punctual,
-                        draft=row.status == "draft",
-                    )
-        return files
-
-    def _agrees(self, download: Sequence[Submission], held: Sequence[Submission]) -> bool:
+    def _agrees(self, download: list[Submission], held: list[Submission]) -> bool:
         """Whether the download has files of exactly those who have submitted, apart from what is held."""
-        present = {row.key for file in download for row in self._listing.rows(file.uploader)}
-        covered = present | {r.key for f in held for r in self._listing.rows(f.uploader) if f.time == r.time}
-        extra = [row for row in self._rows if row.key in present and row.status in ("none", "reopened")]
-        absent = [row for row in self._rows if row.key not in covered and row.status == "submitted"]
-        if extra or absent:
-            cause = f"no submission by {_some(extra)}" if extra else f"a submission by {_some(absent)}"
+        present = {row for file in download for row in self._listing.rows(file.uploader)}
+        covered = present | {r for f in held for r in self._listing.rows(f.uploader) if f.time == r.time}
+        extra = [row for row in self._rows if row.status in ("none", "reopened") and row in present]
+        absent = [row for row in self._rows if row.status == "submitted" and row not in covered]
+        if rows := extra or absent:
+            cause = f"{'no' if extra else 'a'} submission by {_some(rows)}"
             self.notices.append(
                 f"{self._name} disagrees with the download: it lists {cause}. Its times are not used. "
                 "Download all submissions and the worksheet again, and give them together."
             )
-        return not (extra or absent)
+        return not rows
 
-    def _check_belongs(self, uploads: Collection[Submission]) -> None:
-        if uploads and not any(self._listing.rows(file.uploader) for file in uploads):
-            raise BlattwerkError(
-                f"{self._name} lists none of the numbers or groups in the Moodle download. "
-                "Download the grading worksheet of the same assignment."
-            )
+
+def _current_download(uploads: list[Submission], held: list[Submission]) -> list[Submission]:
+    """Of several downloads, those that are not dated yet, or else the newest."""
+    downloads = {file.downloads[0] for file in uploads}
+    dated = [d for _, d in sorted((f.own_time, d) for f in held if f.own_time for d in f.downloads)]
+    meant = downloads.difference(dated) or [download for download in dated if download in downloads][-1:]
+    return [file for file in uploads if file.downloads[0] in meant]
+
+
+def _newest_undated(uploads: list[Submission]) -> list[Submission]:
+    newest = {file.account: file.run for file in uploads}
+    return [file for file in uploads if not file.time and file.seen >= newest[file.account]]
+
+
+def _dated(file: Submission, rows: list[Participant], is_guess: bool) -> Submission:
+    if not rows or (is_guess and rows[0].is_newer(file)):
+        return file
+    row = rows[0]  # The members of a group have one submission.
+    file = replace(file, time=row.time, time_doubt=row.time_doubt, time_guessed=is_guess and bool(row.time))
+    return replace(file, punctual=row.punctual, draft=row.status == "draft")
 
 
 def _age(row: Participant) -> tuple[float, ...]:

@@ -35,16 +35,20 @@ def uploader(parts: Sequence[str], at: int) -> Uploader | None:
     """The uploader whom the folder `parts[at]` names."""
     if at + 1 == len(parts) or not (match := _FOLDER.fullmatch(parts[at])):
         return None
-    certain = not _PARENTS.isdisjoint(parts[max(0, at - 2) : at])
-    name = match["name"].replace("_", " ")
-    late = _is_late(parts[at + 1], name)
-    return Uploader("ilias", name, match["login"], match["number"], late, certain=certain)
+    name, parents = match["name"].replace("_", " "), _PARENTS.intersection(parts[max(0, at - 2) : at])
+    late = _is_late(parts[at + 1], name, is_german=parents == {"Abgaben"})
+    return Uploader("ilias", name, match["login"], match["number"], late, certain=bool(parents))
 
 
-def _is_late(file: str, student: str) -> bool:
-    """ILIAS puts words and a dash before a late file's name, in any language. Students put their own name."""
+def _is_late(file: str, student: str, *, is_german: bool) -> bool:
+    """ILIAS puts words and a dash before a late file's name: in German, "Verspätete Abgabe - ".
+
+    In other languages any words count, except for the student's own name.
+    """
     match = _PREFIX.fullmatch(anyascii(file).casefold())
-    return bool(match and set(re.findall(r"[a-z]+", match[1])).isdisjoint(student.casefold().split()))
+    if not match or (is_german and not re.search(r"spae?t|late", match[1])):
+        return False
+    return set(re.findall(r"[a-z]+", match[1])).isdisjoint(student.casefold().split())
 
 
 def _folders(course: Course, template: Path, uploads: Uploads, report: Exported) -> dict[Student, str]:

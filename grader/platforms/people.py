@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -30,15 +31,6 @@ def _orders(words: tuple[str, ...]) -> set[str]:
     return {"".join(words[at:] + words[:at]) for at in range(min(len(words), _MAX_WORDS))}
 
 
-def _keys(student: Student, teams: bool) -> set[tuple[str, str]]:
-    """All that a platform may call a student. Moodle lists several groups with commas between them."""
-    names = [student.name, student.team, *student.team.split(", ")] if teams else [student.name]
-    keys = {("name", key) for name in names for words in _spellings(name) for key in _orders(words)}
-    keys |= {("email", student.email), ("lms", student.lms_id), ("login", student.login)}
-    keys |= {("mailbox", student.email.partition("@")[0])}
-    return {(kind, key.casefold()) for kind, key in keys if key}
-
-
 class People:
     """Indexes over the roster, so that each look-up takes the same time in any size of class."""
 
@@ -49,20 +41,25 @@ class People:
         self._find = id_finder(self.students)
         rows = list(participants)
         self.listing = Listing(rows)
-        self._has_teams = teams
-        members: dict[str, list[str]] = {}
-        for student in students:
-            if teams and student.team:
-                members.setdefault(student.team, []).append(student.id)
+        self._index, members = defaultdict[object, list[str]](list), defaultdict[str, list[str]](list)
+        for s in students:
+            keys = {"email": s.email, "mailbox": s.email.partition("@")[0], "lms": s.lms_id, "login": s.login}
+            for kind, key in keys.items():
+                if key:
+                    self._index[kind, key.casefold()].append(s.id)
+            if teams and s.team:
+                members[s.team].append(s.id)
         self._teams = {student: team for team in map(tuple, members.values()) for student in team}
         self._taken = {(person.system, self._identified(person)) for person in rows}
 
     @cached_property
-    def _index(self) -> dict[tuple[str, str], list[str]]:
-        index: dict[tuple[str, str], list[str]] = {}
-        for student in self.students.values():
-            for key in _keys(student, self._has_teams):
-                index.setdefault(key, []).append(student.id)
+    def _names(self) -> dict[str, set[str]]:
+        """All that a platform may call a student. Moodle lists several groups with commas between them."""
+        index = defaultdict[str, set[str]](set)
+        for s in self.students.values():
+            names = {s.name, s.team, *s.team.split(", ")} if s.id in self._teams else {s.name}
+            for key in (key for name in names for words in _spellings(name) for key in _orders(words)):
+                index[key].add(s.id)
         return index
 
     def team(self, student: str) -> tuple[str, ...]:
@@ -79,8 +76,8 @@ class People:
         return self.with_id(login) or self._with("login", login) or self._with("email", login)
 
     def named(self, name: str) -> tuple[str, ...]:
-        spellings = _spellings(name)
-        return tuple(sorted({found for words in spellings for found in self._with("name", "".join(words))}))
+        keys = {"".join(words) for words in _spellings(name)}
+        return tuple(sorted({found for key in keys for found in self._names.get(key, ())}))
 
     def _identified(self, person: Participant) -> tuple[str, ...]:
         by_id = tuple(dict.fromkeys(found for text in person.ids for found in self._with_login(text)))

@@ -26,11 +26,11 @@ class Ruling:
 
     @property
     def student(self) -> str:
-        return last(self.rows)
+        return row.student if (row := last(self.rows, "student")) else ""
 
     @property
     def time(self) -> str:
-        return next((row.time for row in reversed(self.rows) if row.time), "")
+        return row.time if (row := last(self.rows, "time")) else ""
 
     @property
     def by(self) -> str:

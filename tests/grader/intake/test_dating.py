@@ -185,6 +185,14 @@ def test_other_work_that_comes_after_the_feedback_waits_for_a_person(desk, week,
     assert week((answer, 13)) == expected
 
 
+def test_going_back_to_an_earlier_version_after_the_feedback_waits_for_a_person_too(desk, week):
+    week(("1", 12), ("2", 13))
+    with changing_sent(desk.root, "blatt1") as sent:
+        sent.feedback = {"s001": desk.holdings.submissions[-1].taken}
+    assert week(("1", 12), name="old.zip") == ("2", 0)
+    assert week(("1", 14)) == "held"
+
+
 def test_of_copies_with_the_same_cells_the_one_with_saved_values_is_marked_at_the_first_time(desk, week):
     week(("1", 14))
     saved = desk.notebook("s001", "1").replace(b'"metadata": {}', b'"metadata": {"vnd.blattwerk.saved": 1}')

@@ -71,10 +71,11 @@ def test_a_person_can_enter_the_time_that_canvas_withholds(desk):
         ("typo.ipynb,,s001,", "row 2: no file 'typo.ipynb'"),
         (f"{ERIKA},{'0' * 64},s001,", "with this hash"),
         (f"{ERIKA},,,", "row 2 needs a file and a student"),
+        (f"{ERIKA},,,16.01.2027, 08:30", "row 2: the time is split over two cells"),
         (f"{ERIKA},,,soon", "row 2: 'soon' cannot be read"),
     ],
 )
 def test_a_row_that_is_unclear_is_named(desk, row, message):
-    write(desk, f"file,hash,student,time\n{row}\n")
+    write(desk, f"file,hash,student,time,by\n{row}\n")
     with pytest.raises(BlattwerkError, match=message):
         desk.grade(desk.put("a.zip", {ERIKA: desk.notebook("s001"), MAX: desk.notebook("s002")}))

@@ -16,6 +16,8 @@ import pytest
         ("Abgaben/Mueller_Erika_e_muel2s_99/Verspaetete Abgabe - blatt1.ipynb", True),
         ("Submissions/Mueller_Erika_e_muel2s_99/En retard - blatt1.ipynb", True),
         ("Abgaben/Mueller_Erika_e_muel2s_99/Blatt 1 - Loesung.ipynb", False),
+        ("Abgaben/Mueller_Erika_e_muel2s_99/Loesung - Kopie.ipynb", False),
+        ("Submissions/Mueller_Erika_e_muel2s_99/Erika - blatt1.ipynb", False),
         ("Abgaben/Mueller_Erika_e_muel2s_99/Erika Mueller - blatt1.ipynb", False),
     ],
 )

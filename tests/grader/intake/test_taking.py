@@ -1,6 +1,7 @@
 import hashlib
 import os
 import pickle
+import tempfile
 
 import pytest
 
@@ -40,6 +41,15 @@ def test_the_same_files_again_change_nothing_and_are_not_parsed(desk, monkeypatc
 def test_a_dry_run_can_be_graded_and_writes_nothing(desk):
     assert desk.answers(desk.grade(desk.put("a", desk.notebook("s001")), dry_run=True)) == {"s001": "4"}
     assert not list(desk.root.iterdir())
+
+
+def test_a_dry_run_has_no_temporary_file_with_a_name_and_reaches_other_processes(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary := tmp_path / "temporary"))
+    temporary.mkdir()
+    files = {"a": desk.notebook("s001"), "b": desk.notebook("s002")}
+    held = desk.take(desk.put("in.zip", files), dry_run=True).submissions
+    assert os.name != "posix" or not list(temporary.iterdir())
+    assert [pickle.loads(pickle.dumps(file)).read() for file in held[::-1]] == [files["b"], files["a"]]
 
 
 def test_a_crash_loses_nothing_and_the_next_run_finishes_the_job(desk):
