@@ -89,6 +89,11 @@ class _Builder:
         return node
 
     def sum(self, first: Node, *rest: Any) -> Node:
+        """2,5*10-3 may be a power of ten whose raised exponent was lost in copying."""
+        match operands(first, "mul"), rest:
+            case (factor, Number(text="10") as ten), ("-", Number() as size):
+                if size.text.isdigit() and self.forks.other("power of ten"):
+                    return operation("mul", factor, operation("pow", ten, operation("neg", size)))
         terms = [self.sign(sign, term) for sign, term in zip(rest[::2], rest[1::2], strict=True)]
         return operation("add", first, *terms) if terms else first
 
@@ -110,7 +115,12 @@ class _Builder:
         return _product(factors)
 
     def divided(self, above: Node, below: Node) -> Node:
-        """In x^1/2 and x^3/2 the fraction may be meant as the exponent."""
+        """The fraction may be meant as the exponent in x^1/2, and as the argument in sin π/2 and √1/2."""
+        if id(above) in self.unbracketed and isinstance(below, Number):
+            _, head, argument = self.unbracketed[id(above)]
+            is_clear = head.function in ("sqrt", "cbrt") and argument != integer(1)  # √3/2
+            if not is_clear and self.forks.other("argument"):
+                return self.apply(head, operation("div", argument, below))
         match operands(above, "pow"):
             case (base, exponent) if _may_be_root(exponent, below) and self.forks.other("root"):
                 return operation("pow", base, operation("div", exponent, below))
