@@ -18,7 +18,8 @@ from harness import machine, make_course
 
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.model.drawing import Draw, Drawer
-from blattwerk.generator.release.generating import Done, Job, _Writer, generate
+from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.writing import Done, Job, Writer
 from blattwerk.workers import tune_process
 
 STUDENTS, DRAWN, WRITTEN, MAX_MEGABYTES = 10_000, 100, 32, 500
@@ -30,7 +31,7 @@ def peak() -> int:
 
 def main() -> int:
     tune_process()
-    write, seen = _Writer.__call__, list[Done]()
+    write, seen = Writer.__call__, list[Done]()
     draw, drawn = Drawer.draw, dict[str, deque[Draw]]()
 
     def draw_some(drawer: Drawer, *arguments: Any) -> Draw:
@@ -38,7 +39,7 @@ def main() -> int:
         own.append(draw(drawer, *arguments) if len(own) < DRAWN else own.popleft())
         return own[-1]
 
-    def write_some(writer: _Writer, jobs: Sequence[Job]) -> Iterator[Done]:
+    def write_some(writer: Writer, jobs: Sequence[Job]) -> Iterator[Done]:
         if len(seen) < WRITTEN or len(seen) + len(jobs) > STUDENTS - WRITTEN:
             done = list(write(writer, jobs))
             print(f"After {len(seen) + len(jobs):,} students: {peak()} MB", flush=True)
@@ -51,7 +52,7 @@ def main() -> int:
     with (
         TemporaryDirectory() as name,
         patch.object(Drawer, "draw", draw_some),
-        patch.object(_Writer, "__call__", write_some),
+        patch.object(Writer, "__call__", write_some),
     ):
         course = Course(make_course(Path(name), STUDENTS))
         generate(course, course.sheet("kapitel"), workers=1)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.release.generating import render
 from blattwerk.generator.release.manifest import FORMATS
+from blattwerk.generator.release.writing import render
 from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.languages import Language

@@ -101,7 +101,8 @@ def preview(
     from blattwerk.files.storage import write_file
     from blattwerk.generator.issue.item import Item
     from blattwerk.generator.model.drawing import Drawer
-    from blattwerk.generator.release.generating import parse_formats, render
+    from blattwerk.generator.release.generating import parse_formats
+    from blattwerk.generator.release.writing import render
     from blattwerk.generator.render.composing import Heading, check_markup, compose
     from blattwerk.generator.render.formats import Renderer
 

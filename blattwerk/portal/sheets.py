@@ -14,7 +14,7 @@ from blattwerk.files.storage import files_below, versions
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.generator.issue.layout import Layout
-from blattwerk.generator.release.generating import render
+from blattwerk.generator.release.writing import render
 from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer

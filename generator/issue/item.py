@@ -44,7 +44,13 @@ class Item:
 
     def kind(self, part: Part, language: str) -> Kind:
         """The part's kind, ready to read this student's answers."""
-        return self.variant.kind(part).worded(partial(self.option, language, part), language)
+        if (key := (part.name, language)) not in self._kinds:
+            self._kinds[key] = self.variant.kind(part).worded(partial(self.option, language, part), language)
+        return self._kinds[key]
+
+    @cached_property
+    def _kinds(self) -> dict[tuple[str, str], Kind]:
+        return {}
 
     def truth(self, part: Part) -> str:
         """What earns full marks when it is typed as the answer. Free text has no such thing."""

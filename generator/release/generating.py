@@ -1,42 +1,33 @@
 """`generate`: issue variants, and write every student's sheet and solution."""
 
-import gc
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, cast
 
 import msgspec
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
-from blattwerk.files.storage import fingerprint, write_file
+from blattwerk.files.storage import fingerprint
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.issuing import issue
-from blattwerk.generator.issue.item import Item, sheet_files
+from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import Layout, check_pools
-from blattwerk.generator.issue.record import Issued, IssuedEntry, Record, write_issued
+from blattwerk.generator.issue.record import Issued, write_issued
 from blattwerk.generator.issue.teams import as_issued
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.library import code_folders
-from blattwerk.generator.release.manifest import FORMATS, Files, Manifest
+from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.generator.release.print_files import Printed, update_print_files
-from blattwerk.generator.render.composing import Heading, check_markup, compose
-from blattwerk.generator.render.document import Document
-from blattwerk.generator.render.formats import Format, Renderer
-from blattwerk.generator.render.markup import MarkupError, check_markdown
-from blattwerk.generator.render.notebook import NotebookWriter
+from blattwerk.generator.release.writing import Job, open_writer
+from blattwerk.generator.render.composing import check_markup
+from blattwerk.generator.render.markup import check_markdown
 from blattwerk.workers import Progress, silent, spread_batches
 
 DEFAULT_FORMATS = FORMATS[:4]
-TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
-
-Job = tuple[Student, Record, tuple[str, ...]]
-Done = tuple[dict[str, Files], list[str]]  # the files by format, and the formats that leave the name out
 
 
 @dataclass(frozen=True)
@@ -52,21 +43,6 @@ def parse_formats(text: str) -> tuple[str, ...]:
         if name not in FORMATS:
             raise BlattwerkError(f"There is no format '{name}'. {suggest(name, FORMATS)}")
     return names
-
-
-def render(renderer: Renderer, document: Document, items: Sequence[Item], format: str) -> dict[str, bytes]:
-    """One format of one document, with the figures that belong beside it, by file name."""
-    beside = sheet_files(items, solved=document.solved)
-    if (own := f"{document.sheet}.{format}").lower() in map(str.lower, beside):
-        raise BlattwerkError(f"An exercise hands out a file {own}, which is the sheet's own name. Rename it.")
-    if format == "ipynb":
-        return {own: NotebookWriter(renderer.templates, document).write(items)} | beside
-    try:
-        return renderer.files(document, cast(Format, format)) | beside
-    except MarkupError:
-        for item in items:
-            check_markup(item, document.language)
-        raise
 
 
 def generate(
@@ -98,7 +74,7 @@ def generate(
         manifest.keep_only({student.id for student in roster})
         others = manifest.formats() - {*formats}
         jobs = list(_jobs(manifest, issued, roster, formats, inputs))
-        writer = partial(_writer, course, sheet, issued.entries, boxes)
+        writer = partial(open_writer, course, sheet, issued.entries, boxes)
         results = spread_batches(writer, jobs, "Writing sheets", workers, progress)
         for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
             manifest.students[student.id].formats |= files
@@ -185,44 +161,3 @@ def _shared_inputs(course: Course, sheet: Sheet, issued: Issued) -> bytes:
         course.settings.language,
     )
     return hashlib.sha256(repr((code, exercises, shown, issued.entries)).encode()).digest()
-
-
-@dataclass(frozen=True)
-class _Writer:
-    course: Course
-    sheet: Sheet
-    layout: Layout
-    renderer: Renderer
-
-    def __call__(self, jobs: Sequence[Job]) -> Iterator[Done]:
-        """Write some students' files, all PDFs last.
-
-        Typst reuses the layouts of its last ten runs, and converting a figure for another format is a run.
-        """
-        gc.collect(1)  # The last batch's items refer to themselves, and Python would let thousands pile up.
-        begun = []
-        for student, record, formats in jobs:
-            items, heading = self.layout.items(record), Heading.of(self.course, self.sheet, student)
-            documents = [compose(heading, items, solved=solved) for solved in (False, True)]
-            written = {each: self._write(documents, items, each) for each in formats if each != "pdf"}
-            begun.append((documents, items, formats, written))
-        for documents, items, formats, written in begun:
-            if "pdf" in formats:
-                written["pdf"] = self._write(documents, items, "pdf")
-            typeset = (each for each in TYPESET if each in formats)
-            yield written, [each for each in typeset if self.renderer.unprintable(documents[0], each)]
-
-    def _write(self, documents: Sequence[Document], items: Sequence[Item], format: str) -> Files:
-        written = {}
-        for document in documents:
-            folder = paths.solutions_folder if document.solved else paths.release_folder
-            for name, data in render(self.renderer, document, items, format).items():
-                path = f"{paths.label(folder, document.sheet)}/{document.student}/{name}"
-                write_file(self.course.root / path, data)
-                written[path] = len(data)
-        return written
-
-
-@contextmanager
-def _writer(course: Course, sheet: Sheet, entries: dict[str, IssuedEntry], boxes: bool) -> Iterator[_Writer]:
-    yield _Writer(course, sheet, Layout(course.library, sheet, entries), Renderer(course.templates, boxes))

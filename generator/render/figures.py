@@ -1,20 +1,12 @@
 """Drawing an exercise's figures as SVG, with a cache on disk."""
 
-import functools
 import hashlib
-import io
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from blattwerk.files.storage import write_file
 from blattwerk.generator.model.attachments import is_picture, picture_svg
 from blattwerk.generator.model.definition import blame
 from blattwerk.generator.model.variant import Variant
-
-if TYPE_CHECKING:
-    from matplotlib.backend_bases import RendererBase
-    from matplotlib.figure import Figure
-    from matplotlib.transforms import Bbox
 
 STYLE = {
     "svg.hashsalt": "blattwerk",
@@ -43,53 +35,15 @@ def figure_svg(variant: Variant, name: str, language: str, cache: Path | None = 
         if path.is_file():
             return path.read_bytes()
 
-    import matplotlib.style
-    from matplotlib.figure import Figure
+    from blattwerk.generator.render.plotting import new_figure, to_svg
 
-    with matplotlib.style.context(["default", STYLE]), blame(definition.file, definition.line):
-        figure = Figure(figsize=(4.8, 3))
+    with blame(definition.file, definition.line), new_figure(STYLE) as figure:
         definition.apply({**values, definition.arguments[0]: figure})
         if not (figure.axes or figure.artists or figure.texts or figure.images):
             raise definition.error(
                 f"the figure is empty. Draw on `{definition.arguments[0]}`, not with pyplot."
             )
-        if values["language"] == "de":
-            _use_decimal_commas(figure)
-        buffer = io.BytesIO()
-        figure.savefig(
-            buffer, format="svg", bbox_inches=_bounds(figure), metadata={"Date": None, "Creator": None}
-        )
+        svg = to_svg(figure, decimal_commas=values["language"] == "de")
     if cache:
-        write_file(path, buffer.getvalue(), racing=True)
-    return buffer.getvalue()
-
-
-def _bounds(figure: "Figure") -> "Bbox | str":
-    """The box around all that is drawn. Matplotlib's "tight" draws the figure once more to find it."""
-    is_plain = all(axes.name == "rectilinear" and not axes.tables for axes in figure.axes)
-    if figure.get_layout_engine() or not is_plain:
-        return "tight"  # These find their places only as they are drawn.
-    dpi = figure.dpi
-    figure.set_dpi(72)  # an SVG's
-    bounds = figure.get_tightbbox(_ruler()).padded(0.1)
-    figure.set_dpi(dpi)
-    return bounds
-
-
-@functools.cache
-def _ruler() -> "RendererBase":
-    """Measures text, and remembers the sizes."""
-    from matplotlib.backends.backend_svg import RendererSVG
-
-    return RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
-
-
-def _use_decimal_commas(figure: "Figure") -> None:
-    from matplotlib.ticker import ScalarFormatter
-
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        if isinstance(axis.get_major_formatter(), ScalarFormatter):
-            axis.set_major_formatter(lambda value, _: f"{round(value, 9) + 0:g}".translate(_GERMAN))
-
-
-_GERMAN = str.maketrans(".-", ",−")
+        write_file(path, svg, racing=True)
+    return svg

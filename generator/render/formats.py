@@ -67,7 +67,14 @@ class Renderer:
                 }
                 return {name: source.encode(), **figures}
             case "pdf":
-                return {name: self._typesetter.compile(self._style(document) + self._pages(document))}
+                return {name: self.typeset(self.typst_source(document))}
+
+    def typst_source(self, document: Document) -> str:
+        """What `typeset` makes the PDF from."""
+        return self._style(document) + self._pages(document)
+
+    def typeset(self, source: str) -> bytes:
+        return self._typesetter.compile(source)
 
     def unprintable(self, document: Document, format: Literal["pdf", "tex"] = "pdf") -> bool:
         """Whether no font covers the name, so that this format shows the id alone."""

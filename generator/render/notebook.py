@@ -37,12 +37,14 @@ class NotebookWriter:
     def write(self, items: Sequence[Item]) -> bytes:
         document = self.document
         cells = [self.markdown("heading", "heading", tag=self.tag), self.setup(items)]
+        parts = []
         for item, task in zip(items, document.tasks, strict=True):
-            cells += self._task(item, task)
+            public = [self._public(item, part) for part in item.parts]
+            cells += self._task(item, task, public)
+            parts += public
         cells.append(cell(document.sheet, "summary", "code", f"check_all()  # {self.texts['summary']}"))
         stamps = [item.variant.stamp for item in items]
         owner = {"format": FORMAT, "sheet": document.sheet, "student": document.student, "stamps": stamps}
-        parts = [self._public(item, part) for item in items for part in item.parts]
         return dump(cells, blattwerk=owner | {"language": document.language, "parts": parts})
 
     def _public(self, item: Item, part: Part) -> dict[str, Any]:
@@ -56,7 +58,7 @@ class NotebookWriter:
 
     def markdown(self, role: str, template: str, **context: Any) -> Cell:
         source, attachments = self.fill(f"{template}.md", **context), {}
-        for _, file in IMAGE.findall(source) if self.document.figures else ():
+        for _, file in IMAGE.findall(source) if "![" in source and self.document.figures else ():
             # JupyterLab shows no SVG attachments.
             name = file.removesuffix(".svg") + ".png"
             attachments[name] = {"image/png": _png(self.document.figures[file])}
@@ -69,7 +71,7 @@ class NotebookWriter:
             f"notebook/{template}.j2", document=self.document, texts=self.texts, **context
         )
 
-    def _task(self, item: Item, task: Task) -> Iterator[Cell]:
+    def _task(self, item: Item, task: Task, public: Sequence[dict[str, Any]]) -> Iterator[Cell]:
         sheet = self.document.sheet
         yield self.markdown(f"task-{item.number}", "task", task=task)
         if files := unpacking([item]):
@@ -79,13 +81,13 @@ class NotebookWriter:
             "data.py", task=task, tag=f"{self.tag} / {item.variant.stamp}", bindings=bindings(item)
         )
         yield cell(sheet, f"data-{item.number}", "code", data)
-        for part, question in zip(item.parts, task.questions, strict=True):
+        for part, question, described in zip(item.parts, task.questions, public, strict=True):
             variable = question.variable
             asked = self.markdown(
                 f"question-{variable}", "question", question=question, hint=self.hint(item, part)
             )
             # Some editors drop the notebook's own metadata, so each question has a copy of its part's.
-            copy = {"sheet": sheet, "language": self.document.language, "parts": [self._public(item, part)]}
+            copy = {"sheet": sheet, "language": self.document.language, "parts": [described]}
             yield asked | {"metadata": {"blattwerk": copy}}
             source = item.filled(part) if self.document.solved else item.starter(part, self.document.language)
             yield cell(

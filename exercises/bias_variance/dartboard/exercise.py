@@ -22,21 +22,24 @@ def draw(rng: Rng) -> dict[str, object]:
 
 @exercise.figure
 def boards(figure: Any, kinds: tuple[str, ...], scatter: Number) -> None:
+    from matplotlib.lines import Line2D
+
+    def mark(places: Any, **look: Any) -> None:  # Without axes, which take longest to make.
+        figure.add_artist(Line2D(np.real(places), np.imag(places), linestyle="", transform=inches, **look))
+
     random = np.random.RandomState(int(scatter))  # NumPy keeps this generator's stream as it is.
     figure.set_size_inches(6, 1.7)
-    axes = figure.add_axes((0, 0, 1, 1), aspect="equal", xlim=(1.3, 11.2), ylim=(-1.55, 1.25))
-    axes.set_axis_off()
-    middles, clouds = 2.5 * np.arange(1, len(kinds) + 1), []
+    inches, middles, throws = figure.dpi_scale_trans, 0.73 + 0.94j + 1.5 * np.arange(len(kinds)), []
     for letter, middle, kind in zip("ABCD", middles, kinds, strict=False):
         turns = np.exp(2j * np.pi * (np.arange(14) + random.rand(14)) / 14)
         cloud = turns * np.sqrt(random.permutation(np.linspace(0.1, 1, 14)))
-        cloud = (cloud - cloud.mean()) * (0.5 if kind in ("variance", "both") else 0.14)
-        clouds += list(cloud + middle + (0.7 * random.choice(turns) if kind in ("bias", "both") else 0))
-        axes.text(middle, -1.45, letter, horizontalalignment="center")
+        cloud = (cloud - cloud.mean()) * (0.3 if kind in ("variance", "both") else 0.085)
+        throws += list(cloud + middle + (0.42 * random.choice(turns) if kind in ("bias", "both") else 0))
+        figure.text(middle.real, 0.06, letter, horizontalalignment="center", transform=inches)
     for diameter in (32, 64, 96):  # in points
-        axes.plot(middles, 0 * middles, "o", markersize=diameter, color="0.6", fillstyle="none", mew=0.7)
-    axes.plot(middles, 0 * middles, "+", color="0.45", markersize=22)
-    axes.plot(np.real(clouds), np.imag(clouds), "ko", markersize=2.5)
+        mark(middles, marker="o", markersize=diameter, color="0.6", fillstyle="none", markeredgewidth=0.7)
+    mark(middles, marker="+", markersize=22, color="0.45")
+    mark(throws, marker="o", markersize=2.5, color="k")
 
 
 @exercise.choice(points=1, options=BOARDS, several=True, shuffle=False, listed=False)

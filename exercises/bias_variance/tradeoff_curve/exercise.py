@@ -28,7 +28,7 @@ def errors(figure: Any, a: Number, b: Number, sigma2: Number, curves: tuple[str,
     heights = [bias2, variance, noise, bias2 + variance + noise, bias2 + noise * (1 - t / 2)]
     axes = figure.add_subplot(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="$t$")
     for letter, curve, style in zip("ABCDE", curves, ["-", "--", ":", "-.", (0, (9, 2))], strict=True):
-        axes.plot(t, height := heights[CURVES.index(curve)], color="k", linestyle=style)
+        axes.plot(t, height := heights[CURVES.index(curve)], color="k", linestyle=style, clip_on=False)
         axes.text(1.02, height[-1], letter, verticalalignment="center")
     axes.set(ylim=(0, None), ylabel="Fehler" if language == "de" else "Error")
 

@@ -4,14 +4,15 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from blattwerk.generator.render.markup.errors import MarkupError
+from blattwerk.generator.render.markup.typst_maths import string
 
 if TYPE_CHECKING:
     import typst
 
-_PAGE = b"""
+_PAGE = """
 #set document(date: none)
 #set page(width: auto, height: auto, margin: 0pt, fill: white)
-#image(bytes(sys.inputs.svg), format: "svg")
+#image(bytes({}), format: "svg")
 """
 
 
@@ -35,15 +36,9 @@ def _convert(svg: bytes, format: Literal["png", "pdf"]) -> bytes:
     import typst
 
     try:
+        source = _PAGE.format(string(svg.decode())).encode()
         # LaTeX includes PDF 1.5 without a warning.
-        picture = _compiler().compile(
-            _PAGE,
-            format=format,
-            ppi=120,
-            sys_inputs={"svg": svg.decode()},
-            pdf_standards="1.5",
-            pdf_tags=False,
-        )
+        picture = _compiler().compile(source, format=format, ppi=120, pdf_standards="1.5", pdf_tags=False)
     except (typst.TypstError, UnicodeDecodeError) as error:
         raise MarkupError(f"A figure is not valid SVG: {error}") from error
     assert isinstance(picture, bytes)

@@ -53,21 +53,18 @@ def escape_typst(text: str) -> str:
 
 
 def _write(nodes: Sequence[Node], figures: Figures) -> str:
-    parts = [_node(node, figures) for node in nodes]
-    for i, node in enumerate(nodes[1:], 1):
-        if node.kind == "text" and nodes[i - 1].kind == "display":
-            parts[i] = escape_typst(node.text.lstrip())
+    parts, before = [], ""
+    for node in nodes:
+        if node.kind == "text":
+            parts.append(escape_typst(node.text.lstrip() if before == "display" else node.text))
+        else:
+            parts.append(_container(node, figures) if node.kind in _CONTAINERS else _leaf(node, figures))
+        before = node.kind
     return "".join(parts)
-
-
-def _node(node: Node, figures: Figures) -> str:
-    return _container(node, figures) if node.kind in _CONTAINERS else _leaf(node, figures)
 
 
 def _leaf(node: Node, figures: Figures) -> str:
     match node.kind:
-        case "text":
-            return escape_typst(node.text)
         case "maths" | "display":
             return typst_maths(node.text, node.kind == "display")
         case "code":

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 from blattwerk.generator.render.markup.maths import is_long, refusal, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
+from blattwerk.generator.render.markup.parsing import Node, may_overflow
 from blattwerk.generator.render.markup.widths import ROOM, formula_width
 
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
@@ -28,7 +29,6 @@ _ATTRIBUTES = {
     "mtable": {"displaystyle", "scriptlevel", "border-left", "border-top", "border-bottom"},
     "mtd": {"text-align", "justify-items", "padding-left", "padding-right", "border-right", "border-top"},
 }
-_ALWAYS_FITS = 30  # characters of LaTeX
 _MAY_BREAK = "may-break"  # our own attribute, on the operators of a long inline formula
 _INVISIBLE = "\u2061\u2062\u2063\ufe00"
 _STRETCHED = {("mover", "\u0332"): "overline", ("munder", "\u0332"): "underline"}
@@ -61,11 +61,12 @@ def typst_maths(latex: str, display: bool) -> str:
         # Typst lets a formula stick out of its line by most of the leading, so matrices would touch.
         code = f'{{set text(top-edge:"bounds",bottom-edge:"bounds");${body}$}}'
     else:
-        code = f"${body}$" if may_break else f"box(${body}$)"
+        has_spaces = " " in body or "#h(" in body  # at which a line might break
+        code = f"box(${body}$)" if has_spaces and not may_break else f"${body}$"
     # Typst remembers what `eval` made of a string, and no name of a course's style can reach into it.
     formula = f"eval({string(code)})"
-    may_overflow = display and len(latex) > _ALWAYS_FITS and formula_width(root) > ROOM
-    return f"#block(width: 100%, fitted({formula}));" if may_overflow else f"#{formula};"
+    is_wide = display and may_overflow(Node("display", latex)) and formula_width(root) > ROOM
+    return f"#block(width: 100%, fitted({formula}));" if is_wide else f"#{formula};"
 
 
 def _prepare(root: Element, may_break: bool) -> None:

@@ -5,7 +5,8 @@ import matplotlib.style
 import pytest
 from matplotlib.figure import Figure
 
-from blattwerk.generator.render.figures import STYLE, _bounds
+from blattwerk.generator.render.figures import STYLE
+from blattwerk.generator.render.plotting import _bounds
 
 ADDITIONS = {
     "labels": lambda figure, axes: axes.set(xlabel=r"$\sum_i x_i^2$", ylabel="Fehler", title="Titel"),
