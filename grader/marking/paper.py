@@ -55,6 +55,9 @@ class Source(Protocol):
     def mentions(self, number: int) -> bool:
         """Whether it has a place for the exercise of this number."""
 
+    def names(self, variable: str) -> bool:
+        """Whether it has a place for this answer."""
+
     def answers(self, items: Sequence[Item]) -> Mapping[str, Sequence[Answer]]:
         """Every copy of every answer, by variable."""
 
@@ -87,7 +90,17 @@ def mark_source(
                 marks[variable] = Mark("review", answer=(answers.get(variable) or [Answer()])[-1], note=doubt)
         else:
             marks |= mark_item(item, answers, layout.sheet.credit, language, overrides)
+            for variable in _unseen(item, source):
+                if marks[variable].verdict == "blank":
+                    marks[variable] = Mark("review", note=Note("marking", "other_parts"))
     return Paper(items, marks)
+
+
+def _unseen(item: Item, source: Source) -> list[str]:
+    """The variables that the work lacks, if it has that of a part that has gone, perhaps by a rename."""
+    current = {item.variables[part.name] for part in item.parts}
+    is_older = any(map(source.names, set(item.variables.values()) - current))
+    return [variable for variable in current if is_older and not source.names(variable)]
 
 
 def _variant_seen(

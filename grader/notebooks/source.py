@@ -1,5 +1,6 @@
 """A submitted notebook as a source of answers."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,9 @@ class NotebookSource:
 
     def mentions(self, number: int) -> bool:
         return any(variable_name(number, "") in cell.source for cell in self.notebook.cells)
+
+    def names(self, variable: str) -> bool:
+        return any(re.search(rf"\b{re.escape(variable)}\b", cell.source) for cell in self.notebook.cells)
 
     def answers(self, items: Sequence[Item]) -> dict[str, list[Answer]]:
         return read_answers(self.notebook, self.sheet, items, self.run, self.always_run)

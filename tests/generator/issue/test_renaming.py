@@ -107,3 +107,14 @@ def test_a_rename_that_fits_nothing_changes_nothing(school, text):
     with pytest.raises(BlattwerkError, match="--rename"):
         school.generate(renames=parse_renames([text]))
     assert (school.root / "issued/b.json").read_bytes() == before
+
+
+def test_a_rename_that_version_0_1_took_in_gives_no_zero_to_a_notebook_with_the_old_name(school):
+    edit(school, "product", "other")
+    record = school.root / "issued/b.json"
+    record.write_text(record.read_text().replace('"product":', '"other": "q1_other", "product":'))
+    school.generate()
+    school.hand_in(school.notebook("s2"), "blank.ipynb")
+    students = school.grade().results.students
+    assert (students["s1"].status, students["s1"].parts["q1_other"].verdict) == ("review", "review")
+    assert (students["s2"].status, students["s2"].points) == ("graded", 0)
