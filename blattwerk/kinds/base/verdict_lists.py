@@ -23,14 +23,20 @@ _ENTRY = re.compile(
 
 def held_options(text: str, keys: Sequence[str]) -> frozenset[str] | None:
     """The options that such a list calls true. None for any other text, or if it calls none true."""
-    if len(text) > MAX_CHARACTERS or DOUBT.search(text):
-        return None
-    text = _BOX.sub(lambda box: f"{box[2]} {box[1].strip() or '☐'}", _REMARK.sub("", text)).rstrip(" .\n")
-    entries, options = list(_ENTRY.finditer(text)), dict(lettered(keys))
-    letters = {entry["letter"] for entry in entries}
-    is_list = "".join(entry[0] for entry in entries) == text and 1 < len(letters) == len(entries)
-    if not is_list or not letters <= options.keys():
+    entries, options = _entries(text), dict(lettered(keys))
+    if not all(entry["letter"] in options for entry in entries):
         return None
     # A cross ticks an option, unless other options have a tick.
     held = [entry for entry in entries if entry["yes"]] or [entry for entry in entries if entry["cross"]]
     return frozenset(options[entry["letter"]] for entry in held) or None
+
+
+def _entries(text: str) -> list[re.Match[str]]:
+    """The entries, if the text is nothing but two or more of them, each with a letter of its own."""
+    if len(text) > MAX_CHARACTERS or DOUBT.search(text):
+        return []
+    text = _BOX.sub(lambda box: f"{box[2]} {box[1].strip() or '☐'}", _REMARK.sub("", text)).rstrip(" .\n")
+    entries = list(_ENTRY.finditer(text))
+    letters = {entry["letter"] for entry in entries}
+    is_list = "".join(entry[0] for entry in entries) == text and 1 < len(letters) == len(entries)
+    return entries if is_list else []
