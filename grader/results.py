@@ -75,6 +75,13 @@ class StudentResult(Struct, omit_defaults=True):
         """The most that can be earned, with the bonus exercises."""
         return round(self.max_points + sum(p.max_points for p in self.parts.values() if p.bonus), 6)
 
+    @property
+    def settled(self) -> dict[str, PartResult]:
+        """The parts that wait for nobody."""
+        if self.status == "graded":
+            return self.parts
+        return {name: part for name, part in self.parts.items() if not part.needs_a_person}
+
     def for_member(self, name: str, team: str) -> "StudentResult":
         return msgspec.structs.replace(self, name=name, team=team)
 
@@ -176,15 +183,14 @@ def write_results(root: Path, results: Results) -> None:
 
 
 def _json(results: Results) -> Iterator[bytes]:
-    """Indented JSON, one student at a time, so that a large class is never held as text."""
-
-    def indented(value: object) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(value), indent=1)
-
-    head, tail = indented(msgspec.structs.replace(results, students={})).split(b'\n "students": {', 1)
+    """JSON with a line for each part, one student at a time, so that a class is never held as text."""
+    rest = msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(results, students={})), indent=1)
+    head, tail = rest.split(b'\n "students": {', 1)
     yield head + b'\n "students": {'
     for place, (id, student) in enumerate(results.students.items()):
-        yield b"," * bool(place) + indented({id: student})[1:-2].replace(b"\n", b"\n ")
+        # No string holds this: a quotation mark in it is escaped, and no letter follows the closing one.
+        lines = msgspec.json.encode({id: student})[1:-1].replace(b'},"q', b'},\n   "q')
+        yield b"," * bool(place) + b"\n  " + lines.replace(b'"parts":{"', b'"parts":{\n   "', 1)
     yield b"\n " + tail + b"\n"
 
 
@@ -193,9 +199,9 @@ def _rows(results: Results) -> Iterator[list[Any]]:
     variables = results.variables()
     yield ["id", "name", "status", "points", "max_points", "days_late", *variables]
     for id, student in results.students.items():
-        parts = [student.parts.get(name) if student.status != "missing" else None for name in variables]
+        parts = {} if student.status == "missing" else student.settled
         total = student.points if student.status == "graded" else None
         yield [
             *(id, student.name, student.status, total, student.max_points, student.days_late or None),
-            *(part.points if part and not part.needs_a_person else None for part in parts),
+            *[part and part.points for part in map(parts.get, variables)],
         ]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -203,35 +204,35 @@ def _check_columns(table: Table, found: dict[str, list[int]]) -> None:
 
 
 def _student(table: Table, row: int, columns: dict[str, int], is_export: bool) -> Student:
-    def cell(field: str) -> str:
-        return (table.code if field in ("id", "lms_id") else table.text)(row, columns.get(field))
-
-    if not cell("id"):
+    cells = defaultdict[str, str](str)
+    for field, column in columns.items():
+        cells[field] = (table.code if field in ("id", "lms_id") else table.text)(row, column)
+    if not cells["id"]:
         raise BlattwerkError(
             f"{table.where(row)} has nothing in column '{table.headers[columns['id']]}'. Fill in the id, "
             'delete the row, or choose another column in course.toml: id = "…" under [roster].'
         )
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", cell("id")):
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", cells["id"]):
         raise BlattwerkError(
-            f"{table.where(row)}: a spreadsheet has rounded the id to {cell('id')}. Format it as text."
+            f"{table.where(row)}: a spreadsheet has rounded the id to {cells['id']}. Format it as text."
         )
-    check_name(cell("id"), f"{table.where(row)}: the id")
-    language = re.split(r"[-_ ]", cell("language").casefold())[0]
+    check_name(cells["id"], f"{table.where(row)}: the id")
+    language = re.split(r"[-_ ]", cells["language"].casefold())[0]
     if language and language not in _LANGUAGES:
         raise BlattwerkError(
-            f"{table.where(row)}: the language '{cell('language')}' must be de, en or empty."
+            f"{table.where(row)}: the language '{cells['language']}' must be de, en or empty."
         )
     # Beside "Vorname", a column "Name" holds either the last name or the whole name.
-    first, name = cell("first"), cell("name") or cell("last")
+    first, name = cells["first"], cells["name"] or cells["last"]
     if "name" not in columns or name == first or not set(first.split()) <= set(re.split(r"[, ]", name)):
         name = f"{first} {name}".strip()
     return Student(
-        id=cell("id"),
-        name=name or cell("id"),
-        email=cell("email"),
-        team="" if fold(cell("team")) in _NO_TEAM else cell("team"),
+        id=cells["id"],
+        name=name or cells["id"],
+        email=cells["email"],
+        team="" if fold(cells["team"]) in _NO_TEAM else cells["team"],
         language=_LANGUAGES.get(language),
-        lms_id=cell("lms_id"),
-        login=cell("login"),
+        lms_id=cells["lms_id"],
+        login=cells["login"],
         may_be_staff=is_export,
     )

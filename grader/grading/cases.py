@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
 
 import msgspec
@@ -103,6 +103,11 @@ class _CaseBuilder:
     overrides: Mapping[str, list[Override]]
     judged: Judged
 
+    @cached_property
+    def has_former(self) -> bool:
+        """Whether anyone was issued a sheet and has left the roster since."""
+        return not self.enrolled.issuperset(self.issued.students)
+
     def case(self, members: Sequence[Student], notices: list[str]) -> Case:
         first, assignment = members[0].id, self.assignment
         file, held = assignment.chosen.get(first), assignment.held.get(first, "")
@@ -124,7 +129,8 @@ class _CaseBuilder:
     def _records(self, members: Sequence[Student], file: Submission | None) -> dict[Student, Record]:
         """What was issued to each member, those who have a sheet first."""
         # Only a person's decision, or a team mate who has left, brings a student the sheet of a former one.
-        former = file and former_record(self.issued, self.owners, file.content.stamps, self.enrolled)
+        stamps = file.content.stamps if file and self.has_former else ()
+        former = former_record(self.issued, self.owners, stamps, self.enrolled)
         records = {student: former or self.issued.students.get(student.id, {}) for student in members}
         return dict(sorted(records.items(), key=lambda pair: not pair[1]))
 

@@ -34,10 +34,10 @@ def team_overrides(
 ) -> dict[str, Override]:
     """The overrides of all members, by variable. One for a part that left the sheet adds a notice."""
     found: dict[str, Override] = {}
-    place = paths.label(paths.overrides_file, layout.sheet.name)
     for student, record in records.items():
         if student.id not in by_student:
             continue
+        place = paths.label(paths.overrides_file, layout.sheet.name)
         parts = {item.variables[p.name]: (item, p) for item in layout.items(record) for p in item.parts}
         ever_issued = _variables_ever_issued(layout, record)
         for override in by_student[student.id]:

@@ -11,6 +11,7 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.results import PartResult, Results, StudentResult
 
 Column = Sequence[PartResult | None]  # one part of every student; None where it was not asked
+NOT_ASKED = PartResult("blank", None, 0, 0, "")  # stands in for None where a whole column is read at once
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,46 +4,64 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, repeat
+from operator import attrgetter
+
+from msgspec import Struct
 
 from blattwerk.grader.reports.amounts import amount
+from blattwerk.grader.reports.cohort import NOT_ASKED, Column
 from blattwerk.grader.results import PartResult
 from blattwerk.maths.rounding import DIGITS, PLACES
 
 # Answers are compared by key: a number as the sheet's rule rounds it, or a formula's text.
 Key = float | str
+Keys = tuple[Key | None, ...]
 
 SAMPLE = 1000  # sheets from which frequencies are taken, so that a look-up costs the same in any class
 _GUESSABLE = 20
+_RIGHT = ("correct", "imprecise")
 
 
-class Work(NamedTuple):
+class Work(Struct, frozen=True, gc=False):
     """One student's work on one exercise, by position of the part."""
 
-    truths: tuple[Key | None, ...]
-    answers: tuple[Key | None, ...]
-    offered: tuple[Key | None, ...]  # the answers, unless they are mostly foreign to this sheet themselves
+    truths: Keys
+    answers: Keys
+    offered: Keys  # the answers, unless they are mostly foreign to this sheet themselves
     wrong: tuple[int, ...]
     commonplace: tuple[int, ...]  # wrong answers at which two honest students may well both arrive
 
 
-def work(parts: Sequence[PartResult | None], is_formula: Sequence[bool]) -> Work:
-    truths: list[Key | None] = []
-    answers: list[Key | None] = []
+def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> list[Work | None]:
+    """Each student's work on one exercise, from a column for each of its parts. None if it was not asked."""
+    filled = [[part or NOT_ASKED for part in column] for column in columns]
+    truths, answers = (
+        zip(
+            *(
+                map(key, map(attrgetter(field), column), repeat(formula))
+                for column, formula in zip(filled, is_formula, strict=True)
+            ),
+            strict=True,
+        )
+        for field in ("truth", "value")
+    )
+    rows = zip(zip(*columns, strict=True), truths, answers, strict=True)
+    return [_work(parts, right, given) if any(parts) else None for parts, right, given in rows]
+
+
+def _work(parts: Sequence[PartResult | None], truths: Keys, answers: Keys) -> Work:
+    if answers == truths:
+        return Work(truths, truths, truths, (), ())  # Sharing them saves memory.
     wrong, commonplace, unexplained = [], [], 0
-    for position, (part, formula) in enumerate(zip(parts, is_formula, strict=True)):
-        truths.append(truth := key(part.truth, formula) if part else None)
-        answers.append(answer := key(part.value, formula) if part else None)
-        if part and answer is not None and answer != truth and part.verdict not in ("correct", "imprecise"):
+    for position, (part, answer) in enumerate(zip(parts, answers, strict=True)):
+        if part and part.verdict not in _RIGHT and answer is not None and answer != truths[position]:
             wrong.append(position)
             unexplained += part.verdict == "wrong"
             if part.mistake or part.slip or _is_guessable(answer):
                 commonplace.append(position)
     is_own = 2 * unexplained <= len(answers) - answers.count(None)
-    right = tuple(truths)
-    given = right if answers == truths else tuple(answers)  # Sharing them saves memory.
-    return Work(right, given, given if is_own else right, tuple(wrong), tuple(commonplace))
+    return Work(truths, answers, answers if is_own else truths, tuple(wrong), tuple(commonplace))
 
 
 def _is_guessable(answer: Key) -> bool:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
-from typing import Literal
+from itertools import chain, compress
+from operator import attrgetter
+from typing import Literal, cast
 
 from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
@@ -42,17 +43,18 @@ def find_patterns(
     students: Mapping[str, StudentResult], topic: Topic, records: Mapping[str, Record]
 ) -> Iterator[Pattern]:
     """The patterns in each part of one exercise."""
+    sheets = [student.parts for student in students.values()]
     for name, column in columns(students.values(), list(topic.parts)).items():
         part, is_read = topic.parts[name], [each and each.value for each in column]
-        answers = list(filter(None, compress(column, is_read)))
+        answers = cast(list[PartResult], [*compress(column, is_read)])
         widget = part.kind.widget()
         if isinstance(widget, Options) and part.kind.draws_keys:
             shown = [_options_shown(records.get(id, {}), topic, part) for id in compress(students, is_read)]
             yield from _in_drawn_options(name, answers, shown, widget.several)
             continue
         fewest = max(FEWEST, SHARE * len(answers))
-        unnamed = (each and each.value and each.verdict in _UNNAMED for each in column)
-        wrong = [student.parts for student in compress(students.values(), unnamed)]
+        is_unnamed = map(_UNNAMED.__contains__, map(attrgetter("verdict"), answers))
+        wrong = [*compress(compress(sheets, is_read), is_unnamed)]
         for kind, what, count in _in_part(answers, wrong, name, topic, fewest):
             if count >= fewest:
                 correct = sum(answer.verdict == "correct" for answer in answers)
@@ -143,9 +145,8 @@ def _in_drawn_options(
     variable: str, answers: Sequence[PartResult], shown: Sequence[tuple[str, ...]], several: bool
 ) -> Iterator[Pattern]:
     """Where everyone sees other options, each is counted among those who saw it, against guessing."""
-    offered, misjudged = Counter[str](), Counter[str]()
+    offered, misjudged = Counter(chain.from_iterable(shown)), Counter[str]()
     for answer, keys in zip(answers, shown, strict=True):
-        offered.update(keys)
         if answer.verdict in _UNNAMED:
             truth = {key for letter, key in lettered(keys) if letter in answer.truth}
             ticked = set(answer.value.split(","))

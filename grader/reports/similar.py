@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from blattwerk.grader.reports.cohort import Topic
-from blattwerk.grader.reports.fits import Frequencies, Work, compare, work
+from blattwerk.grader.reports import fits
+from blattwerk.grader.reports.cohort import Topic, columns
+from blattwerk.grader.reports.fits import Frequencies, Work, compare
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Line
 
@@ -54,13 +55,14 @@ def find_similar(
 def _works(
     students: Mapping[str, StudentResult], topics: Sequence[Topic], variables: Sequence[Sequence[str]]
 ) -> dict[str, Works]:
-    works: dict[str, Works] = {id: {} for id in students}
+    found: dict[str, Works] = {id: {} for id in students}
     for position, (topic, names) in enumerate(zip(topics, variables, strict=True)):
         is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in names]
-        for id, student in students.items():
-            if any(parts := [*map(student.parts.get, names)]):
-                works[id][position] = work(parts, is_formula)
-    return works
+        by_student = fits.works([*columns(students.values(), names).values()], is_formula)
+        for own, work in zip(found.values(), by_student, strict=bool(names)):
+            if work:
+                own[position] = work
+    return found
 
 
 def _unlikely_pairs(
@@ -116,12 +118,13 @@ def _held_runs(asked: Mapping[str, Work]) -> Iterator[tuple[str, int, tuple[Any,
 
 def _candidates(id: str, own: Works, index: Mapping[tuple[Any, ...], list[str]]) -> Iterator[str]:
     """The few classmates who share the most rare runs. No pair of students is looked at otherwise."""
-    votes: Counter[str] = Counter()
+    sharing: list[str] = []
     for topic, each in own.items():
         for start, end in _runs(len(each.answers)) if each.wrong else ():
             holders = index.get((topic, start, each.answers[start:end]), ())
             if 0 < len(holders) <= _CROWD and any(start <= position < end for position in each.wrong):
-                votes.update(holders)
+                sharing += holders
+    votes = Counter(sharing)
     del votes[id]
     return (source for source, _ in votes.most_common(_CANDIDATES))
 

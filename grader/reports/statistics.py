@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from operator import attrgetter
-from statistics import correlation, fmean, median
+from statistics import fmean, median
 
-from blattwerk.grader.reports.cohort import Column, columns
+import numpy as np
+from numpy.typing import NDArray
+
+from blattwerk.grader.reports.cohort import NOT_ASKED, Column, columns
 from blattwerk.grader.results import Decision, PartResult, SlipResult, StudentResult
 
 BANDS = 10
 FEWEST_TO_CORRELATE = 10
 
-_POINTS, _MAX_POINTS = attrgetter("points"), attrgetter("max_points")
+Numbers = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -49,36 +53,35 @@ def scores(students: Collection[StudentResult]) -> Scores | None:
 
 def part_figures(students: Collection[StudentResult], variables: Sequence[str]) -> dict[str, PartFigures]:
     """`students` are those who handed something in."""
-    totals = []
-    for student in students:
-        parts: Collection[PartResult] = student.parts.values()
-        if student.status != "graded":
-            parts = [part for part in parts if not part.needs_a_person]
-        totals.append((sum(map(_POINTS, parts)), sum(map(_MAX_POINTS, parts))))
-    return {name: _figures(column, totals) for name, column in columns(students, variables).items()}
+    rows = [[*map(student.settled.get, variables, repeat(NOT_ASKED))] for student in students]
+    points, most = (_table(rows, len(variables), field) for field in ("points", "max_points"))
+    other_points, other_most = (each.sum(axis=1, keepdims=True) - each for each in (points, most))
+    figures = {}
+    for at, (name, column) in enumerate(columns(students, variables).items()):
+        has_points = most[:, at] > 0
+        shares = points[has_points, at] / most[has_points, at]
+        got, out_of = other_points[has_points, at], other_most[has_points, at]
+        figures[name] = _figures(
+            column, shares, _correlation(shares[out_of > 0], got[out_of > 0] / out_of[out_of > 0])
+        )
+    return figures
 
 
-def _figures(column: Column, totals: Sequence[tuple[float, float]]) -> PartFigures:
-    """`totals` has each student's settled points, and how many they are out of."""
-    asked = list(filter(None, column))
-    verdicts = Counter[str]()
-    for (verdict, override), count in Counter(map(attrgetter("verdict", "override"), asked)).items():
-        verdicts[_verdict(verdict, override)] += count
-    shares, own, others = [], [], []
-    for part, (got, most) in zip(column, totals, strict=True):
-        if part and part.max_points and not part.needs_a_person:
-            shares.append(share := part.points / part.max_points)
-            if most > part.max_points:
-                own.append(share)
-                others.append((got - part.points) / (most - part.max_points))
-    return PartFigures(
-        asked=len(asked),
-        verdicts=verdicts,
-        mistakes=Counter(filter(None, map(attrgetter("mistake"), asked))),
-        slips=Counter(part.slip for part in asked if part.slip and not part.repeats),
-        difficulty=fmean(shares) if shares else None,
-        discrimination=_correlation(own, others),
+def _table(rows: Sequence[Sequence[PartResult]], width: int, field: str) -> Numbers:
+    return np.fromiter(map(attrgetter(field), chain.from_iterable(rows)), float).reshape(len(rows), width)
+
+
+def _figures(column: Column, shares: Numbers, discrimination: float | None) -> PartFigures:
+    outcomes = Counter(
+        map(attrgetter("verdict", "override", "mistake", "slip", "repeats"), filter(None, column))
     )
+    verdicts, mistakes, slips = Counter[str](), Counter[str](), Counter[SlipResult]()
+    for (verdict, override, mistake, slip, repeats), count in outcomes.items():
+        verdicts[_verdict(verdict, override)] += count
+        mistakes.update({mistake: count} if mistake else {})
+        slips.update({slip: count} if slip and not repeats else {})
+    difficulty = fmean(shares.tolist()) if len(shares) else None
+    return PartFigures(outcomes.total(), verdicts, mistakes, slips, difficulty, discrimination)
 
 
 def _verdict(verdict: str, override: Decision | None) -> str:
@@ -87,8 +90,8 @@ def _verdict(verdict: str, override: Decision | None) -> str:
     return "review" if override.stale else "decided"
 
 
-def _correlation(xs: Sequence[float], ys: Sequence[float]) -> float | None:
+def _correlation(xs: Numbers, ys: Numbers) -> float | None:
     """None for too few pairs, or where one side differs by no more than the noise of floats."""
-    if len(xs) < FEWEST_TO_CORRELATE or min(max(each) - min(each) for each in (xs, ys)) < 1e-9:
+    if len(xs) < FEWEST_TO_CORRELATE or min(np.ptp(xs), np.ptp(ys)) < 1e-9:
         return None
-    return correlation(xs, ys)
+    return float(np.corrcoef(xs, ys)[0, 1])
