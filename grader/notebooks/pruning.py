@@ -2,8 +2,9 @@
 
 import pickle
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from blattwerk.grader.notebooks.finding import Finder, Written, is_blank, is_test
 from blattwerk.grader.notebooks.parsing import Cell
@@ -22,6 +23,13 @@ _SYMPY_SETUP = re.compile(
     r"(?m)^(import sympy as sp|from sympy import Rational, sqrt|sp\.Matrix\.__array__ = lambda A, .*)$"
 )
 _SYMPY_NAMES = re.compile(r"""sympy|(?<![\w.])(?:sp|Rational|sqrt(?! exp log ))\b""")
+
+
+class Setting(NamedTuple):
+    """The names that a cell sets, if that is all it does."""
+
+    exercise: str  # its prefix
+    names: Collection[str]
 
 
 def without_unused_sympy(steps: Sequence[Step]) -> Sequence[Step]:
@@ -47,37 +55,43 @@ def needed_cells(
     On a long sheet most cells belong to other exercises, and only set names that no other cell mentions.
     """
     answering = {written.cell.number for found in copies.values() for written in found}
-    cells = [c for c in finder.cells if (c.kind == "code" and not is_test(c)) or c.number in answering]
-    above = [cell for cell in cells if cell.number <= max(number for _, number in asked)]
-    if any(_LOOKS_UP_NAMES.search(_SYMPY_SETUP.sub("", cell.source)) for cell in above):
-        return above
+    above = finder.cells[: max(number for _, number in asked)]
+    cells = [
+        cell for cell in above if (cell.kind == "code" and not is_test(cell)) or cell.number in answering
+    ]
+    if _LOOKS_UP_NAMES.search(_SYMPY_SETUP.sub("", _joined(cells))):
+        return cells
     own = {prefix_of(variable) for variable, _ in asked}
-    data = {cell.number: exercise for cell in above if (exercise := _data_of(finder, cell, givens))}
-    answers = {cell.number: variable for cell in above if (variable := _lone_answer(finder, cell, copies))}
-    programs = [cell for cell in above if cell.number not in data and cell.number not in answers]
-    words = _words(programs)
-    used = [cell for cell in above if (v := answers.get(cell.number)) and (prefix_of(v) in own or v in words)]
-    words |= _words(used)
-    needed = {cell.number for cell in (*programs, *used)}
-    needed |= {n for n, exercise in data.items() if exercise in own or not words.isdisjoint(givens[exercise])}
-    return [cell for cell in above if cell.number in needed]
+    # The answers go first, since one that stays may name a given.
+    cells = _pruned(cells, own, lambda cell: _lone_answer(finder, cell, copies))
+    return _pruned(cells, own, lambda cell: _data_of(finder, cell, givens))
 
 
-def _data_of(finder: Finder, cell: Cell, givens: Givens) -> str:
-    """The exercise whose data cell this is, if it is still as it was handed out."""
-    exercise = finder.scope.origin(cell)
-    statements = ((each.target, each.value) for each in split(cell.source))
-    return exercise if exercise in givens and [*statements] == [*givens[exercise].items()] else ""
+def _pruned(
+    cells: Sequence[Cell], own: Collection[str], setting: Callable[[Cell], Setting | None]
+) -> list[Cell]:
+    """Without the cells that only set names of an exercise other than the `own`, which no other cell uses."""
+    settings = [(cell, setting(cell)) for cell in cells]
+    words = set(re.findall(r"\w+", _joined(cell for cell, sets in settings if sets is None)))
+    return [c for c, sets in settings if not sets or sets.exercise in own or not words.isdisjoint(sets.names)]
 
 
-def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> str:
-    """The variable of a cell that holds just one typed or blank answer."""
+def _data_of(finder: Finder, cell: Cell, givens: Givens) -> Setting | None:
+    """For a data cell that is still as it was handed out."""
+    if (exercise := finder.scope.origin(cell)) not in givens:
+        return None
+    is_untouched = [(each.target, each.value) for each in split(cell.source)] == [*givens[exercise].items()]
+    return Setting(exercise, givens[exercise].keys()) if is_untouched else None
+
+
+def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> Setting | None:
+    """For a cell that holds just one typed or blank answer."""
     match split(cell.source):
         case [only] if only.target and only.target in finder.parts and not labels(only.value):
             is_typed = [(each.kind, each.statement) for each in copies[only.target]] == [("typed", only)]
-            return only.target if is_typed or is_blank(only) else ""
-    return ""
+            return Setting(prefix_of(only.target), [only.target]) if is_typed or is_blank(only) else None
+    return None
 
 
-def _words(cells: Iterable[Cell]) -> set[str]:
-    return {word for cell in cells for word in re.findall(r"\w+", cell.source)}
+def _joined(cells: Iterable[Cell]) -> str:
+    return "\n".join(cell.source for cell in cells)
