@@ -162,10 +162,18 @@ def _read_step(text: str, wanted: Unit | None) -> Quantity | None:
 def _with_unit(reading: Reading, unit: Unit | None, wanted: Unit | None) -> Quantity:
     if unit is None:
         return replace(_quantity(reading, "", SAME), fault="no_unit")
-    scale = conversion(unit, wanted) if wanted else SAME
+    scale = conversion(unit, wanted) or _in_other_case(unit, wanted) if wanted else SAME
     text = re.sub(r"^\*\s*", "", unit.text)
     quantity = _quantity(reading, f"1{text}" if text.startswith("/") else text, scale or SAME)
     return quantity if scale else replace(quantity, fault="dimension")
+
+
+def _in_other_case(unit: Unit, wanted: Unit) -> Conversion | None:
+    """For a unit that makes no sense as it stands: nobody means kelvin molar per henry by KM/H."""
+    if unit.text.casefold() == wanted.text.casefold():
+        return SAME
+    found = unit_at(lowered := unit.text.lower(), 0)
+    return conversion(found[0], wanted) if found and found[1] == len(lowered) else None
 
 
 def _agree(a: Quantity, b: Quantity) -> bool:

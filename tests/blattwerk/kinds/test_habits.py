@@ -126,6 +126,8 @@ CASES = [
     (18, {"count": True}, "unreadable", "16,9 ≈ 18"),
     (SPEED, M_S, "correct", "12,5 m/s nach rechts ¦ 12,5 m/s nach links ¦ 12,5 m/s flat"),
     (SPEED, M_S, "correct", "12,5 m/s, also 45 km/h ¦ 12,5 m/s bzw. 45 km/h"),
+    (SPEED, M_S, "correct", "12,5 M/S ¦ 12,5 m/S ¦ 45 KM/H"),
+    (5, {"unit": "mW"}, "wrong", "5 MW ¦ 5 KM/H"),
     (SPEED, M_S, "unreadable", "12,5 m/s bzw. 50 km/h"),
     (SPEED, M_S, "wrong", "12,5 m/s kg ¦ 12,5 m s"),
     (PAIR, {}, "correct", "w = (1,2) -> Minimum ¦ (1,2) # Gewichte ¦ 1, 2, weil der Gradient 0 ist"),
