@@ -13,9 +13,10 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.accounts import Uploader
+from blattwerk.grader.platforms.nbgrader.database import gradebook_file
+from blattwerk.grader.platforms.nbgrader.entering import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_link
-from blattwerk.grader.platforms.nbgrader.gradebook import enter_sheet, enter_students, open_gradebook
-from blattwerk.grader.platforms.nbgrader.notebooks import master
+from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.platforms.packing import Exported
 from blattwerk.grader.platforms.people import People
@@ -36,9 +37,9 @@ def export_course(
     if not (root / CONFIG).exists():
         config = course.templates.render("exports/nbgrader_config.py.j2", course_id=course_id)
         write_file(root / CONFIG, config.encode())
-    with open_gradebook(root / "gradebook.db", course_id) as book:
-        enter_sheet(book, sheet, cells)
-        enter_students(book, students_there(course, root / "submitted"))
+    with gradebook_file(root / "gradebook.db", course_id) as sql:
+        enter_sheet(sql, course_id, sheet, cells)
+        enter_students(sql, students_there(course, root / "submitted"))
     write_link(root, name, Link(place.as_posix(), unisolated, early))
     write_file(root / "source" / name / f"{name}.ipynb", master(course, sheet, cells))
     return Exported(

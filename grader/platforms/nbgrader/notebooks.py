@@ -1,6 +1,6 @@
-"""The notebooks that nbgrader sees: the master, and each student's marked sheet.
+"""Each student's marked sheet, as nbgrader sees it.
 
-A marked sheet is built anew from the issued one, so no damage to a submission can reach nbgrader.
+It is built anew from the issued one, so no damage to a submission can reach nbgrader.
 What a student wrote stands only in code cells and escaped HTML: nbgrader's pages would run Markdown's tags.
 """
 
@@ -8,34 +8,22 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.document import Question
 from blattwerk.generator.render.markup import HTML_FILTERS, escape_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
-from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id, dump, test_id
+from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id, dump
 from blattwerk.grader.marking.feedback import Remarks, remarks
 from blattwerk.grader.marking.paper import Paper
 from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
+from blattwerk.grader.platforms.nbgrader.master import answer_cell, graded_cell
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
-from blattwerk.maths import printing
 
-TEST_SOURCE = "# Blattwerk"
 PROVISIONAL = "provisional"
 MAX_CELLS = 200
 MAX_CHARACTERS = 20_000
-
-
-def master(course: Course, sheet: Sheet, slots: Sequence[Slot]) -> bytes:
-    """The source notebook. It holds no question and no answer, since the exchange hands it to everyone."""
-    text = course.templates.texts("exports", course.settings.language)["master"]
-    cells = [cell(sheet.name, "heading", "markdown", f"# {escape_markdown(sheet.title)}\n\n{text}")]
-    for slot in slots:
-        cells += [_answer(sheet.name, slot, "..."), _test(sheet.name, slot)]
-    return dump(cells)
 
 
 def marked(
@@ -73,8 +61,8 @@ def marked(
             yield issued[cell_id(sheet, f"question-{variable}")]
             sources.append(paper.marks[variable].answer.source[:MAX_CHARACTERS] or f"{variable} = ...")
             outputs[variable] = output(remarks(templates, paper, item, part, language), questions[variable])
-        yield _answer(sheet, slot, "\n\n".join(sources))
-        test: Cell = _test(sheet, slot) | {"outputs": list(outputs.values())}
+        yield answer_cell(sheet, slot, "\n\n".join(sources))
+        test: Cell = graded_cell(sheet, slot) | {"outputs": list(outputs.values())}
         # What the feedback shows in their place, once a person has graded this cell in the formgrader.
         settled = [each for variable, each in outputs.items() if not paper.needs_a_person(variable)]
         notice = {"output_type": "stream", "name": "stdout", "text": texts["decided"]}
@@ -105,18 +93,3 @@ def _other_cells(submitted: Notebook | None, blank: Sequence[Cell], paper: Paper
     }
     sources = [each.source.strip() for each in submitted.cells] if submitted else []
     return [source[:MAX_CHARACTERS] for source in sources if source and source not in shown][:MAX_CELLS]
-
-
-def _metadata(name: str, *, is_test: bool) -> dict[str, Any]:
-    roles = {"grade": is_test, "locked": is_test, "solution": not is_test, "task": False}
-    return {"cell_type": "code", "grade_id": name, "schema_version": 3, **roles}
-
-
-def _answer(sheet: str, slot: Slot, source: str) -> Cell:
-    return cell(sheet, slot.name, "code", source, nbgrader=_metadata(slot.name, is_test=False))
-
-
-def _test(sheet: str, slot: Slot) -> Cell:
-    name = test_id(slot.name)
-    metadata = _metadata(name, is_test=True) | {"points": printing.number(slot.points)}
-    return cell(sheet, name, "code", TEST_SOURCE, nbgrader=metadata)

@@ -15,6 +15,7 @@ from school import THIRDS, School, cell_of, insert, new_cell, strip, tree
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.grading.pipeline import grade
+from blattwerk.grader.platforms.nbgrader import database
 
 # nbgrader's own
 pytestmark = [
@@ -268,6 +269,47 @@ def test_generate_assignment_and_a_changed_sheet_keep_the_gradebook_in_step(tmp_
     school.set(THIRDS)
     with pytest.raises(BlattwerkError, match="manual grade or comment of s1 for test-q2-1"):
         export(school, folder)
+
+
+def test_a_new_gradebook_is_the_one_that_nbgrader_would_make(tmp_path, monkeypatch):
+    from sqlalchemy import NullPool, create_engine, inspect
+
+    def described(folder):
+        export(school, folder)
+        with create_engine(f"sqlite:///{folder}/gradebook.db", poolclass=NullPool).connect() as connection:
+            found = inspect(connection)
+            tables = {
+                table: [
+                    sorted(map(repr, read(table)))
+                    for read in (found.get_columns, found.get_foreign_keys, found.get_unique_constraints)
+                ]
+                for table in set(found.get_table_names()) - {"alembic_version"}
+            }
+            version = connection.exec_driver_sql("SELECT * FROM alembic_version").all()
+        with gradebook(folder) as book:
+            assignment = book.find_assignment("b")
+            return tables, version, str(assignment.duedate), assignment.max_score, len(book.students)
+
+    school = School(tmp_path / "course", f"due = 2025-12-01T23:59:00+01:00\n{THIRDS}")
+    school.generate()
+    assert not database._has_newer_tables(), "bring gradebook.sql up to date"
+    ours = described(tmp_path / "ours")
+    monkeypatch.setattr(database, "REVISION", "50a4d84c131a")  # one that has a successor
+    assert database._has_newer_tables()
+    theirs = described(tmp_path / "theirs")
+    for table in theirs[0].keys() | ours[0].keys():
+        assert ours[0][table] == theirs[0][table], table
+    assert ours[1:] == theirs[1:]
+    assert ours[2:4] == ("2025-12-01 22:59:00", 6)
+
+
+def test_a_damaged_gradebook_is_named_and_kept(tmp_path):
+    school = School(tmp_path / "course", THIRDS)
+    school.generate()
+    (tmp_path / "gradebook.db").write_text("no database, " * 20)
+    with pytest.raises(BlattwerkError, match=r"gradebook\.db cannot be written"):
+        export(school, tmp_path)
+    assert (tmp_path / "gradebook.db").read_text() == "no database, " * 20
 
 
 def test_a_course_that_is_someone_elses_is_left_alone(week, tmp_path):
