@@ -1,28 +1,24 @@
 """The peak memory of `generate` for 10,000 students on the whole chapter, in one process.
 
-The real command would take most of an hour. So this keeps every record and list at its full size, but cuts
-two steps that keep nothing: it draws 100 variants of each exercise and repeats them, and it writes the
-files of only the first and the last students. Run `python benchmarks/generate_memory.py` on Linux.
+    python benchmarks/generate_memory.py [--written 256]
+
+Everyone's variants are drawn and recorded. All files would take 11 GB and most of an hour, so only the first
+and the last students' are written, and the others' are only listed. Run it on Linux.
 """
 
+import argparse
 import resource
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from unittest.mock import patch
 
 from harness import machine, make_course
 
-from blattwerk.generator.course.course import Course
-from blattwerk.generator.model.drawing import Draw, Drawer
-from blattwerk.generator.release.generating import generate
-from blattwerk.generator.release.writing import Done, Job, Writer
 from blattwerk.workers import tune_process
 
-STUDENTS, DRAWN, WRITTEN, MAX_MEGABYTES = 10_000, 100, 32, 500
+STUDENTS, MAX_MEGABYTES = 10_000, 500
 
 
 def peak() -> int:
@@ -30,30 +26,29 @@ def peak() -> int:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--written", type=int, default=256, help="how many students get their files")
+    at_each_end = parser.parse_args().written / 2
     tune_process()
-    write, seen = Writer.__call__, list[Done]()
-    draw, drawn = Drawer.draw, dict[str, deque[Draw]]()
+    from blattwerk.generator.course.course import Course
+    from blattwerk.generator.release.generating import generate
+    from blattwerk.generator.release.manifest import Files
+    from blattwerk.generator.release.writing import Done, Job, Writer
 
-    def draw_some(drawer: Drawer, *arguments: Any) -> Draw:
-        own = drawn.setdefault(drawer.exercise.name, deque())
-        own.append(draw(drawer, *arguments) if len(own) < DRAWN else own.popleft())
-        return own[-1]
+    write, count, example = Writer.__call__, 0, dict[str, Files]()
 
     def write_some(writer: Writer, jobs: Sequence[Job]) -> Iterator[Done]:
-        if len(seen) < WRITTEN or len(seen) + len(jobs) > STUDENTS - WRITTEN:
+        nonlocal count
+        first, count = count, count + len(jobs)
+        if first < at_each_end or count > STUDENTS - at_each_end:
             done = list(write(writer, jobs))
-            print(f"After {len(seen) + len(jobs):,} students: {peak()} MB", flush=True)
-        else:
-            listed = seen[0][0].items()
-            done = [({f: {p + s.id: n for p, n in each.items()} for f, each in listed}, []) for s, *_ in jobs]
-        seen.extend(done)
-        return iter(done)
+            example.update(done[0][0])
+            print(f"After {count:,} students: {peak()} MB", flush=True)
+            return iter(done)
+        listed = example.items()
+        return (({f: {p + s.id: n for p, n in each.items()} for f, each in listed}, []) for s, *_ in jobs)
 
-    with (
-        TemporaryDirectory() as name,
-        patch.object(Drawer, "draw", draw_some),
-        patch.object(Writer, "__call__", write_some),
-    ):
+    with TemporaryDirectory() as name, patch.object(Writer, "__call__", write_some):
         course = Course(make_course(Path(name), STUDENTS))
         generate(course, course.sheet("kapitel"), workers=1)
     print(f"{machine()}\nPeak: {peak()} MB, of at most {MAX_MEGABYTES}.")

@@ -40,7 +40,7 @@ class _Dealer:
         given, orders = store(variant.givens), dict(variant.orders)
         content = msgspec.json.encode([seed, variant.exercise.name, variant.options, given, orders])
         stamp = f"{prefix(number)}-{hmac.digest(self.secret.encode(), content, 'sha256').hex()[:10]}"
-        return Stored(edition, stamp, pack(given), orders)
+        return Stored(edition, stamp, pack(given), pack(orders))
 
 
 def _place(sheet: Sheet, entry: str) -> str:
@@ -75,13 +75,13 @@ def issue(
     wanted: dict[Job, list[str]] = {}
     for team, members in sorted(teams(students).items()):
         records = {id: issued.students.setdefault(id, {}) for id in sorted(m.id for m in members)}
-        held = {id for record in records.values() for id in record}
+        held, ids = {id for record in records.values() for id in record}, list(records)
         for entry in _selection(sheet, held, (course.secret, sheet.name, team)):
             known = issued.entries[entry.id]
             edition = len(known.editions) - 1
             stamps = _share_within_team(records, entry.id, edition)
             if not stamps:
-                wanted[entry.id, team, known.number, edition] = list(records)
+                wanted[entry.id, team, known.number, edition] = ids
             elif len(stamps) > 1:
                 notices.append(f"The members of {team} keep the different numbers they were given earlier.")
     drawn = spread(partial(_dealer, course, sheet), list(wanted), "Drawing", workers, progress)
@@ -143,7 +143,7 @@ def _hand_out(
                 shared += identity(stored.given) in taken
             taken.add(identity(stored.given))
             for id in wanted[job]:
-                issued.students[id].setdefault(entry, []).append(stored)
+                issued.students[id][entry] = [*issued.students[id].get(entry, ()), stored]
         if shared:
             yield f"'{entry}' has too few variants: {shared} students have the same givens as a classmate."
 

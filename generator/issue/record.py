@@ -1,6 +1,7 @@
 """issued/SHEET.json: the record of which numbers each student was given."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,23 +31,41 @@ class IssuedEntry(Struct):
     editions: list[Edition]
 
 
+_EMPTY = msgspec.Raw(b"{}")
+_ORDERS = msgspec.json.Decoder(dict[str, tuple[str, ...]])
+
+
 class Stored(Struct, omit_defaults=True, gc=False):
+    """One variant. Its givens and the orders of its options are left as JSON, which takes far less memory."""
+
     edition: int
     stamp: str
-    packed: msgspec.Raw = msgspec.field(name="given")  # left as JSON, which takes far less memory
-    orders: dict[str, tuple[str, ...]] = {}
+    packed: msgspec.Raw = msgspec.field(name="given")
+    packed_orders: msgspec.Raw = msgspec.field(name="orders", default=_EMPTY)
 
     def __post_init__(self) -> None:
-        if not bytes(self.packed).startswith(b"{"):
-            raise ValueError("`given` must be an object")
+        if bytes(self.packed)[:1] != b"{" or bytes(self.packed_orders)[:1] != b"{":
+            raise ValueError("`given` and `orders` must be objects")
+        if self.packed_orders == _EMPTY:
+            self.packed_orders = _EMPTY  # Only this very object is left out of the file.
+
+    @property
+    def orders(self) -> dict[str, tuple[str, ...]]:
+        try:
+            return _ORDERS.decode(self.packed_orders)
+        except msgspec.ValidationError as error:
+            raise BlattwerkError(
+                f"The record of {self.stamp} in issued/ is damaged ({error}). Restore it from a backup."
+            ) from error
 
     @property
     def given(self) -> dict[str, Any]:
         return msgspec.json.decode(self.packed, type=dict[str, Any])
 
 
-def pack(given: Mapping[str, Any]) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(given))
+def pack(values: Mapping[str, Any]) -> msgspec.Raw:
+    # Copied, since the encoder leaves room to spare.
+    return msgspec.Raw(bytes(memoryview(msgspec.json.encode(values)))) if values else _EMPTY
 
 
 Record = dict[str, list[Stored]]  # one student's variants by entry id; the last of each is the current one
@@ -81,11 +100,14 @@ def write_issued(root: Path, sheet: str, issued: Issued) -> None:
     # One line per student keeps the file small and its history readable under version control.
     encode = msgspec.json.encode
 
-    def table(rows: Mapping[str, object]) -> bytes:
-        return b"{\n%s\n}" % b",\n".join(encode(id) + b": " + encode(rows[id]) for id in sorted(rows))
+    def table(name: bytes, rows: Mapping[str, object]) -> Iterator[bytes]:
+        yield b',\n"%s": {\n' % name
+        for place, id in enumerate(sorted(rows)):
+            yield b"%s%s: %s" % (b",\n" if place else b"", encode(id), encode(rows[id]))
+        yield b"\n}"
 
-    tables = (msgspec.json.format(encode(issued.entries)), table(issued.students), table(issued.teams))
-    data = b'{"format": %d,\n"entries": %s,\n"students": %s,\n"teams": %s}\n' % (FORMAT, *tables)
+    start = b'{"format": %d,\n"entries": %s' % (FORMAT, msgspec.json.format(encode(issued.entries)))
+    data = chain([start], table(b"students", issued.students), table(b"teams", issued.teams), [b"}\n"])
     write_file(paths.issued_file(root, sheet), data, durable=True)
 
 

@@ -104,7 +104,7 @@ def _rename(issued: Issued, id: str, at: int, difference: Difference, renames: M
     elif difference.sort == "part":
         edition.variables = _renamed(edition.variables, names)
         for stored in held:
-            stored.orders = _renamed(stored.orders, names)
+            stored.packed_orders = pack(_renamed(stored.orders, names))
     else:
         edition.givens = sorted(names.get(name, name) for name in edition.givens)
         edition.pinned = _renamed(edition.pinned, names)

@@ -38,7 +38,8 @@ def draw(rng: Rng, plot: bool = True) -> dict[str, object]:
 
 def errors_by_k(train: Array, test: Array, scale: Any) -> Array:
     """The mean squared error for k = 1, 2, …. The last column is the target; centring moves no distance."""
-    distances = (((test[:, None, :-1] - train[None, :, :-1]) / scale) ** 2).sum(axis=2)
+    features = zip(test.T, train.T, np.broadcast_to(scale, len(FEATURES)), strict=False)
+    distances = sum((np.subtract.outer(own, others) / unit) ** 2 for own, others, unit in features)
     targets = train[np.argsort(distances, axis=1), -1]
     predictions = targets.cumsum(axis=1) / np.arange(1, len(train) + 1)
     return np.asarray(((predictions - test[:, -1:]) ** 2).mean(axis=0))
