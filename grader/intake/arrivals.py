@@ -59,6 +59,8 @@ def arrivals(
     outer = above.parts[: -len(label)][-_PARENTS:]
     download = Download(sheet, (*label, "site") if source == paths.submissions_folder(root, sheet) else None)
     for found in walk(source, (*outer, *label), partial(_without_records, root, sheet)):
+        if is_generated and not found.parts[-1].endswith(".ipynb"):
+            continue
         parts = tuple(unicodedata.normalize("NFC", _UNPRINTABLE.sub("?", part[:255])) for part in found.parts)
         if parts[-1] in NOTES and not found.fault:
             try:
@@ -68,9 +70,7 @@ def arrivals(
                 found = Found(parts, fault=f"cannot be read ({error})")
         origin = download.origin(parts)
         file = copies.describe(found, "/".join(parts[min(origin.at, len(outer)) :]))
-        if _is_other_assignment(parts, origin, file, sheet) or (
-            is_generated and file.path.suffix != ".ipynb"
-        ):
+        if _is_other_assignment(parts, origin, file, sheet):
             continue
         file = replace(file, uploader=origin.uploader, draft=origin.draft, from_release=from_release)
         yield _dated(copies.keep(file, found.data), origin.time, zone)

@@ -153,9 +153,7 @@ class _Signs:
         if file.draft and file.is_from_moodle:
             return f"It is a draft that was not submitted. {_ASK}"
         rows = [] if file.time else self.people.listing.rows(file.uploader)
-        if rows and all(
-            row.status in ("none", "draft") and row.as_of and row.run >= file.run for row in rows
-        ):
+        if rows and all(r.status in ("none", "draft") and r.as_of and r.run >= file.run for r in rows):
             return f"The worksheet does not list it as submitted. {_ASK}"
         return ""
 
