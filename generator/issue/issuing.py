@@ -180,10 +180,12 @@ def _objection(sheet: Sheet, old: Edition, new: Edition, drawer: Drawer) -> str:
 def _update(edition: Edition, variables: dict[str, str], drawer: Drawer) -> None:
     """Note what the exercise has lost, and give each part that it has gained a variable."""
     edition.dropped += [name for each in differences(drawer.exercise, edition) for name in each.gone]
-    for part, variable in variables.items():
-        while part not in edition.variables and variable in edition.variables.values():
+    for part in [part for part in variables if part not in edition.variables]:
+        variable = variables[part]
+        while variable in edition.variables.values():
             variable += "_new"  # A renamed part still has that one.
-        edition.variables.setdefault(part, variable)
+        edition.variables[part] = variable
+        edition.added.append(variable)
 
 
 def _change(old: Edition, new: Edition, drawer: Drawer) -> str | None:

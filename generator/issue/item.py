@@ -26,6 +26,7 @@ class Item:
     variables: Mapping[str, str]  # by part
     total: float | None = None  # the sheet's points for it, where they replace the exercise's own
     bonus: bool = False
+    added: Sequence[str] = ()  # the variables of parts that came after it was first issued
 
     @staticmethod
     def alone(variant: Variant, number: int = 1) -> "Item":

@@ -38,7 +38,9 @@ class Layout:
         givens = {name: from_json(value) for name, value in stored.given.items()}
         options = exercise.with_defaults(edition.options)
         variant = Variant(exercise, options, givens, stored.orders, stored.stamp)
-        return Item(entry.id, known.number, variant, edition.variables, entry.points, entry.bonus)
+        return Item(
+            entry.id, known.number, variant, edition.variables, entry.points, entry.bonus, edition.added
+        )
 
     @cached_property
     def _checked(self) -> set[tuple[str, int]]:

@@ -24,6 +24,7 @@ class Edition(Struct, omit_defaults=True):
     givens: list[str]
     variables: dict[str, str]  # by part
     dropped: list[str] = []  # parts, givens and options that the exercise has lost since, and not by a rename
+    added: list[str] = []  # the variables of parts that it has gained since, which a notebook may lack
 
 
 class IssuedEntry(Struct):

@@ -97,10 +97,11 @@ def mark_source(
 
 
 def _unseen(item: Item, source: Source) -> list[str]:
-    """The variables that the work lacks, if it has that of a part that has gone, perhaps by a rename."""
+    """The variables that the work lacks because it is older than their parts, or than a rename of them."""
     current = {item.variables[part.name] for part in item.parts}
-    is_older = any(map(source.names, set(item.variables.values()) - current))
-    return [variable for variable in current if is_older and not source.names(variable)]
+    has_former = any(map(source.names, set(item.variables.values()) - current))
+    newer = current if has_former else current.intersection(item.added)
+    return [variable for variable in newer if not source.names(variable)]
 
 
 def _variant_seen(

@@ -118,3 +118,15 @@ def test_a_rename_that_version_0_1_took_in_gives_no_zero_to_a_notebook_with_the_
     students = school.grade().results.students
     assert (students["s1"].status, students["s1"].parts["q1_other"].verdict) == ("review", "review")
     assert (students["s2"].status, students["s2"].points) == ("graded", 0)
+
+
+def test_a_part_that_came_after_a_notebook_was_handed_out_is_no_zero_in_it(school):
+    folder = school.root / "exercises" / "own"
+    with (folder / "exercise.py").open("a") as code, (folder / "en.md").open("a") as text:
+        code.write("\n@exercise.number()\ndef half(count):\n    return count / 2\n")
+        text.write("## half\nHalve it.\n### solution\nSo.\n")
+    school.generate()
+    school.hand_in(school.notebook("s2"), "blank.ipynb")
+    students = school.grade().results.students
+    assert (students["s1"].status, students["s1"].parts["q1_half"].verdict) == ("review", "review")
+    assert (students["s2"].status, students["s2"].parts["q1_half"].verdict) == ("graded", "blank")
