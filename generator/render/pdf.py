@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import cache
 
 import typst
 
@@ -21,7 +20,7 @@ class Typesetter:
     def __init__(self) -> None:
         # The sheet is set in Typst's built-in fonts. The system's fill in for other scripts.
         self._compiler = typst.Compiler()
-        self._covers = cache(self._probe)
+        self._covered: dict[str, bool] = {}
 
     def compile(self, source: str) -> bytes:
         if missing := self.uncovered(source):
@@ -51,11 +50,16 @@ class Typesetter:
 
     def uncovered(self, text: str) -> list[str]:
         """The characters that would print as empty boxes."""
-        return sorted(c for c in set(_BEYOND_LATIN.findall(text)) if not self._covers(c))
+        found = set(_BEYOND_LATIN.findall(text))
+        if new := found - self._covered.keys():
+            are_covered = self._probe(new)  # Mostly all are, and each probe is a run of Typst.
+            self._covered |= {each: are_covered or self._probe({each}) for each in new}
+        return sorted(each for each in found if not self._covered[each])
 
-    def _probe(self, character: str) -> bool:
+    def _probe(self, characters: set[str]) -> bool:
+        text = " ".join(f"a\\u{{{ord(each):x}}}" for each in sorted(characters))
         # Typst reports a missing glyph only when it writes PDF/A.
-        source = f'#set document(date: datetime(year: 2000, month: 1, day: 1))\n#"a\\u{{{ord(character):x}}}"'
+        source = f'#set document(date: datetime(year: 2000, month: 1, day: 1))\n#"{text}"'
         try:
             self._compiler.compile(source.encode(), pdf_standards="a-2b", pdf_tags=False)
         except typst.TypstError:
