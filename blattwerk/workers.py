@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
+from math import ceil
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
@@ -62,7 +63,7 @@ def spread(
 
     Without a number of `workers`, work starts here and moves to all cores once the rest looks long.
     """
-    return spread_batches(partial(_one_by_one, worker), jobs, label, workers, progress)
+    return spread_batches(partial(_one_by_one, worker), jobs, label, workers, progress, rounds=8)
 
 
 @contextmanager
@@ -77,26 +78,30 @@ def spread_batches(
     label: str,
     workers: int | None = None,
     progress: Progress = silent,
+    rounds: int = 2,
 ) -> Iterator[Done]:
-    """As `spread`, for a worker that gains by taking several jobs at once. It gives a result for each."""
+    """As `spread`, for a worker that gains by taking several jobs at once. It gives a result for each.
+
+    Each process takes at least `rounds` batches. The more it takes, the closer together all finish.
+    """
     if not jobs:
         return
     progress(label, 0, len(jobs))
-    with closing(_results(worker, jobs, workers)) as results:
+    with closing(_results(worker, jobs, workers, rounds)) as results:
         for done, result in enumerate(results, 1):
             yield result
             progress(label, done, len(jobs))
 
 
 def _results(
-    worker: BatchWorker[Job, Done], jobs: Sequence[Job], workers: int | None
+    worker: BatchWorker[Job, Done], jobs: Sequence[Job], workers: int | None, rounds: int
 ) -> Generator[Done, None, None]:
     processes = workers or cores()
     done = 0
     if workers is None or workers == 1:
         done = yield from _run_here(worker, jobs, may_stop=processes > 1)
     if rest := jobs[done:]:
-        yield from _run_in_pool(worker, rest, processes)
+        yield from _run_in_pool(worker, rest, processes, rounds)
 
 
 def _run_here(
@@ -118,7 +123,9 @@ def _run_here(
     return len(jobs)
 
 
-def _run_in_pool(worker: BatchWorker[Job, Done], jobs: Sequence[Job], processes: int) -> Iterator[Done]:
+def _run_in_pool(
+    worker: BatchWorker[Job, Done], jobs: Sequence[Job], processes: int, rounds: int
+) -> Iterator[Done]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -126,7 +133,7 @@ def _run_in_pool(worker: BatchWorker[Job, Done], jobs: Sequence[Job], processes:
     # Spawned, not forked: it is the same on every system, and safe beside threads.
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (pickle.dumps(worker),))
     try:
-        for results in pool.map(_do, _batches(jobs, max(1, min(BATCH, len(jobs) // (count * 8))))):
+        for results in pool.map(_do, _batches(jobs, min(BATCH, ceil(len(jobs) / (count * rounds))))):
             yield from results
     except BrokenProcessPool as error:
         raise BlattwerkError("A worker process was killed. Run the command again.") from error

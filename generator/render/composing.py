@@ -67,7 +67,9 @@ def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) ->
     figures = {
         file: figure_svg(item.variant, name, language, heading.figure_cache)
         for item, task in zip(items, tasks, strict=True)
-        for file, name in item.figures_in("\n".join(_texts(task))).items()
+        for text in _texts(task)
+        if "![" in text
+        for file, name in item.figures_in(text).items()
     }
     bonus = total_points(items) - regular_points(items)
     return Document(

@@ -23,14 +23,31 @@ def draw(rng: Rng) -> dict[str, object]:
 
 @exercise.figure
 def errors(figure: Any, a: Number, b: Number, sigma2: Number, curves: tuple[str, ...], language: str) -> None:
+    from matplotlib.lines import TICKDOWN, TICKLEFT, Line2D
+    from matplotlib.ticker import MaxNLocator
+
     t = np.linspace(0, 1, 41)
     bias2, variance, noise = float(a) * (1 - t) ** 2, float(b) * t**2, np.full_like(t, float(sigma2))
-    heights = [bias2, variance, noise, bias2 + variance + noise, bias2 + noise * (1 - t / 2)]
-    axes = figure.add_subplot(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="$t$")
+    heights = np.array([bias2, variance, noise, bias2 + variance + noise, bias2 + noise * (1 - t / 2)])
+    top, point = 1.05 * heights.max(), "," if language == "de" else "."
+    levels = np.array([y for y in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(0, top) if y <= top])
+
+    def line(x: Any, y: Any, **look: Any) -> None:  # Without axes, whose ticks take longest to make.
+        figure.add_artist(Line2D(x, np.divide(y, top), color="k", **look))
+
+    figure.set_size_inches(3.7, 2.3)
     for letter, curve, style in zip("ABCDE", curves, ["-", "--", ":", "-.", (0, (9, 2))], strict=True):
-        axes.plot(t, height := heights[CURVES.index(curve)], color="k", linestyle=style, clip_on=False)
-        axes.text(1.02, height[-1], letter, verticalalignment="center")
-    axes.set(ylim=(0, None), ylabel="Fehler" if language == "de" else "Error")
+        line(t, height := heights[CURVES.index(curve)], linestyle=style)
+        figure.text(1.02, height[-1] / top, letter, va="center")
+    line([0, 0.5, 1], [0, 0, 0], linewidth=0.8, marker=TICKDOWN, markersize=3.5)
+    line(0 * levels, levels, linestyle="", marker=TICKLEFT, markersize=3.5)
+    line([0, 0], [0, top], linewidth=0.8)
+    for x in (0, 0.5, 1):
+        figure.text(x, -0.045, f"{x:g}".replace(".", point), ha="center", va="top")
+    for y in levels:
+        figure.text(-0.025, y / top, f"{y:g}".replace(".", point), ha="right", va="center")
+    figure.text(0.5, -0.13, "t", ha="center", va="top", style="italic")
+    figure.text(0, 1.03, "Fehler" if language == "de" else "Error", ha="center")
 
 
 @exercise.choice(points="1/2", options=NUMBERS, shuffle=False, listed=False)

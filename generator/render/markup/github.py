@@ -68,6 +68,7 @@ def _blocks(nodes: Sequence[Node], nested: bool) -> str:
     return "\n\n".join(_block(node, nested) for node in nodes)
 
 
+@lru_cache(maxsize=2048)
 def _block(node: Node, nested: bool) -> str:
     match node.kind:
         case "paragraph":

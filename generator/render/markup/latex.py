@@ -37,6 +37,7 @@ def _environment(name: str, body: str, arguments: str = "") -> str:
     return f"\\begin{{{name}}}{arguments}\n{body}\n\\end{{{name}}}"
 
 
+@lru_cache(maxsize=2048)
 def _block(node: Node) -> str:
     match node.kind:
         case "paragraph" if all(child.kind == "image" for child in node.children):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
@@ -34,6 +35,8 @@ _CODE_OR_MATHS = re.compile(r"\\.|`[^`\n]*`|((\$\$?)(?:\\.|[^$\\\n])+\2)")
 _COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
 _SILENT = re.compile(r"[{}_^\s]")
 _BAR = "\ue000"
+_BOLD_OPENING = re.compile(r"(?<=\n\n)(?=\*\*\w)")
+_MAY_SPAN_PARAGRAPHS = re.compile(r"```|~~~|\]:|\$\$")
 _HOLE = "\ue001"
 # Characters that parsing replaces, and addresses, in which a $ starts no formula.
 _NOT_PLAIN = re.compile(r"[\ue000\ue001\0\r]|<[\w+.$-]+[:@]|\]:|\]\((?![\w./:-]*\))")
@@ -68,7 +71,12 @@ _PARSER.inline.ruler.after("math_inline", "stray_maths", _refuse_stray_maths)
 @lru_cache(maxsize=2048)
 def parse(markdown: str) -> tuple[Node, ...]:
     """Parse a text into its blocks."""
-    return _around_formulas(_parse_blocks, _prepare(markdown))
+    source = _prepare(markdown)
+    pieces = [] if _MAY_SPAN_PARAGRAPHS.search(source) else _BOLD_OPENING.split(source)
+    if len(pieces) > 1:  # The reasons for options, which each student has in another order.
+        with suppress(MarkupError):
+            return tuple(node for piece in pieces for node in parse(piece))
+    return _around_formulas(_parse_blocks, source)
 
 
 @lru_cache(maxsize=2048)
