@@ -39,9 +39,9 @@ def to_svg(figure: Figure, *, decimal_commas: bool) -> bytes:
     """The figure, cropped to what is drawn on it."""
     if decimal_commas:
         _use_decimal_commas(figure)
-    buffer = io.StringIO()
+    buffer = io.BytesIO()
     _Canvas(figure).print_figure(buffer, format="svg", bbox_inches=_bounds(figure))
-    return buffer.getvalue().encode()
+    return buffer.getvalue()
 
 
 class _Renderer(RendererSVG):
@@ -61,15 +61,16 @@ def _text_size(text: str, font: FontProperties, is_maths: Any) -> tuple[float, f
 
 
 class _Canvas(FigureCanvasSVG):
-    def print_svg(self, filename: io.StringIO, *, bbox_inches_restore: Any = None, **_: Any) -> None:
+    def print_svg(self, filename: io.BytesIO, *, bbox_inches_restore: Any = None, **_: Any) -> None:
         figure, image_dpi = self.figure, self.figure.dpi
         figure.set_dpi(_SVG_DPI)
         width, height = figure.get_size_inches()
-        vectors = _Renderer(width * _SVG_DPI, height * _SVG_DPI, filename, image_dpi)
+        vectors = _Renderer(width * _SVG_DPI, height * _SVG_DPI, text := io.StringIO(), image_dpi)
         mixed: Any = MixedModeRenderer  # It has no type hints.
         both = mixed(figure, width, height, image_dpi, vectors, bbox_inches_restore=bbox_inches_restore)
         figure.draw(both)
         both.finalize()
+        filename.write(text.getvalue().encode())
 
 
 def _bounds(figure: Figure) -> Bbox | Literal["tight"]:

@@ -15,12 +15,12 @@ def boards(variant):
     """Each drawn cloud's distance from the centre and its spread, in board radii, by its letter's key."""
     figure = Figure()
     variant.exercise.model.figures["boards"].apply({**variant.givens, "figure": figure})
-    (axes,) = figure.axes
-    centres, clouds = ([line.get_xydata() for line in axes.lines if line.get_marker() == m] for m in "+o")
-    radius = max(line.get_ydata().max() for line in axes.lines if line.get_linestyle() == "-")
+    dots, crosses, *_, rim = sorted(figure.artists, key=lambda line: line.get_markersize())
+    centres, radius = crosses.get_xydata(), rim.get_markersize() / 2 / 72  # in inches
+    assert (rim.get_xydata() == centres).all()
     found = {}
-    for centre, cloud in zip(centres, clouds, strict=True):
-        (label,) = (text.get_text() for text in axes.texts if text.get_position()[0] == centre[0, 0])
+    for centre, cloud in zip(centres, np.split(dots.get_xydata(), 4), strict=True):
+        (label,) = (text.get_text() for text in figure.texts if text.get_position()[0] == centre[0])
         throws = (cloud - centre) / radius
         assert np.abs(throws).max() < 1.14  # neither cut off nor on the next board
         found[str("ABCD".index(label) + 1)] = (

@@ -7,12 +7,14 @@ from matplotlib.figure import Figure
 
 
 def drawn(variant):
-    """The heights of each curve, by the key of the letter at its right end."""
+    """The heights of each curve, by the key of the letter at its right end, as read off the scale."""
     figure = Figure()
     variant.exercise.model.figures["errors"].apply({**variant.givens, "figure": figure, "language": "en"})
-    (axes,) = figure.axes
-    labels = {text.get_position()[1]: str("ABCDE".index(text.get_text()) + 1) for text in axes.texts}
-    return {labels[line.get_ydata()[-1]]: line.get_ydata() for line in axes.lines}
+    texts = [(*text.get_position(), text.get_text()) for text in figure.texts]
+    labels = {y: str("ABCDE".index(text) + 1) for x, y, text in texts if x > 1}
+    (scale,) = {round(float(text) / y, 10) for x, y, text in texts if x < 0 < y}
+    curves = (line.get_ydata() for line in figure.artists if len(line.get_xdata()) > 20)
+    return {labels[curve[-1]]: (curve * scale).round(8) for curve in curves}
 
 
 @pytest.mark.slow

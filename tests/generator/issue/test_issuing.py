@@ -145,3 +145,12 @@ def test_a_record_that_cannot_be_read_is_never_overwritten(tmp_path, record, mes
     with pytest.raises(BlattwerkError, match=message):
         school.generate()
     assert path.read_bytes() == record
+
+
+@pytest.mark.parametrize("orders", ["[]", '{"part": 3}'])
+def test_damaged_orders_of_options_are_refused(tmp_path, orders):
+    (school := School(tmp_path, ONE)).generate()
+    path = tmp_path / "issued" / "b.json"
+    path.write_text(path.read_text().replace('"stamp":', f'"orders":{orders},"stamp":'))
+    with pytest.raises(BlattwerkError, match="damaged"):
+        school.key()

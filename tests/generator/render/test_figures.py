@@ -2,11 +2,14 @@ import io
 import re
 
 import matplotlib.style
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from PIL import Image
 
 from blattwerk.generator.render.figures import STYLE
-from blattwerk.generator.render.plotting import _bounds
+from blattwerk.generator.render.markup import svg_to_png
+from blattwerk.generator.render.plotting import _bounds, new_figure, to_svg
 
 ADDITIONS = {
     "labels": lambda figure, axes: axes.set(xlabel=r"$\sum_i x_i^2$", ylabel="Fehler", title="Titel"),
@@ -34,3 +37,28 @@ def test_a_figure_is_cropped_as_matplotlib_would_after_a_trial_drawing(name):
         return [float(each) for each in re.search('viewBox="(.*?)"', svg.getvalue())[1].split()]
 
     assert size(_bounds) == pytest.approx(size(lambda figure: "tight"), abs=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ADDITIONS)
+def test_a_figure_looks_as_if_matplotlib_had_saved_it(name):
+    def picture(save):
+        with new_figure(STYLE) as figure:
+            axes = figure.add_subplot()
+            axes.plot([1, 2], [1, 4])
+            ADDITIONS[name](figure, axes)
+            return np.asarray(Image.open(io.BytesIO(svg_to_png(save(figure)))), float)
+
+    def saved(figure):
+        figure.savefig(svg := io.BytesIO(), format="svg", bbox_inches="tight")
+        return svg.getvalue()
+
+    assert np.abs(picture(lambda figure: to_svg(figure, decimal_commas=False)) - picture(saved)).mean() < 0.05
+
+
+@pytest.mark.slow
+def test_a_programs_own_matplotlib_settings_neither_reach_a_figure_nor_are_lost():
+    with matplotlib.rc_context({"lines.linewidth": 9, "font.size": 30}):
+        with new_figure(STYLE):
+            assert (matplotlib.rcParams["lines.linewidth"], matplotlib.rcParams["font.size"]) == (1.5, 10)
+        assert (matplotlib.rcParams["lines.linewidth"], matplotlib.rcParams["font.size"]) == (9, 30)
