@@ -33,6 +33,9 @@ class Work(Struct, frozen=True, gc=False):
     commonplace: tuple[int, ...]  # wrong answers at which two honest students may well both arrive
 
 
+Works = dict[int, Work]  # one student's, by the topic's position
+
+
 def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> list[Work | None]:
     """Each student's work on one exercise, from a column for each of its parts. None if it was not asked."""
     filled = [[part or NOT_ASKED for part in column] for column in columns]

@@ -1,15 +1,15 @@
 """Students whose wrong answers are a classmate's right ones. docs/similar.md explains the method."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from blattwerk.grader.reports import fits
+from blattwerk.grader.reports.candidates import candidates
 from blattwerk.grader.reports.cohort import Topic, columns
-from blattwerk.grader.reports.fits import Frequencies, Work, compare
+from blattwerk.grader.reports.fits import Frequencies, Works, compare
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Line
 
@@ -20,10 +20,6 @@ _COPIED = 0.3  # how likely a copier takes over any one exercise
 _KEPT = 0.9  # how likely an answer in it then fits the source
 # Pairs divided by the likelihood ratio is a bound, and a loose one: most honest errors fit no sheet at all.
 _LOOSENESS = 100  # set with benchmarks/similar.py
-_CROWD = 40  # Values that more sheets than this hold point to nobody.
-_CANDIDATES = 5
-
-Works = dict[int, Work]  # one student's, by the topic's position
 
 
 @dataclass(frozen=True)
@@ -70,10 +66,10 @@ def _unlikely_pairs(
 ) -> list[tuple[float, _Case]]:
     """Each student's likeliest source with its chance, if that is at most `listed`. A pair comes once."""
     wrong = {id: sum(len(each.wrong) for each in own.values()) for id, own in works.items()}
-    tally, index = Counter(wrong.values()), _index(works)
+    tally = Counter(wrong.values())
     found: dict[frozenset[str], tuple[float, _Case]] = {}
-    for id in (id for id in works if wrong[id] >= _FEWEST):
-        cases = (_case(id, source, works, frequencies) for source in _candidates(id, works[id], index))
+    for id, sources in candidates(works, {id for id in works if wrong[id] >= _FEWEST}):
+        cases = (_case(id, source, works, frequencies) for source in sources)
         if case := max(filter(None, cases), key=lambda case: case.evidence, default=None):
             # Only students with that many wrong answers could have shown as many that fit.
             pairs = (len(works) - 1) * sum(count for size, count in tally.items() if size >= case.size)
@@ -84,56 +80,13 @@ def _unlikely_pairs(
     return list(found.values())
 
 
-@cache
-def _runs(length: int) -> list[tuple[int, int]]:
-    """The ranges of neighbouring parts to index. Short ones outlast a changed answer, long ones are rare."""
-    sizes = {size for size in (1, 2, 3, length) if size <= length}
-    return [(start, start + size) for size in sorted(sizes) for start in range(length - size + 1)]
-
-
-def _index(works: Mapping[str, Works]) -> dict[tuple[Any, ...], list[str]]:
-    """Who holds each run with a wrong answer in it, as their truths or as what they offered."""
-    index = defaultdict(list)
-    for topic in {topic for own in works.values() for topic in own}:
-        asked = {id: own[topic] for id, own in works.items() if topic in own}
-        for id, start, run in _held_runs(asked):
-            index[topic, start, run].append(id)
-    return index
-
-
-def _held_runs(asked: Mapping[str, Work]) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
-    """For one exercise: the holder, the start and the values of each run that someone gave wrongly."""
-    truths = list(zip(*(each.truths for each in asked.values()), strict=True))
-    offered = list(zip(*(each.offered for each in asked.values()), strict=True))
-    missed = [[each for each in asked.values() if at in each.wrong] for at in range(len(truths))]
-    for start, end in _runs(len(truths)):
-        sought = {each.answers[start:end] for some in missed[start:end] for each in some}
-        runs = (zip(*parts[start:end], strict=True) for parts in (truths, offered))
-        for id, right, own in zip(asked, *runs, strict=True):
-            if right in sought:
-                yield id, start, right
-            if own != right and own in sought:
-                yield id, start, own
-
-
-def _candidates(id: str, own: Works, index: Mapping[tuple[Any, ...], list[str]]) -> Iterator[str]:
-    """The few classmates who share the most rare runs. No pair of students is looked at otherwise."""
-    sharing: list[str] = []
-    for topic, each in own.items():
-        for start, end in _runs(len(each.answers)) if each.wrong else ():
-            holders = index.get((topic, start, each.answers[start:end]), ())
-            if 0 < len(holders) <= _CROWD and any(start <= position < end for position in each.wrong):
-                sharing += holders
-    votes = Counter(sharing)
-    del votes[id]
-    return (source for source, _ in votes.most_common(_CANDIDATES))
-
-
 def _case(
     id: str, source: str, works: Mapping[str, Works], frequencies: Sequence[Frequencies]
 ) -> _Case | None:
     own, theirs = works[id], works[source]
-    compared = {topic: compare(each, theirs[topic]) for topic, each in own.items() if topic in theirs}
+    compared = {
+        topic: compare(each, theirs[topic]) for topic, each in own.items() if each.wrong and topic in theirs
+    }
     if sum(len(fitting) for fitting, _ in compared.values()) < _FEWEST:
         return None
     evidence = 0.0
