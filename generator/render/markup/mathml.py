@@ -27,7 +27,7 @@ def mathml(latex: str, display: bool = False) -> Markup:
     Students' formulas mostly differ in their digits alone, so a few of those are put in afterwards.
     """
     digits = _DIGIT.findall(latex)
-    if 0 < len(digits) <= 10:
+    if 0 < len(digits) <= 10 and latex.isascii():  # The 2 that a ² turns into would be taken for a gap.
         places = count()
         if pattern := _with_gaps(_DIGIT.sub(lambda _: str(next(places)), latex), display):
             return Markup(pattern.format(*digits))

@@ -21,6 +21,9 @@ SHAPES = [
         r"\bar{#}",
         r"\begin{pmatrix} # \\[#mm] # \end{pmatrix}",
     ),
+    r"\operatorname{F#}(#, #) = σ² + x₁",
+    r"#σ² + #\text{ Fall 5}",
+    r"σ² \cdot 3 + 4\text{ Fall 5}",
     r"a = # + b + c + d + e + f + g + h + i + j + k + #",
 ]
 
