@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
@@ -20,6 +20,7 @@ MAX_MB = 128
 MAX_CELLS = 10_000
 MAX_SOURCE_MB = 10
 MAX_PART_BYTES = 100_000
+_SHORT_BYTES = 2000
 _MAX_MENDED_VALUES = 3_000_000
 
 _TAG = re.compile(r"blattwerk: ([^\s/`]{1,100}) / ([^\s/`\\\"]{1,100})(?: / (q\d{1,4}-[0-9a-f]{10}))?")
@@ -98,9 +99,7 @@ def read_notebook(data: bytes, name: str) -> Notebook:
         stored = _load(data, name)
         if len(stored.cells) > MAX_CELLS:
             raise _too_many_cells(name)
-        own = _metadata(stored.metadata)
-        metadata = [_metadata(cell.metadata) for cell in stored.cells]
-        _check_extent(stored, [own, *metadata], name)
+        own, *metadata = _all_metadata(stored, name)
         cells = tuple(map(_cell, count(1), stored.cells, metadata))
         return _with_parts(_identified(cells, own.ours), [own.ours, *(each.ours for each in metadata)])
     except msgspec.ValidationError as error:
@@ -157,29 +156,31 @@ def _too_many_cells(name: str) -> BlattwerkError:
     return BlattwerkError(f"{name} has more than {MAX_CELLS:,} cells.")
 
 
-def _check_extent(stored: _Stored, metadata: Sequence[_Metadata], name: str) -> None:
-    size = sum(len(cell.source) + len(cell.id) for cell in stored.cells)
-    size += sum(entry.size for entry in metadata)
-    if size > MAX_SOURCE_MB * 2**20:
-        raise BlattwerkError(f"{name} has more than {MAX_SOURCE_MB} MB of text in its cells.")
+def _all_metadata(stored: _Stored, name: str) -> Iterator[_Metadata]:
+    """The notebook's own, then each cell's. Text past the limit is refused before it is decoded."""
+    room = MAX_SOURCE_MB * 2**20 - sum(len(cell.source) + len(cell.id) for cell in stored.cells)
+    for raw in (stored.metadata, *(cell.metadata for cell in stored.cells)):
+        entry = _known_metadata(bytes(raw)) if len(raw) < _SHORT_BYTES else _read_metadata(raw, room)
+        if (room := room - entry.size) < 0:
+            raise BlattwerkError(f"{name} has more than {MAX_SOURCE_MB} MB of text in its cells.")
+        yield entry
 
 
-def _metadata(raw: msgspec.Raw) -> _Metadata:
-    """Most cells have the same in every student's notebook."""
-    return _known_metadata(bytes(raw)) if len(raw) < 2000 else _read_metadata(raw)
+@lru_cache(maxsize=2048)
+def _known_metadata(raw: bytes) -> _Metadata:
+    """Most cells have the same in every student's notebook, so the result is shared and must not change."""
+    return _read_metadata(raw, _SHORT_BYTES)
 
 
-def _read_metadata(raw: bytes | msgspec.Raw) -> _Metadata:
+def _read_metadata(raw: bytes | msgspec.Raw, room: int) -> _Metadata:
+    """Only its size, if that is more than `room`."""
     try:
         stored = msgspec.json.decode(raw, type=_StoredMetadata)
     except (msgspec.DecodeError, UnicodeError):
         return _Metadata()
-    if (size := len(stored.blattwerk) + len(stored.nbgrader)) > MAX_SOURCE_MB * 2**20:
+    if (size := len(stored.blattwerk) + len(stored.nbgrader)) > room:
         return _Metadata(size=size)
     return _Metadata(_table(stored.blattwerk), _text(_table(stored.nbgrader).get("grade_id")), size)
-
-
-_known_metadata = lru_cache(maxsize=2048)(_read_metadata)
 
 
 def _value(raw: msgspec.Raw) -> Any:

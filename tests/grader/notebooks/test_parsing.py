@@ -108,6 +108,15 @@ def test_size_has_limits(monkeypatch, limit):
         read_notebook(dump(cell("x" * 2**20)).encode(), "a")
 
 
+def test_metadata_past_the_limit_is_not_decoded(monkeypatch):
+    decoded, table = [], notebook._table
+    monkeypatch.setattr(notebook, "MAX_SOURCE_MB", 1)
+    monkeypatch.setattr(notebook, "_table", lambda raw: decoded.append(len(raw)) or table(raw))
+    with pytest.raises(BlattwerkError, match="than 1 MB"):
+        read_notebook(dump(*[cell("", metadata={"blattwerk": {"a": "x" * 400_000}})] * 9).encode(), "a")
+    assert 0 < sum(decoded) <= 2**20
+
+
 KEYS = st.sampled_from(["blattwerk", "nbgrader", "grade_id", "sheet", "student", "stamps"])
 ANYTHING = st.recursive(
     st.none() | st.floats() | st.integers() | st.text(max_size=3),
