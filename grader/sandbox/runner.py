@@ -18,6 +18,8 @@ ATTEMPTS = 50
 ALGEBRA = ("sympy",)
 PLOTS = (*ALGEBRA, "matplotlib.pyplot")
 SCIENCE = (*PLOTS, "scipy.stats", "pandas", "sklearn.linear_model", "sklearn.neighbors")
+_PANDAS_WITH_SCIPY = re.compile(r"\b(?:spearman|kendall|kde|density|interpolate)\b")
+_PANDAS_PLOTTING = re.compile(r"plot|\.(?:hist|style)\b")
 
 
 class Runner:
@@ -73,10 +75,11 @@ class Runner:
 def libraries(steps: Sequence[Step]) -> tuple[str, ...]:
     """What to load beforehand. Each set has its own server, so no notebook depends on an earlier one."""
     source = "\n".join(step.source for step in steps if isinstance(step, Run | Call))
-    if re.search("scipy|sklearn|seaborn", source):
-        return SCIENCE
     tables = ("pandas",) if "pandas" in source else ()
-    if re.search(r"matplotlib|pylab|\bplot\(", source):
+    # pandas loads the others by itself for some methods, which would count against the cell's time.
+    if re.search("scipy|sklearn|seaborn", source) or (tables and _PANDAS_WITH_SCIPY.search(source)):
+        return SCIENCE
+    if re.search(r"matplotlib|pylab|\bplot\(", source) or (tables and _PANDAS_PLOTTING.search(source)):
         return (*PLOTS, *tables)
     if tables:
         return (*ALGEBRA, *tables)

@@ -3,7 +3,7 @@
 import pytest
 from school import THIRDS, School, cell_of, insert, new_cell
 
-from blattwerk.grader.sandbox import Runner, Unavailable
+from blattwerk.grader.sandbox import Run, Runner, Unavailable
 from blattwerk.grader.sandbox.runner import libraries
 
 pytestmark = pytest.mark.usefixtures("fork_server")
@@ -153,6 +153,20 @@ def test_sympy_is_loaded_only_for_code_that_may_use_it(school, monkeypatch, sour
     )
     assert school.result(school.notebook(q1_mse=source)).parts["q1_mse"].value == "4"
     assert ("sympy" in libraries(sent)) == needs_sympy
+
+
+@pytest.mark.parametrize(
+    ("call", "loaded"),
+    [
+        ("mean()", set()),
+        ("hist()", {"matplotlib.pyplot"}),
+        ("plot.scatter('a', 'b')", {"matplotlib.pyplot"}),
+        ("a.corr(df.b, method='spearman')", {"matplotlib.pyplot", "scipy.stats"}),
+    ],
+)
+def test_what_pandas_would_import_is_loaded_before_the_cells_time_starts(call, loaded):
+    chosen = libraries([Run(1, "import pandas as pd"), Run(2, f"df.{call}")])
+    assert {"matplotlib.pyplot", "scipy.stats"}.intersection(chosen) == loaded
 
 
 def test_code_may_use_another_exercises_givens(school):
