@@ -11,7 +11,11 @@ _OPENING = re.compile(
 )
 _ARROW_TO_WORDS = re.compile(r"(?<=[0-9)\]}ᵀT])\s*(?:[-=]>|[→⇒])\s*[^\W\d_]{4,}(?: [^\W\d_]+)*[.!]?$")
 # In "x = 6, weil 6² = 36, und x = -7" the answer goes on after the reason.
-_GOES_ON = re.compile(r"[,;.]\s+\S|\n|\b(?:oder|or|auch|sowie|aber|too|but)\b|\b(?:und|and) \S+ ?=")
+_GOES_ON = re.compile(
+    r"[,;.]\s+\S|\n|\b(?:oder|or|auch|ebenfalls|ebenso|sowie|aber|too|as well|but)\b|\b(?:und|and) \S+ ?="
+)
+# So does a bare list in "6, weil 6² = 36 und -6", but not in "2, weil Teiler von 12 und 18".
+_ONE_MORE = re.compile(r"(?:[^\W\d]{2}|= ?[-0-9]+) (?:und|and) [-−]?[0-9][0-9.,/]*$")
 
 
 def without_reason(text: str) -> str:
@@ -21,8 +25,9 @@ def without_reason(text: str) -> str:
     outside = masked(text := text.rstrip())
     if not (opening := _OPENING.search(outside)):
         return text
-    reason = outside[opening.end() :]
-    return text if _GOES_ON.search(reason) or phrases.DOUBT.search(reason) else text[: opening.start()]
+    answer, reason = text[: opening.start()], outside[opening.end() :]
+    goes_on = _GOES_ON.search(reason) or (_ONE_MORE.search(reason) and answer[-1].isdigit())
+    return text if goes_on or phrases.DOUBT.search(reason) else answer
 
 
 def without_remark(text: str) -> str:

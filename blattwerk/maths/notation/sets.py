@@ -9,7 +9,7 @@ from typing import Any
 from blattwerk.maths.notation import pieces
 from blattwerk.maths.notation.pieces import EVERYTHING, Pieces, Point, Span
 from blattwerk.maths.notation.signs import MAX_MEMBERS, comma_spellings, cut, inside, unified, with_each_sign
-from blattwerk.maths.typed import Reading, Unreadable
+from blattwerk.maths.typed import Reading, Unreadable, phrases
 from blattwerk.maths.typed.limits import within
 
 Read = Callable[[str], Reading]
@@ -33,7 +33,13 @@ _ALL = re.compile(r"R|(?i:(?:ganz|alle|all)(?: R| reellen? zahlen| real numbers|
 _HALF_LINE = re.compile(r"R(?=.)(?:_?\{?(0|₀)\}?)?(?:[\^_]?\{?([-+⁺⁻<>≤≥])\s*0?\}?)(?:_?\{?(0|₀)\}?)?")
 _BUILDER = re.compile(rf"{_NAME}\s*(?:∈\s*R\s*)?[|:](.*)", re.DOTALL)
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
-_RANGE_LEAD = rf"(?i)^(?:(?:alle|all|{_NAME}(?<!nicht)(?<!not)) )?(?:liegt |lies )?"
+_RANGE = re.compile(
+    rf"(?i)(?P<name>{_NAME} )?(?:liegt |lies )?(?:(?P<between>zwischen|between)|von|from) "
+    r"(?P<low>[^∧∨]+)(?(between)∧| (?:bis|to) (?:einschließlich |inklusive )?)(?P<high>[^∧∨]+?)"
+    r"(?P<closed>,? \(?(?:jeweils |beide |both )?(?:einschließlich|inklusive?|inclusive)\)?)?"
+)
+_OUTSIDE = re.compile(r"(?i)außer|outside|except")
+_ABOUT_ENDS = re.compile(r"(?i)schließlich|schlossen|[ck]lu[sd]|ohne|without|offen|open|closed")
 _SPACED_ROW = re.compile(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
 _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern), replacement)
@@ -45,8 +51,6 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
         (r"\(\s*[a-z]\s*[,;|]\s*[a-z](?:\s*[,;|]\s*[a-z])?\s*\)\s*[=∈]\s*", ""),  # (x, y) = (1, 2)
         (r"\bx\s*=\s*([^=,;∧∨]+?)\s*(?:[,;] |∧)\s*y\s*=\s*([^=,;∧∨]+?)(?=\s*(?:$|[∨;\n]))", r"(\1; \2)"),
         (r"^(?=[<≤>≥])", "x "),
-        (rf"{_RANGE_LEAD}(?:zwischen|between) ([^∧∨]+)∧([^∧∨]+)$", r"\1 < x < \2"),
-        (rf"{_RANGE_LEAD}(?:von|from) ([^∧∨]+) (?:bis|to) ([^∧∨]+)$", r"\1 ≤ x ≤ \2"),
         (r"[,;]\s*(?=\}$)", ""),
     )
 ]
@@ -78,6 +82,8 @@ def read_set(text: str, read: Read, variable: str = _NAME) -> list[Meaning]:
         text = text[lead.end() :]
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
+    if in_words := _RANGE.fullmatch(text):
+        text = _as_inequality(in_words)
     found: dict[Pieces, Meaning] = {}
     errors = []
     for spelling in _spellings(text):
@@ -92,6 +98,15 @@ def read_set(text: str, read: Read, variable: str = _NAME) -> list[Meaning]:
     if not found:
         raise errors[0]
     return list(found.values())
+
+
+def _as_inequality(words: re.Match[str]) -> str:
+    """The range "von 0 bis 1" has its ends, and "zwischen 0 und 1" only if it says so."""
+    name, low, high = words["name"] or "", words["low"], words["high"]
+    if phrases.NEGATION.search(name) or _OUTSIDE.match(name) or _ABOUT_ENDS.search(low + high):
+        raise Unreadable("prose")
+    sign = "<" if words["between"] and not words["closed"] else "≤"
+    return f"{low} {sign} x {sign} {high}"
 
 
 def _spellings(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from blattwerk.maths.typed.limits import MAX_CHARACTERS, MAX_MEMBERS, Reason, Un
 from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.phrases import LIMIT
 from blattwerk.maths.typed.prose import read_prose
-from blattwerk.maths.typed.reading import Reading, read_chain
+from blattwerk.maths.typed.reading import Reading, agree, read_chain
 from blattwerk.maths.typed.spans import listed_values, readable
 from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Node, Number, integer, operation
@@ -88,12 +88,15 @@ def _read_conclusion(text: str, symbols: frozenset[sympy.Symbol]) -> Reading:
     """In 24c − 18 = 0 → c = 3/4 the conclusion is the answer. In k → 0: 5 the arrow is a limit's.
 
     An arrow may also lead from the answer to a remark, as in k = 5 → MSE = 6. So each value before it is a
-    rival, and a person decides where one of those is right.
+    rival, and a person decides where one of those is right. One that only rounds, as in 8/3 → 2,7, is an =.
     """
     *working, conclusion = (step.strip() for step in text.split("→"))
     if not (any(working) and conclusion) or ":" in conclusion:
         return read_chain(text, symbols)
     reading = read_chain(conclusion, symbols)
     earlier = readable(working[-MAX_MEMBERS:], symbols)
+    if earlier and reading.meaning.places and agree(earlier[-1], reading):
+        unrounded = earlier.pop()
+        reading = unrounded if unrounded.meaning.places is None else reading
     rivals: list[tuple[Reason, Meaning]] = [("hedge", each.meaning) for each in earlier]
     return replace(reading, rivals=(*reading.rivals, *rivals))
