@@ -32,7 +32,7 @@ from blattwerk.grader.grading.scoring import student_result
 from blattwerk.grader.marking.judging import mark_item
 from blattwerk.grader.marking.paper import Paper
 from blattwerk.grader.reports import amounts, fits
-from blattwerk.grader.reports.cohort import Topic, topics
+from blattwerk.grader.reports.cohort import Cohort, Topic, topics
 from blattwerk.grader.reports.patterns import find_patterns
 from blattwerk.grader.reports.publishing import publish
 from blattwerk.grader.reports.similar import LISTED, find_similar
@@ -77,7 +77,9 @@ class Population:
 
     def smallest_chance(self, size: int) -> float:
         """In an honest class."""
-        return min((each["chance"] for each in find_similar(self.draw(size), self.topics, 0.5)), default=1)
+        return min(
+            (each["chance"] for each in find_similar(Cohort(self.draw(size)), self.topics, 0.5)), default=1
+        )
 
     def finds_copier(self, size: int, way: str) -> bool:
         """One student copies two whole numeric exercises: from a key, as typed, or as rounded decimals.
@@ -99,7 +101,9 @@ class Population:
             typed[variable] = _copy(theirs.parts[variable], part, way)
         students[copier] = self.mark(self.layout.items(self.issued.students[copier]), typed)
         shuffled = dict(self.rng.sample(list(students.items()), size))
-        return (copier, source) in {(e["student"], e["source"]) for e in find_similar(shuffled, self.topics)}
+        return (copier, source) in {
+            (e["student"], e["source"]) for e in find_similar(Cohort(shuffled), self.topics)
+        }
 
 
 def _worth_copying(source: StudentResult, topic: Topic, way: str) -> float:
@@ -192,7 +196,7 @@ def calibrate(population: Population, sizes: Sequence[int], classes: int) -> Non
         shares = [
             *(statistics.fmean(chance <= level for chance in chances) for level in (LISTED, 0.5)),
             statistics.fmean(
-                any(any(find_patterns(d, t, records)) for t in population.topics) for d in drawn
+                any(any(find_patterns(Cohort(d), t, records)) for t in population.topics) for d in drawn
             ),
             *(statistics.fmean(population.finds_copier(size, way) for _ in runs) for way in WAYS),
         ]

@@ -1,7 +1,12 @@
 """The class as a whole: whose work counts, and which questions were asked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count, repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import Layout
@@ -10,8 +15,7 @@ from blattwerk.generator.model.drawing import store
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.results import PartResult, Results, StudentResult
 
-Column = Sequence[PartResult | None]  # one part of every student; None where it was not asked
-NOT_ASKED = PartResult("blank", None, 0, 0, "")  # stands in for None where a whole column is read at once
+NOT_ASKED = PartResult("blank", None, 0, 0, "")  # in the column of a part that a student did not draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +35,39 @@ def once_per_team(results: Results) -> dict[str, StudentResult]:
     return {id: results.students[id] for id in first.values()}
 
 
-def columns(students: Collection[StudentResult], variables: Sequence[str]) -> dict[str, Column]:
-    """The class's results by variable. Turning the whole table is much quicker than a look-up for each."""
-    rows = [[*map(student.parts.get, variables)] for student in students]
-    return dict(zip(variables, zip(*rows, strict=True) if rows else [()] * len(variables), strict=True))
+class Column:
+    """One part of every student. Most results are shared, so what follows from each is worked out once."""
+
+    def __init__(self, parts: Sequence[PartResult]) -> None:
+        self.parts, identities = parts, [*map(id, parts)]
+        self._distinct = dict(zip(identities, parts, strict=True))
+        places = dict(zip(self._distinct, count()))
+        self._places = np.fromiter(map(places.__getitem__, identities), np.int32)
+
+    def of(self, function: Callable[[PartResult], object], kind: type = object) -> NDArray[Any]:
+        """The function's value for each student."""
+        values: NDArray[Any] = np.fromiter(map(function, self._distinct.values()), kind)
+        return values[self._places]
+
+    def counts(self, among: NDArray[np.bool_]) -> Iterator[tuple[PartResult, int]]:
+        """The results of some students, each with how many have it."""
+        counts = np.bincount(self._places[among]).tolist()
+        return (pair for pair in zip(self._distinct.values(), counts, strict=False) if pair[1])
+
+
+class Cohort:
+    """The class's results, by student and by variable. `students` holds each team once."""
+
+    def __init__(self, students: Mapping[str, StudentResult]) -> None:
+        self.students = students
+        sheets = [student.parts for student in students.values()]
+        variables = [*dict.fromkeys(chain.from_iterable(sheets))]
+        # Turning the whole table is much quicker than a look-up for each part.
+        rows = (map(parts.get, variables, repeat(NOT_ASKED)) for parts in sheets)
+        self.columns = dict(zip(variables, map(Column, zip(*rows, strict=True)), strict=True))
+
+    def column(self, variable: str) -> Column:
+        return self.columns.get(variable) or Column([NOT_ASKED] * len(self.students))
 
 
 def topics(layout: Layout, results: Results) -> list[Topic]:

@@ -4,9 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice, repeat
-from operator import attrgetter
+from itertools import islice
 
+import numpy as np
 from msgspec import Struct
 
 from blattwerk.grader.reports.amounts import amount
@@ -38,27 +38,27 @@ Works = dict[int, Work]  # one student's, by the topic's position
 
 def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> list[Work | None]:
     """Each student's work on one exercise, from a column for each of its parts. None if it was not asked."""
-    filled = [[part or NOT_ASKED for part in column] for column in columns]
+    pairs = list(zip(columns, is_formula, strict=True))
     truths, answers = (
-        zip(
-            *(
-                map(key, map(attrgetter(field), column), repeat(formula))
-                for column, formula in zip(filled, is_formula, strict=True)
-            ),
-            strict=True,
-        )
+        zip(*(_keys(column, field, formula) for column, formula in pairs), strict=True)
         for field in ("truth", "value")
     )
-    rows = zip(zip(*columns, strict=True), truths, answers, strict=True)
-    return [_work(parts, right, given) if any(parts) else None for parts, right, given in rows]
+    is_asked = np.any([column.of(lambda part: part is not NOT_ASKED, bool) for column in columns], axis=0)
+    rows = zip(zip(*(column.parts for column in columns), strict=True), truths, answers, strict=True)
+    return [_work(*row) if asked else None for row, asked in zip(rows, is_asked.tolist(), strict=True)]
 
 
-def _work(parts: Sequence[PartResult | None], truths: Keys, answers: Keys) -> Work:
+def _keys(column: Column, field: str, is_formula: bool) -> list[Key | None]:
+    keys: list[Key | None] = column.of(lambda part: key(getattr(part, field), is_formula)).tolist()
+    return keys
+
+
+def _work(parts: Sequence[PartResult], truths: Keys, answers: Keys) -> Work:
     if answers == truths:
         return Work(truths, truths, truths, (), ())  # Sharing them saves memory.
     wrong, commonplace, unexplained = [], [], 0
     for position, (part, answer) in enumerate(zip(parts, answers, strict=True)):
-        if part and part.verdict not in _RIGHT and answer is not None and answer != truths[position]:
+        if part.verdict not in _RIGHT and answer is not None and answer != truths[position]:
             wrong.append(position)
             unexplained += part.verdict == "wrong"
             if part.mistake or part.slip or _is_guessable(answer):

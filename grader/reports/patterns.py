@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress
-from operator import attrgetter
-from typing import Literal, cast
+from typing import Literal
 
 from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.reports.amounts import amount
-from blattwerk.grader.reports.cohort import Topic, columns
+from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.relations import NOISE, Miss, Relation, leads
-from blattwerk.grader.results import PartResult, StudentResult
+from blattwerk.grader.results import PartResult
 from blattwerk.kinds import Answer, Kind, Line, Options, Reading, Unclear, lettered
 from blattwerk.maths.values import Value
 
@@ -39,22 +38,21 @@ class Pattern:
     correct: int
 
 
-def find_patterns(
-    students: Mapping[str, StudentResult], topic: Topic, records: Mapping[str, Record]
-) -> Iterator[Pattern]:
+def find_patterns(cohort: Cohort, topic: Topic, records: Mapping[str, Record]) -> Iterator[Pattern]:
     """The patterns in each part of one exercise."""
-    sheets = [student.parts for student in students.values()]
-    for name, column in columns(students.values(), list(topic.parts)).items():
-        part, is_read = topic.parts[name], [each and each.value for each in column]
-        answers = cast(list[PartResult], [*compress(column, is_read)])
+    students = cohort.students
+    for name, part in topic.parts.items():
+        column = cohort.column(name)
+        is_read = column.of(lambda each: bool(each.value), bool).tolist()
+        answers = [*compress(column.parts, is_read)]
         widget = part.kind.widget()
         if isinstance(widget, Options) and part.kind.draws_keys:
             shown = [_options_shown(records.get(id, {}), topic, part) for id in compress(students, is_read)]
             yield from _in_drawn_options(name, answers, shown, widget.several)
             continue
         fewest = max(FEWEST, SHARE * len(answers))
-        is_unnamed = map(_UNNAMED.__contains__, map(attrgetter("verdict"), answers))
-        wrong = [*compress(compress(sheets, is_read), is_unnamed)]
+        is_unnamed = column.of(lambda each: bool(each.value) and each.verdict in _UNNAMED, bool).tolist()
+        wrong = [student.parts for student in compress(students.values(), is_unnamed)]
         for kind, what, count in _in_part(answers, wrong, name, topic, fewest):
             if count >= fewest:
                 correct = sum(answer.verdict == "correct" for answer in answers)

@@ -8,7 +8,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.record import Issued
-from blattwerk.grader.reports.cohort import once_per_team, topics
+from blattwerk.grader.reports.cohort import Cohort, once_per_team, topics
 from blattwerk.grader.reports.report import report_page
 from blattwerk.grader.reports.similar import find_similar
 from blattwerk.grader.results import Results, write_results
@@ -16,13 +16,14 @@ from blattwerk.grader.results import Results, write_results
 
 def publish(course: Course, sheet: Sheet, issued: Issued, results: Results, *, dry_run: bool) -> Results:
     """Write results.json, grades.csv and the report. Returns the results with `similar` filled in."""
-    students, asked = once_per_team(results), topics(Layout(course.library, sheet, issued.entries), results)
-    results = replace(results, similar=find_similar(students, asked))
+    cohort = Cohort(once_per_team(results))
+    asked = topics(Layout(course.library, sheet, issued.entries), results)
+    results = replace(results, similar=find_similar(cohort, asked))
     if not dry_run:
         folder = paths.results_folder(course.root, sheet.name)
         for page in paths.feedback_folder(course.root, sheet.name).glob("*.html"):
             if page.stem not in results.students and page.stem in issued.students:
                 page.unlink()
-        write_file(folder / "report.html", report_page(course, sheet, issued, students, asked))
+        write_file(folder / "report.html", report_page(course, sheet, issued, cohort, asked))
         write_results(course.root, results)
     return results

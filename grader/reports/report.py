@@ -1,7 +1,7 @@
 """report.html: how the class did, for the next lecture. It holds no name and nothing that was typed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
@@ -15,10 +15,9 @@ from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.wording import TITLE, Key
 from blattwerk.generator.render.markup import MarkupError, mathml, page_style, to_html, to_inline_html
-from blattwerk.grader.reports.cohort import Topic
+from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
 from blattwerk.grader.reports.statistics import PartFigures, part_figures, scores
-from blattwerk.grader.results import StudentResult
 from blattwerk.maths import printing
 from blattwerk.verdicts import Verdict
 
@@ -39,15 +38,14 @@ def report_page(
     course: Course,
     sheet: Sheet,
     issued: Issued,
-    students: Mapping[str, StudentResult],
+    cohort: Cohort,
     topics: Sequence[Topic],
 ) -> bytes:
-    """`students` holds each team once."""
-    language, templates = course.settings.language, course.templates
+    language, templates, students = course.settings.language, course.templates, cohort.students
     texts = templates.texts("report", language)
     present = [student for student in students.values() if student.status != "missing"]
-    figures = part_figures(present, [variable for topic in topics for variable in topic.parts])
-    patterns = [each for topic in topics for each in find_patterns(students, topic, issued.students)]
+    figures = part_figures(cohort, [variable for topic in topics for variable in topic.parts])
+    patterns = [each for topic in topics for each in find_patterns(cohort, topic, issued.students)]
     sections = [
         (to_inline_html(_text(topic, language, TITLE)), rows)
         for topic in topics

@@ -8,7 +8,7 @@ from typing import Any
 
 from blattwerk.grader.reports import fits
 from blattwerk.grader.reports.candidates import candidates
-from blattwerk.grader.reports.cohort import Topic, columns
+from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.fits import Frequencies, Works, compare
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Line
@@ -34,28 +34,27 @@ class _Case:
         return sum(map(len, self.fitting.values()))
 
 
-def find_similar(
-    students: Mapping[str, StudentResult], topics: Sequence[Topic], listed: float = LISTED
-) -> list[dict[str, Any]]:
-    """The entries of `similar`, the least likely by chance first. `students` holds each team once."""
+def find_similar(cohort: Cohort, topics: Sequence[Topic], listed: float = LISTED) -> list[dict[str, Any]]:
+    """The entries of `similar`, the least likely by chance first."""
     variables = [[v for v, part in t.parts.items() if part.kind.is_mathematical] for t in topics]
-    works = _works(students, topics, variables)
+    works = _works(cohort, topics, variables)
     frequencies = [
         Frequencies({id: own[position] for id, own in works.items() if position in own})
         for position in range(len(topics))
     ]
     ranked = sorted(_unlikely_pairs(works, frequencies, listed), key=lambda each: (each[0], each[1].student))
-    return [_entry(case, chance, students, variables) for chance, case in ranked]
+    return [_entry(case, chance, cohort.students, variables) for chance, case in ranked]
 
 
-def _works(
-    students: Mapping[str, StudentResult], topics: Sequence[Topic], variables: Sequence[Sequence[str]]
-) -> dict[str, Works]:
-    found: dict[str, Works] = {id: {} for id in students}
+def _works(cohort: Cohort, topics: Sequence[Topic], variables: Sequence[Sequence[str]]) -> dict[str, Works]:
+    found: dict[str, Works] = {id: {} for id in cohort.students}
     for position, (topic, names) in enumerate(zip(topics, variables, strict=True)):
+        if not names:
+            continue
         is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in names]
-        by_student = fits.works([*columns(students.values(), names).values()], is_formula)
-        for own, work in zip(found.values(), by_student, strict=bool(names)):
+        for own, work in zip(
+            found.values(), fits.works([*map(cohort.column, names)], is_formula), strict=True
+        ):
             if work:
                 own[position] = work
     return found

@@ -1,16 +1,15 @@
 """The figures of the class report. Nothing that a person has yet to decide enters a mean."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
 from operator import attrgetter
 from statistics import fmean, median
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blattwerk.grader.reports.cohort import NOT_ASKED, Column, columns
+from blattwerk.grader.reports.cohort import NOT_ASKED, Cohort, Column
 from blattwerk.grader.results import Decision, PartResult, SlipResult, StudentResult
 
 BANDS = 10
@@ -51,37 +50,40 @@ def scores(students: Collection[StudentResult]) -> Scores | None:
     return Scores([bands[band] for band in range(BANDS)], fmean(points), median(points), max(maxima))
 
 
-def part_figures(students: Collection[StudentResult], variables: Sequence[str]) -> dict[str, PartFigures]:
-    """`students` are those who handed something in."""
-    rows = [[*map(student.settled.get, variables, repeat(NOT_ASKED))] for student in students]
-    points, most = (_table(rows, len(variables), field) for field in ("points", "max_points"))
-    other_points, other_most = (each.sum(axis=1, keepdims=True) - each for each in (points, most))
+def part_figures(cohort: Cohort, variables: Sequence[str]) -> dict[str, PartFigures]:
+    """Only those count who handed something in."""
+    is_present = np.array([student.status != "missing" for student in cohort.students.values()], bool)
+    totals = sum(_settled_points(column) for column in cohort.columns.values())
     figures = {}
-    for at, (name, column) in enumerate(columns(students, variables).items()):
-        has_points = most[:, at] > 0
-        shares = points[has_points, at] / most[has_points, at]
-        got, out_of = other_points[has_points, at], other_most[has_points, at]
-        figures[name] = _figures(
-            column, shares, _correlation(shares[out_of > 0], got[out_of > 0] / out_of[out_of > 0])
-        )
+    for variable in variables:
+        own = _settled_points(column := cohort.column(variable))
+        counted = is_present & (own[1] > 0)
+        (points, most), (got, out_of) = own[:, counted], (totals - own)[:, counted]
+        shares, has_others = points / most, out_of > 1e-9
+        discrimination = _correlation(shares[has_others], got[has_others] / out_of[has_others])
+        figures[variable] = _figures(column.counts(is_present), shares, discrimination)
     return figures
 
 
-def _table(rows: Sequence[Sequence[PartResult]], width: int, field: str) -> Numbers:
-    return np.fromiter(map(attrgetter(field), chain.from_iterable(rows)), float).reshape(len(rows), width)
+def _settled_points(column: Column) -> Numbers:
+    """Two rows: each student's points, and how many they are out of. Both are 0 for an open part."""
+    is_settled = ~column.of(attrgetter("needs_a_person"), bool)
+    return np.array([column.of(attrgetter(field), float) * is_settled for field in ("points", "max_points")])
 
 
-def _figures(column: Column, shares: Numbers, discrimination: float | None) -> PartFigures:
-    outcomes = Counter(
-        map(attrgetter("verdict", "override", "mistake", "slip", "repeats"), filter(None, column))
-    )
+def _figures(
+    counts: Iterable[tuple[PartResult, int]], shares: Numbers, discrimination: float | None
+) -> PartFigures:
     verdicts, mistakes, slips = Counter[str](), Counter[str](), Counter[SlipResult]()
-    for (verdict, override, mistake, slip, repeats), count in outcomes.items():
-        verdicts[_verdict(verdict, override)] += count
-        mistakes.update({mistake: count} if mistake else {})
-        slips.update({slip: count} if slip and not repeats else {})
+    for part, count in counts:
+        if part is not NOT_ASKED:
+            verdicts[_verdict(part.verdict, part.override)] += count
+        if part.mistake:
+            mistakes[part.mistake] += count
+        if part.slip and not part.repeats:
+            slips[part.slip] += count
     difficulty = fmean(shares.tolist()) if len(shares) else None
-    return PartFigures(outcomes.total(), verdicts, mistakes, slips, difficulty, discrimination)
+    return PartFigures(verdicts.total(), verdicts, mistakes, slips, difficulty, discrimination)
 
 
 def _verdict(verdict: str, override: Decision | None) -> str:

@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 from blattwerk import Exercise
-from blattwerk.grader.reports.cohort import Topic
+from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.patterns import find_patterns
 from blattwerk.grader.results import PartResult, StudentResult
 
@@ -25,7 +25,7 @@ def patterns(rows, part=NUMBER):
         }
         students.append(StudentResult("graded", 0, 2, parts))
     found = find_patterns(
-        dict(enumerate(students)),
+        Cohort(dict(enumerate(students))),
         Topic(
             SimpleNamespace(variant=SimpleNamespace(kind=lambda each: each.kind)), {"a": part, "b": NUMBER}
         ),

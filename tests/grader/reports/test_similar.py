@@ -6,6 +6,7 @@ import pytest
 import sympy
 from school import LECTURE, THREE, School
 
+from blattwerk.grader.reports.cohort import Cohort
 from blattwerk.grader.reports.similar import LISTED, find_similar
 
 pytestmark = pytest.mark.slow
@@ -23,7 +24,7 @@ def copy(population, students, id, typed):
 
 
 def pairs(population, students):
-    return {(each["student"], each["source"]) for each in find_similar(students, population.topics)}
+    return {(each["student"], each["source"]) for each in find_similar(Cohort(students), population.topics)}
 
 
 def first(population, size):
@@ -67,7 +68,7 @@ def test_a_formula_counts_in_the_spelling_that_its_source_typed(population):
     typed["q3_weighted_variance"] = str(sympy.expand(typed["q3_weighted_variance"]))
     for id in (copier, source):
         copy(population, students, id, typed)
-    [entry] = find_similar(students, population.topics)
+    [entry] = find_similar(Cohort(students), population.topics)
     assert "q3_weighted_variance" in entry["variables"]
 
 

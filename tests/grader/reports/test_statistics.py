@@ -3,8 +3,13 @@ import random
 import numpy as np
 import pytest
 
+from blattwerk.grader.reports.cohort import Cohort
 from blattwerk.grader.reports.statistics import part_figures, scores
 from blattwerk.grader.results import Decision, PartResult, StudentResult
+
+
+def figures_of(students, variables):
+    return part_figures(Cohort(dict(enumerate(students))), variables)
 
 
 def student(*points, status="graded", most=2, late=0):
@@ -15,16 +20,16 @@ def student(*points, status="graded", most=2, late=0):
 def test_difficulty_and_discrimination_agree_with_numpy():
     rng = random.Random(1)
     table = np.array([[rng.choice([0, 1, 2]) for _ in range(4)] for _ in range(30)])
-    figures = part_figures([student(*map(int, row)) for row in table], ["p0", "p1", "p2", "p3"])
+    figures = figures_of([student(*map(int, row)) for row in table], ["p0", "p1", "p2", "p3"])
     for column, each in zip(table.T, figures.values(), strict=True):
         assert each.difficulty == pytest.approx(column.mean() / 2)
         assert each.discrimination == pytest.approx(np.corrcoef(column, table.sum(axis=1) - column)[0, 1])
 
 
 def test_there_is_no_discrimination_among_few_or_equal_results():
-    assert part_figures([student(0, 0), student(2, 2)], ["p0"])["p0"].discrimination is None
-    assert part_figures([student(0.1, n % 3) for n in range(30)], ["p0"])["p0"].discrimination is None
-    assert part_figures([student(n % 3) for n in range(30)], ["p0"])["p0"].discrimination is None
+    assert figures_of([student(0, 0), student(2, 2)], ["p0"])["p0"].discrimination is None
+    assert figures_of([student(0.1, n % 3) for n in range(30)], ["p0"])["p0"].discrimination is None
+    assert figures_of([student(n % 3) for n in range(30)], ["p0"])["p0"].discrimination is None
 
 
 def test_an_open_answer_is_no_zero_and_a_decided_one_has_its_points():
@@ -33,13 +38,13 @@ def test_an_open_answer_is_no_zero_and_a_decided_one_has_its_points():
     students[2].parts["p0"] = PartResult(
         "unreadable", None, 1, 2, "1", override=Decision("", "1", stale=False)
     )
-    figures = part_figures(students, ["p0"])["p0"]
+    figures = figures_of(students, ["p0"])["p0"]
     assert figures.difficulty == 0.75
     assert figures.verdicts == {"wrong": 1, "unreadable": 1, "decided": 1}
 
 
 def test_a_part_from_a_pool_counts_only_those_who_drew_it():
-    figures = part_figures([student(0), student(0, 2)], ["p1", "p2"])
+    figures = figures_of([student(0), student(0, 2)], ["p1", "p2"])
     assert [(each.asked, each.difficulty) for each in figures.values()] == [(1, 1), (0, None)]
 
 
