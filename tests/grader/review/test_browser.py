@@ -191,6 +191,16 @@ def test_typed_input_outlasts_leaving_the_page_and_a_mark_that_is_taken_back_is_
     expect(page.locator("#comment")).to_have_value("")
 
 
+def test_the_points_of_a_rubric_entry_stand_on_one_line(school, serve, window):
+    page = tab(window, serve()[1], "answers/queue/q2_why?at=s2")
+    page.fill("#comment", "Too short")
+    page.focus("#points")
+    enter(page, "0,75")
+    points, comment = (page.locator(f"#reuse {tag}").first for tag in ("b", "span"))
+    expect(points).to_have_text("0.75")
+    assert points.bounding_box()["height"] < 1.5 * comment.bounding_box()["height"]
+
+
 def test_saved_outputs_are_shown_and_nothing_in_them_runs(school, serve, window):
     script = "<script>document.title='run'</script>"
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30">{script}</svg>'
