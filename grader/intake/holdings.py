@@ -76,6 +76,11 @@ class Submission(msgspec.Struct, frozen=True):
         return self.uploader.key if self.uploader else None
 
     @property
+    def owner(self) -> str | None:
+        """The id that the notebook carries."""
+        return self.content.student
+
+    @property
     def own_time(self) -> datetime | None:
         """The time, if the platform gave it with the file."""
         return None if self.time_guessed else self.time

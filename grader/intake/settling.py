@@ -59,7 +59,7 @@ def _yields(team: Team, claim: Claim, winner: Claim | None, notebooks: list[Clai
     if file.content.is_attachment:
         claim.end("ignored", claim.fault)
     elif file.draft or team.is_later(winner.file, file):
-        claim.end("superseded", claim.fault if file.draft else f"{REPLACED} {claim.fault}")
+        claim.end("superseded", "It is a draft." if file.draft else f"{REPLACED} {claim.fault}")
     return True
 
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from fractions import Fraction
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from blattwerk.grader.platforms import gradebooks
 from blattwerk.grader.platforms.accounts import Key, Listing, Upload, Uploads
 from blattwerk.grader.platforms.gradebooks import Row
 from blattwerk.grader.platforms.moodle.comments import comment, own_comment
-from blattwerk.grader.platforms.moodle.status import GRADED
+from blattwerk.grader.platforms.moodle.status import GRADED, clock_shift
 from blattwerk.grader.platforms.packing import Exported
 from blattwerk.grader.platforms.worksheets import GRADE, read_worksheet
 from blattwerk.grader.results import Results, StudentResult
@@ -25,6 +26,8 @@ from blattwerk.grader.results import Results, StudentResult
 WORKFLOW = ("Marking workflow state", "Status des Bewertungsworkflows")
 _MAXIMUM = ("Maximum Grade", "Bestwertung")
 _COMMENT = ("Feedback comments", "Feedback als Kommentar")
+_OUTDATED = "A person's comment stays, but names an outdated result"
+_OUTDATED_OWN = "Upload moodle-comments.csv first, or their comment names an outdated result"
 
 Cells = dict[tuple[int, int], str]
 
@@ -43,9 +46,10 @@ def export_grades(
     column = grade_column(table)
     rows = _not_overtaken(gradebooks.linked(course, table, uploads, report), uploads, results, report)
     graded = list(gradebooks.settled(table, column, rows, results, report))
-    cells = _readable_dates(table)
+    cells: Cells = {}
     for row, result in graded:
         cells |= gradebooks.fill_grade(table, row, column, result, *_maximum(table, row.number), report)
+    cells |= _readable_dates(table) | _true_dates(course, results.sheet, table, [row for row, _ in cells])
     folder = paths.exports_folder(course.root, results.sheet)
     left_out = _add_comments(course, table, graded, cells, folder / "moodle-comments.csv", report)
     write_file(path := folder / "moodle-worksheet.csv", gradebooks.for_upload(table, cells, without=left_out))
@@ -85,6 +89,20 @@ def _readable_dates(table: Table) -> Cells:
         for row in table.body():
             with suppress(BlattwerkError):
                 cells[row, column] = f"{parse_time(table.cell(row, column), 'UTC'):%Y-%m-%d %H:%M}"
+    return cells
+
+
+def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) -> Cells:
+    """The grading dates of the `changed` rows with their zone, if the worksheet's clock is behind.
+
+    Moodle reads a bare date in its server's zone, and would skip these rows as changed since the download.
+    No date is moved back: if Moodle merely has another deadline than the sheet, that would cause the same.
+    """
+    zone, column = course.settings.timezone, table.columns(*GRADED)[0]
+    shift, cells = clock_shift(table, zone, course.sheet(sheet).due), Cells()
+    for row in changed if shift < timedelta() else ():
+        with suppress(BlattwerkError):
+            cells[row, column] = f"{parse_time(table.cell(row, column), zone) - shift:%Y-%m-%d %H:%M %z}"
     return cells
 
 
@@ -133,11 +151,11 @@ def _add_comments(
         text = comment(course, row.student, result)
         if row.number not in written:
             cells[row.number, column] = text
-        elif (old := own.search(table.cell(row.number, column))) and old[0] != text:
-            report.name("A person's comment stays, but names an outdated result", row.student.id)
+        if written and (old := own.search(table.cell(row.number, column))) and old[0] != text:
+            report.name(_OUTDATED if row.number in written else _OUTDATED_OWN, row.student.id)
     if not written:
         return None
     others = tuple(() if row in written else each for row, each in enumerate(table.rows))
     write_file(path, gradebooks.for_upload(replace(table, rows=others), cells))
-    report.written[path] = "the result as a comment, where no person wrote one. Optional: upload it first"
+    report.written[path] = "the result as a comment, where no person wrote one. To use it, upload it first"
     return column

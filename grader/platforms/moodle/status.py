@@ -48,7 +48,7 @@ def read_rows(table: Table, zone: str, due: datetime | None) -> tuple[list[Parti
     """The participants, with times on the course's clock, and notices for the TA."""
     rows = [_row(table, at, person, zone) for at, person in participants(table).items()]
     spans = _due_spans(rows)
-    shift = _shift(spans, due) if spans and due else timedelta()
+    shift = _shift(spans, due)
     # Where the clock is unknown, all that Status can say is that an upload was on time.
     has_deadline = bool(spans) or any(row.is_overdue for row in rows)
     punctual: Punctual = "" if spans and due else "sure" if has_deadline else "unsure"
@@ -60,6 +60,12 @@ def read_rows(table: Table, zone: str, due: datetime | None) -> tuple[list[Parti
         "as from a profile in another time zone, and were corrected. Check that the sheet's due is Moodle's."
     )
     return people, [notice] if shift else []
+
+
+def clock_shift(table: Table, zone: str, due: datetime | None) -> timedelta:
+    """How far the worksheet's clock is ahead of the course's, where Status shows it."""
+    rows = [_row(table, at, person, zone) for at, person in participants(table).items()]
+    return _shift(_due_spans(rows), due)
 
 
 def _row(table: Table, at: int, person: Participant, zone: str) -> _Row:
@@ -106,8 +112,10 @@ def _due_spans(rows: list[_Row]) -> list[tuple[datetime, datetime]]:
     return [(end - (_HOUR if late >= _DAY else _MINUTE), end + _MINUTE) for end, late in ends]
 
 
-def _shift(spans: list[tuple[datetime, datetime]], due: datetime) -> timedelta:
+def _shift(spans: list[tuple[datetime, datetime]], due: datetime | None) -> timedelta:
     """How far the worksheet's clock is ahead. Zero if no zone fits: then Moodle has another deadline."""
+    if not spans or not due:
+        return timedelta()
     due = due.replace(second=0, microsecond=0)
     start, end = max(span[0] for span in spans), min(span[1] for span in spans)
     return next((shift for shift in zone_shifts(due) if start < due + shift < end), timedelta())

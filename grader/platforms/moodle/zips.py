@@ -132,6 +132,12 @@ def _group_folders(
     return folders
 
 
+def _addressee(ids: list[str], uploads: Uploads) -> str:
+    """Whose files a folder gets. They show an id, so a group gets those with the id that it handed in."""
+    file = uploads.chosen.get(ids[0])
+    return file.owner if file and file.owner in ids else ids[0]
+
+
 def _write(
     course: Course,
     sheet: Sheet,
@@ -141,7 +147,7 @@ def _write(
     uploads: Uploads,
     report: Exported,
 ) -> None:
-    """Write the zip. A group's folder gets its first member's files."""
+    """Write the zip."""
     students = {student.id: student for student in course.roster}
     # Before 4.1, Moodle writes and needs an underscore at the end.
     end = "_" if any("_assignsubmission_file_/" in file.file for file in uploads.files) else ""
@@ -149,7 +155,7 @@ def _write(
     members = (
         (f"{folder}{end}/{name}", source)
         for folder, ids in folders.items()
-        for name, source in files(course, sheet, students[ids[0]]).items()
+        for name, source in files(course, sheet, students[_addressee(ids, uploads)]).items()
     )
     write_zip(path, members)
     count = sum(map(len, folders.values()))

@@ -121,6 +121,36 @@ def test_how_late_an_upload_was_tells_the_zone(week, times, marks):
     assert week.marks == marks | {MAX: "review"}
 
 
+@pytest.mark.parametrize(
+    ("hour", "date"),
+    [("06:00", "2027-01-02 09:48 +0100"), ("12:00", "2027-01-02 03:48"), ("20:00", "2027-01-02 03:48")],
+    ids=["behind", "same", "ahead"],
+)
+def test_a_new_grade_from_a_profile_to_the_west_is_not_dated_before_the_stored_one(week, hour, date):
+    late = f'Zur Bewertung abgegeben - 12 Stunden 1 Minute zu spät,"31. Dezember 2026, {hour}"'
+    week.school.write(
+        "ws.csv",
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Zuletzt geändert (Abgabe),Bewertung,Bestwertung,"
+        "Zuletzt geändert (Bewertung)\n"
+        f'Teilnehmer/in1,Erika Müller,{ERIKA},{late},"1,00","6,00","2. Januar 2027, 03:48"\n'
+        f'Teilnehmer/in2,Lea Schmidt,{LEA},Keine Abgabe,-,"1,00","6,00","2. Januar 2027, 03:48"\n',
+    )
+    week.school.write("w.ipynb", json.dumps(week.school.notebook(ERIKA, week.school.truths(ERIKA))))
+    week.run("grade", "b", "w.ipynb", "--time", "2026-12-31 12:00")
+    week.run("export", "moodle", "b", "ws.csv")
+    assert week.grades == ["4,50", "1,00"]
+    assert [row["Zuletzt geändert (Bewertung)"] for row in week.rows()] == [date, "2027-01-02 03:48"]
+
+
+def test_a_draft_that_was_submitted_later_asks_for_nothing(week):
+    week.grade("drafts-submissions", [MAX, ERIKA, SEAN], "drafts-worksheet-2-submitted")
+    text = (DOWNLOADS / "drafts-worksheet-2-submitted.csv").read_text(encoding="utf-8")
+    path = week.school.write("ws.csv", text.replace("Draft (not submitted)", "Submitted for grading"))
+    said = week.grade("drafts-submissions", [MAX, ERIKA, SEAN], path.with_suffix(""))
+    assert "It is a draft." in said
+    assert "Give it to" not in said
+
+
 def test_extensions_and_overrides_count_and_hold_feedback_and_solutions_back(week):
     week.grade("ext-submissions", [MAX, ERIKA, SEAN], "ext-worksheet-2-submitted")
     assert "extension is still open" in week.run("grade", "b", "--solutions")
@@ -188,6 +218,15 @@ def test_groups_get_their_grades_and_one_folder_each(tmp_path, run):
     assert list(week.feedback) == ["Die Öfen_3", "Gruppe 2_2", "Team A_1"]
 
 
+@pytest.mark.parametrize(("owner", "mate"), [(ERIKA, MAX), (MAX, ERIKA)])
+def test_a_groups_feedback_shows_no_id_but_that_in_its_notebook(tmp_path, run, owner, mate):
+    week = Week(tmp_path, run, teams=True)
+    week.grade("group-submissions", [owner, SEAN, LEA, ANNA], "group-worksheet-2-submitted")
+    week.export("group-worksheet-2-submitted")
+    assert owner in week.feedback["Team A_1"]
+    assert mate not in week.feedback["Team A_1"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("is_given", [True, False])
 def test_a_group_id_that_equals_a_participant_number_is_not_that_participant(tmp_path, run, is_given):
@@ -222,6 +261,19 @@ def test_a_persons_comment_is_never_uploaded(week):
     comments = {row["Email address"]: row["Feedback comments"] for row in week.rows("comments")}
     assert ERIKA not in comments
     assert comments[MAX].startswith("Ergebnis: 6 von 6")
+
+
+@pytest.mark.slow
+def test_comments_that_a_regrading_outdates_are_named_if_they_need_their_own_upload(week):
+    week.grade("plain-submissions", [MAX, MAX2, ERIKA, SEAN, JOERG, ANNA], "plain-worksheet-2-submitted")
+    week.export("plain-worksheet-2-submitted")
+    path = week.root / "exports/b/moodle-comments.csv"
+    text = path.read_text(encoding="utf-8").replace("Ergebnis: 6 von", "Gut! Ergebnis: 6 von", 1)
+    stored = week.school.write("ws.csv", text).with_suffix("")
+    assert "outdated" not in week.export(stored)
+    week.school.write("overrides/b.csv", f"student,variable,points\n{JOERG},q1_bias2,0\n")
+    said = week.export(stored)
+    assert f"moodle-comments.csv first, or their comment names an outdated result: {JOERG}\n" in said
 
 
 @pytest.mark.parametrize(
