@@ -102,7 +102,7 @@ def _replacement(finder: Finder, cell: Cell, statement: Statement) -> str | None
         return None
     if is_blank(statement):
         return "pass"
-    if statement.is_nested:
+    if statement.is_nested or finder.parts[variable].is_function:
         return None
     # A typed value that the cell goes on to work with, as in `x = 2,67` and then `x = x + 1`.
     earlier = finder.classify(variable, cell, statement, statement.value)

@@ -20,6 +20,9 @@ from typing import Any, NoReturn
 from blattwerk.grader.sandbox.readable import OURS
 from blattwerk.grader.sandbox.steps import Failure, Kind, Unavailable
 
+if sys.platform != "win32":
+    import resource
+
 MB = 2**20
 OPEN_FILES = 256
 HEADROOM_MB = 16
@@ -128,8 +131,6 @@ class Kernel:
         self.pid = os.getpid()
         if sys.platform == "win32":
             return
-        import resource
-
         signal.signal(signal.SIGXFSZ, lambda *_: self._give_up("output"))
         limits = {
             resource.RLIMIT_FSIZE: file_mb * MB,
