@@ -77,7 +77,7 @@ def generate(
         writer = partial(open_writer, course, sheet, issued.entries, boxes)
         results = spread_batches(writer, jobs, "Writing sheets", workers, progress)
         for (student, _, _), (files, unprintable) in zip(jobs, results, strict=True):
-            manifest.students[student.id].formats |= files
+            manifest.add(student.id, files)
             if shown := " and ".join(f".{each}" for each in unprintable):
                 notices.append(
                     f"No font covers the name of {student.id} in {shown}, so only the id is shown."

@@ -8,14 +8,23 @@ import msgspec
 
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
+from blattwerk.generator.issue.record import pack
 
 FORMATS = ("ipynb", "md", "tex", "pdf", "html")
 Files = dict[str, int]  # sizes, by path within the course
+_FORMATS = msgspec.json.Decoder(dict[str, Files])
 
 
 class Written(msgspec.Struct, gc=False):
     fingerprint: str
-    formats: dict[str, Files]
+    packed: msgspec.Raw = msgspec.field(name="formats")  # left as JSON, which takes a third of the memory
+
+    @property
+    def formats(self) -> dict[str, Files]:
+        try:
+            return _FORMATS.decode(self.packed)
+        except msgspec.ValidationError:
+            return {}  # The files are written again.
 
 
 class Manifest:
@@ -35,9 +44,14 @@ class Manifest:
         """The formats that need no writing. Files made from other inputs are removed."""
         if student in self.students and self.students[student].fingerprint != fingerprint:
             self._remove(student)
-        written = self.students.setdefault(student, Written(fingerprint, {}))
-        written.formats = {name: files for name, files in written.formats.items() if self._intact(files)}
-        return set(written.formats)
+        written = self.students.setdefault(student, Written(fingerprint, pack({})))
+        intact = {name: files for name, files in written.formats.items() if self._intact(files)}
+        written.packed = pack(intact)
+        return set(intact)
+
+    def add(self, student: str, formats: dict[str, Files]) -> None:
+        written = self.students[student]
+        written.packed = pack(dict(sorted((written.formats | formats).items())))
 
     def _intact(self, files: Files) -> bool:
         try:

@@ -23,7 +23,8 @@ def draw(rng: Rng) -> dict[str, object]:
 
 @exercise.figure
 def errors(figure: Any, a: Number, b: Number, sigma2: Number, curves: tuple[str, ...], language: str) -> None:
-    from matplotlib.lines import TICKDOWN, TICKLEFT, Line2D
+    from matplotlib.lines import Line2D
+    from matplotlib.markers import TICKDOWN, TICKLEFT
     from matplotlib.ticker import MaxNLocator
 
     t = np.linspace(0, 1, 41)
