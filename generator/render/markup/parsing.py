@@ -146,7 +146,7 @@ def wrapping_columns(table: Node) -> list[bool]:
 
 
 def may_overflow(node: Node) -> bool:
-    """Whether a table or displayed formula must be measured, which is slow in Typst and clutters a .tex."""
+    """Whether a table or displayed formula must be measured in LaTeX, which clutters the file."""
     return _width(node) > LINE_WIDTH * (0.8 if node.kind == "table" else 0.65)
 
 

@@ -8,13 +8,12 @@ from types import MappingProxyType
 from blattwerk.generator.render.markup.html import figure
 from blattwerk.generator.render.markup.parsing import (
     Node,
-    may_overflow,
     parse,
     parse_inline,
     wrapping_columns,
 )
-from blattwerk.generator.render.markup.typst_maths import string, typst_maths
-from blattwerk.generator.render.markup.widths import ROOM, table_width
+from blattwerk.generator.render.markup.typst_maths import string, typst_maths, with_room
+from blattwerk.generator.render.markup.widths import SHORTEST_LINE, table_width
 
 Figures = Mapping[str, bytes]
 
@@ -99,8 +98,10 @@ def _table(table: Node, figures: Figures) -> str:
     sides = "".join(f"{cell.detail}," for cell in head.children)
     heads = "".join(_cell(cell, figures) for cell in head.children)
     cells = "".join(_cell(cell, figures) for row in rows for cell in row.children)
-    fit = may_overflow(table) and table_width(table) > ROOM
-    return f"#ruled(({widths}), ({sides}), ({heads}), ({cells}), fit: {str(fit).lower()});"
+    arguments = f"({widths}), ({sides}), ({heads}), ({cells})"
+    if (width := table_width(table)) > SHORTEST_LINE:
+        return with_room(width, f"ruled({arguments}, fit: is-tight)")
+    return f"#ruled({arguments}, fit: false);"
 
 
 def _cell(cell: Node, figures: Figures) -> str:

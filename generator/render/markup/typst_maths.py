@@ -11,8 +11,7 @@ from xml.etree.ElementTree import Element
 
 from blattwerk.generator.render.markup.maths import is_long, refusal, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
-from blattwerk.generator.render.markup.parsing import Node, may_overflow
-from blattwerk.generator.render.markup.widths import ROOM, formula_width
+from blattwerk.generator.render.markup.widths import SHORTEST_LINE, formula_width
 
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _ATTRIBUTES = {
@@ -65,8 +64,15 @@ def typst_maths(latex: str, display: bool) -> str:
         code = f"box(${body}$)" if has_spaces and not may_break else f"${body}$"
     # Typst remembers what `eval` made of a string, and no name of a course's style can reach into it.
     formula = f"eval({string(code)})"
-    is_wide = display and may_overflow(Node("display", latex)) and formula_width(root) > ROOM
-    return f"#block(width: 100%, fitted({formula}));" if is_wide else f"#{formula};"
+    if display and (width := formula_width(root)) > SHORTEST_LINE:
+        return with_room(width, f"(if is-tight {{ fitted }} else {{ it => it }})({formula})")
+    return f"#{formula};"
+
+
+def with_room(width: float, code: str) -> str:
+    """A block that code makes, to which `is-tight` says whether the line is shorter than `width` in em."""
+    is_tight = f"room.width < {width:.1f}em.to-absolute()"
+    return f"#block(width: 100%, layout(room => {{ let is-tight = {is_tight}; {code} }}));"
 
 
 def _prepare(root: Element, may_break: bool) -> None:

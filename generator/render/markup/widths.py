@@ -11,10 +11,11 @@ from blattwerk.generator.render.markup.maths import tree
 from blattwerk.generator.render.markup.operators import LARGE, is_fenced, spaces
 from blattwerk.generator.render.markup.parsing import Node, walk
 
-ROOM = 36  # A solution's lines have 39, and a list indents them further.
+SHORTEST_LINE = 25  # what fits without a look at the page, even on A5
 
 _SCRIPT = 0.82  # of the full size
 _CELL_PADDING = 1.3
+_IMAGE = 100  # more than any page has
 _WIDEST = 1.12
 _WIDTHS = (
     dict.fromkeys("abcdefghknopqsuvxyzäöüßαβγδεϵζηθϑικλμνξπρστυφϕχψω", 0.64)
@@ -56,10 +57,11 @@ def table_width(table: Node) -> float:
     return _columns_width(rows, _CELL_PADDING)
 
 
+@lru_cache(maxsize=1024)
 def _node_width(node: Node) -> float:
     if node.kind in ("maths", "display"):
         return formula_width(tree(node.text, node.kind == "display"))
-    return ROOM if node.kind == "image" else _text_width(node.text)
+    return _IMAGE if node.kind == "image" else _text_width(node.text)
 
 
 @lru_cache(maxsize=1024)

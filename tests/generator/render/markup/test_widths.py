@@ -1,9 +1,12 @@
 """Typst's own measure is the judge of the estimates."""
 
 import json
+from io import BytesIO
 
+import numpy as np
 import pytest
 import typst
+from PIL import Image
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
@@ -28,30 +31,30 @@ TABLES = [
 ]
 
 
-def widths(sources, fitted):
-    """In em, in the built-in style."""
-    style = Templates().render("style.typ.j2", document=Document("de", "", "", "", "", "", "", ()))
-    style = style.replace("#let ruled", f"#let fitted(body) = {fitted}\n#let ruled").replace(
-        "width: 100%, ", ""
-    )
-    measured = "".join(f"measure([{each.replace('width: 100%, ', '')}]).width / 11pt," for each in sources)
-    compiler = typst.Compiler(f"{style}\n#context [#metadata(({measured}))<widths>]".encode())
-    return json.loads(compiler.query("<widths>", field="value", one=True))
+def style():
+    return Templates().render("style.typ.j2", document=Document("de", "", "", "", "", "", "", ()))
+
+
+def widths(sources):
+    """In em, with no end to the line."""
+    measured = "".join(f"measure([{each}]).width / 11pt," for each in sources)
+    source = f"{style()}\n#context [#metadata(({measured}))<widths>]".replace("width: 100%, ", "")
+    return json.loads(typst.Compiler(source.encode()).query("<widths>", field="value", one=True))
 
 
 def test_an_estimate_is_never_too_narrow_and_seldom_far_too_wide():
     estimates = [formula_width(tree(latex, True)) for latex in FORMULAS]
     estimates += [table_width(parse(table)[0]) for table in TABLES]
     texts = [f"$${latex}$$" for latex in FORMULAS] + TABLES
-    for text, estimate, width in zip(texts, estimates, widths(map(to_typst, texts), "body"), strict=True):
+    for text, estimate, width in zip(texts, estimates, widths(map(to_typst, texts)), strict=True):
         assert width <= estimate <= 1.6 * width, text
 
 
-def test_whatever_is_wider_than_a_solutions_line_is_fitted():
-    texts = [
-        f"$${' + '.join([term] * count)}$$" for term in ("1", r"\frac{10}{3}") for count in range(2, 40, 3)
-    ]
-    texts += ["|" + " $-1{,}25$ |" * count + "\n|" + "-|" * count for count in range(2, 30, 3)]
-    sources = list(map(to_typst, texts))
-    assert max(widths(sources, "body")) > 80
-    assert 25 < max(widths(sources, "none")) < 39
+@pytest.mark.parametrize(("paper", "millimetres"), [("a4", 210), ("a5", 148)])
+def test_no_formula_or_table_reaches_into_the_margin(paper, millimetres):
+    texts = [f"$${' + '.join([term] * n)}$$" for term in ("1", "12{,}5") for n in range(2, 40, 2)]
+    texts += ["|" + " $-1{,}25$ |" * count + "\n|" + "-|" * count for count in range(2, 30, 2)]
+    source = f'{style()}#set page(paper: "{paper}", height: auto)\n' + to_typst("\n\n".join(texts))
+    png = typst.compile(source.encode(), format="png", ppi=50.8)  # two pixels a millimetre
+    columns = np.flatnonzero((np.asarray(Image.open(BytesIO(png)).convert("L")) < 200).any(axis=0))
+    assert columns[[0, -1]] / 2 == pytest.approx([24, millimetres - 24], abs=1)
