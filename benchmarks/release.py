@@ -1,9 +1,11 @@
 """Whole commands beside an older commit, in processor time on one core, in one run.
 
-    python benchmarks/release.py [JOB ...] [--students 100] [--commit e12dcf4] [--exercises NAME ...]
+    python benchmarks/release.py [JOB ...] [--students 100] [--rounds 3]
+        [--commit e12dcf4] [--exercises NAME ...]
 
 Run it on Linux, in a clone that has the commit. Each version makes its own course from the same sheet and
-roster, and its students answer by the same rule. The versions take turns, so both meet the same load.
+roster, and its students answer by the same rule. The versions take turns, and each command counts with its
+quickest round, since other load on a machine only ever adds time.
 """
 
 import argparse
@@ -80,6 +82,8 @@ def generating(version: Version) -> Timed:
 
 def grading(version: Version) -> Timed:
     root = version.answered
+    for name in ("submissions", "overrides", "results"):
+        shutil.rmtree(root / name, ignore_errors=True)
     yield "`grade`", version.run(root, "grade", SHEET, "inbox"), 2
     yield "`grade` with one new file", version.run(root, "grade", SHEET, "late"), 6
     override_one(root)
@@ -92,6 +96,19 @@ JOBS: dict[str, Callable[[Version], Timed]] = {
     "export": exporting,
     "grade": grading,
 }
+
+
+def quickest(
+    job: Callable[[Version], Timed], versions: Sequence[Version], rounds: int
+) -> dict[tuple[str, float], list[Cost]]:
+    """Each version's least cost, by what was run and its target."""
+    best: dict[tuple[str, float], list[Cost]] = {}
+    for _round in range(rounds):
+        for runs in zip(*map(job, versions), strict=True):
+            (what, _, target), costs = runs[0], [cost for _, cost, _ in runs]
+            pairs = zip(costs, best.get((what, target), costs), strict=True)
+            best[what, target] = [min(pair, key=lambda cost: cost.processor) for pair in pairs]
+    return best
 
 
 def check_out(commit: str, folder: Path) -> Path:
@@ -110,6 +127,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of {', '.join(JOBS)}")
     parser.add_argument("--students", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--commit", default="e12dcf4")
     parser.add_argument("--exercises", nargs="+", default=CHAPTER)
     chosen, missed = parser.parse_args(), []
@@ -120,7 +138,7 @@ def main() -> int:
         sources = {"old": check_out(chosen.commit, Path(name, "source")), "new": None}
         versions = [Version(s, Path(name, n), chosen.students, chosen.exercises) for n, s in sources.items()]
         for job in chosen.jobs or JOBS:
-            for (what, old, target), (_, new, _) in zip(*map(JOBS[job], versions), strict=True):
+            for (what, target), (old, new) in quickest(JOBS[job], versions, chosen.rounds).items():
                 faster = old.processor / new.processor
                 times = f"{old.processor:.2f} s", f"{new.processor:.2f} s"
                 row(what, *times, f"{faster:.1f}×", f"{target}×" if target else "", f"{new.megabytes:.0f} MB")
