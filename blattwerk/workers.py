@@ -39,7 +39,7 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("RAYON_NUM_THREADS", "1")  # Typst's
     # A class meets the same numbers and formulas again and again, and SymPy's default keeps only 1,000.
-    os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
+    os.environ.setdefault("SYMPY_CACHE_SIZE", "3000")
     # Imports make objects that live to the end. By default, Python searches them for garbage again and
     # again, and once more at exit, which takes a third of a short command.
     gc.set_threshold(300_000, 30)

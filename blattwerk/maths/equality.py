@@ -267,7 +267,7 @@ def _enclose(
     return result
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def _cached(
     formula: sympy.Expr,
     coordinates: tuple[tuple[int, int], ...],

@@ -166,7 +166,7 @@ def _all_metadata(stored: _Stored, name: str) -> Iterator[_Metadata]:
         yield entry
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _known_metadata(raw: bytes) -> _Metadata:
     """Most cells have the same in every student's notebook, so the result is shared and must not change."""
     return _read_metadata(raw, _SHORT_BYTES)

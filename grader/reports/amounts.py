@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from blattwerk.maths.equality import as_fraction
-from blattwerk.maths.rounding import float_noise
+from blattwerk.maths.rounding import FLOAT_NOISE, float_noise
 from blattwerk.maths.typed import Unreadable, read
 
 _LARGEST = 10**15
+_NOISE = float(FLOAT_NOISE)
 
 
 class Amount(NamedTuple):
@@ -30,7 +31,7 @@ def amount(text: str) -> Amount | None:
 
 
 def _noise(value: float) -> float:
-    return float(float_noise(Fraction(value)))
+    return abs(value) * _NOISE if value else float(float_noise(Fraction(0)))
 
 
 def _worked_out(text: str) -> Amount | None:

@@ -4,14 +4,13 @@ No other pair of students is compared, so the time grows with the class and not 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import chain, count
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blattwerk.grader.reports.fits import Key, Work, Works
+from blattwerk.grader.reports.fits import Works
 
 _CROWD = 40  # Values that more sheets than this hold point to nobody.
 _CANDIDATES = 5
@@ -26,42 +25,30 @@ class _Shares(NamedTuple):
     holders: NDArray[np.int32]
 
 
-def candidates(works: Mapping[str, Works], wanted: Collection[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each of the `wanted` students with their candidates, the likeliest first."""
-    ids, found = list(works), [_Shares(*np.empty((2, 0), np.int32))]
-    for topic in sorted({topic for own in works.values() for topic in own}):
-        asked = {place: own[topic] for place, own in enumerate(works.values()) if topic in own}
-        found += _shares(asked)
+def candidates(topics: Sequence[Works], wanted: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+    """Each of the `wanted` students with each of their candidates, the likeliest first."""
+    found = [_Shares(*np.empty((2, 0), np.int32)), *(each for works in topics for each in _shares(works))]
     givers, holders = map(np.concatenate, zip(*found, strict=True))
-    by_giver = np.split(
-        holders[np.argsort(givers, kind="stable")], np.bincount(givers, minlength=len(ids)).cumsum()
-    )
-    for place, id in enumerate(ids):
-        if id in wanted:
-            votes = Counter(by_giver[place].tolist())
-            del votes[place]
-            yield id, [ids[holder] for holder, _ in votes.most_common(_CANDIDATES)]
+    ends = np.bincount(givers, minlength=len(wanted)).cumsum()
+    by_giver = np.split(holders[np.argsort(givers, kind="stable")], ends)
+    for student in np.flatnonzero(wanted).tolist():
+        votes = Counter(by_giver[student].tolist())
+        del votes[student]
+        yield from (
+            (student, holder) for holder in sorted(votes, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
+        )
 
 
-def _shares(asked: Mapping[int, Work]) -> Iterator[_Shares]:
+def _shares(works: Works) -> Iterator[_Shares]:
     """For one exercise: who holds each run with a wrong answer in it, as truths or as what they offered."""
-    places, works = np.array([*asked], np.int32), [*asked.values()]
-    rows = [each.answers for each in works] + [row for each in works for row in (each.truths, each.offered)]
-    table, is_wrong = _numbered(rows), np.zeros((len(works), len(rows[0])), bool)
-    is_wrong.flat[[n * len(rows[0]) + at for n, each in enumerate(works) for at in each.wrong]] = True
-    for start, end, runs in _runs(table):
-        givers = np.flatnonzero(is_wrong[:, start:end].any(axis=1))
-        held = runs[len(works) :]
-        is_new = np.ones(len(held), bool)
-        is_new[1::2] = held[1::2] != held[::2]  # What was offered counts only where it is not the truth.
-        which, where = _rare_matches(runs[givers], held[is_new])
-        yield _Shares(places[givers[which]], places[np.flatnonzero(is_new)[where] // 2])
-
-
-def _numbered(rows: Sequence[Sequence[Key | None]]) -> Integers:
-    """The table with one number for each distinct key."""
-    numbers = dict(zip(set(chain.from_iterable(rows)), count()))
-    return np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.intp).reshape(len(rows), -1)
+    students, width = works.answers.shape
+    sheets = np.stack([works.truths, works.offered], axis=1).reshape(-1, width)  # two rows for each student
+    for start, end, runs in _runs(np.concatenate([works.answers, sheets], dtype=np.intp)):
+        givers, held = np.flatnonzero(works.wrong[:, start:end].any(axis=1)), runs[students:]
+        counts = np.repeat(works.is_asked, 2)
+        counts[1::2] &= held[1::2] != held[::2]  # What was offered counts only where it is not the truth.
+        which, where = _rare_matches(runs[givers], held[counts])
+        yield _Shares(givers[which].astype(np.int32), (np.flatnonzero(counts)[where] // 2).astype(np.int32))
 
 
 def _runs(table: Integers) -> Iterator[tuple[int, int, Integers]]:
@@ -69,7 +56,7 @@ def _runs(table: Integers) -> Iterator[tuple[int, int, Integers]]:
 
     Short runs outlast a changed answer, and long ones are rare.
     """
-    width, base = table.shape[1], table.max() + 1
+    width, base = table.shape[1], table.max(initial=0) + 1
     runs = list(table.T)
     for size in range(1, width + 1):
         if size > 1:  # Of the longer ones, only that from the first part is needed.
@@ -84,8 +71,9 @@ def _runs(table: Integers) -> Iterator[tuple[int, int, Integers]]:
 def _rare_matches(sought: Integers, held: Integers) -> tuple[Integers, Integers]:
     """The places in `sought` and in `held` of all equal pairs, but for values that a crowd holds."""
     sizes = np.bincount(held, minlength=sought.max(initial=0) + 1)
-    firsts, counts = (sizes.cumsum() - sizes)[sought], np.where(sizes[sought] <= _CROWD, sizes[sought], 0)
+    sizes[(sizes > _CROWD) | (np.bincount(sought, minlength=len(sizes)) == 0)] = 0
+    kept = np.flatnonzero(sizes[held])
+    by_value = kept[np.argsort(held[kept], kind="stable")]
+    firsts, counts = (sizes.cumsum() - sizes)[sought], sizes[sought]
     offsets = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    return np.repeat(np.arange(len(sought)), counts), np.argsort(held, kind="stable")[
-        np.repeat(firsts, counts) + offsets
-    ]
+    return np.repeat(np.arange(len(sought)), counts), by_value[np.repeat(firsts, counts) + offsets]

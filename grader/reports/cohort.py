@@ -6,7 +6,7 @@ from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import Layout
@@ -44,7 +44,7 @@ class Column:
         places = dict(zip(self._distinct, count()))
         self._places = np.fromiter(map(places.__getitem__, identities), np.int32)
 
-    def of(self, function: Callable[[PartResult], object], kind: type = object) -> NDArray[Any]:
+    def of(self, function: Callable[[PartResult], object], kind: DTypeLike = object) -> NDArray[Any]:
         """The function's value for each student."""
         values: NDArray[Any] = np.fromiter(map(function, self._distinct.values()), kind)
         return values[self._places]

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from blattwerk.grader.reports.amounts import amount
 from blattwerk.grader.reports.cohort import NOT_ASKED, Column
@@ -16,7 +17,8 @@ from blattwerk.maths.rounding import DIGITS, PLACES
 
 # Answers are compared by key: a number as the sheet's rule rounds it, or a formula's text.
 Key = float | str
-Keys = tuple[Key | None, ...]
+Keys = tuple[int, ...]  # Within a part, each key has a number. 0 stands for none.
+Table = NDArray[Any]  # a row for each student, and a column for each part
 
 SAMPLE = 1000  # sheets from which frequencies are taken, so that a look-up costs the same in any class
 _GUESSABLE = 20
@@ -33,38 +35,47 @@ class Work(Struct, frozen=True, gc=False):
     commonplace: tuple[int, ...]  # wrong answers at which two honest students may well both arrive
 
 
-Works = dict[int, Work]  # one student's, by the topic's position
+class Works(NamedTuple):
+    """The whole class's work on one exercise. Each row of the tables is a `Work`."""
+
+    truths: Table
+    answers: Table
+    offered: Table
+    wrong: Table
+    commonplace: Table
+    is_asked: NDArray[np.bool_]
+
+    def of(self, student: int) -> Work:
+        truths, answers, offered = (tuple(table[student].tolist()) for table in self[:3])
+        wrong, commonplace = (tuple(np.flatnonzero(table[student]).tolist()) for table in self[3:5])
+        return Work(truths, answers, offered, wrong, commonplace)
 
 
-def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> list[Work | None]:
-    """Each student's work on one exercise, from a column for each of its parts. None if it was not asked."""
-    pairs = list(zip(columns, is_formula, strict=True))
-    truths, answers = (
-        zip(*(_keys(column, field, formula) for column, formula in pairs), strict=True)
-        for field in ("truth", "value")
+def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> Works:
+    """From a column for each part of the exercise."""
+    facts = [
+        column.of(partial(_facts, formula, {None: 0}), np.dtype((np.int32, 6)))
+        for column, formula in zip(columns, is_formula, strict=True)
+    ]
+    tables: list[Table] = [*np.stack(facts, axis=1).transpose(2, 0, 1)]
+    truths, answers, *flags = tables
+    asked, wrong, unexplained, commonplace = (table > 0 for table in flags)
+    is_own = 2 * (wrong & unexplained).sum(axis=1) <= (answers > 0).sum(axis=1)
+    offered = np.where(is_own[:, None], answers, truths)
+    return Works(truths, answers, offered, wrong, wrong & commonplace, asked.sum(axis=1) > 0)
+
+
+def _facts(is_formula: bool, numbers: dict[Key | None, int], part: PartResult) -> tuple[int, ...]:
+    """The truth and the answer, and whether the part is asked, wrong, unexplained and commonplace."""
+    truth, answer = key(part.truth, is_formula), key(part.value, is_formula)
+    return (
+        numbers.setdefault(truth, len(numbers)),
+        numbers.setdefault(answer, len(numbers)),
+        part is not NOT_ASKED,
+        answer not in (None, truth) and part.verdict not in _RIGHT,
+        part.verdict == "wrong",
+        bool(part.mistake or part.slip or (answer is not None and _is_guessable(answer))),
     )
-    is_asked = np.any([column.of(lambda part: part is not NOT_ASKED, bool) for column in columns], axis=0)
-    rows = zip(zip(*(column.parts for column in columns), strict=True), truths, answers, strict=True)
-    return [_work(*row) if asked else None for row, asked in zip(rows, is_asked.tolist(), strict=True)]
-
-
-def _keys(column: Column, field: str, is_formula: bool) -> list[Key | None]:
-    keys: list[Key | None] = column.of(lambda part: key(getattr(part, field), is_formula)).tolist()
-    return keys
-
-
-def _work(parts: Sequence[PartResult], truths: Keys, answers: Keys) -> Work:
-    if answers == truths:
-        return Work(truths, truths, truths, (), ())  # Sharing them saves memory.
-    wrong, commonplace, unexplained = [], [], 0
-    for position, (part, answer) in enumerate(zip(parts, answers, strict=True)):
-        if part.verdict not in _RIGHT and answer is not None and answer != truths[position]:
-            wrong.append(position)
-            unexplained += part.verdict == "wrong"
-            if part.mistake or part.slip or _is_guessable(answer):
-                commonplace.append(position)
-    is_own = 2 * unexplained <= len(answers) - answers.count(None)
-    return Work(truths, answers, answers if is_own else truths, tuple(wrong), tuple(commonplace))
 
 
 def _is_guessable(answer: Key) -> bool:
@@ -102,16 +113,16 @@ def compare(own: Work, source: Work) -> tuple[tuple[int, ...], int]:
 class Frequencies:
     """How often the values of one exercise occur together on the class's sheets."""
 
-    def __init__(self, works: Mapping[str, Work]) -> None:
-        self.sample = dict(islice(works.items(), SAMPLE))
-        self.holders: defaultdict[tuple[int, Key | None], set[str]] = defaultdict(set)
+    def __init__(self, works: Works) -> None:
+        self.sample = {place: works.of(place) for place in np.flatnonzero(works.is_asked)[:SAMPLE].tolist()}
+        self.holders: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
         for id, each in self.sample.items():
             for entry in {*enumerate(each.truths), *enumerate(each.offered)}:
                 self.holders[entry].add(id)
         self.columns = list(zip(*(each.truths for each in self.sample.values()), strict=True))
         self.rates: dict[tuple[int, ...], float] = {}
 
-    def chance(self, own: Work, positions: tuple[int, ...], pair: Iterable[str]) -> float:
+    def chance(self, own: Work, positions: tuple[int, ...], pair: Iterable[int]) -> float:
         """The probability that a classmate's sheet fits these answers by chance.
 
         The parts of an exercise depend on each other, so they are counted together. The rate at which any

@@ -1,10 +1,14 @@
 """Students whose wrong answers are a classmate's right ones. docs/similar.md explains the method."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import compress, groupby
+from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from blattwerk.grader.reports import fits
 from blattwerk.grader.reports.candidates import candidates
@@ -24,8 +28,8 @@ _LOOSENESS = 100  # set with benchmarks/similar.py
 
 @dataclass(frozen=True)
 class _Case:
-    student: str
-    source: str
+    student: int  # by their places in the class
+    source: int
     fitting: dict[int, tuple[int, ...]]
     evidence: float  # the logarithm of how much likelier the answers are if copied
 
@@ -37,75 +41,79 @@ class _Case:
 def find_similar(cohort: Cohort, topics: Sequence[Topic], listed: float = LISTED) -> list[dict[str, Any]]:
     """The entries of `similar`, the least likely by chance first."""
     variables = [[v for v, part in t.parts.items() if part.kind.is_mathematical] for t in topics]
-    works = _works(cohort, topics, variables)
-    frequencies = [
-        Frequencies({id: own[position] for id, own in works.items() if position in own})
-        for position in range(len(topics))
-    ]
-    ranked = sorted(_unlikely_pairs(works, frequencies, listed), key=lambda each: (each[0], each[1].student))
-    return [_entry(case, chance, cohort.students, variables) for chance, case in ranked]
+    works = [_works(cohort, topic, names) for topic, names in zip(topics, variables, strict=True) if names]
+    ids, variables = [*cohort.students], [*filter(None, variables)]
+    found = _unlikely_pairs(works, listed) if works else []
+    ranked = sorted(found, key=lambda each: (each[0], ids[each[1].student]))
+    return [_entry(case, chance, ids, cohort.students, variables) for chance, case in ranked]
 
 
-def _works(cohort: Cohort, topics: Sequence[Topic], variables: Sequence[Sequence[str]]) -> dict[str, Works]:
-    found: dict[str, Works] = {id: {} for id in cohort.students}
-    for position, (topic, names) in enumerate(zip(topics, variables, strict=True)):
-        if not names:
-            continue
-        is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in names]
-        for own, work in zip(
-            found.values(), fits.works([*map(cohort.column, names)], is_formula), strict=True
-        ):
-            if work:
-                own[position] = work
-    return found
+def _works(cohort: Cohort, topic: Topic, variables: Sequence[str]) -> Works:
+    is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in variables]
+    return fits.works([*map(cohort.column, variables)], is_formula)
 
 
-def _unlikely_pairs(
-    works: Mapping[str, Works], frequencies: Sequence[Frequencies], listed: float
-) -> list[tuple[float, _Case]]:
+def _unlikely_pairs(works: Sequence[Works], listed: float) -> list[tuple[float, _Case]]:
     """Each student's likeliest source with its chance, if that is at most `listed`. A pair comes once."""
-    wrong = {id: sum(len(each.wrong) for each in own.values()) for id, own in works.items()}
-    tally = Counter(wrong.values())
-    found: dict[frozenset[str], tuple[float, _Case]] = {}
-    for id, sources in candidates(works, {id for id in works if wrong[id] >= _FEWEST}):
-        cases = (_case(id, source, works, frequencies) for source in sources)
+    wrong = np.sum([each.wrong.sum(axis=1) for each in works], axis=0)
+    frequencies = cache(lambda topic: Frequencies(works[topic]))
+    found: dict[frozenset[int], tuple[float, _Case]] = {}
+    for student, pairs in groupby(_promising(works, [*candidates(works, wrong >= _FEWEST)]), itemgetter(0)):
+        cases = (_case(student, source, works, frequencies) for _, source in pairs)
         if case := max(filter(None, cases), key=lambda case: case.evidence, default=None):
             # Only students with that many wrong answers could have shown as many that fit.
-            pairs = (len(works) - 1) * sum(count for size, count in tally.items() if size >= case.size)
-            chance = math.exp(min(0, math.log(pairs / _LOOSENESS) - case.evidence))
-            pair = frozenset((id, case.source))
+            tried = (len(wrong) - 1) * int((wrong >= case.size).sum())
+            chance = math.exp(min(0, math.log(tried / _LOOSENESS) - case.evidence))
+            pair = frozenset((student, case.source))
             if chance <= listed and (pair not in found or chance < found[pair][0]):
                 found[pair] = chance, case
     return list(found.values())
 
 
+def _promising(works: Sequence[Works], pairs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The pairs in which enough wrong answers are on the other's sheet at all. Nearly all others end here."""
+    own, other = np.array(pairs, int).reshape(-1, 2).T
+    shared = (
+        each.wrong[own]
+        & ((each.answers[own] == each.truths[other]) | (each.answers[own] == each.offered[other]))
+        for each in works
+    )
+    return compress(pairs, np.sum([each.sum(axis=1) for each in shared], axis=0) >= _FEWEST)
+
+
 def _case(
-    id: str, source: str, works: Mapping[str, Works], frequencies: Sequence[Frequencies]
+    student: int, source: int, works: Sequence[Works], frequencies: Callable[[int], Frequencies]
 ) -> _Case | None:
-    own, theirs = works[id], works[source]
-    compared = {
-        topic: compare(each, theirs[topic]) for topic, each in own.items() if each.wrong and topic in theirs
+    own = {
+        t: each.of(student)
+        for t, each in enumerate(works)
+        if each.is_asked[source] and each.wrong[student].any()
     }
+    compared = {topic: compare(each, works[topic].of(source)) for topic, each in own.items()}
     if sum(len(fitting) for fitting, _ in compared.values()) < _FEWEST:
         return None
     evidence = 0.0
     for topic, (fitting, others) in compared.items():
         if fitting or others:
-            honest = frequencies[topic].chance(own[topic], fitting, (id, source)) if fitting else 1
+            honest = frequencies(topic).chance(own[topic], fitting, (student, source)) if fitting else 1
             copied = _KEPT ** len(fitting) * (1 - _KEPT) ** others
             evidence += math.log(1 - _COPIED + _COPIED * copied / honest)
     positions = {topic: fitting for topic, (fitting, _) in compared.items()}
-    return _Case(id, source, positions, evidence) if evidence > 0 else None
+    return _Case(student, source, positions, evidence) if evidence > 0 else None
 
 
 def _entry(
-    case: _Case, chance: float, students: Mapping[str, StudentResult], variables: Sequence[Sequence[str]]
+    case: _Case,
+    chance: float,
+    ids: Sequence[str],
+    students: Mapping[str, StudentResult],
+    variables: Sequence[Sequence[str]],
 ) -> dict[str, Any]:
-    own, theirs = students[case.student].parts, students[case.source].parts
+    own, theirs = students[ids[case.student]].parts, students[ids[case.source]].parts
     names = [variables[topic][position] for topic, fitting in case.fitting.items() for position in fitting]
     return {
-        "student": case.student,
-        "source": case.source,
+        "student": ids[case.student],
+        "source": ids[case.source],
         "variables": names,
         "answers": [
             {

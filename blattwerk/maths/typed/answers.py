@@ -39,7 +39,7 @@ def read(text: str, symbols: Collection[sympy.Symbol] = ()) -> Reading | None:
     return result
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> Reading | Unreadable | None:
     try:
         return _read(text, symbols)

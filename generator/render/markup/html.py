@@ -43,7 +43,7 @@ def figure(name: str, figures: Mapping[str, bytes]) -> bytes:
     return figures[name]
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _blocks(markdown: str) -> str:
     return _write(parse(markdown))
 

@@ -68,7 +68,7 @@ _PARSER.use(dollarmath_plugin, allow_labels=False, double_inline=True)
 _PARSER.inline.ruler.after("math_inline", "stray_maths", _refuse_stray_maths)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def parse(markdown: str) -> tuple[Node, ...]:
     """Parse a text into its blocks."""
     source = _prepare(markdown)

@@ -1,17 +1,19 @@
-import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from blattwerk.grader.reports.candidates import candidates
-from blattwerk.grader.reports.fits import Work
+from blattwerk.grader.reports.fits import Works
 
 
-def invented_work(rng, width, values):
-    truths = tuple(float(rng.randrange(values)) for _ in range(width))
-    answers = tuple(rng.choice([truth, truth, None, float(rng.randrange(values))]) for truth in truths)
-    wrong = tuple(at for at, answer in enumerate(answers) if answer not in (None, truths[at]))
-    return Work(truths, answers, rng.choice([truths, answers]), wrong, ())
+def invented_works(rng, students, width, values):
+    is_asked = rng.random(students) < 0.9
+    truths, stray = rng.integers(1, values + 1, (2, students, width)) * is_asked[:, None]
+    answers = np.choose(rng.integers(0, 4, truths.shape), [truths, truths, 0 * truths, stray])
+    offered = np.where(rng.random((students, 1)) < 0.5, truths, answers)
+    wrong = (answers > 0) & (answers != truths)
+    return Works(truths, answers, offered, wrong, wrong, is_asked)
 
 
 def by_comparing_all_pairs(id, works):
@@ -31,11 +33,8 @@ def by_comparing_all_pairs(id, works):
 
 @pytest.mark.parametrize(("students", "values"), [(0, 2), (1, 2), (12, 3), (70, 2), (40, 30)])
 def test_candidates_are_those_that_comparing_all_pairs_finds(students, values):
-    rng = random.Random(students)
-    works = {
-        f"s{n}": {
-            t: invented_work(rng, width, values) for t, width in enumerate((1, 6, 2, 4)) if rng.random() < 0.9
-        }
-        for n in range(students)
-    }
-    assert dict(candidates(works, works)) == {id: by_comparing_all_pairs(id, works) for id in works}
+    rng = np.random.default_rng(students)
+    topics = [invented_works(rng, students, width, values) for width in (1, 6, 2, 4)]
+    works = {n: {t: each.of(n) for t, each in enumerate(topics) if each.is_asked[n]} for n in range(students)}
+    expected = [(student, source) for student in works for source in by_comparing_all_pairs(student, works)]
+    assert [*candidates(topics, np.ones(students, bool))] == expected
