@@ -186,7 +186,7 @@ def test_each_spelling_gets_the_verdict_of_a_fair_marker(truth, options, verdict
         assert check(answer.replace(" ⏎ ", "\n"), truth, **options).verdict == verdict, answer
 
 
-@pytest.mark.parametrize("truth", [3, x, PAIR, Eq(x, y), LINEAR, WORDS, GROUPS, list("BA")], ids=str)
+@pytest.mark.parametrize("truth", [3, x, PAIR, Eq(x, y), LINEAR, WORDS, GROUPS, list("BA")])
 def test_every_kind_takes_the_same_placeholders_for_blank(truth):
     for answer in ("", "\t", "...", "…", "??", "-", "–", "—", "_", "/", "keine Ahnung", "k.A."):
         assert check(answer, truth).verdict == "blank", answer
