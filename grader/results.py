@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, astuple
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
@@ -140,6 +142,10 @@ class Results(Making):
         return list(dict.fromkeys(chain.from_iterable(student.parts for student in self.students.values())))
 
 
+class _UnreadStudent(StudentResult):
+    parts: dict[str, msgspec.Raw]  # type: ignore[assignment]
+
+
 class _Unread(Results):
     students: dict[str, msgspec.Raw]  # type: ignore[assignment]
 
@@ -148,12 +154,20 @@ def read_results(root: Path, sheet: str) -> Results | None:
     """None if there are none that can be read: results can always be made again."""
     if (unread := _read(root, sheet, _Unread)) is None:
         return None
-    shared, decoder = SharedParts(), msgspec.json.Decoder(StudentResult)
+    decoder, part = msgspec.json.Decoder(_UnreadStudent), cache(msgspec.json.Decoder(PartResult).decode)
+
+    def student(raw: msgspec.Raw) -> StudentResult:
+        """Equal parts are decoded once, and shared."""
+        found: Any = decoder.decode(raw)
+        parts = zip(map(sys.intern, found.parts), map(part, map(bytes, found.parts.values())), strict=True)
+        found.parts = dict(parts)
+        return StudentResult(*astuple(found))
+
     try:
-        students = {id: shared(decoder.decode(raw)) for id, raw in unread.students.items()}
+        students = {id: student(raw) for id, raw in unread.students.items()}
     except msgspec.DecodeError:
         return None
-    fields: dict[str, Any] = msgspec.structs.asdict(unread) | {"students": students}
+    fields: dict[str, Any] = asdict(unread) | {"students": students}
     return Results(**fields)
 
 

@@ -5,6 +5,7 @@ that was written with it. It is kept only if today's records and files give the 
 """
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -51,11 +52,13 @@ class Keeper:
     def save(self) -> None:
         self._hashes.save()
 
-    def _page(self, student: str) -> Path:
-        return self._pages / f"{student}.html"
+    def _page(self, student: str) -> str:
+        return (
+            f"{self._pages}/{student}.html"  # As text, since pathlib takes longer than the look at the file.
+        )
 
     def _basis(self, case: Case, student: str, result: StudentResult) -> str:
-        files = (self._page(student), *([case.submission.path] if case.submission else ()))
+        files = (self._page(student), *([str(case.submission.path)] if case.submission else ()))
         own = (case.basis, self._extensions.get(student), [*map(self._hashes.of, files)])
         facts = (self._shared, own, msgspec.structs.replace(result, basis=""))
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:16]
@@ -79,21 +82,25 @@ class _FileHashes:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             self._stored = msgspec.json.decode(path.read_bytes(), type=Known)
 
-    def of(self, file: Path) -> str:
+    def of(self, file: str) -> str:
         """Empty if the file is gone."""
-        name = file.name
+        name = os.path.basename(file)  # noqa: PTH119
         try:
-            status = file.stat()
+            status = os.stat(file)  # noqa: PTH116
             known = self._stored.get(name)
             if not known or known[:2] != (status.st_size, status.st_mtime_ns):
-                known = self._stored[name] = status.st_size, status.st_mtime_ns, content_digest(file)[:16]
+                known = self._stored[name] = (
+                    status.st_size,
+                    status.st_mtime_ns,
+                    content_digest(Path(file))[:16],
+                )
         except OSError:
             return ""
         self._seen[name] = known
         return known[2]
 
-    def forget(self, file: Path) -> None:
-        self._stored.pop(file.name, None)
+    def forget(self, file: str) -> None:
+        self._stored.pop(Path(file).name, None)
 
     def save(self) -> None:
         write_file(self._path, msgspec.json.encode(self._seen))

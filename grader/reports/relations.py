@@ -44,8 +44,10 @@ def leads(misses: Sequence[Miss], others: Sequence[str]) -> Iterator[Lead]:
     def by_chance(fits: list[bool]) -> float:
         return max(NOISE, _MARGIN * sum(fits) / max(1, len(fits)))
 
+    spans = [[*map(_value, group)] for group in (misses, dealt)]
     for other in others:
-        yield Lead("part", other, _is_part(misses, other), by_chance(_is_part(dealt, other)))
+        fits, luck = (_is_part(group, own, other) for group, own in zip((misses, dealt), spans, strict=True))
+        yield Lead("part", other, fits, by_chance(luck))
     for kind, span in _RELATIONS.items():
         if (what := _commonest([each for miss in misses if (each := span(miss))])) is None:
             continue
@@ -55,9 +57,9 @@ def leads(misses: Sequence[Miss], others: Sequence[str]) -> Iterator[Lead]:
         yield Lead(kind, sympy.Rational(what), fits, rate or by_chance(luck))
 
 
-def _is_part(misses: Sequence[Miss], other: str) -> list[bool]:
-    truths = (amount(miss.sheet[other].truth) if other in miss.sheet else None for miss in misses)
-    return [bool(t and _holds(_value(miss), t.value)) for miss, t in zip(misses, truths, strict=True)]
+def _is_part(misses: Sequence[Miss], spans: Sequence[Span], other: str) -> list[bool]:
+    truths = [amount(part.truth) if (part := miss.sheet.get(other)) else None for miss in misses]
+    return [t is not None and low <= t.value <= high for (low, high), t in zip(spans, truths, strict=True)]
 
 
 def _holds(span: Span | None, point: float) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from statistics import fmean, median
 
@@ -53,10 +54,11 @@ def scores(students: Collection[StudentResult]) -> Scores | None:
 def part_figures(cohort: Cohort, variables: Sequence[str]) -> dict[str, PartFigures]:
     """Only those count who handed something in."""
     is_present = np.array([student.status != "missing" for student in cohort.students.values()], bool)
-    totals = sum(_settled_points(column) for column in cohort.columns.values())
+    settled = cache(_settled_points)
+    totals = sum(map(settled, cohort.columns.values()))
     figures = {}
     for variable in variables:
-        own = _settled_points(column := cohort.column(variable))
+        own = settled(column := cohort.column(variable))
         counted = is_present & (own[1] > 0)
         (points, most), (got, out_of) = own[:, counted], (totals - own)[:, counted]
         shares, has_others = points / most, out_of > 1e-9
