@@ -49,7 +49,13 @@ def export_grades(
     cells: Cells = {}
     for row, result in graded:
         cells |= gradebooks.fill_grade(table, row, column, result, *_maximum(table, row.number), report)
-    cells |= _readable_dates(table) | _true_dates(course, results.sheet, table, [row for row, _ in cells])
+    if moved := _true_dates(course, results.sheet, table, [row for row, _ in cells]):
+        report.notices.append(
+            "By its column Status, the worksheet's clock is behind, so its grading dates were corrected. If "
+            "instead the sheet's due is later than Moodle's, Moodle may overwrite a grade that was changed "
+            "there since this download: then check its preview, or export from a fresh worksheet."
+        )
+    cells |= _readable_dates(table) | moved
     folder = paths.exports_folder(course.root, results.sheet)
     left_out = _add_comments(course, table, graded, cells, folder / "moodle-comments.csv", report)
     write_file(path := folder / "moodle-worksheet.csv", gradebooks.for_upload(table, cells, without=left_out))

@@ -137,7 +137,8 @@ def test_a_new_grade_from_a_profile_to_the_west_is_not_dated_before_the_stored_o
     )
     week.school.write("w.ipynb", json.dumps(week.school.notebook(ERIKA, week.school.truths(ERIKA))))
     week.run("grade", "b", "w.ipynb", "--time", "2026-12-31 12:00")
-    week.run("export", "moodle", "b", "ws.csv")
+    said = week.run("export", "moodle", "b", "ws.csv")
+    assert ("grading dates were corrected" in said) == ("+0100" in date)
     assert week.grades == ["4,50", "1,00"]
     assert [row["Zuletzt geändert (Bewertung)"] for row in week.rows()] == [date, "2027-01-02 03:48"]
 
