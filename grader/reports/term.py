@@ -38,7 +38,7 @@ def score(sheet: Sheet, result: StudentResult) -> Score:
         return Score(result.status, points, points, out_of)
     if result.reason:  # Which file counts, or when it came, is in doubt.
         return Score("review", Fraction(0), _exact(result.reachable), out_of)
-    sure = sum(_exact(part.points) for part in result.parts.values() if not part.needs_a_person)
+    sure = sum(_exact(part.points) for part in result.settled.values())
     undecided = sum(_exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
     kept = max(Fraction(0), 1 - result.days_late * _exact(sheet.late.per_day if sheet.late else 0))
     least, most = (hundredths(each * kept) for each in (sure, sure + undecided))
