@@ -12,12 +12,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.drawing import Drawer

@@ -7,7 +7,6 @@ Run `python scripts/pictures.py` with the extra [test], Chromium and pdftoppm in
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from blattwerk.authoring.sampling import sample
 from blattwerk.demo.simulation import fill_in
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
 from blattwerk.generator.issue.layout import Layout

@@ -1,9 +1,9 @@
 """The variants that `preview` and `verify` try, and the options that they are drawn with."""
 
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from blattwerk.frozen import replace
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.drawing import Drawer
 from blattwerk.generator.model.exercise import REVISION

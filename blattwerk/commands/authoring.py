@@ -95,10 +95,9 @@ def preview(
     name: str, count: int, seed: int, language: Language | None, option: tuple[str, ...], output: Path | None
 ) -> None:
     """Show a few variants of an exercise with their solutions."""
-    from dataclasses import replace
-
     from blattwerk.authoring.sampling import sample
     from blattwerk.files.storage import write_file
+    from blattwerk.frozen import replace
     from blattwerk.generator.issue.item import Item
     from blattwerk.generator.model.drawing import Drawer
     from blattwerk.generator.release.generating import parse_formats

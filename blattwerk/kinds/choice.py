@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
 from blattwerk.errors import suggest
+from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Samples, Unclear
 from blattwerk.kinds.base.letters import looks_like_letters, read_choice
 from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target

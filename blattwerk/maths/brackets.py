@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_BRACKET = re.compile(r"([(\[{])|[)\]}]")
+from blattwerk.regexes import regex
+
+_BRACKET = regex(r"([(\[{])|[)\]}]")
 
 
 def depths(text: str) -> Iterator[tuple[int, int]]:

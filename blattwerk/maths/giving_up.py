@@ -2,6 +2,8 @@
 
 import re
 
+from blattwerk.regexes import regex
+
 BRACKETS_AND_COMMAS = "()[]{},;|"
 _PLACEHOLDERS = ".…?_/-–—−"
 _MAX_CHARACTERS = 160
@@ -24,7 +26,7 @@ _PHRASE = (
     r"|todo|to do|tbd|fixme|xxx+|your answer(?: here)?|(?:ihre|deine) antwort"
 )
 _HOW = r"(?: (?:wie|was|wo|how|what|where)(?: [^\W\d]{2,}| i)+)?"
-_GIVES_UP = re.compile(rf"(?:(?:{_FILLER}) )*(?:{_PHRASE})(?: (?:{_FILLER}|{_PHRASE}))*{_HOW}")
+_GIVES_UP = regex(rf"(?:(?:{_FILLER}) )*(?:{_PHRASE})(?: (?:{_FILLER}|{_PHRASE}))*{_HOW}")
 
 
 def is_blank(text: str, frame: str = "") -> bool:

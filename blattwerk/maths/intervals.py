@@ -6,7 +6,7 @@ interval that encloses the true value. Cancellation widens the interval; it neve
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
@@ -14,6 +14,8 @@ from typing import Any
 import sympy
 from mpmath import libmp
 from mpmath.ctx_iv import MPIntervalContext
+
+from blattwerk.frozen import replace
 
 Enclosure = Any  # a Fraction, or a real or complex interval, whose types mpmath makes at run time
 

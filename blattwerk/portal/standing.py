@@ -1,10 +1,11 @@
 """Where a student stands with a sheet: whether it is open, which hand-in counts, and what is only a draft."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.marking.lateness import Lateness, Punctual, lateness
 from blattwerk.grader.platforms.release import Release

@@ -5,9 +5,9 @@ import json
 import re
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item

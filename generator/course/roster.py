@@ -4,15 +4,17 @@ import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import asdict
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Table, fold, read_table
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import RosterColumns
 from blattwerk.languages import Language
+from blattwerk.regexes import regex
 
 HEADERS = {
     "id": (
@@ -31,7 +33,7 @@ HEADERS = {
     "language": ("language", "sprache"),
     "lms_id": ("lms_id", "canvas id", "moodle id", "ilias id"),
 }
-PARTICIPANT = re.compile(r"(?:participant|teilnehmer\D{0,6})\s*(\d+)", re.IGNORECASE)
+PARTICIPANT = regex(r"(?:participant|teilnehmer\D{0,6})\s*(\d+)", re.IGNORECASE)
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("de", "deutsch", "german"), "de"),
     **dict.fromkeys(("en", "englisch", "english"), "en"),
@@ -51,7 +53,7 @@ _NO_TEAM = {
     "nogroup",
 }
 _TOTALS = {"total", "summe", "gesamt", "anzahl"}
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_DEVICE = regex(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ would drop an answer or compute with a default. So the instructor has to say whi
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TypeVar
+
+from msgspec import Struct
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.record import Edition, Issued, pack
@@ -17,8 +18,7 @@ from blattwerk.generator.model.loading import Loaded
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """How today's names of one sort differ from those of an edition."""
 
     sort: str

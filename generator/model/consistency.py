@@ -1,6 +1,5 @@
 """Load-time checks: every name an author uses exists, and every part and mistake has its text."""
 
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part, Program
 from blattwerk.generator.model.wording import INTRO, TITLE, Key, Section
 from blattwerk.kinds import Function
+from blattwerk.regexes import regex
 
-IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
+IMAGE = regex(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
 SHARED = ("options", "mistakes")  # sections that serve every part
 
 

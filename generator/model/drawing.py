@@ -1,13 +1,14 @@
 """Drawing a fair variant, around any pinned givens."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
 from blattwerk.errors import BlattwerkError, suggest
+from blattwerk.frozen import replace
 from blattwerk.generator.model.definition import Unsuitable
 from blattwerk.generator.model.exercise import REVISION
 from blattwerk.generator.model.loading import MAX_DRAWS, Loaded

@@ -22,6 +22,7 @@ from blattwerk.maths import printing
 from blattwerk.maths.decimals import written
 from blattwerk.maths.rounding import DEFAULT, Precision
 from blattwerk.maths.values import Value, exact, mean
+from blattwerk.regexes import regex
 
 Key = tuple[str, ...]  # the path of headings: ("variance", "solution")
 TITLE: Key = ("#",)
@@ -29,8 +30,8 @@ INTRO: Key = ()
 # Keys of the context that no text can name.
 TRUTHS = "(truths)"  # in a solution: pairs of a part's truth and its kind
 _LANGUAGE = "(language)"
-_MINUS = re.compile(r"<<-(?=\S)")  # Jinja would take it for its sign to strip white space, and drop it.
-_SPANS = re.compile(r"```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$|\$.*?\$|\x01([^\x01]*?)\x02", re.DOTALL)
+_MINUS = regex(r"<<-(?=\S)")  # Jinja would take it for its sign to strip white space, and drop it.
+_SPANS = regex(r"```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$|\$.*?\$|\x01([^\x01]*?)\x02", re.DOTALL)
 
 
 def _table(rows: Mapping[str, Value], language: str, decimals: bool = False) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
 
+from msgspec import Struct
+
 from blattwerk.files import paths
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
@@ -23,8 +25,7 @@ from blattwerk.languages import Language
 from blattwerk.maths import printing
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """The facts at the top of a sheet: course, title, student and deadline."""
 
     language: Language

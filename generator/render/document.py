@@ -5,8 +5,9 @@ other string is plain text, which a template must escape.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from blattwerk.generator.render.markup.parsing import inline_width
 from blattwerk.kinds import Grid, Line, Widget
@@ -19,8 +20,7 @@ KEPT_LINES = 40  # of the fifty or so on a page
 _FIGURE_LINES = 17
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     label: str  # a, b, c …
     variable: str
     kind: str  # the name of its decorator, such as number
@@ -29,7 +29,7 @@ class Question:
     options: tuple[tuple[str, Markdown], ...] = ()  # letter and wording
     answer: Markdown = ""  # the truth in one short line; empty unless the document is solved
     solution: Markdown = ""  # the worked solution; empty unless the document is solved
-    widget: Widget = field(default_factory=Line)
+    widget: Widget = Line()
     lists_options: bool = True  # False where a figure shows the letters, so that a list would add nothing
 
     @property
@@ -48,8 +48,7 @@ class Question:
         return _lines(self.text) + sum(_lines(wording) for _, wording in self.options) <= KEPT_LINES
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     number: int
     title: Markdown
     points: str
@@ -63,8 +62,7 @@ class Task:
         return _lines(self.text) <= KEPT_LINES
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     language: Language
     course: str
     title: str
@@ -79,7 +77,7 @@ class Document:
     due: str = ""  # printed in the sheet's language
     seconds: tuple[str, ...] = ()  # how long a cell and a notebook may run when they are marked
     solved: bool = False
-    figures: Mapping[str, bytes] = field(default_factory=dict)  # SVG, by the name in ![alt](q3-clouds.svg)
+    figures: Mapping[str, bytes] = {}  # SVG, by the name in ![alt](q3-clouds.svg)
 
 
 def _lines(text: Markdown) -> float:

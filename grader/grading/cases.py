@@ -1,7 +1,7 @@
 """Putting a sheet's records together: for each student or team, the notebook and the overrides."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import sha256
 
@@ -9,6 +9,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet

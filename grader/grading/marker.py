@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Limits, Sheet
 from blattwerk.generator.issue.layout import Layout

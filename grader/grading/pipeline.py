@@ -1,13 +1,13 @@
 """`grade`: take files in, mark whoever is new or has changed, and write the results."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Sheet

@@ -1,6 +1,5 @@
 """From the paths that a TA names to submissions with their uploader and time."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,9 +17,10 @@ from blattwerk.grader.intake.copies import Copies
 from blattwerk.grader.intake.folders import walk
 from blattwerk.grader.intake.holdings import COPY_NAME, INDEX, Submission
 from blattwerk.grader.platforms.downloads import NOTES, Download, Origin, Parts
+from blattwerk.regexes import regex
 
 _PARENTS = 4
-_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNPRINTABLE = regex(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product, starmap
 from pathlib import PurePosixPath
 
 from msgspec import structs
 
 from blattwerk.files import paths
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Claim, Evidence, Ids, State
 from blattwerk.grader.intake.holdings import Submission

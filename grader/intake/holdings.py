@@ -1,7 +1,6 @@
 """The record submissions/SHEET/: a copy of every file taken in, and an index of what is known about each."""
 
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,11 +13,12 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_record, write_file
 from blattwerk.grader.marking.lateness import Punctual
 from blattwerk.grader.platforms.accounts import Key, Participant, Uploader
+from blattwerk.regexes import regex
 
 FORMAT = 2
 INDEX = "index.json"
 COPIES = "files"
-COPY_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
+COPY_NAME = regex(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
 _FEW_FILES = 200
 
 

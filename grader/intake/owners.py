@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 from unicodedata import normalize
@@ -12,8 +12,10 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import Table, protect, unprotect
+from blattwerk.frozen import replace
 from blattwerk.grader.intake.holdings import Submission
 from blattwerk.grader.overrides.editing import edited, read_decisions
+from blattwerk.regexes import regex
 
 DISCARD = "-"
 _HEADERS = {
@@ -24,7 +26,7 @@ _HEADERS = {
     "by": ("by", "von"),
 }
 _SHORTEST_HASH = 8
-_CLOCK = re.compile(r"(um |at )?\d\d?([:.]\d\d(?![.\d])| ?(uhr|[ap]m))", re.IGNORECASE)
+_CLOCK = regex(r"(um |at )?\d\d?([:.]\d\d(?![.\d])| ?(uhr|[ap]m))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Decide from all claims of one student or team whether their notebook is marked, or a person is needed."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from msgspec import structs
 
+from blattwerk.frozen import replace
 from blattwerk.grader.intake.choice import REPLACED, Choice, Team
 from blattwerk.grader.intake.claims import Claim
 from blattwerk.grader.intake.holdings import Submission

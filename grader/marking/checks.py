@@ -1,13 +1,14 @@
 """Marking a part by its author's `@part.check`, where many answers are right."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.frozen import replace
 from blattwerk.generator.model.deadline import Overdue, within
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part

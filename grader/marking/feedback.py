@@ -1,10 +1,10 @@
 """A student's feedback page: each question, what was typed, how it was read, and the verdict."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
@@ -28,8 +28,7 @@ _OUTCOMES = {  # by whether an option was ticked, and whether it is right
 }
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(Struct, frozen=True):
     """What a student did about one option. `outcome` is a key of texts/feedback.toml."""
 
     letter: str
@@ -38,8 +37,7 @@ class Tick:
     reason: str  # Markdown
 
 
-@dataclass(frozen=True)
-class Remarks:
+class Remarks(Struct, frozen=True):
     """What a marker would write beside one answer. `diagnosis` is Markdown."""
 
     verdict: str  # as in results.json, or "decided" once a person has set the points

@@ -1,10 +1,10 @@
 """Marking one exercise: the truth first, then follow-through, the named mistakes, and unnamed slips."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property
 
+from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Mistake, Part

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
+from blattwerk.frozen import replace
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.grader.notebooks.failures import Blame

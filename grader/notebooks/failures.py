@@ -11,13 +11,14 @@ from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.script import doubtful
 from blattwerk.grader.sandbox import Failure
 from blattwerk.kinds import Note
+from blattwerk.regexes import regex
 from blattwerk.variables import prefix_of
 
 MAX_FIRST_LINE = 50
 # A quoted answer was a string for the student, and is a number here.
-_WAS_TEXT = re.compile(r"AttributeError: '(float|int)' object has no attribute '(replace|split|strip)'")
+_WAS_TEXT = regex(r"AttributeError: '(float|int)' object has no attribute '(replace|split|strip)'")
 # On the student's side these say nothing of the code, and a run from the top may well succeed.
-_PASSING = re.compile(
+_PASSING = regex(
     r"KeyboardInterrupt|MemoryError|ModuleNotFound|ImportError|\w*SyntaxError|Indentation"
     r"|\w+: \[(Errno|WinError)|.*\b[Ee]llipsis"
 )

@@ -3,11 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Literal
 
+from msgspec import Struct
+
+from blattwerk.frozen import replace
 from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.notebooks.definitions import defined_name, has_other_work
 from blattwerk.grader.notebooks.mending import may_carry_on, mended
@@ -19,19 +21,19 @@ from blattwerk.maths.typed import is_mathematics
 from blattwerk.recorder.habits import PLACEHOLDER, near_assignment, shown_result, without_dots
 from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, Statement, comments, labels, split, unquoted
+from blattwerk.regexes import regex
 from blattwerk.variables import PREFIX, VARIABLE, part_name
 
 MAX_COPIES = 20
-_DRAWS = re.compile(r"plt\.|plot|scatter|sns\.|px\.|hist|Display|!\[|<img")
+_DRAWS = regex(r"plt\.|plot|scatter|sns\.|px\.|hist|Display|!\[|<img")
 MAX_COMMENT = 200
 MAX_SEARCHED_STATEMENTS = 20_000  # for a misspelt variable
-_VARIABLE = re.compile(rf"\b{VARIABLE}", re.IGNORECASE)
-_LAST_CELL = re.compile(r"check_all\(\)( *#[^\n]*)?")
-TEST_CELL = re.compile(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
+_VARIABLE = regex(rf"\b{VARIABLE}", re.IGNORECASE)
+_LAST_CELL = regex(r"check_all\(\)( *#[^\n]*)?")
+TEST_CELL = regex(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Struct, frozen=True):
     """One copy of an answer. `unclear` is work in the answer's cell that assigns nothing to it."""
 
     kind: Literal["typed", "computed", "unclear"]

@@ -10,10 +10,11 @@ from blattwerk.grader.notebooks.parsing import Cell, Notebook
 from blattwerk.kinds import Kind, restore
 from blattwerk.languages import LANGUAGES
 from blattwerk.recorder.habits import is_misspelt
+from blattwerk.regexes import regex
 from blattwerk.variables import VARIABLE
 
 MAX_PARTS = 1000
-_FORMAT_1_OPTION = re.compile(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)
+_FORMAT_1_OPTION = regex(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)
 _FORMAT_1_ENGLISH = "Please run this first."
 
 

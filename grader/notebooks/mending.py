@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from blattwerk.grader.notebooks.parsing import Cell
 from blattwerk.recorder.statements import OPERATORS, split
+from blattwerk.regexes import regex
 from blattwerk.variables import PREFIX, VARIABLE
 
 MAX_PIECES = 10
-_STARTS_ANEW = re.compile(rf"check_form\(|{VARIABLE}\s*=")
-_ANSWER = re.compile(rf"{PREFIX}\\?_")
+_STARTS_ANEW = regex(rf"check_form\(|{VARIABLE}\s*=")
+_ANSWER = regex(rf"{PREFIX}\\?_")
 
 
 def mended(cells: Sequence[Cell]) -> list[Cell]:

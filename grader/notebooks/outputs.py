@@ -1,15 +1,15 @@
 """What a cell showed when its notebook was saved: bounded plain text and pictures, and nothing active."""
 
 import base64
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import msgspec
+from msgspec import Struct
 
 from blattwerk.grader.notebooks.parsing import Cell
+from blattwerk.regexes import regex
 
 MAX_OUTPUTS = 2000
 MAX_CHARACTERS = 10_000
@@ -17,21 +17,19 @@ MAX_PICTURES = 12
 MAX_PICTURE_MB = 5
 _SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8\xff", "image/gif": b"GIF8"}
 _SVG = "image/svg+xml"
-_CONTROLS = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_CONTROLS = regex(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _TEXT = msgspec.json.Decoder(str | list[str])
 _EMPTY = msgspec.Raw(b'""')
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     """Plain text, which a page must escape. It ends in … where it was cut."""
 
     text: str
     is_error: bool = False
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     mime: str
     content: bytes
 

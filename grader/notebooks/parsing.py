@@ -2,10 +2,9 @@
 
 import codecs
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
 from typing import Any, Literal, NamedTuple
@@ -14,7 +13,9 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import decode
+from blattwerk.frozen import replace
 from blattwerk.recorder.session import SETUP_MARK
+from blattwerk.regexes import regex
 
 MAX_MB = 128
 MAX_CELLS = 10_000
@@ -23,7 +24,7 @@ MAX_PART_BYTES = 100_000
 _SHORT_BYTES = 2000
 _MAX_MENDED_VALUES = 3_000_000
 
-_TAG = re.compile(r"blattwerk: ([^\s/`]{1,100}) / ([^\s/`\\\"]{1,100})(?: / (q\d{1,4}-[0-9a-f]{10}))?")
+_TAG = regex(r"blattwerk: ([^\s/`]{1,100}) / ([^\s/`\\\"]{1,100})(?: / (q\d{1,4}-[0-9a-f]{10}))?")
 _OTHER_FILES = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a zip or Office file",

@@ -3,26 +3,27 @@
 import pickle
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from blattwerk.frozen import replace
 from blattwerk.grader.notebooks.finding import Finder, Written, is_blank, is_test
 from blattwerk.grader.notebooks.parsing import Cell
 from blattwerk.grader.sandbox import Call, Run, Step
 from blattwerk.recorder.statements import labels, split
+from blattwerk.regexes import regex
 from blattwerk.variables import prefix_of
 
 Copies = Mapping[str, Sequence[Written]]
 Givens = Mapping[str, Mapping[str, str]]  # by an exercise's prefix, the source of each name in its data cell
 
-_LOOKS_UP_NAMES = re.compile(
+_LOOKS_UP_NAMES = regex(
     r"globals|locals|\b(?:vars|dir|eval|exec)\b|__(?!init__)\w+__|inspect|modules|ipython|%who"
 )
 # The lines of templates/notebook/imports.py.j2 that need SymPy, and the names that they set.
-_SYMPY_SETUP = re.compile(
+_SYMPY_SETUP = regex(
     r"(?m)^(import sympy as sp|from sympy import Rational, sqrt|sp\.Matrix\.__array__ = lambda A, .*)$"
 )
-_SYMPY_NAMES = re.compile(r"""sympy|(?<![\w.])(?:sp|Rational|sqrt(?! exp log ))\b""")
+_SYMPY_NAMES = regex(r"""sympy|(?<![\w.])(?:sp|Rational|sqrt(?! exp log ))\b""")
 
 
 class Setting(NamedTuple):

@@ -4,7 +4,6 @@ A record is as untrusted as the rest of the file. It is bounded JSON, and claims
 """
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -24,10 +23,11 @@ from blattwerk.recorder.names import parse, read_names
 from blattwerk.recorder.plain import MAX_BYTES
 from blattwerk.recorder.session import MIME
 from blattwerk.recorder.statements import digest
+from blattwerk.regexes import regex
 from blattwerk.variables import prefix_of
 
 MAX_RECORDS_MB = 16  # of one notebook
-_PLAIN_NUMBER = re.compile(r"-?\d+([.,/]\d+)?")
+_PLAIN_NUMBER = regex(r"-?\d+([.,/]\d+)?")
 _ABSENT = msgspec.UNSET
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.grader.notebooks.computing import Running, read_answers
@@ -11,8 +12,7 @@ from blattwerk.kinds import Answer
 from blattwerk.variables import variable_name
 
 
-@dataclass(frozen=True)
-class NotebookSource:
+class NotebookSource(Struct, frozen=True):
     notebook: Notebook
     sheet: str
     run: Running

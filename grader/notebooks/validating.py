@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
 import sympy
+from msgspec import Struct
 
+from blattwerk.frozen import replace
 from blattwerk.generator.course.templates import Templates
 from blattwerk.grader.notebooks.computing import AnswerReader
 from blattwerk.grader.notebooks.finding import Finder, Written
@@ -18,8 +19,7 @@ from blattwerk.maths.typed.quantities import Quantity
 State = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """What a notebook holds for one part. `computed` has no saved value, and needs a run."""
 
     state: State
@@ -32,8 +32,7 @@ class Finding:
         return self.state in ("typed", "saved", "computed")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """A finding in words."""
 
     variable: str

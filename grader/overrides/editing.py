@@ -1,11 +1,11 @@
 """Reading and changing a table in overrides/, which people also edit in a spreadsheet."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Table, read_table
+from blattwerk.frozen import replace
 
 
 def edited(

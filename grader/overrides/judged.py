@@ -4,13 +4,13 @@ They are kept beside the table and not in it, because a person may have that ope
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
 
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
+from blattwerk.frozen import replace
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
 

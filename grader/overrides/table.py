@@ -1,6 +1,5 @@
 """overrides/SHEET.csv: the points that a person decided, and the answer they were decided for."""
 
-import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
@@ -16,6 +15,7 @@ from blattwerk.grader.overrides.commas import Columns, Past, before_own_digits, 
 from blattwerk.grader.overrides.editing import edited, read_decisions
 from blattwerk.grader.overrides.judged import Judged
 from blattwerk.grader.overrides.override import Key, Override
+from blattwerk.regexes import regex
 
 _HEADERS = {
     "student": ("student", "id", "student id", "matrikelnummer"),
@@ -27,7 +27,7 @@ _HEADERS = {
     "by": ("by", "von"),
 }
 _NEEDED = ("student", "variable", "points")
-_POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
+_POINTS = regex(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
 
 
 def read_overrides(root: Path, sheet: str, students: Collection[str] = ()) -> dict[Key, Override]:

@@ -16,8 +16,9 @@ from blattwerk.grader.platforms.accounts import Uploader, Uploads
 from blattwerk.grader.platforms.packing import Exported
 from blattwerk.grader.platforms.worksheets import read_worksheet
 from blattwerk.grader.results import Results
+from blattwerk.regexes import regex
 
-_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
+_ASSIGNMENT = regex(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
 _EXEMPT = ("EX", "N/A")
 # A group's name can end in a number, as in team_2_4713_99003_a.ipynb, so ids that are long are tried first.
 _FILES = (

@@ -1,18 +1,18 @@
 """Tell from a file's path, and from the notes that a platform puts beside it, who uploaded it and when."""
 
-import re
 from dataclasses import dataclass
 
 from blattwerk.grader.platforms import canvas, ilias, studip
 from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.moodle import download as moodle
 from blattwerk.grader.platforms.nbgrader import download as nbgrader
+from blattwerk.regexes import regex
 
 Parts = tuple[str, ...]
 
 NOTES = (nbgrader.TIMESTAMP, studip.FILE_LIST)
 """The files that speak of others, and so must be read before them."""
-_SITE_FILE = re.compile(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
+_SITE_FILE = regex(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Table, defuse
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import HEADERS, Student
 from blattwerk.grader.platforms.accounts import Participant, Uploads

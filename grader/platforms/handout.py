@@ -1,7 +1,6 @@
 """For any other system: one zip per student under an unguessable name, and a table for a mail merge."""
 
 import hmac
-import re
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
@@ -22,9 +21,10 @@ from blattwerk.grader.platforms.packing import (
 from blattwerk.grader.platforms.release import Release
 from blattwerk.grader.platforms.sent import changing_sent
 from blattwerk.grader.results import StudentResult
+from blattwerk.regexes import regex
 from blattwerk.workers import Progress, silent
 
-_NAME = re.compile(r"[0-9a-f]{32}\.zip")
+_NAME = regex(r"[0-9a-f]{32}\.zip")
 
 
 def zip_name(course: Course, sheet: Sheet, student: Student) -> str:

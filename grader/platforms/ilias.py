@@ -24,10 +24,11 @@ from blattwerk.grader.platforms.packing import (
 )
 from blattwerk.grader.platforms.people import People
 from blattwerk.grader.platforms.release import Release
+from blattwerk.regexes import regex
 
-_FOLDER = re.compile(r"(?P<name>[^\d_]+_[^\d_]+)_(?P<login>.+)_(?P<number>\d{1,18})")
+_FOLDER = regex(r"(?P<name>[^\d_]+_[^\d_]+)_(?P<login>.+)_(?P<number>\d{1,18})")
 _PARENTS = {"Abgaben", "Submissions"}
-_PREFIX = re.compile(r"(\D+?)[ _]-[ _].+")
+_PREFIX = regex(r"(\D+?)[ _]-[ _].+")
 TEMPLATE = "In the assignment's 'Submissions and Grades', download the empty zip for multi-feedback"
 
 

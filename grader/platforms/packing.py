@@ -1,6 +1,5 @@
 """What goes to a student, and the zips that carry it."""
 
-import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,11 +14,12 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.grader.platforms.release import Release
+from blattwerk.regexes import regex
 from blattwerk.variables import PREFIX
 
 Files = dict[str, Path]  # by the name that the student sees
 
-_FIGURE = re.compile(rf"{PREFIX}-.+\.(svg|pdf|png)")
+_FIGURE = regex(rf"{PREFIX}-.+\.(svg|pdf|png)")
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from blattwerk.grader.overrides.table import remove_overrides, set_overrides
 from blattwerk.grader.review.cards import part_of
 from blattwerk.grader.review.records import Records
 from blattwerk.grader.review.state import Slot
+from blattwerk.regexes import regex
 
 MAX_COMMENT = 2000
-_POINTS = re.compile(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)
+_POINTS = regex(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)
 
 
 class Outdated(BlattwerkError):

@@ -1,13 +1,14 @@
 """What the TA sees of an answer. Notebooks are only read here: no student's code runs for a page."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NoReturn
 
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
+from blattwerk.frozen import replace
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import Layout
 from blattwerk.generator.issue.teams import former_record

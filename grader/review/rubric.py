@@ -1,10 +1,11 @@
 """A part's rubric as the page offers it, and changing an entry for everyone who has it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from string import ascii_lowercase
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.frozen import replace
 from blattwerk.grader.overrides.rubric import Entry, write_rubric
 from blattwerk.grader.overrides.table import set_overrides
 from blattwerk.grader.review.answer_decisions import Outdated, deciding, read_comment, read_points

@@ -1,7 +1,6 @@
 """A student's work as the page shows it: cells with their saved outputs, and files that are no notebooks."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,12 +10,13 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.notebooks.outputs import Output, Picture, saved_outputs
 from blattwerk.grader.notebooks.parsing import MAX_CELLS, Cell, read_notebook
+from blattwerk.regexes import regex
 
 MAX_NEARBY_CELLS = 3
 MAX_SALVAGED_MB = 30
 _VIEWABLE = {b"%PDF-": "application/pdf", b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
-_CELLS = re.compile(r'"cells"\s*:\s*\[\s*')
-_COMMA = re.compile(r"\s*,\s*")
+_CELLS = regex(r'"cells"\s*:\s*\[\s*')
+_COMMA = regex(r"\s*,\s*")
 
 
 @dataclass(frozen=True)

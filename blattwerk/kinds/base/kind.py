@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, Protocol, Self
 
 import sympy
+from msgspec import Struct
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base.blanks import Blank
@@ -39,8 +40,7 @@ class Function(Protocol):
     def calls(self, values: Mapping[str, Any]) -> list[tuple[Any, ...]]: ...
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """What a kind may learn from one student's variant. The functions are only called on need."""
 
     values: Callable[[], Mapping[str, Value]]
@@ -49,8 +49,7 @@ class Setting:
     has_text: Callable[[str], bool] = lambda key: False  # whether the exercise's text has a section for a key
 
 
-@dataclass(frozen=True)
-class Samples:
+class Samples(Struct, frozen=True):
     """Examples around one value, for the contract test, `verify` and the demo's students."""
 
     right: Sequence[Answer] = ()

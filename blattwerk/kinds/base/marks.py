@@ -1,23 +1,26 @@
 """An answer as marking takes it, and the mark that it gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import Verdict
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""
 
     topic: str
     key: str
     cell: int | None = None
     detail: str = ""
-    fields: Mapping[str, str] = field(default_factory=dict, hash=False)
+    fields: Mapping[str, str] = {}
+
+    def __hash__(self) -> int:
+        return hash((self.topic, self.key, self.cell, self.detail))
 
     @property
     def is_refusal(self) -> bool:
@@ -25,8 +28,7 @@ class Note:
         return (self.topic, self.key) == ("marking", "not_run")
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True):
     """One use of a student's function or class.
 
     Without `source` it is called with `arguments`. Otherwise `source` runs beside the student's code and
@@ -37,16 +39,14 @@ class Probe:
     source: str = ""
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(Struct, frozen=True):
     """The result of a probe that gave no value. `is_open` if that may not be the student's fault."""
 
     note: Note
     is_open: bool = False
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     text: str = ""  # what was typed, or the value that was computed
     source: str = ""  # its cell
     is_computed: bool = False
@@ -70,8 +70,7 @@ class Reading(Protocol):
         """Empty if the reading is no mathematics."""
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A value that an answer could be, and what it earns if it is."""
 
     value: Value
@@ -80,8 +79,7 @@ class Target:
     mistake: str | None = None
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     """How a reading compares with one value. `share` is what a `partial` match earns."""
 
     verdict: Verdict
@@ -89,8 +87,7 @@ class Match:
     note: Note | None = None
 
 
-@dataclass(frozen=True)
-class Slip:
+class Slip(Struct, frozen=True):
     """A small error that no author named. `kind` says which, as in "squared" or "sign".
 
     Where it concerns a given, the student `used` another value than the sheet `stated`.
@@ -103,8 +100,7 @@ class Slip:
     used: Value = None
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     verdict: Verdict
     share: Fraction = Fraction(0)
     answer: Answer = Answer()
@@ -117,8 +113,7 @@ class Mark:
     is_on_own: bool = False  # the mistake or slip was made on the student's own earlier answers
 
 
-@dataclass(frozen=True)
-class Carried:
+class Carried(Struct, frozen=True):
     """An earlier answer that later parts can build on."""
 
     verdict: Verdict

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any, Self
 
+from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Function, Kind, Setting
 from blattwerk.maths.values import Value, exact
 

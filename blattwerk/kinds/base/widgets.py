@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Line:
+
+class Line(Struct, frozen=True):
     """One line of text. `numeric` says that it holds one real number, for which `Kind.window` exists."""
 
     name: ClassVar[str] = "line"
@@ -15,8 +15,7 @@ class Line:
     numeric: bool = False
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """Rows of boxes, each with a number or a formula. `Kind.entries` gives what belongs in each.
 
     The labels are Markdown. A grid without any is a matrix or a vector, and is drawn in brackets.
@@ -53,8 +52,7 @@ class Grid:
         return f"[{'; '.join(cells)}]"
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Struct, frozen=True):
     """Ticking one or several of the kind's `keys`."""
 
     name: ClassVar[str] = "options"
@@ -62,8 +60,7 @@ class Options:
     several: bool = False
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(Struct, frozen=True):
     """Putting the kind's `keys` in order. Some of them may have to be left out."""
 
     name: ClassVar[str] = "order"
@@ -73,8 +70,7 @@ class Order:
         return ", ".join(filter(None, map(str.strip, letters)))
 
 
-@dataclass(frozen=True)
-class Editor:
+class Editor(Struct, frozen=True):
     """Several lines. In "maths", each line is one step of a derivation."""
 
     name: ClassVar[str] = "editor"

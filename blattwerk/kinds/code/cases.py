@@ -4,9 +4,10 @@ import json
 import textwrap
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from blattwerk.kinds.base.kind import Function
 from blattwerk.kinds.base.marks import Failed, Note, Probe
@@ -41,8 +42,7 @@ class Trial(Protocol):
         """Run it on one of the author's own versions of the function or class."""
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """One call of the function, or one run of a trial."""
 
     names: tuple[str, ...]

@@ -1,10 +1,10 @@
 """Compare a parsed answer with one value, by equality and the rounding rule."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 import sympy
+from msgspec import Struct
 
 from blattwerk.maths.equality import components, decide
 from blattwerk.maths.rounding import (
@@ -30,8 +30,7 @@ _FLOAT32_DIGITS = 7
 _MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cause
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     verdict: Comparison
     reason: Reason | None = None  # why a person has to decide
 
@@ -77,8 +76,7 @@ def _doubt(reading: Reading, rule: "_Rule", correct: bool) -> Reason | None:
     return reading.unsure
 
 
-@dataclass(frozen=True)
-class _Rule:
+class _Rule(Struct, frozen=True):
     target: sympy.Expr
     parts: Parts | None
     precision: Precision

@@ -5,10 +5,11 @@ from fractions import Fraction
 
 from blattwerk.maths.typed.limits import MAX_WORKING_BITS, within
 from blattwerk.maths.typed.tree import Forks, Number
+from blattwerk.regexes import regex
 
 MIN_SCIENTIFIC_EXPONENT = 3  # 6e23 may be rounded, but 2e2 is exactly 200
 _FLOAT_DIGITS = 12
-_MIXED = re.compile(
+_MIXED = regex(
     r"([0-9]+)(?: +([0-9]+) */ *([0-9]+)| *\\frac *\{ *([0-9]+) *\} *\{ *([0-9]+) *\})"
     r"(?![0-9]|[.,][0-9]| *[!^])"
 )

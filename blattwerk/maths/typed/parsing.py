@@ -1,36 +1,20 @@
 """Parse one expression into a syntax tree, and resolve what the grammar leaves ambiguous."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
 from itertools import pairwise, takewhile
 from typing import Any
 
-from lark import Lark, Token, UnexpectedInput
-from lark.lexer import Lexer
+from msgspec import Struct
 
 from blattwerk.maths.typed.limits import Unreadable
 from blattwerk.maths.typed.names import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
-from blattwerk.maths.typed.tokens import tokens
+from blattwerk.maths.typed.tokens import Token, tokens
 from blattwerk.maths.typed.tree import Forks, Name, Node, Number, integer, operands, operation, ungrouped
 
 _BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
 _BASES = {"log2": 2, "log10": 10}
-
-
-class _Scanned(Lexer):
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, found: list[Token]) -> Iterator[Token]:  # type: ignore[override]
-        return iter(found)
-
-
-@cache
-def _parser() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, start="sum", parser="lalr", lexer=_Scanned)
 
 
 def parse(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
@@ -38,16 +22,9 @@ def parse(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
     if plain := _plain_number(found):
         return plain
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
-    try:
-        tree = _parser().parse(found)
-    except UnexpectedInput:
-        raise Unreadable("malformed") from None
-    # Bottom up and without recursion, so that the limit on depth strikes before Python's does.
-    builder, built = _Builder(forks), dict[int, Any]()
-    for rule in tree.iter_subtrees():
-        children = [c.value if isinstance(c, Token) else built.get(id(c)) for c in rule.children]
-        built[id(rule)] = getattr(builder, rule.data)(*children)
-    node: Node = built[id(tree)]
+    from blattwerk.maths.typed.grammar import build
+
+    node: Node = build(found, _Builder(forks))
     return node
 
 
@@ -70,20 +47,18 @@ def _is_tight_quotient(found: list[Token], i: int) -> bool:
     return slash.value == "/" and tight and not plain
 
 
-@dataclass(frozen=True)
-class _Head:
+class _Head(Struct, frozen=True):
     function: str
     index: Node | None  # a logarithm's base or a root's degree
     exponent: Node | None
 
 
-@dataclass(frozen=True)
-class _Builder:
+class _Builder(Struct, frozen=True):
     """One method for each rule of the grammar."""
 
     forks: Forks
     # The calls without brackets, such as ln 2, by the id of their node.
-    unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
+    unbracketed: dict[int, tuple[Node, _Head, Node]] = {}
 
     def leaf(self, node: Node) -> Node:
         return node

@@ -2,6 +2,8 @@
 
 import re
 
+from blattwerk.regexes import regex
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -29,34 +31,34 @@ CONDITION = _any(
     r"für|bei|beim|mit|wenn|falls|wobei|dort|nach|um|damit|for|at|with|within|if|when|where|there|after|using"
 )
 # Remarks that say nothing about the value.
-SMALL_TALK = re.compile(
+SMALL_TALK = regex(
     r"(?i),? (?:wenn ich mich nicht|if I(?: am|'m| did| have) not) [^0-9]*$|\s[:;]-?[()DP]$|,?\s*≈$|\*$|^\*"
     r"|\[[^\W\d]{3,}\]|\s*[✓✔]$"
 )
 # Technical terms whose words would otherwise deny a value or turn its sign.
-_TERMS = re.compile(
+_TERMS = regex(
     r"(?i)\b(?:false|true|falsch|richtig)[ -](?:posi|nega)tiv\w*"
     r"|\bnegativ\w*(?=[ -](?:log|pr[eä]di|class|klasse|example|beispiel|sample|gradient))"
 )
 
 # These are matched against the words just before a value, or just after it.
-STATES = re.compile(r"(?i)(?:\b(?:ist|sind|beträgt|lautet|ergibt|ergibt sich|is|are|equals|gives|be)|[:=≈])$")
-CONTINUES = re.compile(r"(?i)\b(?:und|and|bis|to|sowie|auch)$")
-AT_LEAST = re.compile(r"(?i)\b(?:mindestens|mind|wenigstens|ab|at least|größer(?: oder |-| )?gleich)\.?$")
-OR_MORE = re.compile(r"(?i)(?:oder|or|und|and) (?:mehr|größer|more|greater|larger|above)\b")
-COMPARES = re.compile(
+STATES = regex(r"(?i)(?:\b(?:ist|sind|beträgt|lautet|ergibt|ergibt sich|is|are|equals|gives|be)|[:=≈])$")
+CONTINUES = regex(r"(?i)\b(?:und|and|bis|to|sowie|auch)$")
+AT_LEAST = regex(r"(?i)\b(?:mindestens|mind|wenigstens|ab|at least|größer(?: oder |-| )?gleich)\.?$")
+OR_MORE = regex(r"(?i)(?:oder|or|und|and) (?:mehr|größer|more|greater|larger|above)\b")
+COMPARES = regex(
     r"(?i)\b(?:(?:\w+er|mehr|anders) als|than|über|unter|(?:ober|unter)halb(?: von)?|höchstens|maximal"
     r"|bis(?: zu)?|größer|kleiner|(?:kleiner|or)(?: oder |-| )?(?:gleich|equal to)|over|under|above|below"
     r"|at most|up to|außer|except|(?:different|verschieden) (?:from|von))$"
 )
-OR_LESS = re.compile(r"(?i)(?:oder|or|und|and) (?:weniger|kleiner|less|fewer|smaller|below)\b")
+OR_LESS = regex(r"(?i)(?:oder|or|und|and) (?:weniger|kleiner|less|fewer|smaller|below)\b")
 _PART = r"\w*(?:drit|vier|fünf|s|sieb|ach|neun|zehn)tel|(?:eleven|twelf|\w+teen|hundred|thousand)ths?"
-CHANGES_NEXT = re.compile(
+CHANGES_NEXT = regex(
     rf"(?i)\b(?:{_PART}|hälfte|half|doppelte?|twice|double|kehrwert|reciprocal|\w+fache|(?:zwei|drei|vier)mal"
     r"|(?:quadrat|square) (?:von|of)|\w*logarithm\w*|\w*wurzel|root|betrag|fakultät|minus|plus|mal|times"
     r"|durch|[ck]osinus|sinus|tangens)(?: (?:von|aus|of))?$"
 )
-CHANGES_LAST = re.compile(
+CHANGES_LAST = regex(
     rf"(?i)(?:(?:zum|im) )?(?:{_PART}|quadrat|quadriert|squared|cubed|hoch|fakultät|factorial|promille"
     r"|tsd|mio|mrd|dutzend|dozen"
     r"|\w*illi(?:on|ard)\w*|tausend|thousand|hundert|hundred|komma|point|periode?|in ?%|mod|modulo"
@@ -69,7 +71,7 @@ TURNS_SIGN = _any(
 )
 
 # In an answer without a value, these may still stand for one.
-REFERS = re.compile(
+REFERS = regex(
     r"(?i)\b(?:siehe|s\.|vgl|oben|unten|anhang|foto|bild|zelle|blatt|wie|gleich\w*|\w*selben?"
     r"|unverändert|bleibt"
     r"|see|above|below|attach\w+|photo|cell|same|unchanged|equal\w*|stays|as|halb\w*|hälfte|half|alle|all"
@@ -81,7 +83,7 @@ MEANS_ZERO = _any(
     r"|vanishes|unbiased"
 )
 
-LIMIT = re.compile(
+LIMIT = regex(
     r"(?i)(?:\b(?:für|bei|wenn|mit|for|as|when)|[,(])\s*\w\s*(?:→|gegen|to)\s*(?:∞|oo|unendlich|inf\w*)\s*\)?"
 )
 SHORT_WORDS = word_set(

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from itertools import groupby
 
+from blattwerk.regexes import regex
+
 GREEK = dict(
     zip(
         "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau "  # noqa: SIM905
@@ -68,7 +70,7 @@ _CHARACTERS = str.maketrans(
         "\u0305": "\u0304",
     }
 )
-_ESCAPED = re.compile(
+_ESCAPED = regex(
     r"[\a\b\f\v](?=[a-z])|\t(?=imes|ext|frac|heta|au|an|op)|\r(?=ight|ho|ceil|floor|vert|angle)"
     r"|\n(?=eq?\b(?! *[\^=]))"
 )

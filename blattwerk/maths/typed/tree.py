@@ -1,16 +1,15 @@
 """The syntax tree of an answer, from which it is both evaluated and shown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 import sympy
+from msgspec import Struct
 
 from blattwerk.maths.typed.limits import MAX_DEPTH, Reason, within
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     """`places` is None unless the number may be rounded. Both spellings have a decimal point."""
 
     value: Fraction
@@ -21,14 +20,12 @@ class Number:
     is_scientific: bool = False  # 6.02e23
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     value: sympy.Expr
     text: str
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True):
     """`name` is add, neg, mul, div, pow, group, root, logb or a key of values.FUNCTIONS."""
 
     name: str
@@ -68,12 +65,11 @@ def numbers(node: Node) -> Iterator[Number]:
             yield from numbers(operand)
 
 
-@dataclass
-class Forks:
+class Forks(Struct):
     """Notes where a spelling has a second reading. Parsing again with `taken` set gives that one."""
 
     taken: str | None = None
-    met: dict[str, Reason] = field(default_factory=dict)
+    met: dict[str, Reason] = {}
     open: bool = False  # Neither reading is the usual one.
 
     def other(self, fork: str, reason: Reason = "ambiguous") -> bool:

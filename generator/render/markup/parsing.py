@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from blattwerk.generator.render.markup.errors import MarkupError
+from blattwerk.regexes import regex
 
 # GitHub and Jupyter look for formulas after reading Markdown's escapes; only a tag keeps two $ apart.
 GUARDED_DOLLAR = r"<span>\$</span>"
@@ -30,18 +31,18 @@ _KINDS = {
     "tr": "row",
 }
 _CONTAINERS = ("bullet_list", "ordered_list", "blockquote")
-_TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ >|:-]+$", re.MULTILINE)
-_CODE_OR_MATHS = re.compile(r"\\.|`[^`\n]*`|((\$\$?)(?:\\.|[^$\\\n])+\2)")
-_COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
-_SILENT = re.compile(r"[{}_^\s]")
+_TABLE_RULE = regex(r"^(?=.*\|)(?=.*-)[ >|:-]+$", re.MULTILINE)
+_CODE_OR_MATHS = regex(r"\\.|`[^`\n]*`|((\$\$?)(?:\\.|[^$\\\n])+\2)")
+_COMMAND = regex(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
+_SILENT = regex(r"[{}_^\s]")
 _BAR = "\ue000"
-_BOLD_OPENING = re.compile(r"(?<=\n\n)(?=\*\*\w)")
-_MAY_SPAN_PARAGRAPHS = re.compile(r"```|~~~|\]:|\$\$")
+_BOLD_OPENING = regex(r"(?<=\n\n)(?=\*\*\w)")
+_MAY_SPAN_PARAGRAPHS = regex(r"```|~~~|\]:|\$\$")
 _HOLE = "\ue001"
 # Characters that parsing replaces, and addresses, in which a $ starts no formula.
-_NOT_PLAIN = re.compile(r"[\ue000\ue001\0\r]|<[\w+.$-]+[:@]|\]:|\]\((?![\w./:-]*\))")
+_NOT_PLAIN = regex(r"[\ue000\ue001\0\r]|<[\w+.$-]+[:@]|\]:|\]\((?![\w./:-]*\))")
 # What cannot change the Markdown around it: a formula on one line, or a block whose lines start no other.
-_FORMULA = re.compile(
+_FORMULA = regex(
     r"(?:\A|(?<=\n\n))\$\$((?:[^$`\\\n]++|\\[^`\n]|\n(?=[A-Za-z&\\]))++)\$\$(?=\n|\Z)"
     r"|\$((?:[^$`\\\n]++|\\[^`\n])++)\$"
 )

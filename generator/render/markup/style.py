@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from markupsafe import Markup
 
 from blattwerk.generator.course.templates import BUILT_IN, Templates
+from blattwerk.regexes import regex
 
-_FORMULA = re.compile(r"<math\b.*?</math>", re.DOTALL)
+_FORMULA = regex(r"<math\b.*?</math>", re.DOTALL)
 
 
 def page_style(templates: Templates, html_body: str) -> Markup:

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +11,7 @@ from blattwerk.files import paths
 from blattwerk.files.dates import parse_time
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import Table
+from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import is_canvas
 from blattwerk.grader.platforms import gradebooks

@@ -20,12 +20,13 @@ from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.markup import HTML_FILTERS, svg_to_png
 from blattwerk.grader.platforms.moodle.cloze import gaps, with_points
 from blattwerk.grader.platforms.packing import Exported
+from blattwerk.regexes import regex
 from blattwerk.workers import Progress, silent
 
-_FIGURE = re.compile(r'src="data:image/svg\+xml;base64,([^"]*)"')
+_FIGURE = regex(r'src="data:image/svg\+xml;base64,([^"]*)"')
 _TABLE = '<table class="table table-sm w-auto" border="1" cellpadding="5">'
 _SHOWN_BY_GAPS = ("unit", "in_unit", "groups_how")
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -10,6 +9,7 @@ from authored import authored
 from pypdf import PdfReader
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.frozen import replace
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.model.wording import read_wording
 from blattwerk.generator.render.composing import Heading, compose

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from blattwerk.regexes import regex
+
 _MAX_PHRASE = 1000  # characters
 _NAME = r"[^\W\d]\w{0,20}"
-_ROW = re.compile(
+_ROW = regex(
     r"\s*(?:\\?(?P<name>[^\W\d][\w{}']{0,20})\s*[=:≈]\s*)?(?P<row>[(\[][^()\[\]]*[)\]])\s*(?:[,;.]|und|and)?"
 )
 _NUMERAL = r"[-+−]?\d+(?:[.,]\d+)?"
-_LEAD = re.compile(rf"\s*(?:\\?{_NAME}\s*(?:[=:≈∈]|\\in\b|in\b))?\s*")
-_AROUND = re.compile(r"±|\+/?-|\\pm(?![a-z])")
+_LEAD = regex(rf"\s*(?:\\?{_NAME}\s*(?:[=:≈∈]|\\in\b|in\b))?\s*")
+_AROUND = regex(r"±|\+/?-|\\pm(?![a-z])")
 _BELOW = r"\s*(?:<=?|≤|\\leq?\b)\s*"
 _RANGES = [
     re.compile(pattern)
