@@ -9,7 +9,8 @@ import sys
 import time
 
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Run, Runner, Step, Take, Value
+from blattwerk.grader.sandbox import Run, Step, Take, Value
+from blattwerk.grader.sandbox.runner import Runner
 
 ANSWERS = (
     "np.mean(predictions)",

@@ -48,6 +48,11 @@ def tune_process() -> None:
     bytes(4 * 2**20)
 
 
+def keep_imports() -> None:
+    """Spare what is loaded by now every search for garbage. Call it once, after the heavy imports."""
+    gc.freeze()
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -176,5 +181,6 @@ def _do(batch: Sequence[Any]) -> list[Any]:
     global _ready
     if _ready is None:
         _ready = _resources.enter_context(pickle.loads(_worker)())
+        keep_imports()
         atexit.register(_resources.close)
     return list(_ready(batch))

@@ -29,8 +29,8 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.generator.model.variant import Variant
     from blattwerk.grader.intake.archives import unpack
     from blattwerk.grader.marking.judging import mark_item
-    from blattwerk.grader.notebooks.computing import read_answers
     from blattwerk.grader.notebooks.parsing import Cell, Notebook, read_notebook, salvage
+    from blattwerk.grader.notebooks.source import read_answers
     from blattwerk.grader.sandbox import Failure, Run
     from blattwerk.kinds import Answer, Unclear, kind_named, kind_names
     from blattwerk.maths.computed import decode

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Runner, Take, Unavailable
+from blattwerk.grader.sandbox import Take, Unavailable
+from blattwerk.grader.sandbox.runner import Runner
 
 # Properties are seeded, and the machine's speed decides nothing.
 settings.register_profile(

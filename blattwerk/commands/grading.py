@@ -53,7 +53,9 @@ def grade(
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading import pipeline as grading
     from blattwerk.grader.grading.options import Options
+    from blattwerk.workers import keep_imports
 
+    keep_imports()
     course = Course.here()
     settings, chosen = course.sheet(sheet), Options(solutions, unisolated, dry_run, early, everyone=everyone)
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None

@@ -38,7 +38,8 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     )
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 200).print(table)
+    width = None if sys.stdout.isatty() or "COLUMNS" in os.environ else 200
+    Console(width=width, emoji=False, markup=False).print(table)
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from blattwerk.errors import BlattwerkError
 
 T = TypeVar("T")
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 class _Version(msgspec.Struct):
     format: int
@@ -23,7 +25,10 @@ def decode(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     # In short files the library's guess goes astray, and what is valid UTF-8 is meant as UTF-8.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    # So it need not weigh the text either, beyond one short sample.
+    matches = from_bytes(
+        data, steps=1, chunk_size=16, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
     match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise BlattwerkError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")

@@ -20,8 +20,7 @@ from blattwerk.maths.typed.source import is_python
 from blattwerk.maths.values import Value
 
 
-@dataclass(frozen=True)
-class Ticks(Lettered):
+class Ticks(Lettered, frozen=True):
     """`value` is one key, or the set where there are or may be several."""
 
     keys: frozenset[str]

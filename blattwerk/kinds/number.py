@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Complex
 from typing import Any, Self, cast
 
@@ -21,7 +22,7 @@ from blattwerk.kinds.base.scalar import Scalar, matched
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import decimals, printing, typed
 from blattwerk.maths.computed import Data
-from blattwerk.maths.equality import INFINITE, as_fraction, components
+from blattwerk.maths.equality import as_fraction, components, is_infinity
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, distinguishable, float_noise
 from blattwerk.maths.typed import display
 from blattwerk.maths.typed.judging import WHOLE
@@ -84,7 +85,7 @@ class Number(Scalar):
             return problem
         if self.count and not value.is_Integer:
             return f"is {value}, which is no whole number."
-        if value not in INFINITE and components(value) is None:
+        if not is_infinity(value) and components(value) is None:
             return f"is {value}, whose value cannot be worked out."
         if self.minimum is None and self.maximum is None:
             return None
@@ -93,7 +94,7 @@ class Number(Scalar):
         return None
 
     def distinct(self, a: Value, b: Value) -> bool:
-        if self.count or a in INFINITE or b in INFINITE:
+        if self.count or is_infinity(a) or is_infinity(b):
             return bool(a != b)
         if self.tolerance is not None and abs(a - b) <= self.tolerance * (abs(a) + abs(b)):
             return False
@@ -167,7 +168,7 @@ class Number(Scalar):
         if isinstance(reading, Quantity) and fault == "dimension":
             return Match("wrong", note=Note("number", fault, detail=reading.unit))
         match = self._match(reading, value, WHOLE if self.count and value.is_Integer else self.rounding)
-        if match.verdict != "correct" and self.tolerance is not None and value not in INFINITE:
+        if match.verdict != "correct" and self.tolerance is not None and not is_infinity(value):
             radius = self.tolerance * (as_fraction(abs(value or self.scale)) or 0)
             near = self._match(reading, value, Precision(absolute=radius))
             match = near if near.verdict == "correct" else match
@@ -222,8 +223,8 @@ class Number(Scalar):
     def is_plausible(self, value: Value, truth: Value) -> bool:
         if self.objection(value) is not None or (_is_real(truth) and not _is_real(value)):
             return False
-        if value in INFINITE or truth in INFINITE:
-            return truth in INFINITE and (value in INFINITE or _size(value) <= 10**6)
+        if is_infinity(value) or is_infinity(truth):
+            return is_infinity(truth) and (is_infinity(value) or _size(value) <= 10**6)
         # An exercise may count up to an earlier answer, or raise something to it.
         return _size(value) <= (1000 if self.count else 10**6) * max(Fraction(1), _size(truth))
 
@@ -242,7 +243,7 @@ class Number(Scalar):
         """Whether the value is shown without its exact form."""
         is_asked = self.approximate or self.percent or self.show == "decimal"
         return (
-            value not in INFINITE
+            not is_infinity(value)
             and not (self.count or self.form)
             and (is_asked or decimals.is_unwieldy(value))
         )
@@ -255,8 +256,8 @@ class Number(Scalar):
             number = self._decimal(value, None)
         else:
             number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else super().spell(value)
-        unit = "%" if self.percent and value not in INFINITE else self.unit
-        number = re.sub(r"\bI\b", "i", number)
+        unit = "%" if self.percent and not is_infinity(value) else self.unit
+        number = number if value.is_Rational else re.sub(r"\bI\b", "i", number)
         if not unit:
             return number
         return f"{number} {unit}" if value.is_Atom or self.percent else f"({number}) {unit}"
@@ -268,10 +269,10 @@ class Number(Scalar):
         return decimals.written(value, language, self.rounding, alone=True)
 
     def in_digits(self, value: Value, language: str) -> str | None:
-        return None if value in INFINITE else self._decimal(value, language, alone=False) + self._unit_latex
+        return None if is_infinity(value) else self._decimal(value, language, alone=False) + self._unit_latex
 
     def result(self, value: Value, language: str) -> str:
-        if value in INFINITE or self.count:
+        if is_infinity(value) or self.count:
             return f"${printing.latex(value, language)}{self._unit_latex}$"
         shown = value * 100 if self.percent else value
         is_exact = decimals.is_exact(shown, self.precision) and not (self.approximate or self.tolerance)
@@ -320,7 +321,7 @@ class Number(Scalar):
 
     def samples(self, value: Value) -> Samples:
         right = [self.spell(value), self.result(value, "de")]
-        if not (value.is_Integer or self.form) and value not in INFINITE:
+        if not (value.is_Integer or self.form) and not is_infinity(value):
             digits = self._decimal(value, None, alone=False)
             right += [f"{each} {self.unit or ''}".strip() for each in (digits, digits.replace(".", ","))]
         wrong = [slip for slip in _slips(value, self.count) if self.distinct(slip, value)]
@@ -328,7 +329,7 @@ class Number(Scalar):
 
 
 def _slips(value: sympy.Expr, is_count: bool) -> list[sympy.Expr]:
-    if value in INFINITE:
+    if is_infinity(value):
         return [-value, sympy.Integer(0), sympy.Integer(1)]
     if is_count or not value:
         return [value + step for step in (-2, -1, 1, 2) if value + step > 0] or [value + 1]
@@ -350,11 +351,12 @@ def _shows_working(reading: Reading) -> bool:
 
 
 def _is_real(value: sympy.Expr) -> bool:
-    return value in INFINITE or as_fraction(value) is not None
+    return is_infinity(value) or as_fraction(value) is not None
 
 
 def _size(value: sympy.Expr) -> Fraction:
-    return max(map(abs, components(value) or (Fraction(0),)))
+    real, imaginary = components(value) or (Fraction(0), Fraction(0))
+    return max(abs(real), abs(imaginary)) if imaginary else abs(real)
 
 
 def _is_between(low: Any, value: sympy.Expr, high: Any) -> bool:
@@ -364,6 +366,7 @@ def _is_between(low: Any, value: sympy.Expr, high: Any) -> bool:
     )
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _digits(value: Any) -> Fraction | float:
     return float(value) if (number := as_fraction(sympy.S(value))) is None else number
 

@@ -33,8 +33,7 @@ _FILLERS = word_set(
 )
 
 
-@dataclass(frozen=True)
-class Arrangement(Lettered):
+class Arrangement(Lettered, frozen=True):
     is_ranking: bool = False  # written with < or >, and so perhaps from the other end
 
 

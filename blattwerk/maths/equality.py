@@ -28,6 +28,11 @@ _NO_VALUE = (sympy.nan, sympy.zoo)
 INFINITE = (sympy.oo, -sympy.oo)
 
 
+def is_infinity(value: object) -> bool:
+    """Whether this is ∞ or -∞. Each exists once, and SymPy's == on them is slow."""
+    return value is INFINITE[0] or value is INFINITE[1]
+
+
 def equal(answer: sympy.Expr, truth: sympy.Expr) -> bool:
     """Whether `decide` finds the two equal."""
     return decide(answer, truth) is True
@@ -113,7 +118,7 @@ def explodes(formula: sympy.Expr) -> bool:
 def _decide(answer: sympy.Expr, truth: sympy.Expr) -> bool | None:
     if answer.has(*_NO_VALUE) or truth.has(*_NO_VALUE):
         return False
-    if answer == truth or answer in INFINITE or truth in INFINITE:
+    if answer == truth or is_infinity(answer) or is_infinity(truth):
         return bool(answer == truth)
     symbols = tuple(dict.fromkeys(symbols_of(truth) + symbols_of(answer)))
     if not symbols:

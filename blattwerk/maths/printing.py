@@ -11,7 +11,7 @@ import sympy
 
 from blattwerk.maths import decimals, structures
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, last_place
-from blattwerk.maths.values import STRUCTURES, Number, Value, exact, leaves
+from blattwerk.maths.values import STRUCTURES, Number, Value, domain, exact, leaves
 
 
 def printable(value: Any) -> Value:
@@ -142,13 +142,21 @@ def python(value: Value) -> str:
     return re.sub(r"[^\W\d]\w*", lambda name: name[0] if name[0] in names else f"sp.{name[0]}", source)
 
 
+def declaration(symbol: sympy.Symbol) -> str:
+    """The Python expression that makes this symbol, with its assumptions."""
+    return f'sp.Symbol("{symbol.name}"{"".join(f", {fact}=True" for fact in domain(symbol))})'
+
+
 def number(value: Fraction) -> int | float:
     """Points as JSON and spreadsheets show them best."""
     return int(value) if value.denominator == 1 else float(value)
 
 
 def points(value: Fraction | float, language: str) -> str:
-    return f"{float(value):.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
+    above, below = value.as_integer_ratio()
+    if below == 1:
+        return str(above)
+    return f"{above / below:.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
 
 
 def moment(time: datetime, language: str) -> str:

@@ -57,8 +57,8 @@ class Precision(Struct, frozen=True):
 
     def accepts(self, decimal: Fraction, value: Fraction, *, scientific: bool = False) -> bool:
         """Whether `decimal` is at least as close to `value` as the required rounding may be."""
-        if self.is_default and _is_within_usual_radius(decimal, value):
-            return True
+        if self.is_default and (verdict := _by_two_places(decimal, value, scientific)) is not None:
+            return verdict
         error, radius = abs(decimal - value), self.radius(value, scientific=scientific)
         if error != radius or self.absolute is not None:
             return error <= radius
@@ -76,10 +76,13 @@ class Precision(Struct, frozen=True):
 DEFAULT = Precision()
 
 
-def _is_within_usual_radius(decimal: Fraction, value: Fraction) -> bool:
-    """Most right decimals end here, in integers: two places are enough from 0.1 on."""
+def _by_two_places(decimal: Fraction, value: Fraction, scientific: bool) -> bool | None:
+    """Most decimals end here, in integers: two places are enough from 0.1 on, and over 0.01 off is wrong."""
     (a, b), (p, q) = decimal.as_integer_ratio(), value.as_integer_ratio()
-    return 10 * abs(p) >= q and 2 * 10**PLACES * abs(a * q - p * b) <= b * q
+    error = 10**PLACES * abs(a * q - p * b)  # in units of the second place, times b * q
+    if 10 * abs(p) >= q and 2 * error <= b * q:
+        return True
+    return False if error > b * q and abs(p) < 10**6 * q and not scientific else None
 
 
 def exponent(value: Fraction) -> int:

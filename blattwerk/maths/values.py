@@ -1,11 +1,13 @@
 """Exact values: what a given may be, and how one is stored."""
 
+import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral
+from types import GeneratorType
 from typing import Any, TypeAlias
 
 import sympy
@@ -28,12 +30,14 @@ def exact(value: Any) -> Value:
     """The value with every number as SymPy's and every list as a tuple, so that `a / b` stays exact."""
     if isinstance(value, sympy.Rational):
         return value
-    if type(value) in (tuple, list):
+    if type(value) in (tuple, list, GeneratorType):
         return tuple(map(exact, value))
+    if value is None or isinstance(value, (str, bool, DataSet)):
+        return value
+    if type(value) is int:
+        return sympy.Integer(value)
     if isinstance(value, (sympy.Expr, *STRUCTURES)):
         return _exact_sympy(value)
-    if value is None or isinstance(value, str | bool | DataSet):
-        return value
     if value is sympy.true or value is sympy.false:
         return bool(value)
     if isinstance(value, Integral):
@@ -199,6 +203,14 @@ def mean(values: Iterable[Number], weights: Iterable[Number] | None = None) -> N
     """The exact mean, weighted if there are weights."""
     values = exact(values)
     if weights is None:
-        return sum(values) / sympy.Integer(len(values))
+        return _sum(values) / sympy.Integer(len(values))
     weights = exact(weights)
-    return sum(w * value for w, value in zip(weights, values, strict=True)) / sum(weights)
+    return _sum([w * value for w, value in zip(weights, values, strict=True)]) / _sum(weights)
+
+
+def _sum(terms: Sequence[Value]) -> Value:
+    """Rationals are added over one denominator, since SymPy takes long to make each partial sum."""
+    if not terms or not all(isinstance(term, sympy.Rational) for term in terms):
+        return sum(terms)
+    common = math.lcm(*(term.q for term in terms))
+    return sympy.Rational(sum(term.p * common // term.q for term in terms), common)

@@ -41,7 +41,7 @@ from blattwerk.grader.platforms.nbgrader.database import gradebook_session
 from blattwerk.grader.platforms.nbgrader.entering import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
 from blattwerk.grader.platforms.nbgrader.slots import slots
-from blattwerk.grader.sandbox import Runner
+from blattwerk.grader.sandbox.runner import Runner
 
 
 class Run:

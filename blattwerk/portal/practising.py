@@ -23,9 +23,9 @@ from blattwerk.generator.render.markup import HTML_FILTERS, to_inline_html
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.judging import mark_item
 from blattwerk.grader.marking.paper import Paper
-from blattwerk.grader.notebooks.computing import read_answers
 from blattwerk.grader.notebooks.parsing import read_notebook
-from blattwerk.grader.sandbox import Runner
+from blattwerk.grader.notebooks.source import read_answers
+from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.languages import Language
 from blattwerk.portal.records import Records
 from blattwerk.portal.sheets import ShownSheet, current_records, filled, shown

@@ -22,11 +22,11 @@ from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.judging import mark_item
 from blattwerk.grader.marking.paper import Paper
-from blattwerk.grader.notebooks.computing import givens, kinds, read_answers
 from blattwerk.grader.notebooks.finding import Finder
 from blattwerk.grader.notebooks.parsing import Cell, Notebook
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.script import borrowed_names, runs
+from blattwerk.grader.notebooks.source import givens, kinds, read_answers
 from blattwerk.grader.sandbox import Call, Failure, Outcome, Step, Take, Value
 from blattwerk.kinds import Answer
 from blattwerk.languages import Language

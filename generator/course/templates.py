@@ -2,19 +2,18 @@
 
 import tomllib
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 from traceback import extract_tb
 from typing import TYPE_CHECKING, Any
 
-import jinja2
-
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_text
-from blattwerk.generator.model.jinja import environment
 
 if TYPE_CHECKING:
+    import jinja2
+
     from blattwerk.kinds import Note
 
 BUILT_IN = Path(str(files("blattwerk.templates")))
@@ -25,19 +24,29 @@ class Templates:
 
     def __init__(self, own: Path | None = None) -> None:
         self.folders = [BUILT_IN] if own is None else [own, BUILT_IN]
-        self.jinja = environment(
+        self.texts = cache(self._texts)
+
+    @cached_property
+    def jinja(self) -> "jinja2.Environment":
+        """Made on first use, since many commands need only the texts."""
+        import jinja2
+
+        from blattwerk.generator.model.jinja import environment
+
+        return environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=jinja2.select_autoescape(["html.j2", "xml.j2"]),
         )
-        self.texts = cache(self._texts)
 
     def add_filters(self, filters: Mapping[str, Callable[..., Any]]) -> None:
         self.jinja.filters.update(filters)
 
     def render(self, name: str, /, **context: Any) -> str:
+        from jinja2 import TemplateError
+
         try:
             return self.jinja.get_template(name).render(context)
-        except jinja2.TemplateError as error:
+        except TemplateError as error:
             frames = [f for f in extract_tb(error.__traceback__) if f.filename.endswith(".j2")]
             place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else name
             raise BlattwerkError(f"{place}: {error.message}") from error

@@ -12,7 +12,7 @@ from blattwerk.generator.model.attachments import name_files
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
-from blattwerk.generator.model.wording import TITLE, TRUTHS, Key, Section
+from blattwerk.generator.model.wording import TITLE, Key, Section
 from blattwerk.kinds import Kind
 from blattwerk.maths.values import Value
 from blattwerk.variables import PREFIX, prefix, variable_name
@@ -76,7 +76,7 @@ class Item:
         """The first of these sections that the text has."""
         exercise = self.variant.exercise
         wording = exercise.wordings[exercise.language(language)]
-        return next((wording[key] for key in keys if key in wording), None)
+        return next(filter(None, map(wording.get, keys)), None)
 
     def text(self, language: str, *keys: Key) -> str:
         """That section as Markdown in this student's numbers. Only solutions are shown the truths."""
@@ -90,16 +90,17 @@ class Item:
             assert title is not None
             raise title.error(f"the section '{' / '.join(keys[0])}' is missing.")
         is_solution = keys[0][1:] == ("solution",)
-        text = name_files(section.render(self._solved if is_solution else self.variant.visible))
+        variant = self.variant
+        text = name_files(
+            section.render(variant.values, self._truths) if is_solution else section.render(variant.visible)
+        )
         if is_solution and self._is_drawing(name := keys[0][0]) and f"]({name})" not in text:
             text += f"\n\n![{name.replace('_', ' ')}]({name})"
         return IMAGE.sub(rf"\1({prefix(self.number)}-\2.svg)", text) if "![" in text else text
 
     @cached_property
-    def _solved(self) -> dict[str, object]:
-        """All that a solution may name, and the kinds, which say how their truths are written."""
-        truths = [(self.variant.truth(part), part.kind) for part in self.parts if part.kind.has_value]
-        return {**self.variant.values, TRUTHS: truths}
+    def _truths(self) -> list[tuple[Value, Kind]]:
+        return [(self.variant.truth(part), part.kind) for part in self.parts if part.kind.has_value]
 
     @cached_property
     def _texts(self) -> dict[tuple[str, Key], str]:

@@ -7,7 +7,7 @@ import sympy
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.maths import printing
 from blattwerk.maths.datasets import DataSet, pack
-from blattwerk.maths.values import Value, domain, leaves
+from blattwerk.maths.values import Value, leaves
 
 # A file of that name may be the student's own, so the first one that is replaced is kept.
 _UNPACK = """
@@ -27,17 +27,12 @@ def bindings(item: Item) -> list[tuple[str, str]]:
     givens = {name: value for name, value in variant.givens.items() if name in variant.visible}
     symbols = {symbol for part in item.parts for symbol in part.kind.symbols}
     symbols.update(*(v.free_symbols for v in leaves(tuple(givens.values())) if isinstance(v, sympy.Expr)))
-    declared = sorted((s.name, declaration(s)) for s in symbols if s.name not in givens)
+    declared = sorted((s.name, printing.declaration(s)) for s in symbols if s.name not in givens)
     return [*declared, *((name, _source(value)) for name, value in givens.items())]
 
 
 def _source(given: Value) -> str:
     return given.loading() if isinstance(given, DataSet) else printing.python(given)
-
-
-def declaration(symbol: sympy.Symbol) -> str:
-    """The Python expression that makes this symbol, with its assumptions."""
-    return f'sp.Symbol("{symbol.name}"{"".join(f", {fact}=True" for fact in domain(symbol))})'
 
 
 def unpacking(items: Sequence[Item]) -> str:

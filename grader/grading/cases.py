@@ -19,8 +19,8 @@ from blattwerk.generator.issue.teams import as_issued, changed_teams, departed, 
 from blattwerk.grader.grading.overriding import overrides_by_student, team_overrides
 from blattwerk.grader.intake import Assignment, Holdings, Submission, assign, with_extensions
 from blattwerk.grader.marking.lateness import Lateness, lateness
-from blattwerk.grader.notebooks.computing import finder_for
 from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.source import finder_for
 from blattwerk.grader.overrides.judged import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.platforms.addresses import staff

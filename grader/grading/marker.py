@@ -23,7 +23,8 @@ from blattwerk.grader.notebooks.computing import Running
 from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource
 from blattwerk.grader.results import StudentResult
-from blattwerk.grader.sandbox import Failure, Outcome, Runner, Step, Unavailable
+from blattwerk.grader.sandbox import Failure, Outcome, Step, Unavailable
+from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.kinds import Mark, Note
 from blattwerk.verdicts import NEEDS_A_PERSON
 

@@ -4,7 +4,6 @@ import re
 
 import sympy
 
-from blattwerk.generator.render.notebook_data import declaration
 from blattwerk.grader.notebooks.finding import Written
 from blattwerk.kinds import Answer, Kind, Unclear
 from blattwerk.maths import printing
@@ -34,7 +33,7 @@ def binding(variable: str, kind: Kind, written: Written) -> str:
 
 def symbol_source(symbol: sympy.Symbol) -> str:
     """A symbol that the student declared anew must be the formula's, or `diff` and `subs` miss it."""
-    made = f"(lambda sp: {declaration(symbol)})({_SYMPY})"
+    made = f"(lambda sp: {printing.declaration(symbol)})({_SYMPY})"
     return f"({symbol.name} if getattr(globals().get({symbol.name!r}), 'is_Symbol', False) else {made})"
 
 

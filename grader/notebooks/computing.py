@@ -4,52 +4,22 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from blattwerk.frozen import replace
-from blattwerk.generator.issue.item import Item
-from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.grader.notebooks.failures import Blame
 from blattwerk.grader.notebooks.finding import Finder, Written
-from blattwerk.grader.notebooks.forms import language_of
-from blattwerk.grader.notebooks.parsing import Notebook
 from blattwerk.grader.notebooks.pruning import Givens, without_unused_sympy
 from blattwerk.grader.notebooks.saved import SavedValues
 from blattwerk.grader.notebooks.script import declared, python_of, steps
-from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Run, Step, Take, Unavailable, Value
+from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Step, Take, Unavailable, Value
 from blattwerk.kinds import Answer, Kind, Note, Unclear
 from blattwerk.kinds.base.marks import Failed
 from blattwerk.maths.computed import spelt, unwrapped
 from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import split, unquoted
-from blattwerk.variables import prefix
 
 MAX_SHOWN = 5000
 
 Running = Callable[[Sequence[Step]], Mapping[str, Outcome]]
 Key = tuple[str, int]  # one copy of an answer: its variable and its cell's number
-
-
-def kinds(items: Sequence[Item], language: str) -> dict[str, Kind]:
-    return {item.variables[p.name]: item.kind(p, language) for item in items for p in item.parts}
-
-
-def finder_for(notebook: Notebook, sheet: str, items: Sequence[Item]) -> Finder:
-    """A finder that knows each part as this notebook words it, such as a table by its labels."""
-    return Finder(notebook, sheet, kinds(items, language_of(notebook)))
-
-
-def givens(items: Sequence[Item]) -> Givens:
-    return {prefix(item.number): dict(bindings(item)) for item in items}
-
-
-def read_answers(
-    notebook: Notebook, sheet: str, items: Sequence[Item], run: Running, always_run: bool = False
-) -> dict[str, list[Answer]]:
-    """Every copy of every answer, by variable. Only what has no current saved value is run."""
-    reader = AnswerReader(finder_for(notebook, sheet, items), always_run)
-    if reader.pending:
-        # The files are there even if the student deleted the cell that writes them.
-        files = [Run(1, source)] if (source := unpacking(items)) else []
-        reader.run(lambda steps: run([*files, *steps]), givens(items))
-    return reader.answers()
 
 
 class AnswerReader:

@@ -6,10 +6,40 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from blattwerk.generator.issue.item import Item
-from blattwerk.grader.notebooks.computing import Running, read_answers
+from blattwerk.generator.render.notebook_data import bindings, unpacking
+from blattwerk.grader.notebooks.computing import AnswerReader, Running
+from blattwerk.grader.notebooks.finding import Finder
+from blattwerk.grader.notebooks.forms import language_of
 from blattwerk.grader.notebooks.parsing import Notebook
-from blattwerk.kinds import Answer
-from blattwerk.variables import variable_name
+from blattwerk.grader.notebooks.pruning import Givens
+from blattwerk.grader.sandbox import Run
+from blattwerk.kinds import Answer, Kind
+from blattwerk.variables import prefix, variable_name
+
+
+def kinds(items: Sequence[Item], language: str) -> dict[str, Kind]:
+    return {item.variables[p.name]: item.kind(p, language) for item in items for p in item.parts}
+
+
+def finder_for(notebook: Notebook, sheet: str, items: Sequence[Item]) -> Finder:
+    """A finder that knows each part as this notebook words it, such as a table by its labels."""
+    return Finder(notebook, sheet, kinds(items, language_of(notebook)))
+
+
+def givens(items: Sequence[Item]) -> Givens:
+    return {prefix(item.number): dict(bindings(item)) for item in items}
+
+
+def read_answers(
+    notebook: Notebook, sheet: str, items: Sequence[Item], run: Running, always_run: bool = False
+) -> dict[str, list[Answer]]:
+    """Every copy of every answer, by variable. Only what has no current saved value is run."""
+    reader = AnswerReader(finder_for(notebook, sheet, items), always_run)
+    if reader.pending:
+        # The files are there even if the student deleted the cell that writes them.
+        files = [Run(1, source)] if (source := unpacking(items)) else []
+        reader.run(lambda steps: run([*files, *steps]), givens(items))
+    return reader.answers()
 
 
 class NotebookSource(Struct, frozen=True):

@@ -22,11 +22,11 @@ _ASSIGNMENT = regex(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
 _EXEMPT = ("EX", "N/A")
 # A group's name can end in a number, as in team_2_4713_99003_a.ipynb, so ids that are long are tried first.
 _FILES = (
-    re.compile(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<number>[A-Za-z0-9]{1,18})_(?P<upload>\d{1,18})_.+"),
-    re.compile(r"(?P<name>[^\d]*?)_(?P<late>LATE_|late_)?(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
-    re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
-    re.compile(r"(?P<name>.*?)_(?P<late>)(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
-    re.compile(r"(?P<name>[^\d_]*)_(?P<late>)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
+    regex(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<number>[A-Za-z0-9]{1,18})_(?P<upload>\d{1,18})_.+"),
+    regex(r"(?P<name>[^\d]*?)_(?P<late>LATE_|late_)?(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
+    regex(r"(?P<name>.*?)_(?P<late>LATE_|late_)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
+    regex(r"(?P<name>.*?)_(?P<late>)(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
+    regex(r"(?P<name>[^\d_]*)_(?P<late>)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
 )
 
 

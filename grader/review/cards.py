@@ -18,9 +18,8 @@ from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.paper import Paper, mark_source, unmarked
-from blattwerk.grader.notebooks.computing import finder_for
 from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
-from blattwerk.grader.notebooks.source import NotebookSource
+from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import Records, file_id
 from blattwerk.grader.review.state import Slot
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type

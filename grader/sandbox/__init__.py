@@ -4,7 +4,6 @@ The grader's side is runner, dialogue, watch, launch and replies. The student's 
 guards, readable, kernel, shell and namespace, which import nothing of Blattwerk but the recorder.
 """
 
-from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Step, Take, Unavailable, Value
 from blattwerk.maths.computed import Data, Exact
 
@@ -15,7 +14,6 @@ __all__ = [
     "Failure",
     "Outcome",
     "Run",
-    "Runner",
     "Step",
     "Take",
     "Unavailable",

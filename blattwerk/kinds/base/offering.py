@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any, Self
 
+from msgspec import Struct
+
 from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Function, Kind, Setting
 from blattwerk.maths.values import Value, exact
@@ -17,8 +19,7 @@ def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
     return list(zip(ascii_uppercase, keys, strict=False))
 
 
-@dataclass(frozen=True)
-class Lettered:
+class Lettered(Struct, frozen=True):
     """A reading that is shown as the options' letters, in any language."""
 
     value: Value

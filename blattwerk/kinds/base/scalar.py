@@ -13,7 +13,7 @@ from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
 from blattwerk.kinds.base.symbols import stray_symbols
 from blattwerk.maths import decimals, printing, typed
 from blattwerk.maths.computed import Data, Exact, unwrapped
-from blattwerk.maths.equality import INFINITE, as_fraction, equal
+from blattwerk.maths.equality import INFINITE, as_fraction, equal, is_infinity
 from blattwerk.maths.forms import Form
 from blattwerk.maths.rounding import distinguishable, exponent
 from blattwerk.maths.values import Value, exact
@@ -44,7 +44,7 @@ class Scalar(Kind):
             return None
         if problem := stray_symbols(value, self.symbols):
             return problem
-        if value.has(sympy.nan, sympy.zoo) or (value.has(*INFINITE) and value not in INFINITE):
+        if value.has(sympy.nan, sympy.zoo) or (value.has(*INFINITE) and not is_infinity(value)):
             return f"is {value}, which is not a real number, a complex one or infinity."
         return None
 

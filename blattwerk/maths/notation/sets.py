@@ -44,7 +44,7 @@ _OUTSIDE = regex(r"(?i)außer|outside|except")
 _ABOUT_ENDS = regex(r"(?i)schließlich|schlossen|[ck]lu[sd]|ohne|without|offen|open|closed")
 _SPACED_ROW = regex(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
 _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
-    (re.compile(pattern), replacement)
+    (regex(pattern), replacement)
     for pattern, replacement in (
         (rf"([(\[{{]\s*{_NUMERAL})\s*\|\s*(?={_NUMERAL}\s*[)\]}}|])", r"\1; "),  # (1|2)
         (r"\b[A-Z](?:_?\d|[₀-₉])?(?=\([^()]*;)", ""),  # the name of the point P(1|2)

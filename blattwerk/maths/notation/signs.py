@@ -13,7 +13,7 @@ MAX_MEMBERS = 60  # the values of a set, or the comparisons of a relation
 
 _WRAPPER = regex(r"\\(?:boxed|fbox|text(?:rm|bf)?|mathrm|mbox)\s*\{")
 _RULES = [
-    (re.compile(pattern), replacement)
+    (regex(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=[\d})])\s*\\q?quad\s*(?=[^\W\d][\w{}]*\s*=)", "; "),
         (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:!()\[\]]|[$`]", " "),

@@ -107,12 +107,12 @@ class _Rule(Struct, frozen=True):
         precision, scientific = self.precision, meaning.is_scientific
         if any(precision.accepts(each, value, scientific=scientific) for each in _meant(meaning, typed)):
             return True
-        error = abs(typed - value)
         if meaning.is_calculation:
+            error = abs(typed - value)
             is_near = precision.absolute is None and error <= _MAX_SPREAD * abs(value)
             return is_near and error <= meaning.spread(self._is_rounded_input)
         is_float = exponent(typed) + 1 + (meaning.places or 0) >= _FLOAT32_DIGITS
-        return precision.is_default and is_float and error <= SINGLE_NOISE * abs(value)
+        return precision.is_default and is_float and abs(typed - value) <= SINGLE_NOISE * abs(value)
 
     def _is_rounded_input(self, value: Fraction, places: int) -> bool:
         """An input with fewer digits than the rule asks for is exact."""

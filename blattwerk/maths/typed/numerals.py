@@ -22,7 +22,7 @@ _GROUPED = r"""[1-9][0-9]{0,2}(?:
 
 
 def _numeral(whole: str, marks: str) -> re.Pattern[str]:
-    return re.compile(
+    return regex(
         rf"""(?P<whole>{whole}|(?=\.[0-9]))
         (?:(?P<mark>[{marks}])(?=[0-9]|{_PERIOD})
            (?P<digits>(?:[0-9](?![\u0304\u0307]))*)(?P<period>{_PERIOD})?(?P<dots>\ ?\.{{2,}})?

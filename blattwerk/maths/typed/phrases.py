@@ -10,7 +10,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def _any(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.IGNORECASE)
+    return regex(rf"(?<![\w-])(?:{words})(?![\w-])", re.IGNORECASE)
 
 
 REASON = _any(r"weil|da|denn|wegen|aufgrund|obwohl|begründung|because|since|due to|although|(?<=, )as|reason")
@@ -107,7 +107,7 @@ _NUMBER_WORD = _any("|".join(_NUMBERS))
 _FRACTION = _any(rf"(?<![.,/])([0-9]+|ein|a) ?({'|'.join(_DENOMINATORS)})[se]?")
 _OPERAND = r"(?=\s+(?:[-(0-9√∞]|unendlich|inf|[^\W\d](?![^\W\d])|(?:sigma|pi|sqrt)))"
 _OPERATORS = [
-    (re.compile(rf"(?i)\b(?:{words}){_OPERAND}\s+"), sign)
+    (regex(rf"(?i)\b(?:{words}){_OPERAND}\s+"), sign)
     for words, sign in (
         ("minus|negative", "-"),
         ("plus", "+"),

@@ -85,7 +85,7 @@ _PLACES = (
 
 
 def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+    return [(regex(pattern), replacement) for pattern, replacement in rules]
 
 
 _BEFORE_COMMANDS = _rules(

@@ -27,7 +27,7 @@ _WHITE_SPACE = regex(r"[ \t\n]{2,}|[\t\n]")
 _DECIMAL_COMMA = regex(r"\{(?<=\d\{),\}")
 _ROW_GAP = regex(r"\\\\\[[^\]]*\]")
 _BIG_SIZES = {"1.623em": "1.8em", "2.047em": "2.4em", "2.470em": "3em"}  # math-core's, and TeX's
-_PITFALLS = {re.compile(pattern): fix for pattern, fix in PITFALLS.items()}
+_PITFALLS = {regex(pattern): fix for pattern, fix in PITFALLS.items()}
 _UNICODE = regex(
     rf"(\\text[a-z]*\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})"
     rf"|([{''.join(SUPERSCRIPTS)}]+)|([{''.join(SUBSCRIPTS)}]+)|([^\0-\x7f])"

@@ -7,7 +7,7 @@ import pytest
 from school import School
 from visitors import SHEET, Visitor, links
 
-from blattwerk.generator.course import templates
+from blattwerk.generator.model import jinja
 from blattwerk.grader.marking import lateness
 from blattwerk.portal.app import application
 from blattwerk.portal.processes import Worker
@@ -33,7 +33,7 @@ COMPILED = Compiled()
 
 @pytest.fixture(autouse=True)
 def compiled_once(monkeypatch):
-    monkeypatch.setattr(templates, "environment", partial(templates.environment, bytecode_cache=COMPILED))
+    monkeypatch.setattr(jinja, "environment", partial(jinja.environment, bytecode_cache=COMPILED))
 
 
 @pytest.fixture

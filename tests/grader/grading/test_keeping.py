@@ -11,7 +11,8 @@ from school import School, tree
 from blattwerk.grader.grading.current import current
 from blattwerk.grader.grading.marker import Marker
 from blattwerk.grader.review.regrading import catch_up
-from blattwerk.grader.sandbox import Failure, Runner, Take, Unavailable, Value
+from blattwerk.grader.sandbox import Failure, Take, Unavailable, Value
+from blattwerk.grader.sandbox.runner import Runner
 
 EXERCISE = """
 from blattwerk import Exercise

@@ -7,7 +7,8 @@ import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from blattwerk.grader.sandbox import Runner, Unavailable
+from blattwerk.grader.sandbox import Unavailable
+from blattwerk.grader.sandbox.runner import Runner
 
 
 class Jupyter:

@@ -3,8 +3,8 @@
 import pytest
 from school import THIRDS, School, cell_of, insert, new_cell
 
-from blattwerk.grader.sandbox import Run, Runner, Unavailable
-from blattwerk.grader.sandbox.runner import libraries
+from blattwerk.grader.sandbox import Run, Unavailable
+from blattwerk.grader.sandbox.runner import Runner, libraries
 
 pytestmark = pytest.mark.usefixtures("fork_server")
 V = "q1_variance"

@@ -15,9 +15,9 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.composing import Heading, compose
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.grader.marking.judging import mark_item
-from blattwerk.grader.notebooks.computing import read_answers
 from blattwerk.grader.notebooks.forms import language_of
 from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.source import read_answers
 from blattwerk.grader.notebooks.validating import validate
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.practice import Practice

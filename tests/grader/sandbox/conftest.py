@@ -1,7 +1,8 @@
 import pytest
 
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Run, Runner, Take
+from blattwerk.grader.sandbox import Run, Take
+from blattwerk.grader.sandbox.runner import Runner
 
 
 def _marker(runner):

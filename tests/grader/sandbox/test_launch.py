@@ -17,7 +17,8 @@ from blattwerk.grader.sandbox import Value
 GRADER = """
 import json, sys
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Run, Runner, Take, Value
+from blattwerk.grader.sandbox import Run, Take, Value
+from blattwerk.grader.sandbox.runner import Runner
 with Runner() as runner:
     for cell in sys.argv[1:]:
         outcome = runner.run([Run(1, cell), Take("x", "x")], Limits(cell_seconds=1000))["x"]

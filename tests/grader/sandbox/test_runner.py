@@ -6,7 +6,8 @@ import pytest
 
 from blattwerk.generator.course.settings import Limits
 from blattwerk.generator.course.templates import Templates
-from blattwerk.grader.sandbox import Call, Failure, Run, Runner, Take, Unavailable, Value, launch
+from blattwerk.grader.sandbox import Call, Failure, Run, Take, Unavailable, Value, launch
+from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.grader.sandbox.steps import Kind
 from blattwerk.languages import LANGUAGES
 

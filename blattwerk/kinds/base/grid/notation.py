@@ -27,7 +27,7 @@ _ROW_END = regex(r"\\\\(?:\[[\d.]+\s*[a-z]{2}\])?|\\cr\b")
 _HALVED_ROW_END = regex(r"\\(?![A-Za-z,;!%])|\\(?=[A-Za-z](?![A-Za-z]))")
 _WRAPPER = regex(r"\\(?:boxed|fbox|mathbf|boldsymbol|underline)\s*(?=\{)")
 _RULES = [
-    (re.compile(pattern), replacement)
+    (regex(pattern), replacement)
     for pattern, replacement in (
         (r"\\(?:left|right|middle|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|[$`\u200b\ufeff]", ""),
         (r"\\[,;:! ()\[\]]|\\q?quad\b|[~\xa0\u2009\u202f]", " "),

@@ -16,7 +16,7 @@ _LEAD = regex(rf"\s*(?:\\?{_NAME}\s*(?:[=:≈∈]|\\in\b|in\b))?\s*")
 _AROUND = regex(r"±|\+/?-|\\pm(?![a-z])")
 _BELOW = r"\s*(?:<=?|≤|\\leq?\b)\s*"
 _RANGES = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         rf"({_NUMERAL}){_BELOW}\\?{_NAME}{_BELOW}({_NUMERAL})",
         rf"(?:von |from )?({_NUMERAL}) (?:bis|to|-|–) ({_NUMERAL})",

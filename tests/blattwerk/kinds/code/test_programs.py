@@ -10,7 +10,7 @@ from blattwerk import BlattwerkError
 from blattwerk.authoring.verifying import verify
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.formats import Renderer
-from blattwerk.grader.sandbox import Runner
+from blattwerk.grader.sandbox.runner import Runner
 
 PYTHON = """\
 import numpy as np
