@@ -107,7 +107,7 @@ def replacing(path: Path, *, durable: bool = False, racing: bool = False) -> Ite
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid() if racing else path.name}.partial")
     try:
-        with partial.open("wb") as file:
+        with partial.open("wb", buffering=2**18) as file:
             yield file
             if durable:
                 file.flush()

@@ -1,8 +1,9 @@
-"""Recognise an answer that only says that there is none, in German and English."""
+"""Recognise an answer that only says that there is none, in German and English.
+
+Notebooks carry this module with the recorder, so it imports nothing of Blattwerk.
+"""
 
 import re
-
-from blattwerk.regexes import regex
 
 BRACKETS_AND_COMMAS = "()[]{},;|"
 _PLACEHOLDERS = ".…?_/-–—−"
@@ -26,7 +27,7 @@ _PHRASE = (
     r"|todo|to do|tbd|fixme|xxx+|your answer(?: here)?|(?:ihre|deine) antwort"
 )
 _HOW = r"(?: (?:wie|was|wo|how|what|where)(?: [^\W\d]{2,}| i)+)?"
-_GIVES_UP = regex(rf"(?:(?:{_FILLER}) )*(?:{_PHRASE})(?: (?:{_FILLER}|{_PHRASE}))*{_HOW}")
+_GIVES_UP = rf"(?:(?:{_FILLER}) )*(?:{_PHRASE})(?: (?:{_FILLER}|{_PHRASE}))*{_HOW}"
 
 
 def is_blank(text: str, frame: str = "") -> bool:
@@ -44,4 +45,4 @@ def gives_up(text: str) -> bool:
     words = " ".join(re.findall(r"[^\W_]+|[∞∅]", text.casefold()))
     if re.fullmatch(r"k\. ?A\.?|N/A|n\.a\.", text.strip()):
         return True
-    return len(words.split()) <= 16 and bool(_GIVES_UP.fullmatch(words))
+    return len(words.split()) <= 16 and bool(re.fullmatch(_GIVES_UP, words))
