@@ -29,11 +29,11 @@ def near_assignment(statement: Statement, variables: Mapping[str, str]) -> tuple
     """
     if statement.is_nested:
         return None
-    comparison = re.fullmatch(r"(\w+)\s*==\s*(.+)", statement.text, re.DOTALL)
+    comparison = "==" in statement.text and re.fullmatch(r"(\w+)\s*==\s*(.+)", statement.text, re.DOTALL)
     if comparison and comparison[1].lower() in variables:
         return variables[comparison[1].lower()], comparison[2]
     name = (statement.target or "").lower()
-    if name in variables or not re.match(r"\w?\d", name):
+    if len(name) < 3 or name in variables or not re.match(r"\w?\d", name):  # The shortest variable has 4.
         return None
     near = [variable for right, variable in variables.items() if is_misspelt(name, right)]
     return (near[0], statement.value) if len(near) == 1 else None

@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from keyword import iskeyword
+from typing import NamedTuple
 
 from blattwerk.variables import PREFIX, VARIABLE
 
@@ -33,8 +33,7 @@ _BLOCK = re.compile(r"(if|elif|else|for|while|def|class|with|try|except)\b.*:", 
 _STRING = re.compile(r"([rRuUfF]{0,2})(\"\"\"|'''|\"|')(.*)\2", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     start: int
     end: int
     text: str  # without comments
@@ -80,7 +79,7 @@ def split(source: str) -> list[Statement]:
 
 
 def _statement(text: str, start: int, end: int, is_nested: bool) -> Statement:
-    timed = re.match(r"%time +(?=\S)", text)
+    timed = text[0] == "%" and re.match(r"%time +(?=\S)", text)
     if timed:
         text, start = text[timed.end() :], start + timed.end()
     assignment = _ASSIGNMENT.fullmatch(text)
@@ -130,11 +129,13 @@ def _joined(first: Statement, *rest: Statement) -> Statement:
     if not rest:
         return first
     tail = "".join(f" {line.text}" for line in rest)
-    return replace(first, end=rest[-1].end, text=first.text + tail, value=first.value + tail, is_wrapped=True)
+    return first._replace(end=rest[-1].end, text=first.text + tail, value=first.value + tail, is_wrapped=True)
 
 
 def labels(value: str) -> list[str]:
     """The names that a chain starts with, as `E` in `E = 13/3`. Python assigns the value to them too."""
+    if "=" not in value:
+        return []
     start = re.match(r"(?:[^\W\d]\w*\s*=(?!=)\s*)*", value)
     names = re.findall(r"\w+", start[0] if start else "")
     return names if all(name.isidentifier() and not iskeyword(name) for name in names) else []

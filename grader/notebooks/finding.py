@@ -28,7 +28,8 @@ MAX_COPIES = 20
 _DRAWS = regex(r"plt\.|plot|scatter|sns\.|px\.|hist|Display|!\[|<img")
 MAX_COMMENT = 200
 MAX_SEARCHED_STATEMENTS = 20_000  # for a misspelt variable
-_VARIABLE = regex(rf"\b{VARIABLE}", re.IGNORECASE)
+# Looking back after the first letter is several times quicker than a \b in front.
+_VARIABLE = regex(rf"[qQ](?<!\w.){VARIABLE.removeprefix('q')}")
 _LAST_CELL = regex(r"check_all\(\)( *#[^\n]*)?")
 TEST_CELL = regex(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
 

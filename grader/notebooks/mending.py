@@ -14,6 +14,9 @@ from blattwerk.variables import PREFIX, VARIABLE
 MAX_PIECES = 10
 _STARTS_ANEW = regex(rf"check_form\(|{VARIABLE}\s*=")
 _ANSWER = regex(rf"{PREFIX}\\?_")
+_BOLD = regex(rf"(?m)^(\*\*?|__?)({PREFIX}\\?_[^\n]{{1,1000}}?)\1(?=\s*=|\s*$)")
+_QUOTED = regex(rf"(?m)^```\w*$|^`({VARIABLE})`(?=\s*=)|^`|`$")
+_ESCAPED = regex(rf"\b{PREFIX}(?:\\?_[^\W_]+)+")
 
 
 def mended(cells: Sequence[Cell]) -> list[Cell]:
@@ -56,6 +59,5 @@ def _as_code(cell: Cell) -> Cell:
 @lru_cache(maxsize=1024)
 def _without_markdown(source: str) -> str:
     """Remove the bold type, backticks and escapes that Markdown puts around an answer."""
-    source = re.sub(rf"(?m)^(\*\*?|__?)({PREFIX}\\?_[^\n]{{1,1000}}?)\1(?=\s*=|\s*$)", r"\2", source)
-    source = re.sub(rf"(?m)^```\w*$|^`({VARIABLE})`(?=\s*=)|^`|`$", r"\1", source)
-    return re.sub(rf"\b{PREFIX}(?:\\?_[^\W_]+)+", lambda name: name[0].replace("\\", ""), source)
+    source = _QUOTED.sub(r"\1", _BOLD.sub(r"\2", source))
+    return _ESCAPED.sub(lambda name: name[0].replace("\\", ""), source) if "\\_" in source else source

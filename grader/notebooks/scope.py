@@ -47,12 +47,12 @@ class Scope:
 
     def _only_looks_like_python(self, variable: str, value: str, tree: ast.Module, names: set[str]) -> bool:
         """Whether valid Python was never meant to run, as `2.89 (gerundet)`, `C/D` or `sigma**2/K`."""
-        nodes, kind = list(ast.walk(tree)), self.parts[variable]
-        calls = [node.func for node in nodes if isinstance(node, ast.Call)]
+        kind = self.parts[variable]
+        calls = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
         if any(isinstance(called, ast.Constant | ast.BinOp | ast.UnaryOp) for called in calls):
             return True
         free = names - self._bound(variable)
-        unset, last = free - self._stored, tree.body[-1]
+        unset, last = free and free - self._stored, tree.body[-1]
         if isinstance(last, ast.Assign) and _is_wordy(last.value, unset):
             return True
         if kind.keys:

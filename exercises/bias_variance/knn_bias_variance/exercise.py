@@ -35,8 +35,9 @@ def design(rng: Rng, best: int) -> tuple[list[int], dict[int, int], int]:
 
 @exercise.step
 def nearest(xs: Sequence[Number], fs: Sequence[Number], x0: Number) -> Numbers:
-    require(len({abs(x - x0) for x in xs}) == len(xs) == len(fs), "each x needs one f, and its own distance")
-    return tuple(f for _, f in sorted(zip(xs, fs, strict=True), key=lambda point: abs(point[0] - x0)))
+    by_distance = {abs(x - x0): f for x, f in zip(xs, fs, strict=False)}
+    require(len(by_distance) == len(xs) == len(fs), "each x needs one f, and its own distance")
+    return tuple(by_distance[distance] for distance in sorted(by_distance))
 
 
 @exercise.number(points=1)

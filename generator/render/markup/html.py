@@ -25,7 +25,7 @@ _TAGS = {
 }
 _CONTAINERS = {*_TAGS, "link", "ordered_list", "table"}
 _FIXED = {"softbreak": "\n", "hardbreak": "<br>", "hr": "<hr>"}
-_FORMULA_WITH_PUNCTUATION = regex(r"[(„]?<math>(?:(?!</math>).)*</math>[.,:;?!)“-]+")
+_FORMULA_WITH_PUNCTUATION = regex(r"[(„]?<math>(?:[^<\n]++|<(?!/math>))*+</math>[.,:;?!)“-]+")
 
 
 def to_html(markdown: str, figures: Mapping[str, bytes] = MappingProxyType({})) -> Markup:
@@ -45,30 +45,31 @@ def figure(name: str, figures: Mapping[str, bytes]) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def _blocks(markdown: str) -> str:
-    return _write(parse(markdown))
+def _blocks(markdown: str) -> Markup:
+    return Markup(_write(parse(markdown)))
 
 
 @lru_cache(maxsize=2048)
-def _inline(markdown: str) -> str:
-    return _write(parse_inline(markdown))
+def _inline(markdown: str) -> Markup:
+    return Markup(_write(parse_inline(markdown)))
 
 
-def _embed(html: str, figures: Mapping[str, bytes]) -> Markup:
+def _embed(html: Markup, figures: Mapping[str, bytes]) -> Markup:
     def embedded(match: re.Match[str]) -> str:
         return f'<img src="data:image/svg+xml;base64,{b64encode(figure(match[1], figures)).decode()}"'
 
-    return Markup(re.sub(r'<img src="([^"]*)"', embedded, html) if "<img" in html else html)
+    return Markup(re.sub(r'<img src="([^"]*)"', embedded, html)) if "<img" in html else html
 
 
 def _write(nodes: Sequence[Node]) -> str:
     html = "".join(map(_node, nodes))
-    if any(node.kind == "maths" for node in nodes):
+    if "</math>" in html and any(node.kind == "maths" for node in nodes):
         # Browsers would start a line with the full stop that follows a formula.
-        return _FORMULA_WITH_PUNCTUATION.sub(r'<span class="nowrap">\g<0></span>', html)
+        return _FORMULA_WITH_PUNCTUATION.sub(lambda m: f'<span class="nowrap">{m[0]}</span>', html)
     return html
 
 
+@lru_cache(maxsize=4096)
 def _node(node: Node) -> str:
     return _container(node) if node.kind in _CONTAINERS else _leaf(node)
 

@@ -7,14 +7,12 @@ from functools import cache, lru_cache
 from markupsafe import Markup
 
 from blattwerk.generator.course.templates import BUILT_IN, Templates
-from blattwerk.regexes import regex
-
-_FORMULA = regex(r"<math\b.*?</math>", re.DOTALL)
 
 
 def page_style(templates: Templates, html_body: str) -> Markup:
     """The content of a page's <style>: page.css, and the smallest maths font that covers the body."""
-    formulas = "".join(_FORMULA.findall(html_body))
+    starts = str.split(html_body, "<math")[1:]  # Markup's own would wrap every piece.
+    formulas = "".join(each.partition("</math>")[0] for each in starts)
     font = "" if not formulas else _font_face("full" if _uncommon().search(formulas) else "common")
     return Markup(font + _base(templates))
 
