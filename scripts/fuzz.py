@@ -75,7 +75,7 @@ def example(name: str) -> Item:
     """The parts on which the contract test tries a kind."""
     model = runpy.run_path(str(EXAMPLES / f"{name}.py"))["exercise"]
     model.draw(lambda rng: {})
-    variant = Variant(Loaded(EXAMPLES, model, model.drawing, {}), {}, {})
+    variant = Variant(Loaded(EXAMPLES, model, model.drawing, ()), {}, {})
     return Unworded(name, 1, variant, {part: part for part in model.parts})
 
 

@@ -104,7 +104,8 @@ def replacing(path: Path, *, durable: bool = False, racing: bool = False) -> Ite
     With `durable`, the data also survives a power cut. The temporary file has a fixed name, so that one
     left by a killed process is reused. Set `racing` where several processes may write the file at once.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid() if racing else path.name}.partial")
     try:
         with partial.open("wb", buffering=2**18) as file:

@@ -3,20 +3,20 @@
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from importlib.resources import files
 from pathlib import Path
 from traceback import extract_tb
 from typing import TYPE_CHECKING, Any
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_text
+from blattwerk.generator.model.library import code_folders
 
 if TYPE_CHECKING:
     import jinja2
 
     from blattwerk.kinds import Note
 
-BUILT_IN = Path(str(files("blattwerk.templates")))
+(BUILT_IN,) = code_folders("templates")
 
 
 class Templates:

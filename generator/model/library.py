@@ -1,7 +1,6 @@
 """Finding exercises: a course's own first, then the built-in ones."""
 
 from functools import cache
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,13 +11,14 @@ from blattwerk.files.storage import fingerprint
 if TYPE_CHECKING:
     from blattwerk.generator.model.loading import Loaded
 
-BUILT_IN = Path(str(files("blattwerk.exercises")))
-
 
 def code_folders(*packages: str) -> list[Path]:
     """Where these packages of the engine lie. None of them is imported for it."""
     specs = (find_spec(f"blattwerk.{name}") for name in packages)
     return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+
+
+(BUILT_IN,) = code_folders("exercises")
 
 
 class Library:
@@ -50,7 +50,8 @@ class Library:
     def _load(self, name: str) -> "Loaded":
         from blattwerk.generator.model import loading
 
-        loaded = loading.load(*self._sources(name))
+        folder, shared = self._sources(name)
+        loaded = loading.load(folder, shared, is_built_in=folder.is_relative_to(BUILT_IN))
         # Checking takes longer than loading. The tests check the built-in ones, as `Library(BUILT_IN)`.
         if self.own and loaded.folder.is_relative_to(self.own):
             loading.check(loaded)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ class Loaded:
     folder: Path
     model: Exercise
     drawing: Definition
-    wordings: Mapping[str, Mapping[Key, Section]]
+    texts: tuple[Path, ...]  # one file for each language
     shared: Path | None = None  # the lib/ that it may import from
 
     @property
@@ -41,6 +42,10 @@ class Loaded:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.folder, *([self.shared] if self.shared else []))
+
+    @cached_property
+    def wordings(self) -> Mapping[str, Mapping[Key, Section]]:
+        return {path.stem: read_wording(path) for path in self.texts}
 
     @cached_property
     def optional(self) -> dict[str, Value]:
@@ -110,17 +115,17 @@ def _givens(drawn: Any) -> dict[str, Value]:
     return {name: exact(value) for name, value in drawn.items()}
 
 
-def load(folder: Path, shared: Path | None) -> Loaded:
+def load(folder: Path, shared: Path | None, *, is_built_in: bool) -> Loaded:
     """`shared` is the lib/ that the exercise may import from."""
     if shared:
         shared_code.use(shared, fingerprint(shared))
-    model = _run(folder / "exercise.py")
+    model = _run(folder / "exercise.py", is_built_in)
     if model.drawing is None or not model.drawing.arguments or not model.parts:
         raise BlattwerkError(f"{folder / 'exercise.py'} needs @exercise.draw on draw(rng), and a part.")
     paths = [path for language in LANGUAGES if (path := folder / f"{language}.md").is_file()]
     if not paths:
         raise BlattwerkError(f"{folder} needs its text in de.md or en.md.")
-    return Loaded(folder, model, model.drawing, {path.stem: read_wording(path) for path in paths}, shared)
+    return Loaded(folder, model, model.drawing, tuple(paths), shared)
 
 
 def check(loaded: Loaded) -> None:
@@ -131,14 +136,17 @@ def check(loaded: Loaded) -> None:
         check_wording(loaded.model, wording, names | set(loaded.drawing.defaults))
 
 
-def _run(path: Path) -> Exercise:
-    # Not imported by name: two courses may both have an exercise "mean", and no __pycache__ is left behind.
+def _run(path: Path, is_built_in: bool) -> Exercise:
+    # Not imported by name: two courses may both have an exercise "mean".
     spec = spec_from_file_location("exercise_" + re.sub(r"\W", "_", str(path.parent)), path)
     assert spec  # Only a file that is not Python has none.
     module = module_from_spec(spec)
     sys.modules[module.__name__] = module
     with blame(str(path)):
-        exec(compile(read_text(path), str(path), "exec"), module.__dict__)
+        if is_built_in:
+            SourceFileLoader(spec.name, str(path)).exec_module(module)
+        else:  # It may be in any encoding, and no __pycache__ is left in the course.
+            exec(compile(read_text(path), str(path), "exec"), module.__dict__)
     model = getattr(module, "exercise", None)
     if not isinstance(model, Exercise):
         raise BlattwerkError(f"{path} needs the line `exercise = Exercise()`.")

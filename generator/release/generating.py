@@ -149,7 +149,7 @@ def _check_texts(course: Course, sheet: Sheet, issued: Issued) -> None:
 def _shared_inputs(course: Course, sheet: Sheet, issued: Issued) -> bytes:
     """Hash everything that shapes the files and is the same for every student."""
     code = fingerprint(*code_folders("generator", "kinds", "maths"), *course.templates.folders)
-    exercises = [course.library.load(entry.use).fingerprint for entry in sheet.entries]
+    exercises = [course.library.fingerprint(entry.use) for entry in sheet.entries]
     shown = (
         sheet.titles,
         sheet.intros,

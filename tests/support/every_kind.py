@@ -20,7 +20,7 @@ def install(school, names):
         path = school.write(f"exercises/{name}/exercise.py", f"{source}\nexercise.draw(lambda rng: {{}})\n")
         text = f"# {name}\nExamples.\n"
         model = runpy.run_path(str(path))["exercise"]
-        variant = Variant(Loaded(path.parent, model, model.drawing, {}), {}, {})
+        variant = Variant(Loaded(path.parent, model, model.drawing, ()), {}, {})
         for part in variant.parts:
             text += f"\n## {part.name}\nGive it.\n"
             text += "".join(

@@ -22,7 +22,7 @@ def draw(rng: Rng) -> dict[str, object]:
 def design(rng: Rng, best: int) -> tuple[list[int], dict[int, int], int]:
     """Points around x0 and a noise for which this k is best, so that no k is a good guess."""
     while True:
-        signs = rng.numpy.choice([-1, 1], 7).tolist()
+        signs = [2 * bit - 1 for bit in rng.numpy.integers(0, 2, 7).tolist()]
         distances = sorted((rng.numpy.permutation(7)[:5] + 1).tolist())
         slope, bend, sigma2 = rng.numpy.integers([1, 1, 2], [9, 4, 13]).tolist()
         offsets = [sign * distance for sign, distance in zip(signs, distances, strict=False)]

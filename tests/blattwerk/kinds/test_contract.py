@@ -18,7 +18,7 @@ EXAMPLES = Path(__file__).parent / "examples"
 def variant_of(name):
     model = runpy.run_path(str(EXAMPLES / f"{name}.py"))["exercise"]
     model.draw(lambda rng: {})
-    return Variant(Loaded(EXAMPLES, model, model.drawing, {}), {}, {})
+    return Variant(Loaded(EXAMPLES, model, model.drawing, ()), {}, {})
 
 
 CASES = [
