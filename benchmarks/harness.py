@@ -94,10 +94,12 @@ def answer_all(root: Path, key: Iterable[tuple[str, Sequence[Any]]]) -> None:
         write_file(path, fill_in(released, answer_cells(student, items)))
 
 
-def override_one(root: Path) -> None:
+def override_one(root: Path, student: str = "s002") -> None:
     entry = next(iter(json.loads((root / "issued" / f"{SHEET}.json").read_bytes())["entries"].values()))
     variable = next(iter(entry["editions"][0]["variables"].values()))
-    write_file(root / "overrides" / f"{SHEET}.csv", f"student,variable,points\ns002,{variable},0\n".encode())
+    write_file(
+        root / "overrides" / f"{SHEET}.csv", f"student,variable,points\n{student},{variable},0\n".encode()
+    )
 
 
 def answer_cells(student: str, items: Sequence[Any], *, computed: bool = False) -> dict[str, str]:

@@ -3,12 +3,14 @@
     python benchmarks/scale.py [--students 10000]
 
 Run it on Linux. It needs about 10 GB of disk, and half an hour of processor time. Each command runs on one
-core, so that one process holds all that it needs.
+core, so that one process holds all that it needs. The last two count with the quickest of three rounds,
+since other load on a machine only ever adds time.
 """
 
 import argparse
 import sys
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,10 +29,15 @@ def steps(root: Path) -> Iterator[tuple[str, list[str], bool]]:
     yield "`generate` with nothing to do", generate, False
     course = Course(root)
     answer_all(root, answer_key(course, course.sheet(SHEET)))
-    yield "`grade`", ["grade", SHEET, "inbox"], False
-    yield "`grade` with one new file", ["grade", SHEET, "late"], True
-    override_one(root)
-    yield "`grades` after one override", ["grades"], True
+    late = ("s002", "s003", "s004")
+    for student in late:
+        (root / "inbox" / f"{student}.ipynb").rename(root / f"{student}.ipynb")
+    yield "`grade`", ["grade", SHEET, "inbox", "late"], False
+    for student in late:
+        yield "`grade` with one new file", ["grade", SHEET, f"{student}.ipynb"], True
+    for student in late:
+        override_one(root, student)
+        yield "`grades` after one override", ["grades"], True
 
 
 def main() -> int:
@@ -42,10 +49,11 @@ def main() -> int:
     print("|---|--:|--:|")
     with TemporaryDirectory() as scratch:
         root = course_of(Path(scratch), students, CHAPTER)
-        for what, arguments, is_timed in steps(root):
-            cost = measure(["blattwerk", *arguments], root, "one")
-            row(what, f"{cost.processor:,.1f} s", f"{cost.megabytes:.0f} MB")
-            if cost.megabytes > MAX_MEGABYTES or (is_timed and cost.processor > MAX_SECONDS):
+        for (what, is_timed), rounds in groupby(steps(root), lambda step: (step[0], step[2])):
+            costs = [measure(["blattwerk", *arguments], root, "one") for _, arguments, _ in rounds]
+            seconds, megabytes = [cost.processor for cost in costs], max(cost.megabytes for cost in costs)
+            row(what, ", ".join(f"{each:,.1f} s" for each in sorted(seconds)), f"{megabytes:.0f} MB")
+            if megabytes > MAX_MEGABYTES or (is_timed and min(seconds) > MAX_SECONDS):
                 missed.append(what)
     print("\nMissed:", "; ".join(missed) or "no target")
     return bool(missed)

@@ -83,7 +83,9 @@ def generate(
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.issue.renaming import parse_renames
     from blattwerk.generator.release import generating as release
+    from blattwerk.workers import keep_imports
 
+    keep_imports()
     course = Course.here()
     settings = course.sheet(sheet)
     with showing_progress() as progress:

@@ -153,10 +153,7 @@ def number(value: Fraction) -> int | float:
 
 
 def points(value: Fraction | float, language: str) -> str:
-    above, below = value.as_integer_ratio()
-    if below == 1:
-        return str(above)
-    return f"{above / below:.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
+    return f"{float(value):.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
 
 
 def moment(time: datetime, language: str) -> str:

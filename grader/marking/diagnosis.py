@@ -56,10 +56,10 @@ class Diagnoser:
         candidates = slips(self.variant, part, mark.reading.value)
         evidence = self._rarity(part, mark) / sum(WEIGHTS[slip.kind] for slip in candidates)
         missed = dict(self._missed())
-        strongest = max(missed.values(), default=0)
+        strongest, is_explained = max(missed.values(), default=0), False
         for slip in candidates:
             odds = WEIGHTS[slip.kind] * evidence
-            if odds < TO_EXPLAIN and odds * strongest < TO_CREDIT:
+            if (is_explained or odds < TO_EXPLAIN) and odds * strongest < TO_CREDIT:
                 return
             if (value := self._fit(part, mark, slip)) is None:
                 continue
@@ -71,6 +71,7 @@ class Diagnoser:
                     yield Diagnosis(slip, value, other.name)
                     return
             if odds >= TO_EXPLAIN:
+                is_explained = True  # From here on, only a slip that repeats an earlier one would do better.
                 yield Diagnosis(slip, value)
 
     def _missed(self) -> Iterator[tuple[Part, float]]:

@@ -1,7 +1,11 @@
+from fractions import Fraction
+
 import pytest
 import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
 
-from blattwerk.maths.rounding import distinguishable, rounded
+from blattwerk.maths.rounding import DEFAULT, distinguishable, rounded
 
 
 @pytest.mark.parametrize(
@@ -48,3 +52,10 @@ def test_a_formula_cannot_be_rounded():
 def test_values_are_distinguishable_unless_one_answer_fits_both(a, b, expected):
     a, b = sp.sympify(a, rational=True), sp.sympify(b, rational=True)
     assert distinguishable(a, b) == distinguishable(b, a) == expected
+
+
+@given(st.fractions(Fraction(1, 10), 10**9, max_denominator=99), st.integers(-1500, 1500), st.booleans())
+def test_a_decimal_may_be_off_by_half_a_hundredth_and_a_floats_noise(value, steps, is_negative):
+    error, sign = Fraction(steps, 10**5), -1 if is_negative else 1
+    is_near = abs(error) <= Fraction(5, 1000) + value / 10**9
+    assert DEFAULT.accepts(sign * (value + error), sign * value) == is_near

@@ -1,4 +1,5 @@
 import json
+import statistics
 from fractions import Fraction
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from blattwerk import check
 from blattwerk.generator.issue.points import share_out
 from blattwerk.maths import printing
-from blattwerk.maths.values import exact, from_json, from_setting, to_json
+from blattwerk.maths.values import exact, from_json, from_setting, mean, to_json
 
 x, n = sympy.Symbol("x", positive=True), sympy.Symbol("lambda_", integer=True, nonnegative=True)
 quick = settings(max_examples=150)
@@ -70,3 +71,11 @@ def test_a_sheets_points_are_shared_out_in_proportion_and_add_up(weights, halves
         for share, weight in zip(shares, weights, strict=True)
     )
     assert min(shares) > 0
+
+
+@given(st.lists(st.tuples(st.fractions(max_denominator=50), st.integers(1, 9)), min_size=1, max_size=8))
+def test_a_mean_is_that_of_the_statistics_module(weighted):
+    values, weights = zip(*weighted, strict=True)
+    repeated = [value for value, weight in weighted for _ in range(weight)]
+    assert Fraction(str(mean(value for value in values))) == statistics.mean(values)
+    assert Fraction(str(mean(values, weights))) == statistics.mean(repeated)
