@@ -29,14 +29,12 @@ _SPANS = regex(r"```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$|\$.*?\$|\x01([^\x01]*?)\x02"
 
 def compiled(source: str, file: str, language: str) -> Callable[[Mapping[str, Value], Truths | None], str]:
     jinja = _environment(language)
-    template = jinja2.Template.from_code(
-        jinja, jinja.compile(source, filename=file), jinja.make_globals(None)
-    )
+    code = jinja.compile(source, filename=file)
+    template = jinja2.Template.from_code(jinja, code, jinja.make_globals(None))
 
     def fill(values: Mapping[str, Value], truths: Truths | None) -> str:
-        return _with_dollars(
-            template.render(values if truths is None else {**values, _TRUTHS: truths}).strip()
-        )
+        context = values if truths is None else {**values, _TRUTHS: truths}
+        return _with_dollars(template.render(context).strip())
 
     return fill
 
