@@ -19,6 +19,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from harness import BIN, CHAPTER, SHEET, course_of, machine, measure, override_one, row
+from platforms import canvas, ilias, lti
 
 from blattwerk.demo.simulation import simulate_class
 from blattwerk.files.storage import write_file
@@ -97,6 +98,12 @@ def assistant(root: Path) -> Timed:
     header = "Identifier,Full name,Email address,Grade,Maximum grade,Last modified (grade)\n"
     write_file(root / "worksheet.csv", (header + rows).encode())
     yield run(root, f"export moodle {SHEET} worksheet.csv --early")
+    with canvas(course):
+        yield run(root, f"export canvas {SHEET} gradebook.csv")
+    with ilias(course):
+        yield run(root, f"export ilias {SHEET} empty.zip --early", "with feedback")
+    with lti(course):
+        yield run(root, f"export lti {SHEET}", "to a platform on loopback")
 
 
 def review_page(root: Path) -> Timed:
