@@ -4,6 +4,7 @@ PYTHON ?= python3
 
 demo: .venv-demo/.ready
 	.venv-demo/bin/blattwerk demo
+	@echo "To have the command blattwerk in this shell, first run here: . .venv-demo/bin/activate"
 
 test: .venv-test/.ready
 	.venv-test/bin/pytest -q -n auto --maxprocesses 8 --dist loadfile
@@ -21,6 +22,7 @@ lint: .venv-test/.ready
 clean:
 	rm -rf .venv-demo .venv-test build dist *.egg-info
 
+.venv-demo/.ready: EXTRAS = [serve]
 .venv-test/.ready: EXTRAS = [test,lint]
 .venv-%/.ready: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Blattwerk needs Python 3.11 or later. Try: make PYTHON=python3.11 ...")'
