@@ -203,7 +203,7 @@ def _json(results: Results) -> Iterator[bytes]:
     yield head + b'\n "students": {'
     for place, (id, student) in enumerate(results.students.items()):
         # No string holds this: a quotation mark in it is escaped, and no letter follows the closing one.
-        lines = msgspec.json.encode({id: student})[1:-1].replace(b'},"q', b'},\n   "q')
+        lines = b'},\n   "q'.join(msgspec.json.encode({id: student})[1:-1].split(b'},"q'))
         yield b"," * bool(place) + b"\n  " + lines.replace(b'"parts":{"', b'"parts":{\n   "', 1)
     yield b"\n " + tail + b"\n"
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -213,7 +214,8 @@ def grades(threshold: str | None) -> None:
     share = term.parse_threshold(f"{course.settings.pass_share:.9f}" if threshold is None else threshold)
     sheets = _scores(course, report)
     students = _students(course, sheets)
-    outcomes = {s.id: term.outcome([each[s.id] for each in sheets.values()], share) for s in students}
+    outcome_of = cache(lambda *scores: term.outcome(scores, share))
+    outcomes = {s.id: outcome_of(*(each[s.id] for each in sheets.values())) for s in students}
     for id in (id for id, outcome in outcomes.items() if outcome == "open"):
         report.name("Open until their review is settled", id)
     rows = list(term.term_rows(students, sheets, share))

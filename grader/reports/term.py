@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
+
+from msgspec import Struct
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Value
@@ -17,8 +18,7 @@ from blattwerk.verdicts import hundredths
 Outcome = Literal["passed", "failed", "open"]
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(Struct, frozen=True, gc=False, cache_hash=True):
     """One student on one sheet. Whatever a person still decides, the mark lies from `least` to `most`."""
 
     status: Status
@@ -32,10 +32,16 @@ def _exact(points: float) -> Fraction:
     return Fraction(str(points)).limit_denominator(10_000)
 
 
+@lru_cache(maxsize=4096)
+def _settled(status: Status, points: float, out_of: float) -> Score:
+    """Many students share a score. As one object, it is quick to look up in `term_rows`."""
+    return Score(status, _exact(points), _exact(points), _exact(out_of))
+
+
 def score(sheet: Sheet, result: StudentResult) -> Score:
-    points, out_of = _exact(result.points), _exact(result.max_points)
     if result.status != "review":
-        return Score(result.status, points, points, out_of)
+        return _settled(result.status, result.points, result.max_points)
+    out_of = _exact(result.max_points)
     if result.reason:  # Which file counts, or when it came, is in doubt.
         return Score("review", Fraction(0), _exact(result.reachable), out_of)
     sure = sum(_exact(part.points) for part in result.settled.values())
@@ -68,9 +74,10 @@ def term_rows(
         *("id", "name", "email", *sheets, "points", "max_points", "percent", "result"),
         *("at_least", "at_most", "review", "missing"),
     ]
+    cells = cache(lambda *scores: _cells(dict(zip(sheets, scores, strict=True)), threshold))
     for student in students:
-        scores = {name: sheet[student.id] for name, sheet in sheets.items()}
-        yield [student.id, student.name, student.email, *_cells(scores, threshold)]
+        scores = (sheet[student.id] for sheet in sheets.values())
+        yield [student.id, student.name, student.email, *cells(*scores)]
 
 
 def _cells(scores: Mapping[str, Score], threshold: Fraction) -> list[Value]:
