@@ -1,10 +1,11 @@
 """Blattwerk beside stock nbgrader and pdflatex, on the same submissions and sheets, in one run.
 
-    python benchmarks/compare.py [JOB ...] [--ours 100 1100] [--theirs 2 14]
+    python benchmarks/compare.py [JOB ...] [--ours 100 1100] [--theirs 2 14] [--rounds 1]
 
 Run it on Linux, with the extra [nbgrader] and pdflatex installed. Each command runs on one core, on a small
 and a large class. The difference gives the cost of a further student. The targets are for the time that
-passes, which includes nbgrader's waiting for its kernels, so run it on a quiet machine.
+passes, which includes nbgrader's waiting for its kernels, so run it on a quiet machine. With several
+rounds, each command counts with its quickest.
 """
 
 import argparse
@@ -149,9 +150,9 @@ Run = Callable[[int], Cost]
 TARGETS = {"typed": 400, "saved": 300, "computed": 40, "ipynb": 50, "pdf": 0}  # how many times faster
 
 
-def further(run: Run, sizes: Sequence[int]) -> tuple[float, float]:
+def further(run: Run, sizes: Sequence[int], rounds: int) -> tuple[float, float]:
     """Milliseconds for a further student: those that pass, and those of the processor."""
-    small, large = map(run, sizes)
+    small, large = (min(map(run, [size] * rounds), key=lambda cost: cost.seconds) for size in sizes)
     each = 1000 / (sizes[1] - sizes[0])
     return each * (large.seconds - small.seconds), each * (large.processor - small.processor)
 
@@ -168,6 +169,7 @@ def main() -> int:
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of {', '.join(TARGETS)}")
     parser.add_argument("--ours", nargs=2, type=int, default=(100, 1100), metavar="STUDENTS")
     parser.add_argument("--theirs", nargs=2, type=int, default=(2, 14), metavar="STUDENTS")
+    parser.add_argument("--rounds", type=int, default=1)
     chosen, missed = parser.parse_args(), []
     print(f"{machine()}\n")
     row("Job", "Blattwerk", "The other", "Faster", "Target", "In processor time")
@@ -176,8 +178,9 @@ def main() -> int:
         bench = Bench(Path(scratch), chosen.ours)
         for job in chosen.jobs or TARGETS:
             ours, theirs = both(bench, job)
-            own, own_busy = further(ours, chosen.ours)
-            other, other_busy = further(theirs, THEIR_NOTEBOOKS if job == "ipynb" else chosen.theirs)
+            own, own_busy = further(ours, chosen.ours, chosen.rounds)
+            sizes = THEIR_NOTEBOOKS if job == "ipynb" else chosen.theirs
+            other, other_busy = further(theirs, sizes, chosen.rounds)
             times = f"{own:.1f} ms", f"{other:,.0f} ms"
             row(job, *times, f"{other / own:.0f}×", TARGETS[job] or "", f"{other_busy / own_busy:.0f}×")
             missed += [job] if other / own < TARGETS[job] else []
