@@ -1,6 +1,6 @@
 """Copying a frozen object with changes, whether it is a dataclass or a Struct.
 
-Small records are msgspec's Structs, which take a tenth of a dataclass's time to define and to make.
+Small records are msgspec's Structs, which are quicker than dataclasses to define and to make.
 """
 
 import dataclasses

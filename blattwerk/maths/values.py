@@ -1,6 +1,5 @@
 """Exact values: what a given may be, and how one is stored."""
 
-import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from blattwerk.maths.datasets import DataSet
+from blattwerk.maths.sums import total
 
 Number: TypeAlias = sympy.Expr
 Numbers: TypeAlias = tuple[Number, ...]
@@ -209,8 +209,6 @@ def mean(values: Iterable[Number], weights: Iterable[Number] | None = None) -> N
 
 
 def _sum(terms: Sequence[Value]) -> Value:
-    """Rationals are added over one denominator, since SymPy takes long to make each partial sum."""
-    if not terms or not all(isinstance(term, sympy.Rational) for term in terms):
-        return sum(terms)
-    common = math.lcm(*(term.q for term in terms))
-    return sympy.Rational(sum(term.p * common // term.q for term in terms), common)
+    """SymPy takes long to make each partial sum, so rationals are added as fractions."""
+    are_rational = all(isinstance(term, sympy.Rational) for term in terms)
+    return sympy.Rational(*total(terms).as_integer_ratio()) if terms and are_rational else sum(terms)

@@ -7,13 +7,14 @@ from fractions import Fraction
 from functools import cached_property, partial
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.issue.points import share_out, total
+from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.model.attachments import name_files
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
 from blattwerk.generator.model.wording import TITLE, Key, Section
 from blattwerk.kinds import Kind
+from blattwerk.maths.sums import total
 from blattwerk.maths.values import Value
 from blattwerk.variables import PREFIX, prefix, variable_name
 

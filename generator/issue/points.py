@@ -1,7 +1,5 @@
 """Sharing a sheet's points for an exercise among its parts."""
 
-import math
-from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
@@ -18,10 +16,3 @@ def share_out(weights: tuple[Fraction, ...], total: float | None) -> tuple[Fract
     for index in by_remainder[: whole - sum(shares)]:
         shares[index] += 1
     return tuple(Fraction(share, 100) for share in shares)
-
-
-def total(points: Iterable[Fraction]) -> Fraction:
-    """Their sum, over one denominator, which is much quicker than adding fractions one by one."""
-    ratios = [each.as_integer_ratio() for each in points]
-    common = math.lcm(*(below for _, below in ratios))
-    return Fraction(sum(above * common // below for above, below in ratios), common)

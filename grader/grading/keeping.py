@@ -53,9 +53,8 @@ class Keeper:
         self._hashes.save()
 
     def _page(self, student: str) -> str:
-        return (
-            f"{self._pages}/{student}.html"  # As text, since pathlib takes longer than the look at the file.
-        )
+        """As text, since pathlib takes longer than the look at the file."""
+        return f"{self._pages}/{student}.html"
 
     def _basis(self, case: Case, student: str, result: StudentResult) -> str:
         files = (self._page(student), *([str(case.submission.path)] if case.submission else ()))

@@ -2,13 +2,13 @@
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, regular_points
-from blattwerk.generator.issue.points import total
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.grading.cases import Case
 from blattwerk.grader.marking.paper import Paper
 from blattwerk.grader.marking.slip_texts import slip_note
 from blattwerk.grader.results import Decision, PartResult, SlipResult, Status, StudentResult
 from blattwerk.maths.printing import number
+from blattwerk.maths.sums import total
 from blattwerk.verdicts import hundredths
 
 

@@ -63,7 +63,7 @@ def _embed(html: Markup, figures: Mapping[str, bytes]) -> Markup:
 
 def _write(nodes: Sequence[Node]) -> str:
     html = "".join(map(_node, nodes))
-    if "</math>" in html and any(node.kind == "maths" for node in nodes):
+    if any(node.kind == "maths" for node in nodes):
         # Browsers would start a line with the full stop that follows a formula.
         return _FORMULA_WITH_PUNCTUATION.sub(lambda m: f'<span class="nowrap">{m[0]}</span>', html)
     return html
