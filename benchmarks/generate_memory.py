@@ -31,9 +31,9 @@ def main() -> int:
     at_each_end = parser.parse_args().written / 2
     tune_process()
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.release.generating import generate
+    from blattwerk.generator.release.generate import generate
     from blattwerk.generator.release.manifest import Files
-    from blattwerk.generator.release.writing import Done, Job, Writer
+    from blattwerk.generator.release.sheet_writer import Done, Job, Writer
 
     write, count, example = Writer.__call__, 0, dict[str, Files]()
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -18,12 +19,11 @@ from tempfile import TemporaryDirectory
 from harness import SHEET, make_course
 from pypdf import PdfReader
 
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.templates import Templates
-from blattwerk.generator.issue.issuing import issue
-from blattwerk.generator.issue.layout import Layout
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.issue.assign_variants import issue
+from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer
 
@@ -43,7 +43,7 @@ def documents(students: int) -> list[Document]:
     with TemporaryDirectory() as folder:
         course = Course(make_course(Path(folder), students))
         issued, _ = issue(course, sheet := course.sheet(SHEET))
-        layout = Layout(course.library, sheet, issued.entries)
+        layout = SheetLayout(course.library, sheet, issued.entries)
         headings = (replace(Heading.of(course, sheet, student), sheet="sheet") for student in course.roster)
         return [compose(heading, layout.items(issued.students[heading.student])) for heading in headings]
 

@@ -24,7 +24,7 @@ from harness import SHEET, hand_in, machine, make_course, row
 
 from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.portal.links import Person, update_links
 
 BLATTWERK = [sys.executable, "-m", "blattwerk"]

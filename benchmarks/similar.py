@@ -14,27 +14,27 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import sympy
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.issue.issuing import issue
+from blattwerk.generator.issue.assign_variants import issue
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
-from blattwerk.grader.grading.cases import Case
-from blattwerk.grader.grading.scoring import student_result
-from blattwerk.grader.marking.judging import mark_item
-from blattwerk.grader.marking.paper import Paper
+from blattwerk.grader.grading.cases import GradingCase
+from blattwerk.grader.grading.totals import student_result
+from blattwerk.grader.marking.mark_exercise import mark_item
+from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.reports import amounts, fits
+from blattwerk.grader.reports.class_files import publish
 from blattwerk.grader.reports.cohort import Cohort, Topic, topics
 from blattwerk.grader.reports.patterns import find_patterns
-from blattwerk.grader.reports.publishing import publish
 from blattwerk.grader.reports.similar import LISTED, find_similar
 from blattwerk.grader.results import PartResult, Results, StudentResult
 from blattwerk.kinds import Answer
@@ -58,7 +58,7 @@ class Population:
         self.course, self.rng = Course(root), random.Random(seed)
         self.sheet = self.course.sheet("b")
         self.issued, _ = issue(self.course, self.sheet, workers=1)
-        self.layout = Layout(self.course.library, self.sheet, self.issued.entries)
+        self.layout = SheetLayout(self.course.library, self.sheet, self.issued.entries)
         self.honest = {}
         for id, record in self.issued.students.items():
             items, skill = self.layout.items(record), self.rng.betavariate(5, 2)
@@ -68,7 +68,7 @@ class Population:
     def mark(self, items: Sequence[Item], typed: Mapping[str, str]) -> StudentResult:
         answers = {variable: [Answer(text)] for variable, text in typed.items()}
         marks = {v: m for item in items for v, m in mark_item(item, answers, self.sheet.credit, "en").items()}
-        result = student_result(Case({}), Paper(items, marks), self.course.templates)
+        result = student_result(GradingCase({}), MarkedWork(items, marks), self.course.templates)
         result.status = "graded"
         return result
 

@@ -12,21 +12,20 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.drawing import Drawer
+from blattwerk.generator.model.draw import Drawer
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer, Line, Mark
 from blattwerk.maths.rounding import rounded
 

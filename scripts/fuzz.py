@@ -22,14 +22,14 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.settings import Credit
     from blattwerk.generator.issue.item import Item
-    from blattwerk.generator.model.drawing import Drawer
+    from blattwerk.generator.model.draw import Drawer
+    from blattwerk.generator.model.exercise_loader import Loaded
     from blattwerk.generator.model.library import Library
-    from blattwerk.generator.model.loading import Loaded
     from blattwerk.generator.model.rng import Rng
     from blattwerk.generator.model.variant import Variant
     from blattwerk.grader.intake.archives import unpack
-    from blattwerk.grader.marking.judging import mark_item
-    from blattwerk.grader.notebooks.parsing import Cell, Notebook, read_notebook, salvage
+    from blattwerk.grader.marking.mark_exercise import mark_item
+    from blattwerk.grader.notebooks.notebook_file import Cell, Notebook, read_notebook, salvage
     from blattwerk.grader.notebooks.source import read_answers
     from blattwerk.grader.sandbox import Failure, Run
     from blattwerk.kinds import Answer, Unclear, kind_named, kind_names

@@ -7,6 +7,7 @@ Run `python scripts/pictures.py` with the extra [test], Chromium and pdftoppm in
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,16 +15,15 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from blattwerk.authoring.sampling import sample
+from blattwerk.authoring.samples import sample
 from blattwerk.demo.simulation import fill_in
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.generator.model.drawing import Drawer
-from blattwerk.generator.release.generating import generate
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.model.draw import Drawer
+from blattwerk.generator.release.generate import generate
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.maths import printing
@@ -51,7 +51,9 @@ def readme(course: Course) -> None:
 
     # This student rounds, divides by n - 1, and carries that on.
     issued = require_issued(course.root, "blatt1")
-    truths = Layout(course.library, sheet, issued.entries).items(issued.students["s001"])[0].variant.values
+    truths = (
+        SheetLayout(course.library, sheet, issued.entries).items(issued.students["s001"])[0].variant.values
+    )
     slip = truths["variance"] * 3 / 2
     answers = {
         "q1_mean_prediction": "np.mean(predictions)",

@@ -14,7 +14,7 @@ from playwright.sync_api import Page, sync_playwright
 from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.portal.links import Person, update_links
 
 PICTURE = Path(__file__).parents[1] / "docs" / "pictures" / "site.png"

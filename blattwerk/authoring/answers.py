@@ -6,11 +6,11 @@ from fractions import Fraction
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.deadline import Overdue, within
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
-from blattwerk.grader.marking.checks import MAX_SECONDS, Checking
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.generator.model.time_limit import Overdue, within
+from blattwerk.grader.marking.author_checks import MAX_SECONDS, Checking
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer, Mark
 
 Answers = Mapping[str, list[Answer]]  # by variable

@@ -3,8 +3,8 @@
 from itertools import product
 
 from blattwerk.generator.model.consistency import IMAGE
-from blattwerk.generator.model.loading import Loaded
-from blattwerk.generator.model.wording import Section
+from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_text import Section
 
 
 def check_languages(exercise: Loaded) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.release.manifest import FORMATS
-from blattwerk.generator.release.writing import render
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.release.sheet_writer import render
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.languages import Language
 from blattwerk.maths import printing

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from blattwerk.authoring.answers import mark_alone
 from blattwerk.generator.issue.item import Item, total_points
-from blattwerk.generator.model.drawing import identity, store
+from blattwerk.generator.model.draw import identity, store
 from blattwerk.generator.model.exercise import Part
 from blattwerk.kinds import Answer
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from blattwerk.authoring.statistics import Statistics
     from blattwerk.generator.course.templates import Templates
     from blattwerk.generator.issue.item import Item
+    from blattwerk.generator.model.exercise_loader import Loaded
     from blattwerk.generator.model.library import Library
-    from blattwerk.generator.model.loading import Loaded
     from blattwerk.generator.render.document import Task
 
 
@@ -49,7 +49,7 @@ def list_exercises() -> None:
 
 
 def _say_exercise(exercise: "Loaded", language: str) -> None:
-    from blattwerk.generator.model.wording import TITLE
+    from blattwerk.generator.model.exercise_text import TITLE
 
     options = exercise.options({})
     total = sum(part.points for part in exercise.parts(options))
@@ -95,14 +95,15 @@ def preview(
     name: str, count: int, seed: int, language: Language | None, option: tuple[str, ...], output: Path | None
 ) -> None:
     """Show a few variants of an exercise with their solutions."""
-    from blattwerk.authoring.sampling import sample
+    from dataclasses import replace
+
+    from blattwerk.authoring.samples import sample
     from blattwerk.files.storage import write_file
-    from blattwerk.frozen import replace
     from blattwerk.generator.issue.item import Item
-    from blattwerk.generator.model.drawing import Drawer
-    from blattwerk.generator.release.generating import parse_formats
-    from blattwerk.generator.release.writing import render
-    from blattwerk.generator.render.composing import Heading, check_markup, compose
+    from blattwerk.generator.model.draw import Drawer
+    from blattwerk.generator.release.generate import parse_formats
+    from blattwerk.generator.release.sheet_writer import render
+    from blattwerk.generator.render.build_document import Heading, check_markup, compose
     from blattwerk.generator.render.formats import Renderer
 
     library, templates, usual = _course_or_defaults()
@@ -158,8 +159,8 @@ def verify(names: tuple[str, ...], seeds: int) -> None:
 
     Without a NAME, all are tried. Exits with 1, naming the seed, if one fails.
     """
-    from blattwerk.authoring import verifying
-    from blattwerk.authoring.sampling import option_sets
+    from blattwerk.authoring import verify
+    from blattwerk.authoring.samples import option_sets
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.model.library import BUILT_IN, Library
     from blattwerk.generator.render.formats import Renderer
@@ -176,7 +177,7 @@ def verify(names: tuple[str, ...], seeds: int) -> None:
                 exercise = library.load(name)
                 for options in option_sets(exercise):
                     label, count = _label(name, options), max(1, seeds // 5) if options else seeds
-                    passed.append(verifying.verify(exercise, options, count, renderer, progress))
+                    passed.append(verify.verify(exercise, options, count, renderer, progress))
                     rows.append(_row(label, passed[-1]))
             except BlattwerkError as error:
                 failures.append(f"FAILED {label}: {error}")

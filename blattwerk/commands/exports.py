@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.course.roster import Student
     from blattwerk.generator.course.settings import Sheet
-    from blattwerk.grader.platforms.packing import Exported
+    from blattwerk.grader.platforms.student_zips import Exported
     from blattwerk.grader.reports.term import Score
     from blattwerk.grader.results import Results
 
@@ -41,7 +41,7 @@ def moodle(
     """Fill in Moodle's grading worksheet, and zip the feedback."""
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.releasing import solutions_wait
+    from blattwerk.grader.grading.release_rules import solutions_wait
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import read_moodle
     from blattwerk.grader.platforms.moodle.questions import export_questions
@@ -63,11 +63,11 @@ def moodle(
 
 def _back_to_moodle(course: "Course", sheet: "Sheet", worksheet: Path | None, early: bool) -> "Exported":
     from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.release_rules import release_of
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import export_grades, grade_column, read_moodle
     from blattwerk.grader.platforms.moodle.zips import export_feedback
-    from blattwerk.grader.platforms.packing import Exported
+    from blattwerk.grader.platforms.student_zips import Exported
 
     if table := read_moodle(worksheet) if worksheet else None:
         grade_column(table)
@@ -95,7 +95,7 @@ def ilias(sheet: str, file: Path | None, template: Path | None, sheets: bool, ea
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.release_rules import release_of
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.ilias import TEMPLATE, export_zip
 
@@ -148,7 +148,7 @@ def handout(sheet: str, feedback: bool | None, url: str | None, early: bool, new
     """Write a secretly named zip per student, and a table of links."""
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.release_rules import release_of
     from blattwerk.grader.platforms.handout import export_handout
 
     course = Course.here()
@@ -189,7 +189,7 @@ def nbgrader(sheet: str, folder: Path, unisolated: bool, early: bool) -> None:
             "After uv: install again, adding --with-executables-from nbgrader. Else: pip install nbgrader"
         )
     from blattwerk.grader.platforms.nbgrader.course import export_course
-    from blattwerk.portal.copying import copy_hand_ins
+    from blattwerk.portal.nbgrader_submissions import copy_hand_ins
 
     say_exported(export_course(course, settings, folder, unisolated=unisolated, early=early))
     if count := copy_hand_ins(course, settings.name, folder):
@@ -207,7 +207,7 @@ def grades(threshold: str | None) -> None:
     from blattwerk.files.storage import write_file
     from blattwerk.files.tables import csv_bytes, xlsx_bytes
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.platforms.packing import Exported
+    from blattwerk.grader.platforms.student_zips import Exported
     from blattwerk.grader.reports import term
 
     course, report = Course.here(), Exported()

@@ -52,12 +52,15 @@ def grade(
     from blattwerk.files.dates import stored_time
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading import pipeline as grading
-    from blattwerk.grader.grading.options import Options
+    from blattwerk.grader.grading.options import GradeOptions
     from blattwerk.workers import keep_imports
 
     keep_imports()
     course = Course.here()
-    settings, chosen = course.sheet(sheet), Options(solutions, unisolated, dry_run, early, everyone=everyone)
+    settings, chosen = (
+        course.sheet(sheet),
+        GradeOptions(solutions, unisolated, dry_run, early, everyone=everyone),
+    )
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None
     _beside_the_site(course, settings.name, dry_run)
     with showing_progress() as progress:
@@ -85,7 +88,7 @@ def _beside_the_site(course: "Course", sheet: str, dry_run: bool) -> None:
     from blattwerk.files.paths import site_root
 
     if site_root(course.root).exists():
-        from blattwerk.portal.collecting import settle_drafts
+        from blattwerk.portal.deadline_drafts import settle_drafts
         from blattwerk.portal.processes import lower_priority
 
         lower_priority()

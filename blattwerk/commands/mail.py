@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.course.settings import MailSettings
     from blattwerk.grader.platforms.mail import Mailing
-    from blattwerk.grader.platforms.mail.sending import Plan
+    from blattwerk.grader.platforms.mail.sender import Plan
 
 PASSWORD = "BLATTWERK_SMTP_PASSWORD"
 MAX_LISTED = 20
@@ -31,9 +31,9 @@ MAX_LISTED = 20
 def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again: tuple[str, ...]) -> None:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.releasing import release_of
+    from blattwerk.grader.grading.release_rules import release_of
     from blattwerk.grader.platforms.mail.sheets import feedback_letters, sheet_letters
-    from blattwerk.portal.inviting import link_letters
+    from blattwerk.portal.invitations import link_letters
 
     if feedback if links else not sheet:
         raise click.BadParameter("give SHEET, SHEET --feedback, or --links.")
@@ -54,7 +54,7 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
 def send(course: "Course", mailing: "Mailing", *, yes: bool, again: Sequence[str] = ()) -> None:
     """Show the letters that are still to be sent, ask, and send them."""
     from blattwerk.grader.platforms.mail.log import mail_log
-    from blattwerk.grader.platforms.mail.sending import Sender, plan
+    from blattwerk.grader.platforms.mail.sender import Sender, plan
     from blattwerk.grader.platforms.mail.smtp import Server
 
     settings = _settings(course)

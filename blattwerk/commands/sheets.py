@@ -81,8 +81,8 @@ def generate(
 ) -> None:
     """Issue variants, and write each student's sheet and solution."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.issue.renaming import parse_renames
-    from blattwerk.generator.release import generating as release
+    from blattwerk.generator.issue.renamed_parts import parse_renames
+    from blattwerk.generator.release import generate as release
     from blattwerk.workers import keep_imports
 
     keep_imports()

@@ -15,12 +15,12 @@ def validate(path: Path) -> None:
     """Show how each answer in a notebook will be read."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.templates import Templates
-    from blattwerk.grader.notebooks import forms, validating
-    from blattwerk.grader.notebooks.parsing import read_notebook
+    from blattwerk.grader.notebooks import forms, validation
+    from blattwerk.grader.notebooks.notebook_file import read_notebook
 
     notebook, templates = read_notebook(path.read_bytes(), str(path)), Templates()
     language = forms.language_of(notebook)
-    lines, texts = validating.validate(notebook, templates, language), templates.texts("validate", language)
+    lines, texts = validation.validate(notebook, templates, language), templates.texts("validate", language)
     if not lines:
         raise BlattwerkError(f"{path} has no answer cells. Is it the notebook that you were given?")
     say(

@@ -10,10 +10,10 @@ from blattwerk.files import paths
 from blattwerk.files.storage import read_text, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.generator.release.manifest import FORMATS
 from blattwerk.grader.changes import Graded
-from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.workers import Progress
 
@@ -34,7 +34,7 @@ def run_demo(folder: Path, language: str, progress: Progress) -> Graded:
     inbox = course.root / "inbox"
     for name, data in simulate_class(course, sheet, mishaps=True):
         write_file(inbox / name, data)
-    graded = grade(course, sheet, [inbox], Options(solutions=True), progress=progress)
+    graded = grade(course, sheet, [inbox], GradeOptions(solutions=True), progress=progress)
     write_file(folder / ".demo", "\n".join(_contents(folder)).encode())
     return graded
 

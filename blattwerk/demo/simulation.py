@@ -11,7 +11,7 @@ from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.generator.model.exercise import Part
 from blattwerk.kinds import Line
@@ -24,7 +24,7 @@ def simulate_class(course: Course, sheet: Sheet, *, mishaps: bool = False) -> It
     `mishaps` adds what a real week brings: gaps, damage, code, copying, and a slip that nobody foresaw.
     """
     issued = require_issued(course.root, sheet.name)
-    layout = Layout(course.library, sheet, issued.entries)
+    layout = SheetLayout(course.library, sheet, issued.entries)
     previous: list[Item] = []
     for position, student in enumerate(course.roster):
         rng, items = random.Random(student.id), layout.items(issued.students[student.id])

@@ -16,18 +16,17 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import decode
 from blattwerk.files.workbooks import MAX_CELLS, Place, Rows, read_sheets, shown, too_many_cells
-from blattwerk.regexes import regex
 
 Value = str | int | float | Fraction | None
 
 MAX_MB = 50
 _TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
-_SEPARATOR_LINE = regex(r'"?sep=([,;\t|: ])"?[,;\t]*\n', re.IGNORECASE)
-_INVISIBLE = regex(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]")
-_FORMATTED = regex(r"(\d+)[.,]00?|(\d{1,3}(?:[., ]\d{3}){2,})(?:[.,]00?)?")
-_FORMULA = regex(r"[\t\r]|\s*(?!-[\d.,]*\Z)[-=+@]")
-_CONVERTED = regex(r"[\d\s.,/:%()eE+-]*\d[\d\s.,/:%()eE+-]*|true|false|wahr|falsch", re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|: ])"?[,;\t]*\n', re.IGNORECASE)
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]")
+_FORMATTED = re.compile(r"(\d+)[.,]00?|(\d{1,3}(?:[., ]\d{3}){2,})(?:[.,]00?)?")
+_FORMULA = re.compile(r"[\t\r]|\s*(?!-[\d.,]*\Z)[-=+@]")
+_CONVERTED = re.compile(r"[\d\s.,/:%()eE+-]*\d[\d\s.,/:%()eE+-]*|true|false|wahr|falsch", re.IGNORECASE)
 
 
 class NoHeader(BlattwerkError):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
 from blattwerk.errors import suggest
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Samples, Unclear
 from blattwerk.kinds.base.letters import looks_like_letters, read_choice
 from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
@@ -20,7 +19,8 @@ from blattwerk.maths.typed.source import is_python
 from blattwerk.maths.values import Value
 
 
-class Ticks(Lettered, frozen=True):
+@dataclass(frozen=True)
+class Ticks(Lettered):
     """`value` is one key, or the set where there are or may be several."""
 
     keys: frozenset[str]

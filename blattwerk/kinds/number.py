@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,6 @@ from typing import Any, Self, cast
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.forms import in_form
 from blattwerk.kinds.base.kind import Kind, Samples

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Self
 
 from blattwerk.errors import suggest
-from blattwerk.frozen import replace
 from blattwerk.kinds.base import widgets
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.kind import Samples, Unclear
@@ -19,13 +18,12 @@ from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
 from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.typed.phrases import word_set
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 
 MAX_CHARACTERS = 2000
 
-_SEPARATOR = regex(r"\\(?:to|rightarrow|Rightarrow|text)\b|[\s,;|/&+.:=<>→⇒⟶➔–\-()\[\]{}\"'„“”`*$\\]+")
-_CAPTION = regex(r"[^:=,;]*[^\W\d_]{3}[^:=,;\d]*(?:[:=]|\b(?:ist|lautet|is)\b)")
-_NUMBERING = regex(r"(?:\b(?:Schritt|Step)\s*)?\b(\d+)\s*[.):]", re.IGNORECASE)
+_SEPARATOR = re.compile(r"\\(?:to|rightarrow|Rightarrow|text)\b|[\s,;|/&+.:=<>→⇒⟶➔–\-()\[\]{}\"'„“”`*$\\]+")
+_CAPTION = re.compile(r"[^:=,;]*[^\W\d_]{3}[^:=,;\d]*(?:[:=]|\b(?:ist|lautet|is)\b)")
+_NUMBERING = re.compile(r"(?:\b(?:Schritt|Step)\s*)?\b(\d+)\s*[.):]", re.IGNORECASE)
 _FIRST, _LAST = ("zuerst", "zunächst", "first"), ("zuletzt", "last", "finally")
 _FILLERS = word_set(
     "erst zuerst zunächst dann danach anschließend und zuletzt schließlich vor schritt reihenfolge "
@@ -33,7 +31,8 @@ _FILLERS = word_set(
 )
 
 
-class Arrangement(Lettered, frozen=True):
+@dataclass(frozen=True)
+class Arrangement(Lettered):
     is_ranking: bool = False  # written with < or >, and so perhaps from the other end
 
 

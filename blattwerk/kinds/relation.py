@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, cast
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Kind, Samples, Unclear
 from blattwerk.kinds.base.marks import Answer, Match, Note
 from blattwerk.kinds.base.relating import relate

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.grid import phrases
 from blattwerk.kinds.base.grid.cells import build, shape_of
 from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
 from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
 from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers, is_line
@@ -17,15 +16,14 @@ from blattwerk.kinds.base.kind import Kind
 from blattwerk.kinds.base.marks import Answer, Note
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
-_EITHER_SIGN = regex(r"^((?:[^=]{0,40}=)?[\s$]*)(?:±|\\pm(?![a-z])|\+/-)(?=[^,;]*[(\[]|.*\\begin)")
-_FREE_FACTOR = regex(
+_EITHER_SIGN = re.compile(r"^((?:[^=]{0,40}=)?[\s$]*)(?:±|\\pm(?![a-z])|\+/-)(?=[^,;]*[(\[]|.*\\begin)")
+_FREE_FACTOR = re.compile(
     r"^((?:[^=]{0,40}=)?[\s$]*)(?:[a-zαλμ]|\\lambda|\\alpha)\s*(?:[*·⋅]|\\cdot)\s*(?=[(\[\\])"
 )
-_SPAN = regex(r"\s*(?:span|lin)\s*[{(](.*)[})]\s*", re.IGNORECASE | re.DOTALL)
+_SPAN = re.compile(r"\s*(?:span|lin)\s*[{(](.*)[})]\s*", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)

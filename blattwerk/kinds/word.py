@@ -16,32 +16,31 @@ from blattwerk.kinds.text import Prose
 from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.typed.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 
 MAX_CHARACTERS = 200
 _SIMILAR = 0.85  # of the letters; from here on, a person decides whether it is a slip of the pen
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_TEX_UMLAUT = regex(r'\{?\\"\{?([aouAOU])\}?\}?')
-_DECORATION = regex(r"\\(?:text\w*|mathrm|boxed)|[$`*{}\"'„“”‚‘’»«]|[.!]+\s*$")
-_OPENING = regex(
+_TEX_UMLAUT = re.compile(r'\{?\\"\{?([aouAOU])\}?\}?')
+_DECORATION = re.compile(r"\\(?:text\w*|mathrm|boxed)|[$`*{}\"'„“”‚‘’»«]|[.!]+\s*$")
+_OPENING = re.compile(
     r"^(?:[^:=]{1,40}[:=]\s*)?"
     r"(?:(?:(?:das|dies|es|sie|er|(?:die )?antwort|(?:die )?l(?:ö|oe)sung) (?:ist|heisst|lautet)"
     r"|es handelt sich um|man nennt (?:das|es|dies)|(?:this|it|that|the answer) is(?: called)?) )?"
     r"(?:(?:der|die|das|den|eine?|einen|the|an?) )?"
 )
-_DENIED = regex(r"\b(?:nicht|keine?|not|no)\b[ -](?:(?:der|die|das|eine?|the|an?) )?[\w-]+")
-_CORRECTION = regex(
+_DENIED = re.compile(r"\b(?:nicht|keine?|not|no)\b[ -](?:(?:der|die|das|eine?|the|an?) )?[\w-]+")
+_CORRECTION = re.compile(
     r"^.*\b(?:nicht|keine?|not)\b.*\b(?:sondern|but) |(?:,| und| and) (?:nicht|keine?|not) \S+$"
 )
 # A sentence that ends in its term: "Das Modell leidet unter …".
-_SENTENCE = regex(
+_SENTENCE = re.compile(
     r"(?:der|die|das|es|hier|man|wir|the|this|it|its|we) (?:[\w-]+ ){0,6}?"
     r"(?:ist|sind|heisst|nennt man|nennt sich|liegt|zeigt|leidet (?:an|unter)|spricht (?:man )?von"
     r"|is called|called|is|are|shows|suffers from) (?:(?:der|die|das|eine?|einen|the|an?) )?(.*?)(?: vor)?"
 )
-_ENDING = regex(r"t*(?:ing|ung(?:en)?|e[dnrst]?|s)?$")
-_SYNONYMS = regex(r"\s*(?:[/()]|\bbzw\b\.?|, (?:also|auch|i\.e\.))\s*")
+_ENDING = re.compile(r"t*(?:ing|ung(?:en)?|e[dnrst]?|s)?$")
+_SYNONYMS = re.compile(r"\s*(?:[/()]|\bbzw\b\.?|, (?:also|auch|i\.e\.))\s*")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from blattwerk.regexes import regex
-
-_BRACKET = regex(r"([(\[{])|[)\]}]")
+_BRACKET = re.compile(r"([(\[{])|[)\]}]")
 
 
 def depths(text: str) -> Iterator[tuple[int, int]]:

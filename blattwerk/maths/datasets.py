@@ -11,11 +11,9 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
 
-from blattwerk.regexes import regex
-
 MAX_ROWS = 10_000
 MAX_BYTES = 4_000_000
-FILE_NAME = regex(r"\w[\w.-]{0,79}")
+FILE_NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
 def pack(content: bytes) -> str:

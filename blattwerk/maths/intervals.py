@@ -6,7 +6,7 @@ interval that encloses the true value. Cancellation widens the interval; it neve
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, reduce
 from typing import Any
@@ -14,8 +14,6 @@ from typing import Any
 import sympy
 from mpmath import libmp
 from mpmath.ctx_iv import MPIntervalContext
-
-from blattwerk.frozen import replace
 
 Enclosure = Any  # a Fraction, or a real or complex interval, whose types mpmath makes at run time
 
@@ -92,7 +90,7 @@ def context(bits: int) -> Any:
 
 
 def interval(value: Enclosure, bits: int) -> Enclosure:
-    return context(bits)._mpq(value.as_integer_ratio()) if type(value) is Fraction else value
+    return context(bits).mpf(value.numerator) / value.denominator if type(value) is Fraction else value
 
 
 def is_complex(value: Enclosure) -> bool:

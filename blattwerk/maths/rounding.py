@@ -1,13 +1,13 @@
 """The rounding rule: which decimals stand for a value."""
 
 import math
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.maths.equality import as_fraction, components, equal
 
@@ -21,7 +21,8 @@ SINGLE_NOISE = Fraction(1, 10**6)  # of a float32, and what a float may show for
 _ZERO_NOISE = Fraction(1, 10**12)
 
 
-class Precision(Struct, frozen=True):
+@dataclass(frozen=True)
+class Precision:
     """How close a decimal has to be. With nothing set, this is the sheet's rule."""
 
     places: int | None = None

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral
@@ -16,7 +16,6 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from blattwerk.maths.datasets import DataSet
-from blattwerk.maths.sums import total
 
 Number: TypeAlias = sympy.Expr
 Numbers: TypeAlias = tuple[Number, ...]
@@ -203,12 +202,6 @@ def mean(values: Iterable[Number], weights: Iterable[Number] | None = None) -> N
     """The exact mean, weighted if there are weights."""
     values = exact(values)
     if weights is None:
-        return _sum(values) / sympy.Integer(len(values))
+        return sum(values) / sympy.Integer(len(values))
     weights = exact(weights)
-    return _sum([w * value for w, value in zip(weights, values, strict=True)]) / _sum(weights)
-
-
-def _sum(terms: Sequence[Value]) -> Value:
-    """SymPy takes long to make each partial sum, so rationals are added as fractions."""
-    are_rational = all(isinstance(term, sympy.Rational) for term in terms)
-    return sympy.Rational(*total(terms).as_integer_ratio()) if terms and are_rational else sum(terms)
+    return sum([w * value for w, value in zip(weights, values, strict=True)]) / sum(weights)

@@ -1,6 +1,6 @@
 """The names that an exported nbgrader_config.py uses. They need the extra [nbgrader]."""
 
 from blattwerk.nbgrader.autograde import SubmissionExporter
-from blattwerk.nbgrader.returning import ExportWithStatus, FollowManualGrades
+from blattwerk.nbgrader.manual_grades import ExportWithStatus, FollowManualGrades
 
 __all__ = ["ExportWithStatus", "FollowManualGrades", "SubmissionExporter"]

@@ -23,28 +23,28 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student, check_ids
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.generator.render.composing import Heading
+from blattwerk.generator.render.build_document import Heading
 from blattwerk.generator.render.notebook_cells import test_id
 from blattwerk.grader.changes import HEADING
-from blattwerk.grader.grading.cases import Case, gather
+from blattwerk.grader.grading.cases import GradingCase, gather
 from blattwerk.grader.grading.marker import Marker
-from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.intake import take_in
-from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.platforms.nbgrader import gradebook, notebooks
 from blattwerk.grader.platforms.nbgrader.course import students_there
 from blattwerk.grader.platforms.nbgrader.database import gradebook_session
-from blattwerk.grader.platforms.nbgrader.entering import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
+from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.sandbox.runner import Runner
 
 
-class Run:
+class AutogradeRun:
     """One sheet in one call of autograde. The files of submitted/ are taken in exactly as `grade` does."""
 
     def __init__(self, coursedir: Any, name: str, link: Link, log: Any) -> None:
@@ -68,9 +68,12 @@ class Run:
         for file in gathered.assignment.files:
             if file.state == "problem":
                 log.warning("%s: %s", file.file, file.reason)
-        layout, runner = Layout(course.library, sheet, issued.entries), Runner(isolated=not link.unisolated)
+        layout, runner = (
+            SheetLayout(course.library, sheet, issued.entries),
+            Runner(isolated=not link.unisolated),
+        )
         weakref.finalize(self, runner.close)  # nbgrader does not say when it is done.
-        self.marker = Marker(course, layout, runner, Options(unisolated=link.unisolated))
+        self.marker = Marker(course, layout, runner, GradeOptions(unisolated=link.unisolated))
         # For the whole class at once: its files were all taken in, whoever is asked for.
         new = [case for case in gathered.cases if any(o.answer is None for o in case.overrides.values())]
         with course.lock():
@@ -101,7 +104,7 @@ class Run:
 
     def mark(self, id: str) -> Any:
         name, student = self.sheet.name, self.students.get(id, Student(id, id))
-        case = self.cases.get(student.id) or Case({student: {}}, held="Not in the roster.")
+        case = self.cases.get(student.id) or GradingCase({student: {}}, held="Not in the roster.")
         student = next(member for member in case.records if member.id == student.id)  # in this sheet's team
         paper, result = self.marker.mark(case)
         if result.status == "review":
@@ -161,7 +164,9 @@ class SubmissionExporter(NotebookExporter):
                 raise BlattwerkError("blattwerk.json is missing. Run `blattwerk export nbgrader` again.")
             if 0 < len(links.keys() & names) < len(names):
                 raise BlattwerkError("Autograde Blattwerk's sheets and other assignments in separate calls.")
-            self.runs = {name: Run(coursedir, name, links[name], self.log) for name in names if name in links}
+            self.runs = {
+                name: AutogradeRun(coursedir, name, links[name], self.log) for name in names if name in links
+            }
         if not self.runs:
             return
         folders = {Path(folder) for folder in autograde.assignments} | {

@@ -10,8 +10,8 @@ from blattwerk.portal.pages.practice import practice_pages
 from blattwerk.portal.pages.public import public_pages
 from blattwerk.portal.pages.staff import staff_pages
 from blattwerk.portal.pages.student import student_pages
-from blattwerk.portal.reviewing import Reviews
 from blattwerk.portal.site import Site, as_refusal, page, sentence
+from blattwerk.portal.staff_reviews import Reviews
 
 
 def application(site: Site, reviews: Reviews) -> Flask:

@@ -17,7 +17,7 @@ FORMAT = 1
 COMPACT_BYTES = 16_000
 
 
-class Entry(msgspec.Struct, frozen=True):
+class DraftEntry(msgspec.Struct, frozen=True):
     """One part: what its fields hold, the answer that they give, and which numbers the page showed."""
 
     values: tuple[str, ...]
@@ -27,7 +27,7 @@ class Entry(msgspec.Struct, frozen=True):
     student: str
 
 
-Draft = dict[str, Entry]  # by variable
+Draft = dict[str, DraftEntry]  # by variable
 
 
 class _Line(msgspec.Struct):
@@ -43,7 +43,7 @@ def read_draft(root: Path, sheet: str, team: Iterable[str]) -> Draft:
     return dict(sorted(entries, key=lambda pair: pair[1].time))
 
 
-def save_draft(root: Path, sheet: str, student: str, changes: Mapping[str, Entry]) -> None:
+def save_draft(root: Path, sheet: str, student: str, changes: Mapping[str, DraftEntry]) -> None:
     """Append the changed parts to the student's draft. The caller holds the team's lock."""
     path = _path(root, sheet, student)
     if not path.exists():
@@ -64,7 +64,7 @@ def _path(root: Path, sheet: str, student: str) -> Path:
     return paths.drafts_folder(root, sheet) / f"{student}.jsonl"
 
 
-def _line(entries: Mapping[str, Entry]) -> bytes:
+def _line(entries: Mapping[str, DraftEntry]) -> bytes:
     return b"\n" + msgspec.json.encode(_Line(FORMAT, dict(entries)))
 
 

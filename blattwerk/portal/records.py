@@ -17,7 +17,7 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, read_issued
 from blattwerk.generator.issue.teams import as_issued, departed, teams
-from blattwerk.grader.grading.releasing import release_of
+from blattwerk.grader.grading.release_rules import release_of
 from blattwerk.grader.platforms.release import Release, feedback_times
 from blattwerk.grader.results import read_results
 from blattwerk.portal.forms import Field
@@ -48,7 +48,7 @@ class Enrolment:
 
 
 @dataclass(frozen=True, eq=False)
-class Assignment:
+class IssuedSheet:
     """A sheet together with what was issued for it."""
 
     course: Course
@@ -124,7 +124,7 @@ class Records:
         course, links = self.course, versions(paths.site_links_file(self.root))
         return self.kept("enrolment", (course, links), lambda: Enrolment(course, read_links(self.root)))
 
-    def assignment(self, course: Course, name: str) -> Assignment | None:
+    def assignment(self, course: Course, name: str) -> IssuedSheet | None:
         """None if there is no such sheet, or if it has not been issued or has never been readable."""
         if name not in self.sheet_names(course):
             return None
@@ -141,15 +141,15 @@ class Records:
         key = course, sheet_key, issued_key
         if issued is None:
             return None
-        return self.kept(("assignment", name), key, lambda: Assignment(course, sheet, issued))
+        return self.kept(("assignment", name), key, lambda: IssuedSheet(course, sheet, issued))
 
     def sheet_names(self, course: Course) -> list[str]:
         return self.kept("sheet names", versions(paths.sheets_root(self.root)), course.sheet_names)
 
-    def assignments(self, course: Course) -> list[Assignment]:
+    def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))
 
-    def grading(self, assignment: Assignment) -> Grading | None:
+    def grading(self, assignment: IssuedSheet) -> Grading | None:
         """None until the sheet is graded."""
         name = assignment.sheet.name
 

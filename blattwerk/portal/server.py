@@ -19,14 +19,14 @@ from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.grader.marking import lateness
-from blattwerk.portal import limits, reading, sheets
+from blattwerk.portal import answer_preview, limits, sheets
 from blattwerk.portal.app import application
 from blattwerk.portal.links import update_links
 from blattwerk.portal.lti.tool import registered
 from blattwerk.portal.processes import Busy
-from blattwerk.portal.records import Assignment, Records
-from blattwerk.portal.reviewing import Reviews
+from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.site import THREADS, Site, log
+from blattwerk.portal.staff_reviews import Reviews
 from blattwerk.portal.standing import Standing
 
 HOST = "127.0.0.1"
@@ -121,7 +121,7 @@ def _server(app: Any, listener: socket.socket) -> Any:
 
 def _keep_time(site: Site, stopping: Event) -> None:
     with suppress(Busy):
-        site.reader.call(reading.warm_up)
+        site.reader.call(answer_preview.warm_up)
         site.composer.call(sheets.warm_up)
     collected: dict[str, object] = {}
     while not stopping.is_set():
@@ -137,7 +137,7 @@ def _keep_time(site: Site, stopping: Event) -> None:
         stopping.wait(CLOCK_SECONDS)
 
 
-def _phase(site: Site, assignment: Assignment) -> object:
+def _phase(site: Site, assignment: IssuedSheet) -> object:
     """A value that changes whenever somebody's deadline passes, or another day after it."""
     extended = assignment.sheet.extensions.keys() & assignment.students.keys()
     plain = (id for id, team in assignment.teams.items() if extended.isdisjoint(each.id for each in team))

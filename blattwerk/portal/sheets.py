@@ -13,9 +13,9 @@ from blattwerk.files import paths
 from blattwerk.files.storage import files_below, versions
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
-from blattwerk.generator.issue.layout import Layout
-from blattwerk.generator.release.writing import render
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.release.sheet_writer import render
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup import to_html, to_inline_html
@@ -156,7 +156,7 @@ def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
         id: [stored for stored in history if stored.stamp in seen] or history
         for id, history in assignment.issued.students[copy.student].items()
     }
-    items = Layout(course.library, assignment.sheet, assignment.issued.entries).items(record)
+    items = SheetLayout(course.library, assignment.sheet, assignment.issued.entries).items(record)
     heading = Heading.of(course, assignment.sheet, assignment.students[copy.student])
     return course.templates, compose(heading, items), items
 

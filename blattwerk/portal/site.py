@@ -19,11 +19,11 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
-from blattwerk.portal.collecting import hand_in_draft, with_drafts
+from blattwerk.portal.answer_preview import ReadAs
+from blattwerk.portal.deadline_drafts import hand_in_draft, with_drafts
 from blattwerk.portal.links import Person
 from blattwerk.portal.processes import Busy, Worker
-from blattwerk.portal.reading import ReadAs
-from blattwerk.portal.records import Assignment, Enrolment, Records
+from blattwerk.portal.records import Enrolment, IssuedSheet, Records
 from blattwerk.portal.standing import Standing
 
 log = logging.getLogger("blattwerk")
@@ -103,7 +103,7 @@ class Site:
                 hand_in_draft(current, "draft", self.notebook)
         return standing.again()
 
-    def collect(self, assignment: Assignment, now: datetime) -> bool:
+    def collect(self, assignment: IssuedSheet, now: datetime) -> bool:
         """Collect a sheet's due drafts, and say whether all went well."""
         is_done = True
         for standing in with_drafts(self.records, assignment, now):

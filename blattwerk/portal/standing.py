@@ -1,17 +1,16 @@
 """Where a student stands with a sheet: whether it is open, which hand-in counts, and what is only a draft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.marking.lateness import Lateness, Punctual, lateness
 from blattwerk.grader.platforms.release import Release
-from blattwerk.portal.drafts import Draft, Entry, read_draft
+from blattwerk.portal.drafts import Draft, DraftEntry, read_draft
 from blattwerk.portal.hand_ins import HandIn, read_hand_ins
-from blattwerk.portal.records import Assignment, Grading, Records
+from blattwerk.portal.records import Grading, IssuedSheet, Records
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Standing:
     """One student's state on one sheet, as of `now`. Files are read when they are first asked for."""
 
     records: Records
-    assignment: Assignment
+    assignment: IssuedSheet
     student: str
     now: datetime
 
@@ -119,7 +118,7 @@ class Standing:
         return read_draft(self.root, self.sheet.name, self.team)
 
     @property
-    def last_entry(self) -> Entry | None:
+    def last_entry(self) -> DraftEntry | None:
         return max(self.draft.values(), key=lambda entry: entry.time, default=None)
 
     @property

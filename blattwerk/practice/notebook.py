@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.model.library import Library
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump
 from blattwerk.languages import Language

@@ -5,25 +5,25 @@ import json
 import re
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.drawing import Drawer, identity, store
+from blattwerk.generator.model.draw import Drawer, identity, store
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.rng import Rng
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Task
 from blattwerk.generator.render.markup import HTML_FILTERS, svg_to_png
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.grader.marking.feedback import remarks
-from blattwerk.grader.marking.judging import mark_item
-from blattwerk.grader.marking.paper import Paper
-from blattwerk.grader.notebooks.finding import Finder
-from blattwerk.grader.notebooks.parsing import Cell, Notebook
+from blattwerk.grader.marking.mark_exercise import mark_item
+from blattwerk.grader.marking.marked_work import MarkedWork
+from blattwerk.grader.notebooks.answer_finder import Finder
+from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.script import borrowed_names, runs
 from blattwerk.grader.notebooks.source import givens, kinds, read_answers
@@ -151,7 +151,7 @@ class Practice:
             v: copies for v, copies in found.items() if copies and not (has_failed and copies[-1].is_computed)
         }
         self._answers |= found
-        paper = Paper([self.item], mark_item(self.item, self._answers, Credit(), self.language))
+        paper = MarkedWork([self.item], mark_item(self.item, self._answers, Credit(), self.language))
         texts = self.templates.texts("feedback", self.language)
         (task,) = compose(Heading(self.language, ""), [self.item]).tasks
         for part, question in zip(self.item.parts, task.questions, strict=True):

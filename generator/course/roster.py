@@ -4,17 +4,15 @@ import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec.structs import asdict
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Table, fold, read_table
-from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import RosterColumns
 from blattwerk.languages import Language
-from blattwerk.regexes import regex
 
 HEADERS = {
     "id": (
@@ -33,7 +31,7 @@ HEADERS = {
     "language": ("language", "sprache"),
     "lms_id": ("lms_id", "canvas id", "moodle id", "ilias id"),
 }
-PARTICIPANT = regex(r"(?:participant|teilnehmer\D{0,6})\s*(\d+)", re.IGNORECASE)
+PARTICIPANT = re.compile(r"(?:participant|teilnehmer\D{0,6})\s*(\d+)", re.IGNORECASE)
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("de", "deutsch", "german"), "de"),
     **dict.fromkeys(("en", "englisch", "english"), "en"),
@@ -53,7 +51,7 @@ _NO_TEAM = {
     "nogroup",
 }
 _TOTALS = {"total", "summe", "gesamt", "anzahl"}
-_DEVICE = regex(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class TomlTable(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """A misspelt key is an error, never a silent default."""
 
 
-class RosterColumns(Table, frozen=True):
+class RosterColumns(TomlTable, frozen=True):
     """Headers to use where the roster's own leave room for doubt."""
 
     id: str | None = None
@@ -33,7 +33,7 @@ class RosterColumns(Table, frozen=True):
     lms_id: str | None = None
 
 
-class Lti(Table, frozen=True):
+class Lti(TomlTable, frozen=True):
     """The site's registration with a learning platform. `match` limits what may identify a student."""
 
     issuer: str
@@ -45,7 +45,7 @@ class Lti(Table, frozen=True):
     match: tuple[Literal["id", "login", "email", "lms_id"], ...] = ("id", "login", "email", "lms_id")
 
 
-class MailSettings(Table, frozen=True):
+class MailSettings(TomlTable, frozen=True):
     """The SMTP server of `blattwerk mail`. Without `tls`, the host and the port decide."""
 
     host: Annotated[str, Meta(min_length=1)]
@@ -56,7 +56,7 @@ class MailSettings(Table, frozen=True):
     per_minute: Positive | None = None
 
 
-class CourseSettings(Table, frozen=True):
+class CourseSettings(TomlTable, frozen=True):
     title: str
     secret: Annotated[str, Meta(min_length=1)] | None = None  # Ask Course.secret.
     language: Language = "de"
@@ -69,13 +69,13 @@ class CourseSettings(Table, frozen=True):
     lti: Lti | None = None
 
 
-class Credit(Table, frozen=True):
+class Credit(TomlTable, frozen=True):
     follow_through: Share = 1
     imprecise: Share = 0.5
     wrong_form: Share = 0
 
 
-class Limits(Table, frozen=True):
+class Limits(TomlTable, frozen=True):
     """Bounds on one run of a student's notebook."""
 
     cell_seconds: Positive = 10
@@ -85,7 +85,7 @@ class Limits(Table, frozen=True):
     file_mb: Positive = 50
 
 
-class Late(Table, frozen=True):
+class Late(TomlTable, frozen=True):
     """Each started day after the due time and the grace costs `per_day` of the earned points."""
 
     per_day: Share = 1
@@ -104,7 +104,7 @@ class Entry(Struct, frozen=True):
     bonus: bool = False  # its points are earned on top of the sheet's maximum
 
 
-class Pool(Table, frozen=True):
+class Pool(TomlTable, frozen=True):
     """An [[exercise]] table from which each student gets `draw` members, each worth `points`."""
 
     pool: list[str | dict[str, Any]]
@@ -137,7 +137,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
         return None if None in deadlines else max(filter(None, deadlines), default=None)
 
 
-class SheetFile(Table, frozen=True):
+class SheetFile(TomlTable, frozen=True):
     """A sheet's file as written."""
 
     title: str | dict[str, str]

@@ -11,10 +11,9 @@ from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.model.attachments import name_files
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
+from blattwerk.generator.model.exercise_text import TITLE, Key, Section
 from blattwerk.generator.model.variant import Variant
-from blattwerk.generator.model.wording import TITLE, Key, Section
 from blattwerk.kinds import Kind
-from blattwerk.maths.sums import total
 from blattwerk.maths.values import Value
 from blattwerk.variables import PREFIX, prefix, variable_name
 
@@ -152,7 +151,7 @@ def sheet_files(items: Sequence[Item], *, solved: bool = False) -> dict[str, byt
 
 
 def total_points(items: Sequence[Item]) -> Fraction:
-    return total(points for item in items for points in item.points.values())
+    return sum((points for item in items for points in item.points.values()), Fraction(0))
 
 
 def regular_points(items: Sequence[Item]) -> Fraction:

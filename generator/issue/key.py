@@ -6,7 +6,7 @@ from typing import Any
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.kinds import Options, lettered
 from blattwerk.maths.printing import number, plain
@@ -14,7 +14,7 @@ from blattwerk.maths.printing import number, plain
 
 def answer_key(course: Course, sheet: Sheet) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     issued = require_issued(course.root, sheet.name)
-    layout = Layout(course.library, sheet, issued.entries)
+    layout = SheetLayout(course.library, sheet, issued.entries)
     students = [student.id for student in course.roster if student.id in issued.students]
     return ((id, [_item(item) for item in layout.items(issued.students[id])]) for id in students)
 

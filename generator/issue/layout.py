@@ -8,16 +8,16 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.record import IssuedEntry, Record, Stored
-from blattwerk.generator.issue.renaming import suspected_rename
+from blattwerk.generator.issue.record import IssuedEntry, Record, StoredVariant
+from blattwerk.generator.issue.renamed_parts import suspected_rename
+from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.library import Library
-from blattwerk.generator.model.loading import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.maths.values import from_json
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     """Turns what is stored for a student into items, with today's sheet and today's exercise code."""
 
     library: Library
@@ -27,7 +27,7 @@ class Layout:
     def items(self, record: Record) -> list[Item]:
         return [self.item(entry, record[entry.id][-1]) for entry in self.sheet.entries if entry.id in record]
 
-    def item(self, entry: Entry, stored: Stored) -> Item:
+    def item(self, entry: Entry, stored: StoredVariant) -> Item:
         known = self.entries[entry.id]
         edition = known.editions[stored.edition]
         exercise = self.library.load(edition.use)

@@ -36,7 +36,7 @@ _EMPTY = msgspec.Raw(b"{}")
 _ORDERS = msgspec.json.Decoder(dict[str, tuple[str, ...]])
 
 
-class Stored(Struct, omit_defaults=True, gc=False):
+class StoredVariant(Struct, omit_defaults=True, gc=False):
     """One variant. Its givens and the orders of its options are left as JSON, which takes far less memory."""
 
     edition: int
@@ -69,7 +69,9 @@ def pack(values: Mapping[str, Any]) -> msgspec.Raw:
     return msgspec.Raw(bytes(memoryview(msgspec.json.encode(values)))) if values else _EMPTY
 
 
-Record = dict[str, list[Stored]]  # one student's variants by entry id; the last of each is the current one
+Record = dict[
+    str, list[StoredVariant]
+]  # one student's variants by entry id; the last of each is the current one
 
 
 class Member(Struct, gc=False):

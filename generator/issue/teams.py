@@ -1,10 +1,10 @@
 """Who works with whom on a sheet. Teams change during a term, so each sheet remembers its own."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet

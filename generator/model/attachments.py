@@ -8,7 +8,6 @@ from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.maths.datasets import FILE_NAME
-from blattwerk.regexes import regex
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 MAX_BYTES = 4_000_000  # of a file that is handed out, since each notebook carries it
@@ -17,7 +16,7 @@ MAX_POINTS = (420, 300)  # the width and height of a picture on the page
 POINTS_PER_PIXEL = 0.75
 
 # A link or image whose target is a bare file name. Code is matched first, so that `f[0](a.b)` is no link.
-_REFERENCE = regex(
+_REFERENCE = re.compile(
     rf"```.*?```|`[^`]*`|\$\$.*?\$\$|\$[^$]*\$|!?\[([^\[\]]*)\]\((?:\./)?({FILE_NAME.pattern}\.\w+)\)",
     re.DOTALL,
 )

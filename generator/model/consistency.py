@@ -1,5 +1,6 @@
 """Load-time checks: every name an author uses exists, and every part and mistake has its text."""
 
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -7,11 +8,10 @@ from blattwerk.errors import suggest
 from blattwerk.generator.model import attachments
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part, Program
-from blattwerk.generator.model.wording import INTRO, TITLE, Key, Section
+from blattwerk.generator.model.exercise_text import INTRO, TITLE, Key, Section
 from blattwerk.kinds import Function
-from blattwerk.regexes import regex
 
-IMAGE = regex(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
+IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
 SHARED = ("options", "mistakes")  # sections that serve every part
 
 

@@ -16,7 +16,7 @@ from typing import Any
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.model import source
 from blattwerk.generator.model.shared_code import is_shared
-from blattwerk.generator.model.source import Defining, Listing
+from blattwerk.generator.model.source import Defining, SourceListing
 from blattwerk.maths.datasets import DataSet
 
 Function = Callable[..., Any]
@@ -132,9 +132,9 @@ class Definition:
             raise self.error(str(error)) from error
 
     @cached_property
-    def listing(self) -> Listing:
+    def listing(self) -> SourceListing:
         """Its source with all that it needs, except the code parts, which a notebook has by itself."""
-        listing = Listing(self.programs)
+        listing = SourceListing(self.programs)
         with self._showing():
             listing.add(self.tree, self.scope)
         return listing
@@ -144,7 +144,7 @@ class Definition:
         listing = self.listing
         if name != self.tree.name:
             # A mistake may build on the reference, whose name it now takes.
-            listing, renamed = Listing(self.programs), {name: f"_{name}"}
+            listing, renamed = SourceListing(self.programs), {name: f"_{name}"}
             with self._showing():
                 if name in self.listing.used:
                     listing.add(self.programs[name].tree, self.scope, renamed)

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from inspect import isfunction
 from textwrap import dedent
 from typing import Any, cast, overload
 
-from blattwerk.frozen import replace
 from blattwerk.generator.model.definition import Definition, Function
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial

@@ -9,7 +9,7 @@ from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.files.storage import fingerprint
 
 if TYPE_CHECKING:
-    from blattwerk.generator.model.loading import Loaded
+    from blattwerk.generator.model.exercise_loader import Loaded
 
 
 def code_folders(*packages: str) -> list[Path]:
@@ -48,13 +48,13 @@ class Library:
         return folder, None if folder.is_relative_to(BUILT_IN) else self.shared
 
     def _load(self, name: str) -> "Loaded":
-        from blattwerk.generator.model import loading
+        from blattwerk.generator.model import exercise_loader
 
         folder, shared = self._sources(name)
-        loaded = loading.load(folder, shared, is_built_in=folder.is_relative_to(BUILT_IN))
+        loaded = exercise_loader.load(folder, shared, is_built_in=folder.is_relative_to(BUILT_IN))
         # Checking takes longer than loading. The tests check the built-in ones, as `Library(BUILT_IN)`.
         if self.own and loaded.folder.is_relative_to(self.own):
-            loading.check(loaded)
+            exercise_loader.check(loaded)
         return loaded
 
 

@@ -51,7 +51,7 @@ def _defining(node: ast.AST, name: str) -> Defining | None:
     return node if isinstance(node, Defining) and node.name == name else None
 
 
-class Listing:
+class SourceListing:
     """Collects statements, each after those that it needs.
 
     The names in `provided` are the notebook's own: they are noted in `used`, and their source is left out.

@@ -8,7 +8,7 @@ from typing import Any
 from blattwerk.generator.model import graph
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.model.loading import Loaded
+from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.kinds import Kind, Setting
 from blattwerk.maths.datasets import DataSet

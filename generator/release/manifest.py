@@ -15,7 +15,7 @@ Files = dict[str, int]  # sizes, by path within the course
 _FORMATS = msgspec.json.Decoder(dict[str, Files])
 
 
-class Written(msgspec.Struct, gc=False):
+class WrittenFiles(msgspec.Struct, gc=False):
     fingerprint: str
     packed: msgspec.Raw = msgspec.field(name="formats")  # left as JSON, which takes a third of the memory
 
@@ -30,11 +30,11 @@ class Written(msgspec.Struct, gc=False):
 class Manifest:
     def __init__(self, root: Path, sheet: str) -> None:
         self.root, self.path = root, paths.manifest_file(root, sheet)
-        self.students: dict[str, Written] = {}
+        self.students: dict[str, WrittenFiles] = {}
         self.time = 0
         with suppress(FileNotFoundError, msgspec.DecodeError):
             self.time = self.path.stat().st_mtime_ns
-            self.students = msgspec.json.decode(self.path.read_bytes(), type=dict[str, Written])
+            self.students = msgspec.json.decode(self.path.read_bytes(), type=dict[str, WrittenFiles])
 
     def is_made_from(self, fingerprints: dict[str, str]) -> bool:
         """Whether the last run had these students, and the same inputs for each."""
@@ -44,7 +44,7 @@ class Manifest:
         """The formats that need no writing. Files made from other inputs are removed."""
         if student in self.students and self.students[student].fingerprint != fingerprint:
             self._remove(student)
-        written = self.students.setdefault(student, Written(fingerprint, pack({})))
+        written = self.students.setdefault(student, WrittenFiles(fingerprint, pack({})))
         intact = {name: files for name, files in written.formats.items() if self._intact(files)}
         written.packed = pack(intact)
         return set(intact)

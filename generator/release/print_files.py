@@ -11,10 +11,10 @@ from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.issue.teams import as_issued
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.workers import Progress
@@ -53,7 +53,7 @@ def update_print_files(
 
 
 def _write(course: Course, sheet: Sheet, issued: Issued, boxes: bool, progress: Progress) -> None:
-    layout, renderer = Layout(course.library, sheet, issued.entries), Renderer(course.templates, boxes)
+    layout, renderer = SheetLayout(course.library, sheet, issued.entries), Renderer(course.templates, boxes)
 
     def documents(label: str, solved: bool) -> Iterator[Document]:
         for done, student in enumerate(as_issued(course, sheet, issued), 1):

@@ -5,11 +5,10 @@ other string is plain text, which a template must escape.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from msgspec import Struct
-
-from blattwerk.generator.render.markup.parsing import inline_width
+from blattwerk.generator.render.markup.parser import inline_width
 from blattwerk.kinds import Grid, Line, Widget
 from blattwerk.languages import Language
 
@@ -20,7 +19,8 @@ KEPT_LINES = 40  # of the fifty or so on a page
 _FIGURE_LINES = 17
 
 
-class Question(Struct, frozen=True):
+@dataclass(frozen=True)
+class Question:
     label: str  # a, b, c …
     variable: str
     kind: str  # the name of its decorator, such as number
@@ -29,7 +29,7 @@ class Question(Struct, frozen=True):
     options: tuple[tuple[str, Markdown], ...] = ()  # letter and wording
     answer: Markdown = ""  # the truth in one short line; empty unless the document is solved
     solution: Markdown = ""  # the worked solution; empty unless the document is solved
-    widget: Widget = Line()
+    widget: Widget = field(default_factory=Line)
     lists_options: bool = True  # False where a figure shows the letters, so that a list would add nothing
 
     @property
@@ -48,7 +48,8 @@ class Question(Struct, frozen=True):
         return _lines(self.text) + sum(_lines(wording) for _, wording in self.options) <= KEPT_LINES
 
 
-class Task(Struct, frozen=True):
+@dataclass(frozen=True)
+class Task:
     number: int
     title: Markdown
     points: str
@@ -62,7 +63,8 @@ class Task(Struct, frozen=True):
         return _lines(self.text) <= KEPT_LINES
 
 
-class Document(Struct, frozen=True):
+@dataclass(frozen=True)
+class Document:
     language: Language
     course: str
     title: str
@@ -77,7 +79,7 @@ class Document(Struct, frozen=True):
     due: str = ""  # printed in the sheet's language
     seconds: tuple[str, ...] = ()  # how long a cell and a notebook may run when they are marked
     solved: bool = False
-    figures: Mapping[str, bytes] = {}  # SVG, by the name in ![alt](q3-clouds.svg)
+    figures: Mapping[str, bytes] = field(default_factory=dict)  # SVG, by the name in ![alt](q3-clouds.svg)
 
 
 def _lines(text: Markdown) -> float:

@@ -35,7 +35,7 @@ def figure_svg(variant: Variant, name: str, language: str, cache: Path | None = 
         if path.is_file():
             return path.read_bytes()
 
-    from blattwerk.generator.render.plotting import new_figure, to_svg
+    from blattwerk.generator.render.plot_to_svg import new_figure, to_svg
 
     with blame(definition.file, definition.line), new_figure(STYLE) as figure:
         definition.apply({**values, definition.arguments[0]: figure})

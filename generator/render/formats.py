@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup import HTML_FILTERS, escape_markdown, page_style, svg_to_pdf
@@ -109,7 +109,7 @@ class Renderer:
     def _merge(
         self, batches: Iterable[list[Document]], source: Callable[[list[Document], int], str]
     ) -> bytes:
-        from blattwerk.generator.render.pdf_merging import PdfMerger
+        from blattwerk.generator.render.pdf_merger import PdfMerger
 
         merger = PdfMerger()
         for batch in batches:

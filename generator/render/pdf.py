@@ -1,14 +1,14 @@
 """The Typst compiler and its fonts."""
 
+import re
 from contextlib import suppress
 
 import typst
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.render.markup.typst_maths import string
-from blattwerk.regexes import regex
 
-_BEYOND_LATIN = regex(r"[^\t\n -~\xa0-ž]")
+_BEYOND_LATIN = re.compile(r"[^\t\n -~\xa0-ž]")
 # For what only the solution has. Made at another place than the questions, it leaves their layouts reusable.
 _ASIDE = "#let aside(..arguments) = pad(..arguments);#let aside-block(..arguments) = block(..arguments);"
 _SCOPE = "(aside: aside, aside-block: aside-block)"

@@ -1,7 +1,7 @@
 """Putting a sheet's records together: for each student or team, the notebook and the overrides."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from hashlib import sha256
 
@@ -9,17 +9,16 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, Record
 from blattwerk.generator.issue.teams import as_issued, changed_teams, departed, former_record, teams
-from blattwerk.grader.grading.overriding import overrides_by_student, team_overrides
+from blattwerk.grader.grading.find_overrides import overrides_by_student, team_overrides
 from blattwerk.grader.intake import Assignment, Holdings, Submission, assign, with_extensions
 from blattwerk.grader.marking.lateness import Lateness, lateness
-from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import finder_for
 from blattwerk.grader.overrides.judged import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
@@ -27,7 +26,7 @@ from blattwerk.grader.platforms.addresses import staff
 
 
 @dataclass(frozen=True)
-class Case:
+class GradingCase:
     """What is needed to grade one student or team. `held` says why its submission needs a person."""
 
     records: Mapping[Student, Record]
@@ -45,19 +44,19 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Cases:
-    cases: list[Case]
+class GradingCases:
+    cases: list[GradingCase]
     assignment: Assignment
     notices: list[str]
     staff: set[str]  # in the roster, but no students
 
 
-def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> Cases:
+def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> GradingCases:
     """One case for each team, or for each student who works alone."""
     enrolled = {student.id for student in course.roster}
     _check_extensions(sheet, {*enrolled, *issued.students})
     sheet = with_extensions(sheet, holdings, course.roster)
-    layout = Layout(course.library, sheet, issued.entries)
+    layout = SheetLayout(course.library, sheet, issued.entries)
     students = as_issued(course, sheet, issued)
     everyone = (*students, *departed(students, issued))
     owners = issued.stamps()
@@ -83,7 +82,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     if teachers:
         notices.append(f"Not in Moodle's worksheet, so taken for staff: {', '.join(sorted(teachers))}.")
     cases = [builder.case(members, notices) for members in groups if members[0].id not in teachers]
-    return Cases(cases, _without_departed(assignment, groups, enrolled), notices, teachers)
+    return GradingCases(cases, _without_departed(assignment, groups, enrolled), notices, teachers)
 
 
 def _check_extensions(sheet: Sheet, known: set[str]) -> None:
@@ -96,7 +95,7 @@ def _check_extensions(sheet: Sheet, known: set[str]) -> None:
 class _CaseBuilder:
     """The sheet's records, from which each team's case is picked."""
 
-    layout: Layout
+    layout: SheetLayout
     issued: Issued
     owners: Mapping[str, tuple[str, ...]]
     enrolled: set[str]
@@ -109,7 +108,7 @@ class _CaseBuilder:
         """Whether anyone was issued a sheet and has left the roster since."""
         return not self.enrolled.issuperset(self.issued.students)
 
-    def case(self, members: Sequence[Student], notices: list[str]) -> Case:
+    def case(self, members: Sequence[Student], notices: list[str]) -> GradingCase:
         first, assignment = members[0].id, self.assignment
         file, held = assignment.chosen.get(first), assignment.held.get(first, "")
         records = self._records(members, file)
@@ -125,7 +124,7 @@ class _CaseBuilder:
         basis = sha256(msgspec.json.encode(facts, enc_hook=str)).hexdigest()[:16]
         overrides = {variable: self.judged.complete(variable, each) for variable, each in overrides.items()}
         replaced = assignment.replaced.get(first)
-        return Case(records, file, held, overrides, late, basis, replaced)
+        return GradingCase(records, file, held, overrides, late, basis, replaced)
 
     def _records(self, members: Sequence[Student], file: Submission | None) -> dict[Student, Record]:
         """What was issued to each member, those who have a sheet first."""
@@ -136,7 +135,7 @@ class _CaseBuilder:
         return dict(sorted(records.items(), key=lambda pair: not pair[1]))
 
 
-def _answered(layout: Layout, issued: Issued, submission: Submission) -> set[str] | None:
+def _answered(layout: SheetLayout, issued: Issued, submission: Submission) -> set[str] | None:
     """The variables that a file answers. None if it belongs to no known student."""
     notebook = read_notebook(submission.read(), submission.file)
     items = layout.items(issued.students.get(notebook.student or "", {}))
@@ -183,7 +182,7 @@ def _without_departed(
     return replace(assignment, chosen=chosen, held=held, files=tuple(files))
 
 
-def _drift(layout: Layout) -> Iterator[str]:
+def _drift(layout: SheetLayout) -> Iterator[str]:
     """Notices for each exercise or part that the sheet has gained or lost since it was issued."""
     for entry in layout.sheet.entries:
         if entry.id not in layout.entries:

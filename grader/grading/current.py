@@ -6,8 +6,8 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.changes import Graded
 from blattwerk.grader.grading.digest import inputs_digest
-from blattwerk.grader.grading.options import Options
-from blattwerk.grader.grading.releasing import solutions_wait
+from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.release_rules import solutions_wait
 from blattwerk.grader.results import Making, Results, read_making, read_results
 from blattwerk.workers import Progress, silent
 
@@ -36,7 +36,7 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
     from blattwerk.grader.grading.pipeline import grade  # with SymPy, which current results do without
 
     results = None  # A large class's results are not held twice.
-    options = Options(solutions=bool(made and made.solutions), early=bool(made and made.early))
+    options = GradeOptions(solutions=bool(made and made.solutions), early=bool(made and made.early))
     return grade(course, sheet, (), options, progress=progress), True
 
 

@@ -16,8 +16,8 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.library import code_folders
-from blattwerk.grader.grading.options import Options
-from blattwerk.grader.intake.holdings import COPY_NAME
+from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.intake.submission_index import COPY_NAME
 
 _MARKING_PACKAGES = ("files", "maths", "kinds", "generator", "grader", "recorder", "templates")
 
@@ -30,7 +30,7 @@ def engine_digest() -> str:
     return _digest(code, modules, [name for name in _installed() if name.startswith("sympy-")])[:16]
 
 
-def marking_digest(course: Course, sheet: Sheet, issued: Issued, options: Options) -> str:
+def marking_digest(course: Course, sheet: Sheet, issued: Issued, options: GradeOptions) -> str:
     """Hashes what all students' marks and pages rest on. An extension concerns only its student."""
     editions = (issued.entries[entry.id].editions for entry in sheet.entries if entry.id in issued.entries)
     return _digest(

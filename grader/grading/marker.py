@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Limits, Sheet
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import IssuedEntry
-from blattwerk.generator.render.composing import Heading
-from blattwerk.grader.grading.cases import Case
-from blattwerk.grader.grading.options import Options
-from blattwerk.grader.grading.scoring import student_result
+from blattwerk.generator.render.build_document import Heading
+from blattwerk.grader.grading.cases import GradingCase
+from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.marking.feedback import feedback_page
-from blattwerk.grader.marking.paper import Paper, mark_source, unmarked
-from blattwerk.grader.notebooks.computing import Running
-from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
+from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
+from blattwerk.grader.notebooks.answer_reader import Running
+from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource
 from blattwerk.grader.results import StudentResult
 from blattwerk.grader.sandbox import Failure, Outcome, Step, Unavailable
@@ -56,11 +55,11 @@ def _may_pass(failure: Failure) -> bool:
 @dataclass(frozen=True)
 class Marker:
     course: Course
-    layout: Layout
+    layout: SheetLayout
     runner: Runner
-    options: Options
+    options: GradeOptions
 
-    def __call__(self, case: Case) -> dict[str, StudentResult]:
+    def __call__(self, case: GradingCase) -> dict[str, StudentResult]:
         paper, result = self.mark(case)
         sheet, root = self.layout.sheet, self.course.root
         # Whoever may be asked for their file again must not be sent the solutions.
@@ -72,7 +71,7 @@ class Marker:
             write_file(paths.feedback_file(root, sheet.name, student.id), page)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 
-    def mark(self, case: Case) -> tuple[Paper, StudentResult]:
+    def mark(self, case: GradingCase) -> tuple[MarkedWork, StudentResult]:
         """Mark without writing anything. If marking a submission crashes, it goes to a person."""
         case = self._bind_overrides(case)
         runs = _Runs(self.runner, self.layout.sheet.limits)
@@ -88,7 +87,7 @@ class Marker:
         result.retry = runs.met_trouble or _has_open_check(paper)
         return paper, result
 
-    def _bind_overrides(self, case: Case) -> Case:
+    def _bind_overrides(self, case: GradingCase) -> GradingCase:
         """Tie new overrides that name no answer to the replaced submission, the one that their author saw."""
         unbound = {variable: each for variable, each in case.overrides.items() if each.answer is None}
         if not (unbound and case.replaced):
@@ -97,7 +96,7 @@ class Marker:
         bound = {v: replace(each, answer=marks[v].answer.text) for v, each in unbound.items() if v in marks}
         return replace(case, overrides={**case.overrides, **bound})
 
-    def _paper(self, case: Case, run: Running) -> Paper:
+    def _paper(self, case: GradingCase, run: Running) -> MarkedWork:
         if case.submission:
             notebook = _read(case.submission)
             members = sorted(case.records, key=lambda student: student.id != notebook.student)
@@ -112,7 +111,7 @@ class Marker:
         return replace(paper, overrides={v: each for v, each in case.overrides.items() if v in paper.marks})
 
 
-def _has_open_check(paper: Paper) -> bool:
+def _has_open_check(paper: MarkedWork) -> bool:
     """An author's check has a time limit, so an answer that it left open may be settled next time."""
     checked = (item.variables[part.name] for item in paper.items for part in item.parts if part.checker)
     return any(paper.marks[variable].verdict in NEEDS_A_PERSON for variable in checked)
@@ -128,7 +127,7 @@ def _read(submission: Submission) -> Notebook:
 
 @contextmanager
 def marker(
-    course: Course, sheet: Sheet, entries: Mapping[str, IssuedEntry], options: Options
+    course: Course, sheet: Sheet, entries: Mapping[str, IssuedEntry], options: GradeOptions
 ) -> Iterator[Marker]:
     with Runner(isolated=not options.unisolated) as runner:
-        yield Marker(course, Layout(course.library, sheet, entries), runner, options)
+        yield Marker(course, SheetLayout(course.library, sheet, entries), runner, options)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Options:
+class GradeOptions:
     solutions: bool = False
     unisolated: bool = False
     dry_run: bool = False

@@ -1,28 +1,28 @@
 """`grade`: take files in, mark whoever is new or has changed, and write the results."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, require_issued
 from blattwerk.grader.changes import Graded, change, changes
-from blattwerk.grader.grading.cases import Case, Cases, gather
+from blattwerk.grader.grading.cases import GradingCase, GradingCases, gather
 from blattwerk.grader.grading.digest import engine_digest, inputs_digest
-from blattwerk.grader.grading.keeping import Keeper
 from blattwerk.grader.grading.marker import marker
-from blattwerk.grader.grading.options import Options
-from blattwerk.grader.grading.releasing import solutions_wait
+from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.release_rules import solutions_wait
+from blattwerk.grader.grading.result_cache import Keeper
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
-from blattwerk.grader.reports.publishing import publish
+from blattwerk.grader.reports.class_files import publish
 from blattwerk.grader.results import (
     Problem,
     Results,
@@ -37,7 +37,7 @@ def grade(
     course: Course,
     sheet: Sheet,
     paths: Sequence[Path] = (),
-    options: Options | None = None,
+    options: GradeOptions | None = None,
     *,
     worksheet: Path | None = None,
     time: datetime | None = None,
@@ -49,7 +49,7 @@ def grade(
 
     `catching_up` is for runs that nobody typed: they keep the last run's options, and retry no timeout.
     """
-    options = options or Options()
+    options = options or GradeOptions()
     files = count(1)
     with course.lock():
         before = read_results(course.root, sheet.name)  # first, since reading them needs room
@@ -90,7 +90,7 @@ def grade(
     return Graded(results, changed, list(dict.fromkeys(notices)))
 
 
-def _is_due(case: Case, known: dict[str, StudentResult], keeper: Keeper, catching_up: bool) -> bool:
+def _is_due(case: GradingCase, known: dict[str, StudentResult], keeper: Keeper, catching_up: bool) -> bool:
     return not keeper.holds(case, known) or (known[case.first].retry and not catching_up)
 
 
@@ -98,8 +98,8 @@ def _mark(
     course: Course,
     sheet: Sheet,
     issued: Issued,
-    cases: Sequence[Case],
-    options: Options,
+    cases: Sequence[GradingCase],
+    options: GradeOptions,
     keeper: Keeper,
     known: dict[str, StudentResult],
     workers: int | None,
@@ -123,7 +123,7 @@ def _mark(
     return marked
 
 
-def _as_before(options: Options, before: Results) -> Options:
+def _as_before(options: GradeOptions, before: Results) -> GradeOptions:
     if before.unisolated and not options.unisolated:
         raise BlattwerkError(
             "These results were made with --unisolated. Give that flag here too, or grade again without it."
@@ -133,7 +133,7 @@ def _as_before(options: Options, before: Results) -> Options:
     )
 
 
-def _about_solutions(wait: str, options: Options, before: Results | None) -> Iterator[str]:
+def _about_solutions(wait: str, options: GradeOptions, before: Results | None) -> Iterator[str]:
     if wait:
         yield (
             f"No worked solutions yet, since {wait}. The first export after that puts them in. "
@@ -149,7 +149,11 @@ def _about_engine(before: Results | None) -> Iterator[str]:
 
 
 def _results(
-    sheet: Sheet, students: dict[str, StudentResult], gathered: Cases, options: Options, inputs: str
+    sheet: Sheet,
+    students: dict[str, StudentResult],
+    gathered: GradingCases,
+    options: GradeOptions,
+    inputs: str,
 ) -> Results:
     most = max((student.max_points for student in students.values()), default=0)
     for student in students.values():

@@ -4,9 +4,9 @@
 `Claim` of each, which says whose it is, and lets the claims of each student compete.
 """
 
+from blattwerk.grader.intake.add_files import take_in
+from blattwerk.grader.intake.arrival_times import with_extensions
 from blattwerk.grader.intake.assignment import Assignment, assign
-from blattwerk.grader.intake.dating import with_extensions
-from blattwerk.grader.intake.holdings import Holdings, Submission
-from blattwerk.grader.intake.taking import take_in
+from blattwerk.grader.intake.submission_index import Holdings, Submission
 
 __all__ = ["Assignment", "Holdings", "Submission", "assign", "take_in", "with_extensions"]

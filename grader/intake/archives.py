@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
-from blattwerk.grader.notebooks.parsing import MAX_MB
+from blattwerk.grader.notebooks.notebook_file import MAX_MB
 from blattwerk.grader.platforms.downloads import NOTES
 
 MAX_DEPTH = 4

@@ -1,5 +1,6 @@
 """From the paths that a TA names to submissions with their uploader and time."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,12 +16,11 @@ from blattwerk.files.dates import stored_time
 from blattwerk.grader.intake.archives import Found
 from blattwerk.grader.intake.copies import Copies
 from blattwerk.grader.intake.folders import walk
-from blattwerk.grader.intake.holdings import COPY_NAME, INDEX, Submission
-from blattwerk.grader.platforms.downloads import NOTES, Download, Origin, Parts
-from blattwerk.regexes import regex
+from blattwerk.grader.intake.submission_index import COPY_NAME, INDEX, Submission
+from blattwerk.grader.platforms.downloads import NOTES, Download, FileOrigin, Parts
 
 _PARENTS = 4
-_UNPRINTABLE = regex(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:
@@ -84,7 +84,7 @@ def _without_records(root: Path, sheet: str, folder: Path, names: set[str]) -> s
     return set(filterfalse(COPY_NAME.fullmatch, names - {INDEX})) if folder.is_relative_to(records) else names
 
 
-def _is_other_assignment(parts: Parts, origin: Origin, file: Submission, sheet: str) -> bool:
+def _is_other_assignment(parts: Parts, origin: FileOrigin, file: Submission, sheet: str) -> bool:
     """Whether a file lies under another assignment in nbgrader's submitted/, which holds the whole term."""
     if file.content.sheet == sheet:
         return False

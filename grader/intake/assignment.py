@@ -7,12 +7,12 @@ from pathlib import Path
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.choice import Answered, Choice, Team
+from blattwerk.grader.intake.arrival_times import settled
+from blattwerk.grader.intake.choice import Answered, ChosenWork, Team
 from blattwerk.grader.intake.claims import Claim, Ids, examine
-from blattwerk.grader.intake.dating import settled
-from blattwerk.grader.intake.holdings import Holdings, Submission
 from blattwerk.grader.intake.owners import decided, read_owners
-from blattwerk.grader.intake.settling import chosen_earlier, settle, timed_by_hand
+from blattwerk.grader.intake.settle_claims import chosen_earlier, settle, timed_by_hand
+from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.people import People
 from blattwerk.grader.platforms.release import feedback_times
 from blattwerk.grader.results import FileResult
@@ -29,7 +29,7 @@ class Assignment:
     by_hand: dict[str, Submission] = field(default_factory=dict)  # whose time counts for a person's points
     replaced: dict[str, Submission] = field(default_factory=dict, compare=False)  # chosen before this run
 
-    def enter(self, team: Ids, choice: Choice, by_hand: Submission) -> None:
+    def enter(self, team: Ids, choice: ChosenWork, by_hand: Submission) -> None:
         if choice.winner:
             self.chosen |= dict.fromkeys(team, choice.winner.file)
         elif choice.held:

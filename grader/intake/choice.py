@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product, starmap
 from pathlib import PurePosixPath
 
 from msgspec import structs
 
 from blattwerk.files import paths
-from blattwerk.frozen import replace
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Claim, Evidence, Ids, State
-from blattwerk.grader.intake.holdings import Submission
+from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.marking.lateness import Lateness, lateness
 
 MAX_CLAIMS = 500
@@ -24,7 +23,7 @@ Answered = Callable[[Submission], set[str] | None]
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenWork:
     """The notebook that is marked, with the time that counts, or why the student is `held` for a person."""
 
     winner: Claim | None = None
@@ -40,15 +39,15 @@ class Team:
     ids: Ids
     answered: Answered
 
-    def choose(self, claims: list[Claim]) -> Choice:
+    def choose(self, claims: list[Claim]) -> ChosenWork:
         """End the claims that lose. Each rule keeps those that it prefers, or all if it prefers none."""
         if len(claims) < 2:
-            return Choice(claims[0] if claims else None)
+            return ChosenWork(claims[0] if claims else None)
         table, row = paths.label(paths.owners_file, self.sheet.name), max(claim.row for claim in claims)
         if row:
             claims = _keep(claims, [c for c in claims if c.row == row], f"{table} chooses another file.")
         elif len(claims) > MAX_CLAIMS:
-            return Choice(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
+            return ChosenWork(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
         else:
             claims = _keep(claims, [c for c in claims if not c.file.draft], "It is a draft.")
         versions = self._versions(claims)
@@ -59,7 +58,7 @@ class Team:
         if len(left) == 1:
             return self._among_copies(versions[left[0]])
         files = ", ".join(sorted(claim.file.file for claim in left)[:5])
-        return Choice(
+        return ChosenWork(
             held=f"{len(left)} different notebooks claim {self}, and nothing says which is theirs or "
             f"later: {files}. Choose one on the review page or in {table}."
         )
@@ -134,7 +133,7 @@ class Team:
             claim.end("problem", f"It differs from {best.file}, which is more surely {self}'s own.")
         return False
 
-    def _among_copies(self, copies: list[Claim]) -> Choice:
+    def _among_copies(self, copies: list[Claim]) -> ChosenWork:
         """The first copy's time counts. Only a later one may have been run, and so hold saved values."""
         first, kept = copies[0], self.late(copies[0].file).kept
         saved = [c for c in copies if c.evidence == first.evidence and c.file.content.has_saved_values]
@@ -147,7 +146,7 @@ class Team:
         if any(downloads.intersection(file.downloads) or (file.time and file.time_doubt) for file in others):
             own["time_doubt"], others = "Two worksheets give the same download different times.", []
         winner = replace(first, file=structs.replace(first.file, **own))
-        return Choice(winner, is_resaved=any(self.late(file).kept < kept for file in others))
+        return ChosenWork(winner, is_resaved=any(self.late(file).kept < kept for file in others))
 
 
 def _keep(claims: list[Claim], wanted: list[Claim], reason: str, state: State = "superseded") -> list[Claim]:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from blattwerk.errors import naming
 from blattwerk.files.dates import stored_time
-from blattwerk.grader.intake.holdings import Submission
-from blattwerk.grader.intake.owners import DISCARD, Decision, last
+from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, last
+from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.people import People
 
 State = Literal["graded", "superseded", "problem", "ignored"]
@@ -59,7 +59,12 @@ class Claim:
 
 
 def examine(
-    file: Submission, rows: list[Decision], sheet: str, zone: str, people: People, stamps: Mapping[str, Ids]
+    file: Submission,
+    rows: list[OwnerDecision],
+    sheet: str,
+    zone: str,
+    people: People,
+    stamps: Mapping[str, Ids],
 ) -> Claim:
     """Make a file's claim. `rows` are a person's decisions about it, and win over all else."""
     owner, dated = last(rows, "student"), last(rows, "time")
@@ -95,7 +100,7 @@ def _is_stray(claim: Claim) -> bool:
     return is_note and not (claim.students or claim.file.uploader)
 
 
-def _decided(file: Submission, decision: Decision, people: People) -> Claim:
+def _decided(file: Submission, decision: OwnerDecision, people: People) -> Claim:
     if students := people.with_id(decision.student):
         return Claim(file, students, Evidence.DECISION, file.content.fault)
     fault = f"{decision.where} gives it to {decision.student}, who is not in the roster."

@@ -16,12 +16,11 @@ import msgspec
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import write_file
 from blattwerk.grader.intake.archives import Found
-from blattwerk.grader.intake.holdings import COPIES, INDEX, Content, Holdings, Submission, save
-from blattwerk.grader.notebooks.parsing import read_notebook, salvage
-from blattwerk.regexes import regex
+from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
+from blattwerk.grader.notebooks.notebook_file import read_notebook, salvage
 from blattwerk.variables import VARIABLE
 
-_ANSWER = regex(rf"^[ \t]*{VARIABLE}[ \t]*=", re.MULTILINE)
+_ANSWER = re.compile(rf"^[ \t]*{VARIABLE}[ \t]*=", re.MULTILINE)
 _MAX_STAMPS = 200
 
 

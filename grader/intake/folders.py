@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from blattwerk.grader.intake.archives import TOO_LARGE, Found, is_clutter, is_zip, unpack
-from blattwerk.grader.notebooks.parsing import MAX_MB
+from blattwerk.grader.notebooks.notebook_file import MAX_MB
 from blattwerk.grader.platforms.downloads import NOTES, Parts
 
 _COURSE = {

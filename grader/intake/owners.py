@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 from unicodedata import normalize
@@ -12,10 +12,8 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import Table, protect, unprotect
-from blattwerk.frozen import replace
-from blattwerk.grader.intake.holdings import Submission
-from blattwerk.grader.overrides.editing import edited, read_decisions
-from blattwerk.regexes import regex
+from blattwerk.grader.intake.submission_index import Submission
+from blattwerk.grader.overrides.edit_table import edited, read_decisions
 
 DISCARD = "-"
 _HEADERS = {
@@ -26,11 +24,11 @@ _HEADERS = {
     "by": ("by", "von"),
 }
 _SHORTEST_HASH = 8
-_CLOCK = regex(r"(um |at )?\d\d?([:.]\d\d(?![.\d])| ?(uhr|[ap]m))", re.IGNORECASE)
+_CLOCK = re.compile(r"(um |at )?\d\d?([:.]\d\d(?![.\d])| ?(uhr|[ap]m))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Decision:
+class OwnerDecision:
     """One row. `student` is an id, DISCARD, or empty where the row gives only a time."""
 
     file: str
@@ -42,7 +40,7 @@ class Decision:
     by: str = ""  # who decided
 
 
-def read_owners(root: Path, sheet: str) -> list[Decision]:
+def read_owners(root: Path, sheet: str) -> list[OwnerDecision]:
     table = read_decisions(paths.owners_file(root, sheet), _HEADERS)
     return [_decision(table, row) for row in table.body()]
 
@@ -63,14 +61,14 @@ def add_decision(
     write_file(path, edited(replace(table, rows=rows), _HEADERS, [change], replaced), durable=True)
 
 
-def remove_decisions(root: Path, sheet: str, decisions: Sequence[Decision]) -> None:
+def remove_decisions(root: Path, sheet: str, decisions: Sequence[OwnerDecision]) -> None:
     """Take rows back that were read under the same lock."""
     if rows := {decision.row for decision in decisions}:
         table = read_decisions(path := paths.owners_file(root, sheet), _HEADERS)
         write_file(path, edited(table, _HEADERS, [], rows), durable=True)
 
 
-def _decision(table: Table, row: int) -> Decision:
+def _decision(table: Table, row: int) -> OwnerDecision:
     columns, where = [table.column(*names) for names in _HEADERS.values()], table.where(row)
     file, digest, student, time, by = (unprotect(table.cell(row, column)) for column in columns)
     if not (file or digest) or not (student or time):
@@ -84,12 +82,14 @@ def _decision(table: Table, row: int) -> Decision:
         raise BlattwerkError(f"{where}: the time is split over two cells. Write {time} {clock} in one.")
     file = normalize("NFC", file).replace("\\", "/")
     student = DISCARD if student.casefold() in ("–", "discard") else student
-    return Decision(file, digest.lower(), student, time, row, where, by)
+    return OwnerDecision(file, digest.lower(), student, time, row, where, by)
 
 
-def decided(decisions: Sequence[Decision], files: Sequence[Submission]) -> dict[int, list[Decision]]:
+def decided(
+    decisions: Sequence[OwnerDecision], files: Sequence[Submission]
+) -> dict[int, list[OwnerDecision]]:
     """The rows about each file, by its position."""
-    index, about = defaultdict[object, list[int]](list), defaultdict[int, list[Decision]](list)
+    index, about = defaultdict[object, list[int]](list), defaultdict[int, list[OwnerDecision]](list)
     for at, file in enumerate(files if decisions else ()):
         parts = file.file.casefold().split("/")
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
@@ -102,7 +102,7 @@ def decided(decisions: Sequence[Decision], files: Sequence[Submission]) -> dict[
     return about
 
 
-def last(rows: Sequence[Decision], column: Literal["student", "time"]) -> Decision | None:
+def last(rows: Sequence[OwnerDecision], column: Literal["student", "time"]) -> OwnerDecision | None:
     """Of the rows about one file, the last that fills a column counts."""
     return next((row for row in reversed(rows) if getattr(row, column)), None)
 
@@ -112,7 +112,7 @@ def _upload(file: Submission) -> object:
     return file.account or file.file.rpartition("/")[2], file.hash
 
 
-def _meant(row: Decision, files: Sequence[Submission], index: Mapping[object, list[int]]) -> list[int]:
+def _meant(row: OwnerDecision, files: Sequence[Submission], index: Mapping[object, list[int]]) -> list[int]:
     """The files that a row is about. A whole zip or folder can be discarded or dated, but not given away."""
     name = row.file.casefold().rstrip("/")
     ending = f"/{name}" if name else ""
@@ -123,7 +123,7 @@ def _meant(row: Decision, files: Sequence[Submission], index: Mapping[object, li
     return [at for upload in _one_upload(row, found) for at in index[upload]]
 
 
-def _one_upload(row: Decision, found: list[Submission]) -> set[object]:
+def _one_upload(row: OwnerDecision, found: list[Submission]) -> set[object]:
     """Of the files that a row fits, its very name counts first. A name that fits several is an error."""
     found = [file for file in found if file.file == row.file] or found
     names, uploads = sorted({file.file for file in found}), set(map(_upload, found))

@@ -1,11 +1,11 @@
 """Finding the slip behind a wrong answer, unless it may fit by chance. docs/slips.md has the method."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
@@ -26,7 +26,8 @@ _COPIED = 2  # the rarity of an answer that is one of the givens
 UNEXPLAINED = ("wrong", "partial")
 
 
-class Diagnosis(Struct, frozen=True):
+@dataclass(frozen=True)
+class Diagnosis:
     slip: Slip
     value: Value  # the part's exact value under the slip
     repeats: str = ""  # the earlier part that shows the same slip

@@ -1,18 +1,18 @@
 """A student's feedback page: each question, what was typed, how it was read, and the verdict."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 from markupsafe import Markup
-from msgspec import Struct
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.markup import HTML_FILTERS, MarkupError, mathml, page_style
-from blattwerk.grader.marking.judging import points
-from blattwerk.grader.marking.paper import Paper
+from blattwerk.grader.marking.mark_exercise import points
+from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_markdown
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Mark, lettered
@@ -28,7 +28,8 @@ _OUTCOMES = {  # by whether an option was ticked, and whether it is right
 }
 
 
-class Tick(Struct, frozen=True):
+@dataclass(frozen=True)
+class Tick:
     """What a student did about one option. `outcome` is a key of texts/feedback.toml."""
 
     letter: str
@@ -37,7 +38,8 @@ class Tick(Struct, frozen=True):
     reason: str  # Markdown
 
 
-class Remarks(Struct, frozen=True):
+@dataclass(frozen=True)
+class Remarks:
     """What a marker would write beside one answer. `diagnosis` is Markdown."""
 
     verdict: str  # as in results.json, or "decided" once a person has set the points
@@ -51,7 +53,7 @@ class Remarks(Struct, frozen=True):
     comment: str
 
 
-def remarks(templates: Templates, paper: Paper, item: Item, part: Part, language: str) -> Remarks:
+def remarks(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str) -> Remarks:
     variable = item.variables[part.name]
     mark, override = paper.marks[variable], paper.overrides.get(variable)
     is_open = paper.needs_a_person(variable)
@@ -138,7 +140,7 @@ def _keys(value: Value) -> frozenset[str]:
 
 
 def feedback_page(
-    templates: Templates, heading: Heading, paper: Paper, result: StudentResult, *, solutions: bool
+    templates: Templates, heading: Heading, paper: MarkedWork, result: StudentResult, *, solutions: bool
 ) -> bytes:
     language = heading.language
     document = compose(heading, paper.items, solved=solutions)

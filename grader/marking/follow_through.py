@@ -11,7 +11,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Mistake, Part
 from blattwerk.generator.model.variant import Variant
-from blattwerk.grader.marking.invented import is_guesswork, is_trivial
+from blattwerk.grader.marking.invented_answers import is_guesswork, is_trivial
 from blattwerk.kinds import Carried
 from blattwerk.maths.rounding import roundings
 from blattwerk.maths.values import Value

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.wording import INTRO
+from blattwerk.generator.model.exercise_text import INTRO
 from blattwerk.grader.marking.simplicity import is_number
 from blattwerk.kinds import Note, Slip
 from blattwerk.maths import printing

@@ -11,7 +11,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part
 from blattwerk.generator.model.variant import Variant
-from blattwerk.grader.marking.effort import TooMuchWork, limited_effort
+from blattwerk.grader.marking.call_limit import TooMuchWork, limited_effort
 from blattwerk.grader.marking.simplicity import is_number
 from blattwerk.kinds import Carried, Reading, Slip
 from blattwerk.maths.equality import as_fraction

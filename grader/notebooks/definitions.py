@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from blattwerk.recorder.habits import PLACEHOLDER
 from blattwerk.recorder.names import is_stub, parse
 from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, Statement, split, unquoted
-from blattwerk.regexes import regex
 from blattwerk.variables import part_name
 
-_HEADER = regex(r"(?:def|class)\s+(\w+)\s*(?:\(.*?\))?\s*(?:->[^:]{0,200})?:\s*(.*)", re.DOTALL)
-_EMPTY_METHOD = regex(r"def\s.*:\s*(\.\.\.|pass)?|@\w+", re.DOTALL)
+_HEADER = re.compile(r"(?:def|class)\s+(\w+)\s*(?:\(.*?\))?\s*(?:->[^:]{0,200})?:\s*(.*)", re.DOTALL)
+_EMPTY_METHOD = re.compile(r"def\s.*:\s*(\.\.\.|pass)?|@\w+", re.DOTALL)
 
 
 def defined_name(source: str, variable: str) -> str | None:

@@ -4,21 +4,20 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from blattwerk.grader.notebooks.finding import Finder, Written
+from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
+from blattwerk.grader.notebooks.needed_cells import Copies
 from blattwerk.grader.notebooks.outputs import saved_error
-from blattwerk.grader.notebooks.pruning import Copies
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.script import doubtful
 from blattwerk.grader.sandbox import Failure
 from blattwerk.kinds import Note
-from blattwerk.regexes import regex
 from blattwerk.variables import prefix_of
 
 MAX_FIRST_LINE = 50
 # A quoted answer was a string for the student, and is a number here.
-_WAS_TEXT = regex(r"AttributeError: '(float|int)' object has no attribute '(replace|split|strip)'")
+_WAS_TEXT = re.compile(r"AttributeError: '(float|int)' object has no attribute '(replace|split|strip)'")
 # On the student's side these say nothing of the code, and a run from the top may well succeed.
-_PASSING = regex(
+_PASSING = re.compile(
     r"KeyboardInterrupt|MemoryError|ModuleNotFound|ImportError|\w*SyntaxError|Indentation"
     r"|\w+: \[(Errno|WinError)|.*\b[Ee]llipsis"
 )
@@ -35,7 +34,9 @@ class Blame:
             return missing not in self._set_anywhere and not self._is_part(variable, missing)
         return not _PASSING.match(saved.detail)
 
-    def is_students(self, variable: str, written: Written, failure: Failure, is_call: bool = False) -> bool:
+    def is_students(
+        self, variable: str, written: WrittenAnswer, failure: Failure, is_call: bool = False
+    ) -> bool:
         """Whether a failure in our run is the code's own. A limit never is: the student had none."""
         if failure.kind not in ("error", "undefined") or _WAS_TEXT.match(failure.detail):
             return False

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from string import ascii_uppercase
 from typing import Any
 
-from blattwerk.grader.notebooks.finding import TEST_CELL
-from blattwerk.grader.notebooks.parsing import Cell, Notebook
+from blattwerk.grader.notebooks.answer_finder import TEST_CELL
+from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.kinds import Kind, restore
 from blattwerk.languages import LANGUAGES
 from blattwerk.recorder.habits import is_misspelt
-from blattwerk.regexes import regex
 from blattwerk.variables import VARIABLE
 
 MAX_PARTS = 1000
-_FORMAT_1_OPTION = regex(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)
+_FORMAT_1_OPTION = re.compile(r"^- \*\*([A-Z]):\*\* (.*)", re.MULTILINE)
 _FORMAT_1_ENGLISH = "Please run this first."
 
 

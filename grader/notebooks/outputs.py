@@ -1,15 +1,15 @@
 """What a cell showed when its notebook was saved: bounded plain text and pictures, and nothing active."""
 
 import base64
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import msgspec
-from msgspec import Struct
 
-from blattwerk.grader.notebooks.parsing import Cell
-from blattwerk.regexes import regex
+from blattwerk.grader.notebooks.notebook_file import Cell
 
 MAX_OUTPUTS = 2000
 MAX_CHARACTERS = 10_000
@@ -17,19 +17,21 @@ MAX_PICTURES = 12
 MAX_PICTURE_MB = 5
 _SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8\xff", "image/gif": b"GIF8"}
 _SVG = "image/svg+xml"
-_CONTROLS = regex(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_CONTROLS = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _TEXT = msgspec.json.Decoder(str | list[str])
 _EMPTY = msgspec.Raw(b'""')
 
 
-class Text(Struct, frozen=True):
+@dataclass(frozen=True)
+class TextOutput:
     """Plain text, which a page must escape. It ends in … where it was cut."""
 
     text: str
     is_error: bool = False
 
 
-class Picture(Struct, frozen=True):
+@dataclass(frozen=True)
+class Picture:
     mime: str
     content: bytes
 
@@ -39,10 +41,10 @@ class Picture(Struct, frozen=True):
         return f"data:{self.mime};base64,{base64.b64encode(self.content).decode()}"
 
 
-Output: TypeAlias = Text | Picture
+Output: TypeAlias = TextOutput | Picture
 
 
-class Stored(msgspec.Struct):
+class StoredOutput(msgspec.Struct):
     """One output as the file holds it, with its large fields still undecoded."""
 
     output_type: str = ""
@@ -54,10 +56,10 @@ class Stored(msgspec.Struct):
 
 
 _OUTPUTS = msgspec.json.Decoder(list[msgspec.Raw])
-_OUTPUT = msgspec.json.Decoder(Stored)
+_OUTPUT = msgspec.json.Decoder(StoredOutput)
 
 
-def stored_outputs(cell: Cell) -> Iterator[Stored]:
+def stored_outputs(cell: Cell) -> Iterator[StoredOutput]:
     """A cell's well-formed outputs. Of very many, those in the middle are left out."""
     try:
         outputs = _OUTPUTS.decode(cell.outputs)
@@ -79,7 +81,7 @@ def saved_outputs(cell: Cell) -> list[Output]:
             shown.append(picture)
         elif characters < MAX_CHARACTERS and (text := _plain_text(output, MAX_CHARACTERS - characters)):
             characters += len(text)
-            shown.append(Text(text, output.output_type == "error"))
+            shown.append(TextOutput(text, output.output_type == "error"))
     return shown
 
 
@@ -88,7 +90,7 @@ def saved_error(cell: Cell) -> str | None:
     return next((each.ename for each in stored_outputs(cell) if each.output_type == "error"), None)
 
 
-def _plain_text(output: Stored, room: int) -> str:
+def _plain_text(output: StoredOutput, room: int) -> str:
     if output.output_type == "error":
         text = f"{output.ename}: {output.evalue}"
     else:
@@ -99,7 +101,7 @@ def _plain_text(output: Stored, room: int) -> str:
     return text if len(text) <= room else f"{text[:room]}…"
 
 
-def _picture(output: Stored) -> Picture | None:
+def _picture(output: StoredOutput) -> Picture | None:
     for mime in (*_SIGNATURES, _SVG):
         if mime not in output.data or len(output.data[mime]) > MAX_PICTURE_MB * 2**20:
             continue

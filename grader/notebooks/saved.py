@@ -4,6 +4,7 @@ A record is as untrusted as the rest of the file. It is bounded JSON, and claims
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -11,9 +12,9 @@ from typing import Any
 
 import msgspec
 
-from blattwerk.grader.notebooks.finding import Finder, Written
+from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
+from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.grader.notebooks.outputs import stored_outputs
-from blattwerk.grader.notebooks.parsing import Cell
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.sandbox import Failure, Outcome, Value
 from blattwerk.grader.sandbox.replies import MAX_DETAIL, printable
@@ -23,15 +24,14 @@ from blattwerk.recorder.names import parse, read_names
 from blattwerk.recorder.plain import MAX_BYTES
 from blattwerk.recorder.session import MIME
 from blattwerk.recorder.statements import digest
-from blattwerk.regexes import regex
 from blattwerk.variables import prefix_of
 
 MAX_RECORDS_MB = 16  # of one notebook
-_PLAIN_NUMBER = regex(r"-?\d+([.,/]\d+)?")
+_PLAIN_NUMBER = re.compile(r"-?\d+([.,/]\d+)?")
 _ABSENT = msgspec.UNSET
 
 
-class Entry(msgspec.Struct):
+class SavedValue(msgspec.Struct):
     value: Any = _ABSENT
     error: str = ""
     is_typed: bool = False
@@ -41,7 +41,7 @@ class Entry(msgspec.Struct):
 
 class Record(msgspec.Struct):
     code: str = ""  # the digest of the cell that was run
-    answers: dict[str, Entry] = {}  # by variable; a result that was only shown is under ""
+    answers: dict[str, SavedValue] = {}  # by variable; a result that was only shown is under ""
 
 
 class _Wrapper(msgspec.Struct):
@@ -49,19 +49,19 @@ class _Wrapper(msgspec.Struct):
 
 
 class SavedValues:
-    def __init__(self, finder: Finder, copies: Mapping[str, Sequence[Written]]) -> None:
+    def __init__(self, finder: Finder, copies: Mapping[str, Sequence[WrittenAnswer]]) -> None:
         self.finder, self.copies = finder, copies
         self._records: dict[int, Record] = {}
         self._room = MAX_RECORDS_MB * 2**20
         self._soundness: dict[str, bool] = {}
 
-    def entry(self, variable: str, written: Written) -> Entry | None:
+    def entry(self, variable: str, written: WrittenAnswer) -> SavedValue | None:
         """What this very code saved for the answer, whether or not the cells above have changed since."""
         record = self._record(written.cell)
         entry = record.answers.get(variable) or (record.answers.get("") if written.habit == "shown" else None)
         return entry if entry and record.code == digest(written.cell.source) else None
 
-    def current(self, variable: str, written: Written) -> Outcome | None:
+    def current(self, variable: str, written: WrittenAnswer) -> Outcome | None:
         """The saved value or error, unless its cell or one that it builds on was edited or run again."""
         entry = self.entry(variable, written)
         if entry is None or not self._is_current(entry, written.cell) or self._is_mixed(variable, entry):
@@ -75,7 +75,7 @@ class SavedValues:
         except ValueError:
             return None
 
-    def _is_current(self, entry: Entry, cell: Cell) -> bool:
+    def _is_current(self, entry: SavedValue, cell: Cell) -> bool:
         own = digest(cell.source)
         for code, count in entry.needs.items():
             # Colab drops the counts of earlier sessions, and a missing count is no sign of another run.
@@ -86,7 +86,7 @@ class SavedValues:
             return False
         return self._guesses.keys().isdisjoint(entry.needs) or all(map(self._is_sound, entry.needs))
 
-    def _is_overtaken(self, entry: Entry, cell: Cell) -> bool:
+    def _is_overtaken(self, entry: SavedValue, cell: Cell) -> bool:
         """Whether a cell above, which was run afterwards, now sets a name that the answer reads."""
         above = self.finder.cells[: cell.number - 1]
         later = {each.number for each in above if cell.count and (each.count or 0) > cell.count}
@@ -102,7 +102,7 @@ class SavedValues:
                 return True
         return False
 
-    def _is_mixed(self, variable: str, entry: Entry) -> bool:
+    def _is_mixed(self, variable: str, entry: SavedValue) -> bool:
         own = prefix_of(variable)
         return any(
             exercise != own and name in self.finder.scope.givens(own) for exercise, name in entry.givens
@@ -118,9 +118,9 @@ class SavedValues:
         return self._soundness[code]
 
     @cached_property
-    def _guesses(self) -> dict[str, list[tuple[str, Written]]]:
+    def _guesses(self) -> dict[str, list[tuple[str, WrittenAnswer]]]:
         """The typed mathematics that the kernel could have got wrong, by its cell's digest."""
-        found: dict[str, list[tuple[str, Written]]] = {}
+        found: dict[str, list[tuple[str, WrittenAnswer]]] = {}
         for variable, copies in self.copies.items():
             for written in copies if self.finder.parts[variable].is_mathematical else ():
                 if written.kind == "typed" and not _PLAIN_NUMBER.fullmatch(written.text):
@@ -148,7 +148,7 @@ class SavedValues:
         return self._records[cell.number]
 
 
-def _agrees(kind: Kind, text: str, entry: Entry | None) -> bool:
+def _agrees(kind: Kind, text: str, entry: SavedValue | None) -> bool:
     try:
         reading = kind.read(Answer(text))
     except Unclear:

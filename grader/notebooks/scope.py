@@ -5,18 +5,17 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from blattwerk.grader.notebooks.parsing import Cell
+from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.kinds import Kind
 from blattwerk.kinds.base.letters import looks_like_letters
 from blattwerk.maths.giving_up import gives_up
 from blattwerk.recorder.names import bound, guessed, parse
 from blattwerk.recorder.statements import DATA_TAG, MAX_CELL_CHARACTERS, labels, split
-from blattwerk.regexes import regex
 from blattwerk.variables import VARIABLE, prefix_of
 
-_ONE_ASSIGNMENT = regex(rf"({VARIABLE}) = [^=;\n]*")
-_NAME = regex(r"(?<![\w.])[^\W\d]\w*")
-_RANDOM = regex(r"\brandom\.|default_rng|\brng\.|\.rvs\(")
+_ONE_ASSIGNMENT = re.compile(rf"({VARIABLE}) = [^=;\n]*")
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_RANDOM = re.compile(r"\brandom\.|default_rng|\brng\.|\.rvs\(")
 
 
 class Scope:

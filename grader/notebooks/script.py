@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from blattwerk.grader.notebooks.binding import UNREAD, binding, symbol_source
-from blattwerk.grader.notebooks.finding import Finder, Written, is_blank
-from blattwerk.grader.notebooks.parsing import Cell
-from blattwerk.grader.notebooks.pruning import Copies, Givens, needed_cells
+from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer, is_blank
+from blattwerk.grader.notebooks.needed_cells import Copies, Givens, needed_cells
+from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.grader.notebooks.scope import assigned
+from blattwerk.grader.notebooks.typed_bindings import UNREAD, binding, symbol_source
 from blattwerk.grader.sandbox import Run, Step
 from blattwerk.kinds import Kind
 from blattwerk.maths.values import domain
@@ -109,7 +109,7 @@ def _replacement(finder: Finder, cell: Cell, statement: Statement) -> str | None
     return _python(variable, finder.parts[variable], earlier) if earlier else None
 
 
-def _python(variable: str, kind: Kind, written: Written) -> str:
+def _python(variable: str, kind: Kind, written: WrittenAnswer) -> str:
     """The assignment that an answer stands for. Empty for an unclear one, which is run as it is."""
     if written.kind != "computed":
         return binding(variable, kind, written) if written.kind == "typed" else ""

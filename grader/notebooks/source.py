@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_data import bindings, unpacking
-from blattwerk.grader.notebooks.computing import AnswerReader, Running
-from blattwerk.grader.notebooks.finding import Finder
+from blattwerk.grader.notebooks.answer_finder import Finder
+from blattwerk.grader.notebooks.answer_reader import AnswerReader, Running
 from blattwerk.grader.notebooks.forms import language_of
-from blattwerk.grader.notebooks.parsing import Notebook
-from blattwerk.grader.notebooks.pruning import Givens
+from blattwerk.grader.notebooks.needed_cells import Givens
+from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.grader.sandbox import Run
 from blattwerk.kinds import Answer, Kind
 from blattwerk.variables import prefix, variable_name
@@ -42,7 +41,8 @@ def read_answers(
     return reader.answers()
 
 
-class NotebookSource(Struct, frozen=True):
+@dataclass(frozen=True)
+class NotebookSource:
     notebook: Notebook
     sheet: str
     run: Running

@@ -7,23 +7,22 @@ where something shows that it is. Otherwise it is refused, and a person says whi
 import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.mangling import id_finder
+from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.files.storage import read_text
 from blattwerk.files.tables import Table, unprotect
-from blattwerk.frozen import replace
 from blattwerk.grader.results import PartResult, read_results
-from blattwerk.regexes import regex
 
 Columns = Mapping[str, int | None]
 
-_DECIMALS = regex(r"\d+(?!\d|[.,/]\d)")  # at the start of a comment, but not of 4.5 or 9/2
-_DECIMALS_AS_MEANT = regex(r"\d+($| +[^\W\d]{2})")  # `2*x` and `2 x` are values
-_DECIMALS_AS_OWN = regex(r"\d{1,3}(?!\d|[-.,/:]\d)")  # but no date, time or staff number
+_DECIMALS = re.compile(r"\d+(?!\d|[.,/]\d)")  # at the start of a comment, but not of 4.5 or 9/2
+_DECIMALS_AS_MEANT = re.compile(r"\d+($| +[^\W\d]{2})")  # `2*x` and `2 x` are values
+_DECIMALS_AS_OWN = re.compile(r"\d{1,3}(?!\d|[-.,/:]\d)")  # but no date, time or staff number
 
 
 class Past:

@@ -4,20 +4,20 @@ They are kept beside the table and not in it, because a person may have that ope
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
 
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
-from blattwerk.frozen import replace
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
 
 FORMAT = 1
 
 
-class Row(Struct):
+class JudgedRow(Struct):
     """A row with other points, another comment or another `meant` is a new decision."""
 
     points: str
@@ -28,7 +28,7 @@ class Row(Struct):
 
 class Judged(Struct):
     format: int = FORMAT
-    students: dict[str, dict[str, Row]] = {}  # by variable
+    students: dict[str, dict[str, JudgedRow]] = {}  # by variable
 
     def complete(self, variable: str, override: Override) -> Override:
         """With its answer, if that is known."""
@@ -61,5 +61,5 @@ def record_judged(
         write_record(paths.judged_file(root, sheet), judged)
 
 
-def _row(override: Override, answer: str) -> Row:
-    return Row(str(override.points), override.comment, override.meant, answer)
+def _row(override: Override, answer: str) -> JudgedRow:
+    return JudgedRow(str(override.points), override.comment, override.meant, answer)

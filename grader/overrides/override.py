@@ -6,7 +6,7 @@ from fractions import Fraction
 from unicodedata import normalize
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files.mangling import day_and_month
+from blattwerk.files.spreadsheet_damage import day_and_month
 from blattwerk.generator.model.exercise import Part
 from blattwerk.kinds import Answer, Unclear
 

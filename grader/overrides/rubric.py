@@ -18,13 +18,13 @@ from blattwerk.grader.overrides.override import Override
 FORMAT = 1
 
 
-class Entry(msgspec.Struct, frozen=True):
+class RubricEntry(msgspec.Struct, frozen=True):
     points: Annotated[str, msgspec.Meta(pattern=r"^\d+(/[1-9]\d*)?$")]  # an exact fraction
     comment: str
 
     @staticmethod
-    def of(override: Override) -> "Entry":
-        return Entry(str(override.points), override.comment)
+    def of(override: Override) -> "RubricEntry":
+        return RubricEntry(str(override.points), override.comment)
 
     @property
     def value(self) -> Fraction:
@@ -33,9 +33,9 @@ class Entry(msgspec.Struct, frozen=True):
 
 class Rubric(msgspec.Struct):
     format: int = FORMAT
-    parts: dict[str, list[Entry]] = {}  # by variable, in small letters
+    parts: dict[str, list[RubricEntry]] = {}  # by variable, in small letters
 
-    def entries(self, variable: str) -> list[Entry]:
+    def entries(self, variable: str) -> list[RubricEntry]:
         return self.parts.get(variable.lower(), [])
 
 
@@ -46,7 +46,7 @@ def read_rubric(root: Path, sheet: str, overrides: Iterable[Override]) -> Rubric
     stored = read_record(path, Rubric, FORMAT, repair) if path.exists() else Rubric()
     known = {(variable, entry) for variable, entries in stored.parts.items() for entry in entries}
     for override in overrides:
-        variable, entry = override.variable.lower(), Entry.of(override)
+        variable, entry = override.variable.lower(), RubricEntry.of(override)
         if override.comment and (variable, entry) not in known:
             known.add((variable, entry))
             stored.parts.setdefault(variable, []).append(entry)

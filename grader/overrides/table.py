@@ -1,5 +1,6 @@
 """overrides/SHEET.csv: the points that a person decided, and the answer they were decided for."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
@@ -8,14 +9,13 @@ from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.mangling import day_and_month, id_finder
+from blattwerk.files.spreadsheet_damage import day_and_month, id_finder
 from blattwerk.files.storage import write_file, write_record
 from blattwerk.files.tables import Table, protect, unprotect
 from blattwerk.grader.overrides.commas import Columns, Past, before_own_digits, with_commas_checked
-from blattwerk.grader.overrides.editing import edited, read_decisions
+from blattwerk.grader.overrides.edit_table import edited, read_decisions
 from blattwerk.grader.overrides.judged import Judged
 from blattwerk.grader.overrides.override import Key, Override
-from blattwerk.regexes import regex
 
 _HEADERS = {
     "student": ("student", "id", "student id", "matrikelnummer"),
@@ -27,7 +27,7 @@ _HEADERS = {
     "by": ("by", "von"),
 }
 _NEEDED = ("student", "variable", "points")
-_POINTS = regex(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
+_POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
 
 
 def read_overrides(root: Path, sheet: str, students: Collection[str] = ()) -> dict[Key, Override]:

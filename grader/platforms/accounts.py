@@ -1,5 +1,6 @@
 """People and files as a learning platform knows them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,13 +10,12 @@ from msgspec import Struct
 
 from blattwerk.grader.marking import lateness
 from blattwerk.grader.marking.lateness import Punctual
-from blattwerk.regexes import regex
 
 System = Literal["moodle", "ilias", "canvas", "nbgrader", "studip", "site"]
 Status = Literal["", "submitted", "draft", "reopened", "none"]
 Key = tuple[str, str]
 
-_NOT_IN_FOLDER_NAMES = regex(r"&?amp;|[&<>\"`|':\\/\s_]")
+_NOT_IN_FOLDER_NAMES = re.compile(r"&?amp;|[&<>\"`|':\\/\s_]")
 _DEFAULT_GROUPS = ("defaultgroup", "standard-gruppe")
 
 

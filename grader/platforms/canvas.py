@@ -13,20 +13,19 @@ from blattwerk.generator.course.roster import is_canvas
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms import gradebooks
 from blattwerk.grader.platforms.accounts import Uploader, Uploads
-from blattwerk.grader.platforms.packing import Exported
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.platforms.worksheets import read_worksheet
 from blattwerk.grader.results import Results
-from blattwerk.regexes import regex
 
-_ASSIGNMENT = regex(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
 _EXEMPT = ("EX", "N/A")
 # A group's name can end in a number, as in team_2_4713_99003_a.ipynb, so ids that are long are tried first.
 _FILES = (
-    regex(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<number>[A-Za-z0-9]{1,18})_(?P<upload>\d{1,18})_.+"),
-    regex(r"(?P<name>[^\d]*?)_(?P<late>LATE_|late_)?(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
-    regex(r"(?P<name>.*?)_(?P<late>LATE_|late_)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
-    regex(r"(?P<name>.*?)_(?P<late>)(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
-    regex(r"(?P<name>[^\d_]*)_(?P<late>)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
+    re.compile(r"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<number>[A-Za-z0-9]{1,18})_(?P<upload>\d{1,18})_.+"),
+    re.compile(r"(?P<name>[^\d]*?)_(?P<late>LATE_|late_)?(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
+    re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
+    re.compile(r"(?P<name>.*?)_(?P<late>)(?P<number>\d{3,18})_(?P<upload>\d{3,18})_.+"),
+    re.compile(r"(?P<name>[^\d_]*)_(?P<late>)(?P<number>\d{1,18})_(?P<upload>\d{1,18})_.+"),
 )
 
 

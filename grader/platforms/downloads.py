@@ -1,22 +1,22 @@
 """Tell from a file's path, and from the notes that a platform puts beside it, who uploaded it and when."""
 
+import re
 from dataclasses import dataclass
 
 from blattwerk.grader.platforms import canvas, ilias, studip
 from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.moodle import download as moodle
 from blattwerk.grader.platforms.nbgrader import download as nbgrader
-from blattwerk.regexes import regex
 
 Parts = tuple[str, ...]
 
 NOTES = (nbgrader.TIMESTAMP, studip.FILE_LIST)
 """The files that speak of others, and so must be read before them."""
-_SITE_FILE = regex(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
+_SITE_FILE = re.compile(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
 
 
 @dataclass(frozen=True)
-class Origin:
+class FileOrigin:
     """`at` is the part of the path that surely names the uploader, or else its end. `time` is as written."""
 
     uploader: Uploader | None
@@ -41,19 +41,19 @@ class Download:
             listed = {parts[:-1] + path: about for path, about in studip.read_file_list(data).items()}
             self._listed = listed | self._listed
 
-    def origin(self, parts: Parts) -> Origin:
+    def origin(self, parts: Parts) -> FileOrigin:
         """Find who uploaded a file. The outermost certain name counts, since students choose inner ones."""
         if parts[:-2] == self._site and (match := _SITE_FILE.fullmatch(parts[-1])):
             time = "{} {}:{}:{} UTC".format(*match.groups())
-            return Origin(Uploader("site", login=parts[-2]), len(parts) - 2, time, bool(match[5]))
+            return FileOrigin(Uploader("site", login=parts[-2]), len(parts) - 2, time, bool(match[5]))
         guess = None
         for at, name in enumerate(parts):
             if listed := self._listed.get(parts[: at + 1]):
-                return Origin(listed[0], at if listed[0] else len(parts), listed[1] or None)
+                return FileOrigin(listed[0], at if listed[0] else len(parts), listed[1] or None)
             uploader = moodle.uploader(name) or nbgrader.uploader(parts, at, self._sheet, self._stamps)
             uploader = uploader or canvas.uploader(name) or ilias.uploader(parts, at)
             if uploader and uploader.certain:
                 stamp = self._stamps.get(parts[: at + 2]) if uploader.system == "nbgrader" else None
-                return Origin(uploader, at, stamp)
+                return FileOrigin(uploader, at, stamp)
             guess = uploader or guess
-        return Origin(guess, len(parts))
+        return FileOrigin(guess, len(parts))

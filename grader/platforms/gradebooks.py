@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.tables import Table, defuse
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import HEADERS, Student
 from blattwerk.grader.platforms.accounts import Participant, Uploads
 from blattwerk.grader.platforms.addresses import link_rows, staff
-from blattwerk.grader.platforms.packing import Exported
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.platforms.worksheets import participants
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.verdicts import hundredths

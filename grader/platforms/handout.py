@@ -1,6 +1,7 @@
 """For any other system: one zip per student under an unguessable name, and a table for a mail merge."""
 
 import hmac
+import re
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
@@ -10,7 +11,9 @@ from blattwerk.files.tables import Value, csv_bytes
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.platforms.packing import (
+from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.sent import changing_sent
+from blattwerk.grader.platforms.student_zips import (
     Exported,
     feedback,
     release_notices,
@@ -18,13 +21,10 @@ from blattwerk.grader.platforms.packing import (
     returning,
     write_zip,
 )
-from blattwerk.grader.platforms.release import Release
-from blattwerk.grader.platforms.sent import changing_sent
 from blattwerk.grader.results import StudentResult
-from blattwerk.regexes import regex
 from blattwerk.workers import Progress, silent
 
-_NAME = regex(r"[0-9a-f]{32}\.zip")
+_NAME = re.compile(r"[0-9a-f]{32}\.zip")
 
 
 def zip_name(course: Course, sheet: Sheet, student: Student) -> str:

@@ -14,7 +14,9 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms.accounts import Uploader, Uploads
 from blattwerk.grader.platforms.addresses import link
-from blattwerk.grader.platforms.packing import (
+from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.student_zips import (
     Exported,
     feedback,
     release_notices,
@@ -22,13 +24,10 @@ from blattwerk.grader.platforms.packing import (
     returning,
     write_zip,
 )
-from blattwerk.grader.platforms.people import People
-from blattwerk.grader.platforms.release import Release
-from blattwerk.regexes import regex
 
-_FOLDER = regex(r"(?P<name>[^\d_]+_[^\d_]+)_(?P<login>.+)_(?P<number>\d{1,18})")
+_FOLDER = re.compile(r"(?P<name>[^\d_]+_[^\d_]+)_(?P<login>.+)_(?P<number>\d{1,18})")
 _PARENTS = {"Abgaben", "Submissions"}
-_PREFIX = regex(r"(\D+?)[ _]-[ _].+")
+_PREFIX = re.compile(r"(\D+?)[ _]-[ _].+")
 TEMPLATE = "In the assignment's 'Submissions and Grades', download the empty zip for multi-feedback"
 
 

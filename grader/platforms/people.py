@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from blattwerk.files.mangling import id_finder
+from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.generator.course.roster import Student
 from blattwerk.grader.platforms.accounts import Listing, Participant, Uploader
-from blattwerk.regexes import regex
 
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
-_BLIND = regex(r"(participant|teilnehmer\w{0,3}|anon|defaultgroup|standardgruppe)\d*")
+_BLIND = re.compile(r"(participant|teilnehmer\w{0,3}|anon|defaultgroup|standardgruppe)\d*")
 _MAX_WORDS = 8
 
 

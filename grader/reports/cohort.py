@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
-from blattwerk.generator.issue.record import Stored, pack
-from blattwerk.generator.model.drawing import store
+from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.issue.record import StoredVariant, pack
+from blattwerk.generator.model.draw import store
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.results import PartResult, Results, StudentResult
 
@@ -70,7 +70,7 @@ class Cohort:
         return self.columns.get(variable) or Column([NOT_ASKED] * len(self.students))
 
 
-def topics(layout: Layout, results: Results) -> list[Topic]:
+def topics(layout: SheetLayout, results: Results) -> list[Topic]:
     """The sheet's exercises in order. A replaced edition adds only the parts that no newer one has."""
     found, unplaced = [], set(results.variables())
     for entry in layout.sheet.entries:
@@ -80,7 +80,7 @@ def topics(layout: Layout, results: Results) -> list[Topic]:
                 continue
             exercise = layout.library.load(edition.use)
             example = store(exercise.example(exercise.with_defaults(edition.options)))
-            item = layout.item(entry, Stored(index, "", pack(example | edition.pinned)))
+            item = layout.item(entry, StoredVariant(index, "", pack(example | edition.pinned)))
             parts = {item.variables[p.name]: p for p in item.parts if item.variables[p.name] in unplaced}
             found.append(Topic(item, parts))
             unplaced -= parts.keys()

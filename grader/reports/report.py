@@ -13,7 +13,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.consistency import IMAGE
-from blattwerk.generator.model.wording import TITLE, Key
+from blattwerk.generator.model.exercise_text import TITLE, Key
 from blattwerk.generator.render.markup import MarkupError, mathml, page_style, to_html, to_inline_html
 from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
@@ -26,7 +26,7 @@ FEWEST_TO_HIDE_IN = 5
 
 
 @dataclass(frozen=True)
-class Row:
+class ReportRow:
     variable: str
     question: Markup
     figures: PartFigures
@@ -72,8 +72,9 @@ def report_page(
 
 
 def _ranked(
-    sections: Sequence[tuple[Markup, list[Row]]], counted: Callable[[Row], Iterable[tuple[Any, int]]]
-) -> list[tuple[Markup, Row, Any, int]]:
+    sections: Sequence[tuple[Markup, list[ReportRow]]],
+    counted: Callable[[ReportRow], Iterable[tuple[Any, int]]],
+) -> list[tuple[Markup, ReportRow, Any, int]]:
     """What was counted in each part of the sheet, with the exercise's title. The commonest comes first."""
     found = [(title, row, *each) for title, rows in sections for row in rows for each in counted(row)]
     return sorted(found, key=lambda each: -each[-1])
@@ -85,9 +86,9 @@ def _rows(
     figures: dict[str, PartFigures],
     language: str,
     texts: dict[str, Any],
-) -> list[Row]:
+) -> list[ReportRow]:
     return [
-        Row(
+        ReportRow(
             variable,
             to_html(_text(topic, language, (part.name,))),
             figures[variable],

@@ -9,7 +9,7 @@ HOST = "127.0.0.1"
 
 
 @dataclass
-class Guard:
+class TokenGuard:
     """Checks each request for the token.
 
     The browser is opened with the `ticket`, which works once, since other users can read its command line.

@@ -10,12 +10,11 @@ from blattwerk.grader.overrides.override import Override, check_meant
 from blattwerk.grader.overrides.rubric import write_rubric
 from blattwerk.grader.overrides.table import remove_overrides, set_overrides
 from blattwerk.grader.review.cards import part_of
-from blattwerk.grader.review.records import Records
-from blattwerk.grader.review.state import Slot
-from blattwerk.regexes import regex
+from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.review.state import AnswerSlot
 
 MAX_COMMENT = 2000
-_POINTS = regex(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)
+_POINTS = re.compile(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)
 
 
 class Outdated(BlattwerkError):
@@ -23,8 +22,14 @@ class Outdated(BlattwerkError):
 
 
 def decide(
-    records: Records, variable: str, seen: Mapping[str, str], points: str, comment: str, meant: str, by: str
-) -> list[Slot]:
+    records: ReviewRecords,
+    variable: str,
+    seen: Mapping[str, str],
+    points: str,
+    comment: str,
+    meant: str,
+    by: str,
+) -> list[AnswerSlot]:
     """Save one decision for a group. `seen` holds each student's Slot.seen as the page showed it."""
     with _unchanged(records, variable, seen) as slots:
         comment = read_comment(comment)
@@ -40,7 +45,7 @@ def decide(
     return slots
 
 
-def take_back(records: Records, variable: str, seen: Mapping[str, str]) -> list[Slot]:
+def take_back(records: ReviewRecords, variable: str, seen: Mapping[str, str]) -> list[AnswerSlot]:
     with _unchanged(records, variable, seen) as slots:
         keys = [key for slot in slots for key in _keys(slot)]
         remove_overrides(records.root, records.sheet, keys, records.state.results.students)
@@ -62,7 +67,7 @@ def read_points(text: str, most: float) -> Fraction:
 
 
 @contextmanager
-def deciding(records: Records) -> Iterator[None]:
+def deciding(records: ReviewRecords) -> Iterator[None]:
     with records.course.lock():
         records.forget_decisions()
         try:
@@ -72,7 +77,7 @@ def deciding(records: Records) -> Iterator[None]:
 
 
 @contextmanager
-def _unchanged(records: Records, variable: str, seen: Mapping[str, str]) -> Iterator[list[Slot]]:
+def _unchanged(records: ReviewRecords, variable: str, seen: Mapping[str, str]) -> Iterator[list[AnswerSlot]]:
     with deciding(records):
         state = records.state
         slots = [slot for student in seen if (slot := state.slot(student, variable))]
@@ -86,6 +91,6 @@ def _unchanged(records: Records, variable: str, seen: Mapping[str, str]) -> Iter
         yield slots
 
 
-def _keys(slot: Slot) -> list[tuple[str, str]]:
+def _keys(slot: AnswerSlot) -> list[tuple[str, str]]:
     """The keys of a slot's rows, under whichever team member and spelling a person typed them."""
     return [(row.student, row.variable) for row in slot.rows]

@@ -9,12 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.review.answer_decisions import MAX_COMMENT, Outdated, decide, take_back
+from blattwerk.grader.review.answer_groups import Group, place
 from blattwerk.grader.review.cards import card
-from blattwerk.grader.review.grouping import Group, place
-from blattwerk.grader.review.pages import Site, refusal_status
+from blattwerk.grader.review.pages import ReviewSite, refusal_status
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.rubric import MAX_OFFERED, offers, other_comments
-from blattwerk.grader.review.state import Slot
+from blattwerk.grader.review.state import AnswerSlot
 from blattwerk.maths import printing
 from blattwerk.verdicts import NEEDS_A_PERSON
 
@@ -27,7 +27,7 @@ Scope = Literal["queue", "all", "student"]
 class Walk:
     """The groups that the TA steps through: a part's queue, all answers to a part, or one student's."""
 
-    site: Site
+    site: ReviewSite
     scope: Scope
 
     def groups(self, variable: str, student: str) -> list[Group]:
@@ -37,15 +37,15 @@ class Walk:
         is_known = student in records.state.results.students
         return [Group((slot,)) for slot in records.state.of_student(student)] if is_known else []
 
-    def link(self, slot: Slot) -> str:
+    def link(self, slot: AnswerSlot) -> str:
         return url_for("answers.answer", scope=self.scope, variable=slot.variable, at=slot.student)
 
-    def waiting(self, slots: Sequence[Slot]) -> list[Slot]:
+    def waiting(self, slots: Sequence[AnswerSlot]) -> list[AnswerSlot]:
         """The open ones, with those last that another TA is looking at."""
         site = self.site
         return sorted((s for s in slots if s.is_open), key=lambda s: bool(site.presence.others(site.user, s)))
 
-    def _next_part(self, done: Slot, slots: Sequence[Slot]) -> str:
+    def _next_part(self, done: AnswerSlot, slots: Sequence[AnswerSlot]) -> str:
         """A file that is marked by hand needs every part, and then has yet to be set aside."""
         unread = {} if done.result.file else self.site.records.unread_files(done.team)
         if slot := next((slot for slot in slots if slot.is_open or (unread and not slot.override)), None):
@@ -54,7 +54,7 @@ class Walk:
         id = next((id for id in waiting if id in unread), None)
         return url_for("files.file", id=id) if id else url_for("class.student", id=done.student)
 
-    def after(self, done: Slot) -> str:
+    def after(self, done: AnswerSlot) -> str:
         """Choose the page that follows a saved decision."""
         groups = [group.first for group in self.groups(done.variable, done.student)]
         if self.scope == "student":
@@ -67,7 +67,7 @@ class Walk:
         return url_for("class.overview" if self.scope == "all" else "answers.first_open")
 
 
-def answer_pages(site: Site) -> Blueprint:
+def answer_pages(site: ReviewSite) -> Blueprint:
     pages = Blueprint("answers", __name__)
 
     @pages.get("/next")
@@ -111,7 +111,7 @@ def _beyond(walk: Walk) -> Walk:
     return Walk(walk.site, "student") if walk.scope == "queue" else walk
 
 
-def _who(slots: Sequence[Slot]) -> str:
+def _who(slots: Sequence[AnswerSlot]) -> str:
     count = sum(len(slot.team) for slot in slots)
     return f"{count} students" if count > 1 else slots[0].result.name or slots[0].student
 

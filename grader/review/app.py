@@ -14,9 +14,9 @@ from blattwerk.generator.course.templates import BUILT_IN
 from blattwerk.grader.review.answer_pages import answer_pages
 from blattwerk.grader.review.class_pages import class_pages
 from blattwerk.grader.review.file_pages import file_pages
-from blattwerk.grader.review.pages import Site, plain_page
-from blattwerk.grader.review.records import Records
-from blattwerk.grader.review.regrading import Regrader
+from blattwerk.grader.review.pages import ReviewSite, plain_page
+from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.review.regrader import Regrader
 from blattwerk.grader.review.rubric_pages import rubric_pages
 
 HEADERS = {
@@ -45,17 +45,17 @@ def review_app(root: Path, sheet: str, *, unisolated: bool = False, name: str = 
 
     It can be mounted under any SCRIPT_NAME. Decisions are recorded under REMOTE_USER, or else under `name`.
     """
-    records = Records(root, sheet)
+    records = ReviewRecords(root, sheet)
     if records.state.results.unisolated and not unisolated:
         raise BlattwerkError(
             f"'{sheet}' was graded with --unisolated, and each decision marks a notebook again. "
             f"Run blattwerk review {sheet} --unisolated, or grade it again without that option."
         )
     with Regrader(root, sheet, unisolated) as regrader:
-        yield application(Site(records, regrader, name))
+        yield application(ReviewSite(records, regrader, name))
 
 
-def application(site: Site) -> Flask:
+def application(site: ReviewSite) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),

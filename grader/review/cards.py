@@ -1,27 +1,26 @@
 """What the TA sees of an answer. Notebooks are only read here: no student's code runs for a page."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.frozen import replace
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.teams import former_record
 from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.marking.feedback import remarks
-from blattwerk.grader.marking.paper import Paper, mark_source, unmarked
-from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
+from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
+from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
-from blattwerk.grader.review.records import Records, file_id
-from blattwerk.grader.review.state import Slot
+from blattwerk.grader.review.records import ReviewRecords, file_id
+from blattwerk.grader.review.state import AnswerSlot
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.kinds import Mark, lettered
@@ -31,7 +30,7 @@ from blattwerk.kinds import Mark, lettered
 class Earlier:
     """An earlier part of the same exercise, with the options that this student saw."""
 
-    slot: Slot
+    slot: AnswerSlot
     question: Question
     ticked: list[str]  # letters
     right: list[str]
@@ -44,7 +43,7 @@ class Card:
     document: Document
     task: Task
     question: Question
-    cells: dict[tuple[ShownCell, ...], list[Slot]]
+    cells: dict[tuple[ShownCell, ...], list[AnswerSlot]]
     documents: dict[str, str]  # media types by file id, of PDFs and photos handed in for a notebook
     reference: list[str]  # the figures of the solution, as Markdown
     reading: Markup | str
@@ -58,7 +57,7 @@ def _refuse(_: object) -> NoReturn:
     raise Unavailable("This page runs no code.")
 
 
-def card(records: Records, slots: Sequence[Slot]) -> Card | None:
+def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     """Gather what the page shows of a group. None if the part has left the sheet since it was graded."""
     first, course, layout = slots[0], records.course, records.layout
     language = course.settings.language
@@ -71,7 +70,7 @@ def card(records: Records, slots: Sequence[Slot]) -> Card | None:
     task = replace(document.tasks[0], number=paper.items.index(item) + 1)
     position = item.parts.index(part)
     question = task.questions[position]
-    cells: dict[tuple[ShownCell, ...], list[Slot]] = {}
+    cells: dict[tuple[ShownCell, ...], list[AnswerSlot]] = {}
     for slot in slots:
         cells.setdefault(_cells(records, slot, item), []).append(slot)
     mistake = first.part.mistake
@@ -91,7 +90,7 @@ def card(records: Records, slots: Sequence[Slot]) -> Card | None:
     )
 
 
-def part_of(records: Records, slot: Slot) -> Part:
+def part_of(records: ReviewRecords, slot: AnswerSlot) -> Part:
     if found := _part(_paper(records, records.layout, slot).items, slot.variable):
         return found[1]
     raise BlattwerkError(f"{slot.variable} is no longer on the sheet.")
@@ -101,12 +100,12 @@ def _part(items: Sequence[Item], variable: str) -> tuple[Item, Part] | None:
     return next(((i, p) for i in items for p in i.parts if i.variables[p.name] == variable), None)
 
 
-def _notebook(records: Records, slot: Slot) -> Notebook | None:
+def _notebook(records: ReviewRecords, slot: AnswerSlot) -> Notebook | None:
     file = records.files.get(file_id(slot.result.file, slot.file_hash))
     return read_notebook(file.path.read_bytes(), file.file) if file else None
 
 
-def _paper(records: Records, layout: Layout, slot: Slot) -> Paper:
+def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> MarkedWork:
     """Find the variants that the notebook carries, and mark the slot's exercise as `grade` does."""
     notebook = _notebook(records, slot)
     members = sorted(slot.team, key=lambda id: not notebook or id != notebook.student)
@@ -126,7 +125,7 @@ def _paper(records: Records, layout: Layout, slot: Slot) -> Paper:
     )
 
 
-def _cells(records: Records, slot: Slot, item: Item) -> tuple[ShownCell, ...]:
+def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownCell, ...]:
     """The answer's cells in the notebook that was marked, or else in what is left of a damaged one."""
     if notebook := _notebook(records, slot):
         copies = finder_for(notebook, records.sheet, [item]).copies(slot.variable)
@@ -135,13 +134,13 @@ def _cells(records: Records, slot: Slot, item: Item) -> tuple[ShownCell, ...]:
     return around(cells, (cell for cell in cells if cell.grade_id == slot.variable))
 
 
-def _documents(records: Records, slot: Slot) -> dict[str, str]:
+def _documents(records: ReviewRecords, slot: AnswerSlot) -> dict[str, str]:
     files = {} if slot.result.file else records.unread_files(slot.team)
     return {id: kind for id, file in files.items() if (kind := viewable_type(file))}
 
 
 def _earlier(
-    records: Records, slot: Slot, paper: Paper, item: Item, questions: Sequence[Question]
+    records: ReviewRecords, slot: AnswerSlot, paper: MarkedWork, item: Item, questions: Sequence[Question]
 ) -> Iterator[Earlier]:
     for part, question in zip(item.parts, questions, strict=False):
         if other := records.state.slot(slot.student, question.variable):

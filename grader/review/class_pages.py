@@ -5,10 +5,10 @@ from collections import Counter
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blattwerk.grader.review.pages import Site, paged
+from blattwerk.grader.review.pages import ReviewSite, paged
 
 
-def class_pages(site: Site) -> Blueprint:
+def class_pages(site: ReviewSite) -> Blueprint:
     pages, records = Blueprint("class", __name__), site.records
 
     @pages.get("/")

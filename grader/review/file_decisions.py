@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.grader.intake import Submission
-from blattwerk.grader.intake.owners import DISCARD, Decision, add_decision, last, remove_decisions
+from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
 from blattwerk.grader.review.answer_decisions import Outdated, deciding
-from blattwerk.grader.review.records import Records, file_id
+from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.state import digest
 
 
@@ -22,7 +22,7 @@ class Ruling:
     """What people have decided about one file."""
 
     file: Submission
-    rows: Sequence[Decision]
+    rows: Sequence[OwnerDecision]
 
     @property
     def student(self) -> str:
@@ -37,7 +37,7 @@ class Ruling:
         return ", ".join(dict.fromkeys(row.by for row in self.rows if row.by))
 
     @property
-    def own_rows(self) -> list[Decision]:
+    def own_rows(self) -> list[OwnerDecision]:
         """The rows about this file alone, without those about a whole folder or zip."""
         name = f"/{self.file.file.casefold()}"
         return [row for row in self.rows if row.hash or name.endswith(f"/{row.file.casefold()}")]
@@ -47,11 +47,11 @@ class Ruling:
         return digest(self.student, self.time)
 
 
-def ruling(records: Records, id: str) -> Ruling:
+def ruling(records: ReviewRecords, id: str) -> Ruling:
     return Ruling(records.files[id], records.owners.get(id, ()))
 
 
-def owner_of(records: Records, id: str) -> str:
+def owner_of(records: ReviewRecords, id: str) -> str:
     """The student whom a person or the last grading has put a file down to, if any."""
     results = records.state.results
     graded = next((each.student for each in results.files if file_id(each.file, each.hash) == id), None)
@@ -60,13 +60,13 @@ def owner_of(records: Records, id: str) -> str:
     )
 
 
-def marked_by_hand(records: Records, student: str) -> tuple[list[str], list[str]]:
+def marked_by_hand(records: ReviewRecords, student: str) -> tuple[list[str], list[str]]:
     """The decided and the undecided parts of a student who has no notebook that was marked."""
     slots = [slot for slot in records.state.of_student(student) if not slot.result.file]
     return [s.variable for s in slots if s.override], [s.variable for s in slots if not s.override]
 
 
-def give(records: Records, id: str, seen: str, whom: str, by: str, *, replacing: bool) -> str:
+def give(records: ReviewRecords, id: str, seen: str, whom: str, by: str, *, replacing: bool) -> str:
     """Give a file to the student whose id or name fits `whom`, and return their id."""
     with _unchanged(records, id, seen) as ruled:
         graded = records.state.graded
@@ -87,7 +87,7 @@ def give(records: Records, id: str, seen: str, whom: str, by: str, *, replacing:
     return student
 
 
-def discard(records: Records, id: str, seen: str, by: str) -> None:
+def discard(records: ReviewRecords, id: str, seen: str, by: str) -> None:
     with _unchanged(records, id, seen) as ruled:
         if owner := owner_of(records, id):
             decided, waiting = marked_by_hand(records, owner)
@@ -99,7 +99,7 @@ def discard(records: Records, id: str, seen: str, by: str) -> None:
         add_decision(records.root, records.sheet, ruled.file, DISCARD, by=by)
 
 
-def date(records: Records, id: str, seen: str, time: str, by: str) -> None:
+def date(records: ReviewRecords, id: str, seen: str, time: str, by: str) -> None:
     zone = records.course.settings.timezone
     moment = parse_time(time, zone)
     if moment != parse_time(time, zone, end_of_day=True):
@@ -108,13 +108,13 @@ def date(records: Records, id: str, seen: str, time: str, by: str) -> None:
         add_decision(records.root, records.sheet, ruled.file, "", moment.isoformat(" ", "minutes"), by)
 
 
-def take_back(records: Records, id: str, seen: str) -> None:
+def take_back(records: ReviewRecords, id: str, seen: str) -> None:
     with _unchanged(records, id, seen) as ruled:
         remove_decisions(records.root, records.sheet, ruled.own_rows)
 
 
 @contextmanager
-def _unchanged(records: Records, id: str, seen: str) -> Iterator[Ruling]:
+def _unchanged(records: ReviewRecords, id: str, seen: str) -> Iterator[Ruling]:
     with deciding(records):
         ruled = ruling(records, id)
         if ruled.seen != seen:

@@ -9,12 +9,12 @@ from werkzeug.utils import secure_filename
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import time_zone
 from blattwerk.grader.review import file_decisions
-from blattwerk.grader.review.pages import Site, paged, refusal_status
+from blattwerk.grader.review.pages import ReviewSite, paged, refusal_status
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.work import cells_of, viewable_type
 
 
-def file_pages(site: Site) -> Blueprint:
+def file_pages(site: ReviewSite) -> Blueprint:
     pages, records = Blueprint("files", __name__), site.records
 
     @pages.get("/files")
@@ -57,7 +57,7 @@ def file_pages(site: Site) -> Blueprint:
     return pages
 
 
-def _save(site: Site, id: str) -> str:
+def _save(site: ReviewSite, id: str) -> str:
     records, form = site.records, request.form
     seen, name = form.get("seen", ""), records.files[id].file[-200:]
     match form.get("action"):
@@ -78,7 +78,7 @@ def _save(site: Site, id: str) -> str:
     raise BlattwerkError("The form names no action.")
 
 
-def _show(site: Site, id: str, error: BlattwerkError | OSError | None = None) -> ResponseReturnValue:
+def _show(site: ReviewSite, id: str, error: BlattwerkError | OSError | None = None) -> ResponseReturnValue:
     records = site.records
     file, zone = records.files[id], records.course.settings.timezone
     accounts = (

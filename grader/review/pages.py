@@ -14,8 +14,8 @@ from blattwerk.grader.notebooks.outputs import saved_outputs
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review.answer_decisions import Outdated
 from blattwerk.grader.review.presence import Presence
-from blattwerk.grader.review.records import Records, file_id
-from blattwerk.grader.review.regrading import Regrader
+from blattwerk.grader.review.records import ReviewRecords, file_id
+from blattwerk.grader.review.regrader import Regrader
 from blattwerk.maths import printing
 
 T = TypeVar("T")
@@ -56,8 +56,8 @@ def plain_page(name: str, status: int, **context: Any) -> Response:
 
 
 @dataclass(frozen=True)
-class Site:
-    records: Records
+class ReviewSite:
+    records: ReviewRecords
     regrader: Regrader
     name: str = ""  # of the TA, where nobody signs in
     presence: Presence = field(default_factory=Presence)

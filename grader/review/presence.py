@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from blattwerk.grader.review.state import Slot
+from blattwerk.grader.review.state import AnswerSlot
 
 SECONDS = 300
 
@@ -13,10 +13,10 @@ class Presence:
     def __init__(self) -> None:
         self._open: dict[str, tuple[str, str, float]] = {}
 
-    def enter(self, user: str, slot: Slot) -> None:
+    def enter(self, user: str, slot: AnswerSlot) -> None:
         self._open[user] = slot.variable, slot.student, monotonic()
 
-    def others(self, user: str, slot: Slot) -> list[str]:
+    def others(self, user: str, slot: AnswerSlot) -> list[str]:
         """The other TAs who opened this answer in the last minutes, and none since."""
         return [
             name

@@ -8,14 +8,14 @@ from blattwerk.files import paths
 from blattwerk.files.storage import files_below, versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import read_roster
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, require_issued
-from blattwerk.grader.intake import Submission, holdings
-from blattwerk.grader.intake.owners import Decision, decided, read_owners
+from blattwerk.grader.intake import Submission, submission_index
+from blattwerk.grader.intake.owners import OwnerDecision, decided, read_owners
 from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.results import require_results
-from blattwerk.grader.review.grouping import Group, grouped
+from blattwerk.grader.review.answer_groups import Group, grouped
 from blattwerk.grader.review.search import Search
 from blattwerk.grader.review.state import Index, State, digest
 
@@ -30,12 +30,12 @@ def file_id(name: str, hash: str) -> str:
     return digest(name, hash)
 
 
-class Records:
+class ReviewRecords:
     def __init__(self, root: Path, sheet: str) -> None:
         self.root, self.sheet = root, sheet
         self._results = paths.results_file(root, sheet)
         self._issued = paths.issued_file(root, sheet)
-        self._index = paths.submissions_folder(root, sheet) / holdings.INDEX
+        self._index = paths.submissions_folder(root, sheet) / submission_index.INDEX
         self._overrides, self._owners = decision_files(root, sheet)
         self._rubric = paths.rubric_file(root, sheet)
         self._cache: dict[str, tuple[object, Any]] = {}
@@ -68,9 +68,9 @@ class Records:
         return self._cached("stamps", versions(self._issued), self.issued.stamps)
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> SheetLayout:
         course = self.course
-        return Layout(course.library, course.sheet(self.sheet), self.issued.entries)
+        return SheetLayout(course.library, course.sheet(self.sheet), self.issued.entries)
 
     @property
     def state(self) -> State:
@@ -129,14 +129,14 @@ class Records:
     @property
     def _submissions(self) -> tuple[Submission, ...]:
         return self._cached(
-            "index", versions(self._index), lambda: holdings.load(self._index.parent).submissions
+            "index", versions(self._index), lambda: submission_index.load(self._index.parent).submissions
         )
 
     @property
-    def owners(self) -> dict[str, list[Decision]]:
+    def owners(self) -> dict[str, list[OwnerDecision]]:
         """The rows of the owners table, by file id. Of several, the last one counts."""
 
-        def read() -> dict[str, list[Decision]]:
+        def read() -> dict[str, list[OwnerDecision]]:
             files = self._submissions
             about = decided(read_owners(self.root, self.sheet), files)
             return {file_id(files[at].file, files[at].hash): rows for at, rows in about.items()}

@@ -5,11 +5,11 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.review.answer_decisions import MAX_COMMENT
-from blattwerk.grader.review.pages import Site, refusal_status
+from blattwerk.grader.review.pages import ReviewSite, refusal_status
 from blattwerk.grader.review.rubric import change_entry, offers
 
 
-def rubric_pages(site: Site) -> Blueprint:
+def rubric_pages(site: ReviewSite) -> Blueprint:
     pages, records = Blueprint("rubric", __name__), site.records
 
     def show(variable: str, error: BlattwerkError | OSError | None = None) -> ResponseReturnValue:

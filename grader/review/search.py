@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from anyascii import anyascii
 
-from blattwerk.files.mangling import id_finder
+from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.generator.course.roster import Student
 from blattwerk.grader.results import StudentResult
 

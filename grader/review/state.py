@@ -15,7 +15,7 @@ def digest(*facts: object) -> str:
 
 
 @dataclass(frozen=True)
-class Slot:
+class AnswerSlot:
     """One part of one student's or team's work. `rows` are the overrides about it, from any member."""
 
     team: tuple[str, ...]
@@ -125,23 +125,23 @@ class State:
                 by_team[team[0]] = (*by_team.get(team[0], ()), override)
         return rows
 
-    def slot(self, student: str, variable: str) -> Slot | None:
+    def slot(self, student: str, variable: str) -> AnswerSlot | None:
         result = self.results.students.get(student)
         if result is None or variable not in result.parts:
             return None
         team = self.graded.teams[student]
         rows = self._rows.get(variable.lower(), {}).get(team[0], ())
-        return Slot(team, variable, result, self.graded.hashes.get((team[0], result.file), ""), rows)
+        return AnswerSlot(team, variable, result, self.graded.hashes.get((team[0], result.file), ""), rows)
 
-    def of_student(self, student: str) -> list[Slot]:
+    def of_student(self, student: str) -> list[AnswerSlot]:
         return [slot for name in self.results.students[student].parts if (slot := self.slot(student, name))]
 
-    def queue(self, variable: str) -> Iterator[Slot]:
+    def queue(self, variable: str) -> Iterator[AnswerSlot]:
         """The answers to a part that need a person or were decided by one."""
         students = self.graded.doubtful.get(variable, set()) | self._rows.get(variable.lower(), {}).keys()
         return filter(None, (self.slot(student, variable) for student in students))
 
-    def answers(self, variable: str) -> Iterator[Slot]:
+    def answers(self, variable: str) -> Iterator[AnswerSlot]:
         slots = (self.slot(id, variable) for id, team in self.graded.teams.items() if id == team[0])
         return (slot for slot in slots if slot and (slot.result.file or slot.rows or slot.is_open))
 

@@ -1,6 +1,7 @@
 """A student's work as the page shows it: cells with their saved outputs, and files that are no notebooks."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,15 +9,14 @@ from itertools import islice, takewhile
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
+from blattwerk.grader.notebooks.notebook_file import MAX_CELLS, Cell, read_notebook
 from blattwerk.grader.notebooks.outputs import Output, Picture, saved_outputs
-from blattwerk.grader.notebooks.parsing import MAX_CELLS, Cell, read_notebook
-from blattwerk.regexes import regex
 
 MAX_NEARBY_CELLS = 3
 MAX_SALVAGED_MB = 30
 _VIEWABLE = {b"%PDF-": "application/pdf", b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
-_CELLS = regex(r'"cells"\s*:\s*\[\s*')
-_COMMA = regex(r"\s*,\s*")
+_CELLS = re.compile(r'"cells"\s*:\s*\[\s*')
+_COMMA = re.compile(r"\s*,\s*")
 
 
 @dataclass(frozen=True)

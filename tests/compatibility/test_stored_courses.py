@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.marking import lateness
 from blattwerk.grader.overrides.rubric import read_rubric

@@ -11,7 +11,7 @@ import pytest
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade
 
 DECIDED = {"s1": (1, "2 slips"), "s2": (0.5, "3 slips"), "s3": (1, "2")}
@@ -24,7 +24,7 @@ def root(tmp_path):
 
 def decided(root, **options):
     course = Course(root)
-    students = grade(course, course.sheet("b"), [], Options(**options)).results.students
+    students = grade(course, course.sheet("b"), [], GradeOptions(**options)).results.students
     parts = {id: student.parts["q1_variance"] for id, student in students.items()}
     return {id: (part.points, part.override.comment) for id, part in parts.items()}
 

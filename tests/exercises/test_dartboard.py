@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer, restore
 
 

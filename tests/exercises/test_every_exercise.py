@@ -8,18 +8,18 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from blattwerk.authoring.sampling import option_sets
-from blattwerk.authoring.verifying import verify
+from blattwerk.authoring.samples import option_sets
+from blattwerk.authoring.verify import verify
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
 from blattwerk.generator.course.templates import Templates
-from blattwerk.generator.model.drawing import Drawer, identity, store
+from blattwerk.generator.model.draw import Drawer, identity, store
 from blattwerk.generator.model.library import BUILT_IN, Library
 from blattwerk.generator.model.rng import Rng
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.generator.release.manifest import FORMATS
 from blattwerk.generator.render.formats import Renderer
-from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade
 
 LIBRARY = Library(BUILT_IN)  # as if they were a course's own, which are checked as they load
@@ -85,7 +85,7 @@ def test_the_solution_notebook_earns_full_marks_and_every_page_fits_a_phone(ever
     solved = (everything / "solutions" / "all" / "s001" / "all.ipynb").read_bytes()
     (work := everything / "work.ipynb").write_bytes(solved)
     course = Course(everything)
-    result = grade(course, course.sheet("all"), [work], Options(solutions=True)).results.students["s001"]
+    result = grade(course, course.sheet("all"), [work], GradeOptions(solutions=True)).results.students["s001"]
     missed = {name: part.verdict for name, part in result.parts.items() if part.verdict != "correct"}
     # A plot is for a person to mark, so the solution shows it as a picture and not as an answer.
     assert [name.partition("_")[2] for name in missed] == ["learning_curve"], missed

@@ -5,7 +5,7 @@ from sympy import Rational
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer
 
 REFERENCE = {"scores": [0.9, 0.8, 0.7, 0.6, 0.4, 0.2], "labels": [1, 1, 0, 1, 0, 0]}

@@ -6,7 +6,7 @@ import pytest
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer
 
 pytestmark = pytest.mark.slow

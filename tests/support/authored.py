@@ -4,10 +4,10 @@ from textwrap import dedent
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.drawing import Drawer
+from blattwerk.generator.model.draw import Drawer
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.rng import Rng
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer
 
 OPENING = "from sympy import *; from blattwerk import Exercise; exercise = Exercise()\n"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from visitors import DUE
 
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.generator.model.loading import Loaded
+from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Editor, Grid, Options, Order
 
@@ -34,7 +34,7 @@ def install(school, names):
 
 def items(school, student="s1"):
     (course, sheet), issued = school.open(), require_issued(school.root, "b")
-    return Layout(course.library, sheet, issued.entries).items(issued.students[student])
+    return SheetLayout(course.library, sheet, issued.entries).items(issued.students[student])
 
 
 def entries(item, part):

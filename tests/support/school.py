@@ -8,8 +8,8 @@ import sys
 from blattwerk.demo.simulation import fill_in
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.issue.key import answer_key
-from blattwerk.generator.release.generating import generate
-from blattwerk.grader.grading.options import Options
+from blattwerk.generator.release.generate import generate
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade
 
 LECTURE = """
@@ -91,14 +91,16 @@ class School:
 
     def grade(self, workers=None, **options):
         inbox = self.root / "inbox"
-        return grade(*self.open(), [inbox] if inbox.exists() else [], Options(**options), workers=workers)
+        return grade(
+            *self.open(), [inbox] if inbox.exists() else [], GradeOptions(**options), workers=workers
+        )
 
     def result(self, notebook, student="s1"):
         """The result of this notebook alone, leaving the course as it was."""
         path = self.write(
             "trial/work.ipynb", notebook if isinstance(notebook, bytes) else json.dumps(notebook)
         )
-        return grade(*self.open(), [path], Options(dry_run=True)).results.students[student]
+        return grade(*self.open(), [path], GradeOptions(dry_run=True)).results.students[student]
 
     def feedback(self, student="s1"):
         return (self.root / "results" / "b" / "feedback" / f"{student}.html").read_text(encoding="utf-8")

@@ -1,11 +1,11 @@
 """The boxes of an answer for a quiz that can only compare numbers and words, such as Moodle's."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 
-from msgspec import Struct
 
-
-class Blank(Struct, frozen=True):
+@dataclass(frozen=True)
+class Blank:
     """One box. It takes the numbers in `window`, a centre and a radius, or else any of the `words`.
 
     With `options`, it is a menu. `before` and `after` are plain text beside it.

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 from typing import Any
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.kinds.base.kind import Kind, Setting, Unclear
@@ -23,7 +23,8 @@ _IMPRECISE = Fraction(1, 2)
 _OF_THE_PART = ("points", "when", "follow_through")  # the decorators take these, and no verdict needs them
 
 
-class Check(Struct, frozen=True):
+@dataclass(frozen=True)
+class Check:
     """The verdict on one answer. `share` is its part of the points, with a half for `imprecise`."""
 
     verdict: Verdict

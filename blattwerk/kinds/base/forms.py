@@ -1,13 +1,13 @@
 """The option `form`: the right value earns its points only when it is written as asked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from typing import get_args
 
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.marks import Mark, Note
 from blattwerk.maths import typed
 from blattwerk.maths.forms import MAX_COEFFICIENT, Form, has_form

@@ -9,7 +9,6 @@ from fractions import Fraction
 from typing import Any, ClassVar, Protocol, Self
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base.blanks import Blank
@@ -40,7 +39,8 @@ class Function(Protocol):
     def calls(self, values: Mapping[str, Any]) -> list[tuple[Any, ...]]: ...
 
 
-class Setting(Struct, frozen=True):
+@dataclass(frozen=True)
+class Setting:
     """What a kind may learn from one student's variant. The functions are only called on need."""
 
     values: Callable[[], Mapping[str, Value]]
@@ -49,7 +49,8 @@ class Setting(Struct, frozen=True):
     has_text: Callable[[str], bool] = lambda key: False  # whether the exercise's text has a section for a key
 
 
-class Samples(Struct, frozen=True):
+@dataclass(frozen=True)
+class Samples:
     """Examples around one value, for the contract test, `verify` and the demo's students."""
 
     right: Sequence[Answer] = ()

@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from blattwerk.kinds.base.offering import lettered
 from blattwerk.kinds.base.option_words import FILLERS, in_sentence
 from blattwerk.kinds.base.verdict_lists import held_options
-from blattwerk.regexes import regex
 
 _PUNCTUATION = r"[\s,;+&.:()\[\]{}\"'„“”`*$]+"
-_JUDGED = regex(r"\[ ?\]|\b[A-Z] ?[:=] ?[wfrt]\b")  # In "[ ] A" and "A: f", the letter is not chosen.
+_JUDGED = re.compile(r"\[ ?\]|\b[A-Z] ?[:=] ?[wfrt]\b")  # In "[ ] A" and "A: f", the letter is not chosen.
 
 
 def _letters(text: str, count: int = 26) -> list[str] | None:

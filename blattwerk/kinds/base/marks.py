@@ -1,23 +1,23 @@
 """An answer as marking takes it, and the mark that it gets."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol
-
-from msgspec import Struct
 
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import Verdict
 
 
-class Note(Struct, frozen=True):
+@dataclass(frozen=True)
+class Note:
     """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""
 
     topic: str
     key: str
     cell: int | None = None
     detail: str = ""
-    fields: Mapping[str, str] = {}
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     def __hash__(self) -> int:
         return hash((self.topic, self.key, self.cell, self.detail))
@@ -28,7 +28,8 @@ class Note(Struct, frozen=True):
         return (self.topic, self.key) == ("marking", "not_run")
 
 
-class Probe(Struct, frozen=True):
+@dataclass(frozen=True)
+class Probe:
     """One use of a student's function or class.
 
     Without `source` it is called with `arguments`. Otherwise `source` runs beside the student's code and
@@ -39,14 +40,16 @@ class Probe(Struct, frozen=True):
     source: str = ""
 
 
-class Failed(Struct, frozen=True):
+@dataclass(frozen=True)
+class Failed:
     """The result of a probe that gave no value. `is_open` if that may not be the student's fault."""
 
     note: Note
     is_open: bool = False
 
 
-class Answer(Struct, frozen=True):
+@dataclass(frozen=True)
+class Answer:
     text: str = ""  # what was typed, or the value that was computed
     source: str = ""  # its cell
     is_computed: bool = False
@@ -70,7 +73,8 @@ class Reading(Protocol):
         """Empty if the reading is no mathematics."""
 
 
-class Target(Struct, frozen=True):
+@dataclass(frozen=True)
+class Target:
     """A value that an answer could be, and what it earns if it is."""
 
     value: Value
@@ -79,7 +83,8 @@ class Target(Struct, frozen=True):
     mistake: str | None = None
 
 
-class Match(Struct, frozen=True):
+@dataclass(frozen=True)
+class Match:
     """How a reading compares with one value. `share` is what a `partial` match earns."""
 
     verdict: Verdict
@@ -87,7 +92,8 @@ class Match(Struct, frozen=True):
     note: Note | None = None
 
 
-class Slip(Struct, frozen=True):
+@dataclass(frozen=True)
+class Slip:
     """A small error that no author named. `kind` says which, as in "squared" or "sign".
 
     Where it concerns a given, the student `used` another value than the sheet `stated`.
@@ -100,7 +106,8 @@ class Slip(Struct, frozen=True):
     used: Value = None
 
 
-class Mark(Struct, frozen=True):
+@dataclass(frozen=True)
+class Mark:
     verdict: Verdict
     share: Fraction = Fraction(0)
     answer: Answer = Answer()
@@ -113,7 +120,8 @@ class Mark(Struct, frozen=True):
     is_on_own: bool = False  # the mistake or slip was made on the student's own earlier answers
 
 
-class Carried(Struct, frozen=True):
+@dataclass(frozen=True)
+class Carried:
     """An earlier answer that later parts can build on."""
 
     verdict: Verdict

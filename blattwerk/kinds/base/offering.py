@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
 from typing import Any, Self
 
-from msgspec import Struct
-
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Function, Kind, Setting
 from blattwerk.maths.values import Value, exact
 
@@ -19,7 +16,8 @@ def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
     return list(zip(ascii_uppercase, keys, strict=False))
 
 
-class Lettered(Struct, frozen=True):
+@dataclass(frozen=True)
+class Lettered:
     """A reading that is shown as the options' letters, in any language."""
 
     value: Value

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-
-from msgspec import Struct
 
 from blattwerk.kinds.base.offering import lettered
 from blattwerk.maths.typed import phrases
 from blattwerk.maths.typed.limits import MAX_CHARACTERS
-from blattwerk.regexes import regex
 
 FILLERS = phrases.word_set("und and sowie antwort antworten answer answers option optionen options")
 _PLAIN_WORDS = FILLERS | phrases.word_set(
@@ -20,18 +18,18 @@ _PLAIN_WORDS = FILLERS | phrases.word_set(
     "choose pick would say my rather right correct true apply applies hold holds fits best better "
     "statement statements solution letter number probably clearly case of be"
 )
-_TOKEN = regex(r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|[-−](?=[0-9])|[=<>≤≥^/?]|(?<=\w)\[|(?<=\w)[-–(](?=\w)")
+_TOKEN = re.compile(r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|[-−](?=[0-9])|[=<>≤≥^/?]|(?<=\w)\[|(?<=\w)[-–(](?=\w)")
 _SETS_APART = phrases.word_set(
     "als than statt anstatt instead außer except ohne without alle all bis to kaum hardly "
     "false nein quatsch unsinn nonsense"
 )
 _FIRST_PERSON = ("think", "believe", "choose", "pick", "would", "say", "guess", "d", "m")
-_AFTER_ARTICLE = regex(r"(?:high|low|larg|small|big|strong|weak|simpl|straight|lin|more|less)[a-z]*")
+_AFTER_ARTICLE = re.compile(r"(?:high|low|larg|small|big|strong|weak|simpl|straight|lin|more|less)[a-z]*")
 _INDICES = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SIGNS = frozenset("=<>≤≥^/[-–(")
 _AFFIRMS = "richtig|korrekt|wahr|stimmt(?! nicht)|auch|ebenfalls|ebenso|correct|true|too|also|as well"
 # What only rules other options out: ", nicht B", "…richtig, D ist falsch", "nicht A, sondern", "~~A~~".
-_RULING_OUT = regex(
+_RULING_OUT = re.compile(
     r"(?i)(?:[,;.(]\s*(?:aber |but |und |and )?|\s(?:aber|but|und|and) )"
     r"(?:nicht|not) (?:(?!sondern|but)[^,;])*$"
     r"|(?:(?<=richtig)|(?<=korrekt)|(?<=correct)|(?<=true))[,;.]"
@@ -39,16 +37,17 @@ _RULING_OUT = regex(
     r"|^\W*(?:nicht|not) (?!nur|only)[^,;]*?,? (?:sondern|but) |\s(?:statt|anstatt|instead of) \w\W*$"
     r"|~~[^~]*~~"
 )
-_CROSSED_OUT = regex(r"[✗✘❌☐]|\[ \]|\b[A-Z] ?[:=] ?f ?(?:[,;(\n]|$)")
+_CROSSED_OUT = re.compile(r"[✗✘❌☐]|\[ \]|\b[A-Z] ?[:=] ?f ?(?:[,;(\n]|$)")
 # Where a reason ends and another option is named: "B, weil …, und C", "…, oder doch D".
-_RESUMED = regex(
+_RESUMED = re.compile(
     r"(?:[,;.\n]\s*|\s(?=und|and|oder|or))(?:(?:und|and|sowie|auch|außerdem|oder|or|doch|vielleicht|maybe) )*"
     r"[A-Z](?:\W*$|,? (?:auch|too|und|and)\b.*|, [A-Z]\b.*"
     r"|[:)]? (?:ist |is )?(?:wahr|richtig|korrekt|stimmt(?! nicht)|ja|true|correct)\b[\s\S]*)"
 )
 
 
-class Named(Struct, frozen=True):
+@dataclass(frozen=True)
+class Named:
     """`keys` if the sentence commits to them. Else `candidates` are all that it may mean, if known."""
 
     keys: frozenset[str] | None = None

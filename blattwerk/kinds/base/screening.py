@@ -6,17 +6,16 @@ from blattwerk.kinds.base.kind import Unclear
 from blattwerk.kinds.base.marks import Note
 from blattwerk.maths.brackets import depths
 from blattwerk.maths.typed.limits import MAX_DEPTH
-from blattwerk.regexes import regex
 
 MAX_WORD = 400  # letters and digits in a row
 
-_HEDGE = regex(
+_HEDGE = re.compile(
     r"[?±∓∨]|\\(?:pm|mp|lor|vee)\b|\b(?:oder|or|bzw|entweder|either|vielleicht|vllt|evtl|eventuell"
     r"|wahrscheinlich|vermutlich|glaube|geraten|maybe|perhaps|probably|guess|think)\b",
     re.IGNORECASE,
 )
 # Words that would change what the answer beside them says.
-_MODIFIER = regex(
+_MODIFIER = re.compile(
     r"≠|!=|\\neq?\b|\b(?:nicht|not|kein\w*|no|nie|never|ungleich|falsch|wrong|außer|except|ohne|without"
     r"|minus|plus|mal|times|hoch|durch|geteilt|divided|umgekehrt\w*|reversed?|rückwärts|backwards)\b",
     re.IGNORECASE,

@@ -13,13 +13,14 @@ from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths.typed.names import vocabulary
 from blattwerk.maths.typed.spelling import GREEK, normalised
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 
 MAX_READINGS = 200
 MAX_CHARACTERS = 120  # Each reading is parsed and judged.
 
-_NAME = regex(rf"(?<![^\W\d])(?<!\\)(?:{'|'.join(GREEK)}|[^\W\d_])(?:_\w|[0-9])?(?![^\W\d]|[\u0300-\u036f])")
-_LABEL = regex(r"[^\W\d][\w'*]*(?:\([\w, ]*\))?\s*=")
+_NAME = re.compile(
+    rf"(?<![^\W\d])(?<!\\)(?:{'|'.join(GREEK)}|[^\W\d_])(?:_\w|[0-9])?(?![^\W\d]|[\u0300-\u036f])"
+)
+_LABEL = re.compile(r"[^\W\d][\w'*]*(?:\([\w, ]*\))?\s*=")
 _CONSTANT = "C"  # Only an antiderivative can be read with it.
 _UNREMARKABLE = ("7/13", "11/17", "19/23", "29/31", "37/41", "43/47")
 

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from blattwerk.kinds.base.offering import lettered
 from blattwerk.maths.typed.limits import MAX_CHARACTERS
 from blattwerk.maths.typed.phrases import DOUBT, REASON
-from blattwerk.regexes import regex
 
 _YES = r"wahr|richtig|korrekt|stimmt|ja|true|correct|right|yes|[wrt✓✔☑✅+1]"
 _NO = r"falsch|stimmt nicht|nicht|nein|false|wrong|incorrect|no|[fo✗✘☐❌0-]"
 _CROSS = "[x☒]"
 # A reason runs up to the next entry. One that turns to another option in its own words stays, and is no list.
-_REMARK = regex(
+_REMARK = re.compile(
     rf",? (?i:{REASON.pattern})(?:(?!\b[A-Z]\b).)*?(?=[,;.\n]\s*\(?[A-Z]\b|\W*$)| \((?:[^\W\dA-Z]|\s){{4,}}\)"
 )
-_BOX = regex(r"\[([ xX✓]?)\] ?\(?([A-Z])\b\)?")
-_ENTRY = regex(
+_BOX = re.compile(r"\[([ xX✓]?)\] ?\(?([A-Z])\b\)?")
+_ENTRY = re.compile(
     r"[\s,;.]*(?:und |and )?\(?(?P<letter>[A-Z])\)?(?![^\W\d])(?: ?[:=]| ist| is)? ?\(?"
     rf"(?i:(?P<no>{_NO})|(?P<yes>{_YES})|(?P<cross>{_CROSS}))(?!\w)\)?"
 )

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from msgspec import Struct
 
-
-class Line(Struct, frozen=True):
+@dataclass(frozen=True)
+class Line:
     """One line of text. `numeric` says that it holds one real number, for which `Kind.window` exists."""
 
     name: ClassVar[str] = "line"
@@ -15,7 +15,8 @@ class Line(Struct, frozen=True):
     numeric: bool = False
 
 
-class Grid(Struct, frozen=True):
+@dataclass(frozen=True)
+class Grid:
     """Rows of boxes, each with a number or a formula. `Kind.entries` gives what belongs in each.
 
     The labels are Markdown. A grid without any is a matrix or a vector, and is drawn in brackets.
@@ -52,7 +53,8 @@ class Grid(Struct, frozen=True):
         return f"[{'; '.join(cells)}]"
 
 
-class Options(Struct, frozen=True):
+@dataclass(frozen=True)
+class Options:
     """Ticking one or several of the kind's `keys`."""
 
     name: ClassVar[str] = "options"
@@ -60,7 +62,8 @@ class Options(Struct, frozen=True):
     several: bool = False
 
 
-class Order(Struct, frozen=True):
+@dataclass(frozen=True)
+class Order:
     """Putting the kind's `keys` in order. Some of them may have to be left out."""
 
     name: ClassVar[str] = "order"
@@ -70,7 +73,8 @@ class Order(Struct, frozen=True):
         return ", ".join(filter(None, map(str.strip, letters)))
 
 
-class Editor(Struct, frozen=True):
+@dataclass(frozen=True)
+class Editor:
     """Several lines. In "maths", each line is one step of a derivation."""
 
     name: ClassVar[str] = "editor"

@@ -4,10 +4,9 @@ import json
 import textwrap
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol
-
-from msgspec import Struct
 
 from blattwerk.kinds.base.kind import Function
 from blattwerk.kinds.base.marks import Failed, Note, Probe
@@ -42,7 +41,8 @@ class Trial(Protocol):
         """Run it on one of the author's own versions of the function or class."""
 
 
-class Case(Struct, frozen=True):
+@dataclass(frozen=True)
+class Case:
     """One call of the function, or one run of a trial."""
 
     names: tuple[str, ...]

@@ -3,11 +3,11 @@
 import cmath
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.kinds.base.checking import check
@@ -19,7 +19,8 @@ Cause = Literal["imprecise", "wrong", "shape", "keys", "other", "nothing"]
 _SPECIAL = {"oo": "inf", "-oo": "-inf", "nan": "nan"}
 
 
-class Difference(Struct, frozen=True):
+@dataclass(frozen=True)
+class Difference:
     """Why two results differ, and the entries at `path` where they first do."""
 
     cause: Cause

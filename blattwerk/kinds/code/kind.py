@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Note, Probe, Target
 from blattwerk.kinds.base.widgets import Editor

@@ -9,10 +9,9 @@ import sympy
 from blattwerk.maths.equality import decide, equal
 from blattwerk.maths.intervals import minus
 from blattwerk.maths.typed.evaluation import substitute
-from blattwerk.regexes import regex
 
 _NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2 const konst Konst Const constant Konstante"
-_REMARK = regex(r",? (?:mit|with|wobei|where|für|for) [CcKk]\b[^=]*$")
+_REMARK = re.compile(r",? (?:mit|with|wobei|where|für|for) [CcKk]\b[^=]*$")
 _STEP = sympy.Rational(1, 2**40)
 
 

@@ -1,14 +1,13 @@
 """The kind `formula`."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import tee
 from typing import Any, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.forms import in_form
 from blattwerk.kinds.base.kind import Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target

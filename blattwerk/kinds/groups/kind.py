@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.blanks import Blank
 from blattwerk.kinds.base.kind import Samples, Setting, Unclear
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target

@@ -6,18 +6,19 @@ from collections.abc import Mapping, Sequence
 from blattwerk.kinds.base.kind import Unclear
 from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_commitment, tidied
-from blattwerk.regexes import regex
 
 Places = list[list[int]]  # each group's items, by their position
 
 MAX_CHARACTERS = 5000
 
-_NOISE = regex(r"\\(?:left|right|text|mathrm|boxed|quad|[,; ])|[$`\"'„“”]|\b(?:np\.)?array\b|,\s*dtype=\w+")
-_INNERMOST = regex(r"[(\[{]([^()\[\]{}]*)[)\]}]")
-_HEADING = regex(r"(?:(?:cluster|gruppe|group|klasse|class)\s*)?\w+\s*[:=]", re.IGNORECASE)
-_PAIR = regex(r"(\w+)\s*(?::|=|->|→)\s*(?:cluster|gruppe|group)?\s*(-?\w+)", re.IGNORECASE)
-_THE_REST = regex(r"rest\w*|übrigen?|anderen?|others|remaining", re.IGNORECASE)
-_MEMBERS = regex(r"\s*(?:[,;&+]|\b(?:und|and)\b)\s*")
+_NOISE = re.compile(
+    r"\\(?:left|right|text|mathrm|boxed|quad|[,; ])|[$`\"'„“”]|\b(?:np\.)?array\b|,\s*dtype=\w+"
+)
+_INNERMOST = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_HEADING = re.compile(r"(?:(?:cluster|gruppe|group|klasse|class)\s*)?\w+\s*[:=]", re.IGNORECASE)
+_PAIR = re.compile(r"(\w+)\s*(?::|=|->|→)\s*(?:cluster|gruppe|group)?\s*(-?\w+)", re.IGNORECASE)
+_THE_REST = re.compile(r"rest\w*|übrigen?|anderen?|others|remaining", re.IGNORECASE)
+_MEMBERS = re.compile(r"\s*(?:[,;&+]|\b(?:und|and)\b)\s*")
 
 
 def folded(name: str) -> str:

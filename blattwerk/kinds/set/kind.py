@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds import Answer, Carried, Kind, Line, Mark, Match, Note, Samples, Target, Unclear
 from blattwerk.kinds.base.symbols import declared, listed
 from blattwerk.kinds.formula import Formula

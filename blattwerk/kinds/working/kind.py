@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unclear
 from blattwerk.kinds.base.forms import check_form, demanded, in_form
 from blattwerk.kinds.base.symbols import declared, listed

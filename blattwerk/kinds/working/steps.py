@@ -19,10 +19,9 @@ from blattwerk.maths.solutions import statements
 from blattwerk.maths.typed.limits import within
 from blattwerk.maths.typed.tree import Name, Node, Operation
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 
 # What names the thing that is worked out: f'(x), dL/dw, ∂/∂w L, Var, S_{n+1}.
-_LABEL = regex(
+_LABEL = re.compile(
     r"\\frac\{(?:d|\\partial).*|[d∂].{0,12}/\s*[d∂].*|\\?[^\W\d][\w'′\\{}^]*(?:_\{.*\})?\s*(?:[(\[].*[)\]])?"
 )
 

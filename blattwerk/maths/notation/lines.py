@@ -8,24 +8,23 @@ from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.notation.signs import cut, unified
 from blattwerk.maths.typed.limits import within
 from blattwerk.maths.typed.spelling import unescaped
-from blattwerk.regexes import regex
 
 MAX_LINES = 40
 MAX_CHARACTERS = 4000
 
-_LAYOUT = regex(r"\\(?:begin|end)\{(?:align|aligned|equation|gather)\*?\}")
-_REMARK = regex(
+_LAYOUT = re.compile(r"\\(?:begin|end)\{(?:align|aligned|equation|gather)\*?\}")
+_REMARK = re.compile(
     r"#.*"  # a comment
     r"|\s\((?:[^\W\d_]{4,}|\d\.\s*[^\W\d_]{4,})[^\W\d_\s.]*(?:[\s.,]+\w+)*\.?\)\s*$"  # (ausklammern)
     r"|(?:, ?)?(?:(?i:\bq\.?\s?e\.?\s?d\b\.?|\bw\.?z\.?b\.?w\b\.?)|[✓✔□∎■]|\\(?:qed|square|checkmark)\b)\s*$"
     r"|^\s*[•*]\s+"
     r"|^\s*(?:\(?\d\d?\)|\d\d?[.:]|(?:Schritt|Step) \d\d?:)\s+(?=[^\s*/+^·-])"  # the line's number
 )
-_CHECK = regex(r"(?i)[\s#]*(?:probe|kontrolle|gegenprobe|check|verification|test)\s*(?::|$)")
-_BROKEN_AT_OR = regex(r"\n *(?:oder|or|∨) | (?:oder|or|∨) *\n")
-_GREEK = regex(r"(?i)\((?:alpha|beta|gamma|delta|epsilon|theta|lambda|sigma|omega)\)")
-_SOLUTION = regex(r"([^\W\d_₀-₉])_?\{?([1-4₁-₄])\}?\s*=")
-_PROSE = regex(r"[^\W\d_]{3,}(?:[\s,]+[^\W\d_]+)*\s*[.:]|[^\W\d_]{3,}(?:[\s,]+[^\W\d_]{3,})+")
+_CHECK = re.compile(r"(?i)[\s#]*(?:probe|kontrolle|gegenprobe|check|verification|test)\s*(?::|$)")
+_BROKEN_AT_OR = re.compile(r"\n *(?:oder|or|∨) | (?:oder|or|∨) *\n")
+_GREEK = re.compile(r"(?i)\((?:alpha|beta|gamma|delta|epsilon|theta|lambda|sigma|omega)\)")
+_SOLUTION = re.compile(r"([^\W\d_₀-₉])_?\{?([1-4₁-₄])\}?\s*=")
+_PROSE = re.compile(r"[^\W\d_]{3,}(?:[\s,]+[^\W\d_]+)*\s*[.:]|[^\W\d_]{3,}(?:[\s,]+[^\W\d_]{3,})+")
 
 
 @dataclass(frozen=True)

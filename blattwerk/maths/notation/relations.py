@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import cast
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.maths import typed
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.forms import size
@@ -24,20 +23,19 @@ from blattwerk.maths.typed.limits import within
 from blattwerk.maths.typed.names import vocabulary
 from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Name
-from blattwerk.regexes import regex
 
 _SIGNS = "=≈≠<≤>≥"
-_CAPTION = regex(
+_CAPTION = re.compile(
     r"[^\W\d_][\w\s]*(?<!\s):\s+|(?:[^\W\d_]{3,},?\s+)*(?:ist|lautet|gilt|is|also|so)\s+"
     r"|(?i:die|der|das|the) [^\W\d_]{4,}\s+(?=\w)"
 )
-_BUILDER = regex(r"\{\s*\([^()]*\)\s*(?:∈[^|:]*)?[|:](.*)\}")
-_DECORATED = regex(
+_BUILDER = re.compile(r"\{\s*\([^()]*\)\s*(?:∈[^|:]*)?[|:](.*)\}")
+_DECORATED = re.compile(
     r"(?P<start>(?:^|[∨∧,;\n])\s*)(?P<all>\\hat\s*\{?\s*(?P<hatted>\\?[^\W\d_]+)\s*\}?"
     r"|(?P<name>\\?[^\W\d_₀-₉]+)(?:_?\{?[1-4₁-₄](?:\s?[,/]\s?[2-4₂-₄])?\}?|\^?\{?\*\}?|\u0302"
     r"|_\{?(?:opt|min|max|ML|MAP)\}?|\((?P<arguments>[^\W\d][\w, ]*)\)))(?=\s*[=≈])"
 )
-_UNKNOWN = regex(r"(?<![\w\\{])([^\W\d_L])\s*=(?!\s*[{(\[∅R])")
+_UNKNOWN = re.compile(r"(?<![\w\\{])([^\W\d_L])\s*=(?!\s*[{(\[∅R])")
 _LATEX = {"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "and": r"\land", "or": r"\lor"}
 _PLAIN = {"and": "∧", "or": "∨"}
 

@@ -4,19 +4,18 @@ import re
 
 from blattwerk.maths.brackets import masked
 from blattwerk.maths.typed import phrases
-from blattwerk.regexes import regex
 
 _MAX_CHARACTERS = 2000
-_OPENING = regex(
+_OPENING = re.compile(
     rf"(?<=[^\s=<>≤≥+*/^-]),?\s+(?:{phrases.REASON.pattern}|#)\s+(?=[^\s=<>≤≥+*/^])", re.IGNORECASE
 )
-_ARROW_TO_WORDS = regex(r"(?<=[0-9)\]}ᵀT])\s*(?:[-=]>|[→⇒])\s*[^\W\d_]{4,}(?: [^\W\d_]+)*[.!]?$")
+_ARROW_TO_WORDS = re.compile(r"(?<=[0-9)\]}ᵀT])\s*(?:[-=]>|[→⇒])\s*[^\W\d_]{4,}(?: [^\W\d_]+)*[.!]?$")
 # In "x = 6, weil 6² = 36, und x = -7" the answer goes on after the reason.
-_GOES_ON = regex(
+_GOES_ON = re.compile(
     r"[,;.]\s+\S|\n|\b(?:oder|or|auch|ebenfalls|ebenso|sowie|aber|too|as well|but)\b|\b(?:und|and) \S+ ?="
 )
 # So does a bare list in "6, weil 6² = 36 und -6", but not in "2, weil Teiler von 12 und 18".
-_ONE_MORE = regex(r"(?:[^\W\d]{2}|= ?[-0-9]+) (?:und|and) [-−]?[0-9][0-9.,/]*$")
+_ONE_MORE = re.compile(r"(?:[^\W\d]{2}|= ?[-0-9]+) (?:und|and) [-−]?[0-9][0-9.,/]*$")
 
 
 def without_reason(text: str) -> str:

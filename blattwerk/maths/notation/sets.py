@@ -2,49 +2,47 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from blattwerk.frozen import replace
 from blattwerk.maths.notation import pieces
 from blattwerk.maths.notation.pieces import EVERYTHING, Pieces, Point, Span
 from blattwerk.maths.notation.signs import MAX_MEMBERS, comma_spellings, cut, inside, unified, with_each_sign
 from blattwerk.maths.typed import Reading, Unreadable, phrases
 from blattwerk.maths.typed.limits import within
-from blattwerk.regexes import regex
 
 Read = Callable[[str], Reading]
 
 _SIGNS = "=≈≠<≤>≥"
 _NAME = r"\\?[^\W\d_]+(?:_?[\d₀-₉]+|_\{?[\w,/]+\}?|[₀-₉,/]+|\*)?"
 _WORDS = r"(?:[^\W\d_]{2,}[\s,]+|[^\W\d_]\s+(?=[^\W\d_]{2}))*"
-_LEAD = regex(
+_LEAD = re.compile(
     rf"(?i){_WORDS}(?:sind|ist|lauten?|liegen bei|liegt bei|bei|für|are|is|at|for|also|so)\b\s*:?\s*"
     r"(?:(?:alle|all) (?=\S+\s*[<≤>≥≠]))?|(?:alle|all) (?=\S+\s*[<≤>≥≠])"
     rf"|{_WORDS}[^\W\d_]+\s*:\s*"
 )
-_NEGATION = regex(r"(?i)\b(?:nicht|not|keine?|no|vielleicht|maybe|perhaps)\b")
-_NOTHING = regex(
+_NEGATION = re.compile(r"(?i)\b(?:nicht|not|keine?|no|vielleicht|maybe|perhaps)\b")
+_NOTHING = re.compile(
     r"(?i)∅|\{\s*∅?\s*\}|\[\s*\]|(?:es gibt |there (?:is|are) )?(?:keine|no)(?: reellen?| real)?"
     r"(?: (?:lösung|nullstelle|solution|root|zero)(?:en|n|s)?)?"
     r"|(?:die |the )?(?:leere menge|empty set|leer|empty)|unlösbar|none"
     r"|(?:es )?gibt (?:es )?(?:keine|nicht)"
 )
-_ALL = regex(r"R|(?i:(?:ganz|alle|all)(?: R| reellen? zahlen| real numbers| reals| x(?:\s*∈\s*R)?)?)")
-_HALF_LINE = regex(r"R(?=.)(?:_?\{?(0|₀)\}?)?(?:[\^_]?\{?([-+⁺⁻<>≤≥])\s*0?\}?)(?:_?\{?(0|₀)\}?)?")
-_BUILDER = regex(rf"{_NAME}\s*(?:∈\s*R\s*)?[|:](.*)", re.DOTALL)
+_ALL = re.compile(r"R|(?i:(?:ganz|alle|all)(?: R| reellen? zahlen| real numbers| reals| x(?:\s*∈\s*R)?)?)")
+_HALF_LINE = re.compile(r"R(?=.)(?:_?\{?(0|₀)\}?)?(?:[\^_]?\{?([-+⁺⁻<>≤≥])\s*0?\}?)(?:_?\{?(0|₀)\}?)?")
+_BUILDER = re.compile(rf"{_NAME}\s*(?:∈\s*R\s*)?[|:](.*)", re.DOTALL)
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
-_RANGE = regex(
+_RANGE = re.compile(
     rf"(?i)(?P<name>{_NAME} )?(?:liegt |lies )?(?:(?P<between>zwischen|between)|von|from) "
     r"(?P<low>[^∧∨]+)(?(between)∧| (?:bis|to) (?:einschließlich |inklusive )?)(?P<high>[^∧∨]+?)"
     r"(?P<closed>,? \(?(?:jeweils |beide |both )?(?:einschließlich|inklusive?|inclusive)\)?)?"
 )
-_OUTSIDE = regex(r"(?i)außer|outside|except")
-_ABOUT_ENDS = regex(r"(?i)schließlich|schlossen|[ck]lu[sd]|ohne|without|offen|open|closed")
-_SPACED_ROW = regex(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
+_OUTSIDE = re.compile(r"(?i)außer|outside|except")
+_ABOUT_ENDS = re.compile(r"(?i)schließlich|schlossen|[ck]lu[sd]|ohne|without|offen|open|closed")
+_SPACED_ROW = re.compile(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
 _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
-    (regex(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (rf"([(\[{{]\s*{_NUMERAL})\s*\|\s*(?={_NUMERAL}\s*[)\]}}|])", r"\1; "),  # (1|2)
         (r"\b[A-Z](?:_?\d|[₀-₉])?(?=\([^()]*;)", ""),  # the name of the point P(1|2)

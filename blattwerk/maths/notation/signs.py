@@ -6,14 +6,13 @@ from itertools import accumulate
 from blattwerk.maths.brackets import depths, is_enclosed, separated
 from blattwerk.maths.typed.limits import MAX_DEPTH, within
 from blattwerk.maths.typed.spelling import unescaped
-from blattwerk.regexes import regex
 
 MAX_CHARACTERS = 2000
 MAX_MEMBERS = 60  # the values of a set, or the comparisons of a relation
 
-_WRAPPER = regex(r"\\(?:boxed|fbox|text(?:rm|bf)?|mathrm|mbox)\s*\{")
+_WRAPPER = re.compile(r"\\(?:boxed|fbox|text(?:rm|bf)?|mathrm|mbox)\s*\{")
 _RULES = [
-    (regex(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=[\d})])\s*\\q?quad\s*(?=[^\W\d][\w{}]*\s*=)", "; "),
         (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:!()\[\]]|[$`]", " "),
@@ -57,9 +56,9 @@ _RULES = [
     )
 ]
 # As taught in German schools, ]0; 1[ is the open interval.
-_OPENS = regex(r"(?:^|(?<=[=∪∩∖∈∉∨∧:(])|(?<=[^\W\d]{3}\s))\s*\](?=[^\[\]]*[,;])")
-_CLOSES = regex(r"(?<=[^\s=∪∩∖∈∉∨∧:(\[,;])\s*\[(?=\s*(?:$|[∪∩∖∨∧),;]))")
-_WITHOUT = regex(r"(?<=[R)\]\[])\s*\\(?=\{)(?!.*\\\})")  # ℝ\{2}, where no TeX closes the brace
+_OPENS = re.compile(r"(?:^|(?<=[=∪∩∖∈∉∨∧:(])|(?<=[^\W\d]{3}\s))\s*\](?=[^\[\]]*[,;])")
+_CLOSES = re.compile(r"(?<=[^\s=∪∩∖∈∉∨∧:(\[,;])\s*\[(?=\s*(?:$|[∪∩∖∨∧),;]))")
+_WITHOUT = re.compile(r"(?<=[R)\]\[])\s*\\(?=\{)(?!.*\\\})")  # ℝ\{2}, where no TeX closes the brace
 
 
 def unified(text: str) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.maths.giving_up import gives_up, is_blank
 from blattwerk.maths.typed.limits import MAX_CHARACTERS, MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.maths.typed.meaning import Meaning
@@ -17,16 +17,15 @@ from blattwerk.maths.typed.reading import Reading, agree, read_chain
 from blattwerk.maths.typed.spans import listed_values, readable
 from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import Node, Number, integer, operation
-from blattwerk.regexes import regex
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
-PLAIN_NUMBER = regex(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
+PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
 # The brackets of P(X ≤ 3) or L(w = 1) only name what is asked for, whatever signs and words they hold.
-_EVENT = regex(
+_EVENT = re.compile(
     r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|\b(?:nicht|not|keine?|no|oder|or)\b))[^()\[\]]*[)\]]"
     r"(?=.*(?:[=≈:]|\b(?:ist|beträgt|is)\b))"
 )
-_LIST = regex(r"\s*(?:\[[^\[\]]*,[^\[\]]*\]|\\\{.*,.*\\\})\s*")
+_LIST = re.compile(r"\s*(?:\[[^\[\]]*,[^\[\]]*\]|\\\{.*,.*\\\})\s*")
 _NO_NUMBER = ("nan", "NaN", "zoo")
 
 

@@ -4,25 +4,26 @@ import re
 from collections.abc import Callable, Iterator
 
 from blattwerk.maths.typed.limits import MAX_MEMBERS, Unreadable, within
-from blattwerk.regexes import regex
 
-_HEDGE = regex(
+_HEDGE = re.compile(
     r"[±∓?∨]|\+/?-|\b(?:oder|or|bzw|und|and|bis|to|zwischen|between|entweder|either|vielleicht|vllt|evtl"
     r"|eventuell|wahrscheinlich|vermutlich|glaube|geraten|maybe|perhaps|probably|guess|think)\b",
     re.IGNORECASE,
 )
 # Words and signs that would change what the number after a label says.
-_STATEMENT = regex(
+_STATEMENT = re.compile(
     r"[<>≤≥≠≉⩽⩾∈→]|!=|/=|\b(?:nicht|not|keine?|no|nie|never|ungleich|falsch|wrong|als|than|minus|negative?"
     r"|mindestens|höchstens|least|most|über|unter|over|under|above|below|wenn|falls|if|sonst|else)\b",
     re.IGNORECASE,
 )
-_RELATION = regex(r"((?::?\s*[=≈]\s*)+)")
-_CONDITION = regex(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler (k=3) = 2
-_BRACKETED = regex(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
-_NEXT_ANSWER = regex(r"[,;]\D|[0-9%]\s+(?!Σ)[^\W\d]| [/|&] | - [^\W\d]{3,}$")
+_RELATION = re.compile(r"((?::?\s*[=≈]\s*)+)")
+_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler (k=3) = 2
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_NEXT_ANSWER = re.compile(r"[,;]\D|[0-9%]\s+(?!Σ)[^\W\d]| [/|&] | - [^\W\d]{3,}$")
 _PLAIN = r"-?(?:[0-9.,/ %√{}]|\\frac|\\sqrt)+"
-_ASIDE = regex(rf"((?:√\([0-9/]+\)|{_PLAIN}(?<=[0-9}}%])))(?: +|(?<=/[0-9])(?=\(-?[0-9]+[.,]))\(({_PLAIN})\)")
+_ASIDE = re.compile(
+    rf"((?:√\([0-9/]+\)|{_PLAIN}(?<=[0-9}}%])))(?: +|(?<=/[0-9])(?=\(-?[0-9]+[.,]))\(({_PLAIN})\)"
+)
 
 
 def members(text: str) -> list[tuple[str, bool]]:

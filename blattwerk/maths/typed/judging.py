@@ -1,10 +1,10 @@
 """Compare a parsed answer with one value, by equality and the rounding rule."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.maths.equality import components, decide
 from blattwerk.maths.rounding import (
@@ -30,7 +30,8 @@ _FLOAT32_DIGITS = 7
 _MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cause
 
 
-class Assessment(Struct, frozen=True):
+@dataclass(frozen=True)
+class Assessment:
     verdict: Comparison
     reason: Reason | None = None  # why a person has to decide
 
@@ -76,7 +77,8 @@ def _doubt(reading: Reading, rule: "_Rule", correct: bool) -> Reason | None:
     return reading.unsure
 
 
-class _Rule(Struct, frozen=True):
+@dataclass(frozen=True)
+class _Rule:
     target: sympy.Expr
     parts: Parts | None
     precision: Precision

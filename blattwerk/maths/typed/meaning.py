@@ -1,12 +1,11 @@
 """One interpretation of one side of an equation: its value, and to how many places it was rounded."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy
-from msgspec import Struct
 
-from blattwerk.frozen import replace
 from blattwerk.maths.equality import components, decide
 from blattwerk.maths.rounding import PLACES, float_noise, half_unit, last_place
 from blattwerk.maths.typed.limits import Unreadable
@@ -18,7 +17,8 @@ _MAX_ROUNDED_INPUTS = 24
 _ENDLESS = 99  # the places of a value whose digits never end
 
 
-class Meaning(Struct, frozen=True):
+@dataclass(frozen=True)
+class Meaning:
     tree: Node
     expression: sympy.Expr
     parts: tuple[Fraction, Fraction] | None  # real and imaginary; None for a formula or ∞

@@ -1,5 +1,6 @@
 """The words of an answer: the part's symbols in all their spellings, constants and functions."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -8,7 +9,6 @@ import sympy
 
 from blattwerk.maths.typed.spelling import GREEK
 from blattwerk.maths.typed.tree import Name
-from blattwerk.regexes import regex
 
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 TRIGONOMETRIC = (*_CIRCULAR, *(f"{name}h" for name in _CIRCULAR))
@@ -49,7 +49,7 @@ _CONSTANTS = {
 }
 _ALIASES = {"lambda": ["lamda", "lam"], "epsilon": ["eps"], "sigma": ["Sigma"]}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304"}
-_PARTS = regex(r"(.+?)(?:_?(hat|bar))?(?:_?([0-9]+)|_(.*))?")
+_PARTS = re.compile(r"(.+?)(?:_?(hat|bar))?(?:_?([0-9]+)|_(.*))?")
 
 Word = Name | str
 

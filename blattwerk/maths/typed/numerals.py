@@ -5,11 +5,10 @@ from fractions import Fraction
 
 from blattwerk.maths.typed.limits import MAX_WORKING_BITS, within
 from blattwerk.maths.typed.tree import Forks, Number
-from blattwerk.regexes import regex
 
 MIN_SCIENTIFIC_EXPONENT = 3  # 6e23 may be rounded, but 2e2 is exactly 200
 _FLOAT_DIGITS = 12
-_MIXED = regex(
+_MIXED = re.compile(
     r"([0-9]+)(?: +([0-9]+) */ *([0-9]+)| *\\frac *\{ *([0-9]+) *\} *\{ *([0-9]+) *\})"
     r"(?![0-9]|[.,][0-9]| *[!^])"
 )
@@ -22,7 +21,7 @@ _GROUPED = r"""[1-9][0-9]{0,2}(?:
 
 
 def _numeral(whole: str, marks: str) -> re.Pattern[str]:
-    return regex(
+    return re.compile(
         rf"""(?P<whole>{whole}|(?=\.[0-9]))
         (?:(?P<mark>[{marks}])(?=[0-9]|{_PERIOD})
            (?P<digits>(?:[0-9](?![\u0304\u0307]))*)(?P<period>{_PERIOD})?(?P<dots>\ ?\.{{2,}})?

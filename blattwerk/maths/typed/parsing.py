@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise, takewhile
 from typing import Any
-
-from msgspec import Struct
 
 from blattwerk.maths.typed.limits import Unreadable
 from blattwerk.maths.typed.names import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
@@ -47,18 +46,20 @@ def _is_tight_quotient(found: list[Token], i: int) -> bool:
     return slash.value == "/" and tight and not plain
 
 
-class _Head(Struct, frozen=True):
+@dataclass(frozen=True)
+class _Head:
     function: str
     index: Node | None  # a logarithm's base or a root's degree
     exponent: Node | None
 
 
-class _Builder(Struct, frozen=True):
+@dataclass(frozen=True)
+class _Builder:
     """One method for each rule of the grammar."""
 
     forks: Forks
     # The calls without brackets, such as ln 2, by the id of their node.
-    unbracketed: dict[int, tuple[Node, _Head, Node]] = {}
+    unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
 
     def leaf(self, node: Node) -> Node:
         return node

@@ -2,15 +2,13 @@
 
 import re
 
-from blattwerk.regexes import regex
-
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 def _any(words: str) -> re.Pattern[str]:
-    return regex(rf"(?<![\w-])(?:{words})(?![\w-])", re.IGNORECASE)
+    return re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.IGNORECASE)
 
 
 REASON = _any(r"weil|da|denn|wegen|aufgrund|obwohl|begründung|because|since|due to|although|(?<=, )as|reason")
@@ -31,34 +29,34 @@ CONDITION = _any(
     r"für|bei|beim|mit|wenn|falls|wobei|dort|nach|um|damit|for|at|with|within|if|when|where|there|after|using"
 )
 # Remarks that say nothing about the value.
-SMALL_TALK = regex(
+SMALL_TALK = re.compile(
     r"(?i),? (?:wenn ich mich nicht|if I(?: am|'m| did| have) not) [^0-9]*$|\s[:;]-?[()DP]$|,?\s*≈$|\*$|^\*"
     r"|\[[^\W\d]{3,}\]|\s*[✓✔]$"
 )
 # Technical terms whose words would otherwise deny a value or turn its sign.
-_TERMS = regex(
+_TERMS = re.compile(
     r"(?i)\b(?:false|true|falsch|richtig)[ -](?:posi|nega)tiv\w*"
     r"|\bnegativ\w*(?=[ -](?:log|pr[eä]di|class|klasse|example|beispiel|sample|gradient))"
 )
 
 # These are matched against the words just before a value, or just after it.
-STATES = regex(r"(?i)(?:\b(?:ist|sind|beträgt|lautet|ergibt|ergibt sich|is|are|equals|gives|be)|[:=≈])$")
-CONTINUES = regex(r"(?i)\b(?:und|and|bis|to|sowie|auch)$")
-AT_LEAST = regex(r"(?i)\b(?:mindestens|mind|wenigstens|ab|at least|größer(?: oder |-| )?gleich)\.?$")
-OR_MORE = regex(r"(?i)(?:oder|or|und|and) (?:mehr|größer|more|greater|larger|above)\b")
-COMPARES = regex(
+STATES = re.compile(r"(?i)(?:\b(?:ist|sind|beträgt|lautet|ergibt|ergibt sich|is|are|equals|gives|be)|[:=≈])$")
+CONTINUES = re.compile(r"(?i)\b(?:und|and|bis|to|sowie|auch)$")
+AT_LEAST = re.compile(r"(?i)\b(?:mindestens|mind|wenigstens|ab|at least|größer(?: oder |-| )?gleich)\.?$")
+OR_MORE = re.compile(r"(?i)(?:oder|or|und|and) (?:mehr|größer|more|greater|larger|above)\b")
+COMPARES = re.compile(
     r"(?i)\b(?:(?:\w+er|mehr|anders) als|than|über|unter|(?:ober|unter)halb(?: von)?|höchstens|maximal"
     r"|bis(?: zu)?|größer|kleiner|(?:kleiner|or)(?: oder |-| )?(?:gleich|equal to)|over|under|above|below"
     r"|at most|up to|außer|except|(?:different|verschieden) (?:from|von))$"
 )
-OR_LESS = regex(r"(?i)(?:oder|or|und|and) (?:weniger|kleiner|less|fewer|smaller|below)\b")
+OR_LESS = re.compile(r"(?i)(?:oder|or|und|and) (?:weniger|kleiner|less|fewer|smaller|below)\b")
 _PART = r"\w*(?:drit|vier|fünf|s|sieb|ach|neun|zehn)tel|(?:eleven|twelf|\w+teen|hundred|thousand)ths?"
-CHANGES_NEXT = regex(
+CHANGES_NEXT = re.compile(
     rf"(?i)\b(?:{_PART}|hälfte|half|doppelte?|twice|double|kehrwert|reciprocal|\w+fache|(?:zwei|drei|vier)mal"
     r"|(?:quadrat|square) (?:von|of)|\w*logarithm\w*|\w*wurzel|root|betrag|fakultät|minus|plus|mal|times"
     r"|durch|[ck]osinus|sinus|tangens)(?: (?:von|aus|of))?$"
 )
-CHANGES_LAST = regex(
+CHANGES_LAST = re.compile(
     rf"(?i)(?:(?:zum|im) )?(?:{_PART}|quadrat|quadriert|squared|cubed|hoch|fakultät|factorial|promille"
     r"|tsd|mio|mrd|dutzend|dozen"
     r"|\w*illi(?:on|ard)\w*|tausend|thousand|hundert|hundred|komma|point|periode?|in ?%|mod|modulo"
@@ -71,7 +69,7 @@ TURNS_SIGN = _any(
 )
 
 # In an answer without a value, these may still stand for one.
-REFERS = regex(
+REFERS = re.compile(
     r"(?i)\b(?:siehe|s\.|vgl|oben|unten|anhang|foto|bild|zelle|blatt|wie|gleich\w*|\w*selben?"
     r"|unverändert|bleibt"
     r"|see|above|below|attach\w+|photo|cell|same|unchanged|equal\w*|stays|as|halb\w*|hälfte|half|alle|all"
@@ -83,7 +81,7 @@ MEANS_ZERO = _any(
     r"|vanishes|unbiased"
 )
 
-LIMIT = regex(
+LIMIT = re.compile(
     r"(?i)(?:\b(?:für|bei|wenn|mit|for|as|when)|[,(])\s*\w\s*(?:→|gegen|to)\s*(?:∞|oo|unendlich|inf\w*)\s*\)?"
 )
 SHORT_WORDS = word_set(
@@ -107,7 +105,7 @@ _NUMBER_WORD = _any("|".join(_NUMBERS))
 _FRACTION = _any(rf"(?<![.,/])([0-9]+|ein|a) ?({'|'.join(_DENOMINATORS)})[se]?")
 _OPERAND = r"(?=\s+(?:[-(0-9√∞]|unendlich|inf|[^\W\d](?![^\W\d])|(?:sigma|pi|sqrt)))"
 _OPERATORS = [
-    (regex(rf"(?i)\b(?:{words}){_OPERAND}\s+"), sign)
+    (re.compile(rf"(?i)\b(?:{words}){_OPERAND}\s+"), sign)
     for words, sign in (
         ("minus|negative", "-"),
         ("plus", "+"),

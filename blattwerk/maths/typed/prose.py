@@ -7,12 +7,10 @@ where one of them would have been right. A negation, a comparison or an alternat
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 
-from msgspec import Struct
-
-from blattwerk.frozen import replace
 from blattwerk.maths.typed import phrases
 from blattwerk.maths.typed.limits import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.maths.typed.meaning import Meaning
@@ -21,18 +19,17 @@ from blattwerk.maths.typed.reading import Reading, agree, read_chain
 from blattwerk.maths.typed.spans import INEQUALITY, Span, Symbols, read_span, readable, spans, with_neighbours
 from blattwerk.maths.typed.spelling import GREEK
 from blattwerk.maths.typed.tree import operation
-from blattwerk.regexes import regex
 
-_ASIDE = regex(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
-_BREAK = regex(
+_ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
+_BREAK = re.compile(
     r"[,;](?:\s+|(?=[^\W\d]{3}))|(?<![\s.]\w\.\w)(?<!mind)[.!]\s+(?=[A-ZÄÖÜ])|\n(?!\s*[=≈])"
     r"|\s(?=(?:aber|sondern|but|(?:und|and) [^\W\d]{2,})\b)"
 )
 _HIDDEN, _SHOWN = str.maketrans(",;", "\0\1"), str.maketrans("\0\1", ",;")
-_ENUMERATION = regex(r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= (?:und|and) )")
-_BARE = regex(r"-?[0-9][0-9.,/]*")
-_WORD = regex(r"[A-Za-zÄÖÜäöüß]{3}")
-_CODE = regex(r"[^\W\d][\w.]*[(\[]|[^\W\d](?:_\w|[0-9])|[^\W\d]{2}\.[^\W\d]")
+_ENUMERATION = re.compile(r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= (?:und|and) )")
+_BARE = re.compile(r"-?[0-9][0-9.,/]*")
+_WORD = re.compile(r"[A-Za-zÄÖÜäöüß]{3}")
+_CODE = re.compile(r"[^\W\d][\w.]*[(\[]|[^\W\d](?:_\w|[0-9])|[^\W\d]{2}\.[^\W\d]")
 
 
 class Role(IntEnum):
@@ -48,7 +45,8 @@ class Role(IntEnum):
     DENIED = 7  # nicht 4
 
 
-class _Mention(Struct, frozen=True):
+@dataclass(frozen=True)
+class _Mention:
     span: Span
     role: Role
 

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.rounding import DEFAULT, Precision, float_noise, half_unit
 from blattwerk.maths.typed import display
@@ -22,13 +21,12 @@ from blattwerk.maths.typed.reading import Reading
 from blattwerk.maths.typed.spelling import normalised
 from blattwerk.maths.typed.tree import numbers
 from blattwerk.maths.typed.units import Conversion, Unit, conversion, unit_at
-from blattwerk.regexes import regex
 
 SAME = Conversion()
 PERCENT = Conversion(Fraction(1, 100))
-_VALUE_END = regex(r"(?:[0-9](?:[.,]?[0-9]|[eE][-+]?[0-9])*|π|\bpi\b|∞)(?:\s*\*?\s*[ij](?=\s*\)))?[)}]*")
+_VALUE_END = re.compile(r"(?:[0-9](?:[.,]?[0-9]|[eE][-+]?[0-9])*|π|\bpi\b|∞)(?:\s*\*?\s*[ij](?=\s*\)))?[)}]*")
 # 12,5 m/s, also 45 km/h: the members of the chain that this makes have to agree.
-_RESTATED = regex(r"(?<=[^\W\d]),? (?:also|bzw\.?|d\. ?h\.|i\.e\.|entspricht) (?=[-0-9])")
+_RESTATED = re.compile(r"(?<=[^\W\d]),? (?:also|bzw\.?|d\. ?h\.|i\.e\.|entspricht) (?=[-0-9])")
 _BEST_FIRST = ("correct", "unreadable", "imprecise", "wrong")
 
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.maths.typed import display
 from blattwerk.maths.typed.chain import is_label, is_rule, members, outside_brackets, without_caption
 from blattwerk.maths.typed.evaluation import evaluated

@@ -12,16 +12,15 @@ from blattwerk.maths.giving_up import gives_up
 from blattwerk.maths.typed.answers import PLAIN_NUMBER, read
 from blattwerk.maths.typed.limits import MAX_CHARACTERS, Unreadable
 from blattwerk.maths.typed.names import FUNCTIONS, vocabulary
-from blattwerk.regexes import regex
 
-_NUMBER_OR_NAME = regex(
+_NUMBER_OR_NAME = re.compile(
     r"[0-9][0-9_]*\.?[0-9]*(?:[eE][-+]?[0-9]+)?(?:[ij]\b)?|\\[A-Za-z]+|([A-Za-z_][\w.]*)", re.A
 )
-_MODULE = regex(r"(?:np|numpy|math|sp|sym|sympy|fractions)\.")
-_PROGRAM = regex(
+_MODULE = re.compile(r"(?:np|numpy|math|sp|sym|sympy|fractions)\.")
+_PROGRAM = re.compile(
     r"""["'<>@&]|//|%\s*-?[\w(]|[A-Za-z]\[[0-9]+\]$|==|!=|^\s*\[[^\]]*\]\s*$|^\s*\{.*\}\s*$""", re.S
 )
-_CODE = regex(r"""[A-Za-z]\w*[(\[]|[A-Za-z]\.[A-Za-z]|[_"'#\n]""")
+_CODE = re.compile(r"""[A-Za-z]\w*[(\[]|[A-Za-z]\.[A-Za-z]|[_"'#\n]""")
 _ALSO_ENGLISH = {"and", "or", "is", "in", "not", "as", "with", "for", "from"}
 
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import sympy
-from msgspec import Struct
 
-from blattwerk.frozen import replace
 from blattwerk.maths.typed.limits import MAX_MEMBERS, Reason, Unreadable
 from blattwerk.maths.typed.meaning import Meaning
 from blattwerk.maths.typed.names import FUNCTIONS, vocabulary
@@ -17,19 +16,19 @@ from blattwerk.maths.typed.reading import Reading, read_chain
 from blattwerk.maths.typed.spelling import GREEK
 from blattwerk.maths.typed.tokens import tokens
 from blattwerk.maths.typed.tree import Forks, Name
-from blattwerk.regexes import regex
 
 Symbols = frozenset[sympy.Symbol]
 
-_RELATION = regex(r"[<>!/]=|[<>≤≥≠⩽⩾∈]|:?=+|≈")
-INEQUALITY = regex(r"[<>!/]=|[<>≤≥≠⩽⩾∈]=?")
-_LOWER_BOUND = regex(r"[^<>≤≥≠0-9]*(?:>=|[≥⩾])[^<>≤≥≠]*")
-_UNIT = regex(r"[€$£°]|°[CF]|[msghlKNJWVA](?:\^\(?[23]\)?)?(?:/[a-z]+(?:\^\(?[23]\)?)?)?")
-_NUMERAL = regex(r"(?<![\w^])(?<!\^[({])[0-9]")
-_PLUS_MINUS = regex(r"[±∓]|\+/?-")
+_RELATION = re.compile(r"[<>!/]=|[<>≤≥≠⩽⩾∈]|:?=+|≈")
+INEQUALITY = re.compile(r"[<>!/]=|[<>≤≥≠⩽⩾∈]=?")
+_LOWER_BOUND = re.compile(r"[^<>≤≥≠0-9]*(?:>=|[≥⩾])[^<>≤≥≠]*")
+_UNIT = re.compile(r"[€$£°]|°[CF]|[msghlKNJWVA](?:\^\(?[23]\)?)?(?:/[a-z]+(?:\^\(?[23]\)?)?)?")
+_NUMERAL = re.compile(r"(?<![\w^])(?<!\^[({])[0-9]")
+_PLUS_MINUS = re.compile(r"[±∓]|\+/?-")
 
 
-class Span(Struct, frozen=True):
+@dataclass(frozen=True)
+class Span:
     """Mathematics with the words on either side of it, as far as the next mathematics."""
 
     before: str

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from itertools import groupby
 
-from blattwerk.regexes import regex
-
 GREEK = dict(
     zip(
         "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau "  # noqa: SIM905
@@ -70,7 +68,7 @@ _CHARACTERS = str.maketrans(
         "\u0305": "\u0304",
     }
 )
-_ESCAPED = regex(
+_ESCAPED = re.compile(
     r"[\a\b\f\v](?=[a-z])|\t(?=imes|ext|frac|heta|au|an|op)|\r(?=ight|ho|ceil|floor|vert|angle)"
     r"|\n(?=eq?\b(?! *[\^=]))"
 )
@@ -85,7 +83,7 @@ _PLACES = (
 
 
 def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
-    return [(regex(pattern), replacement) for pattern, replacement in rules]
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
 
 
 _BEFORE_COMMANDS = _rules(

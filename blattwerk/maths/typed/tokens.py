@@ -2,29 +2,29 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.maths.typed.limits import MAX_DEPTH, MAX_TOKENS, Unreadable, within
 from blattwerk.maths.typed.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 from blattwerk.maths.typed.numerals import mixed_number, numeral
 from blattwerk.maths.typed.spelling import GREEK
 from blattwerk.maths.typed.tree import Forks, Name, Number, integer, operation
-from blattwerk.regexes import regex
 
 _OPERATORS = {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", ":": "TIMES"}
 _OPERATORS |= {"^": "_POWER", "!": "_BANG", "_": "_UNDER"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
 _OPERAND_ENDS = {"NUMBER", "NAME", "_CLOSE", "_BANG"}
-_WORD = regex(r"[√∞]|[^\W\d_][\w\u0300-\u036f]*")
-_LETTERS = regex(r"[^\W\d_]*")
-_TWO_ARGUMENTS = regex(r"\\(frac|binom)")
+_WORD = re.compile(r"[√∞]|[^\W\d_][\w\u0300-\u036f]*")
+_LETTERS = re.compile(r"[^\W\d_]*")
+_TWO_ARGUMENTS = re.compile(r"\\(frac|binom)")
 _UNDEFINED = {"nan", "NaN", "zoo"}
 
 
-class Token(Struct, frozen=True):
+@dataclass(frozen=True)
+class Token:
     type: str  # a terminal of grammar.lark
     value: Any
     start_pos: int = -1
@@ -38,19 +38,21 @@ def tokens(text: str, words: Mapping[str, Word], forks: Forks) -> list[Token]:
     return scanner.found
 
 
-class _Bracket(Struct):
+@dataclass
+class _Bracket:
     closer: str
     function: str | None  # whose arguments stand inside
-    commas: set[bool] = set()  # for each, whether it stood between digits
+    commas: set[bool] = field(default_factory=set)  # for each, whether it stood between digits
 
 
-class _Scanner(Struct):
+@dataclass
+class _Scanner:
     text: str
     words: Mapping[str, Word]
     forks: Forks
     at: int = 0
-    found: list[Token] = []
-    brackets: list[_Bracket] = []
+    found: list[Token] = field(default_factory=list)
+    brackets: list[_Bracket] = field(default_factory=list)
 
     def step(self) -> None:
         character = self.text[self.at]

@@ -1,15 +1,16 @@
 """The syntax tree of an answer, from which it is both evaluated and shown."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import sympy
-from msgspec import Struct
 
 from blattwerk.maths.typed.limits import MAX_DEPTH, Reason, within
 
 
-class Number(Struct, frozen=True):
+@dataclass(frozen=True)
+class Number:
     """`places` is None unless the number may be rounded. Both spellings have a decimal point."""
 
     value: Fraction
@@ -20,12 +21,14 @@ class Number(Struct, frozen=True):
     is_scientific: bool = False  # 6.02e23
 
 
-class Name(Struct, frozen=True):
+@dataclass(frozen=True)
+class Name:
     value: sympy.Expr
     text: str
 
 
-class Operation(Struct, frozen=True):
+@dataclass(frozen=True)
+class Operation:
     """`name` is add, neg, mul, div, pow, group, root, logb or a key of values.FUNCTIONS."""
 
     name: str
@@ -65,11 +68,12 @@ def numbers(node: Node) -> Iterator[Number]:
             yield from numbers(operand)
 
 
-class Forks(Struct):
+@dataclass
+class Forks:
     """Notes where a spelling has a second reading. Parsing again with `taken` set gives that one."""
 
     taken: str | None = None
-    met: dict[str, Reason] = {}
+    met: dict[str, Reason] = field(default_factory=dict)
     open: bool = False  # Neither reading is the usual one.
 
     def other(self, fork: str, reason: Reason = "ambiguous") -> bool:

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import islice, product
 from typing import Any
 
-from msgspec import Struct
-
 from blattwerk.maths.typed.phrases import word_set
 from blattwerk.maths.typed.spelling import normalised
-from blattwerk.regexes import regex
 
 Powers = tuple[tuple[str, int], ...]  # pint's name for each unit, and its exponent
 
 _MAX_FACTORS, _MAX_NAME = 8, 30
 _NAME = r"(?:°\s?[CF]\b|°|€|[^\W\d_]+)"
-_FACTOR = regex(
+_FACTOR = re.compile(
     rf"\s*(?P<joint>[*/]|(?:pro|per|je)\s)?\s*(?P<open>\()?\s*(?P<name>{_NAME})"
     r"(?:\s*\^\s*(?P<power>[-+]?[0-9]|[({]\s*[-+]?[0-9]\s*[)}])|(?P<glued>-?[1-3])\b)?(?:\s*(?P<close>\)))?"
 )
@@ -61,14 +59,16 @@ _COMPOUNDS: dict[str, Powers] = {
 }
 
 
-class Unit(Struct, frozen=True):
+@dataclass(frozen=True)
+class Unit:
     """A unit as it was written. `meanings` are its readings, usual first: ms is also metre times second."""
 
     text: str
     meanings: tuple[Powers, ...]
 
 
-class Conversion(Struct, frozen=True):
+@dataclass(frozen=True)
+class Conversion:
     """A number in one unit is `factor * number + offset` in the other."""
 
     factor: Fraction = Fraction(1)

@@ -13,7 +13,7 @@ from pylti1p3.lineitem import LineItem
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.platforms.packing import Exported
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.portal.links import is_unprotected
 from blattwerk.portal.lti.accounts import Account, editing_accounts, read_accounts

@@ -26,7 +26,7 @@ _flask: Any = library  # It has no type hints.
 _REFUSALS = (LtiException, OIDCException, ToolConfException, AttributeError, LookupError, TypeError)
 
 
-class Refused(BlattwerkError):
+class LaunchRefused(BlattwerkError):
     """A login or launch that is not the registered platform's."""
 
 
@@ -65,7 +65,7 @@ def log_in(course: Course, nonces: Nonces, launch_url: str) -> Response:
     try:
         response: Response = login.redirect(launch_url)
     except _REFUSALS as error:
-        raise Refused(f"An LTI login was refused: {str(error)[:200]!r}") from error
+        raise LaunchRefused(f"An LTI login was refused: {str(error)[:200]!r}") from error
     return response
 
 
@@ -83,7 +83,7 @@ def launched(course: Course, nonces: Nonces) -> Claims:
         try:
             claims: Claims = launch.validate().get_launch_data()
         except _REFUSALS as error:
-            raise Refused(f"An LTI launch was refused: {str(error)[:200]!r}") from error
+            raise LaunchRefused(f"An LTI launch was refused: {str(error)[:200]!r}") from error
     if claims[f"{CLAIM}message_type"] != "LtiResourceLinkRequest":
-        raise Refused("An LTI launch was refused: the site only opens from a resource link.")
+        raise LaunchRefused("An LTI launch was refused: the site only opens from a resource link.")
     return claims

@@ -9,7 +9,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.portal.guard import POLICY, sign_in
 from blattwerk.portal.links import Person
 from blattwerk.portal.lti.accounts import CLAIM, Claims, Unmatched, admit
-from blattwerk.portal.lti.launch import Nonces, Refused, launched, log_in
+from blattwerk.portal.lti.launch import LaunchRefused, Nonces, launched, log_in
 from blattwerk.portal.lti.tool import key_set
 from blattwerk.portal.site import Refusal, Site, enrolment, log, page
 
@@ -32,7 +32,7 @@ def lti_pages(site: Site) -> Blueprint:
             return response
         try:
             return log_in(course, nonces, url_for(".launch", _external=True))
-        except Refused as error:
+        except LaunchRefused as error:
             log.warning("%s", error)
             raise Refusal(400, "lti_refused") from error
 
@@ -43,9 +43,11 @@ def lti_pages(site: Site) -> Blueprint:
             claims = launched(course, nonces)
             sheet = _sheet(site, course, claims)
             student = admit(course, claims, sheet)
-        except (Refused, Unmatched) as error:
+        except (LaunchRefused, Unmatched) as error:
             log.warning("%s", error)
-            raise Refusal(403, "lti_refused" if isinstance(error, Refused) else "lti_unmatched") from error
+            raise Refusal(
+                403, "lti_refused" if isinstance(error, LaunchRefused) else "lti_unmatched"
+            ) from error
         target = url_for("student.sheet", name=sheet) if sheet else url_for("student.overview")
         response = make_response(redirect(target, 303))
         sign_in(response, Person("student", student))

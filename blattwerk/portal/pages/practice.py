@@ -6,10 +6,10 @@ from functools import lru_cache
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blattwerk.portal import practising
-from blattwerk.portal.answering import fill, posted, previews, texts_of
+from blattwerk.portal import practice_attempts
 from blattwerk.portal.forms import Field
-from blattwerk.portal.practising import Attempt
+from blattwerk.portal.page_answers import fill, posted, previews, texts_of
+from blattwerk.portal.practice_attempts import PracticeAttempt
 from blattwerk.portal.sheets import ShownSheet
 from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, page, person, previews_html
 
@@ -36,7 +36,7 @@ class _Practice:
         titles = site.records.kept(
             ("titles", wanted),
             enrolment().course,
-            lambda: site.tutor.call(practising.titles, site.root, wanted),
+            lambda: site.tutor.call(practice_attempts.titles, site.root, wanted),
         )
         return page("practice_list", titles=titles)
 
@@ -53,7 +53,7 @@ class _Practice:
             # Code may run for many seconds, so it has a queue of its own.
             has_code = any(field.is_code and answers.get(field.variable) for field in shown.fields)
             marks = (self.site.runner if has_code else self.site.tutor).call(
-                practising.marks, attempt, answers
+                practice_attempts.marks, attempt, answers
             )
         filled = fill(self.site, shown.fields, {}, values)
         return page(
@@ -66,19 +66,21 @@ class _Practice:
         return {"previews": previews_html(values, previews(self.site, fields, values)), "seen": {}}
 
     def download(self, name: str, seed: str, file: str) -> ResponseReturnValue:
-        return attachment(file, self.site.tutor.call(practising.data_file, self._attempt(name, seed), file))
+        return attachment(
+            file, self.site.tutor.call(practice_attempts.data_file, self._attempt(name, seed), file)
+        )
 
-    def _attempt(self, name: str, seed: str) -> Attempt:
+    def _attempt(self, name: str, seed: str) -> PracticeAttempt:
         if name not in enrolment().course.settings.practice:
             abort(404)
-        return Attempt(self.site.root, name, seed, language())
+        return PracticeAttempt(self.site.root, name, seed, language())
 
-    def _read_fields(self, attempt: Attempt) -> list[Field]:
+    def _read_fields(self, attempt: PracticeAttempt) -> list[Field]:
         return self._shown(attempt, False).fields
 
-    def _shown(self, attempt: Attempt, is_solved: bool) -> ShownSheet:
+    def _shown(self, attempt: PracticeAttempt, is_solved: bool) -> ShownSheet:
         if not self.site.practice_rate.allows(person()):
             raise Refusal(429, "too_fast")
-        if (shown := self.site.tutor.call(practising.practice_page, attempt, is_solved)) is None:
+        if (shown := self.site.tutor.call(practice_attempts.practice_page, attempt, is_solved)) is None:
             raise Refusal(409, "no_variant")
         return shown

@@ -6,11 +6,11 @@ from flask import Blueprint, Response, abort, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.portal.collecting import hand_in_draft
+from blattwerk.portal.deadline_drafts import hand_in_draft
 from blattwerk.portal.guard import sign_out
-from blattwerk.portal.records import Assignment
-from blattwerk.portal.reviewing import Reviews
+from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.site import Site, attachment, enrolment, log, page, person
+from blattwerk.portal.staff_reviews import Reviews
 from blattwerk.portal.standing import Standing
 
 
@@ -83,10 +83,10 @@ class _Staff:
         }
         return Response.from_app(app, environ)
 
-    def _assignment(self, name: str) -> Assignment:
+    def _assignment(self, name: str) -> IssuedSheet:
         return self.site.records.assignment(enrolment().course, name) or abort(404)
 
-    def _standing(self, assignment: Assignment, student: str) -> Standing:
+    def _standing(self, assignment: IssuedSheet, student: str) -> Standing:
         if student not in assignment.students:
             abort(404)
         return Standing(self.site.records, assignment, student, g.now)

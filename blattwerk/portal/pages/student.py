@@ -8,14 +8,14 @@ from flask.typing import ResponseReturnValue
 from markupsafe import escape
 
 from blattwerk.files import paths
-from blattwerk.portal import reading, sheets
-from blattwerk.portal.answering import fill, posted, previews, save, touched
+from blattwerk.portal import answer_preview, sheets
 from blattwerk.portal.forms import Field, Values, fingerprint
 from blattwerk.portal.guard import sign_out
 from blattwerk.portal.hand_ins import HandIn
+from blattwerk.portal.page_answers import fill, posted, previews, save, touched
 from blattwerk.portal.processes import Busy
-from blattwerk.portal.receiving import receive_answers, receive_upload
-from blattwerk.portal.records import Assignment
+from blattwerk.portal.receive import receive_answers, receive_upload
+from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.site import (
     Refusal,
     Site,
@@ -116,7 +116,9 @@ class _Student:
         # The receipt stands even if the list of answers cannot be made just now.
         with suppress(Busy), self.site.uploads:
             fields = self._fields(standing, self._copy(standing))
-            arrival = self.site.composer.call(reading.arrival, hand_in.path.read_bytes(), fields, language())
+            arrival = self.site.composer.call(
+                answer_preview.arrival, hand_in.path.read_bytes(), fields, language()
+            )
         context = {"hand_in": hand_in, "fields": fields, "arrival": arrival}
         return page("receipt", standing=standing, is_merged="merged" in request.args, **context)
 
@@ -160,7 +162,7 @@ class _Student:
             raise Refusal(404, "no_sheet")
         return self._settled(assignment)
 
-    def _settled(self, assignment: Assignment) -> Standing:
+    def _settled(self, assignment: IssuedSheet) -> Standing:
         standing = Standing(self.site.records, assignment, person().id, g.now)
         # On a full disk the draft stays a draft for now, and the page can still be read.
         with suppress(OSError):
@@ -194,7 +196,7 @@ class _Student:
             raise Refusal(429, "too_fast")
 
 
-def _is_shown(assignment: Assignment) -> bool:
+def _is_shown(assignment: IssuedSheet) -> bool:
     opens = assignment.sheet.opens
     return opens is not None and opens <= g.now and person().id in assignment.students
 

@@ -1,6 +1,6 @@
 """Markdown with LaTeX maths, written out for each format."""
 
-from blattwerk.generator.render.markup.checking import check_markdown
+from blattwerk.generator.render.markup.check import check_markdown
 from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.github import escape_markdown
 from blattwerk.generator.render.markup.html import to_html, to_inline_html

@@ -10,16 +10,15 @@ from functools import lru_cache
 from itertools import groupby
 
 from blattwerk.generator.render.markup.maths import accepted
-from blattwerk.generator.render.markup.parsing import GUARDED_DOLLAR, Node, parse, parse_inline
-from blattwerk.regexes import regex
+from blattwerk.generator.render.markup.parser import GUARDED_DOLLAR, Node, parse, parse_inline
 
-_SPECIAL = regex(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#|!$")
-_LINE_START = regex(r"^(?:[-+=]|\d+[.)](?!\S))")
-_FRAGILE = regex(r"\\[^A-Za-z ]|[*`~&]|(?<![A-Za-z0-9])_|\][(\[]| $")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#|!$")
+_LINE_START = re.compile(r"^(?:[-+=]|\d+[.)](?!\S))")
+_FRAGILE = re.compile(r"\\[^A-Za-z ]|[*`~&]|(?<![A-Za-z0-9])_|\][(\[]| $")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-_OPERATOR = regex(r"\\operatorname(\*?) ?\{((?:[^{}]|\{[^{}]*\})*)\}")
-_SIGN = regex(r"\\text[a-z]* ?\{[^{}]*\}|\\.|[<>|]")
-_SPARE_SPACE = regex(r"(\\(?:nolimits|[lg]t|[vV]ert)) (?![A-Za-z])")
+_OPERATOR = re.compile(r"\\operatorname(\*?) ?\{((?:[^{}]|\{[^{}]*\})*)\}")
+_SIGN = re.compile(r"\\text[a-z]* ?\{[^{}]*\}|\\.|[<>|]")
+_SPARE_SPACE = re.compile(r"(\\(?:nolimits|[lg]t|[vV]ert)) (?![A-Za-z])")
 _SIGNS = {"<": r"\lt ", ">": r"\gt ", "|": r"\vert ", r"\|": r"\Vert "}
 
 

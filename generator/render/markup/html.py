@@ -11,8 +11,7 @@ from markupsafe import Markup
 
 from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.mathml import mathml
-from blattwerk.generator.render.markup.parsing import Node, parse, parse_inline
-from blattwerk.regexes import regex
+from blattwerk.generator.render.markup.parser import Node, parse, parse_inline
 
 _TAGS = {
     "paragraph": "p",
@@ -25,7 +24,7 @@ _TAGS = {
 }
 _CONTAINERS = {*_TAGS, "link", "ordered_list", "table"}
 _FIXED = {"softbreak": "\n", "hardbreak": "<br>", "hr": "<hr>"}
-_FORMULA_WITH_PUNCTUATION = regex(r"[(„]?<math>(?:[^<\n]++|<(?!/math>))*+</math>[.,:;?!)“-]+")
+_FORMULA_WITH_PUNCTUATION = re.compile(r"[(„]?<math>(?:[^<\n]++|<(?!/math>))*+</math>[.,:;?!)“-]+")
 
 
 def to_html(markdown: str, figures: Mapping[str, bytes] = MappingProxyType({})) -> Markup:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from blattwerk.generator.render.markup.latex_characters import escape_latex, escape_verbatim
 from blattwerk.generator.render.markup.maths import accepted
-from blattwerk.generator.render.markup.parsing import (
+from blattwerk.generator.render.markup.parser import (
     Node,
     may_overflow,
     parse,

@@ -5,7 +5,6 @@ import unicodedata
 from functools import lru_cache
 
 from blattwerk.generator.render.markup.maths import SUBSCRIPTS, SUPERSCRIPTS, symbol_commands
-from blattwerk.regexes import regex
 
 _ESCAPES = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -20,7 +19,7 @@ _ESCAPES = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {
     "\n": " ",
 }
 _TABLE = str.maketrans(_ESCAPES)
-_LIGATURE = regex(r"([-,'])(?=\1)|[!?‘](?=‘)|[-–](?=-)")
+_LIGATURE = re.compile(r"([-,'])(?=\1)|[!?‘](?=‘)|[-–](?=-)")
 
 # What LaTeX's T1 and TS1 encodings set without help.
 _BUILT_IN = frozenset(map(chr, range(0xA0, 0x100))) | frozenset("ĄąĐđĘęıĲĳŁłŊŋŒœ–—‘’‚“”„†‡•…‰‹›€™←→")

@@ -1,5 +1,6 @@
 """MathML that browsers set as TeX would. The repairs here are for Chromium and harm no other browser."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import count
@@ -10,10 +11,9 @@ from markupsafe import Markup
 from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.maths import is_long, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
-from blattwerk.regexes import regex
 
-_DIGIT = regex("[0-9]")
-_NUMBER = regex("<mn>[^<]*</mn>")
+_DIGIT = re.compile("[0-9]")
+_NUMBER = re.compile("<mn>[^<]*</mn>")
 _RULE = "0.05em solid"
 _BREAK_AFTER = frozenset("=≈≤≥<>⇒⇔+−;,")
 _WIDENING = frozenset("⏟⏞→←\u0302")

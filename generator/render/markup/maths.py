@@ -11,7 +11,6 @@ from math_core import LatexError, LatexToMathML
 from blattwerk.errors import suggest
 from blattwerk.generator.render.markup.commands import COMMANDS, ENVIRONMENTS, PITFALLS, SYMBOLS
 from blattwerk.generator.render.markup.errors import MarkupError
-from blattwerk.regexes import regex
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 16
@@ -21,14 +20,14 @@ SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀ", "012
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₙ", "0123456789+-()ijkn", strict=True))
 
 _CONVERTER = LatexToMathML(fancy_error=False)
-_TOKEN = regex(r"\\((?:begin|end) ?\{[^{}]*)\}|\\([A-Za-z]+|.)|([%#${}])")
-_BEGIN = regex(r"\\begin ?\{(\w+)\}(?: ?\{([lcr| ]+)\})?")
-_WHITE_SPACE = regex(r"[ \t\n]{2,}|[\t\n]")
-_DECIMAL_COMMA = regex(r"\{(?<=\d\{),\}")
-_ROW_GAP = regex(r"\\\\\[[^\]]*\]")
+_TOKEN = re.compile(r"\\((?:begin|end) ?\{[^{}]*)\}|\\([A-Za-z]+|.)|([%#${}])")
+_BEGIN = re.compile(r"\\begin ?\{(\w+)\}(?: ?\{([lcr| ]+)\})?")
+_WHITE_SPACE = re.compile(r"[ \t\n]{2,}|[\t\n]")
+_DECIMAL_COMMA = re.compile(r"\{(?<=\d\{),\}")
+_ROW_GAP = re.compile(r"\\\\\[[^\]]*\]")
 _BIG_SIZES = {"1.623em": "1.8em", "2.047em": "2.4em", "2.470em": "3em"}  # math-core's, and TeX's
-_PITFALLS = {regex(pattern): fix for pattern, fix in PITFALLS.items()}
-_UNICODE = regex(
+_PITFALLS = {re.compile(pattern): fix for pattern, fix in PITFALLS.items()}
+_UNICODE = re.compile(
     rf"(\\text[a-z]*\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})"
     rf"|([{''.join(SUPERSCRIPTS)}]+)|([{''.join(SUBSCRIPTS)}]+)|([^\0-\x7f])"
 )

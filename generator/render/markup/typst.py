@@ -1,11 +1,12 @@
 """Markdown as Typst. All text is written as string literals, so it stays text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from types import MappingProxyType
 
 from blattwerk.generator.render.markup.html import figure
-from blattwerk.generator.render.markup.parsing import (
+from blattwerk.generator.render.markup.parser import (
     Node,
     parse,
     parse_inline,
@@ -13,7 +14,6 @@ from blattwerk.generator.render.markup.parsing import (
 )
 from blattwerk.generator.render.markup.typst_maths import string, typst_maths, with_room
 from blattwerk.generator.render.markup.widths import SHORTEST_LINE, table_width
-from blattwerk.regexes import regex
 
 Figures = Mapping[str, bytes]
 
@@ -25,7 +25,7 @@ _FUNCTIONS = {
 }
 _CONTAINERS = {*_FUNCTIONS, "paragraph", "link", "bullet_list", "ordered_list", "table"}
 _FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%, stroke: 0.4pt);"}
-_NUMBER = regex(r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?")
+_NUMBER = re.compile(r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?")
 
 
 def to_typst(markdown: str, figures: Figures = MappingProxyType({})) -> str:

@@ -4,6 +4,7 @@ math-core has already applied TeX's spacing rules, so every space is written out
 rules are switched off. Characters are written as escapes: none can be taken for Typst's syntax.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -11,7 +12,6 @@ from xml.etree.ElementTree import Element
 from blattwerk.generator.render.markup.maths import is_long, refusal, tree
 from blattwerk.generator.render.markup.operators import ACCENTS, LARGE, is_fenced, spaces
 from blattwerk.generator.render.markup.widths import SHORTEST_LINE, formula_width
-from blattwerk.regexes import regex
 
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _ATTRIBUTES = {
@@ -34,9 +34,9 @@ _STRETCHED = {("mover", "\u0332"): "overline", ("munder", "\u0332"): "underline"
 _STRETCHED |= {("mover", "⏞"): "overbrace", ("munder", "⏟"): "underbrace"}
 _NAMED_SPACES = {"0": "", "0.1667em": "thin ", "0.2222em": "med ", "0.2778em": "thick "}
 _COMMON_OPERATORS = frozenset("+−⋅·×=≈<>≤≥")
-_NUMBER = regex("[0-9.,]+")
-_DECLARATION = regex(r"([\w-]+): ?([^;]+)")
-_CONTROL = regex(r"[\0-\x1f]")
+_NUMBER = re.compile("[0-9.,]+")
+_DECLARATION = re.compile(r"([\w-]+): ?([^;]+)")
+_CONTROL = re.compile(r"[\0-\x1f]")
 
 
 class _UnknownError(Exception):

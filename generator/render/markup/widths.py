@@ -3,13 +3,13 @@
 Widths are in em, for Computer Modern, and err on the wide side.
 """
 
+import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from blattwerk.generator.render.markup.maths import tree
 from blattwerk.generator.render.markup.operators import LARGE, is_fenced, spaces
-from blattwerk.generator.render.markup.parsing import Node, walk
-from blattwerk.regexes import regex
+from blattwerk.generator.render.markup.parser import Node, walk
 
 SHORTEST_LINE = 25  # what fits without a look at the page, even on A5
 
@@ -27,7 +27,7 @@ _WIDTHS = (
     | dict.fromkeys(LARGE, 2.1)
     | dict.fromkeys("\u2061\u2062\u2063\ufe00", 0)
 )
-_LENGTH = regex(r"([\d.]+)em")
+_LENGTH = re.compile(r"([\d.]+)em")
 
 
 def formula_width(node: Element) -> float:

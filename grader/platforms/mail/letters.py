@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from blattwerk.generator.course.roster import Student
-from blattwerk.grader.platforms.packing import Exported
+from blattwerk.grader.platforms.student_zips import Exported
 
 _POLICY = SMTP.clone(cte_type="7bit")  # Not every server takes raw UTF-8.
 _TYPES = {".pdf": "application/pdf", ".html": "text/html"}

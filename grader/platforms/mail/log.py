@@ -16,7 +16,7 @@ from blattwerk.grader.platforms.mail.letters import Letter
 State = Literal["sending", "sent", "failed"]
 
 
-class Line(msgspec.Struct):
+class LogLine(msgspec.Struct):
     time: datetime
     topic: str
     student: str
@@ -27,12 +27,12 @@ class Line(msgspec.Struct):
 class Log:
     def __init__(self, root: Path) -> None:
         self._path = paths.mail_log(root)
-        self._last: dict[tuple[str, str], Line] = {}
+        self._last: dict[tuple[str, str], LogLine] = {}
         data = self._path.read_bytes() if self._path.exists() else b""
         self._is_cut = not data.endswith(b"\n") and bool(data)
         for text in data.splitlines():
             with suppress(msgspec.DecodeError):  # A line that a crash cut off counts as not written.
-                line = msgspec.json.decode(text, type=Line)
+                line = msgspec.json.decode(text, type=LogLine)
                 self._last[line.topic, line.student] = line
 
     def state(self, letter: Letter) -> State | Literal["new", "changed"]:
@@ -43,7 +43,7 @@ class Log:
         return last.state if last.fingerprint == letter.fingerprint or last.state == "failed" else "changed"
 
     def write(self, letter: Letter, state: State) -> None:
-        line = Line(datetime.now(UTC), letter.topic, letter.student.id, letter.fingerprint, state)
+        line = LogLine(datetime.now(UTC), letter.topic, letter.student.id, letter.fingerprint, state)
         with self._path.open("ab") as file:
             file.write(b"\n" * self._is_cut + msgspec.json.encode(line) + b"\n")
             file.flush()

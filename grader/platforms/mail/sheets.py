@@ -5,8 +5,8 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.mail.letters import Letter, Mailing
-from blattwerk.grader.platforms.packing import Exported, Files, feedback, release_notices, released
 from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.student_zips import Exported, Files, feedback, release_notices, released
 from blattwerk.grader.results import StudentResult
 
 

@@ -17,7 +17,7 @@ from blattwerk.grader.platforms.mail.letters import address
 TIMEOUT_SECONDS = 120
 
 
-class Busy(Exception):
+class ServerBusy(Exception):
     """The server did not take the letter, but may do so later."""
 
 
@@ -65,7 +65,7 @@ class Server:
         except OSError as error:
             self.close()
             if isinstance(error, smtplib.SMTPResponseException) and 400 <= error.smtp_code < 500:
-                raise Busy(_said(error.smtp_code, error.smtp_error)) from error
+                raise ServerBusy(_said(error.smtp_code, error.smtp_error)) from error
             raise BlattwerkError(f"The mail server {name} {_trouble(error)}") from error
 
     def _open(self) -> smtplib.SMTP:
@@ -95,7 +95,7 @@ class Server:
             self._check(*smtp.rcpt(recipient.addr_spec))
         except OSError as error:
             self.close()
-            raise Busy(str(error)) from error
+            raise ServerBusy(str(error)) from error
         before_data()
         try:
             self._check(*smtp.data(message))
@@ -111,7 +111,7 @@ class Server:
             return
         self.close()  # Some servers count messages or errors by connection.
         if code < 500:
-            raise Busy(_said(code, text))
+            raise ServerBusy(_said(code, text))
         if is_about_sender or code == 530:  # 530: sign in first
             raise BlattwerkError(f"The mail server takes no mail from {self.sender}: {_said(code, text)}")
         raise Refused(_said(code, text))

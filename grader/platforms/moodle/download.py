@@ -3,9 +3,8 @@
 import re
 
 from blattwerk.grader.platforms.accounts import Uploader
-from blattwerk.regexes import regex
 
-_FOLDER = regex(r"(?P<name>.*?)(?:_(?P<number>\d{1,18}))?_assignsubmission_[a-z]+(?:_.*)?")
+_FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,18}))?_assignsubmission_[a-z]+(?:_.*)?")
 
 
 def uploader(name: str) -> Uploader | None:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from fractions import Fraction
 from pathlib import Path
@@ -11,7 +12,6 @@ from blattwerk.files import paths
 from blattwerk.files.dates import parse_time
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import Table
-from blattwerk.frozen import replace
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import is_canvas
 from blattwerk.grader.platforms import gradebooks
@@ -19,7 +19,7 @@ from blattwerk.grader.platforms.accounts import Key, Listing, Upload, Uploads
 from blattwerk.grader.platforms.gradebooks import Row
 from blattwerk.grader.platforms.moodle.comments import comment, own_comment
 from blattwerk.grader.platforms.moodle.status import GRADED, clock_shift
-from blattwerk.grader.platforms.packing import Exported
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.platforms.worksheets import GRADE, read_worksheet
 from blattwerk.grader.results import Results, StudentResult
 

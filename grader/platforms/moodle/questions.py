@@ -13,24 +13,23 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import Issued, read_issued
-from blattwerk.generator.model.drawing import Drawer, identity, store
+from blattwerk.generator.model.draw import Drawer, identity, store
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.rng import Rng
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.markup import HTML_FILTERS, svg_to_png
 from blattwerk.grader.platforms.moodle.cloze import gaps, with_points
-from blattwerk.grader.platforms.packing import Exported
-from blattwerk.regexes import regex
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.workers import Progress, silent
 
-_FIGURE = regex(r'src="data:image/svg\+xml;base64,([^"]*)"')
+_FIGURE = re.compile(r'src="data:image/svg\+xml;base64,([^"]*)"')
 _TABLE = '<table class="table table-sm w-auto" border="1" cellpadding="5">'
 _SHOWN_BY_GAPS = ("unit", "in_unit", "groups_how")
-_NOT_XML = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Text:
+class QuestionText:
     """HTML, and the figures and data that it needs, in base64 by file name."""
 
     html: str
@@ -155,7 +154,7 @@ def _note_differences(item: Item, with_gaps: Container[Part], factor: int, repor
         report.name("Points multiplied, since a gap's must be whole", f"{item.id} (by {factor})")
 
 
-def _text(html: str, beside: Mapping[str, bytes]) -> Text:
+def _text(html: str, beside: Mapping[str, bytes]) -> QuestionText:
     """Figures become PNG files of the question, which Moodle's editor and app both keep."""
     files = {name: b64encode(data).decode() for name, data in beside.items()}
 
@@ -165,4 +164,4 @@ def _text(html: str, beside: Mapping[str, bytes]) -> Text:
 
     for name in beside:
         html = html.replace(f'href="{name}"', f'href="@@PLUGINFILE@@/{name}"')
-    return Text(with_points(_FIGURE.sub(attach, html)).replace("<table>", _TABLE), files)
+    return QuestionText(with_points(_FIGURE.sub(attach, html)).replace("<table>", _TABLE), files)

@@ -18,7 +18,6 @@ from blattwerk.files.tables import Table
 from blattwerk.grader.marking.lateness import Punctual, zone_shifts
 from blattwerk.grader.platforms.accounts import Participant, Status
 from blattwerk.grader.platforms.worksheets import SUBMITTED, participants
-from blattwerk.regexes import regex
 
 GRADED = ("Last modified (grade)", "Zuletzt geändert (Bewertung)")
 _DUE = ("Due date", "Fälligkeitsdatum")
@@ -28,9 +27,9 @@ _STATES: dict[Status, tuple[str, ...]] = {
     "reopened": ("reopened", "erneut geöffnet"),
     "none": ("no submission", "keine abgabe"),
 }
-_EXTENSION = regex(r"(?:Extension granted until|Verlängertes Abgabeende bis): (.*?)(?: [-–—]|$)", re.I)
-_LATE = regex(r"((?:\d{1,4} [a-z]+ ){1,2})(?:late|zu spät)", re.I)
-_OVERDUE = regex(r"overdue|überschritten", re.I)
+_EXTENSION = re.compile(r"(?:Extension granted until|Verlängertes Abgabeende bis): (.*?)(?: [-–—]|$)", re.I)
+_LATE = re.compile(r"((?:\d{1,4} [a-z]+ ){1,2})(?:late|zu spät)", re.I)
+_OVERDUE = re.compile(r"overdue|überschritten", re.I)
 _MINUTE, _HOUR, _DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 _UNITS = {"se": timedelta(seconds=1), "mi": _MINUTE, "ho": _HOUR, "st": _HOUR, "da": _DAY, "ta": _DAY}
 

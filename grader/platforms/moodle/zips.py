@@ -13,7 +13,9 @@ from blattwerk.grader.platforms.accounts import Listing, Participant, Uploader, 
 from blattwerk.grader.platforms.addresses import link, link_rows
 from blattwerk.grader.platforms.moodle.download import feedback_folder
 from blattwerk.grader.platforms.moodle.grades import WORKFLOW
-from blattwerk.grader.platforms.packing import (
+from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.student_zips import (
     Exported,
     Files,
     feedback,
@@ -22,8 +24,6 @@ from blattwerk.grader.platforms.packing import (
     returning,
     write_zip,
 )
-from blattwerk.grader.platforms.people import People
-from blattwerk.grader.platforms.release import Release
 from blattwerk.grader.platforms.worksheets import participants
 
 Folders = dict[str, list[str]]

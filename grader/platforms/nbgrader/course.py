@@ -10,16 +10,16 @@ from blattwerk.files.storage import read_text, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.nbgrader.database import gradebook_file
-from blattwerk.grader.platforms.nbgrader.entering import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_link
+from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots
-from blattwerk.grader.platforms.packing import Exported
 from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.student_zips import Exported
 
 CONFIG = "nbgrader_config.py"
 
@@ -29,7 +29,7 @@ def export_course(
 ) -> Exported:
     root, name = folder.resolve(), sheet.name
     _check_place(course, sheet, root)
-    cells = slots(Layout(course.library, sheet, require_issued(course.root, name).entries))
+    cells = slots(SheetLayout(course.library, sheet, require_issued(course.root, name).entries))
     course_id = re.sub(r"[^\w-]", "-", root.name)
     # The two move together only if one lies in the other.
     place = Path(os.path.relpath(course.root, root)) if root.is_relative_to(course.root) else course.root

@@ -8,7 +8,7 @@ from typing import Any
 from nbgrader import api
 
 from blattwerk.generator.render.notebook_cells import test_id
-from blattwerk.grader.marking.paper import Paper
+from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.platforms.nbgrader.folder import Marked
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
@@ -31,7 +31,7 @@ def auto_scores(book: Any, sheet: str) -> dict[str, dict[str, float | None]]:
 
 
 def enter_marks(
-    submission: Any, slots: Sequence[Slot], paper: Paper, result: StudentResult, before: Marked | None
+    submission: Any, slots: Sequence[Slot], paper: MarkedWork, result: StudentResult, before: Marked | None
 ) -> dict[str, str]:
     """Returns a digest of each slot's answer, by which the next run knows a manual grade to be outdated."""
     grades, answers = {grade.name: grade for grade in submission.grades}, {}

@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from blattwerk.generator.course.templates import Templates
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Question
 from blattwerk.generator.render.markup import HTML_FILTERS, escape_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id, dump
 from blattwerk.grader.marking.feedback import Remarks, remarks
-from blattwerk.grader.marking.paper import Paper
-from blattwerk.grader.notebooks.parsing import Notebook, read_notebook
+from blattwerk.grader.marking.marked_work import MarkedWork
+from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.platforms.nbgrader.master import answer_cell, graded_cell
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
@@ -30,7 +30,7 @@ def marked(
     templates: Templates,
     heading: Heading,
     slots: Sequence[Slot],
-    paper: Paper,
+    paper: MarkedWork,
     result: StudentResult,
     submitted: Notebook | None,
 ) -> bytes:
@@ -86,7 +86,7 @@ def marked(
     return dump(cells)
 
 
-def _other_cells(submitted: Notebook | None, blank: Sequence[Cell], paper: Paper) -> list[str]:
+def _other_cells(submitted: Notebook | None, blank: Sequence[Cell], paper: MarkedWork) -> list[str]:
     """A student's working, which whoever marks by hand wants to see."""
     shown = {each.source for each in read_notebook(dump(blank), "The sheet").cells} | {
         m.answer.source.strip() for m in paper.marks.values()

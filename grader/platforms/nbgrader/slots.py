@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import Layout
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.model.exercise import Part
 from blattwerk.variables import prefix
@@ -35,7 +35,7 @@ class Slot:
         ]
 
 
-def slots(layout: Layout) -> list[Slot]:
+def slots(layout: SheetLayout) -> list[Slot]:
     groups: dict[str, list[Entry]] = {}
     for entry in layout.sheet.entries:
         if entry.id in layout.entries:
@@ -55,7 +55,7 @@ def slots(layout: Layout) -> list[Slot]:
     return found
 
 
-def _editions(layout: Layout, entry: Entry) -> list[dict[str, Fraction]]:
+def _editions(layout: SheetLayout, entry: Entry) -> list[dict[str, Fraction]]:
     """The points by part, for each form in which the entry was issued."""
     found = []
     for edition in layout.entries[entry.id].editions:

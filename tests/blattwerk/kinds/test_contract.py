@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from blattwerk.generator.model.loading import Loaded
+from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Answer, Target, Unclear, kind_names, restore
 from blattwerk.verdicts import NEEDS_A_PERSON

@@ -7,10 +7,10 @@ import pytest
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.loading import Loaded
+from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
-from blattwerk.grader.marking.judging import mark_item
+from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer
 
 PAGE = Path(__file__).parents[3] / "docs" / "kinds.md"

@@ -4,7 +4,7 @@ import pytest
 from authored import authored, marks
 
 from blattwerk import BlattwerkError
-from blattwerk.generator.model.wording import read_wording
+from blattwerk.generator.model.exercise_text import read_wording
 
 MOTION = """
 @exercise.number(unit="m/s", significant=3)

@@ -11,8 +11,8 @@ from blattwerk.generator.model import jinja
 from blattwerk.grader.marking import lateness
 from blattwerk.portal.app import application
 from blattwerk.portal.processes import Worker
-from blattwerk.portal.reviewing import Reviews
 from blattwerk.portal.site import Site
+from blattwerk.portal.staff_reviews import Reviews
 
 
 class Compiled(jinja2.BytecodeCache):

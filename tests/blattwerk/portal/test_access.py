@@ -9,7 +9,7 @@ from visitors import DUE, Visitor, configure, links, words
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.portal import limits
-from blattwerk.portal.inviting import link_letters
+from blattwerk.portal.invitations import link_letters
 
 
 def test_the_table_of_links_is_private_and_stays_the_same(school):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from school import School
 from visitors import SHEET, configure, links, served
 
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)

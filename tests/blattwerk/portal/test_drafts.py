@@ -1,11 +1,11 @@
 from datetime import UTC, datetime, timedelta
 
-from blattwerk.portal.drafts import COMPACT_BYTES, Entry, read_draft, save_draft
+from blattwerk.portal.drafts import COMPACT_BYTES, DraftEntry, read_draft, save_draft
 
 
 def save(root, student, variable, text, second):
     time = datetime(2040, 1, 1, tzinfo=UTC) + timedelta(seconds=second)
-    save_draft(root, "b", student, {variable: Entry((text,), text, "", time, student)})
+    save_draft(root, "b", student, {variable: DraftEntry((text,), text, "", time, student)})
 
 
 def texts(root, *team):

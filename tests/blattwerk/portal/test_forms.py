@@ -4,8 +4,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blattwerk.generator.render.notebook_cells import cell, dump
-from blattwerk.grader.notebooks.finding import Finder
-from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.answer_finder import Finder
+from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.kinds import Editor, Grid, Options, Order, restore
 from blattwerk.portal.forms import Field
 

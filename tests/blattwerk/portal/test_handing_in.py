@@ -8,11 +8,11 @@ from school import LECTURE, THREE
 from visitors import DUE, OPEN, words
 
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.grading.options import Options
+from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.portal import limits
-from blattwerk.portal.collecting import settle_drafts
-from blattwerk.portal.copying import copy_hand_ins
+from blattwerk.portal.deadline_drafts import settle_drafts
+from blattwerk.portal.nbgrader_submissions import copy_hand_ins
 
 AFTER = "2040-01-16T08:00"
 
@@ -250,7 +250,7 @@ def test_each_student_reads_their_language_and_their_own_numbers(school, visit):
     assert "Hand in answers" in words(visit("s2").open())
     for who in ("s1", "s2"):
         visit(who).hand_in(**{name: part["truth"] for name, part in school.parts(who).items()})
-    results = grade(*school.open(), [], Options()).results.students.values()
+    results = grade(*school.open(), [], GradeOptions()).results.students.values()
     assert all(result.points == result.max_points for result in results)
 
 

@@ -2,8 +2,8 @@ import pytest
 import quiz
 from visitors import OPEN, configure, words
 
-from blattwerk.portal import practising
-from blattwerk.portal.practising import Attempt
+from blattwerk.portal import practice_attempts
+from blattwerk.portal.practice_attempts import PracticeAttempt
 
 FEW = """\
 from blattwerk import Exercise
@@ -66,11 +66,11 @@ def test_only_listed_exercises_can_be_practised(few, visit):
 def test_code_is_run_in_isolation(school, isolation):
     quiz.install(school.root)
     school.set(OPEN)
-    attempt, proof = Attempt(school.root, "quiz", "0" * 12, "en"), school.root / "escaped"
+    attempt, proof = PracticeAttempt(school.root, "quiz", "0" * 12, "en"), school.root / "escaped"
     right = "def spread(values):\n    return np.var(values)\n"
     try:
-        assert "Correct" in practising.marks(attempt, {"q1_spread": right})["q1_spread"]
-        practising.marks(attempt, {"q1_spread": f"open({str(proof)!r}, 'w')\n{right}"})
+        assert "Correct" in practice_attempts.marks(attempt, {"q1_spread": right})["q1_spread"]
+        practice_attempts.marks(attempt, {"q1_spread": f"open({str(proof)!r}, 'w')\n{right}"})
     finally:
-        practising._runner().close()
+        practice_attempts._runner().close()
     assert not proof.exists()

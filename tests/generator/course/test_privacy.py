@@ -9,7 +9,7 @@ from school import LECTURE, School
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 
 needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix permissions")
 

@@ -5,10 +5,10 @@ import quiz
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.drawing import Drawer
+from blattwerk.generator.model.draw import Drawer
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.rng import Rng
-from blattwerk.generator.render.composing import check_markup
+from blattwerk.generator.render.build_document import check_markup
 
 
 def failure(tmp_path, **files):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from blattwerk.generator.render.figures import STYLE
 from blattwerk.generator.render.markup import svg_to_png
-from blattwerk.generator.render.plotting import _bounds, new_figure, to_svg
+from blattwerk.generator.render.plot_to_svg import _bounds, new_figure, to_svg
 
 ADDITIONS = {
     "labels": lambda figure, axes: axes.set(xlabel=r"$\sum_i x_i^2$", ylabel="Fehler", title="Titel"),

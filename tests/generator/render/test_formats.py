@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from html import unescape
 from io import BytesIO
 
@@ -9,7 +10,6 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render import formats
 from blattwerk.generator.render.document import Document, Question, Task

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -9,10 +10,9 @@ from authored import authored
 from pypdf import PdfReader
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.frozen import replace
 from blattwerk.generator.course.templates import Templates
-from blattwerk.generator.model.wording import read_wording
-from blattwerk.generator.render.composing import Heading, compose
+from blattwerk.generator.model.exercise_text import read_wording
+from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup import mathml

@@ -7,10 +7,10 @@ import quiz
 from school import LECTURE, THIRDS, THREE, School, strip, tree
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.release.generating import generate
+from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.review.cards import card
-from blattwerk.grader.review.records import Records
+from blattwerk.grader.review.records import ReviewRecords
 
 V = "q1_variance"
 
@@ -63,7 +63,7 @@ def test_one_bad_file_neither_stops_the_class_nor_becomes_a_zero(tmp_path):
 def test_a_notebook_that_trips_the_grader_goes_to_a_person(tmp_path, monkeypatch):
     school = issued(tmp_path)
     school.hand_in(school.notebook("s1", q1_variance="38/9"))
-    monkeypatch.setattr("blattwerk.grader.marking.paper.mark_item", lambda *_: 1 / 0)
+    monkeypatch.setattr("blattwerk.grader.marking.marked_work.mark_item", lambda *_: 1 / 0)
     results = school.grade().results
     assert results.students["s1"].status == "review"
     assert "ZeroDivisionError" in results.problems[0].reason
@@ -346,7 +346,7 @@ def test_a_file_given_to_a_corrected_id_is_marked_against_the_old_ids_numbers(tm
         ("graded", 16),
         ("review", 0),
     ]
-    desk = Records(tmp_path, "b")
+    desk = ReviewRecords(tmp_path, "b")
     shown = card(desk, [desk.state.slot("t1", V)])
     ((cell,),) = shown.cells
     assert shown.reading and cell.source == f'{V} = "{students["t1"].parts[V].truth}"'

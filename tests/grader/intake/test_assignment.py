@@ -1,12 +1,12 @@
 import json
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blattwerk.files.dates import parse_time
-from blattwerk.frozen import replace
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Late
 from blattwerk.grader.marking.lateness import lateness

@@ -3,8 +3,14 @@ import json
 
 import pytest
 
-from blattwerk.grader.notebooks.outputs import MAX_CHARACTERS, MAX_PICTURES, Picture, Text, saved_outputs
-from blattwerk.grader.notebooks.parsing import read_notebook
+from blattwerk.grader.notebooks.notebook_file import read_notebook
+from blattwerk.grader.notebooks.outputs import (
+    MAX_CHARACTERS,
+    MAX_PICTURES,
+    Picture,
+    TextOutput,
+    saved_outputs,
+)
 
 PNG = b"\x89PNG\r\n\x1a\nrest"
 
@@ -28,7 +34,12 @@ def test_text_and_pictures_come_in_order_and_html_as_its_plain_form():
             display(image_png=base64.b64encode(b"<script>").decode()),
             {"output_type": "error", "ename": "NameError", "evalue": "x", "traceback": []},
         ]
-    ) == [Text("100%\nred"), Picture("image/png", PNG), Text("a\nb"), Text("NameError: x", is_error=True)]
+    ) == [
+        TextOutput("100%\nred"),
+        Picture("image/png", PNG),
+        TextOutput("a\nb"),
+        TextOutput("NameError: x", is_error=True),
+    ]
 
 
 @pytest.mark.parametrize("outputs", [None, 3, [3], [{"data": []}], [{"text": {}}], [display(image_png="ä")]])
@@ -39,5 +50,5 @@ def test_malformed_outputs_show_nothing(outputs):
 def test_the_amount_is_bounded():
     picture = display(image_png=base64.b64encode(PNG).decode())
     outputs = shown([{"output_type": "stream", "text": "x" * 7000}, picture] * 3000)
-    assert sum(len(each.text) for each in outputs if isinstance(each, Text)) == MAX_CHARACTERS + 1
+    assert sum(len(each.text) for each in outputs if isinstance(each, TextOutput)) == MAX_CHARACTERS + 1
     assert sum(isinstance(each, Picture) for each in outputs) == MAX_PICTURES

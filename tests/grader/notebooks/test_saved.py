@@ -7,8 +7,8 @@ import pytest
 from school import THIRDS, School, cell_of, insert, new_cell, strip
 
 from blattwerk.generator.course.templates import Templates
-from blattwerk.grader.notebooks.parsing import read_notebook
-from blattwerk.grader.notebooks.validating import validate
+from blattwerk.grader.notebooks.notebook_file import read_notebook
+from blattwerk.grader.notebooks.validation import validate
 from blattwerk.recorder.session import MIME
 
 pytestmark = pytest.mark.slow

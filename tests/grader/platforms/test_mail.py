@@ -57,7 +57,7 @@ class Inbox:
 @pytest.fixture
 def server(school, monkeypatch, tmp_path_factory):
     """Starts a server, and makes it the course's. With `tls`, it also wants the password."""
-    monkeypatch.setattr("blattwerk.grader.platforms.mail.sending.PAUSES", (0.01, 0.01))
+    monkeypatch.setattr("blattwerk.grader.platforms.mail.sender.PAUSES", (0.01, 0.01))
     school.write("roster.csv", ROSTER)
     started = []
 

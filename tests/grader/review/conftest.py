@@ -9,11 +9,11 @@ from html import unescape
 import pytest
 from school import LECTURE, School
 
-from blattwerk.grader.review.access import Guard
+from blattwerk.grader.review.access import TokenGuard
 from blattwerk.grader.review.app import application
-from blattwerk.grader.review.pages import Site
-from blattwerk.grader.review.records import Records
-from blattwerk.grader.review.regrading import Regrader, catch_up
+from blattwerk.grader.review.pages import ReviewSite
+from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.review.regrader import Regrader, catch_up
 
 SHEET = f"""due = 2999-01-15T23:59:00
 late = {{ per_day = 0.25 }}
@@ -104,10 +104,10 @@ class Visitor:
     """Someone who has opened the printed address. Nothing is graded again unless a test says so."""
 
     def __init__(self, root):
-        self.guard, self.records = Guard(80), Records(root, "b")
-        self.app = application(Site(self.records, Regrader(root, "b", False), "Invented TA"))
+        self.guard, self.records = TokenGuard(80), ReviewRecords(root, "b")
+        self.app = application(ReviewSite(self.records, Regrader(root, "b", False), "Invented TA"))
         self.guard.protect(self.app)
-        self.mounted = application(Site(self.records, Regrader(root, "b", False)))
+        self.mounted = application(ReviewSite(self.records, Regrader(root, "b", False)))
         self.client = self.app.test_client()
         self.get(f"/?token={self.guard.token}")
 

@@ -1,14 +1,14 @@
 import pytest
 from school import LECTURE, School
 
-from blattwerk.grader.review.records import Records
+from blattwerk.grader.review.records import ReviewRecords
 
 
 @pytest.mark.parametrize("file", ["exercises/own/en.md", "exercises/algebra/own/en.md", "lib/helpers.py"])
 def test_the_course_is_loaded_again_when_an_exercise_or_shared_code_is_edited(tmp_path, file):
     school = School(tmp_path, LECTURE)
     school.write(file, "")
-    records = Records(tmp_path, "b")
+    records = ReviewRecords(tmp_path, "b")
     before = records.course
     assert records.course is before
     school.write(file, "# edited")

@@ -5,14 +5,13 @@ import math
 import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
 from typing import Any, ClassVar, Self
 
 import sympy
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.grid.cells import Cells, Form, build, entries_of, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
 from blattwerk.kinds.base.grid.layout import Layout, Shape
@@ -30,14 +29,13 @@ from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
 from blattwerk.maths.rounding import Precision
 from blattwerk.maths.typed.phrases import REFERS
 from blattwerk.maths.values import Value
-from blattwerk.regexes import regex
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
-_OR = regex(r"\b(?:oder|or)\b")
-_NUMERAL = regex(r"(?<![\w^{(])[0-9]|\([0-9]+[,;|]")  # and no index of a name
-_PROGRAM = regex(
+_OR = re.compile(r"\b(?:oder|or)\b")
+_NUMERAL = re.compile(r"(?<![\w^{(])[0-9]|\([0-9]+[,;|]")  # and no index of a name
+_PROGRAM = re.compile(
     r"""["'@]|\b(?:for|if|lambda)\b|[\w)\]]\[|\b(?:array|Matrix|Tuple|diag|eye|identity)\(|[\w)\]]\.T\b"""
 )
 

@@ -6,22 +6,21 @@ from dataclasses import dataclass
 from itertools import combinations, islice, pairwise, product
 
 from blattwerk.maths.brackets import bracketed, is_enclosed, masked, split
-from blattwerk.regexes import regex
 
 Shape = tuple[int, int]  # rows, columns
 Rows = tuple[tuple[str, ...], ...]
 
 MAX_RIVALS = 8
 _MAX_OPEN_COMMAS = 10  # that are tried both as decimal mark and as separator
-_NEWLINE = regex(r"\n|\\\\")
-_SEMICOLON = regex(r"[;&]")
-_SLASH = regex(" / ")  # between rows, as in 1 2 / 3 4
-_BAR = regex(r"\|")
-_COMMA = regex(",")
-_CLEAR_COMMA = regex(r"(?<!\d),|,(?!\d)|,? (?:und|and) ")  # not between digits, so no decimal comma
-_GAP = regex(r"(?<=[\w)\]}.%!?])\s+(?=[-+]?(?:[\w(\\√?]|\.[\d.]))")
-_NUMERAL = regex(r"[-+]?\d+(?:[.,]\d*)?")
-_NO_ENTRY = regex(r"[.,]\d+,\d|,\d+\.\d|^[-+]?0\d")
+_NEWLINE = re.compile(r"\n|\\\\")
+_SEMICOLON = re.compile(r"[;&]")
+_SLASH = re.compile(" / ")  # between rows, as in 1 2 / 3 4
+_BAR = re.compile(r"\|")
+_COMMA = re.compile(",")
+_CLEAR_COMMA = re.compile(r"(?<!\d),|,(?!\d)|,? (?:und|and) ")  # not between digits, so no decimal comma
+_GAP = re.compile(r"(?<=[\w)\]}.%!?])\s+(?=[-+]?(?:[\w(\\√?]|\.[\d.]))")
+_NUMERAL = re.compile(r"[-+]?\d+(?:[.,]\d*)?")
+_NO_ENTRY = re.compile(r"[.,]\d+,\d|,\d+\.\d|^[-+]?0\d")
 
 
 @dataclass(frozen=True)

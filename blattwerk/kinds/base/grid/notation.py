@@ -9,9 +9,8 @@ from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_paired
 from blattwerk.maths.brackets import bracketed, is_enclosed, masked, split
 from blattwerk.maths.typed.spelling import unescaped
-from blattwerk.regexes import regex
 
-_ENVIRONMENT = regex(
+_ENVIRONMENT = re.compile(
     r"\\begin\s*\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[lcr| ]*\})"
     r"((?:(?!\\begin).)*?)\\end\s*\{[^{}]*\}",
     re.DOTALL,
@@ -19,15 +18,17 @@ _ENVIRONMENT = regex(
 MAX_DIAGONAL = 14  # so that the matrix stays within the limit on entries
 
 _MAX_NAMED = 4
-_DIAGONAL = regex(r"(?:\\(?:operatorname|mathrm)\{diag\}|\b(?:\w+\.)?diag)\s*\(((?:[^()]|\([^()]*\))*)\)")
-_IDENTITY = regex(
+_DIAGONAL = re.compile(
+    r"(?:\\(?:operatorname|mathrm)\{diag\}|\b(?:\w+\.)?diag)\s*\(((?:[^()]|\([^()]*\))*)\)"
+)
+_IDENTITY = re.compile(
     r"(?:(?<![^\W\d])[IE](?:_\{?([1-9]\d?)\}?)?|\b(?:\w+\.)?(?:eye|identity)\(([1-9]\d?)\))(?=\s*(?:$|[-+] ))"
 )
-_ROW_END = regex(r"\\\\(?:\[[\d.]+\s*[a-z]{2}\])?|\\cr\b")
-_HALVED_ROW_END = regex(r"\\(?![A-Za-z,;!%])|\\(?=[A-Za-z](?![A-Za-z]))")
-_WRAPPER = regex(r"\\(?:boxed|fbox|mathbf|boldsymbol|underline)\s*(?=\{)")
+_ROW_END = re.compile(r"\\\\(?:\[[\d.]+\s*[a-z]{2}\])?|\\cr\b")
+_HALVED_ROW_END = re.compile(r"\\(?![A-Za-z,;!%])|\\(?=[A-Za-z](?![A-Za-z]))")
+_WRAPPER = re.compile(r"\\(?:boxed|fbox|mathbf|boldsymbol|underline)\s*(?=\{)")
 _RULES = [
-    (regex(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\\(?:left|right|middle|[bB]igg?[lr]?|displaystyle)(?![A-Za-z])|[$`\u200b\ufeff]", ""),
         (r"\\[,;:! ()\[\]]|\\q?quad\b|[~\xa0\u2009\u202f]", " "),

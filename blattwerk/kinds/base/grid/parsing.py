@@ -5,11 +5,10 @@ Arithmetic on grids is written into the entries' texts, so the parser of single 
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from unicodedata import normalize
 
-from blattwerk.frozen import replace
 from blattwerk.kinds.base.grid.layout import Layout, Shape, is_list, layouts
 from blattwerk.kinds.base.grid.notation import plain, with_named_matrices
 from blattwerk.kinds.base.kind import Unclear
@@ -19,26 +18,25 @@ from blattwerk.maths.brackets import bracketed, masked, split
 from blattwerk.maths.notation.remarks import without_remark
 from blattwerk.maths.typed import phrases
 from blattwerk.maths.typed.names import FUNCTIONS
-from blattwerk.regexes import regex
 
 MAX_ENTRIES = 200
 MAX_CHARACTERS = 10_000
 MAX_GRIDS = 8  # in one sum, product or chain
 
-_RELATION = regex(r":?[=≈]+|→|:(?=\s*[(\[])|(?<=[^\W\d]{2}):|\b(?:ca\.|etwa|ungefähr|approx\.?|about)\s")
-_LABELLED = regex(r"([^\W\d][^=≈]{0,20}?)\s*[=≈]")
-_NEXT_LABEL = regex(r"(?:[,;\n]|\s(?:und|and)\s)\s*(?=[^\W\d][^=≈,;\s]{0,20}\s*[=≈])")
-_NAMED_NUMERAL = regex(r"[^\W\d]\w* ?= ?-?[0-9][0-9.,/]*(?<=[0-9])")
-_NAMED_ROW = regex(rf"{_NAMED_NUMERAL.pattern}(?: {_NAMED_NUMERAL.pattern})+")  # x=1 y=2
-_CALL = regex(r"[^\W\d][\w ']*(?<! )\([^()]*\)")  # the label grad f(1, 1)
-_FUNCTION_AHEAD = regex(rf"(?:(?<![A-Za-z])(?:{'|'.join(FUNCTIONS)})|\^|_|\*\*)\s*$")
-_WORD = regex(r"\s*([^\W\d][\w'\u0300-\u036f\u20d7]*(?:-[^\W\d]+)*)(?:[,.]?\s++(?![*/])|$)")
+_RELATION = re.compile(r":?[=≈]+|→|:(?=\s*[(\[])|(?<=[^\W\d]{2}):|\b(?:ca\.|etwa|ungefähr|approx\.?|about)\s")
+_LABELLED = re.compile(r"([^\W\d][^=≈]{0,20}?)\s*[=≈]")
+_NEXT_LABEL = re.compile(r"(?:[,;\n]|\s(?:und|and)\s)\s*(?=[^\W\d][^=≈,;\s]{0,20}\s*[=≈])")
+_NAMED_NUMERAL = re.compile(r"[^\W\d]\w* ?= ?-?[0-9][0-9.,/]*(?<=[0-9])")
+_NAMED_ROW = re.compile(rf"{_NAMED_NUMERAL.pattern}(?: {_NAMED_NUMERAL.pattern})+")  # x=1 y=2
+_CALL = re.compile(r"[^\W\d][\w ']*(?<! )\([^()]*\)")  # the label grad f(1, 1)
+_FUNCTION_AHEAD = re.compile(rf"(?:(?<![A-Za-z])(?:{'|'.join(FUNCTIONS)})|\^|_|\*\*)\s*$")
+_WORD = re.compile(r"\s*([^\W\d][\w'\u0300-\u036f\u20d7]*(?:-[^\W\d]+)*)(?:[,.]?\s++(?![*/])|$)")
 # Words that make the grid beside them the argument of an operation.
-_APPLIED = regex(r"(?i)\b(?:von|aus|of|zu|det|inv|inverse?|spur|tr|trace|norm|diag|rang|rank)$")
-_APPLIED_BEHIND = regex(r"(?i)(?:invers|invertiert|inverse|inverted|normiert|normali[sz]ed)\b")
+_APPLIED = re.compile(r"(?i)\b(?:von|aus|of|zu|det|inv|inverse?|spur|tr|trace|norm|diag|rang|rank)$")
+_APPLIED_BEHIND = re.compile(r"(?i)(?:invers|invertiert|inverse|inverted|normiert|normali[sz]ed)\b")
 # Schools write a point as P(3/-4). With a comma, as in (1/2,3), only a spaced slash can mean that.
-_SLASHED_POINT = regex(r"[^()/]*\((?:[-\d. ]+(?:/[-\d. ]+)+|-?[\d,.]+(?: / -?[\d,.]+)+)\)")
-_CLOSING_WORDS = regex(r",?\s+(?:[^\W\d_]{2,}[,.]?(?:\s+[^\W\d_]+[,.]?)*|\((?:gerundet|rounded)\))$")
+_SLASHED_POINT = re.compile(r"[^()/]*\((?:[-\d. ]+(?:/[-\d. ]+)+|-?[\d,.]+(?: / -?[\d,.]+)+)\)")
+_CLOSING_WORDS = re.compile(r",?\s+(?:[^\W\d_]{2,}[,.]?(?:\s+[^\W\d_]+[,.]?)*|\((?:gerundet|rounded)\))$")
 
 
 def too_large() -> Unclear:

@@ -4,19 +4,17 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from blattwerk.regexes import regex
-
 _MAX_PHRASE = 1000  # characters
 _NAME = r"[^\W\d]\w{0,20}"
-_ROW = regex(
+_ROW = re.compile(
     r"\s*(?:\\?(?P<name>[^\W\d][\w{}']{0,20})\s*[=:≈]\s*)?(?P<row>[(\[][^()\[\]]*[)\]])\s*(?:[,;.]|und|and)?"
 )
 _NUMERAL = r"[-+−]?\d+(?:[.,]\d+)?"
-_LEAD = regex(rf"\s*(?:\\?{_NAME}\s*(?:[=:≈∈]|\\in\b|in\b))?\s*")
-_AROUND = regex(r"±|\+/?-|\\pm(?![a-z])")
+_LEAD = re.compile(rf"\s*(?:\\?{_NAME}\s*(?:[=:≈∈]|\\in\b|in\b))?\s*")
+_AROUND = re.compile(r"±|\+/?-|\\pm(?![a-z])")
 _BELOW = r"\s*(?:<=?|≤|\\leq?\b)\s*"
 _RANGES = [
-    regex(pattern)
+    re.compile(pattern)
     for pattern in (
         rf"({_NUMERAL}){_BELOW}\\?{_NAME}{_BELOW}({_NUMERAL})",
         rf"(?:von |from )?({_NUMERAL}) (?:bis|to|-|–) ({_NUMERAL})",

@@ -7,7 +7,7 @@ import quiz
 from school import School, tree
 
 from blattwerk import BlattwerkError
-from blattwerk.authoring.verifying import verify
+from blattwerk.authoring.verify import verify
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.grader.sandbox.runner import Runner

@@ -21,7 +21,7 @@ from blattwerk.generator.render.markup import (
     to_inline_html,
 )
 from blattwerk.generator.render.markup.github import to_github
-from blattwerk.generator.render.markup.parsing import parse, walk
+from blattwerk.generator.render.markup.parser import parse, walk
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="72pt" height="36pt"><rect width="9" height="9"/></svg>'
 # Like GitHub, this reader knows nothing of maths while it reads Markdown.

@@ -11,7 +11,7 @@ from PIL import Image
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup.maths import tree
-from blattwerk.generator.render.markup.parsing import parse
+from blattwerk.generator.render.markup.parser import parse
 from blattwerk.generator.render.markup.typst import to_typst
 from blattwerk.generator.render.markup.widths import formula_width, table_width
 

@@ -1,0 +1,76 @@
+"""Checking that no part can be answered by typing a given, or the question's own expression, back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from blattwerk.generator.issue.item import Item
+from blattwerk.generator.model.exercise import Part
+from blattwerk.generator.model.exercise_text import INTRO
+from blattwerk.generator.render.markup.parser import parse, walk
+from blattwerk.kinds import Answer, Target, Unclear
+from blattwerk.maths import printing
+from blattwerk.maths.datasets import DataSet
+
+Place = tuple[str, int]  # a given's name or a section's, and which expression in it
+
+
+def check_copying(items: Iterable[Item]) -> None:
+    """Raise if one given or expression is right in all the items. It stops once none is left."""
+    suspects: dict[Part, dict[Place, str]] | None = None
+    for item in items:
+        if suspects is None:
+            parts = (p for p in item.parts if p.kind.has_value and not p.is_copyable)
+            suspects = {
+                part: dict(_copyable(item, part)) for part in parts if not item.variant.kind(part).keys
+            }
+        suspects = {part: left for part, places in suspects.items() if (left := _right(item, part, places))}
+        if not suspects:
+            return
+    for part, places in (suspects or {}).items():
+        (name, index), text = next(iter(places.items()))
+        what = f"the given '{name}'" if index < 0 else f"the question's own expression, such as {text},"
+        raise part.definition.error(
+            f"{what} earns full marks for '{part.name}' in every variant when it is typed back. "
+            f"Require a `form`, or say that this is meant: {part.name}.may_be_copied()"
+        )
+
+
+def _right(item: Item, part: Part, places: Iterable[Place]) -> dict[Place, str]:
+    texts = dict(_copyable(item, part))
+    return {place: texts[place] for place in places if place in texts and _is_right(item, part, texts[place])}
+
+
+def _is_right(item: Item, part: Part, text: str) -> bool:
+    kind = item.variant.kind(part)
+    try:
+        reading = kind.read(Answer(text))
+    except Unclear:
+        return False
+    truth = Target(item.variant.truth(part), "correct", Fraction(1))
+    return reading is not None and kind.judge(reading, truth.value, [truth], Fraction(0)).verdict == "correct"
+
+
+def _copyable(item: Item, part: Part) -> Iterator[tuple[Place, str]]:
+    variant = item.variant
+    for name, given in variant.givens.items():
+        if name in variant.visible and given is not None and not isinstance(given, bool | DataSet):
+            yield (
+                (name, -1),
+                f"({printing.latex(given)})" if isinstance(given, tuple) else printing.latex(given),
+            )
+    language = next(iter(variant.exercise.wordings))
+    for key in (INTRO, (part.name,)):
+        for index, expression in enumerate(_expressions(item.text(language, key))):
+            # A bare number in the text, as in "with mean 0", is no expression of the question's.
+            if not re.fullmatch(r"[-\d{},. ]*", expression):
+                yield ("/".join(key), index), expression
+
+
+def _expressions(markdown: str) -> Iterator[str]:
+    """Each formula of a text, and each side of an equation."""
+    for node in walk(parse(markdown)):
+        if node.kind in ("maths", "display"):
+            for formula in re.split(r"\\q?quad\b", node.text):
+                sides = formula.split("=")
+                yield from (each.strip(" \n.,;&") for each in ([formula, *sides] if sides[1:] else sides))

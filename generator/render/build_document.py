@@ -1,0 +1,162 @@
+"""Building the document that templates see from a student's items."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from string import ascii_lowercase
+
+from blattwerk.files import paths
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.roster import Student
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.course.templates import Templates
+from blattwerk.generator.issue.item import Item, regular_points, total_points
+from blattwerk.generator.model.exercise import Part
+from blattwerk.generator.model.exercise_text import INTRO, TITLE
+from blattwerk.generator.render.document import Document, Question, Task
+from blattwerk.generator.render.figures import figure_svg
+from blattwerk.generator.render.markup import MarkupError, check_markdown
+from blattwerk.kinds import Grid, lettered
+from blattwerk.languages import Language
+from blattwerk.maths import printing
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The facts at the top of a sheet: course, title, student and deadline."""
+
+    language: Language
+    title: str
+    course: str = ""
+    sheet: str = "sheet"
+    student: str = ""
+    name: str = ""
+    team: str = ""
+    due: str = ""
+    figure_cache: Path | None = None
+    seconds: tuple[float, ...] = ()
+    intro: str = ""
+    templates: Path | None = None  # the course's own, which may reword the parts' instructions
+
+    @staticmethod
+    def of(course: Course, sheet: Sheet, student: Student) -> "Heading":
+        language = course.language(student)
+        due = sheet.deadline(student.id)
+        return Heading(
+            language,
+            sheet.titles.get(language, sheet.title),
+            course.settings.title,
+            sheet.name,
+            student.id,
+            student.name,
+            student.team,
+            printing.moment(due, language) if due else "",
+            paths.figure_cache(course.root),
+            (sheet.limits.cell_seconds, sheet.limits.notebook_seconds),
+            sheet.intros.get(language, ""),
+            paths.templates_root(course.root),
+        )
+
+
+def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) -> Document:
+    """Fill in the texts and draw the figures of one sheet, with answers and solutions if `solved`."""
+    language = heading.language
+    tasks = tuple(_task(item, position, heading, solved) for position, item in enumerate(items, 1))
+    figures = {
+        file: figure_svg(item.variant, name, language, heading.figure_cache)
+        for item, task in zip(items, tasks, strict=True)
+        for text in _texts(task)
+        if "![" in text
+        for file, name in item.figures_in(text).items()
+    }
+    bonus = total_points(items) - regular_points(items)
+    return Document(
+        language=language,
+        course=heading.course,
+        title=heading.title,
+        sheet=heading.sheet,
+        student=heading.student,
+        name=heading.name,
+        points=printing.points(regular_points(items), language),
+        bonus_points=printing.points(bonus, language) if bonus else "",
+        intro=heading.intro,
+        tasks=tasks,
+        team=heading.team,
+        due=heading.due,
+        seconds=tuple(printing.points(each, language) for each in heading.seconds),
+        solved=solved,
+        figures=figures,
+    )
+
+
+def _task(item: Item, position: int, heading: Heading, solved: bool) -> Task:
+    language = heading.language
+    questions = tuple(_question(item, index, part, heading, solved) for index, part in enumerate(item.parts))
+    points = printing.points(total_points([item]), language)
+    return Task(
+        position, item.text(language, TITLE), points, item.text(language, INTRO), questions, item.bonus
+    )
+
+
+def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool) -> Question:
+    language = heading.language
+    kind = item.kind(part, language)
+    keys, widget = lettered(kind.keys), kind.widget()
+    instructions = " ".join(_templates(heading.templates).explain(n, language) for n in kind.instructions())
+    question = Question(
+        label=ascii_lowercase[index % 26] * (index // 26 + 1),
+        variable=item.variables[part.name],
+        kind=kind.name,
+        widget=widget,
+        lists_options=part.lists_options,
+        points=printing.points(item.points[part.name], language),
+        text=_continued(item.text(language, (part.name,)), instructions),
+        options=tuple((letter, item.option(language, part, key)) for letter, key in keys),
+    )
+    if not solved:
+        return question
+    truth = item.variant.truth(part)
+    reasons = [(letter, item.reason(language, part, key)) for letter, key in keys]
+    blocks = [item.text(language, (part.name, "solution")), kind.listing(truth)]
+    blocks += [f"**{letter}:** {reason}" for letter, reason in reasons if reason]
+    if isinstance(widget, Grid) and widget.is_labelled:
+        blocks.insert(
+            0, widget.markdown([each.result(entry, language) for each, entry in kind.entries(truth)])
+        )
+    return replace(question, answer=kind.result(truth, language), solution="\n\n".join(filter(None, blocks)))
+
+
+@lru_cache(maxsize=8)
+def _templates(own: Path | None) -> Templates:
+    return Templates(own)
+
+
+def _continued(text: str, sentences: str) -> str:
+    """Add sentences to a text: to its last paragraph if that is prose, and else as a new one."""
+    if not sentences:
+        return text
+    last = text.rpartition("\n\n")[2]
+    is_prose = last.endswith((".", "?", "!")) and not re.search(r"(?m)^\s*(?:[-*+>|]|\d+[.)]) ", last)
+    return f"{text} {sentences}" if is_prose else f"{text}\n\n{sentences}"
+
+
+def _texts(task: Task) -> list[str]:
+    texts = [task.title, task.text]
+    for question in task.questions:
+        texts += [question.text, question.answer, question.solution, *(text for _, text in question.options)]
+    return texts
+
+
+def check_markup(item: Item, language: str) -> None:
+    """Refuse mathematics that some format could not show, naming the section that it stands in."""
+    exercise = item.variant.exercise
+    unused = exercise.model.parts.keys() - {part.name for part in item.parts}
+    for key, section in exercise.wordings[exercise.language(language)].items():
+        if not unused.intersection(key[:1]):
+            try:
+                check_markdown(item.text(language, key))
+            except MarkupError as error:
+                commands = (name for name in re.findall(r"\\[A-Za-z]+", str(error)) if name in section.source)
+                raise section.error(str(error), near=next(commands, "")) from error

@@ -1,0 +1,77 @@
+"""Finding the overrides that apply to a student or team, and checking them against the sheet."""
+
+from collections.abc import Mapping
+
+from blattwerk.errors import BlattwerkError, naming, suggest
+from blattwerk.files import paths
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.roster import Student
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue.item import Item
+from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.issue.record import Issued, Record
+from blattwerk.generator.model.exercise import Part
+from blattwerk.grader.overrides.override import Override, check_meant
+from blattwerk.grader.overrides.table import read_overrides
+
+
+def overrides_by_student(course: Course, sheet: Sheet, issued: Issued) -> dict[str, list[Override]]:
+    ids = [student.id for student in course.roster]
+    found: dict[str, list[Override]] = {}
+    for override in read_overrides(course.root, sheet.name, ids).values():
+        found.setdefault(override.student, []).append(override)
+    if unknown := found.keys() - {*ids, *issued.students}:
+        place = paths.label(paths.overrides_file, sheet.name)
+        raise BlattwerkError(f"{place} names '{min(unknown)}', who is not in the roster.")
+    return found
+
+
+def team_overrides(
+    layout: SheetLayout,
+    records: Mapping[Student, Record],
+    by_student: Mapping[str, list[Override]],
+    notices: list[str],
+) -> dict[str, Override]:
+    """The overrides of all members, by variable. One for a part that left the sheet adds a notice."""
+    found: dict[str, Override] = {}
+    for student, record in records.items():
+        if student.id not in by_student:
+            continue
+        place = paths.label(paths.overrides_file, layout.sheet.name)
+        parts = {item.variables[p.name]: (item, p) for item in layout.items(record) for p in item.parts}
+        ever_issued = _variables_ever_issued(layout, record)
+        for override in by_student[student.id]:
+            variable = ever_issued.get(override.variable.lower())
+            if variable is None:
+                hint = suggest(override.variable, parts)
+                raise BlattwerkError(f"{place}: {student.id} has no answer '{override.variable}'. {hint}")
+            if variable not in parts:
+                notices.append(
+                    f"{place}: {variable} is no longer on the sheet, so its overrides do not count."
+                )
+                continue
+            _check(place, override, *parts[variable])
+            first = found.setdefault(variable, override)
+            if (first.points, first.meant) != (override.points, override.meant):
+                raise BlattwerkError(
+                    f"{place}: {first.student} and {student.id} share one mark for {variable}. Keep one row."
+                )
+    return found
+
+
+def _variables_ever_issued(layout: SheetLayout, record: Record) -> dict[str, str]:
+    """By their spelling in lower case."""
+    editions = (edition for id in record for edition in layout.entries[id].editions)
+    return {variable.lower(): variable for edition in editions for variable in edition.variables.values()}
+
+
+def _check(place: str, override: Override, item: Item, part: Part) -> None:
+    variable, most = item.variables[part.name], item.points[part.name]
+    if override.points > most:
+        raise BlattwerkError(
+            f"{place} gives {override.student} {float(override.points):g} points for {variable}, "
+            f"which is worth {float(most):g}."
+        )
+    if override.meant:
+        with naming(f"{place}, {variable} of {override.student}"):
+            check_meant(part, override.meant)

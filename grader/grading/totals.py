@@ -1,0 +1,72 @@
+"""Adding up a marked paper to a student's entry in results.json."""
+
+from fractions import Fraction
+
+from blattwerk.generator.course.templates import Templates
+from blattwerk.generator.issue.item import Item, regular_points
+from blattwerk.generator.model.exercise import Part
+from blattwerk.grader.grading.cases import GradingCase
+from blattwerk.grader.marking.marked_work import MarkedWork
+from blattwerk.grader.marking.slip_texts import slip_note
+from blattwerk.grader.results import Decision, PartResult, SlipResult, Status, StudentResult
+from blattwerk.maths.printing import number
+from blattwerk.verdicts import hundredths
+
+
+def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -> StudentResult:
+    """The result of each part, the total after any deduction for lateness, and the status."""
+    asked = [(item, part) for item in paper.items for part in item.parts]
+    parts = {item.variables[part.name]: _part_result(paper, item, part, templates) for item, part in asked}
+    earned = sum((paper.points(item, part) for item, part in asked), Fraction(0))
+    kept = hundredths(earned * case.late.kept) if case.late.kept < 1 else earned
+    is_open = any(part.needs_a_person for part in parts.values())
+    reason = _reason(case, is_open) if parts else "No sheet was issued to this student. Run generate."
+    return StudentResult(
+        status=_status(case, paper, is_open or bool(reason)),
+        points=number(kept),
+        max_points=number(regular_points(paper.items)),
+        parts=parts,
+        file=case.submission.file if case.submission else "",
+        reason=reason,
+        days_late=case.late.days,
+        late_deduction=number(earned - kept),
+    )
+
+
+def _reason(case: GradingCase, is_open: bool) -> str:
+    return f"{case.held if is_open else ''} {case.late.undecided}".strip()
+
+
+def _status(case: GradingCase, paper: MarkedWork, needs_a_person: bool) -> Status:
+    if not (case.submission or case.held or paper.overrides):
+        return "missing"
+    return "review" if needs_a_person else "graded"
+
+
+def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates) -> PartResult:
+    variable = item.variables[part.name]
+    mark = paper.marks[variable]
+    notes = [note for note in (mark.note, mark.slip and slip_note(mark.slip)) if note]
+    return PartResult(
+        verdict=mark.verdict,
+        mistake=mark.mistake,
+        points=number(paper.points(item, part)),
+        max_points=number(item.points[part.name]),
+        answer=mark.answer.text,
+        value=item.variant.kind(part).plain(mark.reading) if mark.reading else "",
+        truth="" if part.kind.is_function else item.truth(part),
+        reason=" ".join(templates.explain(note, "en") for note in notes),
+        note=f"{notes[0].topic}.{notes[0].key}" if notes else "",
+        needs_isolation=mark.note is not None and mark.note.is_refusal,
+        override=_decision(paper, variable),
+        slip=SlipResult(mark.slip.kind, mark.slip.given) if mark.slip else None,
+        repeats=item.variables[mark.repeats] if mark.repeats else "",
+        bonus=item.bonus,
+    )
+
+
+def _decision(paper: MarkedWork, variable: str) -> Decision | None:
+    if (override := paper.overrides.get(variable)) is None:
+        return None
+    answer = paper.marks[variable].answer.text if override.answer is None else override.answer
+    return Decision(override.comment, answer, paper.is_stale(variable))

@@ -1,0 +1,98 @@
+"""Add the files of one run to the record."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from blattwerk.files.paths import submissions_folder
+from blattwerk.grader.intake.arrivals import arrivals, sources
+from blattwerk.grader.intake.copies import Copies
+from blattwerk.grader.intake.owners import DISCARD, decided, last, read_owners
+from blattwerk.grader.intake.submission_index import Holdings, Submission, load, save
+from blattwerk.grader.intake.worksheet import Worksheet, with_downloads
+from blattwerk.grader.marking import lateness
+
+
+def take_in(
+    root: Path,
+    sheet: str,
+    paths: Sequence[Path],
+    *,
+    zone: str,
+    due: datetime | None = None,
+    worksheet: Path | None = None,
+    time: datetime | None = None,
+    dry_run: bool = False,
+    progress: Callable[[], None] = lambda: None,
+) -> Holdings:
+    """Add the files below `paths`, and any that were put into the record by hand, to what is held.
+
+    `worksheet` and `time` date these files, or without `paths` the held ones that have no time.
+    The caller holds the course's lock.
+    """
+    root = root.resolve()
+    held = load(folder := submissions_folder(root, sheet))
+    rows = Worksheet(worksheet, zone, due) if worksheet else None
+    copies, given, dropped = Copies(folder, held, dry_run), list[Submission](), list[Submission]()
+    for source, label in sources(root, sheet, paths, dry_run).items():
+        for file in arrivals(root, sheet, source, label, zone, copies):
+            (dropped if source == folder else given).append(file)
+            progress()
+    run, given = max((file.run for file in held.submissions), default=0) + 1, with_downloads(given)
+    files = _merged(held.submissions, given + with_downloads(dropped), run)
+    # Whatever dates a file makes it come again, with that time.
+    if rows:
+        is_alone = not any(file.is_from_moodle for file in given)
+        meant = _unmistaken(root, sheet, files) if is_alone else given
+        files = _merged(files, rows.date(meant, files, is_guess=is_alone), run)
+    if time:
+        files = _merged(files, _guessed(given, files, time), run)
+    people = rows.merged(held.participants, files) if rows else held.participants
+    holdings = Holdings(tuple(files), people, zone, run, tuple(rows.notices) if rows else ())
+    if not dry_run and (holdings != held or copies.written):
+        save(folder, holdings, copies.written)
+    return holdings
+
+
+def _unmistaken(root: Path, sheet: str, files: list[Submission]) -> list[Submission]:
+    """The files that are neither discarded nor another sheet's."""
+    owners = {at: last(rows, "student") for at, rows in decided(read_owners(root, sheet), files).items()}
+    discarded = {at for at, row in owners.items() if row and row.student == DISCARD}
+    return [f for at, f in enumerate(files) if at not in discarded and not f.content.is_foreign(sheet)]
+
+
+def _guessed(given: list[Submission], held: list[Submission], time: datetime) -> list[Submission]:
+    meant = given or [file for file in held if not file.time]
+    return [replace(file, time=time, time_doubt="", time_guessed=True) for file in meant]
+
+
+def _merged(held: Sequence[Submission], arrived: list[Submission], run: int) -> list[Submission]:
+    """The entries with those for the `arrived` files. One that was held before is nothing new."""
+    files, now, places = list(held), lateness.now(), defaultdict[object, list[int]](list)
+    for at, file in enumerate(files if arrived else ()):
+        places[file.file, file.hash, file.account].append(at)
+    twins = [places[file.file, file.hash, file.account] for file in arrived]
+    for file, own in zip(arrived, twins, strict=True):
+        _enter(replace(file, run=run, seen=run, taken=now), own, files)
+    changed = {file.account or file.file for file in files[len(held) :]}
+    for at in chain.from_iterable(twins):
+        if (files[at].account or files[at].file) in changed:
+            files[at] = replace(files[at], seen=run)
+    return files
+
+
+def _enter(file: Submission, twins: list[int], files: list[Submission]) -> None:
+    """A time replaces a guess or none. If the platform gives a second one, the file has an entry for each."""
+    dating = file.own_time, file.draft
+    same = [at for at in twins if not files[at].own_time or (files[at].time, files[at].draft) == dating]
+    if not twins or (file.own_time and not same):
+        twins.append(len(files))
+        files.append(file)
+    for at in same if file.time or file.time_doubt else ():
+        old = files[at]
+        downloads = sorted({*file.downloads, *(old.downloads if old.time == file.time else ())})
+        files[at] = replace(file, run=old.run, seen=old.seen, taken=old.taken, downloads=tuple(downloads))

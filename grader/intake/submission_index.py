@@ -1,0 +1,137 @@
+"""The record submissions/SHEET/: a copy of every file taken in, and an index of what is known about each."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files.storage import read_record, write_file
+from blattwerk.grader.marking.lateness import Punctual
+from blattwerk.grader.platforms.accounts import Key, Participant, Uploader
+
+FORMAT = 2
+INDEX = "index.json"
+COPIES = "files"
+COPY_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
+_FEW_FILES = 200
+
+
+class Content(msgspec.Struct, frozen=True, gc=False):
+    """What a file's bytes say. `cells` is a hash of a notebook's cells; `fault` says why there are none."""
+
+    kind: Literal["notebook", "damaged", "other"]
+    fault: str = ""
+    cells: str = ""
+    sheet: str | None = None
+    student: str | None = None
+    stamps: tuple[str, ...] = ()
+    has_answers: bool = False
+    has_saved_values: bool = False
+
+    @property
+    def is_attachment(self) -> bool:
+        """Whether it is no attempt at any sheet, such as a PDF or a notebook for scratch work."""
+        return self.kind == "other" or (self.kind == "notebook" and not self.sheet and not self.has_answers)
+
+    def is_foreign(self, sheet: str) -> bool:
+        """Whether it names another sheet."""
+        return (self.sheet or sheet).casefold() != sheet.casefold()
+
+
+class Submission(msgspec.Struct, frozen=True):
+    """One file taken in, with one time at which it was handed in."""
+
+    file: str
+    hash: str
+    path: Path
+    content: Content = Content("notebook")
+    uploader: Uploader | None = None
+    time: datetime | None = None
+    time_doubt: str = ""  # why the time cannot be trusted
+    run: int = 1  # the run of `grade` that brought it
+    seen: int = 1  # the last run that had it beside a new file
+    from_release: bool = False
+    time_guessed: bool = False  # from --time, or from a worksheet that did not come with the file
+    taken: datetime | None = None  # when it was taken in, which format 1 did not record
+    punctual: Punctual = ""
+    draft: bool = False
+    downloads: tuple[str, ...] = ()  # a hash of each Moodle download that held it
+    trial: Callable[[], bytes] | msgspec.UnsetType = msgspec.UNSET  # a dry run's stand-in for the copy
+
+    def read(self) -> bytes:
+        return self.trial() if self.trial else self.path.read_bytes()
+
+    @property
+    def is_lost(self) -> bool:
+        return not (self.trial or self.path.is_file())
+
+    @property
+    def account(self) -> Key | None:
+        return self.uploader.key if self.uploader else None
+
+    @property
+    def owner(self) -> str | None:
+        """The id that the notebook carries."""
+        return self.content.student
+
+    @property
+    def own_time(self) -> datetime | None:
+        """The time, if the platform gave it with the file."""
+        return None if self.time_guessed else self.time
+
+    @property
+    def is_from_moodle(self) -> bool:
+        return bool(self.uploader and self.uploader.system == "moodle")
+
+    @property
+    def is_flagged_late(self) -> bool:
+        return bool(self.uploader and self.uploader.late)
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """Everything held for a sheet, in order of arrival.
+
+    `zone` is the course's; `run` and `notices` are about the files which have just come. None is stored.
+    """
+
+    submissions: tuple[Submission, ...] = ()
+    participants: tuple[Participant, ...] = ()
+    zone: str = field(default="UTC", compare=False)
+    run: int = field(default=0, compare=False)
+    notices: tuple[str, ...] = field(default=(), compare=False)
+
+
+def load(folder: Path) -> Holdings:
+    index, copies = folder / INDEX, folder / COPIES
+    repair = f"Restore it from a backup, or move {folder} away and give grade the downloads again."
+    if not index.exists():
+        if any(COPY_NAME.fullmatch(copy.name) for copy in copies.glob("*")):
+            raise BlattwerkError(f"{index} is missing, so nothing says who handed in which file. {repair}")
+        return Holdings()
+
+    def copy(_: type, name: str) -> Path:
+        if not COPY_NAME.fullmatch(name):
+            raise ValueError("not the name of a copy")
+        return copies / name
+
+    return read_record(index, Holdings, FORMAT, repair, copy)
+
+
+def save(folder: Path, holdings: Holdings, new_copies: list[Path]) -> None:
+    """Flush the new copies to the disk, and then write the index that names them."""
+    if len(new_copies) > _FEW_FILES and hasattr(os, "sync"):
+        os.sync()
+    else:
+        for copy in new_copies:
+            with copy.open("rb+") as file:
+                os.fsync(file.fileno())
+    record = {"format": FORMAT, "submissions": holdings.submissions, "participants": holdings.participants}
+    index = msgspec.json.format(msgspec.json.encode(record, enc_hook=lambda path: path.name), indent=1)
+    write_file(folder / INDEX, index, durable=True)

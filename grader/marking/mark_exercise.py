@@ -1,0 +1,286 @@
+"""Marking one exercise: the truth first, then follow-through, the named mistakes, and unnamed slips."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, cached_property
+
+from blattwerk.generator.course.settings import Credit
+from blattwerk.generator.issue.item import Item
+from blattwerk.generator.model.exercise import Mistake, Part
+from blattwerk.grader.marking.author_checks import Checking, carry_own
+from blattwerk.grader.marking.diagnosis import UNEXPLAINED, Diagnoser, Diagnosis
+from blattwerk.grader.marking.follow_through import Worked, worked
+from blattwerk.grader.marking.invented_answers import is_constant, takes_work
+from blattwerk.grader.marking.near_misses import describe_miss
+from blattwerk.grader.overrides.override import Override
+from blattwerk.kinds import Answer, Carried, Kind, Mark, Note, Reading, Target, Unclear
+from blattwerk.kinds.base.strangers import with_strangers_named
+from blattwerk.maths.values import Value
+from blattwerk.verdicts import NEEDS_A_PERSON, hundredths
+
+FULL = Fraction(1)
+
+
+def mark_item(
+    item: Item,
+    answers: Mapping[str, Sequence[Answer]],
+    credit: Credit,
+    language: str,
+    overrides: Mapping[str, Override] = {},
+) -> dict[str, Mark]:
+    """A mark for each part, by variable. `answers` holds every copy that was handed in of each.
+
+    An override changes no mark of its own part here, but can say what later parts follow through from.
+    """
+    work, marks = _Work(item, credit, language), {}
+    for part in item.parts:
+        variable = item.variables[part.name]
+        copies = [_Attempt(work, part, answer).mark() for answer in answers.get(variable, ())]
+        marks[variable] = mark = _agree(part.kind, [copy for copy in copies if copy.verdict != "blank"])
+        if (override := overrides.get(variable)) and override.meant and override.is_about(mark.answer.text):
+            mark = _Attempt(work, part, Answer(override.meant)).mark()
+        if mark.slip and mark.repeats:
+            first = item.variables[mark.repeats]
+            marks[first] = _confirmed(marks[first], mark)
+        work.add(part, mark)
+    return marks
+
+
+def points(item: Item, part: Part, mark: Mark) -> Fraction:
+    """The points of a mark, rounded to hundredths so that the parts add up to the total as shown."""
+    most = item.points[part.name]
+    return hundredths(most if mark.share == 1 else most * mark.share)
+
+
+def _agree(kind: Kind, copies: list[Mark]) -> Mark:
+    """One mark for an answer that was handed in several times. If the copies differ, a person decides."""
+    if not copies:
+        return Mark("blank")
+    last = copies[-1]
+    if all(_same(kind, copy, last) for copy in copies[:-1]):
+        return last
+    texts, sources = zip(*((copy.answer.text, copy.answer.source) for copy in copies), strict=True)
+    answer = Answer(" | ".join(texts), "\n\n".join(sources))
+    return Mark("review", answer=answer, note=Note("marking", "copies"))
+
+
+def _same(kind: Kind, a: Mark, b: Mark) -> bool:
+    if (a.verdict, a.mistake, a.share) != (b.verdict, b.mistake, b.share):
+        return False
+    if a.answer.text == b.answer.text or a.verdict in ("correct", "follow_through", "mistake"):
+        return True
+    return a.reading is not None and b.reading is not None and kind.same(a.reading, b.reading)
+
+
+def _confirmed(first: Mark, later: Mark) -> Mark:
+    """Name a slip where it first showed, once a later part has borne it out."""
+    if first.verdict not in UNEXPLAINED:
+        return first
+    is_vague = first.note is not None and first.note.topic == "misses"
+    return replace(first, slip=later.slip, note=None if is_vague else first.note)
+
+
+def _explained(checked: Mark) -> Mark:
+    """Say why an answer failed an author's check that gives no reason of its own."""
+    is_bare = checked.verdict in UNEXPLAINED and checked.note is None
+    return replace(checked, note=Note("misses", "check")) if is_bare else checked
+
+
+@cache
+def _share(setting: float) -> Fraction:
+    return Fraction(str(setting))
+
+
+class _Work:
+    """What is known of a student's work on one exercise from the parts that are marked so far."""
+
+    def __init__(self, item: Item, credit: Credit, language: str) -> None:
+        self.item, self.variant, self.credit, self.language = item, item.variant, credit, language
+        self.marks: dict[str, Mark] = {}
+        self.earlier: dict[str, Carried] = {}
+        self.diagnoser = Diagnoser(item.variant, self.marks, self.earlier)
+        self.follow, self.imprecise = _share(credit.follow_through), _share(credit.imprecise)
+
+    def add(self, part: Part, mark: Mark) -> None:
+        self.marks[part.name] = mark
+        # A slip that was found is as real as a named mistake, and is carried on like one.
+        explained = replace(mark, verdict="mistake") if mark.slip and mark.verdict == "wrong" else mark
+        kind, truth = self.variant.kind(part), self.variant.truth(part)
+        if usable := carry_own(kind, mark, truth) if part.checker else kind.carry(explained, truth):
+            self.earlier[part.name] = usable
+
+    def first_made(self, mistake: str) -> str:
+        """The first part that shows a named mistake, if any does."""
+        return next((name for name, mark in self.marks.items() if mark.mistake == mistake), "")
+
+
+class _Attempt:
+    """One answer to one part, on its way to a mark."""
+
+    def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
+        self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
+        self.kind, self.truth = work.variant.kind(part), work.variant.truth(part)
+        self.written = f"{answer.text} {answer.source}"
+        self._checking = part.checker and Checking(
+            work.variant, part, part.checker, work.earlier, work.follow
+        )
+
+    def mark(self) -> Mark:
+        answer = self.answer
+        if answer.verdict:
+            return Mark(answer.verdict, answer=answer, note=answer.note)
+        try:
+            reading = self.work.item.kind(self.part, self.work.language).read(answer)
+        except Unclear as unclear:
+            mark = self._judge_unclear(unclear)
+        else:
+            if reading is None:
+                return Mark("blank")
+            mark = self._check(self._checking, reading) if self._checking else self._judge(reading)
+        if self._may_deserve_more(mark) and (note := self._excuse()):
+            return Mark("review", answer=answer, reading=mark.reading, note=note)
+        return replace(mark, answer=answer)
+
+    def _check(self, checking: Checking, reading: Reading) -> Mark:
+        """A slip that is known from an earlier part is put to the check.
+
+        A new one is named only if it gives the author's example: a loose check would pass under many.
+        """
+        mark = checking.mark(reading)
+        if mark.verdict not in UNEXPLAINED:
+            return mark
+        for name, before in self.work.marks.items():
+            if before.slip and checking.passes_under(before.slip, reading):
+                return self._slipped(mark, Diagnosis(before.slip, reading.value, before.repeats or name))
+        diagnosis = self.work.diagnoser.diagnose(self.part, mark)
+        return self._slipped(mark, diagnosis) if diagnosis else _explained(mark)
+
+    def _judge_unclear(self, unclear: Unclear) -> Mark:
+        if self._checking:
+            return self._checking.mark_unclear(unclear)
+        known = [*self.variant.visible.values(), *(self.variant.values[name] for name in self.work.marks)]
+        known += [value for carried in self.work.earlier.values() for value in carried.values]
+        unclear = with_strangers_named(self.kind, self.answer.text, unclear, known)
+        return self.kind.judge_unclear(unclear, self.truth, self._targets(), self.work.imprecise)
+
+    def _judge(self, reading: Reading) -> Mark:
+        mark = self.kind.judge(reading, self.truth, self._targets(), self.work.imprecise)
+        if mark.verdict == "wrong_form":
+            is_true = self.kind.compare(reading, self.truth).verdict == "wrong_form"
+            share = _share(self.work.credit.wrong_form)
+            return replace(mark, share=share if is_true else share * self.work.follow)
+        if mark.verdict not in (*UNEXPLAINED, "mistake", "imprecise"):
+            return mark
+        if mark.verdict == "wrong" and (early := self.kind.rounded_from(reading, self._rounded_unseen())):
+            why = Note("marking", "rounded_early")
+            return replace(mark, verdict="imprecise", share=self.work.imprecise * early.share, note=why)
+        if mark.verdict == "wrong" and self.answer.is_simulated and self.kind.estimates(reading, self.truth):
+            why = Note("running", "simulated")
+            return replace(mark, verdict="imprecise", share=self.work.imprecise, matched=self.truth, note=why)
+        if mark.mistake:
+            mark = self._in_context(mark, self.part.known_mistakes[mark.mistake])
+        if not mark.repeats and (diagnosis := self.work.diagnoser.diagnose(self.part, mark)):
+            return self._slipped(mark, diagnosis)
+        if mark.verdict == "wrong" and mark.note is None:
+            return replace(mark, note=self._why_wrong(reading))
+        return mark
+
+    def _targets(self) -> Iterator[Target]:
+        """The values that an answer is compared with, in order. Lazy, since most stop at the first."""
+        yield Target(self.truth, "correct", FULL)
+        yield from self._as_targets(self._followed)
+        mistakes = {self.part.known_mistakes[n]: v for n, v in self.variant.mistakes(self.part).items()}
+        for mistake, value in mistakes.items():
+            yield self._mistaken(mistake, value, FULL)
+        for mistake in mistakes:
+            for each in worked(self.variant, self.part, mistake, self.work.earlier, self.written):
+                if not each.is_trivial:
+                    yield self._mistaken(mistake, each.value, FULL if each.is_sound else self.work.follow)
+
+    @cached_property
+    def _followed(self) -> list[Worked]:
+        return self._follow(self.written)
+
+    def _rounded_unseen(self) -> Iterator[Target]:
+        """Right work from a rounding that the student never wrote down."""
+        yield from self._as_targets(self._follow(None))
+
+    def _follow(self, written: str | None) -> list[Worked]:
+        part, earlier = self.part, self.work.earlier
+        return [each for way in part.ways for each in worked(self.variant, part, way, earlier, written)]
+
+    def _as_targets(self, results: list[Worked]) -> Iterator[Target]:
+        earned = [each for each in results if not each.is_trivial]
+        yield from (Target(each.value, "correct", FULL) for each in earned if each.is_sound)
+        yield from (Target(e.value, "follow_through", self.work.follow) for e in earned if not e.is_sound)
+
+    def _mistaken(self, mistake: Mistake, value: Value, scale: Fraction) -> Target:
+        """A mistake that has cost points in an earlier part earns the credit for follow-through."""
+        share = mistake.credit * scale
+        if self._repeats(mistake, value):
+            share = max(share, self.work.follow)
+        return Target(value, "mistake", share, mistake.name)
+
+    def _repeats(self, mistake: Mistake, value: Value) -> str:
+        first = self.work.first_made(mistake.name)
+        return (
+            first if first and self.part.follow_through and takes_work(self.variant, mistake, value) else ""
+        )
+
+    def _in_context(self, mark: Mark, mistake: Mistake) -> Mark:
+        """Record whether a named mistake was made before, and whether it rests on an own earlier answer."""
+        on_truth = self.variant.mistakes(self.part)[mistake.name]
+        is_on_own = self._builds_on_a_miss(self.variant.needs(self.part, mistake)) and (
+            self.kind.compare(mark.reading, on_truth).verdict != "correct"
+        )
+        repeats = self._repeats(mistake, on_truth) if mark.share >= self.work.follow else ""
+        return replace(mark, repeats=repeats, is_on_own=is_on_own)
+
+    def _builds_on_a_miss(self, needs: tuple[str, ...]) -> bool:
+        earlier = self.work.earlier
+        return any(earlier[n].verdict != "correct" and earlier[n].values for n in needs if n in earlier)
+
+    def _slipped(self, mark: Mark, diagnosis: Diagnosis) -> Mark:
+        """A slip earns nothing where it first shows, and the credit for follow-through from then on."""
+        is_on_own = self._builds_on_a_miss(self.variant.needs(self.part, self.part.definition))
+        if not (diagnosis.repeats and self.part.follow_through):
+            if mark.verdict not in UNEXPLAINED:
+                return mark
+            return replace(mark, slip=diagnosis.slip, matched=diagnosis.value, is_on_own=is_on_own)
+        return replace(
+            mark,
+            verdict="mistake" if mark.mistake else "follow_through",
+            share=max(mark.share, self.work.follow),
+            matched=diagnosis.value,
+            note=None,
+            slip=diagnosis.slip,
+            repeats=diagnosis.repeats,
+        )
+
+    def _why_wrong(self, reading: Reading) -> Note | None:
+        trivial = (each.value for each in self._followed if each.is_trivial)
+        if any(self.kind.compare(reading, value).verdict == "correct" for value in trivial):
+            return Note("misses", "trivial")
+        if any(not each.is_sound and not each.is_trivial for each in self._followed):
+            return Note("misses", "not_followed")
+        return describe_miss(self.kind, reading.value, self.truth)
+
+    def _may_deserve_more(self, mark: Mark) -> bool:
+        """Whether the answer earns nothing or, as a function, lost trials for what it returned."""
+        earns_nothing = not mark.share and mark.verdict in ("wrong", "mistake")
+        if self.part.kind.is_function:
+            return mark.reading is not None and (earns_nothing or mark.verdict == "partial")
+        return earns_nothing
+
+    def _excuse(self) -> Note | None:
+        """Why an answer that earns nothing here might still earn something from a person."""
+        parts, marks = self.variant.exercise.model.parts, self.work.marks
+        needs = self.variant.needs(self.part, self.part.definition)
+        for function in (marks[name] for name in needs if name in marks and parts[name].kind.is_function):
+            if function.verdict in NEEDS_A_PERSON:
+                return Note("marking", "open_function")
+            is_faulty = function.verdict in UNEXPLAINED and function.reading is not None
+            if is_faulty and not is_constant(function.answer):
+                return Note("marking", "wrong_function")
+        return self.answer.excuse
