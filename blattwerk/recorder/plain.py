@@ -15,7 +15,6 @@ MAX_ITEMS = 100_000
 MAX_DEPTH = 20
 MAX_TEXT = 100_000
 MAX_BITS = 4_000
-DOUBLE_BITS = 53
 # A longer denominator comes from a float, as in Fraction(8/3), and is judged as one.
 MAX_DENOMINATOR = 10**9
 
@@ -130,7 +129,7 @@ def _evaluated(value: Any) -> Any:
         return value.doit().as_explicit()
     if isinstance(value, sympy.Float):
         # round(Rational(8, 3), 2) prints as 2.67 but holds 2.669921875.
-        return float(value if value._prec >= DOUBLE_BITS else str(value))
+        return float(value if _is_double(value) else str(value))
     if isinstance(value, sympy.Rational):
         return float(value) if _is_from_float(value) else value
     if isinstance(value, sympy.logic.boolalg.BooleanAtom):
@@ -138,6 +137,11 @@ def _evaluated(value: Any) -> Any:
     if isinstance(value, sympy.Expr):
         return value.xreplace({r: r.n() for r in value.atoms(sympy.Rational) if _is_from_float(r)})
     return value
+
+
+def _is_double(number: Any) -> bool:
+    """Whether a SymPy Float has at least the 15 digits of a Python float."""
+    return len(Decimal(str(number)).as_tuple().digits) >= sys.float_info.dig
 
 
 def _mathematics(value: Any) -> str:
