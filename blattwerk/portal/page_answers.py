@@ -60,7 +60,8 @@ def save(standing: Standing, fields: Sequence[Field], values: Mapping[str, Value
                 new, answers[field.variable], stamps, standing.now, standing.student
             )
     if changes:
-        save_draft(standing.root, standing.sheet.name, standing.student, changes)
+        team = standing.assignment.teams[standing.student]
+        save_draft(standing.root, standing.sheet.name, team, standing.draft, changes)
 
 
 def previews(site: Site, fields: Sequence[Field], values: Mapping[str, Values]) -> dict[str, ReadAs]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.marking.lateness import Lateness, Punctual, lateness
 from blattwerk.grader.platforms.release import Release
-from blattwerk.portal.drafts import Draft, DraftEntry, read_draft
+from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
 from blattwerk.portal.hand_ins import HandIn, read_hand_ins
 from blattwerk.portal.records import Grading, IssuedSheet, Records
 
@@ -115,7 +115,7 @@ class Standing:
 
     @cached_property
     def draft(self) -> Draft:
-        return read_draft(self.root, self.sheet.name, self.team)
+        return read_draft(self.root, self.sheet.name, self.assignment.teams[self.student])
 
     @property
     def last_entry(self) -> DraftEntry | None:
@@ -124,10 +124,8 @@ class Standing:
     @property
     def unsent(self) -> datetime | None:
         """When the draft was last changed, if it holds work that came after every hand-in."""
-        last = self.last_entry
-        if last is None or not any(entry.text for entry in self.draft.values()):
-            return None
-        return last.time if all(last.time > each.time for each in self.hand_ins) else None
+        last = last_unsent(self.draft, [each.time for each in self.hand_ins])
+        return last.time if last else None
 
     @property
     def is_draft_due(self) -> bool:

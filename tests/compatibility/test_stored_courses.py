@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.roster import Student
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.marking import lateness
@@ -58,7 +59,7 @@ def test_links_drafts_the_rubric_and_what_was_sent_are_kept():
     assert {row["id"]: row["link"] for row in rows} == {
         id: read_links(root).link(Person("student", id)) for id in ("s1", "s2", "s3", "s4")
     }
-    assert {name: entry.values for name, entry in read_draft(root, "b", ["s4"]).items()} == {
+    assert {name: entry.values for name, entry in read_draft(root, "b", [Student("s4", "")]).items()} == {
         "q1_speed": ("8,75 m/s",),
         "q1_image": ("9", "18"),
     }
