@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
+import sympy
+
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import INTRO
@@ -11,6 +13,7 @@ from blattwerk.generator.render.markup.parser import parse, walk
 from blattwerk.kinds import Answer, Target, Unclear
 from blattwerk.maths import printing
 from blattwerk.maths.datasets import DataSet
+from blattwerk.maths.values import Value
 
 Place = tuple[str, int]  # a given's name or a section's, and which expression in it
 
@@ -29,7 +32,8 @@ def check_copying(items: Iterable[Item]) -> None:
             return
     for part, places in (suspects or {}).items():
         (name, index), text = next(iter(places.items()))
-        what = f"the given '{name}'" if index < 0 else f"the question's own expression, such as {text},"
+        sort = "step" if name in item.variant.exercise.model.definitions else "given"
+        what = f"the {sort} '{name}'" if index < 0 else f"the question's own expression, such as {text},"
         raise part.definition.error(
             f"{what} earns full marks for '{part.name}' in every variant when it is typed back. "
             f"Require a `form`, or say that this is meant: {part.name}.may_be_copied()"
@@ -53,18 +57,26 @@ def _is_right(item: Item, part: Part, text: str) -> bool:
 
 def _copyable(item: Item, part: Part) -> Iterator[tuple[Place, str]]:
     variant = item.variant
-    for name, given in variant.givens.items():
-        if name in variant.visible and given is not None and not isinstance(given, bool | DataSet):
-            yield (
-                (name, -1),
-                f"({printing.latex(given)})" if isinstance(given, tuple) else printing.latex(given),
-            )
     language = next(iter(variant.exercise.wordings))
+    shown = {name: given for name, given in variant.givens.items() if name in variant.visible}
+    for name, value in (shown | _shown_steps(item, language)).items():
+        if value is not None and not isinstance(value, bool | DataSet):
+            latex = printing.latex(value)
+            yield (name, -1), f"({latex})" if isinstance(value, tuple) else latex
     for key in (INTRO, (part.name,)):
         for index, expression in enumerate(_expressions(item.text(language, key))):
             # A bare number in the text, as in "with mean 0", is no expression of the question's.
             if not re.fullmatch(r"[-\d{},. ]*", expression):
                 yield ("/".join(key), index), expression
+
+
+def _shown_steps(item: Item, language: str) -> dict[str, Value]:
+    """The steps that the setting or a question prints as they are, where they are numbers or formulas."""
+    variant = item.variant
+    asked = " ".join(section.source for key, section in item.sections(language) if len(key) < 2)
+    names = variant.exercise.model.definitions.keys() & re.findall(r"<<\s*(\w+)\s*[|>]", asked)
+    steps = {name: variant.values[name] for name in sorted(names)}
+    return {name: printing.printable(x) for name, x in steps.items() if isinstance(x, float | sympy.Basic)}
 
 
 def _expressions(markdown: str) -> Iterator[str]:

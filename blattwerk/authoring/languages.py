@@ -2,9 +2,9 @@
 
 from itertools import product
 
-from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.exercise_text import Section
+from blattwerk.generator.model.pictures import PICTURE
 
 
 def check_languages(exercise: Loaded) -> None:
@@ -17,9 +17,9 @@ def check_languages(exercise: Loaded) -> None:
                 raise theirs[key].error(f"{language}.md shows {names} here, but this does not.")
             if _figures(section) != _figures(theirs[key]):
                 raise section.error(f"{other}.md shows other figures here.")
-            if any(alt == "![]" for alt, _ in IMAGE.findall(section.source)):
+            if any(alt == "![]" for alt, _, _ in PICTURE.findall(section.source)):
                 raise section.error("a figure needs alt text, as in ![What it shows](name).")
 
 
 def _figures(section: Section) -> list[str]:
-    return [name for _, name in IMAGE.findall(section.source)]
+    return [name for _, name, _ in PICTURE.findall(section.source)]

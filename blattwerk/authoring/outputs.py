@@ -4,24 +4,34 @@ import json
 import re
 from collections.abc import Mapping
 
+from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.release.manifest import FORMATS
 from blattwerk.generator.release.sheet_writer import render
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.formats import Renderer
+from blattwerk.generator.render.markup import MissingCharacter
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 from blattwerk.maths.values import leaves
 
 
-def check_formats(item: Item, language: Language, renderer: Renderer) -> None:
-    _check_hidden(item, _files(item, language, renderer, solved=False))
-    _files(item, language, renderer, solved=True)
-
-
-def _files(item: Item, language: Language, renderer: Renderer, *, solved: bool) -> dict[str, bytes]:
-    document = compose(Heading(language, "Blattwerk", student="s001"), [item], solved=solved)
-    return {name: data for each in FORMATS for name, data in render(renderer, document, [item], each).items()}
+def check_formats(item: Item, language: Language, renderer: Renderer) -> dict[str, str]:
+    """Render the sheet and its solution. Returns a warning for each format that lacks a character."""
+    files, warnings = dict[str, bytes](), dict[str, str]()
+    for solved in (False, True):
+        document = compose(Heading(language, "Blattwerk", student="s001"), [item], solved=solved)
+        for format in FORMATS:
+            try:
+                rendered = render(renderer, document, [item], format)
+            except BlattwerkError as error:
+                if not isinstance(error.__cause__, MissingCharacter):
+                    raise
+                warnings[format] = str(error)
+            else:
+                files |= {} if solved else rendered
+    _check_hidden(item, files)
+    return warnings
 
 
 def _check_hidden(item: Item, files: Mapping[str, bytes]) -> None:
@@ -46,5 +56,5 @@ def _code(notebook: bytes) -> str:
 
 def _labels(files: Mapping[str, bytes]) -> dict[str, str]:
     """The text in each figure. Matplotlib repeats each label in a comment, and a `gid` as an id."""
-    figures = {name: data.decode() for name, data in files.items() if name.endswith(".svg")}
+    figures = {name: data.decode(errors="replace") for name, data in files.items() if name.endswith(".svg")}
     return {name: " ".join(re.findall(r'<!--.*?-->|<g id="[^"]*"', svg)) for name, svg in figures.items()}

@@ -1,8 +1,8 @@
 """What a sample of variants says about an exercise: how many there are, and what guessing earns."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from blattwerk.authoring.answers import mark_alone
@@ -20,6 +20,7 @@ class Statistics:
     redraw_rate: float
     guess: float  # the share of the points that the best fixed answer to each part earns
     idle_mistakes: tuple[str, ...]  # those that applied to no variant, as "part: mistake"
+    warnings: Mapping[str, str] = field(default_factory=dict)  # the first message for each cause
 
 
 def summarise(items: Sequence[Item], attempts: int) -> Statistics:

@@ -1,12 +1,15 @@
 """Stress-testing an exercise over many seeds, through the code that generates and grades."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from blattwerk.authoring.answers import check_marks
 from blattwerk.authoring.echoed_givens import check_copying
 from blattwerk.authoring.languages import check_languages
+from blattwerk.authoring.notation import notation_warnings
 from blattwerk.authoring.outputs import check_formats
 from blattwerk.authoring.samples import sample
 from blattwerk.authoring.statistics import Statistics, summarise
@@ -17,6 +20,8 @@ from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.variant import Variant
 from blattwerk.generator.render.build_document import check_markup
 from blattwerk.generator.render.formats import Renderer
+from blattwerk.generator.render.markup.latex import check_for_latex
+from blattwerk.kinds import Options
 from blattwerk.languages import LANGUAGES
 from blattwerk.maths.values import from_json
 from blattwerk.workers import Progress, silent
@@ -32,30 +37,53 @@ def verify(
     """Check the variants of the first `seeds` seeds. The first fault is a BlattwerkError with its seed."""
     check_languages(exercise)
     drawer = Drawer(exercise, options, {})
-    items, attempts = [], 0
+    items, attempts, warnings = [], 0, dict[str, str]()
     for seed in range(seeds):
         try:
             item, tries = sample(drawer, seed)
-            _check_item(item, drawer, seed, renderer)
+            _check_item(item, drawer, seed)
+            for cause, warning in _check_texts(item, seed, renderer):
+                warnings.setdefault(cause, f"seed {seed}: {warning}")
         except BlattwerkError as error:
             raise BlattwerkError(f"seed {seed}: {error}") from error
         items.append(item)
         attempts += tries
         progress(exercise.name, seed + 1, seeds)
     check_copying(chain(items, (sample(drawer, seed)[0] for seed in range(seeds, COPIED_SEEDS))))
-    return summarise(items, attempts)
+    return replace(summarise(items, attempts), warnings=warnings)
 
 
-def _check_item(item: Item, drawer: Drawer, seed: int, renderer: Renderer) -> None:
+def _check_item(item: Item, drawer: Drawer, seed: int) -> None:
     exercise = drawer.exercise
     if seed < REPEATED_SEEDS and sample(drawer, seed)[0].variant.givens != item.variant.givens:
         raise exercise.drawing.error("the same seed drew other givens. Take all chance from `rng`.")
     _check_storable(item.variant)
     check_marks(item)
-    for language in (each for each in LANGUAGES if each in exercise.wordings):
+
+
+def _check_texts(item: Item, seed: int, renderer: Renderer) -> Iterator[tuple[str, str]]:
+    """Raise for a fault, and yield each warning with a cause that is the same in all variants."""
+    for language in (each for each in LANGUAGES if each in item.variant.exercise.wordings):
         check_markup(item, language)
+        _check_options_differ(item, language)
+        yield from notation_warnings(item, language)
         if seed < RENDERED_SEEDS:
-            check_formats(item, language, renderer)
+            yield from check_formats(item, language, renderer).items()
+        try:
+            check_markup(item, language, check_for_latex)
+        except BlattwerkError as error:
+            yield "tex", str(error)
+
+
+def _check_options_differ(item: Item, language: str) -> None:
+    for part in item.parts:
+        kind = item.variant.kind(part)
+        if part.lists_options and isinstance(kind.widget(), Options):
+            ((text, count),) = Counter(item.option(language, part, key) for key in kind.keys).most_common(1)
+            if count > 1:
+                raise part.definition.error(
+                    f"two options of '{part.name}' read the same: {text}. To round values, use `places`."
+                )
 
 
 def _check_storable(variant: Variant) -> None:

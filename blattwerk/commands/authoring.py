@@ -172,13 +172,13 @@ def verify(names: tuple[str, ...], seeds: int) -> None:
     renderer, rows, remarks, failures = Renderer(templates), [], [], []
     with showing_progress() as progress:
         for name in names or library.folders:
-            label, passed = name, []
+            label, passed = name, {}
             try:
                 exercise = library.load(name)
                 for options in option_sets(exercise):
                     label, count = _label(name, options), max(1, seeds // 5) if options else seeds
-                    passed.append(verify.verify(exercise, options, count, renderer, progress))
-                    rows.append(_row(label, passed[-1]))
+                    passed[label] = verify.verify(exercise, options, count, renderer, progress)
+                    rows.append(_row(label, passed[label]))
             except BlattwerkError as error:
                 failures.append(f"FAILED {label}: {error}")
             else:
@@ -200,6 +200,11 @@ def _row(label: str, found: "Statistics") -> tuple[object, ...]:
     return label, found.seeds, found.distinct, variants, f"{found.redraw_rate:.0%}", f"{found.guess:.0%}"
 
 
-def _remarks(name: str, passed: list["Statistics"]) -> list[str]:
-    idle = set.intersection(*(set(found.idle_mistakes) for found in passed))
-    return [f"Note: {name}: the mistake '{each}' applied to no variant." for each in sorted(idle)]
+def _remarks(name: str, passed: dict[str, "Statistics"]) -> list[str]:
+    """`passed` holds the result for each set of options, by its label."""
+    idle = set.intersection(*(set(found.idle_mistakes) for found in passed.values()))
+    warnings: dict[str, str] = {}
+    for label, found in reversed(passed.items()):
+        warnings |= {cause: f"Warning: {label}: {text}" for cause, text in found.warnings.items()}
+    notes = (f"Note: {name}: the mistake '{each}' applied to no variant." for each in sorted(idle))
+    return [*warnings.values(), *notes]

@@ -1,7 +1,8 @@
 """One exercise on one student's sheet: a variant with its variable names and points."""
 
+import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -9,13 +10,20 @@ from functools import cached_property, partial
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.model.attachments import name_files
-from blattwerk.generator.model.consistency import IMAGE
+from blattwerk.generator.model.computed_options import value_of
+from blattwerk.generator.model.consistency import check_picture
+from blattwerk.generator.model.definition import Definition, blame, unkeyed
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.model.exercise_text import TITLE, Key, Section
+from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section
+from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_pictures
+from blattwerk.generator.model.polynomials import by_powers
+from blattwerk.generator.model.text_filters import Truth
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Kind
+from blattwerk.maths import printing
+from blattwerk.maths.rounding import DEFAULT, Precision
 from blattwerk.maths.values import Value
-from blattwerk.variables import PREFIX, prefix, variable_name
+from blattwerk.variables import prefix, variable_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,36 +86,110 @@ class Item:
         wording = exercise.wordings[exercise.language(language)]
         return next(filter(None, map(wording.get, keys)), None)
 
+    def sections(self, language: str) -> Iterator[tuple[Key, Section]]:
+        """The sections that stand for themselves: not `### option`, nor those of parts that it lacks."""
+        exercise = self.variant.exercise
+        unused = exercise.model.parts.keys() - {part.name for part in self.parts}
+        wording = exercise.wordings[exercise.language(language)]
+        for key, section in wording.items():
+            is_template = key[1:] == (OPTION,) and OPTION in section.names()
+            if not is_template and not unused.intersection(key[:1]):
+                yield key, section
+
     def text(self, language: str, *keys: Key) -> str:
-        """That section as Markdown in this student's numbers. Only solutions are shown the truths."""
+        """The first of these sections, as Markdown with this student's values."""
         if (place := (language, keys[0])) not in self._texts:
-            self._texts[place] = self._render(language, keys)
+            section = self._required(language, keys)
+            self._texts[place] = self._linked(section.render(*self._values(keys[0])), keys[0], section)
         return self._texts[place]
 
-    def _render(self, language: str, keys: Sequence[Key]) -> str:
-        if (section := self.section(language, *keys)) is None:
+    def marked_text(self, language: str, key: Key) -> str:
+        """A section with a mark around each printed value, for `verify`."""
+        return self._required(language, [key]).marked(*self._values(key))
+
+    def _required(self, language: str, keys: Sequence[Key]) -> Section:
+        section = self.section(language, *keys)
+        if section is None:
             title = self.section(language, TITLE)
             assert title is not None
             raise title.error(f"the section '{' / '.join(keys[0])}' is missing.")
-        is_solution = keys[0][1:] == ("solution",)
-        variant = self.variant
-        text = name_files(
-            section.render(variant.values, self._truths) if is_solution else section.render(variant.visible)
-        )
-        if is_solution and self._is_drawing(name := keys[0][0]) and f"]({name})" not in text:
-            text += f"\n\n![{name.replace('_', ' ')}]({name})"
-        return IMAGE.sub(rf"\1({prefix(self.number)}-\2.svg)", text) if "![" in text else text
+        return section
+
+    def _values(self, key: Key) -> tuple[Mapping[str, Value], Sequence[Truth] | None]:
+        """What a section may print. Only solutions get the truths."""
+        if key[1:] == ("solution",):
+            truths = {name: truth.value for name, truth in self._truths.items()}
+            return {**self.variant.values, **truths}, list(self._truths.values())
+        return self.variant.for_questions, None
+
+    def solution(self, language: str, part: Part) -> str:
+        """The worked solution, if the text has one. That of a plot ends with the reference figure."""
+        key = (part.name, "solution")
+        text = self.text(language, key) if self.section(language, key) else ""
+        if part.kind.is_drawing and all(each.name != part.name for each in self.pictures_in(text).values()):
+            text += f"\n\n![{part.name.replace('_', ' ')}]({self._picture_file(Picture(part.name))})"
+        return text.strip()
+
+    def answer(self, language: str, part: Part) -> str:
+        """The truth as one line of Markdown."""
+        if part.around is None:
+            return self.kind(part, language).result(self.variant.truth(part), language)
+        with blame(part.definition.file, part.definition.line):
+            return f"${self._truths[part.name].latex(language)}$"
 
     @cached_property
-    def _truths(self) -> list[tuple[Value, Kind]]:
-        return [(self.variant.truth(part), part.kind) for part in self.parts if part.kind.has_value]
+    def _truths(self) -> dict[str, Truth]:
+        return {p.name: self._truth(p, self.variant.truth(p)) for p in self.parts if p.kind.has_value}
+
+    def _truth(self, part: Part, value: Value) -> Truth:
+        value, around = unkeyed(value), part.around
+        if part.computed:
+            places = part.computed.places
+            rounding = DEFAULT if places is None else Precision(places=places)
+            return Truth(value, rounding, partial(part.computed.latex, value))
+        if around is None:
+            return Truth(value, part.kind.rounding, partial(part.kind.in_text, value))
+        around = around.apply(self.variant.values) if isinstance(around, Definition) else around
+        rising = partial(by_powers, value, part.kind.symbols[0], around, rising=True)
+        return Truth(value, part.kind.rounding, lambda language: rising(language=language))
+
+    def _linked(self, text: str, key: Key, section: Section) -> str:
+        """Point each link and picture to the file that students get."""
+
+        def picture(match: re.Match[str]) -> str:
+            alt, name, size = match.groups()
+            is_fixed = f"]({name})" in section.source
+            if not is_fixed:
+                check_picture(self.variant.exercise.model, key, section, name)
+            try:
+                shown = Picture(name, Size.parse(size) if size else None)
+            except ValueError as error:
+                raise section.error(str(error), near=f"{{{size}}}") from None
+            return f"{alt}({self._picture_file(shown, conceal='.' in name or not is_fixed)})"
+
+        return PICTURE.sub(picture, name_files(text))
+
+    def _picture_file(self, picture: Picture, *, conceal: bool = False) -> str:
+        """Name a picture's file. `conceal` is for a name like germany.png, which may be the answer."""
+        name = picture.name
+        if conceal:
+            digest = hashlib.sha256(f"{self.variant.exercise.fingerprint} {name}".encode()).hexdigest()
+            name = f"picture-{digest[:8]}"
+        file = f"{prefix(self.number)}-{name}{picture.size.suffix if picture.size else ''}.svg"
+        self._pictures[file] = picture
+        return file
+
+    def pictures_in(self, text: str) -> dict[str, Picture]:
+        """The pictures that one of this item's texts shows, by file name."""
+        return {file: self._pictures[file] for _, file, _ in PICTURE.findall(text) if file in self._pictures}
+
+    @cached_property
+    def _pictures(self) -> dict[str, Picture]:
+        return {}
 
     @cached_property
     def _texts(self) -> dict[tuple[str, Key], str]:
         return {}
-
-    def _is_drawing(self, part: str) -> bool:
-        return self.variant.exercise.model.parts[part].kind.is_drawing
 
     def files(self, *, solved: bool = False) -> dict[str, bytes]:
         """What lies beside the sheet, by name: visible data sets, and files that the text links to."""
@@ -121,19 +203,32 @@ class Item:
         return files
 
     def option(self, language: str, part: Part, key: str) -> str:
-        return self.text(language, (part.name, key), ("options", key))
+        """An option's wording: its own section, the part's `### option`, or else its value as it is."""
+        if self.section(language, (part.name, key), ("options", key)):
+            return self.text(language, (part.name, key), ("options", key))
+        shown = self._truth(part, value_of(key))
+        if section := self.section(language, (part.name, OPTION)):
+            text = section.render({**self.variant.for_questions, OPTION: shown.value}, [shown])
+            return self._linked(text, (part.name, OPTION), section)
+        if not isinstance(shown.value, str):
+            return _as_option(shown, language)
+        keys = self.variant.kind(part).keys
+        if any(self.section(language, (part.name, each), ("options", each)) for each in keys):
+            return self.text(language, (part.name, key))  # This reports the missing section.
+        return key
 
     def reason(self, language: str, part: Part, key: str) -> str:
         """Why an option is right or wrong, if the text says."""
         keys = ((part.name, key, "reason"), ("options", key, "reason"))
-        return self.text(language, *keys) if self.section(language, *keys) else ""
+        return without_pictures(self.text(language, *keys)) if self.section(language, *keys) else ""
 
     def diagnosis(self, language: str, part: Part, mistake: str) -> str:
-        return self.text(language, (part.name, mistake), ("mistakes", mistake))
+        return without_pictures(self.text(language, (part.name, mistake), ("mistakes", mistake)))
 
-    def figures_in(self, text: str) -> dict[str, str]:
-        """The figures that a rendered text shows: their names, by file name."""
-        return {file: re.sub(rf"^{PREFIX}-|\.svg$", "", file) for _, file in IMAGE.findall(text)}
+
+def _as_option(shown: Truth, language: str) -> str:
+    latex = shown.latex(language) or printing.latex(shown.value, language)
+    return rf"$\left({latex}\right)$" if isinstance(shown.value, tuple) else f"${latex}$"
 
 
 def sheet_files(items: Sequence[Item], *, solved: bool = False) -> dict[str, bytes]:

@@ -1,19 +1,12 @@
-"""Fixed pictures and files in an exercise's folder, which its text names by `![alt](netz.png)` or a link."""
+"""Files in an exercise's folder that its text hands out by a link, as in `[The data](iris.csv)`."""
 
-import base64
-import io
 import re
-from functools import lru_cache
 from pathlib import Path
 
-from blattwerk.errors import BlattwerkError
+from blattwerk.generator.model.pictures import is_picture_file
 from blattwerk.maths.datasets import FILE_NAME
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 MAX_BYTES = 4_000_000  # of a file that is handed out, since each notebook carries it
-MAX_PIXELS = 1600
-MAX_POINTS = (420, 300)  # the width and height of a picture on the page
-POINTS_PER_PIXEL = 0.75
 
 # A link or image whose target is a bare file name. Code is matched first, so that `f[0](a.b)` is no link.
 _REFERENCE = re.compile(
@@ -22,12 +15,8 @@ _REFERENCE = re.compile(
 )
 
 
-def is_picture(name: str) -> bool:
-    return name.lower().endswith(PICTURES)
-
-
 def _is_file(match: re.Match[str]) -> bool:
-    return bool(match[2]) and not (match[0].startswith("!") and is_picture(match[2]))
+    return bool(match[2]) and not (match[0].startswith("!") and is_picture_file(match[2]))
 
 
 def linked_files(text: str) -> list[str]:
@@ -46,40 +35,14 @@ def name_files(text: str) -> str:
     return _REFERENCE.sub(named, text) if "](" in text else text
 
 
-def objection(folder: Path, name: str) -> str | None:
-    """Why a text cannot show or hand out the file of this name."""
+def file_problem(folder: Path, name: str) -> str | None:
+    """Say why a text cannot show or hand out the file of this name, or return None if it can."""
     if not FILE_NAME.fullmatch(name) or name not in (
         path.name for path in folder.iterdir() if path.is_file()
     ):
         return f"there is no file '{name}' in {folder}."
     if name in ("exercise.py", "de.md", "en.md"):
         return f"'{name}' holds the solutions, so it cannot be handed out."
-    if not is_picture(name) and (folder / name).stat().st_size > MAX_BYTES:
+    if not is_picture_file(name) and (folder / name).stat().st_size > MAX_BYTES:
         return f"'{name}' has more than {MAX_BYTES // 10**6} MB. Link to it on a web server."
     return None
-
-
-@lru_cache(maxsize=32)
-def picture_svg(path: Path, version: str) -> bytes:
-    """A picture as SVG, the form in which every format takes figures. `version` keeps the cache current."""
-    if path.suffix.lower() == ".svg":
-        return path.read_bytes()
-    from PIL import Image, ImageOps
-
-    try:
-        with Image.open(path) as opened:
-            picture, format = ImageOps.exif_transpose(opened), "jpeg" if opened.format == "JPEG" else "png"
-        picture.thumbnail((MAX_PIXELS, MAX_PIXELS))
-        picture.convert("RGB" if format == "jpeg" else "RGBA").save(
-            buffer := io.BytesIO(), format, quality=90
-        )
-    except (OSError, Image.DecompressionBombError) as error:
-        raise BlattwerkError(f"{path} cannot be read as a picture: {error}") from error
-    scale = min(POINTS_PER_PIXEL, MAX_POINTS[0] / picture.width, MAX_POINTS[1] / picture.height)
-    return (
-        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-        f'width="{picture.width * scale:.1f}pt" height="{picture.height * scale:.1f}pt" '
-        f'viewBox="0 0 {picture.width} {picture.height}">'
-        f'<image width="{picture.width}" height="{picture.height}" '
-        f'xlink:href="data:image/{format};base64,{base64.b64encode(buffer.getvalue()).decode()}"/></svg>'
-    ).encode()

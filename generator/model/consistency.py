@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from blattwerk.errors import suggest
-from blattwerk.generator.model import attachments
+from blattwerk.generator.model import attachments, graph
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part, Program
-from blattwerk.generator.model.exercise_text import INTRO, TITLE, Key, Section
+from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE, Key, Section
+from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.kinds import Function
 
 IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
@@ -45,6 +47,10 @@ def _check_part(part: Part, options: Collection[str], known: Collection[str]) ->
         _check_arguments(way, known)
     for helper in part.kind.helpers:
         _check_arguments(helper, {"rng", *known} if is_function else known)
+    if isinstance(part.around, Definition):
+        _check_arguments(part.around, known)
+    if part.computed and isinstance(part.computed.distractors, Definition):
+        _check_arguments(part.computed.distractors, {part.name, *known})
     if part.checker:
         _check_arguments(part.checker, {"answer", part.name, *known})
     for mistake in part.known_mistakes.values():
@@ -74,33 +80,59 @@ def check_wording(model: Exercise, wording: Mapping[Key, Section], givens: set[s
     for key, section in wording.items():
         if key not in (TITLE, INTRO):
             _check_heading(model, key, section)
-        is_solution = key[1:] == ("solution",)
-        section.check_names(everything if is_solution else givens - model.hidden, withheld=everything)
-        _check_figures(model, section, is_solution)
+        _check_names(model, key, section, everything)
+        _check_files(model, key, section)
+    _check_complete(model, wording)
+
+
+def _check_complete(model: Exercise, wording: Mapping[Key, Section]) -> None:
     for name, part in model.parts.items():
         if (name,) not in wording:
             raise wording[TITLE].error(f"the section '## {name}' is missing.")
         options = part.kind.keys
-        for shared, headings in (("", ["solution"]), ("mistakes", part.known_mistakes), ("options", options)):
+        if (name, OPTION) in wording or not any(
+            (under, k) in wording for under in (name, "options") for k in options
+        ):
+            options = ()  # One section words them all, or they are printed as they are.
+        for shared, headings in (("mistakes", part.known_mistakes), ("options", options)):
             for heading in headings:
                 if (name, heading) not in wording and (shared, heading) not in wording:
                     raise wording[name,].error(f"the section '### {heading}' is missing under '## {name}'.")
 
 
-def _check_figures(model: Exercise, section: Section, is_solution: bool) -> None:
-    """Each image and each link to a file names a figure, or a file in the exercise's folder."""
-    folder = Path(section.file).parent
-    images = [name for _, name in IMAGE.findall(attachments.name_files(section.source))]
-    for name in (*images, *attachments.linked_files(section.source)):
-        problem = None
-        if "." in name:
-            problem = attachments.objection(folder, name)
-        elif name not in model.figures:
-            problem = f"there is no figure '{name}'. {suggest(name, model.figures)}"
-        elif name in model.parts and model.parts[name].kind.is_drawing and not is_solution:
-            problem = f"'{name}' is the figure that students are to draw. Only solutions may show it."
-        if problem:
+def _check_names(model: Exercise, key: Key, section: Section, everything: set[str]) -> None:
+    if key[1:] == ("solution",):
+        section.check_names(everything, withheld=everything)
+        return
+    allowed = everything - graph.answers(model) | ({OPTION} if key[1:] == (OPTION,) else set())
+    section.check_names(allowed, withheld=everything)
+    if model.hidden & section.names():
+        # A hidden given may choose a picture, since students never see the picture's name.
+        words = replace(section, source=PICTURE.sub(r"\1", section.source))
+        words.check_names(allowed - model.hidden, withheld=everything)
+
+
+def _check_files(model: Exercise, key: Key, section: Section) -> None:
+    """Check the pictures and linked files. Those with a value in their name are checked in each variant."""
+    for _, name, _ in PICTURE.findall(attachments.name_files(section.source)):
+        if "<" not in name:
+            check_picture(model, key, section, name)
+    for name in attachments.linked_files(section.source):
+        if problem := attachments.file_problem(Path(section.file).parent, name):
             raise section.error(problem, f"({name})")
+
+
+def check_picture(model: Exercise, key: Key, section: Section, name: str) -> None:
+    """Refuse a name that is no figure and no file in the exercise's folder, or that gives a plot away."""
+    problem = None
+    if "." in name:
+        problem = attachments.file_problem(Path(section.file).parent, name)
+    elif name not in model.figures:
+        problem = f"there is no figure '{name}'. {suggest(name, model.figures)}"
+    elif name in model.parts and model.parts[name].kind.is_drawing and key[1:] != ("solution",):
+        problem = f"'{name}' is the figure that students are to draw. Only solutions may show it."
+    if problem:
+        raise section.error(problem, f"({name})")
 
 
 def _check_heading(model: Exercise, key: Key, section: Section) -> None:
@@ -113,9 +145,11 @@ def _check_heading(model: Exercise, key: Key, section: Section) -> None:
         if any(part.checker for part in model.parts.values()):
             return
         valid = {name for part in model.parts.values() for name in part.known_mistakes}
-    elif key[0] == "options" or (part := model.parts[key[0]]).kind.draws_keys or part.checker:
+    elif (
+        key[0] == "options" or (part := model.parts[key[0]]).kind.draws_keys or part.checker or part.computed
+    ):
         return  # Drawn options, and the sections that a check names, are only known later.
     else:
-        valid = ["solution", *part.known_mistakes, *part.kind.keys]
+        valid = ["solution", *part.known_mistakes, *part.kind.keys, *([OPTION] if part.kind.keys else [])]
     if key[-1] not in valid:
         raise section.error(f"the heading '{key[-1]}' names nothing here. {suggest(key[-1], valid)}")

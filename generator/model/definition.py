@@ -167,8 +167,27 @@ class Definition:
         return self._shown[key]
 
 
+class OptionKey(str):
+    """The key of an option that shows a value. An author's function gets the value in its place."""
+
+    value: Any
+
+    @staticmethod
+    def of(key: str, value: Any) -> "OptionKey":
+        made = OptionKey(key)
+        made.value = value
+        return made
+
+
+def unkeyed(value: Any) -> Any:
+    """Replace the keys of computed options by their values."""
+    if isinstance(value, frozenset) and any(isinstance(each, OptionKey) for each in value):
+        return tuple(map(unkeyed, sorted(value, key=lambda key: (len(key), key))))
+    return value.value if isinstance(value, OptionKey) else value
+
+
 def _loaded(value: Any) -> Any:
-    return value.load() if isinstance(value, DataSet) else value
+    return value.load() if isinstance(value, DataSet) else unkeyed(value)
 
 
 class _Sender(pickle.Pickler):

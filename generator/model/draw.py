@@ -103,5 +103,6 @@ class Drawer:
 
     def _shuffle(self, variant: Variant, rng: Rng) -> Variant:
         kinds = {part.name: variant.kind(part) for part in variant.parts}
-        orders = {name: kind.arranged(rng.shuffled) for name, kind in kinds.items() if kind.keys}
+        arranged = {name: kind.arranged(rng.shuffled) for name, kind in kinds.items() if kind.keys}
+        orders = {name: tuple(map(str, keys)) for name, keys in arranged.items()}  # plain, to be stored
         return replace(variant, orders=orders) if orders else variant

@@ -9,6 +9,7 @@ from inspect import isfunction
 from textwrap import dedent
 from typing import Any, cast, overload
 
+from blattwerk.generator.model.computed_options import ComputedOptions, Source
 from blattwerk.generator.model.definition import Definition, Function
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial
@@ -37,6 +38,14 @@ def _starter(reference: Definition, starter: str | Function | None) -> str:
     return text
 
 
+def _source(options: Sequence[Any] | Function | None) -> Source:
+    if options is None:
+        return None
+    if callable(options):
+        return Definition(options)
+    return tuple(sorted(options, key=str) if isinstance(options, set | frozenset) else options)
+
+
 class Mistake(Definition):
     def __init__(self, function: Function, credit: Share, name: str | None = None) -> None:
         super().__init__(function, name)
@@ -60,6 +69,8 @@ class Part:
     checker: Definition | None = None
     earlier_points: dict[int, Fraction] = field(default_factory=dict)  # by revision
     is_copyable: bool = False
+    computed: ComputedOptions | None = None  # for a choice whose options are no fixed list of keys
+    around: Any = None  # a value or a Definition; see `Exercise.formula`
 
     @property
     def ways(self) -> tuple[Definition, ...]:
@@ -193,9 +204,22 @@ class Exercise:
         """A number: real, complex or infinite. docs/kinds.md has its options, such as `places` and `unit`."""
         return self._declare("number", **options)
 
-    def formula(self, **options: Any) -> Declare:
-        """A formula in `symbols`, whose SymPy assumptions are their domains. It may need a `form`."""
-        return self._declare("formula", **options)
+    def formula(self, *, around: Any = None, **options: Any) -> Declare:
+        """A formula in `symbols`, whose SymPy assumptions are their domains. It may need a `form`.
+
+        With `around`, a number or a function of the givens, the truth is printed like a Taylor polynomial:
+        in rising powers of the first symbol less that number.
+        """
+        declare_formula = self._declare("formula", **options)
+
+        def declare(function: Function) -> Part:
+            part = declare_formula(function)
+            if around is not None and not part.kind.symbols:
+                raise part.definition.error("`around` needs `symbols`, with the polynomial's variable first.")
+            part.around = Definition(around) if isfunction(around) else around
+            return part
+
+        return declare
 
     def set(self, **options: Any) -> Declare:
         """A FiniteSet, an Interval or a Union of these. A list stands for the set of its entries."""
@@ -212,7 +236,10 @@ class Exercise:
     def choice(
         self,
         *,
-        options: Sequence[str] | Function,
+        options: Sequence[Any] | Function | None = None,
+        distractors: Sequence[Any] | Function | None = None,
+        count: int | None = None,
+        places: int | None = None,
         points: Share | float = 1,
         several: bool = False,
         shuffle: bool = True,
@@ -220,15 +247,24 @@ class Exercise:
         follow_through: bool = True,
         when: str | None = None,
     ) -> Declare:
-        """A choice among the keys in `options`. The function returns the right key, or `several`.
+        """A choice among `options`. The function returns the right one, or a list with `several`.
 
+        Without `options`, they are the right value and those of the part's mistakes, filled up to `count`
+        with `distractors` or with invented values. `places` rounds them.
         `listed=False` prints no list of options, for those that a figure labels A, B, C in order.
         """
         if shuffle and not listed:
             raise ValueError("listed=False needs shuffle=False, since a figure's letters cannot move")
-        keys, drawn = ((), Definition(options)) if callable(options) else (tuple(options), None)
+        if options is not None and (distractors is not None or count is not None):
+            raise ValueError("`options` names all of them, so it goes without `distractors` and `count`")
+        if count is not None and count not in range(2, 27):
+            raise ValueError(f"a choice has from 2 to 26 options, not {count}")
+        source = _source(options)
+        keys = source if isinstance(source, tuple) and all(isinstance(key, str) for key in source) else ()
+        drawn = source if isinstance(source, Definition) else None
         kind = choice.Choice(keys=keys, drawn=drawn, several=several, shuffle=shuffle)
-        return self._part(kind, points, when, follow_through, lists_options=listed)
+        computed = None if keys else ComputedOptions(source, _source(distractors), count, places, several)
+        return self._part(kind, points, when, follow_through, lists_options=listed, computed=computed)
 
     def vector(self, **options: Any) -> Declare:
         """A vector or a point. `up_to="scale"` or `"sign"` accepts its multiples, or its opposite."""

@@ -1,7 +1,7 @@
 """An exercise's text in one language: a Markdown file whose headings are keys."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +9,13 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.files.storage import read_text
 from blattwerk.generator.model.definition import blame
-from blattwerk.kinds import Kind
+from blattwerk.generator.model.text_filters import TextTemplate, Truth, used_names
 from blattwerk.maths.values import Value
 
 Key = tuple[str, ...]  # the path of headings: ("variance", "solution")
 TITLE: Key = ("#",)
 INTRO: Key = ()
+OPTION = "option"  # the heading that words all of a part's options, and the name of one in it
 _MINUS = re.compile(r"<<-(?=\S)")  # Jinja would take it for its sign to strip white space, and drop it.
 
 
@@ -26,17 +27,20 @@ class Section:
     language: str
 
     @cached_property
-    def _fill(self) -> Callable[..., str]:
-        from blattwerk.generator.model import text_filters  # It needs Jinja, which `key` and `list` do not.
+    def _template(self) -> TextTemplate:
+        return TextTemplate(self.source, self.file, self.language)
 
-        return text_filters.compiled(self.source, self.file, self.language)
-
-    def render(self, values: Mapping[str, Value], truths: Sequence[tuple[Value, Kind]] | None = None) -> str:
-        """A solution comes with `truths`: each part's, and the kind that says how it is written."""
+    def render(self, values: Mapping[str, Value], truths: Sequence[Truth] | None = None) -> str:
+        """Fill in the values. Only a solution is given `truths`."""
         if "<" not in self.source:
             return self.source.strip()
         with blame(self.file, self.line):
-            return self._fill(values, truths)
+            return self._template.fill(values, truths)
+
+    def marked(self, values: Mapping[str, Value], truths: Sequence[Truth] | None = None) -> str:
+        """As `render`, but with a mark around each printed value, for `verify`."""
+        with blame(self.file, self.line):
+            return self._template.marked(values, truths)
 
     def names(self) -> set[str]:
         """Find the givens, steps and parts that the section uses."""
@@ -44,10 +48,8 @@ class Section:
 
     @cached_property
     def _first_lines(self) -> dict[str, int]:
-        from blattwerk.generator.model import text_filters
-
         with blame(self.file, self.line):
-            return text_filters.used_names(self.source, self.file, self.language)
+            return used_names(self.source, self.file, self.language)
 
     def check_names(self, allowed: Collection[str], withheld: Collection[str]) -> None:
         for braces in re.finditer(r"\{\{ *(\w+) *\}\}", self.source):
@@ -56,7 +58,8 @@ class Section:
         if unknown := self.names() - set(allowed):
             name = next(name for name in self._first_lines if name in unknown)
             problem = (
-                "would give an answer away: only solutions see parts, steps and hidden givens."
+                "would give an answer away: "
+                "only solutions see hidden givens, parts, and steps that build on a part."
                 if name in withheld
                 else f"is not defined. {suggest(name, allowed)}"
             )

@@ -6,6 +6,16 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part, Program
 
 
+@lru_cache(maxsize=256)
+def answers(model: Exercise) -> frozenset[str]:
+    """The parts, and the steps that build on one. A question must not show any of them."""
+    found = set(model.parts)
+    for name, step in model.definitions.items():
+        if found.intersection(step.arguments):
+            found.add(name)
+    return frozenset(found)
+
+
 @lru_cache(maxsize=4096)
 def recomputed(model: Exercise, part: Part, definition: Definition) -> tuple[str, ...]:
     """The steps, and the part itself, that a definition builds on, in the order they were declared."""

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from blattwerk.generator.model import graph
+from blattwerk.generator.model.computed_options import ComputedOptions, Offered
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_loader import Loaded
@@ -29,9 +30,15 @@ class Variant:
 
     @cached_property
     def visible(self) -> dict[str, Value]:
-        """The options and givens that are not hidden: all that a question may show."""
+        """The options and givens that are not hidden."""
         hidden = self.exercise.model.hidden
         return {name: value for name, value in self._inputs.items() if name not in hidden}
+
+    @cached_property
+    def for_questions(self) -> dict[str, Value]:
+        """All values but the answers. Hidden givens are among them, since they may choose a picture."""
+        answers = graph.answers(self.exercise.model)
+        return {name: value for name, value in self.values.items() if name not in answers}
 
     @property
     def _inputs(self) -> dict[str, Value]:
@@ -48,11 +55,27 @@ class Variant:
             elif part.kind.is_function:
                 values[name] = None  # For follow-through, the name of the student's mistake takes its place.
             elif part in self.parts and part.kind.has_value:
+                if part.computed:
+                    self._offered[name] = self._offer(part, part.computed, values)
                 kind = self._bind(part, lambda: values)
-                values[name] = definition.apply(values, kind.accept)
+                values[name] = definition.apply(values, partial(self._accept, part, kind))
                 if problem := kind.objection(values[name]):
                     raise definition.error(f"the truth of '{name}' {problem}")
         return values
+
+    def _offer(self, part: Part, computed: ComputedOptions, values: Mapping[str, Value]) -> Offered:
+        # Seeded by the givens, since the options are needed before the variant has its stamp.
+        mistakes, issued = part.known_mistakes.values(), self.orders.get(part.name)
+        return computed.options(part.definition, mistakes, values, issued, seed=self.givens)
+
+    @cached_property
+    def _offered(self) -> dict[str, Offered]:
+        """The computed options, by part. `values` fills it."""
+        return {}
+
+    def _accept(self, part: Part, kind: Kind, result: Any) -> Value:
+        """Convert what a part, a route or a mistake returned to a value of the part's kind."""
+        return kind.accept(self._offered[part.name].ticked(result) if part.computed else result)
 
     @cached_property
     def datasets(self) -> dict[str, DataSet]:
@@ -65,7 +88,8 @@ class Variant:
         try:
             return {key: exact(x) for key, x in value.items()} if isinstance(value, dict) else exact(value)
         except TypeError:
-            if any(part.kind.takes_floats for part in self.exercise.model.parts.values()):
+            parts = self.exercise.model.parts.values()
+            if any(p.kind.takes_floats or (p.computed and p.computed.places is not None) for p in parts):
                 return value
             raise
 
@@ -85,7 +109,11 @@ class Variant:
 
     def _bind(self, part: Part, values: Callable[[], Mapping[str, Value]]) -> Kind:
         has_text = partial(self.has_text, part, shared="options")
-        setting = Setting(values, lambda: Rng(self.stamp, part.name), self.orders.get(part.name), has_text)
+        order = self.orders.get(part.name)
+        if part.computed:
+            values()  # This also works out the options.
+            order = self._offered[part.name].keys
+        setting = Setting(values, lambda: Rng(self.stamp, part.name), order, has_text)
         return part.kind.bind(setting)
 
     def work(self, part: Part, definition: Definition, earlier: Mapping[str, Value]) -> Value:
@@ -100,7 +128,7 @@ class Variant:
         }
         if (key := (part, definition, *changed.items())) not in self._worked:
             values = self.values_with(part, definition, changed)
-            self._worked[key] = definition.apply(values, self.kind(part).accept)
+            self._worked[key] = definition.apply(values, partial(self._accept, part, self.kind(part)))
         return self._worked[key]
 
     @cached_property
@@ -117,7 +145,8 @@ class Variant:
         for name in graph.recomputed(model, part, definition):
             step = model.definitions[name]
             if name in earlier or any(values.get(n) is not self.values.get(n) for n in step.arguments):
-                values[name] = step.apply(values, self.kind(part).accept if name == part.name else self._step)
+                accept = partial(self._accept, part, self.kind(part))
+                values[name] = step.apply(values, accept if name == part.name else self._step)
         return values
 
     def has_text(self, part: Part, key: str, shared: str) -> bool:

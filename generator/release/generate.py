@@ -18,13 +18,14 @@ from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import SheetLayout, check_pools
 from blattwerk.generator.issue.record import Issued, write_issued
 from blattwerk.generator.issue.teams import as_issued
-from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.library import code_folders
+from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.generator.release.print_files import Printed, update_print_files
 from blattwerk.generator.release.sheet_writer import Job, open_writer
 from blattwerk.generator.render.build_document import check_markup
 from blattwerk.generator.render.markup import check_markdown
+from blattwerk.generator.render.markup.latex import check_for_latex
 from blattwerk.workers import Progress, silent, spread_batches
 
 DEFAULT_FORMATS = FORMATS[:4]
@@ -68,7 +69,7 @@ def generate(
         own = {student.id: _own_inputs(shared, sheet, issued, student) for student in roster}
         inputs = {id: f"{digest}-boxes" if boxes else digest for id, digest in own.items()}
         if not manifest.is_made_from(inputs):
-            _check_texts(course, sheet, issued)
+            _check_texts(course, sheet, issued, formats)
         write_issued(course.root, sheet.name, issued)
 
         manifest.keep_only({student.id for student in roster})
@@ -129,13 +130,19 @@ def _if_record_is_lost(course: Course, sheet: Sheet, reissue: bool) -> list[str]
     return []
 
 
-def _check_texts(course: Course, sheet: Sheet, issued: Issued) -> None:
+def _check_texts(course: Course, sheet: Sheet, issued: Issued, formats: Sequence[str]) -> None:
     """Try each exercise's text once per language before anything is stored or written."""
+
+    def check(markdown: str) -> None:
+        check_markdown(markdown)
+        if "tex" in formats:
+            check_for_latex(markdown)
+
     for intro in sheet.intros.values():
         with naming(f"{paths.label(paths.sheet_file, sheet.name)}, `intro`"):
-            if IMAGE.search(intro):
+            if PICTURE.search(intro):
                 raise BlattwerkError("a picture belongs in an exercise's text.")
-            check_markdown(intro)
+            check(intro)
     layout = SheetLayout(course.library, sheet, issued.entries)
     with naming(paths.label(paths.sheet_file, sheet.name)):
         for record in {tuple(record): record for record in issued.students.values()}.values():
@@ -143,7 +150,7 @@ def _check_texts(course: Course, sheet: Sheet, issued: Issued) -> None:
     for entry in sheet.entries:
         holders = {course.language(s): s.id for s in course.roster if entry.id in issued.students[s.id]}
         for language, id in holders.items():
-            check_markup(layout.item(entry, issued.students[id][entry.id][-1]), language)
+            check_markup(layout.item(entry, issued.students[id][entry.id][-1]), language, check)
 
 
 def _shared_inputs(course: Course, sheet: Sheet, issued: Issued) -> bytes:

@@ -19,7 +19,7 @@ from blattwerk.generator.release.manifest import Files
 from blattwerk.generator.render.build_document import Heading, check_markup, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Format, Renderer
-from blattwerk.generator.render.markup import MarkupError
+from blattwerk.generator.render.markup import MarkupError, MissingCharacter, check_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
 
 TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
@@ -49,9 +49,11 @@ def _naming_sections(items: Sequence[Item], language: str) -> Iterator[None]:
     """Let an error in the markup say in which text it stands."""
     try:
         yield
-    except MarkupError:
+    except MarkupError as error:
         for item in items:
-            check_markup(item, language)
+            check_markup(
+                item, language, error.check if isinstance(error, MissingCharacter) else check_markdown
+            )
         raise
 
 

@@ -1,7 +1,7 @@
 """Building the document that templates see from a student's items."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,11 +14,11 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, regular_points, total_points
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.model.exercise_text import INTRO, TITLE
+from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE
 from blattwerk.generator.render.document import Document, Question, Task
-from blattwerk.generator.render.figures import figure_svg
+from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
-from blattwerk.kinds import Grid, lettered
+from blattwerk.kinds import Grid, Kind, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
@@ -65,11 +65,11 @@ def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) ->
     language = heading.language
     tasks = tuple(_task(item, position, heading, solved) for position, item in enumerate(items, 1))
     figures = {
-        file: figure_svg(item.variant, name, language, heading.figure_cache)
+        file: picture_svg(item.variant, picture, language, heading.figure_cache)
         for item, task in zip(items, tasks, strict=True)
         for text in _texts(task)
         if "![" in text
-        for file, name in item.figures_in(text).items()
+        for file, picture in item.pictures_in(text).items()
     }
     bonus = total_points(items) - regular_points(items)
     return Document(
@@ -104,7 +104,6 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
     language = heading.language
     kind = item.kind(part, language)
     keys, widget = lettered(kind.keys), kind.widget()
-    instructions = " ".join(_templates(heading.templates).explain(n, language) for n in kind.instructions())
     question = Question(
         label=ascii_lowercase[index % 26] * (index // 26 + 1),
         variable=item.variables[part.name],
@@ -112,20 +111,30 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
         widget=widget,
         lists_options=part.lists_options,
         points=printing.points(item.points[part.name], language),
-        text=_continued(item.text(language, (part.name,)), instructions),
+        text=_continued(item.text(language, (part.name,)), _instructions(kind, heading)),
         options=tuple((letter, item.option(language, part, key)) for letter, key in keys),
     )
     if not solved:
         return question
     truth = item.variant.truth(part)
     reasons = [(letter, item.reason(language, part, key)) for letter, key in keys]
-    blocks = [item.text(language, (part.name, "solution")), kind.listing(truth)]
+    blocks = [item.solution(language, part), kind.listing(truth)]
     blocks += [f"**{letter}:** {reason}" for letter, reason in reasons if reason]
     if isinstance(widget, Grid) and widget.is_labelled:
         blocks.insert(
             0, widget.markdown([each.result(entry, language) for each, entry in kind.entries(truth)])
         )
-    return replace(question, answer=kind.result(truth, language), solution="\n\n".join(filter(None, blocks)))
+    return replace(question, answer=item.answer(language, part), solution="\n\n".join(filter(None, blocks)))
+
+
+def _instructions(kind: Kind, heading: Heading) -> str:
+    """The sentences after a question: the precision, unit or form, and the symbols that it allows."""
+    templates, language = _templates(heading.templates), heading.language
+    sentences = [templates.explain(note, language) for note in kind.instructions()]
+    if kind.symbols:
+        label = templates.texts("sheet", language)["symbols" if len(kind.symbols) > 1 else "symbol"]
+        sentences.append(f"{label}: {', '.join(f'${printing.latex(symbol)}$' for symbol in kind.symbols)}.")
+    return " ".join(sentences)
 
 
 @lru_cache(maxsize=8)
@@ -149,14 +158,16 @@ def _texts(task: Task) -> list[str]:
     return texts
 
 
-def check_markup(item: Item, language: str) -> None:
-    """Refuse mathematics that some format could not show, naming the section that it stands in."""
-    exercise = item.variant.exercise
-    unused = exercise.model.parts.keys() - {part.name for part in item.parts}
-    for key, section in exercise.wordings[exercise.language(language)].items():
-        if not unused.intersection(key[:1]):
-            try:
-                check_markdown(item.text(language, key))
-            except MarkupError as error:
-                commands = (name for name in re.findall(r"\\[A-Za-z]+", str(error)) if name in section.source)
-                raise section.error(str(error), near=next(commands, "")) from error
+def check_markup(item: Item, language: str, check: Callable[[str], object] = check_markdown) -> None:
+    """Run a check on each of the item's texts, and add the file and line to its MarkupError."""
+    texts = [(section, item.text(language, key)) for key, section in item.sections(language)]
+    for part in item.parts:
+        if section := item.section(language, (part.name, OPTION), (part.name,)):
+            texts += [(section, item.option(language, part, key)) for key in item.variant.kind(part).keys]
+    for section, text in texts:
+        try:
+            check(text)
+        except MarkupError as error:
+            quoted = re.findall(r"\\[A-Za-z]+|[^\0-\x7f]", str(error))
+            near = next((each for each in quoted if each in section.source), "")
+            raise section.error(str(error), near) from error

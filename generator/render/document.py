@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from blattwerk.generator.model.pictures import PICTURE, Size
 from blattwerk.generator.render.markup.parser import inline_width
 from blattwerk.kinds import Grid, Line, Widget
 from blattwerk.languages import Language
@@ -17,6 +18,7 @@ Markdown: TypeAlias = str
 SHORT_OPTION = 18  # characters
 KEPT_LINES = 40  # of the fifty or so on a page
 _FIGURE_LINES = 17
+_POINTS_PER_LINE = 14
 
 
 @dataclass(frozen=True)
@@ -85,4 +87,6 @@ class Document:
 def _lines(text: Markdown) -> float:
     """Estimate how many lines a text takes on paper. A table's or a matrix's row takes more than one."""
     rows = text.count("\n|") + text.count("\\\\")
-    return text.count("\n") + 1 + len(text) / 150 + rows / 2 + _FIGURE_LINES * text.count("![")
+    sizes = (Size.of_file(file) for _, file, _ in PICTURE.findall(text))
+    pictures = sum(size.points / _POINTS_PER_LINE if size else _FIGURE_LINES for size in sizes)
+    return text.count("\n") + 1 + len(text) / 150 + rows / 2 + pictures

@@ -4,8 +4,8 @@ import hashlib
 from pathlib import Path
 
 from blattwerk.files.storage import write_file
-from blattwerk.generator.model.attachments import is_picture, picture_svg
 from blattwerk.generator.model.definition import blame
+from blattwerk.generator.model.pictures import Picture, file_as_svg, is_picture_file, resized
 from blattwerk.generator.model.variant import Variant
 
 STYLE = {
@@ -21,10 +21,16 @@ STYLE = {
 }
 
 
-def figure_svg(variant: Variant, name: str, language: str, cache: Path | None = None) -> bytes:
+def picture_svg(variant: Variant, picture: Picture, language: str, cache: Path | None = None) -> bytes:
+    """Read a picture file, or draw a figure with this variant's values."""
     exercise = variant.exercise
-    if is_picture(name):
-        return picture_svg(exercise.folder / name, exercise.fingerprint)
+    if is_picture_file(picture.name):
+        return file_as_svg(exercise.folder / picture.name, picture.size, exercise.fingerprint)
+    return resized(_figure_svg(variant, picture.name, language, cache), picture.size)
+
+
+def _figure_svg(variant: Variant, name: str, language: str, cache: Path | None) -> bytes:
+    exercise = variant.exercise
     definition = exercise.model.figures[name]
     values = {**variant.values, "language": exercise.language(language)}
     if cache:

@@ -70,8 +70,10 @@ class Renderer:
                 return {name: self.typeset(self.typst_source(document))}
 
     def typst_source(self, document: Document) -> str:
-        """What `typeset` makes the PDF from."""
-        return self._style(document) + self._pages(document)
+        """The source that `typeset` turns into the PDF. Raises MissingCharacter if a font is lacking."""
+        source = self._style(document) + self._pages(document)
+        self._typesetter.check_fonts(source)
+        return source
 
     def typeset(self, source: str) -> bytes:
         return self._typesetter.compile(source)

@@ -6,6 +6,7 @@ from contextlib import suppress
 import typst
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.generator.render.markup.errors import MissingCharacter
 from blattwerk.generator.render.markup.typst_maths import string
 
 _BEYOND_LATIN = re.compile(r"[^\t\n -~\xa0-ž]")
@@ -23,11 +24,7 @@ class Typesetter:
         self._covered: dict[str, bool] = {}
 
     def compile(self, source: str) -> bytes:
-        if missing := self.uncovered(source):
-            raise BlattwerkError(
-                f"No installed font has the character {missing[0]} (U+{ord(missing[0]):04X}). "
-                "Remove it from the title or text, install a font that has it, or leave out the PDF."
-            )
+        self.check_fonts(source)
         # Typst reuses a layout only if its source stands at the same place in the file. All that `eval` makes
         # stands at the place of that call, so it no longer matters what came before on a student's sheet.
         with suppress(typst.TypstError):
@@ -36,6 +33,15 @@ class Typesetter:
             return self._run(_ASIDE + source)  # This error shows the line.
         except typst.TypstError as error:
             raise BlattwerkError(f"Typst could not set the PDF: {error.diagnostic[:1000]}") from error
+
+    def check_fonts(self, source: str) -> None:
+        if missing := self.uncovered(source):
+            raise MissingCharacter(
+                f"No installed font has the character {missing[0]} (U+{ord(missing[0]):04X}), so the PDF "
+                "cannot show it. Install a font that has it, such as one of the Noto fonts, or replace it, "
+                "or leave pdf out, as with --format ipynb,md,html.",
+                missing[0],
+            )
 
     def _run(self, source: str) -> bytes:
         # Tags cost time and give screen readers no formulas. The HTML sheet does.

@@ -9,11 +9,14 @@ from typing import Any, get_args
 import sympy
 from markupsafe import Markup
 
+from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.consistency import IMAGE
+from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import TITLE, Key
+from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.render.markup import MarkupError, mathml, page_style, to_html, to_inline_html
 from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
@@ -114,13 +117,20 @@ def _text(topic: Topic, language: str, *keys: Key) -> str:
     return IMAGE.sub("", topic.item.text(language, *keys))
 
 
+def _option(topic: Topic, part: Part, key: str, language: str) -> str:
+    """An option's wording, or its key if the text no longer has it."""
+    try:
+        return without_pictures(topic.item.option(language, part, key))
+    except BlattwerkError:
+        return key
+
+
 def _describe(pattern: Pattern, topic: Topic, language: str, texts: dict[str, Any]) -> Markup:
     kind, what = str(pattern.kind), pattern.what
     if kind == "part":
         shown = Markup("<code>{}</code>").format(what)
     elif isinstance(what, str):
-        part = topic.parts[pattern.variable].name
-        options = (_text(topic, language, (part, key), ("options", key)) or key for key in what.split(","))
+        options = (_option(topic, topic.parts[pattern.variable], key, language) for key in what.split(","))
         shown = Markup(" · ").join(map(to_inline_html, options))
     elif kind == "ratio" and what == -1:
         kind, shown = "sign", Markup()

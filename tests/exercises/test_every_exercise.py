@@ -31,6 +31,7 @@ def test_it_passes_verify_in_both_languages_with_every_option(name):
     exercise, renderer = LIBRARY.load(name), Renderer(Templates())
     found = [verify(exercise, options, 3 if options else 12, renderer) for options in option_sets(exercise)]
     assert set.intersection(*(set(each.idle_mistakes) for each in found)) == set()
+    assert [warning for each in found for warning in each.warnings.values()] == []
     assert list(exercise.wordings) == ["de", "en"]
 
 

@@ -15,16 +15,21 @@ OPENING = "from sympy import *; from blattwerk import Exercise; exercise = Exerc
 
 def authored(root, code, sections, givens="{}", seed="seed"):
     """Load `code`, which starts on line 3. `sections` gives each part's further headings."""
-    folder = root / "own"
-    folder.mkdir(exist_ok=True)
-    draw = f"exercise.draw(lambda rng: {givens})\n"
-    (folder / "exercise.py").write_text(OPENING + draw + dedent(code).lstrip("\n"), encoding="utf-8")
-    text = "# Titel\n"
+    text = ""
     for part, headings in sections.items():
         text += f"## {part}\nFrage.\n" + "".join(
             f"### {h}\nText {h[::-1]}\n" for h in ("solution", *headings)
         )
-    (folder / "de.md").write_text(text, encoding="utf-8")
+    return written(root, code, text, givens, seed)
+
+
+def written(root, code, text, givens="{}", seed="seed"):
+    """As `authored`, with the text that follows the title."""
+    folder = root / "own"
+    folder.mkdir(exist_ok=True)
+    draw = f"exercise.draw(lambda rng: {givens})\n"
+    (folder / "exercise.py").write_text(OPENING + draw + dedent(code).lstrip("\n"), encoding="utf-8")
+    (folder / "de.md").write_text(f"# Titel\n{text}", encoding="utf-8")
     return Item.alone(Drawer(Library(root).load("own"), {}, {}).draw(Rng(seed)).variant)
 
 

@@ -147,7 +147,7 @@ def _span(node: Node, in_table: bool) -> str:
         case "link":
             target = node.detail.replace("(", "%28").replace(")", "%29")
             return f"[{_inline(node.children, in_table)}]({target})"
-        case "image":
+        case "image" | "inline_image":
             return f"![{escape_markdown(node.text)}]({node.detail})"
         case "hardbreak":
             return "<br>"

@@ -87,6 +87,8 @@ def _leaf(node: Node) -> str:
             return f"<pre><code>{escape(node.text)}</code></pre>"
         case "image":
             return f'<img src="{node.detail}" alt="{escape(node.text)}">'
+        case "inline_image":
+            return f'<img src="{node.detail}" alt="{escape(node.text)}" class="inline">'
     return _FIXED[node.kind]
 
 

@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from blattwerk.generator.render.markup.latex_characters import escape_latex, escape_verbatim
+from blattwerk.generator.render.markup.errors import MissingCharacter
+from blattwerk.generator.render.markup.latex_characters import escape_latex, escape_verbatim, unknown_to_latex
 from blattwerk.generator.render.markup.maths import accepted
 from blattwerk.generator.render.markup.parser import (
+    IMAGES,
     Node,
     may_overflow,
     parse,
     parse_inline,
+    walk,
     wrapping_columns,
 )
 
@@ -20,12 +23,27 @@ _WRAPPING = {"left": "L", "center": "C", "right": "R"}  # column types of sheet.
 
 @lru_cache(maxsize=2048)
 def to_latex(markdown: str) -> str:
+    check_for_latex(markdown)
     return _blocks(parse(markdown))
 
 
 @lru_cache(maxsize=2048)
 def to_inline_latex(markdown: str) -> str:
+    check_for_latex(markdown)
     return _inline(parse_inline(markdown))
+
+
+def check_for_latex(markdown: str) -> None:
+    """Refuse a text with a character that pdflatex cannot set. Alt texts are not printed, so they may."""
+    if markdown.isascii() and "&" not in markdown:
+        return
+    for node in walk(parse(markdown)):
+        if node.kind not in IMAGES and (unknown := unknown_to_latex(node.text)):
+            raise MissingCharacter(
+                f"pdflatex cannot set the character {unknown[0]} (U+{ord(unknown[0]):04X}) in "
+                f"'{node.text.strip()[:80]}'. Replace it, or leave tex out, as with --format ipynb,md,pdf.",
+                unknown[0],
+            )
 
 
 def _blocks(nodes: Sequence[Node]) -> str:
@@ -106,6 +124,11 @@ def _display(node: Node) -> str:
     return rf"\[ \fitted{{$\displaystyle {formula}$}} \]" if may_overflow(node) else rf"\[ {formula} \]"
 
 
+def _image(node: Node) -> str:
+    picture = rf"\fitted{{\includegraphics{{{node.detail.removesuffix('.svg')}.pdf}}}}"
+    return picture if node.kind == "image" else rf"\raisebox{{\dimexpr0.3em-0.5\height}}{{{picture}}}"
+
+
 def _span(node: Node) -> str:
     match node.kind:
         case "text":
@@ -123,8 +146,8 @@ def _span(node: Node) -> str:
         case "link":
             target = re.sub(r"[%#&]", r"\\\g<0>", node.detail)
             return rf"\href{{{target}}}{{{_inline(node.children)}}}"
-        case "image":
-            return rf"\fitted{{\includegraphics{{{node.detail.removesuffix('.svg')}.pdf}}}}"
+        case "image" | "inline_image":
+            return _image(node)
         case "hardbreak":
             return "\\leavevmode\\newline\n"
     return "\n"

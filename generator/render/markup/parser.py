@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import groupby
 
 import msgspec
 from markdown_it import MarkdownIt
@@ -12,12 +13,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from blattwerk.generator.model.pictures import Size
 from blattwerk.generator.render.markup.errors import MarkupError
 
 # GitHub and Jupyter look for formulas after reading Markdown's escapes; only a tag keeps two $ apart.
 GUARDED_DOLLAR = r"<span>\$</span>"
 MAX_NESTING = 4  # LaTeX's limit for lists
 LINE_WIDTH = 75  # characters that fit across a page
+IMAGES = ("image", "inline_image")  # on a line of its own, and within one
+_POINTS_PER_CHARACTER = 6
 
 _KINDS = {
     "math_inline": "maths",
@@ -165,7 +169,17 @@ def _width(node: Node) -> int:
         return sum(each + 3 for each in _column_widths(node))
     if node.kind in ("maths", "display"):
         return len(_SILENT.sub("", _COMMAND.sub("x", node.text)))
+    if node.kind in IMAGES:
+        return round(image_width(node) / _POINTS_PER_CHARACTER)
     return len(node.text) + sum(map(_width, node.children))
+
+
+def image_width(image: Node) -> float:
+    """Estimate an image's width in points. Without a stated size, it may fill the line."""
+    size = Size.of_file(image.detail)
+    if size is None:
+        return LINE_WIDTH * _POINTS_PER_CHARACTER
+    return size.points * (1 if size.side == "width" else 2)
 
 
 @lru_cache(maxsize=64)
@@ -184,7 +198,8 @@ def _nest(tokens: Sequence[Token]) -> tuple[Node, ...]:
     opened: list[Token] = []
     for token in tokens:
         if token.type == "inline":
-            levels[-1] += _nest(token.children or [])
+            is_paragraph = bool(opened) and opened[-1].type == "paragraph_open"
+            levels[-1] += _place_images(_nest(token.children or []), is_paragraph)
         elif token.tag in ("thead", "tbody") or (token.type == "text" and not token.content):
             continue
         elif token.nesting == 1:
@@ -198,6 +213,19 @@ def _nest(tokens: Sequence[Token]) -> tuple[Node, ...]:
         else:
             levels[-1].append(_node(token, ()))
     return tuple(levels[0])
+
+
+def _place_images(nodes: Sequence[Node], is_paragraph: bool) -> Iterator[Node]:
+    """Make an image inline if it shares its line, or if it has a size and fills a cell or an option."""
+    for _, run in groupby(nodes, lambda node: node.kind in ("softbreak", "hardbreak")):
+        first, *others = run
+        is_inline = others or (not is_paragraph and Size.of_file(first.detail))
+        yield from map(_inlined, (first, *others)) if is_inline else (first,)
+
+
+def _inlined(node: Node) -> Node:
+    kind = "inline_image" if node.kind == "image" else node.kind
+    return Node(kind, node.text, node.detail, tuple(map(_inlined, node.children)))
 
 
 def _check_depth(opened: list[Token]) -> None:

@@ -10,6 +10,7 @@ from blattwerk.generator.render.markup.parser import (
     Node,
     parse,
     parse_inline,
+    walk,
     wrapping_columns,
 )
 from blattwerk.generator.render.markup.typst_maths import string, typst_maths, with_room
@@ -26,6 +27,13 @@ _FUNCTIONS = {
 _CONTAINERS = {*_FUNCTIONS, "paragraph", "link", "bullet_list", "ordered_list", "table"}
 _FIXED = {"softbreak": " ", "hardbreak": "#linebreak();", "hr": "#line(length: 100%, stroke: 0.4pt);"}
 _NUMBER = re.compile(r"-?[0-9]+(?:(?:\.|\{,\})[0-9]+)?")
+
+
+def check_markdown(markdown: str) -> None:
+    """Raise MarkupError for a text that cannot be set. A formula that Typst takes works in every format."""
+    for node in walk(parse(markdown)):
+        if node.kind in ("maths", "display"):
+            typst_maths(node.text, node.kind == "display")
 
 
 def to_typst(markdown: str, figures: Figures = MappingProxyType({})) -> str:
@@ -71,9 +79,15 @@ def _leaf(node: Node, figures: Figures) -> str:
         case "code_block":
             return f"#raw({string(node.text.rstrip())}, block: true);"
         case "image":
-            svg = string(figure(node.detail, figures).decode())
-            return f'#align(center, image(bytes({svg}), format: "svg", alt: {string(node.text)}));'
+            return f"#align(center, {_image(node, figures)});"
+        case "inline_image":
+            return f"#box(baseline: 50% - 0.3em, {_image(node, figures)});"
     return _FIXED[node.kind]
+
+
+def _image(node: Node, figures: Figures) -> str:
+    svg = string(figure(node.detail, figures).decode())
+    return f'image(bytes({svg}), format: "svg", alt: {string(node.text)})'
 
 
 def _container(node: Node, figures: Figures) -> str:

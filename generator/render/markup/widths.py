@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element
 
 from blattwerk.generator.render.markup.maths import tree
 from blattwerk.generator.render.markup.operators import LARGE, is_fenced, spaces
-from blattwerk.generator.render.markup.parser import Node, walk
+from blattwerk.generator.render.markup.parser import IMAGES, Node, image_width, walk
 
 SHORTEST_LINE = 25  # what fits without a look at the page, even on A5
 
 _SCRIPT = 0.82  # of the full size
 _CELL_PADDING = 1.3
-_IMAGE = 100  # more than any page has
+_POINTS_PER_EM = 10
 _WIDEST = 1.12
 _WIDTHS = (
     dict.fromkeys("abcdefghknopqsuvxyzäöüßαβγδεϵζηθϑικλμνξπρστυφϕχψω", 0.64)
@@ -61,7 +61,7 @@ def table_width(table: Node) -> float:
 def _node_width(node: Node) -> float:
     if node.kind in ("maths", "display"):
         return formula_width(tree(node.text, node.kind == "display"))
-    return _IMAGE if node.kind == "image" else _text_width(node.text)
+    return image_width(node) / _POINTS_PER_EM if node.kind in IMAGES else _text_width(node.text)
 
 
 @lru_cache(maxsize=1024)

@@ -99,3 +99,20 @@ def test_the_questions_own_expression_may_only_be_the_answer_where_that_is_meant
     with pytest.raises(BlattwerkError, match=r"own expression, such as .*x\^2 \+ \d+ x, earns full marks"):
         verified(tmp_path, python, text, seeds=1)
     assert verified(tmp_path, python + "factors.may_be_copied()\n", text, seeds=1).seeds == 1
+
+
+@pytest.mark.slow
+def test_a_character_that_one_format_lacks_and_a_double_sign_are_warnings(tmp_path):
+    text = quiz.TEXT.replace("Double it.", "Double Ж, not $1 + <<-n>>$.")
+    tex, sign = sorted(verified(tmp_path, text=text, seeds=2).warnings.values())
+    assert ("pdflatex cannot set" in tex, "a formula reads `+ -" in sign) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_step_in_the_question_must_not_be_the_answer_and_options_must_differ(tmp_path):
+    step = "@exercise.step\ndef twice(n):\n    return 2 * n\n@exercise.number("
+    python = quiz.PYTHON.replace("@exercise.number(", step)
+    with pytest.raises(BlattwerkError, match="the step 'twice' earns full marks"):
+        verified(tmp_path, python, quiz.TEXT.replace("Double it.", "Is it <<twice>>?"), seeds=1)
+    with pytest.raises(BlattwerkError, match="two options of 'kind' read the same: Odd"):
+        verified(tmp_path, text=quiz.TEXT.replace("Even", "Odd"), seeds=1)

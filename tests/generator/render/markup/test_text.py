@@ -93,7 +93,6 @@ def test_each_student_gets_their_own_figure_for_the_same_text():
         (r"Es gilt \(x\).", "not enclosed"),
         ("![a](https://example.org/a.svg)", "exercise's figures"),
         ("![a](../a.svg)", "exercise's figures"),
-        ("Gut 🎉", "U\\+1F389"),
         ("> " * 30 + "a", "nested at most"),
     ],
 )
