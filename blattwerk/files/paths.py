@@ -137,6 +137,10 @@ def site_root(root: Path) -> Path:
     return root / "site"
 
 
+def signed_out_file(root: Path) -> Path:
+    return site_root(root) / "signed-out.txt"
+
+
 def site_links_file(root: Path) -> Path:
     return site_root(root) / "links.json"
 

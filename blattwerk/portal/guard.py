@@ -7,6 +7,7 @@ from flask import Flask, Response, g, request
 from blattwerk.grader.marking import lateness
 from blattwerk.portal import limits
 from blattwerk.portal.links import Person, Role
+from blattwerk.portal.sessions import signed_in
 from blattwerk.portal.site import Refusal, Site, enrolment
 
 POLICY = (
@@ -41,7 +42,7 @@ class Guard:
             if request.blueprint == "lti" and not self._anonymous.allows(request.remote_addr):
                 raise Refusal(429, "too_fast")
             return
-        if (who := signed_in(role)) is None:
+        if (who := signed_in(self._site, role)) is None:
             raise Refusal(403, "signed_out")
         g.person = who
         if not (self._known.allows(who) and self._site.processor.allows(who, 0)):
@@ -50,32 +51,6 @@ class Guard:
             request.max_content_length = limits.UPLOAD_MB * 2**20 + 2**16
         if request.method not in ("GET", "HEAD") and not _is_own_form(who):
             raise Refusal(403, "foreign")
-
-
-def signed_in(role: Role) -> Person | None:
-    who = enrolment().by_session.get(request.cookies.get(_cookie(role), ""))
-    return who if who and who.role == role else None
-
-
-def sign_in(response: Response, who: Person) -> None:
-    """Set the session cookie. It is not the link's token, and ends with the browser or with the link."""
-    response.set_cookie(
-        _cookie(who.role),
-        enrolment().links.signature("session", who),
-        path=f"{request.script_root}/",
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-
-
-def sign_out(response: Response, role: Role) -> None:
-    response.delete_cookie(_cookie(role), path=f"{request.script_root}/", secure=request.is_secure)
-
-
-def _cookie(role: Role) -> str:
-    """The cookie's name. It differs by course, since a browser shares cookies between ports."""
-    return f"blattwerk-{role}-{enrolment().links.derive('cookie')[:8]}"
 
 
 def _is_own_form(who: Person) -> bool:

@@ -15,7 +15,7 @@ HAND_INS_MB = 200  # the same
 REQUESTS = 900  # per person
 PROCESSOR_SECONDS = 10  # per student, for reading their answers and notebooks
 HAND_IN_ATTEMPTS = 30  # per student
-PRACTICE = 60  # new numbers and checks, per student
+PRACTICE = 120  # pages and checks, per student
 ANONYMOUS = 1_200  # per network address, which a whole lecture hall may share
 WRONG_LINKS = 30  # per network address
 

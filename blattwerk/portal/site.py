@@ -16,7 +16,7 @@ from flask import Response, g, has_request_context, request, send_file, url_for
 from werkzeug.exceptions import HTTPException
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.languages import Language
+from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
 from blattwerk.portal.answer_preview import ReadAs
@@ -30,6 +30,7 @@ log = logging.getLogger("blattwerk")
 
 THREADS = 64
 UPLOADS_AT_ONCE = 4
+LANGUAGE_COOKIE = "blattwerk-language"
 _SENTENCES = {404: "not_found", 405: "not_found", 413: "too_large"}
 
 
@@ -127,10 +128,16 @@ def person() -> Person:
 
 
 def language() -> Language:
-    course, who = enrolment().course, g.get("person")
-    if who is None:
-        return course.settings.language
-    return "en" if who.role == "staff" else course.language(enrolment().students[who.id])
+    """That of whoever is signed in, or was last in this browser. Else the browser's, or the course's."""
+    if who := g.get("person"):
+        return language_of(who)
+    wanted = request.cookies.get(LANGUAGE_COOKIE), *(name[:2] for name in request.accept_languages.values())
+    known = (each for name in wanted for each in LANGUAGES if each == name)
+    return next(known, enrolment().course.settings.language)
+
+
+def language_of(who: Person) -> Language:
+    return "en" if who.role == "staff" else enrolment().course.language(enrolment().students[who.id])
 
 
 def texts() -> dict[str, Any]:

@@ -6,11 +6,12 @@ from flask import Blueprint, abort, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blattwerk.generator.course.course import Course
-from blattwerk.portal.guard import POLICY, sign_in
+from blattwerk.portal.guard import POLICY
 from blattwerk.portal.links import Person
 from blattwerk.portal.lti.accounts import CLAIM, Claims, Unmatched, admit
 from blattwerk.portal.lti.launch import LaunchRefused, Nonces, launched, log_in
 from blattwerk.portal.lti.tool import key_set
+from blattwerk.portal.sessions import sign_in
 from blattwerk.portal.site import Refusal, Site, enrolment, log, page
 
 

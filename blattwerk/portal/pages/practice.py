@@ -1,13 +1,15 @@
 """Practice: fresh numbers, marks at once, and the worked solution on request. Nothing is stored."""
 
 import secrets
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
 from blattwerk.portal import practice_attempts
-from blattwerk.portal.forms import Field
+from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.page_answers import fill, posted, previews, texts_of
 from blattwerk.portal.practice_attempts import PracticeAttempt
 from blattwerk.portal.sheets import ShownSheet
@@ -20,16 +22,27 @@ def practice_pages(site: Site) -> Blueprint:
     pages, views = Blueprint("practice", __name__, url_prefix="/practice"), _Practice(site)
     pages.get("/")(views.overview)
     pages.get("/<name>")(views.fresh)
-    pages.route(f"/<name>/{_SEED}", methods=["GET", "POST"])(views.exercise)
+    pages.get(f"/<name>/{_SEED}")(views.exercise)
+    pages.post(f"/<name>/{_SEED}")(views.check)
     pages.post(f"/<name>/{_SEED}/preview")(views.preview)
     pages.get(f"/<name>/{_SEED}/files/<file>")(views.download)
     return pages
+
+
+@dataclass
+class _Check:
+    """What a student last had marked in one attempt. It is only held in memory."""
+
+    values: dict[str, Values] = field(default_factory=dict)
+    marks: dict[str, Markup] = field(default_factory=dict)
+    is_solved: bool = False
 
 
 class _Practice:
     def __init__(self, site: Site) -> None:
         self.site = site
         self._fields = lru_cache(maxsize=2048)(self._read_fields)
+        self._last_check = lru_cache(maxsize=2048)(lambda who, attempt: _Check())
 
     def overview(self) -> ResponseReturnValue:
         site, wanted = self.site, language()
@@ -45,20 +58,28 @@ class _Practice:
 
     def exercise(self, name: str, seed: str) -> ResponseReturnValue:
         attempt = self._attempt(name, seed)
-        is_solved = request.form.get("action") == "solution"
-        shown = self._shown(attempt, is_solved)
-        values, marks = posted(shown.fields), {}
-        answers = texts_of(shown.fields, values)
+        last = self._last_check(person(), attempt)
+        shown = self._shown(attempt, last.is_solved)
+        filled = fill(self.site, shown.fields, {}, last.values)
+        context = {"shown": shown, "filled": filled, "marks": last.marks, "is_solved": last.is_solved}
+        return page("practice", name=name, seed=seed, **context)
+
+    def check(self, name: str, seed: str) -> ResponseReturnValue:
+        """Mark the answers and redirect, since a browser cannot go back to a form's reply."""
+        attempt = self._attempt(name, seed)
+        if not self.site.practice_rate.allows(person()):
+            raise Refusal(429, "too_fast")
+        fields = self._fields(attempt)
+        values, marks = posted(fields), {}
+        answers = texts_of(fields, values)
         if any(answers.values()):
             # Code may run for many seconds, so it has a queue of its own.
-            has_code = any(field.is_code and answers.get(field.variable) for field in shown.fields)
-            marks = (self.site.runner if has_code else self.site.tutor).call(
-                practice_attempts.marks, attempt, answers
-            )
-        filled = fill(self.site, shown.fields, {}, values)
-        return page(
-            "practice", name=name, seed=seed, shown=shown, filled=filled, marks=marks, is_solved=is_solved
-        )
+            has_code = any(each.is_code and answers.get(each.variable) for each in fields)
+            worker = self.site.runner if has_code else self.site.tutor
+            marks = worker.call(practice_attempts.marks, attempt, answers)
+        last = self._last_check(person(), attempt)
+        last.values, last.marks, last.is_solved = values, marks, request.form.get("action") == "solution"
+        return redirect(url_for(".exercise", name=name, seed=seed), 303)
 
     def preview(self, name: str, seed: str) -> ResponseReturnValue:
         fields = self._fields(self._attempt(name, seed))

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.generator.course.templates import BUILT_IN
 from blattwerk.portal import limits
-from blattwerk.portal.guard import sign_in, signed_in
+from blattwerk.portal.sessions import sign_in, signed_in
 from blattwerk.portal.site import Site, enrolment, page, sentence
 
 _ASSETS = {"site.css": "text/css", "site.js": "text/javascript", "maths.woff2": "font/woff2"}
@@ -18,7 +18,7 @@ def public_pages(site: Site) -> Blueprint:
 
     @pages.get("/")
     def home() -> ResponseReturnValue:
-        is_staff = signed_in("staff") and not signed_in("student")
+        is_staff = signed_in(site, "staff") and not signed_in(site, "student")
         return redirect(url_for("staff.overview" if is_staff else "student.overview"))
 
     @pages.get("/enter/<token>")

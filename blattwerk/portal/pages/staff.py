@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.portal.deadline_drafts import hand_in_draft
-from blattwerk.portal.guard import sign_out
 from blattwerk.portal.records import IssuedSheet
+from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import Site, attachment, enrolment, log, page, person
 from blattwerk.portal.staff_reviews import Reviews
 from blattwerk.portal.standing import Standing
@@ -37,7 +37,7 @@ class _Staff:
 
     def leave(self) -> ResponseReturnValue:
         response = page("message", message="You are signed out.", is_leaving=True)
-        sign_out(response, "staff")
+        sign_out(self.site, response, "staff")
         return response
 
     def sheet(self, name: str) -> ResponseReturnValue:

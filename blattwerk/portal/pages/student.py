@@ -10,12 +10,12 @@ from markupsafe import escape
 from blattwerk.files import paths
 from blattwerk.portal import answer_preview, sheets
 from blattwerk.portal.forms import Field, Values, fingerprint
-from blattwerk.portal.guard import sign_out
 from blattwerk.portal.hand_ins import HandIn
 from blattwerk.portal.page_answers import fill, posted, previews, save, touched
 from blattwerk.portal.processes import Busy
 from blattwerk.portal.receive import receive_answers, receive_upload
 from blattwerk.portal.records import IssuedSheet
+from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import (
     Refusal,
     Site,
@@ -64,7 +64,7 @@ class _Student:
 
     def leave(self) -> ResponseReturnValue:
         response = page("message", message=sentence("left"), is_leaving=True)
-        sign_out(response, "student")
+        sign_out(self.site, response, "student")
         return response
 
     def sheet(self, name: str) -> ResponseReturnValue:

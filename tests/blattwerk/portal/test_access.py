@@ -9,7 +9,9 @@ from visitors import DUE, Visitor, configure, links, words
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.portal import limits
+from blattwerk.portal.app import application
 from blattwerk.portal.invitations import link_letters
+from blattwerk.portal.site import Site
 
 
 def test_the_table_of_links_is_private_and_stays_the_same(school):
@@ -156,3 +158,22 @@ def test_a_typo_in_the_course_stops_no_hand_in(school, visit):
     school.set(f"{DUE}oops\n{LECTURE}")
     configure(school, "oops\n")
     assert "This hand-in counts" in words(student.hand_in(q1_variance="1"))
+
+
+def test_signing_out_ends_a_copy_of_the_cookie_for_good_and_no_other_session(school, app):
+    first, second = (Visitor(app, links(school)["s1"]) for _ in range(2))
+    cookie = {"Cookie": first.entered.request.headers["Cookie"]}
+    assert app.test_client(use_cookies=False).get("/sheets/", headers=cookie).status_code == 200
+    first.post("/leave")
+    restarted = application(Site(school.root), None)
+    for each in (app, restarted):
+        assert each.test_client(use_cookies=False).get("/sheets/", headers=cookie).status_code == 403
+    assert second.open().status_code == 200
+
+
+def test_signed_out_pages_speak_the_last_students_language_or_else_the_browsers(school, app):
+    school.write("roster.csv", "id,name,language\ns1,A,de\n")
+    (student := Visitor(app, links(school)["s1"])).post("/leave")
+    assert "nicht angemeldet" in words(student.open())
+    for wanted, said in {"de-CH, en;q=0.5": "nicht angemeldet", "fr": "not signed in"}.items():
+        assert said in words(app.test_client().get("/sheets/", headers={"Accept-Language": wanted}))

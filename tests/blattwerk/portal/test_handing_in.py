@@ -210,7 +210,7 @@ def test_feedback_and_solutions_wait_for_the_deadlines(school, visit, clock):
     school.grade(solutions=True)
     assert visit("s2").get("/sheets/b/feedback").status_code == 404
     page = words(visit("s1").get("/sheets/b/feedback"))
-    assert "Mistake" in page
+    assert "Wrong, cause found" in page
     assert "Solution" not in page
     clock("2040-01-21T08:00")
     school.grade(solutions=True)

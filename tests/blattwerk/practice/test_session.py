@@ -36,7 +36,7 @@ def test_answers_are_marked_at_once_and_solutions_and_new_numbers_come_on_reques
     assert not any(shown(cell, "text/html") for cell in blank if cell.cell_type == "code")
     verdicts = [shown(cell, "text/plain").partition(": ")[2] for cell in added]
     assert verdicts == [
-        "Fehler",
+        "Falsch, Ursache erkannt",
         "Falsch",
         "Folgerichtig",
         "Richtig",

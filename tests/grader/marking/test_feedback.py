@@ -107,3 +107,12 @@ def test_bonus_points_count_but_do_not_raise_the_maximum(tmp_path):
     assert "10 of 6 points" in school.feedback() and "Bonus points (up to 4)" in school.feedback()
     result.status, result.reason = "review", "Which file counts is in doubt."
     assert (score(school.open()[1], result).most, score(school.open()[1], result).out_of) == (10, 6)
+
+
+@pytest.mark.slow
+def test_feedback_opens_with_the_points_per_exercise_and_links_to_what_lost_points(tmp_path):
+    school, result = graded(tmp_path, THIRDS + KNN, mean_prediction="13/3", variance="7,13")
+    summary = school.feedback().split('id="summary"')[1].split("<section")[0]
+    assert re.findall(r"<b>([\d.]+)</b> /", summary) == ["1", "0"]
+    lost = [name for name in result.parts if name != "q1_mean_prediction"]
+    assert re.findall(r'href="#(q\w+)"', summary) == lost

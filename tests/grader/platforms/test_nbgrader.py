@@ -221,7 +221,7 @@ def test_the_feedback_shows_the_diagnosis_and_what_people_wrote_as_text(week, br
     page = browser.new_page()
     page.route("http*://**", lambda route: route.abort())
     for id, shown in (
-        ("mate", "Fehler\n1 / 2"),
+        ("mate", "Falsch, Ursache erkannt\n1 / 2"),
         ("overridden", f"Kommentar: {SCRIPT}"),
         ("hedged", f"My working {SCRIPT}"),
     ):
