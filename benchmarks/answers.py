@@ -17,8 +17,9 @@ from pathlib import Path
 import sympy
 
 from blattwerk import check
+from blattwerk.kinds.base.compare_numbers import rounded_verdict
 from blattwerk.maths.rounding import distinguishable
-from blattwerk.maths.typed import compare, read
+from blattwerk.reader.scalar import read_scalar
 
 OVER_LIMIT = [
     "9^9^9",
@@ -82,12 +83,12 @@ def speed() -> None:
     print(f"slowest refusal of {len(OVER_LIMIT)} over-limit answers: {slowest * 1e3:.1f} ms")
 
     truth, others = sympy.Rational(8, 3), [sympy.Rational(n, 7) for n in range(5000)]
-    decimal = read("2,67")
+    decimal = read_scalar("2,67")
     assert decimal is not None
     jobs: dict[str, Callable[[int], object]] = {
-        "read a new decimal": lambda n: read(f"{n},25"),
-        "read a new chain": lambda n: read(f"Var = {3 * n}/3 + 1/4 = {n},25"),
-        "compare a wrong decimal": lambda n: compare(decimal, others[n]),
+        "read a new decimal": lambda n: read_scalar(f"{n},25"),
+        "read a new chain": lambda n: read_scalar(f"Var = {3 * n}/3 + 1/4 = {n},25"),
+        "compare a wrong decimal": lambda n: rounded_verdict(decimal, others[n]),
         "distinguishable": lambda n: distinguishable(truth, others[n]),
     }
     for name, job in jobs.items():

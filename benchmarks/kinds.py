@@ -9,14 +9,13 @@ import random
 import statistics
 import time
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from blattwerk.kinds import Answer, Unclear
-from blattwerk.kinds.base.checking import prepared
-from blattwerk.kinds.base.marks import Target
+from blattwerk.grader.marking.check import prepared
+from blattwerk.grader.marking.judge import judge_by_truth
+from blattwerk.kinds import Answer
 
 RUNS = 30
 X = sympy.Symbol("x", real=True)
@@ -51,13 +50,8 @@ def derivation(rng: random.Random) -> Case:
 def timed(answer: str, truth: Any, name: str) -> tuple[float, str]:
     """Milliseconds to read and judge an answer, and its verdict."""
     kind, value = prepared(truth, name, {})
-    full = Fraction(1)
     start = time.process_time()
-    try:
-        reading = kind.read(Answer(answer))
-        verdict = kind.judge(reading, value, [Target(value, "correct", full)], full / 2).verdict
-    except Unclear:
-        verdict = "unreadable"
+    verdict = judge_by_truth(kind, Answer(answer), value).verdict
     return (time.process_time() - start) * 1000, verdict
 
 

@@ -133,7 +133,7 @@ def _work(item: Item, rng: random.Random, skill: float) -> Iterator[tuple[str, s
             value = _guess(item, part, rng) if is_guessing else _result(item, variant, part, own, rng, skill)
         if value is None:
             continue
-        text = item.variant.kind(part).spell(value)
+        text = item.variant.kind(part).to_text(value)
         if part.kind.name == "number" and places and value.is_real and not value.is_Integer:
             text = f"{float(value):.{places}f}"
             value = rng.choice([value, sympy.Rational(text)])

@@ -71,7 +71,7 @@ def _typed(variant: Variant, part: Part, value: Any, rng: random.Random) -> str:
     by_the_sheets_rule = is_real and not value.is_Integer and not variant.kind(part).instructions()
     if by_the_sheets_rule and (not value.is_Rational or rng.random() < 0.5):
         return f"{rounded(value):f}"
-    return variant.kind(part).spell(value)
+    return variant.kind(part).to_text(value)
 
 
 def _given_slips(variant: Variant, rng: random.Random) -> Iterator[tuple[str, dict[str, Any]]]:

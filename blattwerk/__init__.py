@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from blattwerk.generator.model.definition import require
     from blattwerk.generator.model.exercise import Exercise
     from blattwerk.generator.model.rng import Rng
-    from blattwerk.kinds.base.checking import check
+    from blattwerk.grader.marking.check import check
     from blattwerk.maths.datasets import Data
     from blattwerk.maths.values import Number, Numbers, mean
 
@@ -26,7 +26,7 @@ _HOMES = {
     "Rational": "sympy",
     "Rng": "blattwerk.generator.model.rng",
     "Symbol": "sympy",
-    "check": "blattwerk.kinds.base.checking",
+    "check": "blattwerk.grader.marking.check",
     "mean": "blattwerk.maths.values",
     "require": "blattwerk.generator.model.definition",
 }

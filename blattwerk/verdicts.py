@@ -1,5 +1,7 @@
 """What an answer can come to: its verdict and its points. Stored results are read with these alone."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
@@ -22,3 +24,22 @@ def hundredths(points: Fraction) -> Fraction:
     """Points as they are awarded everywhere: to the hundredth, a half rounded up."""
     above, below = points.as_integer_ratio()
     return points if 100 % below == 0 else Fraction((200 * above + below) // (2 * below), 100)
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""
+
+    topic: str
+    key: str
+    cell: int | None = None
+    detail: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash((self.topic, self.key, self.cell, self.detail))
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether no code at all could be run here."""
+        return (self.topic, self.key) == ("marking", "not_run")

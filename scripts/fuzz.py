@@ -32,7 +32,7 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.grader.notebooks.notebook_file import Cell, Notebook, read_notebook, salvage
     from blattwerk.grader.notebooks.source import read_answers
     from blattwerk.grader.sandbox import Failure, Run
-    from blattwerk.kinds import Answer, Unclear, kind_named, kind_names
+    from blattwerk.kinds import Answer, Unreadable, kind_named, kind_names
     from blattwerk.maths.computed import decode
 
     for name in kind_names():
@@ -90,14 +90,14 @@ def kinds(data: bytes) -> None:
         value = decode(json.loads(texts[0]))
     except (ValueError, RecursionError):
         value = None
-    with suppress(Unclear):
-        texts += [] if value is None else [kind.computed(value)]
+    with suppress(Unreadable):
+        texts += [] if value is None else [kind.data_to_text(value)]
     for text in texts:
         kind.looks_typed(text)
         if reading := mark_item(item, {part.name: [Answer(text)]}, Credit(), "de")[part.name].reading:
             reading.text("de")
             reading.latex("en")
-            kind.plain(reading)
+            kind.summary(reading)
 
 
 def right_answers() -> list[bytes]:

@@ -11,7 +11,7 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.time_limit import Overdue, within
 from blattwerk.grader.marking.author_checks import MAX_SECONDS, Checking
 from blattwerk.grader.marking.mark_exercise import mark_item
-from blattwerk.kinds import Answer, Mark
+from blattwerk.kinds import Answer, Mark, model_answer
 
 Answers = Mapping[str, list[Answer]]  # by variable
 
@@ -26,7 +26,9 @@ def check_marks(item: Item) -> None:
     """Raise at the first part that is marked otherwise than its author declared."""
     variant = item.variant
     parts = [part for part in item.parts if part.kind.is_automatic]
-    truths = {item.variables[part.name]: [variant.kind(part).answer(variant.truth(part))] for part in parts}
+    truths = {
+        item.variables[part.name]: [model_answer(variant.kind(part), variant.truth(part))] for part in parts
+    }
     marks, blanks = _marks(item, truths), _marks(item, {})
     for part in parts:
         variable = item.variables[part.name]
@@ -71,7 +73,7 @@ def _check_checker(item: Item, part: Part, checker: Definition) -> None:
 
 def _check_routes(item: Item, part: Part) -> None:
     for route in part.routes:
-        answer = item.variant.kind(part).answer(item.variant.work(part, route, {}))
+        answer = model_answer(item.variant.kind(part), item.variant.work(part, route, {}))
         if mark_alone(item, part, answer).verdict != "correct":
             raise route.error(f"this route does not lead to the truth of '{part.name}'.")
 
@@ -85,7 +87,7 @@ def _check_printed(item: Item, part: Part) -> None:
 def _check_mistakes(item: Item, part: Part, truths: Answers) -> None:
     variable, kind = item.variables[part.name], item.variant.kind(part)
     for name, value in item.variant.mistakes(part).items():
-        mark = _marks(item, {**truths, variable: [kind.answer(value)]})[variable]
+        mark = _marks(item, {**truths, variable: [model_answer(kind, value)]})[variable]
         # By chance, a mistake's value may be one of the many answers that a check accepts.
         if mark.mistake != name and not (part.checker and (mark.mistake or mark.verdict == "correct")):
             raise part.known_mistakes[name].error(f"'{name}' is marked as {mark.mistake or mark.verdict}.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 
 import sympy
 
@@ -10,7 +9,8 @@ from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import INTRO
 from blattwerk.generator.render.markup.parser import parse, walk
-from blattwerk.kinds import Answer, Target, Unclear
+from blattwerk.grader.marking.judge import judge_by_truth
+from blattwerk.kinds import Answer
 from blattwerk.maths import printing
 from blattwerk.maths.datasets import DataSet
 from blattwerk.maths.values import Value
@@ -46,13 +46,9 @@ def _right(item: Item, part: Part, places: Iterable[Place]) -> dict[Place, str]:
 
 
 def _is_right(item: Item, part: Part, text: str) -> bool:
-    kind = item.variant.kind(part)
-    try:
-        reading = kind.read(Answer(text))
-    except Unclear:
-        return False
-    truth = Target(item.variant.truth(part), "correct", Fraction(1))
-    return reading is not None and kind.judge(reading, truth.value, [truth], Fraction(0)).verdict == "correct"
+    return (
+        judge_by_truth(item.variant.kind(part), Answer(text), item.variant.truth(part)).verdict == "correct"
+    )
 
 
 def _copyable(item: Item, part: Part) -> Iterator[tuple[Place, str]]:

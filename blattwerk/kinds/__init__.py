@@ -1,11 +1,28 @@
 """The kinds of answer. `base` holds the interface; every other module or folder here is one kind."""
 
-from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.kind import Function, Kind, Reading, Samples, Setting, Unclear
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Slip, Target
-from blattwerk.kinds.base.offering import lettered
-from blattwerk.kinds.base.registry import kind_named, kind_names, restore
+from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting, same_answer
+from blattwerk.kinds.base.lettered_options import lettered
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading, Slip, Target
+from blattwerk.kinds.base.protocols import (
+    Blank,
+    HasOptions,
+    Numeric,
+    Runnable,
+    grid_entries,
+    model_answer,
+    quiz_blanks,
+)
+from blattwerk.kinds.base.registry import (
+    kind_named,
+    kind_names,
+    make_kind,
+    option_names,
+    public_options,
+    restore,
+)
 from blattwerk.kinds.base.widgets import Editor, Grid, Line, Options, Order, Widget
+from blattwerk.reader.errors import Unreadable
+from blattwerk.verdicts import Note
 
 __all__ = [
     "Answer",
@@ -14,22 +31,32 @@ __all__ = [
     "Editor",
     "Function",
     "Grid",
+    "HasOptions",
     "Kind",
     "Line",
     "Mark",
     "Match",
     "Note",
+    "Numeric",
     "Options",
     "Order",
     "Reading",
+    "Runnable",
     "Samples",
     "Setting",
     "Slip",
     "Target",
-    "Unclear",
+    "Unreadable",
     "Widget",
+    "grid_entries",
     "kind_named",
     "kind_names",
     "lettered",
+    "make_kind",
+    "model_answer",
+    "option_names",
+    "public_options",
+    "quiz_blanks",
     "restore",
+    "same_answer",
 ]

@@ -1,42 +1,75 @@
 """A choice of one or several options."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.kind import Samples, Unclear
+from blattwerk.kinds.base.kind import Function, KindOptions, Public, Samples
+from blattwerk.kinds.base.lettered_options import (
+    MAX_OPTIONS,
+    LetteredKind,
+    Letters,
+    drawn_by,
+    lettered,
+    public_wordings,
+)
 from blattwerk.kinds.base.letters import looks_like_letters, read_choice
-from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
+from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.option_words import in_sentence
 from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
-from blattwerk.maths.giving_up import is_blank
-from blattwerk.maths.typed.source import is_python
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.python_source import is_python
+from blattwerk.verdicts import Note
 
 
 @dataclass(frozen=True)
-class Ticks(Lettered):
+class Ticks(Letters):
     """`value` is one key, or the set where there are or may be several."""
 
     keys: frozenset[str]
 
 
+def _public_key(kind: "Choice", letter: str, key: str) -> str:
+    """Only a key that the wording shows anyway is kept, so that "Kurve 2" can be answered with 2."""
+    words = re.findall(r"\w+", kind.wording(key))
+    is_shown = (key.isdigit() and key in words) or (key in ("true", "false") and len(words) == 1)
+    is_place = not kind.shuffle and kind.keys == tuple(str(n + 1) for n in range(len(kind.keys)))
+    return key if is_shown or is_place else letter
+
+
 @dataclass(frozen=True, kw_only=True)
-class Choice(Offering):
+class ChoiceOptions(KindOptions):
+    public = (public_wordings(_public_key), Public.flag("several"))
+
+    options: Iterable[str] | Function
+    several: bool = False
+    shuffle: bool = True
+
+    def build(self) -> "Choice":
+        keys: Any = (
+            {"keys": tuple(self.options)} if isinstance(self.options, Iterable) else drawn_by(self.options)
+        )
+        return Choice(several=self.several, shuffle=self.shuffle, **keys)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(LetteredKind):
     name = "choice"
+    options = ChoiceOptions
     box_height = 10
 
     several: bool = False
 
-    def accept(self, raw: Any) -> Value:
-        return _ticked(raw) if self.several and raw is not None else super().accept(raw)
+    def to_value(self, raw: Any) -> Value:
+        return _ticked(raw) if self.several and raw is not None else super().to_value(raw)
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if not value or not isinstance(value, frozenset if self.several else str):
             return "must be a list of keys, not empty." if self.several else "must be one of the keys."
         if len(self.keys) > MAX_OPTIONS:
@@ -45,7 +78,7 @@ class Choice(Offering):
             return f"is '{unknown[0]}', which is not among the options. {suggest(unknown[0], self.keys)}"
         return None
 
-    def objection_to_mistake(self, value: Value) -> str | None:
+    def validate_mistake(self, value: Value) -> str | None:
         return None if isinstance(value, str | frozenset) else "must be one of the keys."
 
     def read(self, answer: Answer) -> Ticks | None:
@@ -57,10 +90,10 @@ class Choice(Offering):
             return None
         candidates = in_sentence(answer.text, self.keys, self.wording).candidates
         readings = None if candidates is None else [self._ticks(frozenset([key])) for key in candidates]
-        raise Unclear(Note("marking", "letters"), readings)
+        raise Unreadable(Note("marking", "letters"), readings)
 
     def _ticks(self, keys: frozenset[str]) -> Ticks:
-        return Ticks(keys if self.several or len(keys) > 1 else next(iter(keys)), self.spell(keys), keys)
+        return Ticks(keys if self.several or len(keys) > 1 else next(iter(keys)), self.to_text(keys), keys)
 
     def looks_typed(self, source: str) -> bool:
         if looks_like_letters(source) or re.fullmatch(r"\w+|[\d, \[\]]+", source):
@@ -71,16 +104,9 @@ class Choice(Offering):
             and not is_python(source)
         )
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         several = unwrapped(data)
-        return ", ".join(map(spelt, several)) if isinstance(several, list) else super().computed(data)
-
-    def public(self) -> dict[str, Any]:
-        return super().public() | {"several": self.several}
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return replace(super().from_public(public), several=bool(public.get("several")))
+        return ", ".join(map(spelt, several)) if isinstance(several, list) else super().data_to_text(data)
 
     def compare(self, reading: Ticks, value: Value) -> Match:
         ticks = reading.keys
@@ -91,33 +117,18 @@ class Choice(Offering):
         earned = share(ticks, _ticked(value), len(self.keys))
         return Match("partial" if earned else "wrong", earned)
 
-    def judge(self, reading: Ticks, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
-        """The share that the ticks earn is a floor under whatever else they turn out to be."""
-        match, targets = self.compare(reading, truth), list(targets)
-        if match.note:
-            return Mark("wrong", reading=reading, note=match.note)
-        for target in targets:
-            if _ticked(target.value) == reading.keys:
-                earned = max(target.share, match.share)
-                return Mark(target.verdict, earned, reading=reading, mistake=target.mistake)
-        right = _ticked(truth)
-        for target in targets:
-            # Among several options, a misconception that was ticked shows even beside other slips.
-            if self.several and target.mistake and right < _ticked(target.value) <= reading.keys | right:
-                return Mark("mistake", match.share, reading=reading, mistake=target.mistake)
-        return Mark(match.verdict, match.share, reading=reading)
+    def shows_mistake(self, reading: Ticks, truth: Value, mistaken: Value) -> bool:
+        """Among several options, a misconception that was ticked shows even beside other slips."""
+        right, is_decided = _ticked(truth), self.several and len(reading.keys) < len(self.keys)
+        return is_decided and right < _ticked(mistaken) <= reading.keys | right
 
-    def plain(self, reading: Ticks) -> str:
+    def summary(self, reading: Ticks) -> str:
         return ",".join(sorted(reading.keys))
-
-    def reasons(self, reading: Ticks) -> tuple[str, ...]:
-        """Among several options, leaving one out is a decision too, so each gets its reason."""
-        return tuple(key for key in self.keys if self.several or key in reading.keys)
 
     def widget(self) -> Options:
         return Options(self.several)
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         return ", ".join(letter for letter, key in lettered(self.keys) if key in _ticked(value))
 
     def hint(self, givens: Collection[str]) -> Note:
@@ -125,7 +136,7 @@ class Choice(Offering):
 
     def samples(self, value: Value) -> Samples:
         others = (frozenset([key]) if self.several else key for key in self.keys)
-        right = [Answer(self.spell(value)), Answer(self.spell(value).lower())]
+        right = [Answer(self.to_text(value)), Answer(self.to_text(value).lower())]
         return Samples(right, [other for other in others if other != value], [Answer("A oder B")])
 
 

@@ -1,35 +1,43 @@
 """A number: real, complex or infinite, perhaps with a unit, exact or rounded by the part's precision."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from numbers import Complex
 from typing import Any, Self, cast
 
 import sympy
 
-from blattwerk.kinds.base.blanks import Blank
+from blattwerk.kinds.base.compare_numbers import WHOLE, assess, assess_quantity
 from blattwerk.kinds.base.forms import in_form
-from blattwerk.kinds.base.kind import Kind, Samples
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Reading, Target
-from blattwerk.kinds.base.number_options import checked_options, precision_notes, without_floats
+from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
+from blattwerk.kinds.base.number_options import (
+    PrecisionOptions,
+    checked_options,
+    precision_notes,
+    without_floats,
+)
+from blattwerk.kinds.base.protocols import Blank, HasBlanks, Numeric
 from blattwerk.kinds.base.scalar import Scalar, matched
 from blattwerk.kinds.base.widgets import Line
-from blattwerk.maths import decimals, printing, typed
+from blattwerk.maths import decimals, printing
 from blattwerk.maths.computed import Data
 from blattwerk.maths.equality import as_fraction, components, is_infinity
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, distinguishable, float_noise
-from blattwerk.maths.typed import display
-from blattwerk.maths.typed.judging import WHOLE
-from blattwerk.maths.typed.quantities import Quantity, assess_quantity, read_percent, read_quantity
-from blattwerk.maths.typed.source import is_python
-from blattwerk.maths.typed.tree import numbers
-from blattwerk.maths.typed.units import parse_unit
 from blattwerk.maths.values import Value
+from blattwerk.reader import display
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.forms import Form
+from blattwerk.reader.python_source import is_python
+from blattwerk.reader.quantities import Quantity, read_percent, read_quantity
+from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.tree import numbers
+from blattwerk.reader.units import parse_unit
+from blattwerk.verdicts import Note
 
 _ANY_UNIT = "*"  # in place of the unit, which a notebook must not give away
 _ABOUT = r"\approx"
@@ -38,10 +46,25 @@ SAMPLING_ERROR = Fraction(3, 100)  # two standard errors of a variance from 10,0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Number(Scalar):
-    """docs/kinds.md describes the options."""
+class NumberOptions(PrecisionOptions):
+    """docs/kinds.md describes them."""
 
+    public = (
+        Public("unit", lambda kind: bool(kind.unit), lambda _: {"unit": _ANY_UNIT}),
+        *map(Public.flag, ("percent", "count", "smallest")),
+    )
+
+    unit: str | None = None
+    form: Form | None = None
+
+    def build(self) -> "Number":
+        return Number(**checked_options(vars(self)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Scalar, Numeric, HasBlanks):
     name = "number"
+    options = NumberOptions
 
     minimum: sympy.Expr | None = None
     maximum: sympy.Expr | None = None
@@ -57,30 +80,11 @@ class Number(Scalar):
 
     # The author's side
 
-    @classmethod
-    def of(cls, **options: Any) -> Self:
-        return cls(**checked_options(options))
+    def to_value(self, raw: Any) -> Value:
+        return super().to_value(without_floats(raw, self.approximate))
 
-    @classmethod
-    def option_names(cls) -> set[str]:
-        internal = {"keys", "symbols", "precision", "scale"}
-        return {field.name for field in fields(cls)} - internal | {"places", "significant", "absolute"}
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        if isinstance(truth, sympy.Expr):
-            return 0 if truth.is_Matrix or truth.free_symbols else 2
-        return 2 if isinstance(truth, Complex | Decimal) and not isinstance(truth, bool) else 0
-
-    @property
-    def takes_floats(self) -> bool:
-        return self.approximate
-
-    def accept(self, raw: Any) -> Value:
-        return super().accept(without_floats(raw, self.approximate))
-
-    def objection(self, value: Value) -> str | None:
-        if problem := super().objection(value):
+    def validate(self, value: Value) -> str | None:
+        if problem := super().validate(value):
             return problem
         if self.count and not value.is_Integer:
             return f"is {value}, which is no whole number."
@@ -92,6 +96,13 @@ class Number(Scalar):
             return f"is {value}, which is outside the part's minimum and maximum."
         return None
 
+    def for_variant(self, setting: Setting) -> Self:
+        return (
+            self
+            if self.tolerance is None or setting.truth is None
+            else replace(self, scale=setting.truth / 10)
+        )
+
     def distinct(self, a: Value, b: Value) -> bool:
         if self.count or is_infinity(a) or is_infinity(b):
             return bool(a != b)
@@ -99,70 +110,47 @@ class Number(Scalar):
             return False
         return distinguishable(a, b, self.rounding)
 
-    @property
-    def rounding(self) -> Precision:
-        """The precision for the value itself. An author's places and distance refer to the percentage."""
-        places, absolute = self.precision.places, self.precision.absolute
-        if not self.percent or self.precision.is_default:
-            return self.precision
-        places = None if places is None else places + 2
-        return replace(self.precision, places=places, absolute=absolute and absolute / 100)
-
     # Reading
 
-    def _parse(self, text: str) -> typed.Reading | None:
+    def read(self, answer: Answer) -> ScalarReading | None:
+        text = answer.text
         if self.unit:
             return read_quantity(text, None if self.unit == _ANY_UNIT else parse_unit(self.unit))
         if self.percent:
             return read_percent(text)
-        return self._parse_count(text) if self.count else super()._parse(text)
+        return self._parse_count(text) if self.count else read_scalar(text)
 
-    def _parse_count(self, text: str) -> typed.Reading | None:
+    def _parse_count(self, text: str) -> ScalarReading | None:
         """A count may be given as a lower bound, or as the end of a chain that rounds up or down."""
         try:
-            reading = super()._parse(text)
-        except typed.Unreadable as error:
+            reading = read_scalar(text)
+        except Unreadable as error:
             if error.is_minimum and self.smallest:
-                return cast(typed.Reading, error.likely)
-            chain: Sequence[typed.Reading] = error.readings or ()
+                return cast(ScalarReading, error.likely)
+            chain: Sequence[ScalarReading] = error.readings or ()
             if error.reason == "chain" and _ends_in_a_neighbour(chain):
                 return chain[-1]
             raise
         # In 112,94 ≈ 113 the whole number is the answer.
         rounded = (rival for why, rival in (reading.rivals if reading else ()) if why == "chain")
-        return next(map(typed.Reading, rounded), reading)
+        return next(map(ScalarReading, rounded), reading)
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         """A quantity may be computed as a pair, such as `(distance, "m")`."""
         match data:
             case [number, str(unit)] if self.unit:
-                return f"{super().computed(number)} {unit}"
-        return super().computed(data)
+                return f"{super().data_to_text(number)} {unit}"
+        return super().data_to_text(data)
 
     def looks_typed(self, source: str) -> bool:
         if self.unit and source.lstrip("-")[:1].isdigit() and not is_python(source):
-            with suppress(typed.Unreadable):
-                return self._parse(source) is not None
+            with suppress(Unreadable):
+                return self.read(Answer(source)) is not None
         return super().looks_typed(source)
-
-    def public(self) -> dict[str, Any]:
-        flags = {
-            "unit": bool(self.unit),
-            "percent": self.percent,
-            "count": self.count,
-            "smallest": self.smallest,
-        }
-        return super().public() | {name: True for name, is_set in flags.items() if is_set}
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        unit = _ANY_UNIT if public.get("unit") else None
-        percent, count = bool(public.get("percent")), bool(public.get("count"))
-        return cls(unit=unit, percent=percent, count=count, smallest=bool(public.get("smallest")))
 
     # Marking
 
-    def compare(self, reading: typed.Reading, value: Value) -> Match:
+    def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
         fault = reading.fault if isinstance(reading, Quantity) else None
         if isinstance(reading, Quantity) and fault == "dimension":
             return Match("wrong", note=Note("number", fault, detail=reading.unit))
@@ -178,30 +166,17 @@ class Number(Scalar):
             Match("partial", _WITHOUT_UNIT, note) if match.verdict == "correct" else Match("wrong", note=note)
         )
 
-    def _match(self, reading: typed.Reading, value: Value, precision: Precision) -> Match:
+    def _match(self, reading: ScalarReading, value: Value, precision: Precision) -> Match:
         if isinstance(reading, Quantity):
             return matched(assess_quantity(reading, value, precision, approximate=self.approximate))
-        return matched(typed.assess(reading, value, precision, approximate=self.approximate))
+        return matched(assess(reading, value, precision, approximate=self.approximate))
 
-    def judge(
-        self, reading: typed.Reading, truth: Value, targets: Iterable[Target], imprecise: Fraction
-    ) -> Mark:
-        scaled = self if self.tolerance is None else replace(self, scale=truth / 10)
-        return Scalar.judge(scaled, reading, truth, targets, imprecise)
-
-    def rounded_from(self, reading: typed.Reading, targets: Iterable[Target]) -> Target | None:
-        return None if self.count else super().rounded_from(reading, targets)
-
-    def estimates(self, reading: typed.Reading, value: Value) -> bool:
+    def estimates(self, reading: ScalarReading, value: Value) -> bool:
         if self.count or self.tolerance is not None:  # Such a part says itself how close is enough.
             return False
         return replace(self, tolerance=SAMPLING_ERROR).compare(reading, value).verdict == "correct"
 
     # Follow-through
-
-    @property
-    def is_guessable(self) -> bool:
-        return self.count
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         if mark.reading is None:
@@ -220,7 +195,7 @@ class Number(Scalar):
         return replace(carried, exact=meant if is_exact else None, text=text, is_worked=is_worked)
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        if self.objection(value) is not None or (_is_real(truth) and not _is_real(value)):
+        if self.validate(value) is not None or (_is_real(truth) and not _is_real(value)):
             return False
         if is_infinity(value) or is_infinity(truth):
             return is_infinity(truth) and (is_infinity(value) or _size(value) <= 10**6)
@@ -250,11 +225,11 @@ class Number(Scalar):
     def _decimal(self, value: Value, language: str | None, alone: bool = True) -> str:
         return decimals.written(value * 100 if self.percent else value, language, self.precision, alone=alone)
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         if self._is_decimal(value) or (self.unit and decimals.is_exact(value, self.precision)):
             number = self._decimal(value, None)
         else:
-            number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else super().spell(value)
+            number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else super().to_text(value)
         unit = "%" if self.percent and not is_infinity(value) else self.unit
         number = number if value.is_Rational else re.sub(r"\bI\b", "i", number)
         if not unit:
@@ -270,7 +245,7 @@ class Number(Scalar):
     def in_digits(self, value: Value, language: str) -> str | None:
         return None if is_infinity(value) else self._decimal(value, language, alone=False) + self._unit_latex
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         if is_infinity(value) or self.count:
             return f"${printing.latex(value, language)}{self._unit_latex}$"
         shown = value * 100 if self.percent else value
@@ -294,9 +269,10 @@ class Number(Scalar):
         unit = "%" if self.percent else self.unit and parse_unit(self.unit).text
         return rf"\,{display.unit(unit)}" if unit else ""
 
-    def cell(self, variable: str, value: Value) -> str:
-        is_bare = value.is_Rational and not (self.unit or self.percent)
-        return super().cell(variable, value) if is_bare else Kind.cell(self, variable, value)
+    def cell(self, variable: str, value: Value = None) -> str:
+        return (
+            Kind.cell(self, variable, value) if self.unit or self.percent else super().cell(variable, value)
+        )
 
     def window(self, value: Value) -> tuple[Fraction, Fraction]:
         if (number := as_fraction(value)) is None:
@@ -319,12 +295,12 @@ class Number(Scalar):
         ]
 
     def samples(self, value: Value) -> Samples:
-        right = [self.spell(value), self.result(value, "de")]
+        right = [self.to_text(value), self.to_markdown(value, "de")]
         if not (value.is_Integer or self.form) and not is_infinity(value):
             digits = self._decimal(value, None, alone=False)
             right += [f"{each} {self.unit or ''}".strip() for each in (digits, digits.replace(".", ","))]
         wrong = [slip for slip in _slips(value, self.count) if self.distinct(slip, value)]
-        return Samples([Answer(text) for text in right], wrong, [Answer(f"{self.spell(value)} +* (")])
+        return Samples([Answer(text) for text in right], wrong, [Answer(f"{self.to_text(value)} +* (")])
 
 
 def _slips(value: sympy.Expr, is_count: bool) -> list[sympy.Expr]:
@@ -335,7 +311,7 @@ def _slips(value: sympy.Expr, is_count: bool) -> list[sympy.Expr]:
     return [value * tenths / 10 for tenths in (5, 6, 7, 8, 12, 13, 14, 15, 20)]
 
 
-def _ends_in_a_neighbour(chain: Sequence[typed.Reading]) -> bool:
+def _ends_in_a_neighbour(chain: Sequence[ScalarReading]) -> bool:
     """Whether the last member is the whole number just above or below all others, as in 17,33 ≈ 18."""
     numbers = [each.meaning.number for each in chain if each.meaning.number is not None]
     if not numbers or len(numbers) < len(chain) or not chain[-1].meaning.is_integer:
@@ -345,7 +321,7 @@ def _ends_in_a_neighbour(chain: Sequence[typed.Reading]) -> bool:
 
 def _shows_working(reading: Reading) -> bool:
     """Whether the value comes from a calculation with three different numbers or more."""
-    meanings = (reading.meaning, *reading.chain) if isinstance(reading, typed.Reading) else ()
+    meanings = (reading.meaning, *reading.chain) if isinstance(reading, ScalarReading) else ()
     return any(len({number.value for number in numbers(each.tree)}) > 2 for each in meanings)
 
 

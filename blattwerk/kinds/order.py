@@ -1,4 +1,4 @@
-"""Lettered options to put in order, such as the steps of a proof. Some may be distractors."""
+"""Letters options to put in order, such as the steps of a proof. Some may be distractors."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -8,16 +8,25 @@ from typing import Any, Self
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base import widgets
-from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.kind import Samples, Unclear
-from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
+from blattwerk.kinds.base.kind import Function, KindOptions, Samples, Setting
+from blattwerk.kinds.base.lettered_options import (
+    MAX_OPTIONS,
+    LetteredKind,
+    Letters,
+    drawn_by,
+    lettered,
+    public_wordings,
+)
+from blattwerk.kinds.base.marks import Answer, Match
+from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.screening import require_commitment
 from blattwerk.maths.computed import Data, Unordered, spelt
-from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.maths.notation.remarks import without_reason
-from blattwerk.maths.typed.phrases import word_set
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
+from blattwerk.reader.phrases import word_set
+from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 2000
 
@@ -32,46 +41,42 @@ _FILLERS = word_set(
 
 
 @dataclass(frozen=True)
-class Arrangement(Lettered):
+class Arrangement(Letters):
     is_ranking: bool = False  # written with < or >, and so perhaps from the other end
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order(Offering):
+class OrderOptions(KindOptions):
+    public = (public_wordings(),)
+
+    options: Iterable[str] | Function
+    after: Mapping[str, Iterable[str]] | None = None
+    shuffle: bool = True
+
+    def build(self) -> "OrderKind":
+        if not isinstance(self.after, Mapping | None):
+            raise TypeError('`after` names what comes before a key, as in {"step": ["base", "claim"]}')
+        rules = {key: frozenset([e] if isinstance(e, str) else e) for key, e in (self.after or {}).items()}
+        options: Any = self.options
+        keys: Any = drawn_by(options) if hasattr(options, "apply") else {"keys": _keys(options)}
+        return OrderKind(after=None if self.after is None else rules, shuffle=self.shuffle, **keys)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderKind(LetteredKind, HasBlanks):
     """`after` names the keys that must come before a key. With it, every order that obeys it is right."""
 
     name = "order"
+    options = OrderOptions
     box_height = 10
 
     after: Mapping[str, frozenset[str]] | None = field(default=None, hash=False)
     solved: tuple[str, ...] = ()  # the truth, which the options must not be shown in
 
-    @classmethod
-    def of(cls, *, options: Any, after: Any = None, shuffle: bool = True) -> Self:
-        if after is not None and not isinstance(after, Mapping):
-            raise TypeError('`after` names what comes before a key, as in {"step": ["base", "claim"]}')
-        rules = after and {key: frozenset([e] if isinstance(e, str) else e) for key, e in after.items()}
-        if hasattr(options, "apply"):
-            return cls(drawn=options, after=rules, shuffle=shuffle)
-        return cls(keys=_keys(options), after=rules, shuffle=shuffle)
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        if not isinstance(truth, list | tuple) or not all(isinstance(key, str) for key in truth):
-            return 0
-        return 7 if options.keys() & {"options", "after"} or (truth and all(map(_is_letter, truth))) else 0
-
-    @classmethod
-    def for_truth(cls, truth: Any, options: Mapping[str, Any]) -> Self:
-        keys = _keys(options.get("options", truth))
-        if all(map(_is_letter, keys)):  # Each then stands for itself.
-            keys = tuple(chr(code) for code in range(ord("A"), ord(max(keys)) + 1))
-        return super().for_truth(truth, {**options, "options": keys})
-
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         return None if raw is None else _keys(raw)
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if not value or len(set(value)) < len(value):
             return "must be a list of keys, each at most once."
         if len(self.keys) > MAX_OPTIONS or len(set(self.keys)) < len(self.keys):
@@ -79,9 +84,6 @@ class Order(Offering):
         if unknown := [key for key in value if key not in self.keys]:
             return f"holds '{unknown[0]}', which is not among the options. {suggest(unknown[0], self.keys)}"
         return None if self.solved else self._objection_to_rules(value)
-
-    def objection_to_mistake(self, value: Value) -> str | None:
-        return self.objection(value)
 
     def _objection_to_rules(self, truth: Value) -> str | None:
         named = {each for key, earlier in (self.after or {}).items() for each in (key, *earlier)}
@@ -94,8 +96,8 @@ class Order(Offering):
             set(a) == set(b) and self.after is not None and self._obeys(a) and self._obeys(b)
         )
 
-    def shaped(self, truth: Value) -> Self:
-        return replace(self, solved=truth)
+    def for_variant(self, setting: Setting) -> Self:
+        return replace(super().for_variant(setting), solved=setting.truth or ())
 
     def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
         """Shuffle until A, B, C, … earns nothing, or as little as a few tries allow."""
@@ -106,22 +108,19 @@ class Order(Offering):
             tries, key=lambda keys: self._share(tuple(k for k in keys if k in self.solved), self.solved)
         )
 
-    def _public_key(self, letter: str, key: str) -> str:
-        return letter
-
     def read(self, answer: Answer) -> Arrangement | None:
         text = answer.text.strip()
         if len(text) > MAX_CHARACTERS:
-            raise Unclear(Note("unreadable", "over_limit"))
+            raise Unreadable("over_limit")
         if is_blank(text, BRACKETS_AND_COMMAS):
             return None
         keys = self._by_wording(text) or self._by_letter(text := without_reason(text))
-        return Arrangement(keys, self.spell(keys), bool(re.search(r"<|(?<![-=])>", text)))
+        return Arrangement(keys, self.to_text(keys), bool(re.search(r"<|(?<![-=])>", text)))
 
     def _by_letter(self, text: str) -> tuple[str, ...]:
         require_commitment(text)
         if _is_out_of_turn(text):
-            raise Unclear(Note("kinds", "order_letters"))
+            raise Unreadable(Note("kinds", "order_letters"))
         text = text[caption.end() :] if (caption := _CAPTION.match(text)) else text
         numbers = [int(number) for number in _NUMBERING.findall(text)]
         if numbers == list(range(1, len(numbers) + 1)):
@@ -130,7 +129,7 @@ class Order(Offering):
         letters, offered = "".join(words).upper(), dict(lettered(self.keys))
         is_run = len(words) == 1 and (words[0].isupper() or len(set(letters)) == len(letters))
         if not letters or not (is_run or len(letters) == len(words)) or not offered.keys() >= set(letters):
-            raise Unclear(Note("kinds", "order_letters"))
+            raise Unreadable(Note("kinds", "order_letters"))
         return tuple(offered[letter] for letter in letters)
 
     def _by_wording(self, text: str) -> tuple[str, ...]:
@@ -145,10 +144,10 @@ class Order(Offering):
     def looks_typed(self, source: str) -> bool:
         return bool(re.fullmatch(r"[A-Z]+|[\[(]?\s*[A-Za-z](?:[\s,;<>→-]+[A-Za-z])+\s*[\])]?", source))
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         if isinstance(data, Unordered):
-            raise Unclear(Note("kinds", "unordered"))
-        return ", ".join(map(spelt, data)) if isinstance(data, list) else super().computed(data)
+            raise Unreadable(Note("kinds", "unordered"))
+        return ", ".join(map(spelt, data)) if isinstance(data, list) else super().data_to_text(data)
 
     def compare(self, reading: Arrangement, value: Value) -> Match:
         if (share := self._share(reading.value, value)) == 1:
@@ -156,15 +155,6 @@ class Order(Offering):
         if reading.is_ranking and self._share(reading.value[::-1], value) == 1:
             return Match("review", note=Note("kinds", "order_reversed"))
         return Match("partial" if share else "wrong", share, self._fault(reading.value, value))
-
-    def judge(
-        self, reading: Arrangement, truth: Value, targets: Iterable[Target], imprecise: Fraction
-    ) -> Mark:
-        """The share that the order earns is a floor under whatever else it turns out to be."""
-        mark = super().judge(reading, truth, targets, imprecise)
-        return (
-            replace(mark, share=max(mark.share, self._share(reading.value, truth))) if mark.reading else mark
-        )
 
     def _earlier(self, value: Value) -> dict[str, set[str]]:
         """For each key of a right order, all the keys that have to come before it."""
@@ -190,14 +180,14 @@ class Order(Offering):
     def _fault(self, given: Sequence[str], value: Value) -> Note:
         earlier = self._earlier(value)
         for at, key in enumerate(given):
-            fields = {"letter": self.spell([key]), "place": str(at + 1)}
+            fields = {"letter": self.to_text([key]), "place": str(at + 1)}
             if key in given[:at] or key not in earlier:
                 return Note("kinds", "order_twice" if key in earlier else "order_extra", fields=fields)
             if not earlier[key] <= set(given[:at]):
                 return Note("kinds", "order_early", fields=fields)
         return Note("kinds", "order_short")
 
-    def plain(self, reading: Arrangement) -> str:
+    def summary(self, reading: Arrangement) -> str:
         return ",".join(reading.value)
 
     def widget(self) -> widgets.Order:
@@ -209,11 +199,11 @@ class Order(Offering):
         if any(len(earlier[key]) < at for at, key in enumerate(value)):
             return []
         return [
-            Blank(words=(self.spell([key]),), options=letters, before=f"{at}.")
+            Blank(words=(self.to_text([key]),), options=letters, before=f"{at}.")
             for at, key in enumerate(value, 1)
         ]
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         letters = {key: letter for letter, key in lettered(self.keys)}
         return ", ".join(letters.get(key, "?") for key in value)
 
@@ -221,7 +211,7 @@ class Order(Offering):
         return Note("kinds", "hint_order")
 
     def samples(self, value: Value) -> Samples:
-        spelled = self.spell(value)
+        spelled = self.to_text(value)
         right = [spelled, spelled.replace(", ", ""), spelled.lower().replace(", ", " → ")]
         swaps = [(*value[:at], value[at + 1], value[at], *value[at + 2 :]) for at in range(len(value) - 1)]
         others = [*swaps, value[:-1], *((*value, key) for key in self.keys if key not in value)]
@@ -244,10 +234,6 @@ def _is_out_of_turn(text: str) -> bool:
     late = (word for clause in clauses[1:] for word in clause if word in _FIRST)
     early = (word for clause in clauses[:-1] for word in clause if word in _LAST)
     return any(late) or any(early)
-
-
-def _is_letter(key: str) -> bool:
-    return len(key) == 1 and "A" <= key <= "Z"
 
 
 def _folded(text: str) -> str:

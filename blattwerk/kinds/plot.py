@@ -3,10 +3,17 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from blattwerk.kinds.base.marks import Match, Note
+from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.widgets import Editor
-from blattwerk.kinds.text import Prose, Text
+from blattwerk.kinds.text import Prose, Text, TextOptions
 from blattwerk.maths.values import Value
+from blattwerk.verdicts import Note
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotOptions(TextOptions):
+    def build(self) -> "Plot":
+        return Plot()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +21,7 @@ class Plot(Text):
     """The answer is the code that draws. The person sees the pictures that the notebook saved with it."""
 
     name = "plot"
+    options = PlotOptions
     is_drawing = True
     box_height = 70
 
@@ -23,7 +31,7 @@ class Plot(Text):
     def widget(self) -> Editor:
         return Editor("python")
 
-    def starter(self, variable: str) -> str:
+    def cell(self, variable: str, value: Value = None) -> str:
         return f"import matplotlib.pyplot as plt\n\n{variable} = plt.figure()\n..."
 
     def hint(self, givens: Collection[str]) -> Note:

@@ -1,51 +1,57 @@
 """An equation or inequality, or several joined. Any relation with the same solutions is right."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from blattwerk.kinds.base.kind import Kind, Samples, Unclear
-from blattwerk.kinds.base.marks import Answer, Match, Note
-from blattwerk.kinds.base.relating import relate
-from blattwerk.kinds.base.symbols import declared, listed, stray_symbols
+from blattwerk.kinds.base.compare_relations import relate
+from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.marks import Answer, Match
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed, stray_symbols
 from blattwerk.kinds.base.widgets import Line
-from blattwerk.maths import printing, typed
+from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, spelt
-from blattwerk.maths.giving_up import is_blank
-from blattwerk.maths.notation.relations import Written, read_relation
-from blattwerk.maths.notation.remarks import without_reason
-from blattwerk.maths.notation.signs import MAX_MEMBERS
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.solutions.comparing import difference
 from blattwerk.maths.solutions.floats import Undecided
 from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.expression import read_expression
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.shapes.relations import TypedRelation, read_relation
+from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.reader.shapes.signs import MAX_MEMBERS
+from blattwerk.verdicts import Note
 
 MAX_OPERATIONS = 60  # of a student's relation that later parts go on with
 
 
 @dataclass(frozen=True, kw_only=True)
+class RelationOptions(KindOptions):
+    public = (SYMBOLS,)
+
+    symbols: SymbolsOption
+
+    def build(self) -> "Relation":
+        return Relation(symbols=declared(self.symbols))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Relation(Kind):
     name = "relation"
+    options = RelationOptions
     is_mathematical = True
 
-    @classmethod
-    def of(cls, *, symbols: Any) -> Self:
-        return cls(symbols=declared(symbols))
+    def to_value(self, raw: Any) -> Value:
+        return raw if isinstance(raw, Boolean) else super().to_value(raw)
 
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        return 4 if isinstance(truth, Boolean) and not isinstance(truth, sympy.Expr) else 0
-
-    def accept(self, raw: Any) -> Value:
-        return raw if isinstance(raw, Boolean) else super().accept(raw)
-
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if isinstance(value, bool) or (self.symbols and value in (sympy.true, sympy.false)):
             return f"is {value}, and no relation. Write Eq(a, b) for a == b, with a symbol in it."
         try:
@@ -60,63 +66,61 @@ class Relation(Kind):
         except (Undecided, TypeError):
             return False
 
-    def read(self, answer: Answer) -> Written | None:
+    def read(self, answer: Answer) -> TypedRelation | None:
         if is_blank(answer.text):
             return None
         try:
             return read_relation(without_reason(answer.text), self.symbols)
-        except typed.Unreadable as error:
-            with suppress(typed.Unreadable):
-                raise Unclear(Note("relations", "no_relation"), list(self._completed(answer.text))) from None
+        except Unreadable as error:
+            if completed := self._completed(answer.text):
+                raise Unreadable(Note("relations", "no_relation"), completed) from None
             readings = error.readings if error.reason == "unknown_symbol" else None
-            raise Unclear(Note("unreadable", error.reason), readings) from None
+            raise Unreadable(Note("unreadable", error.reason), readings) from None
 
-    def _completed(self, text: str) -> Iterator[Written]:
+    def _completed(self, text: str) -> list[TypedRelation]:
         """The equations of which a bare term may be one side."""
-        term = typed.read_expression(text, self.symbols).meaning.expression
-        for other in ("0", *(symbol.name for symbol in self.symbols if not term.has(symbol))):
-            yield read_relation(f"{other} = {text}", self.symbols)
+        try:
+            term = read_expression(text, self.symbols).meaning.expression
+            others = ("0", *(symbol.name for symbol in self.symbols if not term.has(symbol)))
+            return [read_relation(f"{other} = {text}", self.symbols) for other in others]
+        except Unreadable:
+            return []
 
     def looks_typed(self, source: str) -> bool:
         if re.search(r"[\"']|\w\.[A-Za-z]", source):
             return False
         try:
             read_relation(source, self.symbols)
-        except typed.Unreadable:
+        except Unreadable:
             return False
         return True
 
-    def compare(self, reading: Written, value: Value) -> Match:
+    def compare(self, reading: TypedRelation, value: Value) -> Match:
         match = relate(reading, wanted := from_sympy(value))
         key = _miss(reading.statement, wanted) if match.verdict == "wrong" else None
         return replace(match, note=Note("relations", key)) if key else match
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         """`solve` returns the solution of a system as a dict, perhaps in a list."""
         solutions = data if isinstance(data, list) else [data]
         if not solutions or not all(isinstance(each, dict) and each for each in solutions):
-            return super().computed(data)
+            return super().data_to_text(data)
         systems = (cast(dict[Any, Data], each).items() for each in solutions[:MAX_MEMBERS])
         return " or ".join(" and ".join(f"{spelt(a)} = {spelt(b)}" for a, b in each) for each in systems)
-
-    def same(self, a: Written, b: Written) -> bool:
-        return relate(a, b.statement).verdict == "correct"
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
         """An exercise that solves an equation for a symbol must not be handed a list of them."""
         is_alike = isinstance(from_sympy(value), Comparison) == isinstance(from_sympy(truth), Comparison)
         is_small = sum(1 for _ in sympy.preorder_traversal(value)) <= MAX_OPERATIONS
-        return (
-            is_alike and is_small and self.objection(value) is None and not value.has(sympy.UnevaluatedExpr)
-        )
+        return is_alike and is_small and self.validate(value) is None and not value.has(sympy.UnevaluatedExpr)
 
     def widget(self) -> Line:
         return Line()
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         return statements.spelt(from_sympy(value))
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.latex(value, language)}$"
 
     def hint(self, givens: Collection[str]) -> Note:
@@ -127,7 +131,7 @@ class Relation(Kind):
         first = next(statements.comparisons(statement)).left
         shifted = (statements.mapped(statement, lambda s, n=n: s + n if s == first else s) for n in (1, -2))  # type: ignore[misc]
         doubled = statements.mapped(statement, lambda side: 2 * side)
-        right = [self.spell(value), printing.latex(value), statements.spelt(doubled)]
+        right = [self.to_text(value), printing.latex(value), statements.spelt(doubled)]
         wrong = [other for other in map(statements.to_sympy, shifted) if self.distinct(other, value)]
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{right[0]} +* (")])
 

@@ -1,7 +1,7 @@
 """A table of numbers or formulas with labelled rows and columns."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,10 +9,10 @@ import sympy
 
 from blattwerk.kinds.base.grid import phrases
 from blattwerk.kinds.base.grid.cells import build, shape_of
-from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers
+from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
 from blattwerk.kinds.base.grid.layout import Layout, Rows, Shape
 from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS
-from blattwerk.kinds.base.kind import Function, Setting
+from blattwerk.kinds.base.kind import Function, Public, Setting
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
@@ -22,13 +22,37 @@ Labels = tuple[Value, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(Gridded):
+class TableOptions(GridOptions):
+    public = (
+        *GridOptions.public,
+        Public("rows", lambda kind: kind.widget().row_labels, lambda names: {"rows": tuple(map(str, names))}),
+        Public(
+            "columns",
+            lambda kind: kind.widget().column_labels,
+            lambda names: {"columns": tuple(map(str, names))},
+        ),
+    )
+
+    rows: Iterable[Value] | Function = ()
+    columns: Iterable[Value] | Function = ()
+
+    def build(self) -> "Table":
+        axes: tuple[Any, Any] = (self.rows, self.columns)
+        if any(isinstance(e, str) or not (isinstance(e, Iterable) or hasattr(e, "apply")) for e in axes):
+            raise TypeError('`rows` and `columns` are lists of labels, such as ["TPR", "FPR"]')
+        helpers = tuple(labels for labels in axes if hasattr(labels, "apply"))
+        return Table(rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self._shared())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(GridKind):
     """`rows` and `columns` hold the labels, or are functions of the givens that return them.
 
     A label is Markdown or a number. One that has a section in the exercise's text is worded by it.
     """
 
     name = "table"
+    options = TableOptions
     example = "a list of rows"
 
     rows: Any = ()
@@ -37,29 +61,7 @@ class Table(Gridded):
     wording: Callable[[str], str] = str
     language: str = "en"
 
-    def __post_init__(self) -> None:
-        for labels in (self.rows, self.columns):
-            if isinstance(labels, str) or not (isinstance(labels, Iterable) or hasattr(labels, "apply")):
-                raise TypeError('`rows` and `columns` are lists of labels, such as ["TPR", "FPR"]')
-
-    @classmethod
-    def _own_options(cls) -> set[str]:
-        return {"rows", "columns"}
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        is_labelled = options.keys() & {"rows", "columns"} or hasattr(truth, "columns")
-        return 6 if holds_numbers(truth) and is_labelled else 0
-
-    @property
-    def helpers(self) -> tuple[Function, ...]:
-        return tuple(labels for labels in (self.rows, self.columns) if hasattr(labels, "apply"))
-
-    @property
-    def draws_keys(self) -> bool:
-        return True
-
-    def bind(self, setting: Setting) -> Self:
+    def for_variant(self, setting: Setting) -> Self:
         rows, columns = (
             tuple(labels.apply(setting.values(), exact) if hasattr(labels, "apply") else labels)
             for labels in (self.rows, self.columns)
@@ -67,33 +69,22 @@ class Table(Gridded):
         worded = frozenset(
             each for each in rows + columns if isinstance(each, str) and setting.has_text(each)
         )
-        return replace(self, rows=rows, columns=columns, worded_labels=worded)
-
-    def worded(self, wording: Callable[[str], str], language: str) -> Self:
-        return replace(self, wording=wording, language=language)
+        shaped = replace(super().for_variant(setting), rows=rows, columns=columns, helpers=())
+        return replace(shaped, worded_labels=worded, wording=setting.wording, language=setting.language)
 
     def _assembled(self, entries: list[Value], shape: Shape, raw: Any) -> Value:
         if shape[1] == 1 and not self.helpers and len(self.columns) == shape[0] and len(self.rows) <= 1:
             shape = shape[::-1]
         return build(entries, shape, "matrix" if isinstance(raw, sympy.MatrixBase) else "rows")
 
-    def objection(self, value: Value) -> str | None:
-        if problem := super().objection(value):
+    def validate(self, value: Value) -> str | None:
+        if problem := super().validate(value):
             return problem
         for name, size in zip(("rows", "columns"), shape_of(value), strict=True):
             labels = getattr(self, name)
             if not hasattr(labels, "apply") and len(labels) not in (0, size):
                 return f"has {size} {name}, but `{name}` has {len(labels)} labels."
         return None
-
-    def public(self) -> dict[str, Any]:
-        grid = self.widget()
-        return super().public() | {"rows": grid.row_labels, "columns": grid.column_labels}
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        rows, columns = (tuple(map(str, public.get(axis, ()))) for axis in ("rows", "columns"))
-        return replace(super().from_public(public), rows=rows, columns=columns)
 
     def _labelled_layouts(self, text: str) -> list[Layout]:
         """Lines such as `TPR: 2/3, 1` may name the columns, and a printed DataFrame has a header."""
@@ -115,7 +106,7 @@ class Table(Gridded):
             return super()._layouts("\n".join(named[at][2] for at in down))
         if len(across := self._order(names, self.columns)) == len(lines):
             turned = replace(self, shape=self.shape[::-1])
-            found = Gridded._layouts(turned, "\n".join(named[at][2] for at in across))
+            found = GridKind._layouts(turned, "\n".join(named[at][2] for at in across))
             return [layout.transposed() for layout in found]
         return []
 
@@ -161,15 +152,15 @@ class Table(Gridded):
             return tuple(f"{sides[0]} {sign} ({sides[1]})" for sign in "-+")
         return phrases.limits(text)
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         """A DataFrame, Series or dict is arranged by its labels, where they are the table's."""
         if line := self._labelled_line(data):
-            return super().computed(line)
+            return super().data_to_text(line)
         if isinstance(data, dict) and data and all(isinstance(each, list) for each in data.values()):
-            return self.computed(self._from_lists(data))
+            return self.data_to_text(self._from_lists(data))
         if not isinstance(data, Array) or data.columns is None or not _is_rectangular(data):
-            return super().computed(data)
-        return super().computed(self._from_frame(list(data), data.rows or [], data.columns))
+            return super().data_to_text(data)
+        return super().data_to_text(self._from_frame(list(data), data.rows or [], data.columns))
 
     def _from_frame(self, grid: list[Any], rows: list[Data], columns: list[Data]) -> Data:
         if self._order(rows, self.columns) and not self._order(columns, self.columns):
@@ -220,8 +211,10 @@ class Table(Gridded):
             return Grid(*self.shape)
         return Grid(*self.shape, tuple(map(self._shown, self.rows)), tuple(map(self._shown, self.columns)))
 
-    def starter(self, variable: str) -> str:
-        """A grid to fill in, with the labels as comments."""
+    def cell(self, variable: str, value: Value = None) -> str:
+        """It is handed out as a grid to fill in, with the labels as comments."""
+        if value is not None:
+            return super().cell(variable, value)
         names = [[_comment(self._shown(label)) for label in axis] for axis in (self.rows, self.columns)]
         lines = [f"    # {', '.join(names[1])}"] if names[1] else []
         for name in names[0] or [""] * self.shape[0]:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from blattwerk.kinds.base.kind import Kind, Samples
+from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
 from blattwerk.kinds.base.letters import looks_like_letters
-from blattwerk.kinds.base.marks import Answer, Match, Note
+from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Editor
-from blattwerk.maths.giving_up import is_blank
 from blattwerk.maths.values import Value
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.verdicts import Note
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,15 @@ class Prose:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TextOptions(KindOptions):
+    def build(self) -> "Text":
+        return Text()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Text(Kind):
     name = "text"
+    options = TextOptions
     is_automatic = False
     box_height = 55
 
@@ -41,11 +49,11 @@ class Text(Kind):
     def widget(self) -> Editor:
         return Editor("prose")
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         return ""
 
-    def cell(self, variable: str, value: Value) -> str:
-        return self.starter(variable)
+    def cell(self, variable: str, value: Value = None) -> str:
+        return super().cell(variable)
 
     def hint(self, givens: Collection[str]) -> Note:
         return Note("notebook", "hint_text")

@@ -1,22 +1,22 @@
 """A vector or a point, which may be written as a row or as a column."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import sympy
 
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
-from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
-from blattwerk.kinds.base.grid.kind import Gridded, holds_numbers, is_line
+from blattwerk.kinds.base.grid.compare_entries import compare_entries
+from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
 from blattwerk.kinds.base.grid.layout import Layout, Shape
-from blattwerk.kinds.base.kind import Kind
-from blattwerk.kinds.base.marks import Answer, Note
+from blattwerk.kinds.base.kind import Kind, Public
+from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.values import Value
-from blattwerk.verdicts import NEEDS_A_PERSON
+from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
 _EITHER_SIGN = re.compile(r"^((?:[^=]{0,40}=)?[\s$]*)(?:±|\\pm(?![a-z])|\+/-)(?=[^,;]*[(\[]|.*\\begin)")
@@ -27,21 +27,26 @@ _SPAN = re.compile(r"\s*(?:span|lin)\s*[{(](.*)[})]\s*", re.IGNORECASE | re.DOTA
 
 
 @dataclass(frozen=True, kw_only=True)
-class Vector(Gridded):
-    """With `up_to`, the opposite vector is right as well, or every multiple but zero."""
-
-    name = "vector"
-    example = "a SymPy Matrix with one column, a Tuple or a list"
+class VectorOptions(GridOptions):
+    public = (*GridOptions.public, Public("up_to", lambda kind: kind.up_to, lambda what: {"up_to": what}))
 
     up_to: Literal["scale", "sign"] | None = None
 
-    def __post_init__(self) -> None:
+    def build(self) -> "Vector":
         if self.up_to not in ("scale", "sign", None):
             raise ValueError(f'`up_to` is "scale" or "sign", not {self.up_to!r}')
+        return Vector(up_to=self.up_to, **self._shared())
 
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        return 5 if holds_numbers(truth) and (is_line(truth) or "up_to" in options) else 0
+
+@dataclass(frozen=True, kw_only=True)
+class Vector(GridKind):
+    """With `up_to`, the opposite vector is right as well, or every multiple but zero."""
+
+    name = "vector"
+    options = VectorOptions
+    example = "a SymPy Matrix with one column, a Tuple or a list"
+
+    up_to: Literal["scale", "sign"] | None = None
 
     def _assembled(self, entries: list[Value], shape: Shape, raw: Any) -> Value:
         if 1 not in shape:
@@ -49,10 +54,10 @@ class Vector(Gridded):
         is_tuple = isinstance(raw, list | tuple | sympy.Tuple)
         return build(entries, (len(entries), 1), "tuple" if is_tuple else "matrix")
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if self.up_to == "scale" and value is not None and all(entry == 0 for entry in entries_of(value)):
             return "is the zero vector, which has no direction."
-        return super().objection(value)
+        return super().validate(value)
 
     def distinct(self, a: Value, b: Value) -> bool:
         if not self.up_to or shape_of(a) != shape_of(b):
@@ -60,13 +65,6 @@ class Vector(Gridded):
         if self.up_to == "scale":
             a, b = _normalised(a, like=a), _normalised(b, like=a)
         return super().distinct(a, b) and super().distinct(a, _times(-1, b))
-
-    def public(self) -> dict[str, Any]:
-        return super().public() | ({"up_to": self.up_to} if self.up_to else {})
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return replace(super().from_public(public), up_to=public.get("up_to"))
 
     def read(self, answer: Answer) -> Cells | None:
         """Where `up_to` leaves the sign or a factor open, the answer may say so, as in ±(1, 2)."""
@@ -78,31 +76,31 @@ class Vector(Gridded):
     def _oriented(self, layout: Layout) -> Layout:
         return super()._oriented(replace(layout, is_flat=True) if len(layout.rows) == 1 else layout)
 
-    def _outcome(self, reading: Cells, value: Value) -> Outcome:
+    def _compare_cells(self, reading: Cells, value: Value) -> Match:
         if not self.up_to or reading.shape != shape_of(value):
-            return super()._outcome(reading, value)
+            return super()._compare_cells(reading, value)
         factors = (1, -1) if self.up_to == "sign" else _factors(reading, entries_of(value))
         outcomes = [compare_entries(self.element, reading, _times(factor, value)) for factor in factors]
         if self.up_to == "scale":
             return _direction(reading, outcomes)
-        return max(outcomes, key=lambda each: (each.verdict in NEEDS_A_PERSON, each.share(Fraction(1, 2))))
+        return max(outcomes, key=lambda each: (each.verdict in NEEDS_A_PERSON, each.earned(Fraction(1, 2))))
 
     def entries(self, value: Value) -> list[tuple[Kind, Value]]:
         return [] if self.up_to else super().entries(value)
 
 
-def _direction(reading: Cells, outcomes: list[Outcome]) -> Outcome:
+def _direction(reading: Cells, outcomes: list[Match]) -> Match:
     """Judge a direction as a whole, since some factor fits any single entry."""
     by_verdict = {outcome.verdict: outcome for outcome in outcomes}
     if "correct" in by_verdict:
         return by_verdict["correct"]
     sizes = (abs(as_fraction(entry.value) or Fraction(0)) for entry in reading.entries)
     if "imprecise" in by_verdict and max(sizes) >= _COARSE_SIZE:
-        return replace(by_verdict["imprecise"], right=Fraction(0), close=Fraction(1))
+        return replace(by_verdict["imprecise"], share=Fraction(0), close=Fraction(1))
     if "unreadable" in by_verdict:
         return by_verdict["unreadable"]
     is_zero = all(entry and entry.value == 0 for entry in reading.entries)
-    return Outcome("wrong", note=Note("kinds", "zero_vector" if is_zero else "direction"))
+    return Match("wrong", note=Note("kinds", "zero_vector" if is_zero else "direction"))
 
 
 def _times(factor: Value, vector: Value) -> Value:

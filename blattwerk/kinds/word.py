@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
 from typing import Any
 
-from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.kind import Kind, Samples, Unclear
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
+from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
+from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.text import Prose
-from blattwerk.maths.giving_up import is_blank
-from blattwerk.maths.typed.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
+from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 200
 _SIMILAR = 0.85  # of the letters; from here on, a person decides whether it is a slip of the pen
@@ -44,34 +46,28 @@ _SYNONYMS = re.compile(r"\s*(?:[/()]|\bbzw\b\.?|, (?:also|auch|i\.e\.))\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Word(Kind):
+class WordOptions(KindOptions):
+    def build(self) -> "Word":
+        return Word()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word(Kind, HasBlanks):
     """The truth is a string, or several that are all right. Solutions show the first."""
 
     name = "word"
+    options = WordOptions
     box_height = 10
 
-    @classmethod
-    def option_names(cls) -> set[str]:
-        return set()
+    is_guessable: bool = True
 
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        is_several = isinstance(truth, list | tuple | set | frozenset) and all(
-            isinstance(t, str) for t in truth
-        )
-        return 4 if isinstance(truth, str) or (is_several and truth) else 0
-
-    @property
-    def is_guessable(self) -> bool:
-        return True
-
-    def accept(self, raw: Any) -> Value:
-        value = super().accept(raw)
+    def to_value(self, raw: Any) -> Value:
+        value = super().to_value(raw)
         if value is not None and not all(isinstance(each, str) for each in _all(value)):
             raise TypeError(f"a word is a string or a list of strings, not {raw!s:.60}")
         return value
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if not value or not all(map(_letters, _all(value))):
             return "must be a word, or a list of words."
         if any(len(each) > MAX_CHARACTERS for each in _all(value)):
@@ -83,7 +79,7 @@ class Word(Kind):
 
     def read(self, answer: Answer) -> Prose | None:
         if len(answer.text.strip()) > MAX_CHARACTERS:
-            raise Unclear(Note("kinds", "word_length"))
+            raise Unreadable(Note("kinds", "word_length"))
         text = " ".join(answer.text.split())
         # A single word such as "skip" gives up elsewhere, but can be the one that is asked for.
         return None if is_blank(text) and not text.isalpha() else Prose(text)
@@ -100,20 +96,11 @@ class Word(Kind):
             return Match("correct", Fraction(1))
         undenied = _DENIED.sub(" ", words)
         if any(_resembles(_letters(_OPENING.sub("", claim)), undenied, each) for each in wanted):
-            return Match("review", note=Note("kinds", "word_near"))
+            return Match("review", note=Note("kinds", "word_near"), is_guess=True)
         is_denied = any(_resembles("", words, each) for each in wanted)
         return Match("wrong", note=Note("kinds", "word_denied" if is_denied else "word_other"))
 
-    def judge(self, reading: Prose, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
-        """A word that is a named mistake is no slip of the pen, however much it resembles the truth."""
-        targets = list(targets)
-        exact = [each for each in targets if self.compare(reading, each.value).verdict == "correct"]
-        return super().judge(reading, truth, exact or targets, imprecise)
-
-    def same(self, a: Prose, b: Prose) -> bool:
-        return self.plain(a) == self.plain(b)
-
-    def plain(self, reading: Prose) -> str:
+    def summary(self, reading: Prose) -> str:
         return _letters(_OPENING.sub("", _words(reading.value)))
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
@@ -130,10 +117,10 @@ class Word(Kind):
         forms += [re.sub(r"(?<=\w)[- ](?=\w)", joint, form) for form in forms for joint in ("", " ", "-")]
         return [Blank(words=tuple(dict.fromkeys(forms)))]
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         return _all(value)[0]
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return " / ".join(map(as_markdown, _all(value)))
 
     def hint(self, givens: Collection[str]) -> Note:

@@ -13,7 +13,7 @@ import sympy
 from sympy.core.relational import Relational
 from sympy.core.singleton import Singleton
 from sympy.functions.elementary.piecewise import ExprCondPair
-from sympy.logic.boolalg import BooleanAtom, BooleanFunction
+from sympy.logic.boolalg import Boolean, BooleanAtom, BooleanFunction
 
 from blattwerk.maths.datasets import DataSet
 
@@ -205,3 +205,8 @@ def mean(values: Iterable[Number], weights: Iterable[Number] | None = None) -> N
         return sum(values) / sympy.Integer(len(values))
     weights = exact(weights)
     return sum([w * value for w, value in zip(weights, values, strict=True)]) / sum(weights)
+
+
+def is_relation(value: Value) -> bool:
+    """Whether a value is an equation or an inequality, or several joined."""
+    return isinstance(value, Boolean) and not isinstance(value, sympy.Expr)

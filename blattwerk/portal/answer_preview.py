@@ -11,7 +11,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.render.markup import MarkupError, mathml
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import inspect
-from blattwerk.kinds import Answer, Note, Reading, Unclear, kind_named, kind_names, restore
+from blattwerk.kinds import Answer, Note, Reading, Unreadable, kind_named, kind_names, restore
 from blattwerk.portal.forms import Field
 
 
@@ -44,7 +44,7 @@ def previews(answers: Sequence[tuple[Mapping[str, Any], str]], language: str) ->
 def _preview(public: Mapping[str, Any], text: str, language: str) -> ReadAs:
     try:
         reading = restore(public).read(Answer(text))
-    except Unclear as unclear:
+    except Unreadable as unclear:
         return ReadAs("unclear", text, note=unclear.note, is_fine=False)
     return ReadAs("typed", text, _shown(reading, language)) if reading else ReadAs("blank", text)
 

@@ -9,7 +9,7 @@ from typing import Any, assert_never
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Editor, Grid, Line, Options, Order, Widget, lettered
+from blattwerk.kinds import Editor, Grid, Line, Options, Order, Widget, lettered, public_options
 from blattwerk.portal import limits
 
 Values = tuple[str, ...]
@@ -34,7 +34,7 @@ class Field:
         widget, letters = kind.widget(), tuple(letter for letter, _ in lettered(kind.keys))
         starter = item.starter(part, language) if widget == Editor("python") else ""
         variable, stamp = item.variables[part.name], item.variant.stamp
-        return Field(variable, label, stamp, widget, kind.public(), letters, starter)
+        return Field(variable, label, stamp, widget, public_options(kind), letters, starter)
 
     @property
     def is_code(self) -> bool:

@@ -54,7 +54,7 @@ class Item:
     def kind(self, part: Part, language: str) -> Kind:
         """The part's kind, ready to read this student's answers."""
         if (key := (part.name, language)) not in self._kinds:
-            self._kinds[key] = self.variant.kind(part).worded(partial(self.option, language, part), language)
+            self._kinds[key] = self.variant.worded_kind(part, partial(self.option, language, part), language)
         return self._kinds[key]
 
     @cached_property
@@ -70,11 +70,11 @@ class Item:
 
     def _spell(self, part: Part, value: Value) -> str:
         kind = self.variant.kind(part)
-        return kind.cell(self.variables[part.name], value) if kind.is_function else kind.spell(value)
+        return kind.cell(self.variables[part.name], value) if kind.is_function else kind.to_text(value)
 
     def starter(self, part: Part, language: str) -> str:
         """What an answer cell holds when it is handed out."""
-        return self.kind(part, language).starter(self.variables[part.name])
+        return self.kind(part, language).cell(self.variables[part.name])
 
     def filled(self, part: Part) -> str:
         """An answer cell that earns full marks."""
@@ -133,7 +133,7 @@ class Item:
     def answer(self, language: str, part: Part) -> str:
         """The truth as one line of Markdown."""
         if part.around is None:
-            return self.kind(part, language).result(self.variant.truth(part), language)
+            return self.kind(part, language).to_markdown(self.variant.truth(part), language)
         with blame(part.definition.file, part.definition.line):
             return f"${self._truths[part.name].latex(language)}$"
 

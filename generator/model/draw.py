@@ -13,6 +13,7 @@ from blattwerk.generator.model.exercise import REVISION
 from blattwerk.generator.model.exercise_loader import MAX_DRAWS, Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
+from blattwerk.kinds import HasOptions
 from blattwerk.maths.values import Value, from_setting, to_json
 
 PINNED_DRAWS = 100  # then colliding mistakes are accepted, since pinned givens may force them
@@ -103,6 +104,10 @@ class Drawer:
 
     def _shuffle(self, variant: Variant, rng: Rng) -> Variant:
         kinds = {part.name: variant.kind(part) for part in variant.parts}
-        arranged = {name: kind.arranged(rng.shuffled) for name, kind in kinds.items() if kind.keys}
+        arranged = {
+            name: kind.arranged(rng.shuffled)
+            for name, kind in kinds.items()
+            if isinstance(kind, HasOptions) and kind.keys
+        }
         orders = {name: tuple(map(str, keys)) for name, keys in arranged.items()}  # plain, to be stored
         return replace(variant, orders=orders) if orders else variant

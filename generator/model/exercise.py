@@ -13,7 +13,7 @@ from blattwerk.generator.model.computed_options import ComputedOptions, Source
 from blattwerk.generator.model.definition import Definition, Function
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial
-from blattwerk.kinds import Kind, choice, code, kind_named, plot, text
+from blattwerk.kinds import Kind, code, make_kind
 
 Share = int | str | Fraction  # "1/2"
 REVISION = "revision"  # an option of draw that a sheet keeps as it was first issued
@@ -262,7 +262,7 @@ class Exercise:
         source = _source(options)
         keys = source if isinstance(source, tuple) and all(isinstance(key, str) for key in source) else ()
         drawn = source if isinstance(source, Definition) else None
-        kind = choice.Choice(keys=keys, drawn=drawn, several=several, shuffle=shuffle)
+        kind = make_kind("choice", options=drawn or keys, several=several, shuffle=shuffle)
         computed = None if keys else ComputedOptions(source, _source(distractors), count, places, several)
         return self._part(kind, points, when, follow_through, lists_options=listed, computed=computed)
 
@@ -310,7 +310,8 @@ class Exercise:
 
         def declare(function: Function) -> Any:
             reference = self._define(function)
-            kind = code.Code(
+            kind = make_kind(
+                "code",
                 function=reference.name,
                 arguments=reference.arguments,
                 stub=_starter(reference, starter),
@@ -333,12 +334,12 @@ class Exercise:
 
     def plot(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
         """A figure, marked by a person. The function draws the reference, as for `figure`."""
-        declare = self._part(plot.Plot(), points, when)
+        declare = self._part(make_kind("plot"), points, when)
         return lambda function: declare(self.figure(function))
 
     def text(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
         """Free text, marked by a person. The function's body is not used."""
-        return self._part(text.Text(), points, when)
+        return self._part(make_kind("text"), points, when)
 
     def _declare(
         self,
@@ -351,10 +352,8 @@ class Exercise:
         **options: Any,
     ) -> Declare:
         """Declare a part whose kind takes the other options. A function among them sees the givens."""
-        kind = kind_named(name)
-        kind.require_options(options)
         own = {key: Definition(each) if isfunction(each) else each for key, each in options.items()}
-        return self._part(kind.of(**own), points, when, follow_through)
+        return self._part(make_kind(name, **own), points, when, follow_through)
 
     def _part(
         self, kind: Kind, points: Share | float, when: str | None, follow_through: bool = True, **more: Any

@@ -1,7 +1,7 @@
 """One set of givens, and everything that follows from it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.rng import Rng
-from blattwerk.kinds import Kind, Setting
+from blattwerk.kinds import HasOptions, Kind, Numeric, Setting
 from blattwerk.maths.datasets import DataSet
 from blattwerk.maths.values import Value, exact, is_scalar
 
@@ -57,9 +57,9 @@ class Variant:
             elif part in self.parts and part.kind.has_value:
                 if part.computed:
                     self._offered[name] = self._offer(part, part.computed, values)
-                kind = self._bind(part, lambda: values)
+                kind = part.kind.for_variant(self._setting(part, lambda: values))
                 values[name] = definition.apply(values, partial(self._accept, part, kind))
-                if problem := kind.objection(values[name]):
+                if problem := kind.validate(values[name]):
                     raise definition.error(f"the truth of '{name}' {problem}")
         return values
 
@@ -75,7 +75,7 @@ class Variant:
 
     def _accept(self, part: Part, kind: Kind, result: Any) -> Value:
         """Convert what a part, a route or a mistake returned to a value of the part's kind."""
-        return kind.accept(self._offered[part.name].ticked(result) if part.computed else result)
+        return kind.to_value(self._offered[part.name].ticked(result) if part.computed else result)
 
     @cached_property
     def datasets(self) -> dict[str, DataSet]:
@@ -89,7 +89,8 @@ class Variant:
             return {key: exact(x) for key, x in value.items()} if isinstance(value, dict) else exact(value)
         except TypeError:
             parts = self.exercise.model.parts.values()
-            if any(p.kind.takes_floats or (p.computed and p.computed.places is not None) for p in parts):
+            is_approximate = any(isinstance(p.kind, Numeric) and p.kind.approximate for p in parts)
+            if is_approximate or any(p.computed and p.computed.places is not None for p in parts):
                 return value
             raise
 
@@ -99,22 +100,27 @@ class Variant:
     def kind(self, part: Part) -> Kind:
         """The part's kind with what this variant settles, such as the order of the options."""
         if part.name not in self._kinds:
-            kind = self._bind(part, lambda: self.values)
-            self._kinds[part.name] = kind.shaped(self.values[part.name]) if kind.has_value else kind
+            self._kinds[part.name] = self.worded_kind(part, str, "en")
         return self._kinds[part.name]
+
+    def worded_kind(self, part: Part, wording: Callable[[str], str], language: str) -> Kind:
+        """The same with the texts of its options and labels, by which an answer may name them."""
+        setting = self._setting(part, lambda: self.values)
+        return part.kind.for_variant(
+            replace(setting, truth=self.truth(part), wording=wording, language=language)
+        )
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
         return {}
 
-    def _bind(self, part: Part, values: Callable[[], Mapping[str, Value]]) -> Kind:
+    def _setting(self, part: Part, values: Callable[[], Mapping[str, Value]]) -> Setting:
         has_text = partial(self.has_text, part, shared="options")
         order = self.orders.get(part.name)
         if part.computed:
             values()  # This also works out the options.
             order = self._offered[part.name].keys
-        setting = Setting(values, lambda: Rng(self.stamp, part.name), order, has_text)
-        return part.kind.bind(setting)
+        return Setting(values, lambda: Rng(self.stamp, part.name), order, has_text)
 
     def work(self, part: Part, definition: Definition, earlier: Mapping[str, Value]) -> Value:
         """Evaluate a part's function, route or mistake, with `earlier` answers in place of their truths."""
@@ -197,7 +203,8 @@ class Variant:
 
     def _require_like_truth(self, part: Part, mistake: str, value: Value) -> None:
         """Refuse a mistake's value of another sort than the truth, such as a tuple for a number."""
-        problem = self.kind(part).objection_to_mistake(value)
+        kind = self.kind(part)
+        problem = kind.validate_mistake(value) if isinstance(kind, HasOptions) else None
         if is_scalar(self.values[part.name]) and not is_scalar(value):
             problem = f"is {value!r}, but '{part.name}' is one number or formula."
         if problem:

@@ -18,7 +18,7 @@ from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
-from blattwerk.kinds import Grid, Kind, lettered
+from blattwerk.kinds import Grid, Kind, grid_entries, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
@@ -118,11 +118,13 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
         return question
     truth = item.variant.truth(part)
     reasons = [(letter, item.reason(language, part, key)) for letter, key in keys]
-    blocks = [item.solution(language, part), kind.listing(truth)]
+    blocks = [item.solution(language, part)]
+    blocks += [f"```python\n{kind.to_text(truth)}\n```"] if kind.is_function else []
     blocks += [f"**{letter}:** {reason}" for letter, reason in reasons if reason]
     if isinstance(widget, Grid) and widget.is_labelled:
         blocks.insert(
-            0, widget.markdown([each.result(entry, language) for each, entry in kind.entries(truth)])
+            0,
+            widget.markdown([each.to_markdown(entry, language) for each, entry in grid_entries(kind, truth)]),
         )
     return replace(question, answer=item.answer(language, part), solution="\n\n".join(filter(None, blocks)))
 

@@ -20,6 +20,7 @@ from blattwerk.generator.render.markup import escape_markdown, svg_to_png
 from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump, nbgrader_metadata, test_id
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.generator.render.notebook_setup import recorder_line
+from blattwerk.kinds import public_options
 from blattwerk.maths import printing
 
 FORMAT = 2
@@ -48,7 +49,9 @@ class NotebookWriter:
         return dump(cells, blattwerk=owner | {"language": document.language, "parts": parts})
 
     def _public(self, item: Item, part: Part) -> dict[str, Any]:
-        return {"variable": item.variables[part.name]} | item.kind(part, self.document.language).public()
+        return {"variable": item.variables[part.name]} | public_options(
+            item.kind(part, self.document.language)
+        )
 
     def setup(self, items: Sequence[Item]) -> Cell:
         sheet = self.document.sheet

@@ -13,8 +13,8 @@ from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.kinds import Kind
 from blattwerk.kinds.base.scalar import Scalar
-from blattwerk.maths.typed.names import vocabulary
 from blattwerk.maths.values import domain
+from blattwerk.reader.names import vocabulary
 from blattwerk.recorder.answering import Asked
 from blattwerk.recorder.session import SETUP_MARK
 from blattwerk.recorder.statements import digest
@@ -48,7 +48,7 @@ def recorder_line(sheet: str, items: Sequence[Item], language: str, texts: Mappi
 
 def _asked(sheet: str, variable: str, kind: Kind) -> tuple[Any, ...]:
     symbols = {symbol.name: domain(symbol) for symbol in kind.symbols}
-    starter = kind.starter(variable)
+    starter = kind.cell(variable)
     return Asked(_form(kind), cell_id(sheet, variable), symbols, digest(starter) if "\n" in starter else "")
 
 
@@ -63,7 +63,7 @@ def _form(kind: Kind) -> str:
 def recorder_source() -> str:
     """The recorder's modules as one, without docstrings and without their imports of each other."""
     package = files("blattwerk")
-    paths = [package / "variables.py", package / "maths" / "giving_up.py"]
+    paths = [package / "variables.py", package / "reader" / "giving_up.py"]
     paths += [package / "recorder" / f"{name}.py" for name in _MODULES.split()]
     trees = [ast.parse(path.read_text(encoding="utf-8")) for path in paths]
     tree = ast.Module([node for each in trees for node in each.body if not _is_joined_import(node)], [])

@@ -53,7 +53,7 @@ def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates
         points=number(paper.points(item, part)),
         max_points=number(item.points[part.name]),
         answer=mark.answer.text,
-        value=item.variant.kind(part).plain(mark.reading) if mark.reading else "",
+        value=item.variant.kind(part).summary(mark.reading) if mark.reading else "",
         truth="" if part.kind.is_function else item.truth(part),
         reason=" ".join(templates.explain(note, "en") for note in notes),
         note=f"{notes[0].topic}.{notes[0].key}" if notes else "",

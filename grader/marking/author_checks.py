@@ -13,8 +13,9 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.time_limit import Overdue, within
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.follow_through import mixtures
+from blattwerk.grader.marking.judge import rounded_from
 from blattwerk.grader.marking.slips import changed_givens
-from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Slip, Target, Unclear
+from blattwerk.kinds import Carried, Kind, Mark, Note, Reading, Slip, Target
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import Verdict
 
@@ -35,7 +36,7 @@ class Checking:
     def mark(self, reading: Reading) -> Mark:
         """A check that fails or takes too long leaves the answer to a person."""
         kind, example = self.variant.kind(self.part), self.variant.truth(self.part)
-        if reading.value is None or kind.objection(reading.value):
+        if reading.value is None or kind.validate(reading.value):
             return Mark("wrong", reading=reading, note=_shape_note(kind, reading, example))
         if not kind.is_plausible(reading.value, example):
             return Mark("review", reading=reading, note=Note("unreadable", "over_limit"))
@@ -47,17 +48,10 @@ class Checking:
             # The error's text could give the answer away. `verify` shows it to the author.
             return Mark("review", reading=reading, note=Note("kinds", "check_failed"))
 
-    def mark_unclear(self, unclear: Unclear) -> Mark:
-        """An answer with several readings goes to a person only if one of them could earn points."""
-        marks = map(self.mark, unclear.readings or ())
-        if unclear.readings is None or any(mark.share or mark.verdict == "review" for mark in marks):
-            return Mark("unreadable", note=unclear.note)
-        return Mark("wrong", note=unclear.note)
-
     def passes_under(self, slip: Slip, reading: Reading) -> bool:
         """Whether the check gives full credit once a given is as the student misread it."""
         kind, example = self.variant.kind(self.part), self.variant.truth(self.part)
-        if not slip.given or reading.value is None or kind.objection(reading.value):
+        if not slip.given or reading.value is None or kind.validate(reading.value):
             return False
         answer, changes = _meanings(kind, reading, example)[0], changed_givens(slip, self.variant.visible)
 
@@ -75,7 +69,7 @@ class Checking:
         mark = replace(self._best(written), reading=reading)
         if mark.share == FULL:
             return mark
-        if written != example and kind.rounded_from(reading, [Target(example, "correct", FULL)]):
+        if written != example and rounded_from(kind, reading, [Target(example, "correct", FULL)]):
             return Mark("correct", FULL, reading=reading, matched=example)
         if any(self._best(meant).share > mark.share for meant in meanings):
             return Mark("review", reading=reading, note=Note("kinds", "check_rounded"))

@@ -11,7 +11,7 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.simplicity import rarity
 from blattwerk.grader.marking.slips import WEIGHTS, Reworking, slips
-from blattwerk.kinds import Carried, Mark, Slip
+from blattwerk.kinds import Carried, Mark, Numeric, Slip
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.values import Value
 
@@ -105,12 +105,9 @@ class Diagnoser:
         if isinstance(value, sympy.Expr) and (value in self._given_values or self._is_picked(value, truth)):
             return _COPIED
         rare = min(rarity(value, truth), 10**9)
-        if not isinstance(value, sympy.Rational):
+        if not isinstance(value, sympy.Rational) or not isinstance(kind, Numeric):
             return rare
-        try:
-            centre, radius = kind.window(value)
-        except TypeError:  # The part asks for more than one number.
-            return rare
+        centre, radius = kind.window(value)
         # A wide tolerance tells few answers apart, however many digits they have.
         rare = max(1, min(rare, int(abs(centre) / radius / 4))) if radius else rare
         if value.is_Integer:

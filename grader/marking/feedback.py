@@ -15,7 +15,7 @@ from blattwerk.grader.marking.mark_exercise import points
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_markdown
 from blattwerk.grader.results import StudentResult
-from blattwerk.kinds import Mark, lettered
+from blattwerk.kinds import Mark, Options, lettered
 from blattwerk.maths import printing
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import NEEDS_A_PERSON
@@ -117,7 +117,7 @@ def _reading(mark: Mark, language: str) -> Markup | str:
 def _ticks(item: Item, part: Part, mark: Mark, language: str) -> tuple[Tick, ...]:
     """The options that cost points or have a reason. Of a single choice, only the one that was ticked."""
     kind = item.variant.kind(part)
-    if mark.reading is None or mark.note or not (shown := kind.reasons(mark.reading)):
+    if mark.reading is None or mark.note or not isinstance(widget := kind.widget(), Options):
         return ()
     if mark.verdict == "follow_through" or mark.repeats:
         return ()  # The reasons are about the truth, which this answer is not held to.
@@ -130,7 +130,7 @@ def _ticks(item: Item, part: Part, mark: Mark, language: str) -> tuple[Tick, ...
             reason=item.reason(language, part, key),
         )
         for letter, key in lettered(kind.keys)
-        if key in shown
+        if widget.several or key in ticked  # Among several, leaving one out is a decision too.
     )
     return tuple(tick for tick in ticks if tick.costs or tick.reason)
 

@@ -108,4 +108,4 @@ def _is_bound(variant: Variant, name: str, value: Value) -> bool:
     kind = variant.kind(variant.exercise.model.parts[name])
     if not isinstance(value, sympy.Rational):
         return False
-    return (kind.objection(value - _NUDGE) is None) != (kind.objection(value + _NUDGE) is None)
+    return (kind.validate(value - _NUDGE) is None) != (kind.validate(value + _NUDGE) is None)

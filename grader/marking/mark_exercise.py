@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
@@ -12,10 +12,20 @@ from blattwerk.grader.marking.author_checks import Checking, carry_own
 from blattwerk.grader.marking.diagnosis import UNEXPLAINED, Diagnoser, Diagnosis
 from blattwerk.grader.marking.follow_through import Worked, worked
 from blattwerk.grader.marking.invented_answers import is_constant, takes_work
+from blattwerk.grader.marking.judge import best_match, judge, rounded_from
 from blattwerk.grader.marking.near_misses import describe_miss
 from blattwerk.grader.overrides.override import Override
-from blattwerk.kinds import Answer, Carried, Kind, Mark, Note, Reading, Target, Unclear
-from blattwerk.kinds.base.strangers import with_strangers_named
+from blattwerk.kinds import (
+    Answer,
+    Carried,
+    Kind,
+    Mark,
+    Note,
+    Numeric,
+    Reading,
+    Target,
+    same_answer,
+)
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import NEEDS_A_PERSON, hundredths
 
@@ -70,7 +80,7 @@ def _same(kind: Kind, a: Mark, b: Mark) -> bool:
         return False
     if a.answer.text == b.answer.text or a.verdict in ("correct", "follow_through", "mistake"):
         return True
-    return a.reading is not None and b.reading is not None and kind.same(a.reading, b.reading)
+    return a.reading is not None and b.reading is not None and same_answer(kind, a.reading, b.reading)
 
 
 def _confirmed(first: Mark, later: Mark) -> Mark:
@@ -130,25 +140,23 @@ class _Attempt:
         answer = self.answer
         if answer.verdict:
             return Mark(answer.verdict, answer=answer, note=answer.note)
-        try:
-            reading = self.work.item.kind(self.part, self.work.language).read(answer)
-        except Unclear as unclear:
-            mark = self._judge_unclear(unclear)
+        reader, checking = self.work.item.kind(self.part, self.work.language), self._checking
+        if checking:
+            mark = judge(reader, answer, checking.mark, partial(self._with_slip_in_check, checking))
         else:
-            if reading is None:
-                return Mark("blank")
-            mark = self._check(self._checking, reading) if self._checking else self._judge(reading)
+            mark = judge(reader, answer, self._best_match, self._with_cause, self._known_values)
+        if mark.verdict == "blank":
+            return mark
         if self._may_deserve_more(mark) and (note := self._excuse()):
             return Mark("review", answer=answer, reading=mark.reading, note=note)
         return replace(mark, answer=answer)
 
-    def _check(self, checking: Checking, reading: Reading) -> Mark:
+    def _with_slip_in_check(self, checking: Checking, mark: Mark) -> Mark:
         """A slip that is known from an earlier part is put to the check.
 
         A new one is named only if it gives the author's example: a loose check would pass under many.
         """
-        mark = checking.mark(reading)
-        if mark.verdict not in UNEXPLAINED:
+        if mark.verdict not in UNEXPLAINED or (reading := mark.reading) is None:
             return mark
         for name, before in self.work.marks.items():
             if before.slip and checking.passes_under(before.slip, reading):
@@ -156,26 +164,27 @@ class _Attempt:
         diagnosis = self.work.diagnoser.diagnose(self.part, mark)
         return self._slipped(mark, diagnosis) if diagnosis else _explained(mark)
 
-    def _judge_unclear(self, unclear: Unclear) -> Mark:
-        if self._checking:
-            return self._checking.mark_unclear(unclear)
+    def _known_values(self) -> list[Value]:
         known = [*self.variant.visible.values(), *(self.variant.values[name] for name in self.work.marks)]
-        known += [value for carried in self.work.earlier.values() for value in carried.values]
-        unclear = with_strangers_named(self.kind, self.answer.text, unclear, known)
-        return self.kind.judge_unclear(unclear, self.truth, self._targets(), self.work.imprecise)
+        return known + [value for carried in self.work.earlier.values() for value in carried.values]
 
-    def _judge(self, reading: Reading) -> Mark:
-        mark = self.kind.judge(reading, self.truth, self._targets(), self.work.imprecise)
-        if mark.verdict == "wrong_form":
-            is_true = self.kind.compare(reading, self.truth).verdict == "wrong_form"
-            share = _share(self.work.credit.wrong_form)
-            return replace(mark, share=share if is_true else share * self.work.follow)
-        if mark.verdict not in (*UNEXPLAINED, "mistake", "imprecise"):
+    def _best_match(self, reading: Reading) -> Mark:
+        mark = best_match(self.kind, reading, self._targets(), self.work.imprecise)
+        if mark.verdict != "wrong_form":
             return mark
-        if mark.verdict == "wrong" and (early := self.kind.rounded_from(reading, self._rounded_unseen())):
+        against_truth = self.kind.compare(reading, self.truth)
+        is_true = against_truth.flaw or against_truth.verdict == "wrong_form"
+        share = _share(self.work.credit.wrong_form)
+        return replace(mark, share=share if is_true else share * self.work.follow)
+
+    def _with_cause(self, mark: Mark) -> Mark:
+        """Find what lies behind a miss: early rounding, a simulation, or a slip."""
+        if mark.verdict not in (*UNEXPLAINED, "mistake", "imprecise") or (reading := mark.reading) is None:
+            return mark
+        if mark.verdict == "wrong" and (early := rounded_from(self.kind, reading, self._rounded_unseen())):
             why = Note("marking", "rounded_early")
             return replace(mark, verdict="imprecise", share=self.work.imprecise * early.share, note=why)
-        if mark.verdict == "wrong" and self.answer.is_simulated and self.kind.estimates(reading, self.truth):
+        if mark.verdict == "wrong" and self._is_estimate(reading):
             why = Note("running", "simulated")
             return replace(mark, verdict="imprecise", share=self.work.imprecise, matched=self.truth, note=why)
         if mark.mistake:
@@ -185,6 +194,10 @@ class _Attempt:
         if mark.verdict == "wrong" and mark.note is None:
             return replace(mark, note=self._why_wrong(reading))
         return mark
+
+    def _is_estimate(self, reading: Reading) -> bool:
+        kind = self.kind
+        return self.answer.is_simulated and isinstance(kind, Numeric) and kind.estimates(reading, self.truth)
 
     def _targets(self) -> Iterator[Target]:
         """The values that an answer is compared with, in order. Lazy, since most stop at the first."""

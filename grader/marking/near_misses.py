@@ -42,7 +42,7 @@ def _of_number(kind: Kind, answer: Value, truth: Value) -> str:
     got, wanted = as_fraction(answer), as_fraction(truth)
     if got is None or wanted is None:
         return "other"
-    if kind.objection(answer):
+    if kind.validate(answer):
         return "not_whole" if kind.is_guessable and got.denominator != 1 else "impossible"
     # Among a few whole numbers, a direction can leave only one.
     if kind.is_guessable and abs(wanted) < _FAR:

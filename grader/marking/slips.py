@@ -204,7 +204,7 @@ class Reworking:
     def _with_result(self, slip: Slip) -> Iterator[Value]:
         for value in self._possible:
             with suppress(ArithmeticError, TypeError, ValueError):
-                yield self.kind.accept(_each(value, lambda term: _changed_result(slip, term)))
+                yield self.kind.to_value(_each(value, lambda term: _changed_result(slip, term)))
 
     def _with_given(self, slip: Slip) -> Iterator[Value]:
         inputs = _inputs(self.variant.exercise.model, self.part.name)

@@ -14,8 +14,8 @@ from blattwerk.grader.notebooks.editor_repairs import may_carry_on, mended
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.outputs import Picture, saved_outputs
 from blattwerk.grader.notebooks.scope import Scope
-from blattwerk.kinds import Answer, Kind, Unclear
-from blattwerk.maths.typed import is_mathematics
+from blattwerk.kinds import Answer, Kind, Unreadable
+from blattwerk.reader.python_source import is_mathematics
 from blattwerk.recorder.habits import PLACEHOLDER, near_assignment, shown_result, without_dots
 from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, Statement, comments, labels, split, unquoted
@@ -104,7 +104,7 @@ class Finder:
         return found
 
     def _is_untouched(self, variable: str, cell: Cell) -> bool:
-        return cell.source.strip() == self.parts[variable].starter(variable).strip()
+        return cell.source.strip() == self.parts[variable].cell(variable).strip()
 
     def _in_cell(self, variable: str, cell: Cell) -> WrittenAnswer | None:
         written = None
@@ -181,7 +181,7 @@ class Finder:
     def _has_answer_in_comment(self, variable: str, cell: Cell) -> bool:
         """Whether a comment holds a digit, a calculation, or anything else that the part could read."""
         kind = self.parts[variable]
-        handed_out = comments(kind.starter(variable))
+        handed_out = comments(kind.cell(variable))
         for comment in (each for each in comments(cell.source)[:MAX_COPIES] if each not in handed_out):
             text = _VARIABLE.sub("", comment).strip(" =:")
             if re.search(r"\d|\w[(*/^]\w", text) or _is_readable(kind, text[:MAX_COMMENT]):
@@ -297,7 +297,7 @@ def _shows_a_calculation(cell: Cell) -> bool:
 def _is_readable(kind: Kind, text: str) -> bool:
     try:
         return kind.read(Answer(text)) is not None
-    except Unclear:
+    except Unreadable:
         return False
 
 

@@ -10,7 +10,7 @@ from blattwerk.grader.notebooks.needed_cells import Givens, without_unused_sympy
 from blattwerk.grader.notebooks.saved import SavedValues
 from blattwerk.grader.notebooks.script import declared, python_of, steps
 from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Step, Take, Unavailable, Value
-from blattwerk.kinds import Answer, Kind, Note, Unclear
+from blattwerk.kinds import Answer, Kind, Note, Runnable, Unreadable
 from blattwerk.kinds.base.marks import Failed
 from blattwerk.maths.computed import spelt, unwrapped
 from blattwerk.recorder.names import parse
@@ -63,7 +63,7 @@ class AnswerReader:
 
     def _requests(self, variable: str, written: WrittenAnswer) -> list[Take | Call]:
         kind, key = self.finder.parts[variable], f"{variable}/{written.cell.number}"
-        if not kind.is_function:
+        if not isinstance(kind, Runnable):
             return [Take(key, variable, declared(kind))]
         probes = enumerate(kind.probes())
         return [
@@ -146,8 +146,8 @@ def _valued(kind: Kind, data: Data, answer: Answer) -> Answer:
     if unwrapped(data) is None:
         return replace(answer, verdict="wrong", note=Note("marking", "no_value"))
     try:
-        return replace(answer, text=kind.computed(data)[:MAX_SHOWN])
-    except Unclear as unclear:
+        return replace(answer, text=kind.data_to_text(data)[:MAX_SHOWN])
+    except Unreadable as unclear:
         return replace(answer, text=spelt(unwrapped(data))[:200], verdict="unreadable", note=unclear.note)
 
 

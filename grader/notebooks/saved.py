@@ -18,7 +18,7 @@ from blattwerk.grader.notebooks.outputs import stored_outputs
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.sandbox import Failure, Outcome, Value
 from blattwerk.grader.sandbox.replies import MAX_DETAIL, printable
-from blattwerk.kinds import Answer, Kind, Unclear
+from blattwerk.kinds import Answer, Kind, Unreadable
 from blattwerk.maths.computed import decode
 from blattwerk.recorder.names import parse, read_names
 from blattwerk.recorder.plain import MAX_BYTES
@@ -151,7 +151,7 @@ class SavedValues:
 def _agrees(kind: Kind, text: str, entry: SavedValue | None) -> bool:
     try:
         reading = kind.read(Answer(text))
-    except Unclear:
+    except Unreadable:
         return True  # A run could not do better.
     if reading is None or reading.value is None:
         return True
@@ -159,8 +159,10 @@ def _agrees(kind: Kind, text: str, entry: SavedValue | None) -> bool:
         return False
     try:
         guess = (
-            None if isinstance(entry.value, str) else kind.read(Answer(kind.computed(decode(entry.value))))
+            None
+            if isinstance(entry.value, str)
+            else kind.read(Answer(kind.data_to_text(decode(entry.value))))
         )
-    except (ValueError, Unclear):
+    except (ValueError, Unreadable):
         return False
     return guess is not None and kind.compare(guess, reading.value).verdict == "correct"

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.kinds import Kind
 from blattwerk.kinds.base.letters import looks_like_letters
-from blattwerk.maths.giving_up import gives_up
+from blattwerk.reader.giving_up import gives_up
 from blattwerk.recorder.names import bound, guessed, parse
 from blattwerk.recorder.statements import DATA_TAG, MAX_CELL_CHARACTERS, labels, split
 from blattwerk.variables import VARIABLE, prefix_of

@@ -5,7 +5,7 @@ import re
 import sympy
 
 from blattwerk.grader.notebooks.answer_finder import WrittenAnswer
-from blattwerk.kinds import Answer, Kind, Unclear
+from blattwerk.kinds import Answer, Kind, Unreadable
 from blattwerk.maths import printing
 from blattwerk.maths.values import Value
 from blattwerk.recorder.names import parse
@@ -40,7 +40,7 @@ def symbol_source(symbol: sympy.Symbol) -> str:
 def _value(kind: Kind, text: str) -> Value:
     try:
         reading = kind.read(Answer(text))
-    except Unclear:
+    except Unreadable:
         return None
     return reading.value if reading else None
 

@@ -12,8 +12,8 @@ from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
 from blattwerk.grader.notebooks.answer_reader import AnswerReader
 from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
-from blattwerk.kinds import Answer, Kind, Note, Reading, Unclear
-from blattwerk.maths.typed.quantities import Quantity
+from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, same_answer
+from blattwerk.reader.quantities import Quantity
 
 State = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
 
@@ -97,7 +97,7 @@ def _read(kind: Kind, answer: Answer) -> Finding:
         return Finding("failed" if answer.verdict == "wrong" else "unclear", note=answer.note)
     try:
         reading = kind.read(answer)
-    except Unclear as unclear:
+    except Unreadable as unclear:
         return Finding("unclear", note=unclear.note)
     if reading is None:
         return Finding("blank", note=Note("validate", "blank"))
@@ -120,6 +120,6 @@ def _agree(kind: Kind, a: Finding, b: Finding) -> bool:
     if not (a.reading and b.reading):
         return a.note == b.note and a.text == b.text
     pairs = ((a.reading, b.reading), (b.reading, a.reading))
-    return kind.same(a.reading, b.reading) or any(
+    return same_answer(kind, a.reading, b.reading) or any(
         kind.compare(x, y.value).verdict == "correct" for x, y in pairs
     )

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.spreadsheet_damage import day_and_month
 from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Answer, Unclear
+from blattwerk.kinds import Answer, Unreadable
 
 Key = tuple[str, str]  # student, variable
 
@@ -37,7 +37,7 @@ def check_meant(part: Part, meant: str) -> None:
         raise BlattwerkError("Only a number or a formula can be given as what the student meant.")
     try:
         reading = part.kind.read(Answer(meant))
-    except Unclear:
+    except Unreadable:
         reading = None
     if reading is None:
         raise BlattwerkError(f"'{meant[:40]}' cannot be read as one value. Write it like 4,5 or sigma^2/k.")

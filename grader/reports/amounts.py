@@ -5,9 +5,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from blattwerk.kinds import Unreadable
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.rounding import FLOAT_NOISE, float_noise
-from blattwerk.maths.typed import Unreadable, read
+from blattwerk.reader.scalar import read_scalar
 
 _LARGEST = 10**15
 _NOISE = float(FLOAT_NOISE)
@@ -37,7 +38,7 @@ def _noise(value: float) -> float:
 def _worked_out(text: str) -> Amount | None:
     """Evaluate a truth that is no plain decimal or fraction, such as sqrt(2)/3."""
     try:
-        reading = read(text)
+        reading = read_scalar(text)
     except Unreadable:
         return None
     number = reading and as_fraction(reading.value)

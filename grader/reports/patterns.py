@@ -14,7 +14,7 @@ from blattwerk.grader.reports.amounts import amount
 from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.relations import NOISE, Miss, Relation, leads
 from blattwerk.grader.results import PartResult
-from blattwerk.kinds import Answer, Kind, Line, Options, Reading, Unclear, lettered
+from blattwerk.kinds import Answer, Kind, Line, Options, Reading, Unreadable, lettered, same_answer
 from blattwerk.maths.values import Value
 
 FEWEST = 4
@@ -118,12 +118,12 @@ def _in_values(answers: Sequence[str], kind: Kind, fewest: float) -> Found:
     readings: list[Reading] = []
     counts: Counter[int] = Counter()
     for text, count in Counter(answers).most_common(_SPELLINGS) if len(answers) >= fewest else ():
-        with suppress(Unclear):
+        with suppress(Unreadable):
             if reading := kind.read(Answer(text)):
                 readings.append(reading)
-                counts[next(n for n, r in enumerate(readings) if r is reading or kind.same(r, reading))] += (
-                    count
-                )
+                counts[
+                    next(n for n, r in enumerate(readings) if r is reading or same_answer(kind, r, reading))
+                ] += count
     for place, count in counts.most_common():
         if _stands_out(count, len(answers), NOISE):
             yield "formula", readings[place].value, count

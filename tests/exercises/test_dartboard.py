@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
 from blattwerk.grader.marking.mark_exercise import mark_item
-from blattwerk.kinds import Answer, restore
+from blattwerk.kinds import Answer, public_options, restore
 
 
 def boards(variant):
@@ -70,7 +70,7 @@ def test_swapping_is_diagnosed_while_the_shortcut_from_a_slip_is_followed(pinned
 def test_the_numbers_of_earlier_sheets_are_still_read_also_without_the_course(variants):
     item = Item.alone(*variants("dartboard", 1))
     kind = item.kind(item.parts[0], "de")
-    for reader in (kind, restore(kind.public())):
+    for reader in (kind, restore(public_options(kind))):
         assert {reader.read(Answer(text)).text("de") for text in ("1 und 3", "Scheibe 1, 3", "A, C")} == {
             "A, C"
         }

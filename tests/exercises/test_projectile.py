@@ -34,5 +34,5 @@ def test_any_unit_is_right_and_a_speed_that_was_not_converted_costs_once(pinned,
 
 def test_a_computed_pair_of_number_and_unit_is_a_quantity(pinned, marked):
     variant = pinned("projectile", speed=72, angle=30, height=10)
-    text = variant.kind(variant.parts[1]).computed([36.0, "km/h"])
+    text = variant.kind(variant.parts[1]).data_to_text([36.0, "km/h"])
     assert marked(variant, vertical_speed=text) == ["correct"]

@@ -7,7 +7,7 @@ import pytest
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
 from blattwerk.grader.marking.mark_exercise import mark_item
-from blattwerk.kinds import Answer
+from blattwerk.kinds import Answer, model_answer
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +42,7 @@ def reading(degrees, terms):
 def verdicts(variant, typed):
     answers = {f"q1_{name}": [Answer(text)] for name, text in typed.items()}
     function = variant.parts[0]
-    answers["q1_decompose"] = [variant.kind(function).answer(variant.truth(function))]
+    answers["q1_decompose"] = [model_answer(variant.kind(function), variant.truth(function))]
     marks = mark_item(Item.alone(variant), answers, Credit(), "en")
     return {name: marks[f"q1_{name}"].mistake or marks[f"q1_{name}"].verdict for name in typed}
 

@@ -44,7 +44,7 @@ def entries(item, part):
             rows = truth.tolist() if hasattr(truth, "tolist") else truth
             return [str(entry) for row in rows for entry in (row if isinstance(row, list | tuple) else [row])]
         case Options() | Order():
-            return kind.spell(truth).split(", ")
+            return kind.to_text(truth).split(", ")
         case Editor("python"):
             return [
                 item.filled(part)
@@ -53,4 +53,4 @@ def entries(item, part):
             ]
         case Editor("prose"):
             return ['It is "so".\nAnd so.']
-    return [kind.spell(truth)]
+    return [kind.to_text(truth)]

@@ -1,16 +1,16 @@
 """The option `form`: the right value earns its points only when it is written as asked."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from fractions import Fraction
 from typing import get_args
 
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.marks import Mark, Note
-from blattwerk.maths import typed
-from blattwerk.maths.forms import MAX_COEFFICIENT, Form, has_form
+from blattwerk.kinds.base.marks import Match
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.expression import ScalarReading, read_expression
+from blattwerk.reader.forms import MAX_COEFFICIENT, Form, has_form
+from blattwerk.verdicts import Note
 
 _REWRITES: dict[Form, Callable[[sympy.Expr], sympy.Expr]] = {
     "factored": sympy.factor,
@@ -30,19 +30,15 @@ def demanded(form: Form | None) -> tuple[Note, ...]:
     return (Note("forms", f"ask_{form}"),) if form else ()
 
 
-def held_to(form: Form | None, mark: Mark) -> Mark:
-    """Turn a mark for the right value into `wrong_form` if it is written otherwise."""
-    if not form or mark.mistake or not mark.share or not isinstance(mark.reading, typed.Reading):
-        return mark
+def form_flaw(form: Form, reading: ScalarReading, value: sympy.Expr) -> Match | None:
+    """What the right value comes to if it is not written in the form. None if it is."""
     # In (x + 3)(x - 2) = x² + x - 6, the second member only checks the first.
-    found = [
-        has_form(each.tree, form, mark.matched) for each in (mark.reading.meaning, *mark.reading.chain[:1])
-    ]
+    found = [has_form(each.tree, form, value) for each in (reading.meaning, *reading.chain[:1])]
     if any(found):
-        return mark
+        return None
     if None in found:
-        return replace(mark, verdict="review", share=Fraction(0), note=Note("forms", "too_large"))
-    return replace(mark, verdict="wrong_form", share=Fraction(0), note=Note("forms", form))
+        return Match("review", note=Note("forms", "too_large"))
+    return Match("wrong_form", note=Note("forms", form))
 
 
 def in_form(form: Form | None, value: sympy.Expr) -> sympy.Expr:
@@ -52,7 +48,7 @@ def in_form(form: Form | None, value: sympy.Expr) -> sympy.Expr:
     if not form or value.is_Rational:
         return value
     try:
-        printed = typed.read_expression(str(value), value.free_symbols)
-    except typed.Unreadable:
+        printed = read_expression(str(value), value.free_symbols)
+    except Unreadable:
         return value
     return value if has_form(printed.meaning.tree, form, value) else _REWRITES[form](value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from blattwerk.kinds.base.offering import lettered
+from blattwerk.kinds.base.lettered_options import lettered
 from blattwerk.kinds.base.option_words import FILLERS, in_sentence
 from blattwerk.kinds.base.verdict_lists import held_options
 

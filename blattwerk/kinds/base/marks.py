@@ -1,31 +1,11 @@
 """An answer as marking takes it, and the mark that it gets."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol
 
 from blattwerk.maths.values import Value
-from blattwerk.verdicts import Verdict
-
-
-@dataclass(frozen=True)
-class Note:
-    """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""
-
-    topic: str
-    key: str
-    cell: int | None = None
-    detail: str = ""
-    fields: Mapping[str, str] = field(default_factory=dict)
-
-    def __hash__(self) -> int:
-        return hash((self.topic, self.key, self.cell, self.detail))
-
-    @property
-    def is_refusal(self) -> bool:
-        """Whether no code at all could be run here."""
-        return (self.topic, self.key) == ("marking", "not_run")
+from blattwerk.verdicts import Note, Verdict
 
 
 @dataclass(frozen=True)
@@ -85,11 +65,22 @@ class Target:
 
 @dataclass(frozen=True)
 class Match:
-    """How a reading compares with one value. `share` is what a `partial` match earns."""
+    """How a reading compares with one value."""
 
     verdict: Verdict
-    share: Fraction = Fraction(0)
+    share: Fraction = Fraction(0)  # what the right pieces of a `partial` or `imprecise` answer earn
     note: Note | None = None
+    close: Fraction = Fraction(0)  # the share of its pieces that are only imprecise
+    shown: Reading | None = None  # the reading for feedback, such as a matrix with its wrong entries boxed
+    value: Value = None  # what the answer stands for, if that is a multiple or a reordering of the value
+    flaw: "Match | None" = None  # what a right value comes to since it is not written as the part asks
+    is_guess: bool = False  # A person is asked only if the answer is no other known value either.
+    locates: bool = False  # The note says where the work went wrong, which helps beside a named mistake too.
+
+    def earned(self, imprecise: Fraction) -> Fraction:
+        """The share of the points, where too few digits earn `imprecise`."""
+        is_whole = self.verdict == "imprecise" and not (self.share or self.close)
+        return imprecise if is_whole else self.share + self.close * imprecise
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,19 @@
 
 import cmath
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Complex, Rational
-from typing import Any
+from typing import Any, Literal
 
 import sympy
 
-from blattwerk.kinds.base.marks import Note
+from blattwerk.kinds.base.kind import KindOptions
 from blattwerk.maths import decimals
 from blattwerk.maths.rounding import DEFAULT, MAX_DIGITS, Precision
-from blattwerk.maths.typed.units import parse_unit
+from blattwerk.reader.units import parse_unit
+from blattwerk.verdicts import Note
 
 _FLOAT_DIGITS = 15
 _EXCLUSIVE = (
@@ -20,6 +22,23 @@ _EXCLUSIVE = (
     ("absolute", "places significant"),
     ("percent", "unit"),
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrecisionOptions(KindOptions):
+    """The options that a number shares with the entries of a grid. docs/kinds.md describes them."""
+
+    minimum: sympy.Expr | None = None
+    maximum: sympy.Expr | None = None
+    count: bool = False
+    smallest: bool = False
+    places: int | None = None
+    significant: int | None = None
+    absolute: Fraction | float | str | None = None
+    tolerance: Fraction | float | str | None = None
+    approximate: bool = False
+    percent: bool = False
+    show: Literal["decimal"] | None = None
 
 
 def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,7 +58,17 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
     places, significant = _whole(given, "places", 0), _whole(given, "significant", 1)
     precision = Precision(places, significant, _positive(given, "absolute"))
     given["tolerance"] = _positive(given, "tolerance")
-    return {"precision": DEFAULT if precision.is_default else precision} | given
+    precision = DEFAULT if precision.is_default else precision
+    rounding = _of_percentage(precision) if "percent" in given else precision
+    return {"precision": precision, "rounding": rounding, "is_guessable": "count" in given} | given
+
+
+def _of_percentage(precision: Precision) -> Precision:
+    """The precision of the value itself, where the author's places and distance refer to its percentage."""
+    if precision.is_default:
+        return precision
+    places = None if precision.places is None else precision.places + 2
+    return replace(precision, places=places, absolute=precision.absolute and precision.absolute / 100)
 
 
 def _whole(options: dict[str, Any], name: str, least: int) -> int | None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from blattwerk.kinds.base.offering import lettered
-from blattwerk.maths.typed import phrases
-from blattwerk.maths.typed.limits import MAX_CHARACTERS
+from blattwerk.kinds.base.lettered_options import lettered
+from blattwerk.reader import phrases
+from blattwerk.reader.errors import MAX_CHARACTERS
 
 FILLERS = phrases.word_set("und and sowie antwort antworten answer answers option optionen options")
 _PLAIN_WORDS = FILLERS | phrases.word_set(

@@ -1,22 +1,26 @@
 """What numbers and formulas share: one SymPy expression, read by the parser of typed answers."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from blattwerk.kinds.base.forms import check_form, demanded, held_to, in_form
-from blattwerk.kinds.base.kind import Kind, Unclear
-from blattwerk.kinds.base.marks import Answer, Mark, Match, Note, Target
+from blattwerk.kinds.base.compare_numbers import Assessment, assess
+from blattwerk.kinds.base.forms import check_form, demanded, form_flaw, in_form
+from blattwerk.kinds.base.kind import Kind
+from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.symbols import stray_symbols
-from blattwerk.maths import decimals, printing, typed
+from blattwerk.maths import decimals, printing
 from blattwerk.maths.computed import Data, Exact, unwrapped
-from blattwerk.maths.equality import INFINITE, as_fraction, equal, is_infinity
-from blattwerk.maths.forms import Form
+from blattwerk.maths.equality import INFINITE, as_fraction, is_infinity
 from blattwerk.maths.rounding import distinguishable, exponent
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.forms import Form
+from blattwerk.reader.python_source import is_mathematics
+from blattwerk.reader.scalar import read_scalar
+from blattwerk.verdicts import Note
 
 _LARGEST = 10**15
 _PLACES = 12
@@ -31,13 +35,13 @@ class Scalar(Kind):
     def __post_init__(self) -> None:
         check_form(self.form)
 
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         value = exact(raw)
         if value is not None and (not isinstance(value, sympy.Expr) or value.is_Matrix):
             raise TypeError(f"a {self.name} is one value, but this returns {raw!r:.60}")
         return value
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if not isinstance(value, sympy.Expr):
             return f"is {value!r}, which is neither a number nor a formula."
         if value.is_Rational:
@@ -51,45 +55,30 @@ class Scalar(Kind):
     def distinct(self, a: Value, b: Value) -> bool:
         return distinguishable(a, b)
 
-    def read(self, answer: Answer) -> typed.Reading | None:
-        try:
-            return self._parse(answer.text)
-        except typed.Unreadable as error:
-            raise Unclear(Note("unreadable", error.reason), error.readings, error.likely) from None
-
-    def _parse(self, text: str) -> typed.Reading | None:
-        return typed.read(text, self.symbols)
+    def read(self, answer: Answer) -> ScalarReading | None:
+        return read_scalar(answer.text, self.symbols)
 
     def looks_typed(self, source: str) -> bool:
-        return typed.is_mathematics(source, self.symbols)
+        return is_mathematics(source, self.symbols)
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         """Where the form counts, a computed 3/4 must not turn into 0.75."""
         single = unwrapped(data)
-        return single.text if self.form and isinstance(single, Exact) else super().computed(data)
+        return single.text if self.form and isinstance(single, Exact) else super().data_to_text(data)
 
-    def compare(self, reading: typed.Reading, value: Value) -> Match:
-        return matched(typed.assess(reading, value))
+    def compare(self, reading: ScalarReading, value: Value) -> Match:
+        match = self._compare_value(reading, value)
+        if not self.form or match.flaw or match.verdict not in ("correct", "imprecise", "partial"):
+            return match
+        return replace(match, flaw=form_flaw(self.form, reading, value))
 
-    def judge(
-        self, reading: typed.Reading, truth: Value, targets: Iterable[Target], imprecise: Fraction
-    ) -> Mark:
-        return held_to(self.form, super().judge(reading, truth, targets, imprecise))
+    def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
+        return matched(assess(reading, value))
 
     def instructions(self) -> tuple[Note, ...]:
         return demanded(self.form)
 
-    def same(self, a: typed.Reading, b: typed.Reading) -> bool:
-        return equal(a.value, b.value)
-
-    def rounded_from(self, reading: typed.Reading, targets: Iterable[Target]) -> Target | None:
-        if reading.meaning.places is None:
-            return None
-        return next(
-            (each for each in targets if self.compare(reading, each.value).verdict == "correct"), None
-        )
-
-    def plain(self, reading: typed.Reading) -> str:
+    def summary(self, reading: ScalarReading) -> str:
         """`8/3` if exact, `2.67` if perhaps rounded, and a formula as SymPy prints it."""
         number = as_fraction(reading.value)
         if number is not None and abs(number) >= _LARGEST:
@@ -98,23 +87,23 @@ class Scalar(Kind):
             return decimals.written(reading.value, None, alone=True)
         if number is None or (self.symbols and not reading.value.is_Rational):
             try:
-                return self.spell(reading.value)
+                return self.to_text(reading.value)
             except ValueError:  # Python refuses to print an integer of thousands of digits.
                 return ""
         return _plain_number(number, reading)
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         return str(printing.plain(in_form(self.form, value)))
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.approx(in_form(self.form, value), language)}$"
 
-    def cell(self, variable: str, value: Value) -> str:
-        is_bare = value.is_Rational and self.form != "factored"
-        return f"{variable} = {self.spell(value)}" if is_bare else super().cell(variable, value)
+    def cell(self, variable: str, value: Value = None) -> str:
+        is_bare = value is not None and value.is_Rational and self.form != "factored"
+        return f"{variable} = {self.to_text(value)}" if is_bare else super().cell(variable, value)
 
 
-def _plain_number(number: Fraction, reading: typed.Reading) -> str:
+def _plain_number(number: Fraction, reading: ScalarReading) -> str:
     places = reading.meaning.places
     if places is None and number.denominator < _LARGEST:
         return str(number)
@@ -126,7 +115,7 @@ def _plain_number(number: Fraction, reading: typed.Reading) -> str:
     return f"{float(number):.{_PLACES if places is None else min(max(places, 0), _PLACES)}f}"
 
 
-def matched(assessment: typed.Assessment) -> Match:
+def matched(assessment: Assessment) -> Match:
     return Match(
         assessment.verdict, note=Note("unreadable", assessment.reason) if assessment.reason else None
     )

@@ -2,10 +2,9 @@
 
 import re
 
-from blattwerk.kinds.base.kind import Unclear
-from blattwerk.kinds.base.marks import Note
-from blattwerk.maths.brackets import depths
-from blattwerk.maths.typed.limits import MAX_DEPTH
+from blattwerk.reader.brackets import depths
+from blattwerk.reader.errors import MAX_DEPTH, Unreadable
+from blattwerk.verdicts import Note
 
 MAX_WORD = 400  # letters and digits in a row
 
@@ -25,7 +24,7 @@ _MODIFIER = re.compile(
 def tidied(text: str) -> str:
     """Shorten runs of white space and refuse an endless word. Patterns take quadratic time on both."""
     if any(len(word) > MAX_WORD for word in re.findall(r"\w+", text)):
-        raise Unclear(Note("unreadable", "over_limit"))
+        raise Unreadable("over_limit")
     return re.sub(r"\s{4,}", lambda run: "\n" if "\n" in run[0] else " ", text)
 
 
@@ -33,14 +32,14 @@ def require_paired(text: str) -> None:
     """Refuse brackets that do not pair up, or that are nested past the limit."""
     levels = [0, *(depth for _, depth in depths(text))]
     if max(levels) > MAX_DEPTH:
-        raise Unclear(Note("unreadable", "over_limit"))
+        raise Unreadable("over_limit")
     if min(levels) < 0 or levels[-1]:
-        raise Unclear(Note("kinds", "brackets"))
+        raise Unreadable(Note("kinds", "brackets"))
 
 
 def require_commitment(words: str) -> None:
     """Refuse the words around an answer if they offer a choice, or change what the answer says."""
     if _HEDGE.search(words):
-        raise Unclear(Note("unreadable", "hedge"))
+        raise Unreadable("hedge")
     if _MODIFIER.search(words):
-        raise Unclear(Note("kinds", "words"))
+        raise Unreadable(Note("kinds", "words"))

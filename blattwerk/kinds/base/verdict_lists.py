@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from blattwerk.kinds.base.offering import lettered
-from blattwerk.maths.typed.limits import MAX_CHARACTERS
-from blattwerk.maths.typed.phrases import DOUBT, REASON
+from blattwerk.kinds.base.lettered_options import lettered
+from blattwerk.reader.errors import MAX_CHARACTERS
+from blattwerk.reader.phrases import DOUBT, REASON
 
 _YES = r"wahr|richtig|korrekt|stimmt|ja|true|correct|right|yes|[wrt✓✔☑✅+1]"
 _NO = r"falsch|stimmt nicht|nicht|nein|false|wrong|incorrect|no|[fo✗✘☐❌0-]"

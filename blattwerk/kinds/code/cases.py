@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from blattwerk.kinds.base.kind import Function
-from blattwerk.kinds.base.marks import Failed, Note, Probe
-from blattwerk.kinds.code.comparing import Difference, shape, shown
+from blattwerk.kinds.base.marks import Failed, Probe
+from blattwerk.kinds.code.compare_results import Mismatch, shape, shown
 from blattwerk.maths.computed import Data, decode
 from blattwerk.recorder import plain
+from blattwerk.verdicts import Note
 
 MAX_SHOWN = 700  # characters of one input or result
 
@@ -82,7 +83,7 @@ def as_data(value: object) -> Data:
     return decode(json.loads(plain.encode(value)))
 
 
-def explain(call: str, got: "Data | Failed", want: Data, found: Difference) -> Note:
+def explain(call: str, got: "Data | Failed", want: Data, found: Mismatch) -> Note:
     """Say which input failed, what came back, and what should have."""
     fields = {"call": call, "want": _result(want, found.want, found.path)}
     if isinstance(got, Failed):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from blattwerk.kinds.base.kind import Function
-from blattwerk.kinds.code.comparing import as_number
+from blattwerk.kinds.code.compare_results import as_number
 from blattwerk.maths.computed import Array, Data, Exact, Tupled, Unordered
 
 

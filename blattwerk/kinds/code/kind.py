@@ -1,26 +1,32 @@
 """The kind `code`: marking a function or class by its cases."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting
-from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Note, Probe, Target
+from blattwerk.kinds.base.kind import Function, Kind, KindOptions, Public, Samples, Setting
+from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Probe
+from blattwerk.kinds.base.protocols import Runnable
 from blattwerk.kinds.base.widgets import Editor
 from blattwerk.kinds.code.cases import Case, Trial, explain
-from blattwerk.kinds.code.comparing import Difference, difference
+from blattwerk.kinds.code.compare_results import Mismatch, difference
 from blattwerk.kinds.code.custom import agrees
-from blattwerk.kinds.code.forbidding import forbidden_use
+from blattwerk.kinds.code.forbidden_names import forbidden_use
 from blattwerk.maths.computed import Data
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Unreadable
 from blattwerk.variables import PREFIX
+from blattwerk.verdicts import Note, Verdict
 
 Result = Any  # plain data, or Failed
-Differences = Sequence[Difference | None]  # one for each case
+Mismatches = Sequence[Mismatch | None]  # one for each case
+
+
+_NOT_COMPARED = Match("review", note=Note("marking", "not_compared"))
 
 
 class _Undecided(Exception):
@@ -29,10 +35,9 @@ class _Undecided(Exception):
 
 @dataclass(frozen=True)
 class Outputs:
-    """What a function returned for each case, and the forbidden thing that it uses, if any."""
+    """What a function returned for each case."""
 
     value: tuple[Result, ...]
-    forbidden: str | None = None
 
     def text(self, language: str) -> str:
         return ""
@@ -42,10 +47,29 @@ class Outputs:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Code(Kind):
+class CodeOptions(KindOptions):
+    public = (
+        Public("function", lambda kind: kind.function, lambda name: {"function": str(name)}),
+        Public("stub", lambda kind: kind.stub, lambda source: {"stub": str(source)}),
+    )
+
+    function: str
+    arguments: tuple[str, ...]
+    stub: str
+    inputs: Function | None = None
+    forbid: tuple[str, ...] = ()
+    comparison: Function | None = None
+
+    def build(self) -> "Code":
+        return Code(helpers=(self.inputs,) if self.inputs else (), **vars(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Code(Kind, Runnable):
     """Its values are the author's functions or classes: the reference and each mistake."""
 
     name = "code"
+    options = CodeOptions
     is_function = True
     box_height = 55
 
@@ -59,11 +83,7 @@ class Code(Kind):
     comparison: Function | None = None
     setting: Setting | None = field(default=None, compare=False)
 
-    @property
-    def helpers(self) -> tuple[Function, ...]:
-        return (self.inputs,) if self.inputs else ()
-
-    def bind(self, setting: Setting) -> Self:
+    def for_variant(self, setting: Setting) -> Self:
         return replace(self, setting=setting)
 
     @cached_property
@@ -95,59 +115,44 @@ class Code(Kind):
             return None
         handed_in = re.findall(rf"\b{PREFIX}_{self.function}\b", answer.source)
         cells = answer.program or (answer.source,)
-        return Outputs(answer.outputs, forbidden_use(cells, handed_in or [self.function], self.forbid))
+        if forbidden := forbidden_use(cells, handed_in or [self.function], self.forbid):
+            raise Unreadable(
+                Note("marking", "forbidden", detail=forbidden), ()
+            )  # Whatever it returns is void.
+        return Outputs(answer.outputs)
 
     def looks_typed(self, source: str) -> bool:
         return False
 
-    def public(self) -> dict[str, Any]:
-        return super().public() | {"function": self.function, "stub": self.stub}
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return cls(function=str(public.get("function", "")), stub=str(public.get("stub", "")))
-
     def compare(self, reading: Outputs, value: Function) -> Match:
-        mark = self.judge(reading, value, (), Fraction(0))
-        return Match(mark.verdict, mark.share, mark.note)
-
-    def judge(
-        self, reading: Outputs, truth: Function, targets: Iterable[Target], imprecise: Fraction
-    ) -> Mark:
-        """What the trials that pass earn is a floor under the credit of a named mistake."""
-        if reading.forbidden:
-            return Mark("wrong", note=Note("marking", "forbidden", detail=reading.forbidden))
+        """Only the reference gives partial credit. Any other function matches on all cases or not at all."""
         if doubt := next((r for r in reading.value if isinstance(r, Failed) and r.is_open), None):
-            return Mark("review", reading=reading, note=doubt.note)
+            return Match("review", note=doubt.note)
         if len(reading.value) != len(self.cases):
-            return Mark("review", reading=reading, note=Note("marking", "not_compared"))
+            return _NOT_COMPARED
+        if self.setting and value is not self.setting.truth:
+            return Match("correct" if self._behaves_like(reading, value) else "wrong")
         try:
-            mark = self._against_reference(reading, self._expected(truth), imprecise)
+            return self._against_reference(reading, self._expected(value))
         except _Undecided:
-            return Mark("review", reading=reading, note=Note("marking", "not_compared"))
-        for target in () if mark.verdict == "correct" else targets:
-            if target.value is not truth and self._behaves_like(reading, target.value):
-                note = mark.note if target.mistake else None
-                share = max(target.share, mark.share)
-                return Mark(target.verdict, share, reading=reading, mistake=target.mistake, note=note)
-        return mark
+            return _NOT_COMPARED
 
-    def _against_reference(self, reading: Outputs, expected: Sequence[Data], imprecise: Fraction) -> Mark:
+    def _against_reference(self, reading: Outputs, expected: Sequence[Data]) -> Match:
         rows = list(zip(self.cases, reading.value, expected, strict=True))
         found = [self._difference(*row) for row in rows]
         failed = [(*row, each) for row, each in zip(rows, found, strict=True) if each]
         if not failed:
-            return Mark("correct", Fraction(1), reading=reading)
+            return Match("correct", Fraction(1))
         described = [(case.describe(self.function), got, want, each) for case, got, want, each in failed]
         note = explain(*min(described, key=lambda row: (row[3].cause == "imprecise", len(row[0]))))
-        share, causes = self._share(found, imprecise), {each.cause for *_, each in failed}
-        if causes == {"imprecise"}:
-            return Mark("imprecise", share, reading=reading, note=note)
+        causes = {each.cause for *_, each in failed}
         if causes == {"other"}:  # such as the right numbers in a dict, which a person may accept
-            return Mark("unreadable", note=note)
-        return Mark("partial" if share else "wrong", share, reading=reading, note=note)
+            return Match("unreadable", note=note, is_guess=True, locates=True)
+        right, near = self._share(found, Fraction(0)), self._share(found, Fraction(1))
+        verdict: Verdict = "imprecise" if causes == {"imprecise"} else "partial" if near else "wrong"
+        return Match(verdict, right, note, close=near - right, locates=True)
 
-    def _share(self, found: Differences, imprecise: Fraction) -> Fraction:
+    def _share(self, found: Mismatches, imprecise: Fraction) -> Fraction:
         """A trial earns its points if all its cases pass, and so do the inputs."""
         earned: dict[Trial | None, Fraction] = {}
         for case, each in zip(self.cases, found, strict=True):
@@ -169,9 +174,9 @@ class Code(Kind):
         except _Undecided:
             return False
 
-    def _difference(self, case: Case, got: Result, want: Result) -> Difference | None:
+    def _difference(self, case: Case, got: Result, want: Result) -> Mismatch | None:
         if isinstance(got, Failed) or isinstance(want, Failed):
-            return None if isinstance(got, Failed) and isinstance(want, Failed) else Difference("wrong")
+            return None if isinstance(got, Failed) and isinstance(want, Failed) else Mismatch("wrong")
         usual = difference(got, want)
         if self.comparison is None or (usual and usual.cause == "nothing"):
             return usual
@@ -181,12 +186,9 @@ class Code(Kind):
             if usual and usual.cause in ("shape", "keys", "other"):
                 return usual
             raise _Undecided from error
-        return None if is_right else usual or Difference("wrong", got, want)
+        return None if is_right else usual or Mismatch("wrong", got, want)
 
-    def same(self, a: Outputs, b: Outputs) -> bool:
-        return False
-
-    def plain(self, reading: Outputs) -> str:
+    def summary(self, reading: Outputs) -> str:
         return ""
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
@@ -202,26 +204,18 @@ class Code(Kind):
     def widget(self) -> Editor:
         return Editor("python")
 
-    def spell(self, value: Function) -> str:
+    def to_text(self, value: Function) -> str:
         return value.source(self.function)
 
-    def answer(self, value: Function) -> Answer:
+    def run(self, value: Function) -> Answer:
         # The source that students are shown, with no more around it than their notebook has.
-        return Answer(source=self.spell(value), outputs=self._attempted(value.as_shown(self.function)))
+        return Answer(source=self.to_text(value), outputs=self._attempted(value.as_shown(self.function)))
 
-    def result(self, value: Function, language: str) -> str:
+    def to_markdown(self, value: Function, language: str) -> str:
         return ""
 
-    def listing(self, value: Function) -> str:
-        return f"```python\n{self.spell(value)}\n```"
-
-    def starter(self, variable: str) -> str:
-        return self._handing_in(variable, self.stub)
-
-    def cell(self, variable: str, value: Function) -> str:
-        return self._handing_in(variable, self.spell(value))
-
-    def _handing_in(self, variable: str, source: str) -> str:
+    def cell(self, variable: str, value: Function | None = None) -> str:
+        source = self.stub if value is None else self.to_text(value)
         return f"{source}\n\n\n{variable} = {self.function}"
 
     def instructions(self) -> tuple[Note, ...]:
@@ -229,7 +223,7 @@ class Code(Kind):
         return (Note("marking", "do_not_use", detail=names),) if names else ()
 
     def samples(self, value: Function) -> Samples:
-        return Samples([self.answer(value)])
+        return Samples([self.run(value)])
 
 
 def _attempt(case: Case, function: Function) -> Result:

@@ -7,8 +7,8 @@ from itertools import pairwise
 import sympy
 
 from blattwerk.maths.equality import decide, equal
+from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.intervals import minus
-from blattwerk.maths.typed.evaluation import substitute
 
 _NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2 const konst Konst Const constant Konstante"
 _REMARK = re.compile(r",? (?:mit|with|wobei|where|für|for) [CcKk]\b[^=]*$")

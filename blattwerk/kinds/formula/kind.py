@@ -1,26 +1,51 @@
 """The kind `formula`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import tee
-from typing import Any, Self
 
 import sympy
 
 from blattwerk.kinds.base.forms import in_form
-from blattwerk.kinds.base.kind import Samples
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
+from blattwerk.kinds.base.kind import KindOptions, Public, Samples
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.scalar import Scalar
-from blattwerk.kinds.base.symbols import declared, listed
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
-from blattwerk.maths import printing, typed
-from blattwerk.maths.forms import Form
-from blattwerk.maths.typed.evaluation import evaluated
+from blattwerk.maths import printing
+from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.values import Value
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.forms import Form
+from blattwerk.verdicts import Note
 
 MAX_DEGREE = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormulaOptions(KindOptions):
+    public = (
+        SYMBOLS,
+        Public(
+            "antiderivative",
+            lambda kind: kind.antiderivative and kind.antiderivative.name,
+            lambda name: {"antiderivative": sympy.Symbol(str(name))},
+        ),
+    )
+
+    symbols: SymbolsOption = ()
+    form: Form | None = None
+    antiderivative: sympy.Symbol | None = None
+    constant: bool = False
+
+    def build(self) -> "Formula":
+        if self.constant and self.antiderivative is None:
+            raise ValueError("`constant` needs `antiderivative`, the symbol that is integrated over")
+        variable = () if self.antiderivative is None else (self.antiderivative,)
+        symbols = tuple(dict.fromkeys((*declared(self.symbols), *declared(variable))))
+        return Formula(
+            symbols=symbols, form=self.form, antiderivative=self.antiderivative, constant=self.constant
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,42 +53,10 @@ class Formula(Scalar):
     """With `antiderivative`, any function with the same derivative in that symbol is right."""
 
     name = "formula"
+    options = FormulaOptions
 
     antiderivative: sympy.Symbol | None = None
     constant: bool = False  # whether + C is required
-
-    @classmethod
-    def of(
-        cls,
-        *,
-        symbols: Any = (),
-        form: Form | None = None,
-        antiderivative: sympy.Symbol | None = None,
-        constant: bool = False,
-    ) -> Self:
-        if constant and antiderivative is None:
-            raise ValueError("`constant` needs `antiderivative`, the symbol that is integrated over")
-        variable = () if antiderivative is None else (antiderivative,)
-        symbols = tuple(dict.fromkeys((*declared(symbols), *declared(variable))))
-        return cls(symbols=symbols, form=form, antiderivative=antiderivative, constant=constant)
-
-    def public(self) -> dict[str, Any]:
-        return super().public() | (
-            {"antiderivative": self.antiderivative.name} if self.antiderivative else {}
-        )
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        kind = super().from_public(public)
-        named = (symbol for symbol in kind.symbols if symbol.name == public.get("antiderivative"))
-        return replace(kind, antiderivative=next(named, None))
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        if not isinstance(truth, sympy.Expr | int | Fraction) or getattr(truth, "is_Matrix", False):
-            return 0
-        has_symbols = getattr(truth, "free_symbols", None) or options.keys() & {"symbols", "antiderivative"}
-        return 3 if has_symbols else 1
 
     @property
     def _reader(self) -> "Formula":
@@ -75,7 +68,7 @@ class Formula(Scalar):
             return super().distinct(a, b)
         return not all(antiderivatives.grow_alike(*pair, self.antiderivative) for pair in ((a, b), (b, a)))
 
-    def read(self, answer: Answer) -> typed.Reading | None:
+    def read(self, answer: Answer) -> ScalarReading | None:
         if self.antiderivative is None:
             return super().read(answer)
         return self._reader.read(Answer(antiderivatives.without_remarks(answer.text)))
@@ -83,9 +76,9 @@ class Formula(Scalar):
     def looks_typed(self, source: str) -> bool:
         return self._reader.looks_typed(source) if self.antiderivative else super().looks_typed(source)
 
-    def compare(self, reading: typed.Reading, value: Value) -> Match:
+    def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
         if self.antiderivative is None:
-            return super().compare(reading, value)
+            return super()._compare_value(reading, value)
         answer = reading.meaning.expression
         if (is_alike := antiderivatives.grow_alike(answer, value, self.antiderivative)) is None:
             return Match("review", note=Note("forms", "undecided"))
@@ -100,16 +93,8 @@ class Formula(Scalar):
         constants = answer.free_symbols - set(self.symbols)
         if not self.constant or (len(constants) == 1 and antiderivatives.is_arbitrary(answer, *constants)):
             return Match("correct")
-        return Match("wrong_form", note=Note("forms", "odd_constant" if constants else "no_constant"))
-
-    def judge(
-        self, reading: typed.Reading, truth: Value, targets: Iterable[Target], imprecise: Fraction
-    ) -> Mark:
-        targets, again = tee(targets)
-        mark = super().judge(reading, truth, targets, imprecise)
-        if self.constant and mark.verdict == "wrong":  # A mistake is named with or without its constant.
-            return replace(self, constant=False).judge(reading, truth, again, imprecise)
-        return mark
+        why = Note("forms", "odd_constant" if constants else "no_constant")
+        return Match("correct", flaw=Match("wrong_form", note=why))
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         if mark.verdict == "wrong_form":
@@ -123,15 +108,15 @@ class Formula(Scalar):
         return carried
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        return self.objection(value) is None and _degree(value) <= MAX_DEGREE
+        return self.validate(value) is None and _degree(value) <= MAX_DEGREE
 
     def widget(self) -> Line:
         return Line()
 
-    def spell(self, value: Value) -> str:
-        return super().spell(value) + self._plus_constant
+    def to_text(self, value: Value) -> str:
+        return super().to_text(value) + self._plus_constant
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.approx(in_form(self.form, value), language)}{self._plus_constant}$"
 
     @property
@@ -150,9 +135,9 @@ class Formula(Scalar):
         )
 
     def samples(self, value: Value) -> Samples:
-        right = [Answer(self.spell(value)), Answer(self.result(value, "de").strip("$"))]
+        right = [Answer(self.to_text(value)), Answer(self.to_markdown(value, "de").strip("$"))]
         wrong = [value * tenths / 10 for tenths in (5, 15, 20)] if value != 0 else [value + 1]
-        return Samples(right, wrong, [Answer(f"{self.spell(value)} +* (")])
+        return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
 
 
 def _degree(value: sympy.Expr) -> float:

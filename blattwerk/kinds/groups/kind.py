@@ -9,75 +9,75 @@ from typing import Any, Self
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.blanks import Blank
-from blattwerk.kinds.base.kind import Samples, Setting, Unclear
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Target
-from blattwerk.kinds.base.offering import MAX_OPTIONS, Lettered, Offering, lettered
+from blattwerk.kinds.base.kind import Function, KindOptions, Public, Samples, Setting
+from blattwerk.kinds.base.lettered_options import (
+    MAX_OPTIONS,
+    LetteredKind,
+    Letters,
+    drawn_by,
+    lettered,
+    public_wordings,
+)
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
+from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.groups.reading import folded, grouped, read_groups
 from blattwerk.maths.computed import Array, Data, Unordered, spelt, unwrapped
-from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.maths.notation.remarks import without_reason
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
+from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.verdicts import Note
 
 MAX_ITEMS = 200
 MAX_GROUPS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Groups(Offering):
+class GroupsOptions(KindOptions):
+    public = (
+        public_wordings(),
+        Public(
+            "items", lambda kind: list(kind.names.values()), lambda names: {"items": _items(map(str, names))}
+        ),
+    )
+
+    items: Iterable[str | int] | Function
+    shuffle: bool = False
+
+    def build(self) -> "Groups":
+        items: Any = self.items
+        known: Any = drawn_by(items) if hasattr(items, "apply") else {"items": _items(items)}
+        return Groups(shuffle=self.shuffle, **known)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups(LetteredKind, HasBlanks):
     """Items go by their own names. If the exercise's text words them all, they are lettered options."""
 
     name = "groups"
+    options = GroupsOptions
     box_height = 14
 
     items: tuple[Value, ...] = ()
     shuffle: bool = False
+    draws_keys: bool = True
 
-    @classmethod
-    def of(cls, *, items: Any, shuffle: bool = False) -> Self:
-        if hasattr(items, "apply"):
-            return cls(drawn=items, shuffle=shuffle)
-        return cls(items=_items(items), shuffle=shuffle)
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        if "items" in options:
-            return 8
-        if (
-            not isinstance(truth, list | tuple | set | frozenset)
-            or not truth
-            or not all(map(_is_group, truth))
-        ):
-            return 0
-        are_sets = all(isinstance(group, set | frozenset) for group in truth)
-        return 8 if are_sets or all(isinstance(item, str) for group in truth for item in group) else 0
-
-    @classmethod
-    def for_truth(cls, truth: Any, options: Mapping[str, Any]) -> Self:
-        if "items" in options:
-            return super().for_truth(truth, options)
-        items = (item for group in truth for item in group)
-        ordered = sorted(items, key=lambda item: (len(str(item)), str(item)))
-        return super().for_truth(truth, {**options, "items": ordered})
-
-    @property
-    def draws_keys(self) -> bool:
-        return True
-
-    def bind(self, setting: Setting) -> Self:
+    def for_variant(self, setting: Setting) -> Self:
         items = self.drawn.apply(setting.values(), _items) if self.drawn else self.items
         is_worded = all(isinstance(item, str) and setting.has_text(item) for item in items)
-        return replace(self, items=items, keys=setting.order or (items if is_worded else ()))
+        return replace(
+            self, items=items, keys=setting.order or (items if is_worded else ()), wording=setting.wording
+        )
 
     @property
-    def _shown(self) -> dict[Value, str]:
+    def names(self) -> dict[Value, str]:
         """What students call each item, in the order in which they see them."""
         return {key: letter for letter, key in lettered(self.keys)} or {
             item: str(item) for item in self.items
         }
 
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         """Take a list of groups, a label for each item, or a dict of labels by item."""
         if raw is None:
             return None
@@ -92,7 +92,7 @@ class Groups(Offering):
             raise TypeError("every group must be a list or a set, also one with a single item")
         return tuple(filter(None, (exact(set(g) if isinstance(g, sympy.Set) else g) for g in groups)))
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         listed = [item for group in value or () for item in group]
         if unknown := [str(item) for item in listed if item not in self.items]:
             hint = suggest(unknown[0], [str(item) for item in self.items])
@@ -103,59 +103,46 @@ class Groups(Offering):
             return f"has more than {MAX_GROUPS} groups, or more than {MAX_OPTIONS} lettered items."
         return None
 
-    def objection_to_mistake(self, value: Value) -> str | None:
-        return self.objection(value)
-
     def distinct(self, a: Value, b: Value) -> bool:
         return set(map(frozenset, a)) != set(map(frozenset, b))
 
-    def read(self, answer: Answer) -> Lettered | None:
+    def read(self, answer: Answer) -> Letters | None:
         if is_blank(answer.text, BRACKETS_AND_COMMAS):
             return None
-        items = list(self._shown)
+        items = list(self.names)
         names = {folded(self.wording(key)): at for at, key in enumerate(self.keys)}
-        names |= {folded(name): at for at, name in enumerate(self._shown.values())}
+        names |= {folded(name): at for at, name in enumerate(self.names.values())}
         places = read_groups(without_reason(answer.text), names, len(items))
         value = tuple(tuple(items[at] for at in sorted(group)) for group in places)
-        return Lettered(value, self.spell(value))
+        return Letters(value, self.to_text(value))
 
     def looks_typed(self, source: str) -> bool:
         if re.search(r"[\"'.*]|\w[(\[]", source):
             return False
-        names = {folded(name) for name in self._shown.values()}
+        names = {folded(name) for name in self.names.values()}
         return all(
             word.isdigit() or word.isupper() or folded(word) in names for word in re.findall(r"\w+", source)
         )
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         data = self._by_item(data)
         if isinstance(data, dict):
             if not all(isinstance(group, list) for group in data.values()):
                 return ", ".join(f"{spelt(item)}: {_label(label)}" for item, label in data.items())
             data = list(data.values())
-        return _listed(data) if isinstance(data, list) else super().computed(data)
+        return _listed(data) if isinstance(data, list) else super().data_to_text(data)
 
     def _by_item(self, data: Data) -> Data:
         """Turn a Series whose index holds the items into a dict."""
         if not isinstance(data, Array) or data.columns:
             return data
         index = list(map(spelt, data.rows or ()))
-        return dict(zip(index, data, strict=False)) if sorted(index) == sorted(self._shown.values()) else data
+        return dict(zip(index, data, strict=False)) if sorted(index) == sorted(self.names.values()) else data
 
-    def public(self) -> dict[str, Any]:
-        return super().public() | {"items": list(self._shown.values())}
-
-    def _public_key(self, letter: str, key: str) -> str:
-        return letter
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return replace(super().from_public(public), items=_items(map(str, public["items"])))
-
-    def compare(self, reading: Lettered, value: Value) -> Match:
+    def compare(self, reading: Letters, value: Value) -> Match:
         """Each item in the wrong group costs two items' share, so that one big group earns nothing."""
         listed = [item for group in reading.value for item in group]
-        if twice := [item for item in self._shown if listed.count(item) > 1]:
+        if twice := [item for item in self.names if listed.count(item) > 1]:
             return Match("wrong", note=self._note("groups_twice", twice))
         if not self.distinct(reading.value, value):
             return Match("correct", Fraction(1))
@@ -172,20 +159,12 @@ class Groups(Offering):
         placed = {
             item for at, group in _paired(given, wanted).items() for item in group if item in wanted[at]
         }
-        return [item for item in self._shown if item not in placed]
+        return [item for item in self.names if item not in placed]
 
     def _note(self, key: str, items: Sequence[Value]) -> Note:
-        return Note("kinds", key, fields={"items": ", ".join(self._shown[item] for item in items)})
+        return Note("kinds", key, fields={"items": ", ".join(self.names[item] for item in items)})
 
-    def judge(self, reading: Lettered, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
-        """The share that the groups earn is a floor under whatever else they turn out to be."""
-        mark = super().judge(reading, truth, targets, imprecise)
-        return replace(mark, share=max(mark.share, self.compare(reading, truth).share))
-
-    def same(self, a: Lettered, b: Lettered) -> bool:
-        return not self.distinct(a.value, b.value)
-
-    def plain(self, reading: Lettered) -> str:
+    def summary(self, reading: Letters) -> str:
         return " | ".join(sorted(",".join(sorted(map(str, group))) for group in reading.value))
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
@@ -193,7 +172,7 @@ class Groups(Offering):
         if mark.reading is None or mark.verdict == "correct":
             return super().carry(mark, truth)
         own = mark.reading.value
-        if self.objection(own):
+        if self.validate(own):
             return None
         paired = [group for _, group in sorted(_paired(own, truth).items())]
         return self._carried(mark.verdict, truth, (*paired, *(g for g in own if g not in paired)), own)
@@ -203,7 +182,7 @@ class Groups(Offering):
 
     def blanks(self, value: Value) -> list[Blank]:
         """Groups have no names, so each item after the first is asked for the first item of its group."""
-        shown, group = self._shown, {item: group for group in value for item in group}
+        shown, group = self.names, {item: group for group in value for item in group}
         names = tuple(shown.values())
         return [
             Blank(
@@ -216,12 +195,12 @@ class Groups(Offering):
             if count > 1
         ]
 
-    def spell(self, value: Value) -> str:
-        shown = self._shown
+    def to_text(self, value: Value) -> str:
+        shown = self.names
         return ", ".join(f"{{{', '.join(name for item, name in shown.items() if item in g)}}}" for g in value)
 
-    def result(self, value: Value, language: str) -> str:
-        return as_markdown(self.spell(value))
+    def to_markdown(self, value: Value, language: str) -> str:
+        return as_markdown(self.to_text(value))
 
     def instructions(self) -> tuple[Note, ...]:
         return (Note("kinds", "groups_how"),)
@@ -230,12 +209,18 @@ class Groups(Offering):
         return Note("kinds", "hint_groups")
 
     def samples(self, value: Value) -> Samples:
-        labels = [next(at for at, group in enumerate(value) if item in group) for item in self._shown]
-        right = [self.spell(value), self.spell(value[::-1]), str([len(value) - label for label in labels])]
+        labels = [next(at for at, group in enumerate(value) if item in group) for item in self.names]
+        right = [
+            self.to_text(value),
+            self.to_text(value[::-1]),
+            str([len(value) - label for label in labels]),
+        ]
         first, second = value[0], value[1] if len(value) > 1 else ()
         moved = tuple(filter(None, (first[1:], (*second, first[0]), *value[2:])))
         wrong = [each for each in (moved, (self.items,)) if self.distinct(each, value)]
-        return Samples([Answer(text) for text in right], wrong, [Answer(f"{self.spell(value)} oder anders")])
+        return Samples(
+            [Answer(text) for text in right], wrong, [Answer(f"{self.to_text(value)} oder anders")]
+        )
 
 
 def _is_group(raw: Any) -> bool:
@@ -277,7 +262,7 @@ def _listed(data: list[Data]) -> str:
 
 def _label(data: Data) -> str:
     if isinstance(data, list | dict):
-        raise Unclear(Note("kinds", "groups_form"))
+        raise Unreadable(Note("kinds", "groups_form"))
     return str(int(data)) if isinstance(data, bool) else spelt(data)
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from blattwerk.kinds.base.kind import Unclear
-from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_commitment, tidied
+from blattwerk.reader.errors import Unreadable
+from blattwerk.verdicts import Note
 
 Places = list[list[int]]  # each group's items, by their position
 
@@ -26,16 +26,16 @@ def folded(name: str) -> str:
 
 
 def read_groups(text: str, names: Mapping[str, int], count: int) -> Places:
-    """`names` gives each of the `count` items' position by its folded names. Raises Unclear."""
+    """`names` gives each of the `count` items' position by its folded names. Raises Unreadable."""
     if len(text) > MAX_CHARACTERS:
-        raise Unclear(Note("unreadable", "over_limit"))
+        raise Unreadable("over_limit")
     text = re.sub(r"_\{(\w+)\}", r"\1", _NOISE.sub(" ", tidied(text))).replace(r"\{", "{").replace(r"\}", "}")
     text = text.strip().removesuffix(".")
     require_commitment(text)
     for way in (_by_pairs, _by_labels, _by_brackets, _by_separators):
         if found := way(text, names, count):
             return found
-    raise Unclear(Note("kinds", "groups_form"))
+    raise Unreadable(Note("kinds", "groups_form"))
 
 
 def grouped(labels: Sequence[object]) -> Places:

@@ -1,33 +1,36 @@
 """The kind `set`."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import sympy
 
-from blattwerk.kinds import Answer, Carried, Kind, Line, Mark, Match, Note, Samples, Target, Unclear
-from blattwerk.kinds.base.symbols import declared, listed
+from blattwerk.kinds import Answer, Carried, Kind, Line, Mark, Match, Note, Samples, Unreadable
+from blattwerk.kinds.base.kind import KindOptions
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.formula import Formula
-from blattwerk.kinds.number import Number
-from blattwerk.kinds.set.matching import match_set, members
-from blattwerk.maths import printing, typed
+from blattwerk.kinds.number import Number, NumberOptions
+from blattwerk.kinds.set.compare_sets import match_set, members
+from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, Exact, Tupled, spelt
-from blattwerk.maths.giving_up import is_blank
-from blattwerk.maths.notation import pieces
-from blattwerk.maths.notation.remarks import without_reason
-from blattwerk.maths.notation.sets import Meaning, Unsolved, read_set
-from blattwerk.maths.notation.signs import MAX_MEMBERS
-from blattwerk.maths.typed.phrases import REASON
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.phrases import REASON
+from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.shapes import pieces
+from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.reader.shapes.sets import SetMeaning, Unsolved, read_set
+from blattwerk.reader.shapes.signs import MAX_MEMBERS
 
 
 @dataclass(frozen=True)
 class TypedSet:
-    meanings: tuple[Meaning, ...]  # the likeliest first
+    meanings: tuple[SetMeaning, ...]  # the likeliest first
 
     @cached_property
     def value(self) -> sympy.Set:
@@ -41,50 +44,44 @@ class TypedSet:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Set(Kind):
-    """`element` reads and compares each value and each end of an interval."""
+class SetOptions(KindOptions):
+    public = (SYMBOLS,)
 
+    symbols: SymbolsOption = ()
+    places: int | None = None
+    significant: int | None = None
+    absolute: Fraction | float | str | None = None
+
+    def build(self) -> "Set":
+        number = NumberOptions(places=self.places, significant=self.significant, absolute=self.absolute)
+        return Set(symbols=declared(self.symbols), number=number.build())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Set(Kind):
     name = "set"
+    options = SetOptions
     is_mathematical = True
 
-    element: Kind = field(default_factory=Number)
+    number: Number = field(default_factory=Number)  # what compares values if there are no symbols
 
-    @classmethod
-    def of(
-        cls,
-        *,
-        symbols: Any = (),
-        places: int | None = None,
-        significant: int | None = None,
-        absolute: Any = None,
-    ) -> Self:
-        if symbols := declared(symbols):
-            return cls(symbols=symbols, element=Formula(symbols=symbols))
-        return cls(element=Number.of(places=places, significant=significant, absolute=absolute))
+    @cached_property
+    def element(self) -> Kind:
+        """What reads and compares each value and each end of an interval."""
+        return Formula(symbols=self.symbols) if self.symbols else self.number
 
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return cls.of(symbols=super().from_public(public).symbols)
-
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        is_plain = isinstance(truth, set | frozenset) and not any(
-            isinstance(each, str | set | frozenset) for each in truth
-        )
-        return 4 if is_plain or isinstance(truth, sympy.Set) else 0
-
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         value = exact(raw)
         return sympy.FiniteSet(*value) if isinstance(value, tuple) else value
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         try:
             found = _values(value)
         except TypeError as error:
             return str(error)
         if len(found) > MAX_MEMBERS:
             return f"has more than {MAX_MEMBERS} values."
-        return next(filter(None, map(self.element.objection, found)), None)
+        return next(filter(None, map(self.element.validate, found)), None)
 
     def distinct(self, a: Value, b: Value) -> bool:
         def is_covered(ours: Value, theirs: Value) -> bool:
@@ -101,7 +98,7 @@ class Set(Kind):
 
     def read(self, answer: Answer) -> TypedSet | None:
         if answer.text.strip() in ("-", "–", "—"):  # A dash may also say that there is no solution.
-            raise Unclear(Note("unreadable", "prose"), [TypedSet((Meaning(()),))])
+            raise Unreadable("prose", [TypedSet((SetMeaning(()),))])
         if is_blank(answer.text):
             return None
         text = without_reason(answer.text)
@@ -109,13 +106,13 @@ class Set(Kind):
             return TypedSet(tuple(read_set(text, self._read_value)))
         except Unsolved:
             # The unsolved equation may belong to a reason that stands between the solutions.
-            raise Unclear(Note("sets", "unsolved"), None if REASON.search(text) else ()) from None
-        except typed.Unreadable as error:
-            raise Unclear(Note("unreadable", error.reason), () if _is_void(error) else None) from None
+            raise Unreadable(Note("sets", "unsolved"), None if REASON.search(text) else ()) from None
+        except Unreadable as error:
+            raise Unreadable(Note("unreadable", error.reason), () if _is_void(error) else None) from None
 
-    def _read_value(self, text: str) -> typed.Reading:
-        if (reading := typed.read(text, self.symbols)) is None:
-            raise typed.Unreadable("malformed")
+    def _read_value(self, text: str) -> ScalarReading:
+        if (reading := read_scalar(text, self.symbols)) is None:
+            raise Unreadable("malformed")
         return reading
 
     def looks_typed(self, source: str) -> bool:
@@ -128,10 +125,10 @@ class Set(Kind):
             return False
         try:
             return self.read(Answer(source)) is not None
-        except Unclear:
+        except Unreadable:
             return False
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         """A list, array or Python set holds the values; `solve` may wrap each in a dict.
 
         `roots` and `eigenvals` give a dict of the values and how often each occurs.
@@ -139,17 +136,18 @@ class Set(Kind):
         if isinstance(data, dict) and data and all(map(_is_counted, data.items())):
             data = list(data)
         if not isinstance(data, list):
-            return super().computed(data)
+            return super().data_to_text(data)
         if len(data) > MAX_MEMBERS:
-            raise Unclear(Note("unreadable", "over_limit"))
+            raise Unreadable("over_limit")
         listing = "; ".join(map(_spelt_member, data))
         # A pair may be the ends of an interval too.
         return f"({listing})" if isinstance(data, Tupled) and len(data) == 2 else f"{{{listing}}}"
 
     def compare(self, reading: TypedSet, value: Value) -> Match:
-        return self._choose(reading, value)[1]
+        meaning, match = self._choose(reading, value)
+        return replace(match, shown=replace(reading, meanings=(meaning,)))
 
-    def _choose(self, reading: TypedSet, value: Value) -> tuple[Meaning, Match]:
+    def _choose(self, reading: TypedSet, value: Value) -> tuple[SetMeaning, Match]:
         """The meaning that comes off best, such as {1; 5} or {1,5} for `{1,5}`."""
         matches = [(each, match_set(self.element, each.pieces, value)) for each in reading.meanings]
         for meaning, match in matches:
@@ -160,19 +158,12 @@ class Set(Kind):
             (pair for pair in alike if not pair[0].doubtful), key=lambda p: p[1].share, default=matches[0]
         )
 
-    def judge(self, reading: TypedSet, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
-        mark = super().judge(reading, truth, targets, imprecise)
-        meaning, _ = self._choose(reading, truth if mark.matched is None else mark.matched)
-        # Naming a mistake takes nothing from the values that are right.
-        share = max(mark.share, self.compare(reading, truth).share) if mark.mistake else mark.share
-        return replace(mark, share=share, reading=mark.reading and TypedSet((meaning,)))
-
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         """Rounded values are carried too, so that right work from them stays right."""
         return self._carried(mark.verdict, truth, mark.reading.value, mark.matched) if mark.reading else None
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        if self.objection(value) or value.has(sympy.Interval) != truth.has(sympy.Interval):
+        if self.validate(value) or value.has(sympy.Interval) != truth.has(sympy.Interval):
             return False
         largest = max((each for each in _values(truth) if each.is_number), key=abs, default=sympy.S.One)
         return all(
@@ -182,7 +173,7 @@ class Set(Kind):
     def widget(self) -> Line:
         return Line()
 
-    def spell(self, value: Value) -> str:
+    def to_text(self, value: Value) -> str:
         found = members(value)
         blocks = [_spelt_interval(each) for each in found if isinstance(each, sympy.Interval)]
         points = [each for each in found if not isinstance(each, sympy.Interval)]
@@ -193,7 +184,7 @@ class Set(Kind):
             blocks.append(f"{{{'; '.join(spellings)}}}")
         return " ∪ ".join(blocks) or "∅"
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.latex(value, language)}$"
 
     def instructions(self) -> tuple[Note, ...]:
@@ -207,8 +198,8 @@ class Set(Kind):
     def samples(self, value: Value) -> Samples:
         others = (_shifted(value, sympy.Integer(step)) for step in (1, -2, 3))
         wrong = [other for other in others if self.distinct(other, value)]
-        right = [Answer(self.spell(value)), Answer(printing.latex(value))]
-        return Samples(right, wrong, [Answer(f"{self.spell(value)} +* (")])
+        right = [Answer(self.to_text(value)), Answer(printing.latex(value))]
+        return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
 
 
 def _values(value: sympy.Set) -> list[sympy.Expr]:
@@ -223,11 +214,11 @@ def _values(value: sympy.Set) -> list[sympy.Expr]:
     return [each for each in found if not each.is_infinite]
 
 
-def _is_void(error: typed.Unreadable) -> bool:
+def _is_void(error: Unreadable) -> bool:
     return error.reason == "malformed" and error.readings == ()
 
 
-def _has_spans(meaning: Meaning) -> bool:
+def _has_spans(meaning: SetMeaning) -> bool:
     return any(isinstance(piece, pieces.Span) for piece in meaning.pieces)
 
 

@@ -5,9 +5,9 @@ from itertools import takewhile
 from typing import Literal
 
 from blattwerk.kinds.working.steps import Step
-from blattwerk.maths.notation.relations import Written
 from blattwerk.maths.solutions.statements import Comparison, joined
 from blattwerk.maths.values import Value
+from blattwerk.reader.shapes.relations import TypedRelation
 
 
 def with_one_ending(steps: Sequence[Step], start: Value) -> Sequence[Step]:
@@ -37,7 +37,7 @@ def _is_numeric(step: Step) -> bool:
 
 
 def _joined(word: Literal["and", "or"], steps: Sequence[Step]) -> Step:
-    contents = [step.content for step in steps if isinstance(step.content, Written)]
+    contents = [step.content for step in steps if isinstance(step.content, TypedRelation)]
     sides = {side: reading for each in contents for side, reading in each.sides.items()}
     line = max(step.line for step in steps)
-    return Step(line, Written(joined(word, [each.statement for each in contents]), sides))
+    return Step(line, TypedRelation(joined(word, [each.statement for each in contents]), sides))

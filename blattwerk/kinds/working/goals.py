@@ -3,10 +3,10 @@
 import sympy
 
 from blattwerk.kinds.working.steps import Step
-from blattwerk.maths import forms
-from blattwerk.maths.notation.relations import Written
 from blattwerk.maths.solutions.statements import comparisons
-from blattwerk.maths.typed.tree import Operation, ungrouped
+from blattwerk.reader import forms
+from blattwerk.reader.shapes.relations import TypedRelation
+from blattwerk.reader.tree import Operation, ungrouped
 
 _SHAPES: tuple[forms.Form, ...] = ("factored", "expanded", "single_fraction")
 
@@ -53,7 +53,7 @@ def _gained(start: Step, goal: Step) -> list[forms.Form]:
 
 def _is_product(step: Step) -> bool:
     """Whether two or more factors hold symbols, and one of them is a sum."""
-    if isinstance(step.content, Written):
+    if isinstance(step.content, TypedRelation):
         return False
     powers = [each.as_base_exp() for each in sympy.Mul.make_args(step.content.value) if each.free_symbols]
     count = sum(max(exponent, 0) if exponent.is_Integer else 1 for _, exponent in powers)
@@ -66,7 +66,7 @@ def _is_as_short(last: Step, goal: Step, slack: int) -> bool:
 
 def _solved_for(step: Step) -> set[object]:
     """The symbols that stand alone on one side, and not on the other, if that holds for every comparison."""
-    if not isinstance(step.content, Written):
+    if not isinstance(step.content, TypedRelation):
         return set()
     found: set[object] = set()
     for each in comparisons(step.content.statement):

@@ -1,6 +1,6 @@
 """The kind `working`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,21 +9,22 @@ from typing import Any, Self
 
 import sympy
 
-from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unclear
+from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unreadable
 from blattwerk.kinds.base.forms import check_form, demanded, in_form
-from blattwerk.kinds.base.symbols import declared, listed
+from blattwerk.kinds.base.kind import KindOptions, Public, Setting
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.relation import Relation
 from blattwerk.kinds.working.endings import with_one_ending
 from blattwerk.kinds.working.goals import has_arrived, is_in_form
 from blattwerk.kinds.working.steps import Step, read_steps
-from blattwerk.kinds.working.tracing import Trace, trace
+from blattwerk.kinds.working.trace import Trace, trace
 from blattwerk.maths import printing
-from blattwerk.maths.forms import Form
-from blattwerk.maths.giving_up import is_blank
-from blattwerk.maths.notation.lines import without_bullets
 from blattwerk.maths.solutions.statements import from_sympy
-from blattwerk.maths.values import Value, exact
+from blattwerk.maths.values import Value, exact, is_relation
+from blattwerk.reader.forms import Form
+from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.shapes.lines import without_bullets
 
 MOST_WITH_A_SLIP = Fraction(3, 4)
 MOST_FROM_A_WRONG_START = Fraction(1, 2)  # Nothing shows that it is this student's task.
@@ -49,47 +50,44 @@ class Derivation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WorkingOptions(KindOptions):
+    public = (SYMBOLS, Public.flag("equations", "of_equations"))
+
+    symbols: SymbolsOption
+    form: Form | None = None
+    leap: bool = True
+
+    def build(self) -> "Working":
+        check_form(self.form)
+        return Working(symbols=declared(self.symbols), form=self.form, leap=self.leap)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Working(Kind):
     """Its value is the start and the goal, perhaps with the lines of a model derivation between them."""
 
     name = "working"
+    options = WorkingOptions
     box_height = 55
 
     form: Form | None = None
     leap: bool = True  # whether the goal alone will do
     of_equations: bool = False
 
-    @classmethod
-    def of(cls, *, symbols: Any, form: Form | None = None, leap: bool = True) -> Self:
-        check_form(form)
-        return cls(symbols=declared(symbols), form=form, leap=leap)
+    def for_variant(self, setting: Setting) -> Self:
+        return replace(self, of_equations=is_relation(setting.truth[0])) if setting.truth else self
 
-    @classmethod
-    def suits(cls, truth: Any, options: Mapping[str, Any]) -> int:
-        is_pair = isinstance(truth, tuple | list) and len(truth) > 1
-        return 9 if is_pair and (_is_equation(truth[0]) or "leap" in options) else 0
-
-    def shaped(self, truth: Value) -> Self:
-        return replace(self, of_equations=_is_equation(truth[0]))
-
-    def public(self) -> dict[str, Any]:
-        return super().public() | {"equations": self.of_equations}
-
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        return replace(super().from_public(public), of_equations=bool(public.get("equations")))
-
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         return exact(tuple(raw) if isinstance(raw, sympy.Tuple) else raw)
 
     def _line_kind(self, line: Value) -> Kind:
-        return (Relation if _is_equation(line) else Formula)(symbols=self.symbols)
+        return (Relation if is_relation(line) else Formula)(symbols=self.symbols)
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if not isinstance(value, tuple) or len(value) < 2:
             return "must be the start and the goal, as in `return start, goal`."
         kind = self._line_kind(value[0])
-        if problem := next(filter(None, (kind.objection(_done(line)) for line in value)), None):
+        if problem := next(filter(None, (kind.validate(_done(line)) for line in value)), None):
             return problem
         if odd := [line for line in value[1:] if kind.distinct(_done(line), _done(value[0]))]:
             return f"holds {odd[0]}, which does not follow from its start."
@@ -107,7 +105,7 @@ class Working(Kind):
         read = partial(read_steps, symbols=self.symbols, of_equations=self.of_equations)
         if (unlisted := without_bullets(answer.text)) == answer.text:
             return Derivation(tuple(read(answer.text)), joint)
-        with suppress(Unclear):
+        with suppress(Unreadable):
             return Derivation(tuple(read(unlisted)), joint, tuple(read(answer.text)))
         return Derivation(tuple(read(unlisted)), joint)
 
@@ -115,9 +113,13 @@ class Working(Kind):
         kind = Relation if self.of_equations else Formula
         return kind(symbols=self.symbols).looks_typed(source)
 
-    def computed(self, data: Any) -> str:
+    def data_to_text(self, data: Any) -> str:
         """A list holds one line in each entry."""
-        return "\n".join(map(super().computed, data)) if isinstance(data, list) else super().computed(data)
+        return (
+            "\n".join(map(super().data_to_text, data))
+            if isinstance(data, list)
+            else super().data_to_text(data)
+        )
 
     def compare(self, reading: Derivation, value: Value) -> Match:
         if reading.signed:
@@ -134,7 +136,7 @@ class Working(Kind):
         steps = with_one_ending(reading.steps, _claim(value[0]))
         found = trace(steps, _claim(value[0]), start)
         goal = self._step(self._goal(value))
-        return found.doubt or self._verdict(found, steps, start, goal)
+        return found.doubt or replace(self._verdict(found, steps, start, goal), locates=True)
 
     def _verdict(self, found: Trace, steps: Sequence[Step], start: Step | None, goal: Step | None) -> Match:
         def is_goal(step: Step) -> bool:
@@ -157,24 +159,16 @@ class Working(Kind):
             return Match("wrong", note=Note("working", "leap"))
         return Match("imprecise" if found.is_imprecise else "correct")
 
-    def judge(self, reading: Derivation, truth: Value, targets: Any, imprecise: Fraction) -> Mark:
-        mark = super().judge(reading, truth, targets, imprecise)
-        if not mark.mistake:
-            return mark
-        # Naming the mistake takes nothing from the right steps.
-        match = self.compare(reading, truth)
-        return replace(mark, share=max(mark.share, match.share), note=match.note)
-
     def _step(self, line: Value) -> Step | None:
         """A line of the author's as a student would type it, or None if they cannot."""
         return (
             None
             if _done(line) != line
-            else _typed(self._line_kind(line).spell(line), self.symbols, _is_equation(line))
+            else _typed(self._line_kind(line).to_text(line), self.symbols, is_relation(line))
         )
 
     def _goal(self, value: Value) -> Value:
-        return value[-1] if _is_equation(value[-1]) else in_form(self.form, value[-1])
+        return value[-1] if is_relation(value[-1]) else in_form(self.form, value[-1])
 
     def _lines(self, value: Value) -> list[Value]:
         """What a student would write."""
@@ -192,23 +186,22 @@ class Working(Kind):
     def is_plausible(self, value: Value, truth: Value) -> bool:
         return self._line_kind(truth[-1]).is_plausible(value[-1], truth[-1])
 
-    def plain(self, reading: Derivation) -> str:
+    def summary(self, reading: Derivation) -> str:
         return reading.steps[-1].content.text("en")
 
     def widget(self) -> Editor:
         return Editor("maths")
 
-    def spell(self, value: Value) -> str:
-        joint = "\n" if _is_equation(value[0]) else "\n= "
-        return joint.join(self._line_kind(line).spell(line) for line in self._lines(value))
+    def to_text(self, value: Value) -> str:
+        joint = "\n" if is_relation(value[0]) else "\n= "
+        return joint.join(self._line_kind(line).to_text(line) for line in self._lines(value))
 
-    def cell(self, variable: str, value: Value) -> str:
-        return f'{variable} = """\n{self.spell(value)}\n"""'
+    def cell(self, variable: str, value: Value = None) -> str:
+        if value is None:
+            return f'{variable} = r"""\n...\n"""'
+        return f'{variable} = """\n{self.to_text(value)}\n"""'
 
-    def starter(self, variable: str) -> str:
-        return f'{variable} = r"""\n...\n"""'
-
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.latex(self._goal(value), language)}$"
 
     def instructions(self) -> tuple[Note, ...]:
@@ -219,7 +212,7 @@ class Working(Kind):
 
     def samples(self, value: Value) -> Samples:
         endings = self._line_kind(value[-1]).samples(value[-1]).wrong
-        right = [self.spell(value), "\n".join(map(printing.latex, self._lines(value)))]
+        right = [self.to_text(value), "\n".join(map(printing.latex, self._lines(value)))]
         wrong = [(*value[:-1], ending) for ending in endings]
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{right[0]}\n= 1 +* (")])
 
@@ -235,11 +228,7 @@ def _with_a_slip(found: Trace, first: Step, has_ended: bool, goal: Step | None) 
     return Match("partial" if share else "wrong", share, note)
 
 
-def _is_equation(line: Value) -> bool:
-    return Relation.suits(line, {}) > 0
-
-
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256, typed=True)
 def _done(line: Value) -> Value:
     """With derivatives, sums and integrals worked out."""
     is_open = isinstance(line, sympy.Basic) and line.has(sympy.Derivative, sympy.Sum, sympy.Integral)
@@ -247,12 +236,12 @@ def _done(line: Value) -> Value:
 
 
 def _claim(line: Value) -> Value:
-    return from_sympy(_done(line)) if _is_equation(line) else _done(line)
+    return from_sympy(_done(line)) if is_relation(line) else _done(line)
 
 
 @lru_cache(maxsize=256)
 def _typed(text: str, symbols: tuple[sympy.Symbol, ...], is_equation: bool) -> Step | None:
     try:
         return read_steps(text, symbols, is_equation)[0]
-    except Unclear:
+    except Unreadable:
         return None

@@ -8,17 +8,18 @@ from typing import Any
 
 import sympy
 
-from blattwerk.kinds import Match, Note, Unclear
-from blattwerk.kinds.base.relating import relate
+from blattwerk.kinds import Match, Note, Unreadable
+from blattwerk.kinds.base.compare_relations import relate
 from blattwerk.kinds.formula import Formula
-from blattwerk.maths import forms, typed
-from blattwerk.maths.notation.lines import MAX_LINES, Line, read_lines, with_solutions_joined
-from blattwerk.maths.notation.relations import Written, read_relation
-from blattwerk.maths.notation.signs import cut
 from blattwerk.maths.solutions import statements
-from blattwerk.maths.typed.limits import within
-from blattwerk.maths.typed.tree import Name, Node, Operation
 from blattwerk.maths.values import Value
+from blattwerk.reader import forms
+from blattwerk.reader.errors import within
+from blattwerk.reader.expression import ScalarReading, read_expression
+from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, read_lines, with_solutions_joined
+from blattwerk.reader.shapes.relations import TypedRelation, read_relation
+from blattwerk.reader.shapes.signs import cut
+from blattwerk.reader.tree import Name, Node, Operation
 
 # What names the thing that is worked out: f'(x), dL/dw, ∂/∂w L, Var, S_{n+1}.
 _LABEL = re.compile(
@@ -29,12 +30,12 @@ _LABEL = re.compile(
 @dataclass(frozen=True)
 class Step:
     line: int
-    content: typed.Reading | Written
+    content: ScalarReading | TypedRelation
     opens_line: bool = False  # the left side of a line that has a right side too
 
     @property
     def trees(self) -> list[Node]:
-        if isinstance(self.content, typed.Reading):
+        if isinstance(self.content, ScalarReading):
             return [self.content.meaning.tree]
         sides = ((c.left, c.right) for c in statements.comparisons(self.content.statement))
         return [self.content.sides[side].meaning.tree for pair in sides for side in pair]
@@ -55,7 +56,7 @@ class Step:
 
     @property
     def symbols(self) -> set[sympy.Symbol]:
-        if isinstance(self.content, Written):
+        if isinstance(self.content, TypedRelation):
             return statements.symbols_in(self.content.statement)
         return set(self.content.meaning.expression.free_symbols)
 
@@ -63,11 +64,13 @@ class Step:
     def claim(self) -> Value:
         """What the next step is held against."""
         return (
-            self.content.statement if isinstance(self.content, Written) else self.content.meaning.expression
+            self.content.statement
+            if isinstance(self.content, TypedRelation)
+            else self.content.meaning.expression
         )
 
     def follows(self, claim: Value) -> Match:
-        if isinstance(self.content, Written):
+        if isinstance(self.content, TypedRelation):
             return relate(self.content, claim)
         return Formula().compare(self.content, claim)
 
@@ -79,7 +82,7 @@ def _mentions(node: Node) -> int:
 
 
 def read_steps(text: str, symbols: Collection[sympy.Symbol], of_equations: bool) -> list[Step]:
-    """Raises Unclear, which names the line."""
+    """Raises Unreadable, which names the line."""
     steps: list[Step] = []
     line = None
     try:
@@ -88,33 +91,33 @@ def read_steps(text: str, symbols: Collection[sympy.Symbol], of_equations: bool)
         for line in with_solutions_joined(lines) if may_number_solutions else lines:
             steps += _equations(line, symbols) if of_equations else _expressions(line, symbols)
             within(len(steps), 2 * MAX_LINES)
-    except typed.Unreadable as error:
+    except Unreadable as error:
         if line is None or error.reason == "over_limit":
-            raise Unclear(Note("unreadable", error.reason)) from None
-        raise Unclear(Note("working", "unreadable", fields={"line": str(line.number)})) from None
+            raise Unreadable(Note("unreadable", error.reason)) from None
+        raise Unreadable(Note("working", "unreadable", fields={"line": str(line.number)})) from None
     if not steps:
-        raise Unclear(Note("unreadable", "prose"))
+        raise Unreadable("prose")
     return steps
 
 
-def _equations(line: Line, symbols: Collection[sympy.Symbol]) -> list[Step]:
+def _equations(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> list[Step]:
     """With one symbol, `2x = 6; x = 3` is two steps, and no system."""
     written = read_relation(line.text, symbols)
     systems = list(statements.systems(written.statement))
     if len(symbols) == 1 and systems and len(pieces := cut(re.sub(", ", ";", line.text), ";")[0]) > 1:
-        with suppress(typed.Unreadable):
+        with suppress(Unreadable):
             return [Step(line.number, read_relation(piece, symbols)) for piece in pieces]
     return [Step(line.number, written)]
 
 
-def _expressions(line: Line, symbols: Collection[sympy.Symbol]) -> Iterator[Step]:
+def _expressions(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> Iterator[Step]:
     members = cut(line.text, "=≈")[0]
     for position, member in enumerate(members):
         is_left = position == 0 and len(members) > 1
         if not member.strip(". …"):
             continue
         try:
-            yield Step(line.number, typed.read_expression(member, symbols), is_left)
-        except typed.Unreadable:
+            yield Step(line.number, read_expression(member, symbols), is_left)
+        except Unreadable:
             if not (position < len(members) - 1 and _LABEL.fullmatch(member)):
                 raise

@@ -16,6 +16,7 @@ from typing import Any
 import sympy
 
 from blattwerk.maths.equality import equal, value_at
+from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.solutions.floats import Point, Undecided, compiled, value
 from blattwerk.maths.solutions.roots import critical_points
 from blattwerk.maths.solutions.statements import (
@@ -26,7 +27,6 @@ from blattwerk.maths.solutions.statements import (
     symbols_in,
     systems,
 )
-from blattwerk.maths.typed.evaluation import substitute
 
 MAX_PROBES = 20_000
 

@@ -11,7 +11,7 @@ from html import escape
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.render.markup import to_html
-from blattwerk.kinds import Blank, Grid, Options, lettered
+from blattwerk.kinds import Blank, Grid, Options, grid_entries, lettered, quiz_blanks
 
 # Moodle decodes entities once, then drops the backslashes. A tilde has no escape of its own.
 _ESCAPES = str.maketrans(
@@ -37,7 +37,7 @@ def gaps(item: Item, part: Part, language: str) -> list[Gap]:
         answers = _letters(item, part, widget.several, language)
         return [Gap(f"{'MULTIRESPONSE' if widget.several else 'MULTICHOICE_V'}:{'~'.join(answers)}", Blank())]
     if isinstance(widget, Grid):
-        boxes = [element.blanks(value) for element, value in kind.entries(truth)]
+        boxes = [quiz_blanks(element, value) for element, value in grid_entries(kind, truth)]
         return [_gap(box[0]) for box in boxes] if all(len(box) == 1 for box in boxes) else []
     return _line_gaps(item, part, language)
 
@@ -45,7 +45,7 @@ def gaps(item: Item, part: Part, language: str) -> list[Gap]:
 def _line_gaps(item: Item, part: Part, language: str) -> list[Gap]:
     """The gaps of an answer on one line. Mistakes are named only where one gap holds all of it."""
     kind = item.kind(part, language)
-    blanks = kind.blanks(item.variant.truth(part))
+    blanks = quiz_blanks(kind, item.variant.truth(part))
     if any("~" in word for blank in blanks for word in (*blank.words, *blank.options)):
         return []  # It separates answers, and has no escape.
     if len(blanks) != 1:
@@ -53,7 +53,7 @@ def _line_gaps(item: Item, part: Part, language: str) -> list[Gap]:
     mistakes = [
         _answer(part.known_mistakes[name].credit, text, item.diagnosis(language, part, name))
         for name, value in item.variant.mistakes(part).items()
-        if len(wrong := kind.blanks(value)) == 1
+        if len(wrong := quiz_blanks(kind, value)) == 1
         for text in _accepted(wrong[0])
     ]
     return [_gap(blanks[0], mistakes)]

@@ -10,8 +10,8 @@ from authored import authored, marks
 from sympy import I, Matrix, Rational, Symbol, Tuple, eye, sqrt
 
 from blattwerk import check
-from blattwerk.kinds import Answer, Grid, Unclear
-from blattwerk.kinds.base.checking import prepared
+from blattwerk.grader.marking.check import prepared
+from blattwerk.kinds import Answer, Grid, Setting, Unreadable, make_kind
 from blattwerk.maths.computed import decode
 from blattwerk.recorder.plain import encode
 
@@ -208,7 +208,7 @@ def test_a_web_form_reads_back_entry_by_entry():
 
 def computed(value, truth, **options):
     kind, _ = prepared(truth, None, options)
-    return check(kind.computed(decode(json.loads(encode(value)))), truth, **options).verdict
+    return check(kind.data_to_text(decode(json.loads(encode(value)))), truth, **options).verdict
 
 
 def test_computed_values_are_marked_like_typed_ones():
@@ -219,7 +219,7 @@ def test_computed_values_are_marked_like_typed_ones():
         assert computed(value, W) == "correct"
     assert computed(np.array(A.tolist(), float), A) == computed(A, A) == "correct"
     assert computed(np.linalg.inv([[5, 4], [3, 12]]) @ [[5, 4], [3, 12]], eye(2)) == "correct"
-    with pytest.raises(Unclear):
+    with pytest.raises(Unreadable):
         computed({3, -4}, P)
     labels = {"rows": ["a", "b"], "columns": ["TPR", "FPR"]}
     frame = pd.DataFrame({"fpr": [12, 4], "extra": [0, 0], "tpr": [3, 5]}, index=["b", "a"])
@@ -266,7 +266,7 @@ def test_a_number_labels_a_row_as_a_decimal_and_finds_its_row_in_a_frame():
     import pandas as pd
 
     labels = {"rows": [Rational(17, 20), Rational(1, 2)], "columns": [Rational(1, 3), 2]}
-    grid = prepared(A, None, labels)[0].worded(str, "de").widget()
+    grid = make_kind("table", **labels).for_variant(Setting(dict, dict, truth=A, language="de")).widget()
     assert (*grid.row_labels, *grid.column_labels) == ("$0{,}85$", "$0{,}5$", r"$\frac{1}{3}$", "$2$")
     assert computed(pd.DataFrame([[3, 12], [5, 4]], index=[0.5, 0.85]), A, **labels) == "correct"
 
@@ -310,5 +310,5 @@ def test_going_on_with_rounded_entries_is_correct_and_a_singular_matrix_leads_no
 def test_a_table_is_handed_out_as_a_blank_grid_with_its_worded_labels(ridge):
     kind = ridge.kind(ridge.parts[-1], "de")
     assert kind.widget() == Grid(2, 1, ("a", "b"), ("Text rpt",))
-    assert kind.starter("q") == "q = [\n    # Text rpt\n    [...],  # a\n    [...],  # b\n]"
+    assert kind.cell("q") == "q = [\n    # Text rpt\n    [...],  # a\n    [...],  # b\n]"
     assert kind.read(Answer("[\n [...],\n [...],\n]")) is None

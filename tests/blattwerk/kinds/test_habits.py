@@ -30,8 +30,8 @@ from sympy import (
 )
 
 from blattwerk import BlattwerkError, check
+from blattwerk.grader.marking.check import prepared
 from blattwerk.grader.notebooks.scope import Scope
-from blattwerk.kinds.base.checking import prepared
 
 x, y, w = symbols("x y w", real=True)
 PRIMITIVE = {"antiderivative": x, "constant": True}

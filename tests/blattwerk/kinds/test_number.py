@@ -11,8 +11,7 @@ from sympy.physics.units import meter
 
 from blattwerk import BlattwerkError, check
 from blattwerk.generator.course.templates import Templates
-from blattwerk.kinds import Answer, restore
-from blattwerk.kinds.number import Number
+from blattwerk.kinds import Answer, make_kind, public_options, restore
 from blattwerk.maths import printing
 
 SMALLEST = {"count": True, "smallest": True}
@@ -158,9 +157,9 @@ def test_each_answer_gets_its_verdict(truth, options, groups):
     ],
 )
 def test_a_value_prints_as_a_lecturer_would_write_it_and_reads_back(truth, options, key, result):
-    kind = Number.of(**options)
-    value = kind.accept(truth)
-    assert (kind.spell(value), kind.result(value, "de")) == (key, f"${result}$")
+    kind = make_kind("number", **options)
+    value = kind.to_value(truth)
+    assert (kind.to_text(value), kind.to_markdown(value, "de")) == (key, f"${result}$")
     assert check(key, truth, **options).verdict == check(result, truth, **options).verdict == "correct"
 
 
@@ -185,7 +184,8 @@ def test_the_filters_of_texts_use_powers_of_ten_and_leave_out_what_is_unwieldy()
 )
 def test_a_part_says_what_it_demands_beyond_the_usual_rule(options, sentence):
     assert (
-        " ".join(Templates().explain(note, "de") for note in Number.of(**options).instructions()) == sentence
+        " ".join(Templates().explain(note, "de") for note in make_kind("number", **options).instructions())
+        == sentence
     )
 
 
@@ -221,10 +221,10 @@ def test_a_missing_unit_and_a_wrong_dimension_are_named():
 
 @pytest.mark.slow
 def test_later_parts_go_on_in_the_parts_own_unit_which_no_notebook_shows():
-    kind = Number.of(unit="m/s")
+    kind = make_kind("number", unit="m/s")
     assert kind.read(Answer("72 km/h")).value == 20
-    assert "m/s" not in json.dumps(kind.public())
-    assert restore(kind.public()).read(Answer("72 km/h")).text("de") == "72 km/h"
+    assert "m/s" not in json.dumps(public_options(kind))
+    assert restore(public_options(kind)).read(Answer("72 km/h")).text("de") == "72 km/h"
 
 
 @pytest.mark.parametrize(
@@ -236,11 +236,11 @@ def test_later_parts_go_on_in_the_parts_own_unit_which_no_notebook_shows():
     ],
 )
 def test_a_question_banks_window_follows_the_precision(options, centre, radius):
-    assert Number.of(**options).window(Rational(5, 9)) == pytest.approx((centre, radius), rel=1e-3)
+    assert make_kind("number", **options).window(Rational(5, 9)) == pytest.approx((centre, radius), rel=1e-3)
 
 
 def test_values_are_distinct_by_the_parts_own_precision():
     a, b = Rational("2.671"), Rational("2.672")
-    assert Number.of(places=4).distinct(a, b)
-    assert not Number.of().distinct(a, b)
-    assert not Number.of(absolute=Fraction(1)).distinct(a, a + 1)
+    assert make_kind("number", places=4).distinct(a, b)
+    assert not make_kind("number").distinct(a, b)
+    assert not make_kind("number", absolute=Fraction(1)).distinct(a, a + 1)

@@ -1,10 +1,9 @@
 """Choices named in a sentence. The answers are invented and model-labelled."""
 
-from fractions import Fraction
-
 import pytest
 
-from blattwerk.kinds import Answer, Target, Unclear
+from blattwerk.grader.marking.judge import judge_by_truth
+from blattwerk.kinds import Answer, Unreadable
 from blattwerk.kinds.choice import Choice
 
 REGIMES = {
@@ -97,7 +96,7 @@ def choice(wordings, several=True):
 def letters(wordings, text):
     try:
         return choice(wordings).read(Answer(text)).letters
-    except Unclear:
+    except Unreadable:
         return None
 
 
@@ -118,7 +117,4 @@ def test_giving_up_is_blank(text):
 )
 def test_a_hedge_goes_to_a_person_only_if_it_could_earn_points(text, verdict):
     kind = choice(REGIMES, several=False)
-    with pytest.raises(Unclear) as caught:
-        kind.read(Answer(text))
-    targets = [Target("over", "correct", Fraction(1))]
-    assert kind.judge_unclear(caught.value, "over", targets, Fraction(0)).verdict == verdict
+    assert judge_by_truth(kind, Answer(text), "over").verdict == verdict

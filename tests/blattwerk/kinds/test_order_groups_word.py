@@ -9,8 +9,8 @@ import pytest
 from authored import authored, marks
 
 from blattwerk import check
-from blattwerk.kinds import Order
-from blattwerk.kinds.base.checking import prepared
+from blattwerk.grader.marking.check import prepared
+from blattwerk.kinds import Order, public_options
 from blattwerk.maths.computed import decode
 from blattwerk.recorder.plain import encode
 
@@ -105,7 +105,7 @@ def test_computed_groups_may_be_labels_sets_or_dicts():
     kind, _ = prepared(GROUPS, None, {})
     labels = np.array([1, 0, 1, 0, 0, 0])
     for value in (labels, labels == 1, labels[:, None], GROUPS, dict(enumerate(GROUPS))):
-        assert check(kind.computed(decode(json.loads(encode(value)))), GROUPS).verdict == "correct"
+        assert check(kind.data_to_text(decode(json.loads(encode(value)))), GROUPS).verdict == "correct"
 
 
 CODE = """
@@ -142,7 +142,7 @@ def item_for(root, seed="seed"):
 def test_neither_the_keys_nor_the_order_of_the_options_give_the_answer_away(tmp_path):
     items = [item_for(tmp_path, str(seed)) for seed in range(6)]
     for item in items:
-        steps, sides = (item.kind(part, "de").public() for part in item.parts[:2])
+        steps, sides = (public_options(item.kind(part, "de")) for part in item.parts[:2])
         assert [key for key, _ in steps["options"]] == [key for key, _ in sides["options"]] == list("ABCD")
         assert "left" not in json.dumps(sides)
         assert marks(item, steps="A, B, C, D")["steps"].share < Fraction(1, 2)

@@ -136,7 +136,7 @@ def test_what_is_past_the_limits_is_refused(answer):
 )
 def test_a_computed_set_is_read_like_a_typed_one(data, truth):
     kind = kind_named("set")()
-    assert kind.compare(kind.read(Answer(kind.computed(data))), truth).verdict == "correct"
+    assert kind.compare(kind.read(Answer(kind.data_to_text(data))), truth).verdict == "correct"
 
 
 def random_set(rng, depth):

@@ -3,7 +3,7 @@
 import pytest
 from every_kind import entries, install, items
 
-from blattwerk.kinds import Answer, kind_names, restore
+from blattwerk.kinds import Answer, kind_names, public_options, restore
 
 
 @pytest.mark.slow
@@ -24,4 +24,4 @@ def test_the_truth_in_the_fields_is_previewed_as_it_is_graded(school, visit, req
         if kind.has_value:
             answer = Answer(results[variable].answer)
             assert "Read as" in previews[variable]
-            assert restore(kind.public()).read(answer).latex("en") == kind.read(answer).latex("en")
+            assert restore(public_options(kind)).read(answer).latex("en") == kind.read(answer).latex("en")

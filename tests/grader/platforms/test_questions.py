@@ -13,6 +13,7 @@ from school import LECTURE, THIRDS, School
 from blattwerk import check
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.model.library import Library
+from blattwerk.kinds import quiz_blanks
 
 EXERCISE = """
 from blattwerk import Exercise
@@ -109,7 +110,7 @@ def test_a_gap_takes_every_decimal_that_is_correct_on_paper(numerator, denominat
     truth = sympy.Rational(numerator, denominator)
     part = Library().load("three_datasets").model.parts["bias2"]
     typed = f"{numerator / denominator:.{places}f}"
-    value, tolerance = part.kind.blanks(truth)[0].window
+    value, tolerance = quiz_blanks(part.kind, truth)[0].window
     assert tolerance < Fraction(51, 10_000)
     if check(typed, truth).verdict == "correct":
         assert abs(Fraction(typed) - value) <= tolerance

@@ -12,7 +12,7 @@ from blattwerk.kinds.base.marks import Reading
 from blattwerk.maths.structures import pmatrix
 from blattwerk.maths.values import Value
 
-Form = Literal["matrix", "tuple", "rows"]  # a SymPy Matrix, a SymPy Tuple, or a tuple of tuples
+Container = Literal["matrix", "tuple", "rows"]  # a SymPy Matrix, a SymPy Tuple, or a tuple of tuples
 Place = tuple[int, int]
 
 
@@ -33,11 +33,11 @@ def entries_of(value: Value) -> list[Value]:
     return [entry for row in rows_of(value) for entry in row]
 
 
-def form_of(value: Value) -> Form:
+def form_of(value: Value) -> Container:
     return "matrix" if isinstance(value, sympy.MatrixBase) else "rows" if type(value) is tuple else "tuple"
 
 
-def build(entries: Iterable[Value], shape: Shape, form: Form) -> Value:
+def build(entries: Iterable[Value], shape: Shape, form: Container) -> Value:
     """Make a grid from its entries, row by row."""
     entries = tuple(entries)
     if form == "rows":
@@ -50,7 +50,7 @@ class Cells:
     """The reading of each entry, or None for one left empty."""
 
     rows: tuple[tuple[Reading | None, ...], ...]
-    form: Form = "matrix"
+    form: Container = "matrix"
     rivals: tuple["Cells", ...] = ()  # what else its commas or names could mean
     marked: frozenset[Place] = frozenset()  # the entries that feedback shows as wrong
 

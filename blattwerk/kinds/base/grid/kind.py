@@ -4,32 +4,33 @@ import ast
 import math
 import re
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import islice, product
 from typing import Any, ClassVar, Self
 
 import sympy
 
-from blattwerk.kinds.base.grid.cells import Cells, Form, build, entries_of, form_of, rows_of, shape_of
-from blattwerk.kinds.base.grid.comparing import Outcome, compare_entries
+from blattwerk.kinds.base.grid.cells import Cells, Container, build, entries_of, form_of, rows_of, shape_of
+from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.layout import Layout, Shape
 from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS, MAX_ENTRIES, Parser, too_large
 from blattwerk.kinds.base.grid.phrases import named_rows
-from blattwerk.kinds.base.kind import Kind, Samples, Unclear
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Note, Reading, Target
-from blattwerk.kinds.base.registry import kind_named, restore
-from blattwerk.kinds.base.symbols import declared, listed
+from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
+from blattwerk.kinds.base.number_options import PrecisionOptions
+from blattwerk.kinds.base.protocols import HasEntries, Numeric
+from blattwerk.kinds.base.registry import make_kind, public_options, restore
+from blattwerk.kinds.base.symbols import SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing, structures
-from blattwerk.maths.brackets import masked, split
 from blattwerk.maths.computed import Data, Unordered
-from blattwerk.maths.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.maths.rounding import Precision
-from blattwerk.maths.typed.phrases import REFERS
 from blattwerk.maths.values import Value
-from blattwerk.verdicts import NEEDS_A_PERSON
+from blattwerk.reader.brackets import masked, split
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
+from blattwerk.reader.phrases import REFERS
+from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
@@ -40,8 +41,40 @@ _PROGRAM = re.compile(
 )
 
 
+def _restored_entry(public: Any) -> dict[str, Any]:
+    if public["kind"] not in ("number", "formula"):
+        raise ValueError("the entries of a grid are numbers or formulas")
+    return {"element": (element := restore(public)), "symbols": element.symbols}
+
+
+def _restored_shape(stored: Any) -> dict[str, Any]:
+    rows, columns = stored
+    return {"shape": (int(rows), int(columns))}
+
+
 @dataclass(frozen=True, kw_only=True)
-class Gridded(Kind):
+class GridOptions(PrecisionOptions):
+    """Entries are formulas if there are symbols, and else numbers with the options of `number`."""
+
+    public: ClassVar[tuple[Public, ...]] = (
+        Public("shape", lambda kind: list(kind.shape), _restored_shape),
+        Public("entry", lambda kind: public_options(kind.element), _restored_entry),
+    )
+
+    symbols: SymbolsOption = ()
+
+    def _shared(self) -> dict[str, Any]:
+        """The fields that every grid has."""
+        symbols, values = declared(self.symbols), vars(self)
+        given = {e.name: values[e.name] for e in fields(PrecisionOptions) if values[e.name] is not e.default}
+        if symbols and given:
+            raise TypeError(f"'{min(given)}' is for entries that are numbers, and does not go with `symbols`")
+        element = make_kind("formula", symbols=symbols) if symbols else make_kind("number", **given)
+        return {"symbols": symbols, "element": element, "rounding": element.rounding}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridKind(Kind, HasEntries):
     """`element` reads and compares each entry. `shape` and `form` are the truth's, once that is known."""
 
     is_mathematical = True
@@ -49,38 +82,16 @@ class Gridded(Kind):
 
     element: Kind
     shape: Shape = (0, 0)
-    form: Form = "matrix"
+    form: Container = "matrix"
 
-    # The author's side
-
-    @classmethod
-    def of(cls, *, symbols: Iterable[sympy.Symbol] = (), **options: Any) -> Self:
-        """Entries are formulas if there are symbols, and else numbers with the options of `number`."""
-        symbols = declared(symbols)
-        own = {name: options.pop(name) for name in cls._own_options() & options.keys()}
-        if symbols and options:
-            raise TypeError(
-                f"'{min(options)}' is for entries that are numbers, and does not go with `symbols`"
-            )
-        element = kind_named("formula").of(symbols=symbols) if symbols else kind_named("number").of(**options)
-        return cls(symbols=symbols, element=element, **own)
-
-    @classmethod
-    def _own_options(cls) -> set[str]:
-        return cls.__dataclass_fields__.keys() - Gridded.__dataclass_fields__.keys()
-
-    @classmethod
-    def option_names(cls) -> set[str]:
-        return (kind_named("number").option_names() - {"unit", "form"}) | cls._own_options() | {"symbols"}
-
-    def accept(self, raw: Any) -> Value:
+    def to_value(self, raw: Any) -> Value:
         if raw is None:
             return None
         if not (rows := _as_rows(raw)):
             raise TypeError(f"a {self.name} is {self.example}, not {raw!s:.60}")
         if len(set(map(len, rows))) != 1 or not rows[0]:
             raise TypeError(f"the rows of a {self.name} must have the same length")
-        entries = [self.element.accept(entry) for row in rows for entry in row]
+        entries = [self.element.to_value(entry) for row in rows for entry in row]
         if not all(isinstance(entry, sympy.Expr) and not entry.is_Matrix for entry in entries):
             raise TypeError(f"the entries of a {self.name} must be numbers or formulas")
         return self._assembled(entries, (len(rows), len(rows[0])), raw)
@@ -88,7 +99,7 @@ class Gridded(Kind):
     def _assembled(self, entries: list[Value], shape: Shape, raw: Any) -> Value:
         return build(entries, shape, "matrix")
 
-    def objection(self, value: Value) -> str | None:
+    def validate(self, value: Value) -> str | None:
         if value is None:
             return f"is None, but a {self.name} is {self.example}."
         rows, columns = shape_of(value)
@@ -96,35 +107,30 @@ class Gridded(Kind):
             return f"has more than {MAX_ENTRIES} entries or {MAX_COLUMNS} columns."
         if any(self.shape) and (rows, columns) != self.shape:
             return "has another shape than the part's."
-        problem = next(filter(None, map(self.element.objection, entries_of(value))), None)
+        problem = next(filter(None, map(self.element.validate, entries_of(value))), None)
         return problem and f"has an entry that {problem}"
 
     def distinct(self, a: Value, b: Value) -> bool:
         return shape_of(a) != shape_of(b) or any(map(self.element.distinct, entries_of(a), entries_of(b)))
 
-    def shaped(self, truth: Value) -> Self:
-        return replace(self, shape=shape_of(truth), form=form_of(truth))
-
-    @property
-    def rounding(self) -> Precision:
-        return self.element.rounding
+    def for_variant(self, setting: Setting) -> Self:
+        truth = setting.truth
+        return self if truth is None else replace(self, shape=shape_of(truth), form=form_of(truth))
 
     def instructions(self) -> tuple[Note, ...]:
         return self.element.instructions()
-
-    # Reading
 
     def read(self, answer: Answer) -> Cells | None:
         if _is_empty(answer.text):
             return None
         offers = split(answer.text, _OR) if len(answer.text) <= MAX_CHARACTERS else []
         if 1 < len(offers) <= _MAX_MEANINGS:
-            raise Unclear(Note("unreadable", "hedge"), self._alternatives(offers))
+            raise Unreadable("hedge", self._alternatives(offers))
         plain, *others = map(self._oriented, self._layouts(answer.text))
         cells = self._cells(plain)
         if not any(cells.entries):
             if _NUMERAL.search(answer.text) or REFERS.search(answer.text):  # Something was passed over.
-                raise Unclear(Note("kinds", "words"))
+                raise Unreadable(Note("kinds", "words"))
             return None
         rivals = [each for each in others[:_MAX_MEANINGS] if all(map(self._is_entry, _texts(each)))]
         return replace(cells, rivals=tuple(map(self._cells, rivals))) if rivals else cells
@@ -133,7 +139,7 @@ class Gridded(Kind):
         """The grids between which an answer leaves the choice, if each is a whole one."""
         try:
             found = [self.read(Answer(offer)) for offer in offers]
-        except Unclear:
+        except Unreadable:
             return None
         whole = [each for each in found if each and each.shape == self.shape]
         return whole if len(whole) == len(found) else None
@@ -154,7 +160,7 @@ class Gridded(Kind):
     def _is_entry(self, text: str) -> bool:
         try:
             return self.element.read(Answer(text)) is not None
-        except Unclear:
+        except Unreadable:
             return False
 
     def _cells(self, layout: Layout) -> Cells:
@@ -163,16 +169,16 @@ class Gridded(Kind):
         for text in _texts(layout):
             try:
                 meanings.append([self.element.read(Answer(text))])
-            except Unclear as unclear:
+            except Unreadable as unclear:
                 if unclear.readings is None:
                     raise
                 if not unclear.readings and unclear.note.key == "prose":  # The words may be a remark.
-                    raise Unclear(Note("kinds", "words")) from None
+                    raise Unreadable(Note("kinds", "words")) from None
                 first = first or unclear
                 meanings.append(unclear.readings or [None])
         found = [self._filled(layout, entries) for entries in islice(product(*meanings), _MAX_MEANINGS + 1)]
         if first:
-            raise Unclear(first.note, found if len(found) <= _MAX_MEANINGS else None)
+            raise Unreadable(first.note, found if len(found) <= _MAX_MEANINGS else None)
         return found[0]
 
     def _filled(self, layout: Layout, entries: Iterable[Reading | None]) -> Cells:
@@ -187,72 +193,40 @@ class Gridded(Kind):
             return False
         try:
             texts = _texts(self._layouts(source)[0])
-        except Unclear:
+        except Unreadable:
             return False
         return all(_is_empty(text) or self.element.looks_typed(text) for text in texts)
 
-    def computed(self, data: Data) -> str:
+    def data_to_text(self, data: Data) -> str:
         if isinstance(data, dict):
             data = list(data.values())
         if isinstance(data, Unordered):
-            raise Unclear(Note("kinds", "unordered"))
+            raise Unreadable(Note("kinds", "unordered"))
         if not isinstance(data, list):
-            return self.element.computed(data)
+            return self.element.data_to_text(data)
         rows = [row if isinstance(row, list) else [row] for row in data]
         if sum(map(len, rows)) > MAX_ENTRIES:
             raise too_large()
-        lines = ["; ".join("?" if _is_missing(e) else self.element.computed(e) for e in row) for row in rows]
+        lines = [
+            "; ".join("?" if _is_missing(e) else self.element.data_to_text(e) for e in row) for row in rows
+        ]
         is_nested = any(isinstance(row, list) for row in data)
         return f"[{'; '.join(f'[{line}]' if is_nested else line for line in lines)}]"
 
-    def public(self) -> dict[str, Any]:
-        return super().public() | {"shape": list(self.shape), "entry": self.element.public()}
+    def compare(self, reading: Cells, value: Value) -> Match:
+        match = self._compare_cells(reading, value)
+        rivals = () if match.verdict in ("correct", *NEEDS_A_PERSON) else reading.rivals
+        if any(self._compare_cells(rival, value).verdict == "correct" for rival in rivals):
+            return Match("unreadable", note=Note("kinds", "ambiguous"))
+        return match
 
-    @classmethod
-    def from_public(cls, public: Mapping[str, Any]) -> Self:
-        if public["entry"]["kind"] not in ("number", "formula"):
-            raise ValueError("the entries of a grid are numbers or formulas")
-        element, (rows, columns) = restore(public["entry"]), public["shape"]
-        return cls(symbols=element.symbols, element=element, shape=(int(rows), int(columns)))
-
-    # Marking
-
-    def _outcome(self, reading: Cells, value: Value) -> Outcome:
+    def _compare_cells(self, reading: Cells, value: Value) -> Match:
         return compare_entries(self.element, reading, value)
 
-    def compare(self, reading: Cells, value: Value) -> Match:
-        outcome = self._outcome(reading, value)
-        return Match(outcome.verdict, outcome.right, outcome.note)
-
-    def judge(self, reading: Cells, truth: Value, targets: Iterable[Target], imprecise: Fraction) -> Mark:
-        """The share that the entries earn is a floor under whatever else the grid turns out to be."""
-        best: Mark | None = None
-        for target in targets:
-            outcome = self._outcome(reading, target.value)
-            if outcome.verdict == "correct":
-                share = max(target.share, best.share if best else Fraction(0))
-                shown = best.reading if best and target.mistake else reading
-                return Mark(target.verdict, share, Answer(), shown, outcome.value, target.mistake)
-            if target.mistake:
-                continue
-            if outcome.verdict in NEEDS_A_PERSON:
-                return Mark(outcome.verdict, note=outcome.note)
-            if any(self._outcome(rival, target.value).verdict == "correct" for rival in reading.rivals):
-                return Mark("unreadable", note=Note("kinds", "ambiguous"))
-            share = outcome.share(imprecise) * target.share
-            if best is None or share > best.share:
-                marked = replace(reading, marked=outcome.marked)
-                best = Mark(outcome.verdict, share, reading=marked, matched=outcome.value, note=outcome.note)
-        return best or Mark("wrong", reading=reading)
-
-    def same(self, a: Cells, b: Cells) -> bool:
-        pairs = zip(a.entries, b.entries, strict=False)
-        return a.shape == b.shape and all(self.element.same(x, y) if x and y else x is y for x, y in pairs)
-
-    def plain(self, reading: Cells) -> str:
-        return _listed([[self.element.plain(each) if each else "?" for each in row] for row in reading.rows])
-
-    # Follow-through
+    def summary(self, reading: Cells) -> str:
+        return _listed(
+            [[self.element.summary(each) if each else "?" for each in row] for row in reading.rows]
+        )
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         """Later parts may go on from the entries as written, or from what they are roundings of."""
@@ -280,30 +254,30 @@ class Gridded(Kind):
             return False
         return all(map(self.element.is_plausible, entries_of(value), entries_of(truth)))
 
-    # Showing
-
     def widget(self) -> Grid:
         return Grid(*self.shape)
 
     def entries(self, value: Value) -> list[tuple[Kind, Value]]:
         return [(self.element, entry) for entry in entries_of(value)]
 
-    def spell(self, value: Value) -> str:
-        return _listed([list(map(self.element.spell, row)) for row in rows_of(value)])
+    def to_text(self, value: Value) -> str:
+        return _listed([list(map(self.element.to_text, row)) for row in rows_of(value)])
 
-    def result(self, value: Value, language: str) -> str:
+    def to_markdown(self, value: Value, language: str) -> str:
         """The exact grid, and its decimals where they add something. Unwieldy entries are decimals only."""
         shown = sympy.ImmutableMatrix(value) if form_of(value) == "rows" else value
         entries = entries_of(value)
         if any(entry.free_symbols for entry in entries) or all(entry.is_Integer for entry in entries):
             return f"${printing.latex(shown, language)}$"
 
+        number = self.element if isinstance(self.element, Numeric) else None
+
         def digits(entry: Value) -> str:
-            return self.element.in_digits(entry, language) or printing.decimal(entry, language)
+            return (number and number.in_digits(entry, language)) or printing.decimal(entry, language)
 
         rounded = structures.latex(shown, digits, r";\ " if language == "de" else r",\ ")
         is_exact = all(entry.is_Rational and 100 % entry.q == 0 for entry in entries)
-        if any(self.element.in_text(entry, language) for entry in entries):
+        if number and any(number.in_text(entry, language) for entry in entries):
             return f"${rounded}$" if is_exact else rf"$\approx {rounded}$"
         sign = "=" if is_exact else r"\approx"
         return f"${printing.latex(shown, language)} {sign} {rounded}$"
@@ -316,7 +290,7 @@ class Gridded(Kind):
     def samples(self, value: Value) -> Samples:
         entries, shape = entries_of(value), shape_of(value)
         spellings = [self.element.samples(entry).right for entry in entries]
-        right = [self.spell(value), self.result(value, "de"), self.result(value, "en")]
+        right = [self.to_text(value), self.to_markdown(value, "de"), self.to_markdown(value, "en")]
         right += [Grid(*shape).text([each[at].text for each in spellings]) for at in (0, -1)]
         slips = (
             build([*entries[:at], slip, *entries[at + 1 :]], shape, form_of(value))
@@ -324,7 +298,7 @@ class Gridded(Kind):
             for slip in self.element.samples(entries[at]).wrong[:3]
         )
         wrong = [slip for slip in slips if self.distinct(slip, value)]
-        return Samples([Answer(text) for text in right], wrong, [Answer(self.spell(value)[:-1])])
+        return Samples([Answer(text) for text in right], wrong, [Answer(self.to_text(value)[:-1])])
 
 
 def _is_empty(text: str) -> bool:
@@ -369,19 +343,3 @@ def _repeats_a_list(source: str) -> bool:
         case ast.BinOp(left=ast.List(elts=[_]), op=ast.Mult(), right=ast.Constant(value=int())):
             return True
     return False
-
-
-def holds_numbers(truth: Any) -> bool:
-    """Whether a truth given to `check` is a list, array or matrix with no text in it."""
-    if isinstance(truth, sympy.MatrixBase) or getattr(truth, "ndim", 0) > 0:
-        return True
-    if not isinstance(truth, list | tuple | sympy.Tuple):
-        return False
-    return all(holds_numbers(e) if isinstance(e, Collection) else not isinstance(e, str) for e in truth)
-
-
-def is_line(truth: Any) -> bool:
-    """Whether such a truth is one column."""
-    if hasattr(truth, "shape"):
-        return len(truth.shape) == 1 or truth.shape[1] == 1
-    return not any(map(_is_row, truth))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice, pairwise, product
 
-from blattwerk.maths.brackets import bracketed, is_enclosed, masked, split
+from blattwerk.reader.brackets import bracketed, is_enclosed, masked, split
 
 Shape = tuple[int, int]  # rows, columns
 Rows = tuple[tuple[str, ...], ...]

@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import islice
 
-from blattwerk.kinds.base.kind import Unclear
-from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_paired
-from blattwerk.maths.brackets import bracketed, is_enclosed, masked, split
-from blattwerk.maths.typed.spelling import unescaped
+from blattwerk.reader.brackets import bracketed, is_enclosed, masked, split
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.normalise import unescaped
 
 _ENVIRONMENT = re.compile(
     r"\\begin\s*\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[lcr| ]*\})"
@@ -73,7 +72,7 @@ def with_named_matrices(text: str, size: int, taken: Collection[str]) -> str:
 
     def diagonal(entries: Sequence[str]) -> str:
         if len(entries) > MAX_DIAGONAL:
-            raise Unclear(Note("unreadable", "over_limit"))
+            raise Unreadable("over_limit")
         rows = (
             "; ".join(e if at == row else "0" for at, e in enumerate(entries)) for row in range(len(entries))
         )

@@ -11,13 +11,13 @@ from unicodedata import normalize
 
 from blattwerk.kinds.base.grid.layout import Layout, Shape, is_list, layouts
 from blattwerk.kinds.base.grid.notation import plain, with_named_matrices
-from blattwerk.kinds.base.kind import Unclear
-from blattwerk.kinds.base.marks import Note
 from blattwerk.kinds.base.screening import require_commitment, tidied
-from blattwerk.maths.brackets import bracketed, masked, split
-from blattwerk.maths.notation.remarks import without_remark
-from blattwerk.maths.typed import phrases
-from blattwerk.maths.typed.names import FUNCTIONS
+from blattwerk.reader import phrases
+from blattwerk.reader.brackets import bracketed, masked, split
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.names import FUNCTIONS
+from blattwerk.reader.shapes.remarks import without_remark
+from blattwerk.verdicts import Note
 
 MAX_ENTRIES = 200
 MAX_CHARACTERS = 10_000
@@ -39,8 +39,8 @@ _SLASHED_POINT = re.compile(r"[^()/]*\((?:[-\d. ]+(?:/[-\d. ]+)+|-?[\d,.]+(?: / 
 _CLOSING_WORDS = re.compile(r",?\s+(?:[^\W\d_]{2,}[,.]?(?:\s+[^\W\d_]+[,.]?)*|\((?:gerundet|rounded)\))$")
 
 
-def too_large() -> Unclear:
-    return Unclear(Note("kinds", "too_many_entries", fields={"limit": str(MAX_ENTRIES)}))
+def too_large() -> Unreadable:
+    return Unreadable(Note("kinds", "too_many_entries", fields={"limit": str(MAX_ENTRIES)}))
 
 
 class _NoGridError(Exception):
@@ -54,7 +54,7 @@ class Parser:
     names: Collection[str] = ()  # of the part's symbols
 
     def parse(self, text: str) -> list[Layout]:
-        """The plain reading of an answer, then any rivals to it. Raises Unclear."""
+        """The plain reading of an answer, then any rivals to it. Raises Unreadable."""
         if len(text) > MAX_CHARACTERS or len(re.findall(r"[,;&|]|\\\\", text)) > 4 * MAX_ENTRIES:
             raise too_large()
         text = _without_reason(plain(without_remark(tidied(text))))
@@ -73,7 +73,7 @@ class Parser:
         if len(entries) < 2 or len(names) != len(entries):
             return []
         if len(set(names)) < len(names):
-            raise Unclear(Note("unreadable", "hedge"))
+            raise Unreadable("hedge")
         named = [(name, entry[len(name) :].strip(" =")) for name, entry in zip(names, entries, strict=True)]
         if 1 not in self.shape and (by_index := _by_index(named, self.shape)):
             return [by_index]
@@ -83,15 +83,15 @@ class Parser:
     def _chain(self, members: list[str]) -> list[Layout]:
         """Read the last member. Earlier ones of its shape must agree with it, and the others are labels."""
         if len(members) > MAX_GRIDS:
-            raise Unclear(Note("unreadable", "over_limit"))
+            raise Unreadable("over_limit")
         found = self._member(members[-1])
         for member in filter(None, reversed(members[:-1])):
             if re.search(r"[)\]]\s*[,;]", masked(member)):
-                raise Unclear(Note("unreadable", "hedge"))
+                raise Unreadable("hedge")
             if earlier := self._working(member, found[0]):
                 found = [_combined(earlier, found[0], "{} = {}")]
             elif re.fullmatch(r"(?:-|[\d.,/]+\s*\*?)\s*[^\W\d][\w^{}-]*", member):
-                raise Unclear(Note("kinds", "words"))  # 2w = (4, 6) does not state w.
+                raise Unreadable(Note("kinds", "words"))  # 2w = (4, 6) does not state w.
         return found
 
     def _working(self, member: str, result: Layout) -> Layout | None:
@@ -109,10 +109,10 @@ class Parser:
         if (closing := _CLOSING_WORDS.search(text[-200:])) and not self.is_entry(closing[0].strip(", ")):
             words = closing[0].strip(", ")
             if phrases.CHANGES_LAST.match(words) or _APPLIED_BEHIND.match(words):
-                raise Unclear(Note("kinds", "words"))
+                raise Unreadable(Note("kinds", "words"))
             text = text.removesuffix(closing[0])
         if re.fullmatch(r"\{[^{}()\[\]]*[,;][^{}()\[\]]*\}", text):
-            raise Unclear(Note("kinds", "unordered"))
+            raise Unreadable(Note("kinds", "unordered"))
         if 1 in self.shape and text.count("/") + 1 == max(self.shape) and _SLASHED_POINT.fullmatch(text):
             text = text.replace("/", "|")
         try:
@@ -120,7 +120,7 @@ class Parser:
         except _NoGridError:
             found = layouts(self._without_words(text), self.shape)
         if not found[0].fits(self.shape) and self._holds_a_grid_among_words(text):
-            raise Unclear(Note("kinds", "words"))
+            raise Unreadable(Note("kinds", "words"))
         return found
 
     def _holds_a_grid_among_words(self, text: str) -> bool:
@@ -133,7 +133,7 @@ class Parser:
         while (word := _WORD.match(text)) and word[1] not in FUNCTIONS and not self.is_entry(word[1]):
             text, last = text[word.end() :], word[1]
         if _APPLIED.search(last) or phrases.CHANGES_NEXT.search(last):
-            raise Unclear(Note("kinds", "words"))
+            raise Unreadable(Note("kinds", "words"))
         return text.strip()
 
     def _expression(self, text: str) -> list[Layout]:

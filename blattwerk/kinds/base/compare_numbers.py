@@ -1,0 +1,183 @@
+"""Compare a parsed answer with one value, by equality and the rounding rule."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+import sympy
+
+from blattwerk.maths.equality import as_fraction, components, decide
+from blattwerk.maths.evaluation import evaluated
+from blattwerk.maths.rounding import (
+    DEFAULT,
+    PLACES,
+    SINGLE_NOISE,
+    Precision,
+    exponent,
+    float_noise,
+    half_unit,
+    is_close,
+    last_place,
+)
+from blattwerk.reader.errors import Reason
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.meaning import Meaning
+from blattwerk.reader.quantities import SAME, Quantity
+from blattwerk.reader.units import Conversion
+
+Closeness = Literal["correct", "imprecise", "wrong", "unreadable"]
+Parts = tuple[Fraction, Fraction]
+
+WHOLE = Precision(absolute=SINGLE_NOISE)  # for a count, which no answer is nearly right for
+_BEST_FIRST = ("correct", "unreadable", "imprecise", "wrong")
+_FLOAT32_DIGITS = 7
+_MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cause
+
+
+@dataclass(frozen=True)
+class Assessment:
+    verdict: Closeness
+    reason: Reason | None = None  # why a person has to decide
+
+
+def rounded_verdict(reading: ScalarReading, target: sympy.Expr, *, count: bool = False) -> Closeness:
+    """The verdict by the sheet's rule. `count` says that the target counts something."""
+    return assess(reading, target, WHOLE if count else DEFAULT).verdict
+
+
+def assess(
+    reading: ScalarReading, target: sympy.Expr, precision: Precision = DEFAULT, *, approximate: bool = False
+) -> Assessment:
+    """`approximate` says that the target is not exact itself, so that exact answers count as decimals."""
+    rule = _Rule(target, components(target), precision, approximate or precision.absolute is not None)
+    correct = rule.is_correct(reading.meaning)
+    if correct is None:
+        return Assessment("unreadable", "undecided")
+    if reason := _doubt(reading, rule, correct):
+        return Assessment("unreadable", reason)
+    return Assessment("correct" if correct else "imprecise" if rule.is_close(reading.meaning) else "wrong")
+
+
+def _doubt(reading: ScalarReading, rule: "_Rule", correct: bool) -> Reason | None:
+    """Why the usual reading does not settle the verdict, if it does not."""
+    if not correct or reading.open:
+        for reason, rival in reading.rivals:
+            if rule.is_correct(rival) != correct:
+                return reason
+    if correct:
+        return None
+    meaning, target = reading.meaning, rule.target
+    if (
+        rule.parts is None
+        and target.free_symbols
+        and meaning.expression.has(sympy.I)
+        and not target.has(sympy.I)
+    ):
+        return "unknown_symbol"  # In a real formula, an i is more likely an index.
+    # A 3 for 3.004 is either 3.00 without its zeros or a claim that the result is whole.
+    if rule.precision.is_default and rule.parts and meaning.is_integer and meaning.number:
+        is_near = abs(meaning.number - rule.parts[0]) + abs(rule.parts[1]) <= half_unit(PLACES)
+        return "bare_integer" if is_near else reading.unsure
+    return reading.unsure
+
+
+@dataclass(frozen=True)
+class _Rule:
+    target: sympy.Expr
+    parts: Parts | None
+    precision: Precision
+    is_loose: bool
+
+    def is_correct(self, meaning: Meaning) -> bool | None:
+        if self.parts is None or meaning.parts is None or not self._may_be_rounded(meaning):
+            return _is_rearranged(meaning.expression, self.target) or decide(meaning.expression, self.target)
+        pairs = [pair for pair in zip(meaning.parts, self.parts, strict=True) if pair[0] != pair[1]]
+        return all(self._accepts(meaning, typed, value) for typed, value in pairs)
+
+    def is_close(self, meaning: Meaning) -> bool:
+        if self.parts is None or meaning.parts is None or self.precision.absolute is not None:
+            return False
+        # A bare 3 for 8/3 is a guess, unless the part asks for a rounding to whole numbers.
+        asks_for_whole = meaning.is_integer and self.precision.places_for(self.parts[0]) <= 0
+        return (meaning.places is not None or asks_for_whole) and all(
+            self._accepts(meaning, typed, value) or self._is_close(meaning, typed, value)
+            for typed, value in zip(meaning.parts, self.parts, strict=True)
+        )
+
+    def _may_be_rounded(self, meaning: Meaning) -> bool:
+        if self.is_loose or meaning.places is not None:
+            return True
+        return not self.precision.is_default and meaning.is_integer
+
+    def _accepts(self, meaning: Meaning, typed: Fraction, value: Fraction) -> bool:
+        precision, scientific = self.precision, meaning.is_scientific
+        if any(precision.accepts(each, value, scientific=scientific) for each in _meant(meaning, typed)):
+            return True
+        if meaning.is_calculation:
+            error = abs(typed - value)
+            is_near = precision.absolute is None and error <= _MAX_SPREAD * abs(value)
+            return is_near and error <= meaning.spread(self._is_rounded_input)
+        is_float = exponent(typed) + 1 + (meaning.places or 0) >= _FLOAT32_DIGITS
+        return precision.is_default and is_float and abs(typed - value) <= SINGLE_NOISE * abs(value)
+
+    def _is_rounded_input(self, value: Fraction, places: int) -> bool:
+        """An input with fewer digits than the rule asks for is exact."""
+        return bool(value) and places >= self.precision.places_for(value)
+
+    def _is_close(self, meaning: Meaning, typed: Fraction, value: Fraction) -> bool:
+        places, needed = meaning.places_of(typed), self.precision.places_for(value)
+        if places > needed and not meaning.is_calculation:
+            places = min(places, max(needed, last_place(typed) or 0))  # 2,660 earns what 2,66 does.
+        return any(is_close(each, places, value) for each in _meant(meaning, typed))
+
+
+def _is_rearranged(answer: sympy.Expr, target: sympy.Expr) -> bool:
+    """Whether SymPy's usual form of a quotient of polynomials is the target, which spares trying points."""
+    return not answer.is_Atom and _is_arithmetic(answer) and evaluated(answer) == target
+
+
+def _is_arithmetic(node: sympy.Expr) -> bool:
+    """Whether it has only sums, products and whole powers. Simplifying others may widen their domain."""
+    if node.is_Pow:
+        return bool(node.exp.is_Integer) and _is_arithmetic(node.base)
+    return bool(node.is_Atom or ((node.is_Add or node.is_Mul) and all(map(_is_arithmetic, node.args))))
+
+
+def _meant(meaning: Meaning, typed: Fraction) -> list[Fraction]:
+    """The typed value. 2.666... also stands for all up to 2.667."""
+    if not (meaning.cut_off and typed and meaning.places is not None):
+        return [typed]
+    return [typed, typed + half_unit(meaning.places) * (1 if typed > 0 else -1)]
+
+
+def assess_quantity(
+    reading: Quantity, target: sympy.Expr, precision: Precision, *, approximate: bool = False
+) -> Assessment:
+    """The best verdict among the reading's scales. `target` and `precision` are on the truth's scale."""
+    found = (_assess_on(scale, reading, target, precision, approximate) for scale in reading.scales)
+    return min(found, key=lambda each: _BEST_FIRST.index(each.verdict))
+
+
+def _assess_on(
+    scale: Conversion, reading: Quantity, target: sympy.Expr, precision: Precision, approximate: bool
+) -> Assessment:
+    """A decimal is right if it is well rounded on its own scale, or close enough on the truth's."""
+    if scale == SAME:
+        return assess(reading, target, precision, approximate=approximate)
+    converted, number = (
+        (target - sympy.Rational(scale.offset)) / sympy.Rational(scale.factor),
+        as_fraction(target),
+    )
+    if number is None:
+        return assess(reading, converted, approximate=approximate)
+    is_decimal = reading.meaning.places is not None or reading.meaning.is_integer
+    is_loose = approximate or is_decimal or precision.absolute is not None
+    # π/2 rad is 90°, although pint holds π as a fraction.
+    radius = (precision.radius(number) if is_loose else float_noise(number)) / abs(scale.factor)
+    near = assess(reading, converted, Precision(absolute=radius))
+    if near.verdict == "correct" or precision.absolute is not None:
+        return near
+    if precision.places is None and not scale.offset:
+        return assess(reading, converted, precision, approximate=approximate)
+    own = assess(reading, converted, DEFAULT)
+    return Assessment("imprecise") if own.verdict == "correct" and not precision.is_default else own

@@ -1,0 +1,70 @@
+"""What the kinds with lettered options share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
+from typing import Any, Self
+
+from blattwerk.kinds.base.kind import Function, Kind, Public, Setting
+from blattwerk.kinds.base.protocols import HasOptions
+from blattwerk.maths.values import Value, exact
+
+MAX_OPTIONS = len(ascii_uppercase)
+
+
+def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
+    return list(zip(ascii_uppercase, keys, strict=False))
+
+
+@dataclass(frozen=True)
+class Letters:
+    """A reading that is shown as the options' letters, in any language."""
+
+    value: Value
+    letters: str
+
+    def text(self, language: str) -> str:
+        return self.letters
+
+    def latex(self, language: str) -> str:
+        return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LetteredKind(Kind, HasOptions):
+    """`drawn` gives the keys where they depend on the variant."""
+
+    is_guessable: bool = True
+    drawn: Function | None = None
+    shuffle: bool = True
+    wording: Callable[[str], str] = field(default=str, compare=False)
+
+    def for_variant(self, setting: Setting) -> Self:
+        keys = setting.order
+        if keys is None:
+            keys = tuple(self.drawn.apply(setting.values(), exact)) if self.drawn else self.keys
+        return replace(self, keys=keys, wording=setting.wording)
+
+    def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
+        return shuffled(self.keys) if self.shuffle else self.keys
+
+    def validate_mistake(self, value: Value) -> str | None:
+        return self.validate(value)
+
+
+def drawn_by(function: Function) -> dict[str, Any]:
+    """The fields of a kind whose options an author's function draws."""
+    return {"drawn": function, "helpers": (function,), "draws_keys": True}
+
+
+def public_wordings(shown_key: Callable[[Any, str, str], str] = lambda kind, letter, key: letter) -> Public:
+    """The options' texts. A key may say which option is right, so its letter stands for it by default."""
+
+    def write(kind: LetteredKind) -> list[list[str]]:
+        return [[shown_key(kind, letter, key), kind.wording(key)] for letter, key in lettered(kind.keys)]
+
+    def read(stored: Any) -> dict[str, Any]:
+        wordings = {str(key): str(wording) for key, wording in stored[:MAX_OPTIONS]}
+        return {"keys": tuple(wordings), "wording": wordings.__getitem__}
+
+    return Public("options", write, read)

@@ -1,1 +1,0 @@
-"""Reading typed sets, relations and derivations. Each number or formula in them goes to `maths.typed`."""

@@ -1,0 +1,1 @@
+"""The one reader of typed answers, which runs nothing that is typed. docs/architecture.md has its steps."""

@@ -1,0 +1,94 @@
+"""Split an answer such as `Var = 8/3 ≈ 2,67` into its members, and recognise labels and hedges."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from blattwerk.reader.errors import MAX_MEMBERS, Unreadable, within
+
+_HEDGE = re.compile(
+    r"[±∓?∨]|\+/?-|\b(?:oder|or|bzw|und|and|bis|to|zwischen|between|entweder|either|vielleicht|vllt|evtl"
+    r"|eventuell|wahrscheinlich|vermutlich|glaube|geraten|maybe|perhaps|probably|guess|think)\b",
+    re.IGNORECASE,
+)
+# Words and signs that would change what the number after a label says.
+_STATEMENT = re.compile(
+    r"[<>≤≥≠≉⩽⩾∈→]|!=|/=|\b(?:nicht|not|keine?|no|nie|never|ungleich|falsch|wrong|als|than|minus|negative?"
+    r"|mindestens|höchstens|least|most|über|unter|over|under|above|below|wenn|falls|if|sonst|else)\b",
+    re.IGNORECASE,
+)
+_RELATION = re.compile(r"((?::?\s*[=≈]\s*)+)")
+_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler (k=3) = 2
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_NEXT_ANSWER = re.compile(r"[,;]\D|[0-9%]\s+(?!Σ)[^\W\d]| [/|&] | - [^\W\d]{3,}$")
+_PLAIN = r"-?(?:[0-9.,/ %√{}]|\\frac|\\sqrt)+"
+_ASIDE = re.compile(
+    rf"((?:√\([0-9/]+\)|{_PLAIN}(?<=[0-9}}%])))(?: +|(?<=/[0-9])(?=\(-?[0-9]+[.,]))\(({_PLAIN})\)"
+)
+
+
+def members(text: str) -> list[tuple[str, bool]]:
+    """The members of a chain, each with whether ≈ comes before it."""
+    if _STATEMENT.search(text) and not _HEDGE.search(text):
+        raise Unreadable("prose")
+    if _HEDGE.search(text):
+        raise Unreadable("hedge" if re.search(r"[0-9\\α-ω]", text) else "prose")
+    pieces = _RELATION.split(_CONDITION.sub("(_)", " ".join(_lines(text))))
+    within(len(pieces) // 2 + 1, MAX_MEMBERS)
+    found = []
+    for relation, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        # 8/3 (2,67) gives one value twice; it is no product.
+        if aside := _ASIDE.fullmatch(piece.strip()):
+            found += [(aside[1], "≈" in relation), (aside[2], False)]
+        elif piece.strip() or relation:
+            found.append((piece.strip(), "≈" in relation))
+    return found
+
+
+def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
+    """Drops "Varianz:" from the front. A colon between numbers or symbols divides."""
+    caption, colon, rest = text.partition(":")
+    if not colon or not is_label(caption) or is_readable(caption):
+        if colon and rest[:1].isspace() and not caption[-1:].isspace():
+            raise Unreadable("ambiguous")  # 1: 8/3
+        return text
+    is_word = re.search(r"\b[A-ZÄÖÜ][a-zäöüß]{2}|\b[A-Z]{3}", caption)
+    if is_word or (rest[:1].isspace() and not caption[-1].isspace()):
+        return without_caption(rest.strip(), is_readable)
+    return text
+
+
+def is_label(text: str) -> bool:
+    """Whether `text`, which is no readable mathematics, may be the name of what follows."""
+    outer = outside_brackets(text)
+    return (
+        bool(re.search(r"[^\W\d_]", text))
+        # 2k = 6 and -Bias = 1 do not state the answer; "1, Var" and "1 Var" hold another one.
+        and not re.match(r"-|[0-9.,]+\s*[^\W\d]|[0-9.,/]+(?:\s*[&|]| [/-] )", text)
+        and not re.search(r"[,;]|(?<![\w^])[0-9]+\s+[^\W\d]", outer)
+        and len(re.findall(r"[^\W\d_]{2,}\s+(?=[^\W\d_])", outer)) < 5
+    )
+
+
+def is_rule(text: str) -> bool:
+    """Whether `text`, behind a label, is a formula in letters, as in F1 = 2PR/(P + R) = 0,5.
+
+    In "Bias = 1 Var = 2" and "Bias = 1 / Var = 2" it is one answer and the label of the next.
+    """
+    return bool(re.search(r"[^\W\d_]", text)) and not _NEXT_ANSWER.search(outside_brackets(text))
+
+
+def outside_brackets(text: str) -> str:
+    count = 1
+    while count:
+        text, count = _BRACKETED.subn("#", text)
+    return text
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A line may break in brackets, after an operator or at an equals sign. Else it is a second answer."""
+    previous, depth = "=", 0
+    for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
+        if not depth and previous[-1] not in "=≈:+-*/" and line[0] not in "=≈":
+            raise Unreadable("hedge")
+        depth += line.count("(") - line.count(")")
+        yield (previous := line)

@@ -1,0 +1,109 @@
+"""Shows a tree in the student's own order, with the brackets that say how it was read."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+import sympy
+
+from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_RANKS = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER, "factorial": _POWER}
+_LATEX = {
+    "div": r"\frac{#1}{#2}",
+    "sqrt": r"\sqrt{#1}",
+    "root": r"\sqrt[#2]{#1}",
+    "logb": r"\log_{#2}\left(#1\right)",
+    "binomial": r"\binom{#1}{#2}",
+    "abs": r"\left|#1\right|",
+    "floor": r"\left\lfloor #1\right\rfloor",
+    "ceiling": r"\left\lceil #1\right\rceil",
+}
+
+
+def text(tree: Node, language: str) -> str:
+    shown = re.sub(r"^\((-[0-9.]+)\)/", r"\1/", _show(tree, _SUM, tex=False))  # -10/3 needs no brackets
+    return shown.replace(".", ",") if language == "de" else shown.replace(";", ",")
+
+
+def latex(tree: Node, language: str) -> str:
+    shown = _show(tree, _SUM, tex=True)
+    return shown.replace(".", "{,}") if language == "de" else shown.replace(";", ",")
+
+
+def unit(text: str) -> str:
+    """A unit as upright LaTeX. Its grammar admits letters, digits and operators only."""
+    text = re.sub(r"\^\s*(?:[({]\s*([-+]?[0-9])\s*[)}]|([-+]?[0-9]))", r"^{\1\2}", text)
+    for sign, command in (
+        ("*", r"\cdot "),
+        ("°", r"{}^{\circ}"),
+        ("%", r"\%"),
+        ("μ", r"\mu "),
+        ("Ω", r"\Omega "),
+    ):
+        text = text.replace(sign, command)
+    text = re.sub("[^\x00-\x7f]+", r"\\text{\g<0>}", re.sub(r"(?<=[\w}]) +(?=\w)", r"\\,", text))
+    return rf"\mathrm{{{text}}}"
+
+
+def _show(node: Node, rank: int, tex: bool) -> str:
+    """`rank` is how tightly the result has to hold together."""
+    node = ungrouped(node)
+    if isinstance(node, Name):
+        return _name(node) if tex else node.text
+    if isinstance(node, Numeral):
+        shown, own = node.latex if tex else node.text, _ATOM if re.fullmatch("[0-9.]+", node.text) else _SUM
+        own = _PRODUCT if own == _SUM and "/" not in node.text else own
+    else:
+        shown, own = _operation(node, tex), _RANKS.get(node.name, _ATOM)
+    if own >= rank:
+        return shown
+    return rf"\left({shown}\right)" if tex else f"({shown})"
+
+
+def _name(node: Name) -> str:
+    if node.value.is_Pow:
+        return node.text
+    return _name_latex(sympy.Symbol(node.text) if node.value.is_Symbol else node.value)
+
+
+_name_latex: Callable[[sympy.Expr], str] = lru_cache(maxsize=1024)(sympy.latex)
+
+
+def _operation(node: Operation, tex: bool) -> str:
+    if tex and node.name in _LATEX:
+        shown = [_show(operand, _SUM, tex) for operand in node.operands]
+        return re.sub("#([12])", lambda match: shown[int(match[1]) - 1], _LATEX[node.name])
+    return _operator(node, tex) if node.name in _RANKS else _function(node, tex)
+
+
+def _operator(node: Operation, tex: bool) -> str:
+    first, last = node.operands[0], node.operands[-1]
+    match node.name:
+        case "add":
+            return _show(first, _SUM, tex) + "".join(_term(term, tex) for term in node.operands[1:])
+        case "neg":
+            return "-" + _show(first, _SUM if isinstance(first, Numeral) else _PRODUCT, tex)
+        case "mul":
+            return (r" \cdot " if tex else " · ").join(_show(f, _PRODUCT, tex) for f in node.operands)
+        case "div":
+            return f"{_show(first, _PRODUCT, tex)}/{_show(last, _POWER, tex)}"
+        case "pow":
+            exponent = f"{{{_show(last, _SUM, tex)}}}" if tex else _show(last, _ATOM, tex)
+            return f"{_show(first, _ATOM, tex)}^{exponent}"
+    return _show(first, _ATOM, tex) + "!"
+
+
+def _function(node: Operation, tex: bool) -> str:
+    if node.name == "root":
+        radicand, degree = (_show(operand, _ATOM, tex) for operand in node.operands)
+        return f"({radicand}^(1/{degree}))"
+    arguments = "; ".join(_show(operand, _SUM, tex) for operand in node.operands)
+    name = "log" if node.name == "logb" else node.name
+    return rf"\operatorname{{{name}}}\left({arguments}\right)" if tex else f"{name}({arguments})"
+
+
+def _term(node: Node, tex: bool) -> str:
+    negated = operands(node, "neg")
+    return (" - " if negated else " + ") + _show(negated[0] if negated else node, _PRODUCT, tex)

@@ -1,0 +1,64 @@
+"""The reasons why an answer is unreadable, and the size limits that keep parsing quick."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from blattwerk.verdicts import Note
+
+Reason = Literal[
+    "ambiguous",
+    "bare_integer",
+    "chain",
+    "hedge",
+    "malformed",
+    "over_limit",
+    "prose",
+    "rounded_formula",
+    "thousands",
+    "undecided",
+    "undefined",
+    "unknown_symbol",
+    "unknown_unit",
+]
+
+MAX_CHARACTERS = 1000
+MAX_TOKENS = 400
+MAX_MEMBERS = 12
+MAX_DEPTH = 40
+MAX_EXPONENT = 10_000
+MAX_WORKING_BITS = 4000  # of a numerator or denominator on the way; 400! fits
+MAX_RESULT_BITS = 1000  # about 1e300, so that a result always fits a float
+
+
+class Unreadable(Exception):
+    """An answer cannot be read as one value.
+
+    `why` is a key of texts/unreadable.toml, or a note from another file of texts.
+    `readings` are all the values that the answer could mean, or None if they cannot be listed. Marking takes
+    a list as proof: if none of them earns anything, the answer is wrong and nobody is asked.
+    `likely` is the reading that later parts follow through from, and `is_minimum` says it was a lower bound.
+    """
+
+    def __init__(
+        self,
+        why: Reason | Note,
+        readings: Sequence[Any] | None = None,
+        likely: Any = None,
+        is_minimum: bool = False,
+    ) -> None:
+        super().__init__(why, readings, likely, is_minimum)
+        self.note = why if isinstance(why, Note) else Note("unreadable", why)
+        self.readings, self.likely, self.is_minimum = readings, likely, is_minimum
+
+    @property
+    def reason(self) -> str:
+        return self.note.key
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def within(size: float, limit: int) -> None:
+    """Raise Unreadable if `size` is over the limit."""
+    if size > limit:
+        raise Unreadable("over_limit")

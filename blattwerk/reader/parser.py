@@ -1,0 +1,253 @@
+"""Parse one expression into a syntax tree, and resolve what the grammar leaves ambiguous."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import pairwise, takewhile
+from typing import Any
+
+import lark
+from lark.lexer import Lexer
+
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.lexer import Token, tokens
+from blattwerk.reader.names import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
+from blattwerk.reader.tree import Forks, Name, Node, Numeral, integer, operands, operation, ungrouped
+
+_BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
+_BASES = {"log2": 2, "log10": 10}
+
+
+def parse(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
+    found = tokens(text, words, forks)
+    if plain := _plain_number(found):
+        return plain
+    forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
+
+    node: Node = build(found, _Builder(forks))
+    return node
+
+
+def _plain_number(found: list[Token]) -> Node | None:
+    """The tree of 3, -3 or -3/4, without the grammar's cost. A large matrix holds a hundred of these."""
+    is_negative = len(found) > 1 and found[0].type == "SIGN" and found[0].value == "-"
+    rest = found[is_negative:]
+    is_fraction = len(rest) == 3 and rest[1].value == "/" and rest[2].type == "NUMBER"
+    if not (is_fraction or len(rest) == 1) or rest[0].type != "NUMBER":
+        return None
+    above: Node = operation("neg", rest[0].value) if is_negative else rest[0].value
+    return _quotient(above, rest[2].value) if is_fraction else above
+
+
+def _is_tight_quotient(found: list[Token], i: int) -> bool:
+    """σ²/2k, which many mean as σ²/(2k). After a plain number, as in 3/8σ², few do."""
+    before, slash, first, second = found[i - 1 : i + 3]
+    tight = first.type in ("NUMBER", "NAME") and second.type == "NAME" and first.end_pos == second.start_pos
+    plain = before.type == "NUMBER" and (i < 2 or found[i - 2].type != "_POWER")
+    return slash.value == "/" and tight and not plain
+
+
+@dataclass(frozen=True)
+class _Head:
+    function: str
+    index: Node | None  # a logarithm's base or a root's degree
+    exponent: Node | None
+
+
+@dataclass(frozen=True)
+class _Builder:
+    """One method for each rule of the grammar."""
+
+    forks: Forks
+    # The calls without brackets, such as ln 2, by the id of their node.
+    unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
+
+    def leaf(self, node: Node) -> Node:
+        return node
+
+    def sum(self, first: Node, *rest: Any) -> Node:
+        """2,5*10-3 may be a power of ten whose raised exponent was lost in copying."""
+        match operands(first, "mul"), rest:
+            case (factor, Numeral(text="10") as ten), ("-", Numeral() as size):
+                if size.text.isdigit() and self.forks.other("power of ten"):
+                    return operation("mul", factor, operation("pow", ten, operation("neg", size)))
+        terms = [self.sign(sign, term) for sign, term in zip(rest[::2], rest[1::2], strict=True)]
+        return operation("add", first, *terms) if terms else first
+
+    def sign(self, sign: str, node: Node) -> Node:
+        return operation("neg", node) if sign == "-" else node
+
+    def term(self, first: Node, *rest: Any) -> Node:
+        if (":", "/") in pairwise(rest[::2]):
+            raise Unreadable("ambiguous")  # 1/2 : 1/4
+        factors = [first]
+        for operator, node in zip(rest[::2], rest[1::2], strict=True):
+            if operator == "*":
+                factors.append(node)
+                continue
+            below, *others = operands(node, "mul") or [node]
+            if others and self.forks.other("quotient"):
+                below, others = node, []
+            factors[-1:] = [self.divided(factors[-1], below), *others]
+        return _product(factors)
+
+    def divided(self, above: Node, below: Node) -> Node:
+        """The fraction may be meant as the exponent in x^1/2, and as the argument in sin π/2 and √1/2."""
+        if id(above) in self.unbracketed and isinstance(below, Numeral):
+            _, head, argument = self.unbracketed[id(above)]
+            is_clear = head.function in ("sqrt", "cbrt") and argument != integer(1)  # √3/2
+            if not is_clear and self.forks.other("argument"):
+                return self.apply(head, operation("div", argument, below))
+        match operands(above, "pow"):
+            case (base, exponent) if _may_be_root(exponent, below) and self.forks.other("root"):
+                return operation("pow", base, operation("div", exponent, below))
+        return _quotient(above, below)
+
+    def run(self, *units: Node) -> Node:
+        for left, right in pairwise(units):
+            if isinstance(right, Numeral) and not _may_precede_a_number(left):
+                raise Unreadable("ambiguous")  # 2 3
+            if isinstance(left, Numeral) and isinstance(next(iter(operands(right, "pow")), None), Numeral):
+                raise Unreadable("ambiguous")  # 4 2^3
+        factors = list(units)
+        for i in reversed(range(len(factors) - 1)):
+            self.reach(factors, i)
+        return _product(factors)
+
+    def reach(self, factors: list[Node], i: int) -> None:
+        """Let a function or exponent without brackets take in the symbols after it, as in sin 2x."""
+        node, taken = factors[i], list(takewhile(_is_power_of_a_name, factors[i + 1 :]))
+        if not taken:
+            return
+        if id(node) in self.unbracketed:
+            _, head, argument = self.unbracketed[id(node)]
+            usual = head.function not in ("sqrt", "cbrt") and isinstance(argument, Numeral)
+            if usual != self.forks.other("reach"):
+                factors[i : i + 1 + len(taken)] = [self.apply(head, _product([argument, *taken]))]
+        elif _has_open_exponent(node) and self.forks.other("reach"):
+            base, exponent = operands(node, "pow")
+            factors[i : i + 1 + len(taken)] = [operation("pow", base, _product([exponent, *taken]))]
+
+    def group(self, bracket: str, node: Node) -> Node:
+        if bracket in _BRACKETS:
+            node = operation(_BRACKETS[bracket], node)
+        return node if operands(node, "group") else operation("group", node)
+
+    def factorial(self, node: Node) -> Node:
+        if operands(node, "factorial"):
+            raise Unreadable("ambiguous")  # n!!
+        return operation("factorial", node)
+
+    def power(self, base: Node, exponent: Node) -> Node:
+        return operation("pow", base, exponent)
+
+    def pair(self, name: str, above: Node, below: Node) -> Node:
+        return operation("group", operation(name, ungrouped(above), ungrouped(below)))
+
+    def head(self, function: str, index: Node | None, exponent: Node | None) -> _Head:
+        if index is not None and function not in ("log", "sqrt"):
+            raise Unreadable("malformed")
+        if exponent is not None and not isinstance(ungrouped(exponent), Numeral):
+            if function not in TRIGONOMETRIC or operands(ungrouped(exponent), "neg") != (integer(1),):
+                raise Unreadable("ambiguous")  # ln^{-1}
+            if not self.forks.other("inverse"):
+                return _Head(f"a{function}", None, None)
+        return _Head(function, index, exponent)
+
+    def call(self, head: _Head, bracket: str, first: Node, *others: Node) -> Node:
+        if head.function == "log" and head.index is None and len(others) == 1:
+            head, others = _Head("log", others[0], head.exponent), ()
+        if head.function in SEVERAL_ARGUMENTS and others:
+            if head.exponent is not None or (len(others) > 1 and head.function in TWO_ARGUMENTS):
+                raise Unreadable("malformed")
+            return operation("group", operation(head.function, first, *others))
+        if others:
+            raise Unreadable("malformed")
+        return self.apply(head, self.group(bracket, first))
+
+    def apply(self, head: _Head, argument: Node) -> Node:
+        function, index = head.function, head.index
+        if function in SEVERAL_ARGUMENTS:
+            raise Unreadable("malformed")
+        if function == "log" and index is None:
+            function = "log10" if self.forks.other("logarithm") else "ln"
+        if function in _BASES:
+            node = operation("logb", argument, integer(_BASES[function]))
+        elif function == "cbrt":
+            node = operation("root", argument, integer(3))
+        elif index is not None:
+            node = operation("logb" if function == "log" else "root", argument, index)
+        else:
+            node = operation(function, argument)
+        node = node if head.exponent is None else operation("pow", node, head.exponent)
+        if not operands(argument, "group"):
+            self.unbracketed[id(node)] = (node, head, argument)
+        return node
+
+
+def _quotient(above: Node, below: Node) -> Node:
+    """In 500/9 % the sign belongs to the whole fraction."""
+    is_fraction = isinstance(above, Numeral) and above.text.isdigit()
+    if not (is_fraction and isinstance(below, Numeral) and re.fullmatch("[0-9]+ %", below.text)):
+        return operation("div", above, below)
+    percent = Numeral(Fraction(1, 100), "1 %", r"1\,\%")
+    return operation("mul", operation("div", above, integer(int(below.value * 100))), percent)
+
+
+def _may_be_root(exponent: Node, below: Node) -> bool:
+    size = (operands(exponent, "neg") or [exponent])[0]
+    if not isinstance(size, Numeral) or not isinstance(below, Numeral):
+        return False
+    return size.value == 1 or (below.value == 2 and size.value % 2 == 1)
+
+
+def _is_power_of_a_name(node: Node) -> bool:
+    return isinstance((operands(node, "pow") or [node])[0], Name)
+
+
+def _has_open_exponent(node: Node) -> bool:
+    """Whether e^2x may be meant as e^(2x). Nobody means that by σ^2k."""
+    match operands(node, "pow"):
+        case (base, exponent) if not operands(exponent, "group"):
+            return exponent != integer(2) or getattr(base, "text", "") == "e"
+    return False
+
+
+def _may_precede_a_number(node: Node) -> bool:
+    """(1/3)8 and σ² 1/k are products. In (2) 8/3, the 2 may count the answers."""
+    if operands(node, "group"):
+        return not isinstance(ungrouped(node), Numeral)
+    return any(isinstance(base, Name) for base in operands(node, "pow")[:1])
+
+
+def _product(factors: list[Node]) -> Node:
+    return operation("mul", *factors) if len(factors) > 1 else factors[0]
+
+
+class _Scanned(Lexer):
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, found: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
+        for each in found:
+            token = lark.Token(each.type, "")
+            token.value = each.value  # Given at once, a node would be printed to make the token's text.
+            yield token
+
+
+_PARSER = lark.Lark.open("grammar.lark", rel_to=__file__, start="sum", parser="lalr", lexer=_Scanned)
+
+
+def build(found: list[Token], builder: object) -> Any:
+    """Parse the tokens, and call the builder's method for each rule with what its children came to."""
+    try:
+        tree = _PARSER.parse(found)
+    except lark.UnexpectedInput:
+        raise Unreadable("malformed") from None
+    # Bottom up and without recursion, so that the limit on depth strikes before Python's does.
+    built: dict[int, Any] = {}
+    for rule in tree.iter_subtrees():
+        children = [c.value if isinstance(c, lark.Token) else built.get(id(c)) for c in rule.children]
+        built[id(rule)] = getattr(builder, rule.data)(*children)
+    return built[id(tree)]

@@ -1,0 +1,150 @@
+"""Evaluate a parsed answer to a SymPy value.
+
+SymPy works on an expression as soon as it is built, and that work has no bound: 12^0.123456789 never
+returns. So rationals are worked out here, with limits, and all else is built unevaluated.
+"""
+
+import math
+from fractions import Fraction
+from functools import reduce
+from operator import add, mul
+from typing import Any, TypeAlias
+
+import sympy
+
+from blattwerk.maths.equality import as_fraction, magnitude
+from blattwerk.maths.intervals import TooLarge
+from blattwerk.reader.errors import MAX_EXPONENT, MAX_RESULT_BITS, MAX_WORKING_BITS, Unreadable, within
+from blattwerk.reader.names import TRIGONOMETRIC
+from blattwerk.reader.tree import Name, Node, Numeral, operands, ungrouped
+
+Value: TypeAlias = Fraction | sympy.Expr
+
+FUNCTIONS = {
+    **{name: getattr(sympy, name) for each in TRIGONOMETRIC for name in (each, f"a{each}")},
+    **{name: getattr(sympy, name) for name in ("exp", "floor", "ceiling", "sign", "atan2", "gamma")},
+    "factorial": sympy.factorial,
+    "binomial": sympy.binomial,
+    "ln": sympy.log,
+    "abs": sympy.Abs,
+    "max": sympy.Max,
+    "min": sympy.Min,
+}
+_ON_RATIONALS: dict[str, Any] = {
+    "abs": abs,
+    "max": max,
+    "min": min,
+    "floor": math.floor,
+    "ceiling": math.ceil,
+}
+
+
+def expression(node: Node) -> sympy.Expr:
+    """A rational, ±∞, or an unevaluated expression that is defined somewhere and of bounded size."""
+    negated = operands(ungrouped(node), "neg")
+    if isinstance(bare := ungrouped(negated[0] if negated else node), Name) and bare.value is sympy.oo:
+        return -sympy.oo if negated else sympy.oo
+    value = _value(node)
+    if isinstance(value, Fraction):
+        within(_bits(value), MAX_RESULT_BITS)
+        return _sympy(value)
+    try:
+        size = magnitude(value)
+    except TooLarge:
+        raise Unreadable("over_limit") from None
+    if size is None:
+        raise Unreadable("undefined")
+    if not value.free_symbols:
+        within(abs(size), MAX_RESULT_BITS)
+    return value
+
+
+def _value(node: Node) -> Value:
+    if isinstance(node, Numeral | Name):
+        if node.value is sympy.oo:
+            raise Unreadable("undefined")  # ∞ stands alone; nothing is calculated with it.
+        return node.value
+    return _apply(node.name, [_value(operand) for operand in node.operands])
+
+
+def _apply(name: str, values: list[Value]) -> Value:
+    first, last = values[0], values[-1]
+    match name:
+        case "group":
+            return first
+        case "add":
+            return _combined(sympy.Add, values)
+        case "mul":
+            return _combined(sympy.Mul, values)
+        case "neg":
+            return _combined(sympy.Mul, [Fraction(-1), first])
+        case "div":
+            return _quotient(first, last)
+        case "pow":
+            return _power(first, last)
+        case "sqrt":
+            return _power(first, Fraction(1, 2))
+        case "root":
+            return _power(first, _quotient(Fraction(1), last))
+        case "logb":
+            return _quotient(_function("ln", [first]), _function("ln", [last]))
+    return _function(name, values)
+
+
+def _combined(kind: Any, values: list[Value]) -> Value:
+    step, neutral = (add, Fraction(0)) if kind is sympy.Add else (mul, Fraction(1))
+    rational = reduce(lambda a, b: _bounded(step(a, b)), (v for v in values if type(v) is Fraction), neutral)
+    others = [value for value in values if type(value) is not Fraction]
+    if not others:
+        return rational
+    return kind(*([] if rational == neutral else [_sympy(rational)]), *others, evaluate=False)
+
+
+def _quotient(above: Value, below: Value) -> Value:
+    if type(above) is Fraction and type(below) is Fraction and below:
+        return _bounded(above / below)
+    return _combined(sympy.Mul, [above, _power(below, Fraction(-1))])
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if base is sympy.E:
+        return _function("exp", [exponent])
+    if isinstance(exponent, Fraction):
+        within(math.ceil(abs(exponent)), MAX_EXPONENT)
+        if isinstance(base, Fraction) and exponent.denominator == 1:
+            if not base and exponent <= 0:
+                raise Unreadable("undefined")
+            within((_bits(base) - 1) * abs(exponent.numerator), MAX_WORKING_BITS)
+            return _bounded(base**exponent.numerator)
+        if exponent.denominator % 2 and exponent.denominator > 1 and (as_fraction(_sympy(base)) or 0) < 0:
+            # The cube root of -8 is -2, where SymPy would take a complex one.
+            root = _power(_combined(sympy.Mul, [Fraction(-1), base]), exponent)
+            return _combined(sympy.Mul, [Fraction(-1) ** exponent.numerator, root])
+    return sympy.Pow(_sympy(base), _sympy(exponent), evaluate=False)
+
+
+def _function(name: str, values: list[Value]) -> Value:
+    if name == "sigmoid":
+        decay = _function("exp", [_combined(sympy.Mul, [Fraction(-1), values[0]])])
+        return _quotient(Fraction(1), _combined(sympy.Add, [Fraction(1), decay]))
+    if all(isinstance(value, Fraction) for value in values):
+        if name in _ON_RATIONALS:
+            return Fraction(_ON_RATIONALS[name](*values))
+        if name in ("factorial", "binomial") and all(x >= 0 and x.denominator == 1 for x in values):
+            within(values[0].numerator, MAX_WORKING_BITS)
+            count: Any = math.factorial if name == "factorial" else math.comb
+            return _bounded(Fraction(count(*map(int, values))))
+    return FUNCTIONS[name](*map(_sympy, values), evaluate=False)
+
+
+def _bits(number: Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def _bounded(number: Fraction) -> Fraction:
+    within(_bits(number), MAX_WORKING_BITS)
+    return number
+
+
+def _sympy(value: Value) -> sympy.Expr:
+    return sympy.Rational(value.numerator, value.denominator) if isinstance(value, Fraction) else value

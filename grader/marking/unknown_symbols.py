@@ -1,0 +1,102 @@
+"""What an answer could mean that holds symbols which its part does not know."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, permutations
+
+import sympy
+
+from blattwerk.kinds import Unreadable
+from blattwerk.kinds.base.kind import Kind
+from blattwerk.kinds.base.marks import Answer
+from blattwerk.kinds.base.widgets import Line
+from blattwerk.maths.values import Value
+from blattwerk.reader.names import vocabulary
+from blattwerk.reader.normalise import GREEK, normalised
+
+MAX_READINGS = 200
+MAX_CHARACTERS = 120  # Each reading is parsed and judged.
+
+_NAME = re.compile(
+    rf"(?<![^\W\d])(?<!\\)(?:{'|'.join(GREEK)}|[^\W\d_])(?:_\w|[0-9])?(?![^\W\d]|[\u0300-\u036f])"
+)
+_LABEL = re.compile(r"[^\W\d][\w'*]*(?:\([\w, ]*\))?\s*=")
+_CONSTANT = "C"  # Only an antiderivative can be read with it.
+_UNREMARKABLE = ("7/13", "11/17", "19/23", "29/31", "37/41", "43/47")
+
+
+def with_symbols_named(kind: Kind, text: str, unclear: Unreadable, known: Iterable[Value] = ()) -> Unreadable:
+    """List the readings in which each unknown letter is one of the part's symbols or of the `known` values.
+
+    So σ²/n for σ²/k goes to a person, and σ/n does not. Where they cannot be listed, `unclear` is returned.
+    """
+    if len(text) > MAX_CHARACTERS or not _is_open(kind, unclear):
+        return unclear
+    text, words = normalised(text), vocabulary(frozenset(kind.symbols))
+    label = found[0] if (found := _LABEL.match(text)) else ""
+    text = text.removeprefix(label)
+    names = list(dict.fromkeys(name for name in _NAME.findall(text) if name not in words))
+    meanings = list(islice(_meanings(names, kind.symbols, known), MAX_READINGS + 1))
+    if not names or "=" in text or len(names) > len(_UNREMARKABLE) or len(meanings) > MAX_READINGS:
+        return unclear
+    if any(_may_mean_more(found, words) for found in _NAME.finditer(text) if found[0] in names):
+        return unclear
+    return _read_each(
+        kind, [label + _renamed(text, dict(zip(names, m, strict=True))) for m in meanings], unclear
+    )
+
+
+def _is_open(kind: Kind, unclear: Unreadable) -> bool:
+    """In a grid, a letter may also be a unit vector or a whole matrix, so its meanings cannot be listed."""
+    is_about_a_letter = unclear.note.key == "unknown_symbol" and unclear.readings is None
+    return is_about_a_letter and isinstance(kind.widget(), Line)
+
+
+def _read_each(kind: Kind, texts: list[str], unclear: Unreadable) -> Unreadable:
+    readings = []
+    for text in texts:
+        with suppress(Unreadable):
+            readings.append(kind.read(Answer(text)))
+        if not readings:
+            return unclear  # Something else is amiss too.
+    return Unreadable(unclear.note, [reading for reading in readings if reading is not None])
+
+
+def _may_mean_more(name: re.Match[str], words: Collection[str]) -> bool:
+    """Whether it may be a function, a power that was typed flat as σ2, or the vector w of w₁ and w₂."""
+    is_called = name.string.startswith(("(", "["), name.end())
+    return is_called or name[0].rstrip("0123456789") in words or f"{name[0]}1" in words
+
+
+def _meanings(
+    names: list[str], symbols: Collection[sympy.Symbol], known: Iterable[Value]
+) -> Iterator[tuple[str, ...]]:
+    yield _UNREMARKABLE[: len(names)]  # The letters may cancel,
+    yield from ((factor,) * len(names) for factor in ("1", "1000"))  # or be a unit, or the k of 23k.
+    numbers = dict.fromkeys(number for value in known for number in _numbers(value))
+    roots = [f"sqrt({number})" for number in numbers if number > 0 and {"σ", "sigma"} & set(names)]
+    spare = _UNREMARKABLE[: len(names) - 1] if len(names) < 3 else ()  # while another one cancels
+    squares = [f"{symbol.name}^2" for symbol in symbols if len(names) == 1]  # v for σ²
+    candidates = [
+        *(symbol.name for symbol in symbols),
+        *map(str, numbers),
+        *roots,
+        *squares,
+        *spare,
+        _CONSTANT,
+    ]
+    yield from permutations(candidates, len(names))
+
+
+def _numbers(value: Value) -> Iterator[sympy.Expr]:
+    """Those that a sheet may have a letter for: a value, the entries of a list, and their number."""
+    if isinstance(value, tuple | sympy.Tuple | sympy.MatrixBase):
+        yield sympy.Integer(len(value))
+        yield from (number for entry in value for number in _numbers(entry))
+    elif isinstance(value, sympy.Expr) and value.is_number and value.is_extended_real:
+        yield value
+
+
+def _renamed(text: str, meanings: dict[str, str]) -> str:
+    return _NAME.sub(lambda found: f"({meanings[found[0]]})" if found[0] in meanings else found[0], text)
