@@ -19,7 +19,7 @@ from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_p
 from blattwerk.generator.model.polynomials import by_powers
 from blattwerk.generator.model.text_filters import Truth
 from blattwerk.generator.model.variant import Variant
-from blattwerk.kinds import Kind
+from blattwerk.kinds import Kind, Numeric
 from blattwerk.maths import printing
 from blattwerk.maths.rounding import DEFAULT, Precision
 from blattwerk.maths.values import Value
@@ -148,7 +148,9 @@ class Item:
             rounding = DEFAULT if places is None else Precision(places=places)
             return Truth(value, rounding, partial(part.computed.latex, value))
         if around is None:
-            return Truth(value, part.kind.rounding, partial(part.kind.in_text, value))
+            kind = part.kind
+            latex = partial(kind.in_text, value) if isinstance(kind, Numeric) else lambda language: None
+            return Truth(value, kind.rounding, latex)
         around = around.apply(self.variant.values) if isinstance(around, Definition) else around
         rising = partial(by_powers, value, part.kind.symbols[0], around, rising=True)
         return Truth(value, part.kind.rounding, lambda language: rising(language=language))
