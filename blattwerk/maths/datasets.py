@@ -7,6 +7,7 @@ import io
 import re
 import zlib
 from collections.abc import Mapping
+from datetime import date
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -24,7 +25,8 @@ class DataSet:
     """Authors know it as `Data`. `columns` is a dict of columns, a DataFrame, or an array of rows.
 
     Parts get an array of rows back as an array, and the others as a DataFrame. Either is read from the file's
-    text, so that they compute with just what the student does.
+    text, so that they compute with just what the student does. `reading` holds the arguments that
+    `pandas.read_csv` needs to give back dates as dates, and texts such as "NA" or "01067" as texts.
     """
 
     def __init__(self, columns: Any, file: str = "data.csv") -> None:
@@ -32,13 +34,19 @@ class DataSet:
             raise ValueError(f"a data set's file needs a plain name like kunden.csv, not {file!r}")
         self.file = file
         self.is_array = not isinstance(columns, Mapping) and not hasattr(columns, "columns")
-        self.content = _csv(_numbered(columns) if self.is_array else dict(columns.items()))
+        named = _numbered(columns) if self.is_array else columns
+        lists = {str(name): _as_list(column) for name, column in named.items()}
+        if len(lists) != len(named.keys()):
+            raise ValueError("a data set's columns need different names")
+        self.content = _csv(lists)
         self.packed = pack(self.content)
+        self.reading = _reading(lists, self.content)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         made = cls.__new__(cls)
         made.file, made.is_array, made.packed = stored["file"], stored["array"], stored["csv"]
+        made.reading = stored.get("reading", {})
         try:
             made.content = zlib.decompress(base64.b64decode(made.packed))
         except zlib.error as error:
@@ -46,7 +54,8 @@ class DataSet:
         return made
 
     def to_json(self) -> dict[str, Any]:
-        return {"file": self.file, "array": self.is_array, "csv": self.packed}
+        stored = {"file": self.file, "array": self.is_array, "csv": self.packed}
+        return stored | ({"reading": self.reading} if self.reading else {})
 
     def load(self) -> Any:
         """A fresh DataFrame or array, which the caller may change."""
@@ -58,15 +67,14 @@ class DataSet:
             import numpy
 
             return numpy.loadtxt(io.BytesIO(self.content), delimiter=",", skiprows=1, ndmin=2)
-        import pandas
-
-        return pandas.read_csv(io.BytesIO(self.content))
+        return _read(self.content, self.reading)
 
     def loading(self) -> str:
         """The Python expression that gives the same as `load` in a notebook."""
         if self.is_array:
             return f'np.loadtxt("{self.file}", delimiter=",", skiprows=1, ndmin=2)'
-        return f'pd.read_csv("{self.file}")'
+        arguments = "".join(f", {name}={value!r}" for name, value in self.reading.items())
+        return f'pd.read_csv("{self.file}"{arguments})'
 
     @cached_property
     def _rows(self) -> list[list[str]]:
@@ -109,26 +117,59 @@ def _numbered(rows: Any) -> dict[str, Any]:
     return {f"x{number}": column for number, column in enumerate(array.T, 1)}
 
 
-def _csv(columns: Mapping[Any, Any]) -> bytes:
-    lengths = {str(name): len(column) for name, column in columns.items()}
+def _as_list(column: Any) -> list[Any]:
+    if type(column).__module__ == "numpy" and column.dtype.kind == "M":
+        column = column.astype("datetime64[us]")  # In nanoseconds, `tolist` would give integers.
+    values = column.tolist() if hasattr(column, "tolist") else column
+    return [_as_list(each.reshape(1))[0] if type(each).__name__ == "datetime64" else each for each in values]
+
+
+def _read(content: bytes, arguments: Mapping[str, Any]) -> Any:
+    import pandas
+
+    return pandas.read_csv(io.BytesIO(content), **arguments)
+
+
+def _reading(columns: Mapping[str, list[Any]], content: bytes) -> dict[str, Any]:
+    """Find the arguments for `pandas.read_csv` that give back these columns. Most data sets need none."""
+    present = {name: [each for each in column if not _is_missing(each)] for name, column in columns.items()}
+    dates = [name for name, cells in present.items() if cells and all(isinstance(x, date) for x in cells)]
+    texts = [name for name, cells in present.items() if any(isinstance(x, str) for x in cells)]
+    reading: dict[str, Any] = {"parse_dates": dates, "date_format": "ISO8601"} if dates else {}
+    if not dates and not texts:
+        return reading
+    frame = _read(content, reading)
+    if unread := [name for name in dates if frame[name].dtype.kind != "M"]:
+        raise ValueError(f"the times in the column '{unread[0]}' need one offset from UTC, or none")
+    if any(frame[name].dropna().tolist() != present[name] for name in texts):
+        gaps = {name: [""] for name in columns if len(present[name]) < len(columns[name])}
+        reading |= {"dtype": dict.fromkeys(texts, "str"), "keep_default_na": False, "na_values": gaps}
+    return reading
+
+
+def _csv(columns: Mapping[str, list[Any]]) -> bytes:
+    lengths = {name: len(column) for name, column in columns.items()}
     if len(set(lengths.values())) != 1 or 0 in lengths.values():
         raise ValueError(f"a data set needs columns of one length, with at least one row, not {lengths}")
     if (rows := max(lengths.values())) > MAX_ROWS:
         raise ValueError(f"a data set may have {MAX_ROWS:,} rows, not {rows:,}")
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(lengths)
-    lists = (column.tolist() if hasattr(column, "tolist") else column for column in columns.values())
-    writer.writerows(zip(*(map(_cell, column) for column in lists), strict=True))
+    writer.writerows(zip(*(map(_cell, column) for column in columns.values()), strict=True))
     if len(content := text.getvalue().encode()) > MAX_BYTES:
         raise ValueError(f"a data set may have {MAX_BYTES // 10**6} MB as CSV. Round its numbers")
     return content
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or bool(value != value)
 
 
 def _cell(value: Any) -> object:
     """A missing value is an empty cell, and a fraction a decimal."""
     if isinstance(value, str | bool):
         return value
-    if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
+    if _is_missing(value):
         return ""
     if isinstance(value, Integral):
         return int(value)
