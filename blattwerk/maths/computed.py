@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from blattwerk.recorder.plain import MAX_BITS, MAX_DEPTH, MAX_ITEMS, MAX_TEXT
+from blattwerk.recorder.encoder import MAX_BITS, MAX_DEPTH, MAX_ITEMS, MAX_TEXT
 
 Data: TypeAlias = "bool | int | float | complex | str | Exact | list[Data] | dict[Any, Data] | None"
 
@@ -50,7 +50,7 @@ class Unordered(list[Data]):
 
 
 def decode(sent: object) -> Data:
-    """Read what `recorder.plain.encode` wrote, after `json.loads`. Raises ValueError for anything else."""
+    """Read what `recorder.encoder.encode` wrote, after `json.loads`. Raises ValueError for anything else."""
     return _data(sent, iter(range(MAX_ITEMS)), 0)
 
 

@@ -28,11 +28,12 @@ from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.script import borrowed_names, runs
 from blattwerk.grader.notebooks.source import givens, kinds, read_answers
 from blattwerk.grader.sandbox import Call, Failure, Outcome, Step, Take, Value
+from blattwerk.grader.sandbox.function_calls import result_of
 from blattwerk.kinds import Answer
 from blattwerk.languages import Language
 from blattwerk.maths.computed import decode
-from blattwerk.recorder import plain
-from blattwerk.recorder.habits import PRINTED, as_formula, printed, result_of
+from blattwerk.recorder import encoder
+from blattwerk.recorder.habits import PRINTED, as_formula, printed
 from blattwerk.variables import VARIABLE, prefix, prefix_of
 
 SHEET = "practice"
@@ -223,8 +224,8 @@ def _fetch(step: Take | Call) -> Outcome:
             value, is_printed = result_of(names[step.name], step.arguments, step.source, names)
         else:
             value, is_printed = as_formula(names[step.name], step.symbols), False
-        return Value(decode(json.loads(plain.encode(value))), is_printed)
-    except plain.Unsupported as error:
+        return Value(decode(json.loads(encoder.encode(value))), is_printed)
+    except encoder.Unsupported as error:
         return Failure("unsupported", None, str(error))
     except Exception as error:
         return Failure("error", ANSWER_CELL, f"{type(error).__name__}: {error}")

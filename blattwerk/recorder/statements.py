@@ -16,7 +16,7 @@ OPERATORS = "+-−*·/=≈"
 DATA_TAG = re.compile(
     rf"# blattwerk: (\S{{1,100}}) / \S{{1,100}} / ({PREFIX})-"
 )  # the sheet and the exercise
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""
       (?P<string> \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' )
     | (?P<comment> \#[^\n]* )
@@ -57,7 +57,7 @@ def split(source: str) -> list[Statement]:
     start = position = depth = 0
     block: int | None = None  # how far the line that opened the outermost block is indented
     indent = 0
-    for token in _TOKEN.finditer(source):
+    for token in TOKEN.finditer(source):
         kind = token.lastgroup
         pieces.append(source[position : token.start()])
         position = token.end()
@@ -91,21 +91,15 @@ def _statement(text: str, start: int, end: int, is_nested: bool) -> Statement:
 def digest(source: str) -> str:
     """Identify a cell's code. Comments, empty lines and the ends of lines make no difference."""
     if "#" in source and len(source) <= MAX_CELL_CHARACTERS:
-        source = _TOKEN.sub(lambda token: "" if token.lastgroup == "comment" else token[0], source)
+        source = TOKEN.sub(lambda token: "" if token.lastgroup == "comment" else token[0], source)
     lines = filter(None, map(str.rstrip, source.splitlines()))
     return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:12]
-
-
-def comments(source: str) -> list[str]:
-    """The text of each comment."""
-    tokens = _TOKEN.finditer(source) if "#" in source and len(source) <= MAX_CELL_CHARACTERS else ()
-    return [token[0].strip("# ") for token in tokens if token.lastgroup == "comment"]
 
 
 def outside_strings(source: str, change: Callable[[str], str]) -> str:
     """Apply a change to all but the string literals."""
     pieces, position = [], 0
-    for token in _TOKEN.finditer(source):
+    for token in TOKEN.finditer(source):
         if token.lastgroup == "string":
             pieces += [change(source[position : token.start()]), token[0]]
             position = token.end()

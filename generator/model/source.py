@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from blattwerk.generator.model.shared_code import is_shared
 from blattwerk.kinds.code.names import dotted, global_uses
-from blattwerk.recorder.names import bound, changed
+from blattwerk.name_use import bound, changed
 
 Scope = Mapping[str, Any]  # a module's globals
 Defining = ast.FunctionDef | ast.ClassDef

@@ -19,7 +19,7 @@ from blattwerk.generator.render.document import Document, Task
 from blattwerk.generator.render.markup import escape_markdown, svg_to_png
 from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump, nbgrader_metadata, test_id
 from blattwerk.generator.render.notebook_data import bindings, unpacking
-from blattwerk.generator.render.notebook_setup import recorder_line
+from blattwerk.generator.render.notebook_setup import SOURCE_NAME, recorder_lines
 from blattwerk.kinds import public_options
 from blattwerk.maths import printing
 
@@ -55,8 +55,8 @@ class NotebookWriter:
 
     def setup(self, items: Sequence[Item]) -> Cell:
         sheet = self.document.sheet
-        recorder = recorder_line(sheet, items, self.document.language, self.texts)
-        source = f"{self.fill('setup.py').rstrip()}\n{recorder}"
+        recorder = recorder_lines(sheet, items, self.document.language, self.texts)
+        source = f"{self.fill('setup.py', source_name=SOURCE_NAME).rstrip()}\n{recorder}"
         return cell(sheet, "setup", "code", source, **FOLDED)
 
     def markdown(self, role: str, template: str, **context: Any) -> Cell:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 Cell = dict[str, Any]
-# The metadata that folds a cell's code away: in Jupyter and VS Code, and in Colab.
+# The metadata that folds a cell's code away in Jupyter, and in Colab. VS Code reads neither.
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
 
 

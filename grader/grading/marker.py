@@ -14,10 +14,11 @@ from blattwerk.generator.issue.record import IssuedEntry
 from blattwerk.generator.render.build_document import Heading
 from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.saved_value_check import mark_notebook
 from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.marking.feedback import feedback_page
-from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
+from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
 from blattwerk.grader.notebooks.answer_reader import Running
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource
@@ -104,7 +105,7 @@ class Marker:
             language = self.course.language(members[0])
             sheet = self.layout.sheet
             source = NotebookSource(notebook, sheet.name, run, always_run=sheet.run == "always")
-            paper = mark_source(self.layout, source, records, language, case.overrides)
+            paper = mark_notebook(self.layout, source, records, language, case.overrides)
         else:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
             paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)

@@ -19,7 +19,7 @@ from blattwerk.kinds.base.kind import Kind, Setting
 from blattwerk.kinds.base.marks import Answer, Reading
 from blattwerk.maths.computed import Data, decode
 from blattwerk.maths.values import Value, is_relation, is_scalar
-from blattwerk.recorder.plain import Unsupported, encode
+from blattwerk.recorder.encoder import Unsupported, encode
 from blattwerk.verdicts import Note, Verdict
 
 _COLLECTIONS = (list, tuple, set, frozenset)

@@ -15,10 +15,11 @@ from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.outputs import Picture, saved_outputs
 from blattwerk.grader.notebooks.scope import Scope
 from blattwerk.kinds import Answer, Kind, Unreadable
+from blattwerk.name_use import is_misspelt
 from blattwerk.reader.python_source import is_mathematics
-from blattwerk.recorder.habits import PLACEHOLDER, near_assignment, shown_result, without_dots
+from blattwerk.recorder.habits import PLACEHOLDER, comparison, shown_result, without_dots
 from blattwerk.recorder.names import parse
-from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, Statement, comments, labels, split, unquoted
+from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, TOKEN, Statement, labels, split, unquoted
 from blattwerk.variables import PREFIX, VARIABLE, part_name
 
 MAX_COPIES = 20
@@ -99,7 +100,7 @@ class Finder:
         own = (cell for cell in self.cells if cell.kind == "code" and cell.sheet in (None, self.sheet))
         statements = ((cell, each) for cell in own if not is_test(cell) for each in split(cell.source))
         for cell, statement in islice(statements, MAX_SEARCHED_STATEMENTS):
-            if near := near_assignment(statement, variables):
+            if near := _near_assignment(statement, variables):
                 found.setdefault(near[0], []).append((cell, statement, near[1]))
         return found
 
@@ -181,8 +182,8 @@ class Finder:
     def _has_answer_in_comment(self, variable: str, cell: Cell) -> bool:
         """Whether a comment holds a digit, a calculation, or anything else that the part could read."""
         kind = self.parts[variable]
-        handed_out = comments(kind.cell(variable))
-        for comment in (each for each in comments(cell.source)[:MAX_COPIES] if each not in handed_out):
+        handed_out = _comments(kind.cell(variable))
+        for comment in (each for each in _comments(cell.source)[:MAX_COPIES] if each not in handed_out):
             text = _VARIABLE.sub("", comment).strip(" =:")
             if re.search(r"\d|\w[(*/^]\w", text) or _is_readable(kind, text[:MAX_COMMENT]):
                 return True
@@ -321,3 +322,25 @@ def _first_use_reads(variable: str, source: str) -> bool:
     return first is not None and (
         first.target != variable or bool(re.search(rf"\b{variable}\b", first.value))
     )
+
+
+def _comments(source: str) -> list[str]:
+    """The text of each comment."""
+    tokens = TOKEN.finditer(source) if "#" in source and len(source) <= MAX_CELL_CHARACTERS else ()
+    return [token[0].strip("# ") for token in tokens if token.lastgroup == "comment"]
+
+
+def _near_assignment(statement: Statement, variables: Mapping[str, str]) -> tuple[str, str] | None:
+    """The variable and the value that `q1_varianz = 2` or `q1_variance == 2` was meant to assign.
+
+    `variables` holds the sheet's, by their names in lower case.
+    """
+    if statement.is_nested:
+        return None
+    if (compared := comparison(statement)) and compared[0].lower() in variables:
+        return variables[compared[0].lower()], compared[1]
+    name = (statement.target or "").lower()
+    if len(name) < 3 or name in variables or not re.match(r"\w?\d", name):  # The shortest variable has 4.
+        return None
+    near = [variable for right, variable in variables.items() if is_misspelt(name, right)]
+    return (near[0], statement.value) if len(near) == 1 else None

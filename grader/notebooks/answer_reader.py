@@ -1,12 +1,12 @@
 """Turn what is written in a notebook into answers: from its text, its saved values, or else a run."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
 from blattwerk.grader.notebooks.failures import Blame
-from blattwerk.grader.notebooks.needed_cells import Givens, without_unused_sympy
+from blattwerk.grader.notebooks.needed_cells import Givens
 from blattwerk.grader.notebooks.saved import SavedValues
 from blattwerk.grader.notebooks.script import declared, python_of, steps
 from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Step, Take, Unavailable, Value
@@ -52,14 +52,29 @@ class AnswerReader:
         entry = self._saved.entry(variable, written)
         return saved if written.kind == "computed" or (entry and not entry.is_typed) else None
 
+    def distrust(self, variables: Collection[str]) -> dict[str, bool]:
+        """Leave these variables' saved values to the next run.
+
+        Returns, for each variable that had one, whether its cell was run out of order.
+        """
+        found: dict[str, bool] = {}
+        for variable in variables:
+            for written in self.copies[variable]:
+                key = variable, written.cell.number
+                if written.kind == "computed" and self._settled.pop(key, None):
+                    self.pending[key] = written
+                    found[variable] = self._saved.ran_out_of_order(variable, written.cell)
+        return found
+
     def run(self, run: Running, givens: Givens) -> None:
         requests = {key: self._requests(key[0], written) for key, written in self.pending.items()}
         try:
-            outcomes = run(without_unused_sympy([*steps(self.finder, self.copies, givens, requests)]))
+            outcomes = run([*steps(self.finder, self.copies, givens, requests)])
         except Unavailable as error:
             self._refusal = error.reason
         else:
-            self._results = {key: [outcomes[each.key] for each in asked] for key, asked in requests.items()}
+            self._results |= {key: [outcomes[each.key] for each in asked] for key, asked in requests.items()}
+        self.pending = {}
 
     def _requests(self, variable: str, written: WrittenAnswer) -> list[Take | Call]:
         kind, key = self.finder.parts[variable], f"{variable}/{written.cell.number}"

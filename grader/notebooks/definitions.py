@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Sequence
 
+from blattwerk.name_use import is_stub
 from blattwerk.recorder.habits import PLACEHOLDER
-from blattwerk.recorder.names import is_stub, parse
+from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import MAX_CELL_CHARACTERS, Statement, split, unquoted
 from blattwerk.variables import part_name
 

@@ -9,7 +9,7 @@ from blattwerk.grader.notebooks.answer_finder import TEST_CELL
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.kinds import Kind, restore
 from blattwerk.languages import LANGUAGES
-from blattwerk.recorder.habits import is_misspelt
+from blattwerk.name_use import is_misspelt
 from blattwerk.variables import VARIABLE
 
 MAX_PARTS = 1000

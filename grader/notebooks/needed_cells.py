@@ -1,14 +1,11 @@
-"""Leaving out of a notebook's run what cannot change the answers that are asked for."""
+"""Choose the cells to run: leave out those that cannot change the answers that are asked for."""
 
-import pickle
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer, is_blank, is_test
 from blattwerk.grader.notebooks.notebook_file import Cell
-from blattwerk.grader.sandbox import Call, Run, Step
 from blattwerk.recorder.statements import labels, split
 from blattwerk.variables import prefix_of
 
@@ -16,13 +13,8 @@ Copies = Mapping[str, Sequence[WrittenAnswer]]
 Givens = Mapping[str, Mapping[str, str]]  # by an exercise's prefix, the source of each name in its data cell
 
 _LOOKS_UP_NAMES = re.compile(
-    r"globals|locals|\b(?:vars|dir|eval|exec)\b|__(?!init__)\w+__|inspect|modules|ipython|%who"
+    r"globals|locals|\b(?:vars|dir|eval|exec)\b|__(?!init__|array__)\w+__|inspect|modules|ipython|%who"
 )
-# The lines of templates/notebook/imports.py.j2 that need SymPy, and the names that they set.
-_SYMPY_SETUP = re.compile(
-    r"(?m)^(import sympy as sp|from sympy import Rational, sqrt|sp\.Matrix\.__array__ = lambda A, .*)$"
-)
-_SYMPY_NAMES = re.compile(r"""sympy|(?<![\w.])(?:sp|Rational|sqrt(?! exp log ))\b""")
 
 
 class Assignments(NamedTuple):
@@ -30,21 +22,6 @@ class Assignments(NamedTuple):
 
     exercise: str  # its prefix
     names: Collection[str]
-
-
-def without_unused_sympy(steps: Sequence[Step]) -> Sequence[Step]:
-    """Drop the setup of SymPy if no step uses it. Without it, a process starts in half the time."""
-    bare = [replace(s, source=_SYMPY_SETUP.sub("pass", s.source)) if isinstance(s, Run) else s for s in steps]
-    return steps if any(map(_may_use_sympy, bare)) else bare
-
-
-def _may_use_sympy(step: Step) -> bool:
-    if isinstance(step, Call):
-        return b"sympy" in pickle.dumps(step) or bool(_SYMPY_NAMES.search(step.source))
-    if not isinstance(step, Run):
-        return bool(step.symbols)
-    code = re.sub(r"(?m)^#.*", "", step.source)
-    return bool(_SYMPY_NAMES.search(code) or _LOOKS_UP_NAMES.search(code))
 
 
 def needed_cells(
@@ -59,7 +36,7 @@ def needed_cells(
     cells = [
         cell for cell in above if (cell.kind == "code" and not is_test(cell)) or cell.number in answering
     ]
-    if _LOOKS_UP_NAMES.search(_SYMPY_SETUP.sub("", _joined(cells))):
+    if _LOOKS_UP_NAMES.search(_joined(cells)):
         return cells
     own = {prefix_of(variable) for variable, _ in asked}
     # The answers go first, since one that stays may name a given.

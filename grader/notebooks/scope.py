@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.kinds import Kind
 from blattwerk.kinds.base.letters import looks_like_letters
+from blattwerk.name_use import bound, guessed
 from blattwerk.reader.giving_up import gives_up
-from blattwerk.recorder.names import bound, guessed, parse
+from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import DATA_TAG, MAX_CELL_CHARACTERS, labels, split
 from blattwerk.variables import VARIABLE, prefix_of
 
@@ -94,10 +95,6 @@ class Scope:
             elif names:
                 names -= assigned(cell.source)
         return numbers
-
-    def givens(self, exercise: str) -> set[str]:
-        """The names that the data cell of the exercise with this prefix sets."""
-        return self._assigned.get(exercise, set())
 
     @cached_property
     def _assigned(self) -> dict[str, set[str]]:

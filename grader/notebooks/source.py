@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_data import bindings, unpacking
@@ -34,6 +33,10 @@ def read_answers(
 ) -> dict[str, list[Answer]]:
     """Every copy of every answer, by variable. Only what has no current saved value is run."""
     reader = AnswerReader(finder_for(notebook, sheet, items), always_run)
+    return _answers(reader, items, run)
+
+
+def _answers(reader: AnswerReader, items: Sequence[Item], run: Running) -> dict[str, list[Answer]]:
     if reader.pending:
         # The files are there even if the student deleted the cell that writes them.
         files = [Run(1, source)] if (source := unpacking(items)) else []
@@ -41,12 +44,13 @@ def read_answers(
     return reader.answers()
 
 
-@dataclass(frozen=True)
 class NotebookSource:
-    notebook: Notebook
-    sheet: str
-    run: Running
-    always_run: bool = False  # ignore saved values
+    """One notebook's answers to one sheet. It keeps what it has read, so that no code is run twice."""
+
+    def __init__(self, notebook: Notebook, sheet: str, run: Running, always_run: bool = False) -> None:
+        self.notebook, self.sheet, self.run = notebook, sheet, run
+        self.always_run = always_run  # ignore saved values
+        self._reader: AnswerReader | None = None
 
     @property
     def stamps(self) -> Collection[str]:
@@ -59,4 +63,9 @@ class NotebookSource:
         return any(re.search(rf"\b{re.escape(variable)}\b", cell.source) for cell in self.notebook.cells)
 
     def answers(self, items: Sequence[Item]) -> dict[str, list[Answer]]:
-        return read_answers(self.notebook, self.sheet, items, self.run, self.always_run)
+        return _answers(self.reader(items), items, self.run)
+
+    def reader(self, items: Sequence[Item]) -> AnswerReader:
+        if self._reader is None:
+            self._reader = AnswerReader(finder_for(self.notebook, self.sheet, items), self.always_run)
+        return self._reader

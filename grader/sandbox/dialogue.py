@@ -9,7 +9,7 @@ from blattwerk.grader.sandbox import replies
 from blattwerk.grader.sandbox.launch import Process
 from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Take, Unavailable
 from blattwerk.grader.sandbox.watch import Watch
-from blattwerk.recorder.plain import MAX_BYTES
+from blattwerk.recorder.encoder import MAX_BYTES
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.settings import Limits

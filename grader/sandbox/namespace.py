@@ -10,13 +10,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from blattwerk.grader.sandbox.function_calls import result_of
 from blattwerk.grader.sandbox.portability import is_local
 from blattwerk.grader.sandbox.replies import MAX_DETAIL
 from blattwerk.grader.sandbox.shell import Shell, close_figures
 from blattwerk.grader.sandbox.steps import Failure
-from blattwerk.recorder import plain
-from blattwerk.recorder.habits import PRINTED, as_formula, printed, result_of
-from blattwerk.recorder.names import bound, changed, guessed, read_names
+from blattwerk.name_use import bound, changed, guessed, read_names
+from blattwerk.recorder import encoder
+from blattwerk.recorder.habits import PRINTED, as_formula, printed
 
 MISSING = object()
 # SymPy and NumPy import much on first use. The server does that once, for all notebooks.
@@ -130,8 +131,8 @@ class Namespace:
         self.announce(0, cell)
         try:
             value, is_printed = result(value)
-            return f'["{"printed" if is_printed else "value"}", {plain.encode(value)}]'
-        except plain.Unsupported as error:
+            return f'["{"printed" if is_printed else "value"}", {encoder.encode(value)}]'
+        except encoder.Unsupported as error:
             return Failure("unsupported", cell, str(error))
         except BaseException as error:
             return self._cause(error, cell)

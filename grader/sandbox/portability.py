@@ -9,7 +9,7 @@ from typing import Any
 
 from IPython.core.error import StdinNotImplementedError, UsageError
 
-from blattwerk.recorder.habits import is_misspelt
+from blattwerk.name_use import is_misspelt
 
 _OF_THE_MACHINE = (
     *(ImportError, OSError, UnicodeError, locale.Error, BrokenExecutor, EOFError),

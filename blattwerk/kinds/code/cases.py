@@ -12,7 +12,7 @@ from blattwerk.kinds.base.kind import Function
 from blattwerk.kinds.base.marks import Failed, Probe
 from blattwerk.kinds.code.compare_results import Mismatch, shape, shown
 from blattwerk.maths.computed import Data, decode
-from blattwerk.recorder import plain
+from blattwerk.recorder import encoder
 from blattwerk.verdicts import Note
 
 MAX_SHOWN = 700  # characters of one input or result
@@ -65,7 +65,7 @@ class Case:
         )
         try:
             return as_data(value)
-        except plain.Unsupported as error:
+        except encoder.Unsupported as error:
             source = f"the trial '{self.trial.name}'" if self.trial else f"'{function.name}'"
             raise function.error(
                 f"{source} returns a {error} that is too large or no plain data. "
@@ -80,7 +80,7 @@ class Case:
 
 
 def as_data(value: object) -> Data:
-    return decode(json.loads(plain.encode(value)))
+    return decode(json.loads(encoder.encode(value)))
 
 
 def explain(call: str, got: "Data | Failed", want: Data, found: Mismatch) -> Note:
@@ -99,7 +99,7 @@ def explain(call: str, got: "Data | Failed", want: Data, found: Mismatch) -> Not
 def _input(value: Any) -> str:
     try:
         return shown(as_data(value), digits=6)
-    except plain.Unsupported:
+    except encoder.Unsupported:
         return f"<{type(value).__name__}>"
 
 

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 
 from blattwerk.kinds.code.names import dotted, global_uses, imported
-from blattwerk.recorder.names import bound
+from blattwerk.name_use import bound
 
 _USUAL = {"np": "numpy", "sp": "sympy", "pd": "pandas"}
 

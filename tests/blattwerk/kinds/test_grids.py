@@ -13,7 +13,7 @@ from blattwerk import check
 from blattwerk.grader.marking.check import prepared
 from blattwerk.kinds import Answer, Grid, Setting, Unreadable, make_kind
 from blattwerk.maths.computed import decode
-from blattwerk.recorder.plain import encode
+from blattwerk.recorder.encoder import encode
 
 x = Symbol("x", real=True)
 W = Matrix([Rational(7, 11), Rational(5, 11)])

@@ -12,7 +12,7 @@ from blattwerk import check
 from blattwerk.grader.marking.check import prepared
 from blattwerk.kinds import Order, public_options
 from blattwerk.maths.computed import decode
-from blattwerk.recorder.plain import encode
+from blattwerk.recorder.encoder import encode
 
 ORDER = ["D", "A", "C", "B"]
 GROUPS = [{"A", "C"}, {"B", "D", "E", "F"}]

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections import Counter
 
 from school import School
@@ -20,4 +21,24 @@ def test_the_first_cell_is_short_and_folded(tmp_path):
     school = School(tmp_path, students=1)
     school.generate()
     cells = json.loads((tmp_path / "release/b/s1/b.ipynb").read_bytes())["cells"]
-    assert len(cells[1]["source"]) <= 15 and cells[1]["metadata"]["jupyter"] == {"source_hidden": True}
+    assert len(cells[1]["source"]) <= 17 and cells[1]["metadata"]["jupyter"] == {"source_hidden": True}
+
+
+def test_no_f_string_has_its_own_quotes_inside_its_braces():
+    """Only Python 3.12 and later read those, whatever `feature_version` says."""
+    source = recorder_source()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.JoinedStr):
+            text = ast.get_source_segment(source, node).lstrip("rf")
+            assert text[0] not in text[1:-1]
+
+
+def test_the_first_cells_comment_gives_the_line_that_prints_its_source_without_running_it(tmp_path, capsys):
+    school = School(tmp_path, students=1)
+    school.generate()
+    *_, comment, unpack, _ = json.loads((tmp_path / "release/b/s1/b.ipynb").read_bytes())["cells"][1][
+        "source"
+    ]
+    exec(unpack + re.search(r"print\(\w+\)$", comment)[0], {})
+    assert capsys.readouterr().out == recorder_source() + "\n"
+    assert len(unpack) < 15_500

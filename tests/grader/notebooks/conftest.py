@@ -18,10 +18,15 @@ class Jupyter:
     def restart(self):
         self.client.execute_interactive("%reset -f", silent=True, timeout=60)
 
-    def run(self, *cells):
-        """Run these cells and keep their outputs in them, as an editor does. Returns the last one's text."""
+    def run(self, *cells, uris=False):
+        """Run these cells and keep their outputs in them, as an editor does. Returns the last one's text.
+
+        With `uris`, each cell is named as VS Code names it.
+        """
         for cell in (cell for cell in cells if cell["cell_type"] == "code"):
             messages = []
+            uri = f"vscode-notebook-cell:/b.ipynb#{id(cell)}"
+            self.client.session.metadata = {"cellId": uri} if uris else {}
             reply = self.client.execute_interactive(
                 "".join(cell["source"]), output_hook=messages.append, timeout=60
             )

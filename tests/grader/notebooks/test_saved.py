@@ -1,4 +1,4 @@
-"""Notebooks that were run in a real kernel and saved are marked without running them."""
+"""Notebooks that were run in a real kernel and saved are marked from their saved values."""
 
 import copy
 import json
@@ -10,6 +10,7 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import validate
 from blattwerk.recorder.session import MIME
+from blattwerk.recorder.statements import digest
 
 pytestmark = pytest.mark.slow
 V = "q1_variance"
@@ -82,49 +83,91 @@ def test_our_own_run_gives_the_same_mark(school, fork_server, cells, expected):
     assert verdict(school, school.notebook(cells=cells), [*cells][-1]) == expected
 
 
-def test_a_file_that_we_lack_and_cells_out_of_order_make_no_difference(
-    school, jupyter, no_isolation, tmp_path
-):
+def test_a_file_that_we_lack_makes_no_difference(school, jupyter, fork_server, tmp_path):
     (tmp_path / "mine.txt").write_text("38")
     helper = new_cell(f"total = int(open({str(tmp_path / 'mine.txt')!r}).read())")
-    notebook = jupyter.run_all(insert(school.notebook(q1_variance="total / 9"), V, helper, after=True))
-    assert verdict(school, notebook) == "review"
-    jupyter.run(cell_of(notebook, V))
-    assert verdict(school, notebook) == "correct"
+    for answer, expected in (("total / 9", "correct"), ("total / 2", "wrong")):
+        notebook = jupyter.run_all(insert(school.notebook(q1_variance=answer), V, helper))
+        assert verdict(school, notebook) == expected
 
 
-CHAINS = [
-    ["a = 19", "b = 2 * a", "b / 9"],
-    ["a = 19", "def twice(): return 2 * a", "twice() / 9"],
-    ["b = [19]", "b.append(19)", "sum(b) / 9"],
-    ["b = np.zeros((2, 2))", "np.fill_diagonal(b, 19)", "b.sum() / 9"],
-    ["a = b = [19]", "def more(x): x += x", "more(a)", "sum(b) / 9"],
-    ["a = 19", "if a < 0: a = 1", "2 * a / 9"],
-    ["def set_a():\n    global a\n    a = 38", "set_a()", "a / 9"],
+# Cells above the answer. The last one has a slip, 17 for 19, which the student then corrects.
+STALE = [
+    (["a = 17"], "2 * a / 9"),
+    (
+        ["import pandas as pd\ndf = pd.DataFrame({'a': [0]})\nalias = df", "alias['a'] = 17"],
+        "df.a.sum() / 4.5",
+    ),
+    (["b = {}\ndef put(d, x): d['a'] = x", "put(b, 17)"], "2 * b['a'] / 9"),
+    (["from pathlib import Path", "Path('a.txt').write_text('17')"], "int(Path('a.txt').read_text()) / 4.5"),
 ]
 
 
-@pytest.mark.parametrize("chain", CHAINS)
-def test_a_value_is_stale_once_its_cell_or_one_it_builds_on_changes(school, jupyter, no_isolation, chain):
-    *helpers, answer = chain
-    saved = insert(school.notebook(q1_variance=answer), V, *map(new_cell, ["unrelated = 1", *helpers]))
-    jupyter.run_all(saved)
-    last = saved["cells"].index(cell_of(saved, V))
-    for at in range(last - len(chain), last + 1):
-        edited, rerun, deleted = (copy.deepcopy(saved) for _ in range(3))
-        edited["cells"][at]["source"] = "".join(edited["cells"][at]["source"]) + " + 0"
-        rerun["cells"][at]["execution_count"] += 100
-        del deleted["cells"][at]
-        expected = "correct" if at == last - len(chain) else "review"
-        for notebook in (edited, rerun, deleted) if at < last else (edited,):
-            assert verdict(school, notebook) == expected
+def corrected_but_not_run_again(school, jupyter, helpers, answer, slip="17", correction="19"):
+    cells = [new_cell(source.replace("17", slip)) for source in helpers]
+    notebook = jupyter.run_all(insert(school.notebook(q1_variance=answer), V, *cells))
+    cells[-1]["source"] = helpers[-1].replace("17", correction)
+    jupyter.run(cells[-1])
+    return notebook
 
 
-def test_a_value_is_stale_once_a_new_cell_above_sets_what_it_reads(school, jupyter, no_isolation):
-    notebook = jupyter.run_all(insert(school.notebook(q1_variance="a / 9"), V, new_cell("a = 38")))
-    jupyter.run(added := new_cell("a = 1"))
-    assert verdict(school, insert(copy.deepcopy(notebook), V, added, after=True)) == "correct"
-    assert verdict(school, insert(notebook, V, added)) == "review"
+@pytest.mark.parametrize(("helpers", "answer"), STALE)
+def test_a_person_sees_both_values_if_a_run_would_earn_more(school, jupyter, fork_server, helpers, answer):
+    part = school.result(corrected_but_not_run_again(school, jupyter, helpers, answer)).parts[V]
+    assert (part.verdict, part.points) == ("review", 0)
+    assert "saved 3.777" in part.reason and "gives 4.222" in part.reason
+
+
+@pytest.mark.parametrize(
+    ("slip", "correction", "expected"),
+    [("17", "16", "wrong"), ("19", "17", "correct"), ("None", "19", "correct")],
+)
+def test_nobody_is_asked_unless_there_are_two_guesses(
+    school, jupyter, fork_server, slip, correction, expected
+):
+    assert (
+        verdict(school, corrected_but_not_run_again(school, jupyter, *STALE[0], slip, correction)) == expected
+    )
+
+
+def test_without_a_run_a_person_decides_on_a_losing_value_that_ran_out_of_order(
+    school, jupyter, no_isolation
+):
+    notebook = corrected_but_not_run_again(school, jupyter, *STALE[1], correction="16")
+    assert school.result(notebook).parts[V].needs_isolation
+    jupyter.run(cell_of(notebook, V))
+    assert verdict(school, notebook) == "review"  # The second exercise's data ran before it.
+    assert verdict(school, jupyter.run_all(notebook)) == "wrong"
+
+
+def test_an_edited_answer_cell_has_no_saved_value(school, jupyter, no_isolation):
+    notebook = jupyter.run_all(school.notebook(q1_variance="np.var(predictions)"))
+    cell_of(notebook, V)["source"] = f"{V} = np.var(predictions) + 0"
+    assert verdict(school, notebook) == "review"
+
+
+def test_a_value_from_a_notebook_of_0_2_0_is_run_once_a_cell_that_it_lists_has_changed(
+    school, jupyter, fork_server
+):
+    notebook = corrected_but_not_run_again(school, jupyter, *STALE[0])
+    needs = json.dumps({digest("a = 17"): 5})
+    (output,) = cell_of(notebook, V)["outputs"]
+    output["data"][MIME]["record"] = output["data"][MIME]["record"].replace(
+        '"value"', f'"needs":{needs},"value"'
+    )
+    assert verdict(school, notebook) == "correct"
+
+
+def test_in_vs_code_a_bare_result_is_an_answer_too(school, jupyter):
+    notebook = school.notebook()
+    at = notebook["cells"].index(cell_of(notebook, V))
+    answer, test = notebook["cells"][at : at + 2]
+    jupyter.restart()
+    jupyter.run(*notebook["cells"][: at + 2], uris=True)
+    assert jupyter.text(test) == f"{V}: no answer yet"
+    for source, shown in (("f0 + 1", "6"), ("np.var(predictions)", "4.222")):
+        answer["source"] = source
+        assert jupyter.run(answer, test, uris=True).startswith(f"{V}: got {shown}")
 
 
 def test_comments_imports_and_a_second_session_leave_a_value_current(school, jupyter, no_isolation):
@@ -149,7 +192,7 @@ def test_a_student_who_goes_back_computes_with_that_exercises_data(school, jupyt
     jupyter.run(cell_of(notebook, E))
     assert (verdict(school, notebook, E), jupyter.run(new_cell("sigma2"))) == ("correct", "8")
     cell_of(notebook, E)["source"] = f"{E} = 14/3 + noise"
-    assert "sigma2 from another exercise" in jupyter.run(helper, cell_of(notebook, E))
+    jupyter.run(helper, cell_of(notebook, E))
     assert verdict(school, notebook, E) == "review"
 
 
@@ -171,7 +214,7 @@ def test_a_sheet_can_have_every_notebook_run(tmp_path, jupyter, fork_server):
     school = School(tmp_path, THIRDS, students=1)
     school.generate()
     notebook = forged(jupyter.run_all(school.notebook(q1_variance="np.var(predictions)")), "77")
-    assert verdict(school, notebook) == "wrong"
+    assert verdict(school, notebook) == "review"
     school.set(f'run = "always"\n{THIRDS}')
     assert verdict(school, notebook) == "correct"
 
@@ -233,7 +276,7 @@ def test_a_value_survives_other_editors(school, jupyter, no_isolation, save):
         (V, "... 4.22 (rounded)", "got 4.22 (rounded)", "correct"),
         (V, "Fraction(38, 9) + 0 * f0", "got 38/9", "correct"),
         (F, "4(c-1)^2 + 2c^2", "got 4(c-1)^2 + 2c^2", "correct"),
-        (V, '"keine Ahnung"', "no answer yet", "blank"),
+        (V, '"?"', "no answer yet", "blank"),
         (V, "TODO", "no answer yet", "blank"),
         (V, "", "no answer yet", "blank"),
         (V, "f0 / 0", "no value, because the cell stops (ZeroDivisionError: division by zero)", "wrong"),
@@ -263,14 +306,15 @@ def test_the_last_cell_and_validate_list_what_is_open(school, jupyter):
     notebook = school.notebook(**answers | {"q2_bias": "(c - 1) * beta"})
     cell_of(notebook, "q2_mse")["source"] = "q2_mes = 3"
     jupyter.run_all(insert(notebook, "q1_bias2", helper))
-    heading, *lines = jupyter.run(helper, notebook["cells"][-1]).splitlines()
+    heading, *lines = jupyter.run(notebook["cells"][-1]).splitlines()
     assert heading == f"Still open: 3 of {len(answers)} answers"
     assert [line[:24] for line in lines] == [
-        "q1_bias2: A cell that th",
         "q1_variance: no value, b",
         "q1_mse: no answer yet",
+        "q2_mse: no answer yet si",
     ]
 
+    cell_of(notebook, "q1_bias2")["source"] = "q1_bias2 = (f0 - m)**2"
     lines = validate(read_notebook(json.dumps(notebook).encode(), "a"), Templates(), "en")
     assert (
         [line.variable for line in lines if not line.is_fine]

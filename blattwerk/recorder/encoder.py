@@ -20,7 +20,7 @@ MAX_DENOMINATOR = 10**9
 
 
 class Unsupported(Exception):
-    """A value is too large or is no plain data. The message is its type's name."""
+    pass  # The value is too large or is no plain data. The message is its type's name.
 
 
 class _TooLarge(Exception):
@@ -75,7 +75,7 @@ class _Encoder:
                 labels["columns"] = self._each(value.columns, depth)
                 value = value.astype(object) if len(set(value.dtypes)) > 1 else value
             value = value.to_numpy()
-        elif is_a(value, "pandas", "Index", "Categorical"):
+        elif is_a(value, "pandas", "Index") or is_a(value, "pandas.api.extensions", "ExtensionArray"):
             value = value.to_numpy()
         if is_a(value, "sympy", "MatrixBase", "NDimArray"):
             rows = value.tolist()

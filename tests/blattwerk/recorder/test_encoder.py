@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 from blattwerk.maths.computed import Exact, Tupled, Unordered, decode, spelt, unwrapped
-from blattwerk.recorder.plain import encode
+from blattwerk.recorder.encoder import encode
 
 x, y = sp.symbols("x y", real=True)
 
@@ -34,6 +34,24 @@ def test_an_array_keeps_its_shape(value, shape):
 def test_a_table_keeps_its_labels_and_each_columns_type():
     table = sent(pd.DataFrame({"n": [1, 2], "p": [0.5, 0.25]}, index=["a", "b"]))
     assert (repr(table), table.rows, table.columns) == ("[[1, 0.5], [2, 0.25]]", ["a", "b"], ["n", "p"])
+
+
+@pytest.mark.parametrize("dtype", [None, "string", "category"])
+def test_a_columns_unique_values_and_a_tables_labels_are_arrays(dtype):
+    table = pd.DataFrame({"c": pd.Series(["a", "b", "a"], dtype=dtype)})
+    assert (sent(table.c.unique()), sent(table.columns.values)) == (["a", "b"], ["c"])
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "Float64"])
+def test_nullable_numbers_stay_numbers(dtype):
+    assert sent(pd.Series([1, 2, 1], dtype=dtype).unique()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("value", "number"), [(round(sp.Rational(8, 3), 2), 2.67), (sp.Float(8 / 3), 8 / 3), (sp.Float(0), 0)]
+)
+def test_a_sympy_float_has_the_digits_that_it_was_rounded_to(value, number):
+    assert sent(value) == number
 
 
 def test_containers_keep_their_type():

@@ -1,7 +1,7 @@
 """Recognise a typed answer in the student's kernel, and give it a value that later cells can compute with.
 
-The real parser is not there, so this is a guess. No mark rests on it: `grade` reads the text itself, and
-uses a value that was built on a guess only if the guess agrees with its own reading.
+The real parser is not there, so this is a guess. `grade` reads the text itself, and checks by a run any
+value that was built on a guess and would lose points.
 """
 
 from __future__ import annotations
@@ -22,7 +22,6 @@ from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import labels, unquoted
 
 _FUNCTIONS = ("sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "pi", "factorial")
-IMPORTED_AT_SETUP = {"sqrt", "Rational", "Fraction"}
 _ONLY_IN_CODE = (ast.Attribute, ast.Subscript, ast.Lambda, ast.comprehension, ast.IfExp, ast.JoinedStr)
 _SPELLINGS = (
     (r"[$]|\\left|\\right", ""),
