@@ -61,7 +61,8 @@ class AnswerReader:
         for variable in variables:
             for written in self.copies[variable]:
                 key = variable, written.cell.number
-                if written.kind == "computed" and self._settled.pop(key, None):
+                if written.kind == "computed" and key in self._settled:
+                    del self._settled[key]
                     self.pending[key] = written
                     found[variable] = self._saved.ran_out_of_order(variable, written.cell)
         return found

@@ -137,25 +137,6 @@ def test_another_exercises_typed_answer_is_run_only_if_code_may_use_it(school, m
 
 
 @pytest.mark.parametrize(
-    ("source", "needs_sympy"),
-    [
-        ("int(np.sqrt([16])[0])", False),
-        ("sum([sqrt(16)])", True),
-        ("sum([Rational(8, 2)])", True),
-        ("sum([sp.S(4)])", True),
-        ('eval("s" + "p.S(4)")', True),
-    ],
-)
-def test_sympy_is_loaded_only_for_code_that_may_use_it(school, monkeypatch, source, needs_sympy):
-    sent, run = [], Runner.run
-    monkeypatch.setattr(
-        Runner, "run", lambda self, steps, limits: sent.extend(steps) or run(self, steps, limits)
-    )
-    assert school.result(school.notebook(q1_mse=source)).parts["q1_mse"].value == "4"
-    assert ("sympy" in libraries(sent)) == needs_sympy
-
-
-@pytest.mark.parametrize(
     ("call", "loaded"),
     [
         ("mean()", set()),

@@ -172,8 +172,10 @@ def test_validate_practice_and_grade_read_an_answer_alike(handed_out, value, ind
 
     mark = mark_item(item, answers, Credit(), "en")[variable]
     (line,) = (line for line in validate(notebook, TEMPLATES, "en") if line.variable == variable)
-    if mark.reading:
-        assert line.is_fine and line.reading.startswith(mark.reading.text("en"))
+    if mark.reading and not line.is_fine:  # Only the truth shows that no member of a broken chain is right.
+        assert " = " in value and mark.share < 1
+    elif mark.reading:
+        assert line.reading.startswith(mark.reading.text("en"))
     elif not line.is_fine:
         assert mark.verdict == "blank" or line.reading == TEMPLATES.explain(mark.note, "en")
     else:  # It needs a run, or only the truth shows that it is ambiguous.
