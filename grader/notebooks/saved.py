@@ -12,7 +12,6 @@ from typing import Any
 
 import msgspec
 
-from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer, is_test
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.grader.notebooks.outputs import stored_outputs
@@ -87,8 +86,7 @@ class SavedValues:
             if not (cell.count and other.count) or is_above == (other.count < cell.count):
                 continue
             is_other_answer = prefix_of(other.grade_id or own) != own
-            is_setup = is_above and (scope.origin(other) or other.id == cell_id(scope.sheet, "setup"))
-            if not (is_test(other) or is_other_answer or is_setup):
+            if not (is_test(other) or is_other_answer or (is_above and scope.is_given(other))):
                 return True
         return False
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
+from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.kinds import Kind
 from blattwerk.kinds.base.letters import looks_like_letters
@@ -70,7 +71,7 @@ class Scope:
     @cached_property
     def _stored(self) -> set[str]:
         """Every name that the student's own code might give a value, by whatever means."""
-        own = (cell for cell in self.cells if cell.kind == "code" and not self.origin(cell))
+        own = (cell for cell in self.cells if cell.kind == "code" and not self.is_given(cell))
         others = (s.text for cell in own for s in split(cell.source) if s.target not in self.parts)
         return {name for text in others for name in re.findall(r"\w+", text)}
 
@@ -102,6 +103,10 @@ class Scope:
         for cell in (cell for cell in self.cells if cell.kind == "code"):
             names.setdefault(self.origin(cell), set()).update(assigned(cell.source))
         return names
+
+    def is_given(self, cell: Cell) -> bool:
+        """Whether this is a data cell or the notebook's first cell, which are not the student's work."""
+        return bool(self.origin(cell)) or cell.id == cell_id(self.sheet, "setup")
 
     def origin(self, cell: Cell) -> str:
         """For a data cell, its exercise's prefix, or the name of the other sheet that it is from."""
