@@ -147,7 +147,7 @@ def texts() -> dict[str, Any]:
 
 def sentence(key: str) -> str:
     """A text with the limits filled in."""
-    return str(texts()[key]).format(limits=limits)
+    return str(texts()[key].format(limits=limits))
 
 
 def page(name: str, status: int = 200, /, **context: Any) -> Response:

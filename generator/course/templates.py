@@ -7,13 +7,15 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import TYPE_CHECKING, Any
 
+import jinja2
+from jinja2 import meta
+
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_text
+from blattwerk.generator.model.jinja import environment
 from blattwerk.generator.model.library import code_folders
 
 if TYPE_CHECKING:
-    import jinja2
-
     from blattwerk.kinds import Note
 
 (BUILT_IN,) = code_folders("templates")
@@ -23,16 +25,12 @@ class Templates:
     """`x.html.j2` escapes its values by itself; other formats escape through filters."""
 
     def __init__(self, own: Path | None = None) -> None:
+        self.own = own
         self.folders = [BUILT_IN] if own is None else [own, BUILT_IN]
         self.texts = cache(self._texts)
 
     @cached_property
-    def jinja(self) -> "jinja2.Environment":
-        """Made on first use, since many commands need only the texts."""
-        import jinja2
-
-        from blattwerk.generator.model.jinja import environment
-
+    def jinja(self) -> jinja2.Environment:
         return environment(
             loader=jinja2.FunctionLoader(self._source),
             autoescape=jinja2.select_autoescape(["html.j2", "xml.j2"]),
@@ -42,20 +40,46 @@ class Templates:
         self.jinja.filters.update(filters)
 
     def render(self, name: str, /, **context: Any) -> str:
-        from jinja2 import TemplateError
-
         try:
             return self.jinja.get_template(name).render(context)
-        except TemplateError as error:
-            frames = [f for f in extract_tb(error.__traceback__) if f.filename.endswith(".j2")]
-            place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else name
-            raise BlattwerkError(f"{place}: {error.message}") from error
+        except BlattwerkError:
+            raise
+        except Exception as error:
+            if message := self._blame_own_template(name, error):
+                raise BlattwerkError(message) from error
+            raise
+
+    def _blame_own_template(self, name: str, error: Exception) -> str | None:
+        """Describe an error in which a template of the course took part, with the way to mend it."""
+        lines = {Path(frame.filename): frame.lineno for frame in extract_tb(error.__traceback__)}
+        inner = [path for path in reversed(lines) if self.own and path.is_relative_to(self.own)]
+        # A built-in template also fails if a macro that it imports from the course's own does not fit.
+        suspects = inner or self.own_files(name) or self.own_files(*self._imports(name))
+        if not suspects:
+            return None
+        place = f"{suspects[0]}, line {lines[suspects[0]]}" if inner else str(suspects[0])
+        return f"{place}: {str(error).rstrip('.')}. {self.upgrade_step(suspects[0])}"
+
+    def _imports(self, built_in: str) -> list[str]:
+        tree = self.jinja.parse(read_text(BUILT_IN / built_in))
+        return [name for name in meta.find_referenced_templates(tree) if name]
+
+    def own_files(self, *names: str) -> list[Path]:
+        """Those of these templates that the course has replaced."""
+        return [self.own / name for name in names if self.own and (self.own / name).is_file()]
+
+    def upgrade_step(self, own: Path) -> str:
+        built_in = BUILT_IN / own.relative_to(self.folders[0])
+        return (
+            f"If {own.name} was written for an earlier release, copy {built_in} again and repeat your "
+            "changes, or delete it to use that one."
+        )
 
     def explain(self, note: "Note | None", language: str) -> str:
         """A note's sentence."""
         if note is None:
             return ""
-        sentence = str(self.texts(note.topic, language)[note.key])
+        sentence: str = self.texts(note.topic, language)[note.key]
         return sentence.format(cell=note.cell, detail=note.detail, **note.fields)
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
@@ -66,11 +90,43 @@ class Templates:
 
     def _texts(self, topic: str, language: str) -> dict[str, Any]:
         """The table [language] of texts/TOPIC.toml. A course's file replaces single keys."""
-        merged: dict[str, Any] = {}
-        for folder in reversed(self.folders):
-            if (path := folder / "texts" / f"{topic}.toml").is_file():
-                merged |= read_toml(path).get(language, {})
+        name = f"texts/{topic}.toml"
+        merged: dict[str, Any] = read_toml(BUILT_IN / name).get(language, {})
+        for path in self.own_files(name):
+            own = read_toml(path).get(language, {})
+            if not isinstance(own, dict):
+                raise BlattwerkError(f"{path}: put the texts below the line [{language}].")
+            for key, text in own.items():
+                if key in merged and type(text) is not type(merged[key]):
+                    raise BlattwerkError(f"{path}: `{key}` needs a value like {merged[key]!r}.")
+                has_fields = isinstance(text, str) and ("{" in text or "}" in text)
+                merged[key] = (
+                    _OwnText.of(text, f"{path}, `{key}`", self.upgrade_step(path)) if has_fields else text
+                )
         return merged
+
+
+class _OwnText(str):
+    """A course's own sentence. If its {fields} do not fit, `format` says so and names the file."""
+
+    place: str
+    advice: str
+
+    @staticmethod
+    def of(text: str, place: str, advice: str) -> "_OwnText":
+        made = _OwnText(text)
+        made.place, made.advice = place, advice
+        return made
+
+    def format(self, *values: object, **fields: object) -> str:
+        try:
+            return super().format(*values, **fields)
+        except (LookupError, ValueError, AttributeError, TypeError) as error:
+            known = ", ".join(f"{{{name}}}" for name in (*range(len(values)), *fields))
+            raise BlattwerkError(
+                f"{self.place}: the fields in braces do not fit ({error}). It may use {known}, and "
+                f"{{{{ for a brace. {self.advice}"
+            ) from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -128,11 +128,15 @@ def _question(course: Course, sheet: Sheet, item: Item, number: int, report: Exp
         ),
         "files": list(item.files()),
     }
+    html = templates.render("exports/question.html.j2", **context)
+    for path in templates.own_files("exports/question.html.j2"):
+        if any(f":{gap.body}}}" not in html for own in found.values() for gap in own):
+            raise BlattwerkError(f"{path} leaves out a gap. {templates.upgrade_step(path)}")
     return templates.render(
         "exports/question.xml.j2",
         name=f"{sheet.name} {item.id} {number:03}",
         grade=int(sum(item.points[part.name] for part in found) * factor),
-        question=_text(templates.render("exports/question.html.j2", **context), item.files()),
+        question=_text(html, item.files()),
         solution=_text(templates.render("exports/solution.html.j2", **context) if solved else "", {}),
     )
 
