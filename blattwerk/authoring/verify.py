@@ -1,6 +1,5 @@
 """Stress-testing an exercise over many seeds, through the code that generates and grades."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
@@ -8,11 +7,10 @@ from typing import Any
 
 from blattwerk.authoring.answers import check_marks
 from blattwerk.authoring.echoed_givens import check_copying
-from blattwerk.authoring.languages import check_languages
-from blattwerk.authoring.notation import notation_warnings
 from blattwerk.authoring.outputs import check_formats
 from blattwerk.authoring.samples import sample
 from blattwerk.authoring.statistics import Statistics, summarise
+from blattwerk.authoring.texts import check_languages, check_options_differ, notation_warnings
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.draw import Drawer, store
@@ -21,7 +19,6 @@ from blattwerk.generator.model.variant import Variant
 from blattwerk.generator.render.build_document import check_markup
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup.latex import check_for_latex
-from blattwerk.kinds import Options
 from blattwerk.languages import LANGUAGES
 from blattwerk.maths.values import from_json
 from blattwerk.workers import Progress, silent
@@ -65,7 +62,7 @@ def _check_texts(item: Item, seed: int, renderer: Renderer) -> Iterator[tuple[st
     """Raise for a fault, and yield each warning with a cause that is the same in all variants."""
     for language in (each for each in LANGUAGES if each in item.variant.exercise.wordings):
         check_markup(item, language)
-        _check_options_differ(item, language)
+        check_options_differ(item, language)
         yield from notation_warnings(item, language)
         if seed < RENDERED_SEEDS:
             yield from check_formats(item, language, renderer).items()
@@ -73,17 +70,6 @@ def _check_texts(item: Item, seed: int, renderer: Renderer) -> Iterator[tuple[st
             check_markup(item, language, check_for_latex)
         except BlattwerkError as error:
             yield "tex", str(error)
-
-
-def _check_options_differ(item: Item, language: str) -> None:
-    for part in item.parts:
-        kind = item.variant.kind(part)
-        if part.lists_options and isinstance(kind.widget(), Options):
-            ((text, count),) = Counter(item.option(language, part, key) for key in kind.keys).most_common(1)
-            if count > 1:
-                raise part.definition.error(
-                    f"two options of '{part.name}' read the same: {text}. To round values, use `places`."
-                )
 
 
 def _check_storable(variant: Variant) -> None:

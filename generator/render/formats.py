@@ -4,21 +4,26 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from io import BytesIO
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
-from blattwerk.generator.render.markup import HTML_FILTERS, escape_markdown, page_style, svg_to_pdf
+from blattwerk.generator.render.markup import (
+    HTML_FILTERS,
+    MissingCharacter,
+    escape_markdown,
+    page_style,
+    svg_to_pdf,
+)
 from blattwerk.generator.render.markup.github import to_github, to_inline_github
 from blattwerk.generator.render.markup.latex import to_inline_latex, to_latex
 from blattwerk.generator.render.markup.latex_characters import declarations, escape_verbatim, unknown_to_latex
 from blattwerk.generator.render.markup.typst import escape_typst, to_inline_typst, to_typst
+from blattwerk.generator.render.pdf import Typesetter
 from blattwerk.kinds import kind_named
-
-if TYPE_CHECKING:
-    from blattwerk.generator.render.pdf import Typesetter
 
 Format = Literal["md", "tex", "html", "pdf"]
 
@@ -76,7 +81,14 @@ class Renderer:
         return source
 
     def typeset(self, source: str) -> bytes:
-        return self._typesetter.compile(source)
+        try:
+            return self._typesetter.compile(source)
+        except BlattwerkError as error:
+            own = self.templates.own_files("style.typ.j2", "sheet.typ.j2", "key.typ.j2")
+            if not own or isinstance(error, MissingCharacter):
+                raise
+            steps = " ".join(map(self.templates.upgrade_step, own))
+            raise BlattwerkError(f"{' or '.join(map(str, own))}: {str(error).rstrip()}\n{steps}") from error
 
     def unprintable(self, document: Document, format: Literal["pdf", "tex"] = "pdf") -> bool:
         """Whether no font covers the name, so that this format shows the id alone."""
@@ -103,23 +115,26 @@ class Renderer:
         return self._merge(_batches(documents, KEYS_PER_BATCH), source)
 
     @cached_property
-    def _typesetter(self) -> "Typesetter":
-        from blattwerk.generator.render.pdf import Typesetter
-
+    def _typesetter(self) -> Typesetter:
         return Typesetter()
 
     def _merge(
         self, batches: Iterable[list[Document]], source: Callable[[list[Document], int], str]
     ) -> bytes:
-        from blattwerk.generator.render.pdf_merger import PdfMerger
+        """Typeset each batch, whose `source` is told the number of pages before it, and join the PDFs."""
+        from pypdf import PdfReader, PdfWriter
 
-        merger = PdfMerger()
+        writer = PdfWriter()
         for batch in batches:
-            merger.add(self._typesetter.compile(source(batch, merger.pages)))
+            reader = PdfReader(BytesIO(self.typeset(source(batch, len(writer.pages)))))
+            for page in reader.pages:
+                writer.add_page(page)
+            writer.reset_translation(reader)  # Otherwise the writer keeps every source file in memory.
             self._typesetter.forget()
-        if not merger.pages:
+        if not writer.pages:
             raise BlattwerkError("There is nobody to print a sheet for. Add students to roster.csv.")
-        return merger.merged()
+        writer.write(merged := BytesIO())
+        return merged.getvalue()
 
     def _style(self, document: Document) -> str:
         return self._fill("style.typ.j2", document)

@@ -13,8 +13,8 @@ from typing import Any
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
+from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.document import Document, Task
 from blattwerk.generator.render.markup import escape_markdown, svg_to_png
 from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump, nbgrader_metadata, test_id
@@ -61,7 +61,7 @@ class NotebookWriter:
 
     def markdown(self, role: str, template: str, **context: Any) -> Cell:
         source, attachments = self.fill(f"{template}.md", **context), {}
-        for _, file in IMAGE.findall(source) if "![" in source and self.document.figures else ():
+        for _, file, _ in PICTURE.findall(source) if "![" in source and self.document.figures else ():
             # JupyterLab shows no SVG attachments.
             name = file.removesuffix(".svg") + ".png"
             attachments[name] = {"image/png": _png(self.document.figures[file])}

@@ -13,10 +13,9 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
-from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import TITLE, Key
-from blattwerk.generator.model.pictures import without_pictures
+from blattwerk.generator.model.pictures import PICTURE, without_pictures
 from blattwerk.generator.render.markup import MarkupError, mathml, page_style, to_html, to_inline_html
 from blattwerk.grader.reports.cohort import Cohort, Topic
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
@@ -114,7 +113,7 @@ def _text(topic: Topic, language: str, *keys: Key) -> str:
     """A section of the exercise's text without its figures, which are slow. Empty if it is gone."""
     if topic.item.section(language, *keys) is None:
         return ""
-    return IMAGE.sub("", topic.item.text(language, *keys))
+    return PICTURE.sub("", topic.item.text(language, *keys))
 
 
 def _option(topic: Topic, part: Part, key: str, language: str) -> str:
@@ -142,5 +141,5 @@ def _describe(pattern: Pattern, topic: Topic, language: str, texts: dict[str, An
             shown = mathml(printing.latex(what) if is_plain else printing.decimal(what, language))
         except MarkupError:
             shown = Markup("<code>{}</code>").format(what)
-    sentence = Markup.escape(texts[f"pattern_{kind}"])
-    return sentence.format(count=pattern.count, answered=pattern.answered, what=shown)
+    sentence = texts[f"pattern_{kind}"].format(count=pattern.count, answered=pattern.answered, what="\0")
+    return shown.join(sentence.split("\0"))  # This escapes the words around it.

@@ -1,11 +1,10 @@
 """Markdown with LaTeX maths, written out for each format."""
 
+from blattwerk.generator.render.markup.convert_svg import svg_to_pdf, svg_to_png
 from blattwerk.generator.render.markup.errors import MarkupError, MissingCharacter
 from blattwerk.generator.render.markup.github import escape_markdown
-from blattwerk.generator.render.markup.html import to_html, to_inline_html
+from blattwerk.generator.render.markup.html import page_style, to_html, to_inline_html
 from blattwerk.generator.render.markup.mathml import mathml
-from blattwerk.generator.render.markup.pictures import svg_to_pdf, svg_to_png
-from blattwerk.generator.render.markup.style import page_style
 from blattwerk.generator.render.markup.typst import check_markdown
 
 HTML_FILTERS = {"html": to_html, "html_inline": to_inline_html}

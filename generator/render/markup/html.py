@@ -3,12 +3,13 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from types import MappingProxyType
 
 from markupsafe import Markup
 
+from blattwerk.generator.course.templates import BUILT_IN, Templates
 from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.mathml import mathml
 from blattwerk.generator.render.markup.parser import Node, parse, parse_inline
@@ -35,6 +36,31 @@ def to_html(markdown: str, figures: Mapping[str, bytes] = MappingProxyType({})) 
 def to_inline_html(markdown: str, figures: Mapping[str, bytes] = MappingProxyType({})) -> Markup:
     """Convert a title, an option or a short answer, without a paragraph around it."""
     return _embed(_inline(markdown), figures)
+
+
+def page_style(templates: Templates, html_body: str) -> Markup:
+    """The content of a page's <style>: page.css, and the smallest maths font that covers the body."""
+    starts = str.split(html_body, "<math")[1:]  # Markup's own would wrap every piece.
+    formulas = "".join(each.partition("</math>")[0] for each in starts)
+    font = "" if not formulas else _font_face("full" if _uncommon_characters().search(formulas) else "common")
+    return Markup(font + _base_style(templates))
+
+
+@lru_cache(maxsize=8)
+def _base_style(templates: Templates) -> str:
+    return templates.render("page.css")
+
+
+@cache
+def _uncommon_characters() -> re.Pattern[str]:
+    common = (BUILT_IN / "fonts" / "maths-common.txt").read_text(encoding="utf-8")
+    return re.compile(f"[^{re.escape(common)}\u2061-\u2063\ufe00]")
+
+
+@cache
+def _font_face(name: str) -> str:
+    data = b64encode((BUILT_IN / "fonts" / f"maths-{name}.woff2").read_bytes()).decode()
+    return f'@font-face {{ font-family: "Blattwerk Math"; src: url(data:font/woff2;base64,{data}); }}\n'
 
 
 def figure(name: str, figures: Mapping[str, bytes]) -> bytes:

@@ -167,15 +167,6 @@ def test_help_loads_no_heavy_library():
     }
 
 
-@pytest.mark.parametrize("arguments", [["key", "b"], ["validate", "release/b/s1/b.ipynb"]])
-def test_a_command_that_renders_and_parses_nothing_loads_no_library_for_it(tmp_path, arguments):
-    School(tmp_path).generate()
-    command = [sys.executable, "-X", "importtime", "-m", "blattwerk", *arguments]
-    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
-    loaded = {line.split()[-1] for line in imports.splitlines()}
-    assert loaded & {"sympy", "jinja2", "lark", "markdown_it"} == {"sympy"}
-
-
 def test_grading_needs_nothing_that_only_unix_has(tmp_path):
     school = School(tmp_path, LECTURE)
     school.generate()

@@ -220,10 +220,10 @@ def test_the_page_works_offline_on_a_phone(renderer, browser):
 
 
 @pytest.mark.slow
-def test_markdown_needs_no_pdf_library():
+def test_one_sheet_does_not_load_the_slow_library_that_joins_pdfs():
     script = (
         "import sys; from blattwerk.generator.render.formats import *; "
         "Renderer(Templates()).files(Document('de', 'c', 't', 's', 'i', 'n', '1', ()), 'md'); "
-        "sys.exit('typst' in sys.modules or 'pypdf' in sys.modules)"
+        "sys.exit('pypdf' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

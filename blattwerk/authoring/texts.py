@@ -1,11 +1,17 @@
-"""Warnings about formulas that come out wrong for some values, such as `+ -2 y` from `+ <<p>> y`."""
+"""Checks of an exercise's texts: the languages agree, options differ, and formulas print well."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from blattwerk.generator.issue.item import Item
+from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_text import Section
+from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.model.polynomials import is_sum
 from blattwerk.generator.model.text_filters import END, PRINTED, SPANS, START
+from blattwerk.kinds import Options
 
 _SPACE = re.compile(r"\s|\\[,;!]")
 _SIGN_OR_TIMES = re.compile(r"(?:[-+]|\\cdot|\\times|\\pm)$")
@@ -18,8 +24,40 @@ _USE_TERM = """Write a term as <<p|term("x")>>, with no sign before it, or a who
 _USE_PAREN = "Write <<x|paren>>"
 
 
+def check_languages(exercise: Loaded) -> None:
+    for (language, ours), (other, theirs) in product(exercise.wordings.items(), repeat=2):
+        for key, section in ours.items():
+            if key not in theirs:
+                raise section.error(f"{other}.md lacks this section.")
+            if missing := section.names() - theirs[key].names():
+                names = ", ".join(sorted(missing))
+                raise theirs[key].error(f"{language}.md shows {names} here, but this does not.")
+            if _figures(section) != _figures(theirs[key]):
+                raise section.error(f"{other}.md shows other figures here.")
+            if any(alt == "![]" for alt, _, _ in PICTURE.findall(section.source)):
+                raise section.error("a figure needs alt text, as in ![What it shows](name).")
+
+
+def _figures(section: Section) -> list[str]:
+    return [name for _, name, _ in PICTURE.findall(section.source)]
+
+
+def check_options_differ(item: Item, language: str) -> None:
+    for part in item.parts:
+        kind = item.variant.kind(part)
+        if part.lists_options and isinstance(kind.widget(), Options):
+            ((text, count),) = Counter(item.option(language, part, key) for key in kind.keys).most_common(1)
+            if count > 1:
+                raise part.definition.error(
+                    f"two options of '{part.name}' read the same: {text}. To round values, use `places`."
+                )
+
+
 def notation_warnings(item: Item, language: str) -> Iterator[tuple[str, str]]:
-    """Yield each fault as a key that is the same in all variants, and a message."""
+    """Find formulas that print badly, such as `+ -2 y` from `+ <<p>> y`.
+
+    Each comes as a cause that is the same in all variants, and a message.
+    """
     for key, section in item.sections(language):
         if "<<" not in section.source:
             continue

@@ -1,13 +1,12 @@
 """Converting SVG figures to PNG or PDF, for formats that take no SVG."""
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import typst
 
 from blattwerk.generator.render.markup.errors import MarkupError
 from blattwerk.generator.render.markup.typst_maths import string
-
-if TYPE_CHECKING:
-    import typst
 
 _PAGE = """
 #set document(date: none)
@@ -25,9 +24,7 @@ def svg_to_pdf(svg: bytes) -> bytes:
 
 
 @cache
-def _compiler() -> "typst.Compiler":
-    import typst
-
+def _compiler() -> typst.Compiler:
     return typst.Compiler(ignore_system_fonts=True)
 
 
