@@ -1,6 +1,7 @@
 """Finding each part's answer in a notebook, wherever the student left it."""
 
 import ast
+import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ MAX_SEARCHED_STATEMENTS = 20_000  # for a misspelt variable
 # Looking back after the first letter is several times quicker than a \b in front.
 _VARIABLE = re.compile(rf"[qQ](?<!\w.){VARIABLE.removeprefix('q')}")
 _LAST_CELL = re.compile(r"check_all\(\)( *#[^\n]*)?")
+REPLACES = re.compile(r"\n?# blattwerk replaces (\w+):((?: [0-9a-f]{12})*)\s*\Z")
 TEST_CELL = re.compile(r"check_form\([\"'](\w+)[\"']\)(?: *# *(\w*)([^\n]*))?")
 
 
@@ -58,8 +60,24 @@ class Finder:
 
     def copies(self, variable: str) -> list[WrittenAnswer]:
         """Every answer that the notebook gives for this variable. A blank one has none."""
+        if replaced := self._replaced(variable):
+            return self.without(replaced).copies(variable)
         found = self._copies(variable)
         return found if len(found) <= MAX_COPIES else [replace(found[-1], kind="unclear")]
+
+    def without(self, cells: Sequence[Cell]) -> "Finder":
+        """A finder to which these cells are empty."""
+        numbers = {cell.number for cell in cells}
+        left = (Cell(cell.number, "raw", "") if cell.number in numbers else cell for cell in self.cells)
+        return Finder(Notebook(tuple(left)), self.sheet, self.parts) if cells else self
+
+    def _replaced(self, variable: str) -> list[Cell]:
+        """The cells that a correction on the site has set aside for this part. See corrections.py."""
+        marks: set[str] = set()
+        for cell in self.mentions.get(variable.lower(), ()):
+            if (found := REPLACES.search(cell.source)) and found[1] == variable:
+                marks.update(found[2].split(), [fingerprint(cell)] if found.start() == 0 else [])
+        return [cell for cell in self.cells if cell.source and fingerprint(cell) in marks] if marks else []
 
     def _copies(self, variable: str) -> list[WrittenAnswer]:
         cells = self.mentions.get(variable.lower(), [])
@@ -69,7 +87,7 @@ class Finder:
             return self._functions(variable)
         own = [cell for cell in cells if cell.sheet in (None, self.sheet)]
         if self.parts[variable].is_drawing:
-            return self._drawing(variable, [*self._answer_cells.get(variable, ()), *own])
+            return self._drawing(variable, [*self.answer_cells.get(variable, ()), *own])
         found = self._assignments(variable, own) or self._near_assignments(variable)
         found = found or self._unassigned_work(variable, own)
         if not found and (pasted := self._assignments(variable, [c for c in cells if c not in own])):
@@ -144,7 +162,7 @@ class Finder:
     def _unassigned_work(self, variable: str, mentioning: Sequence[Cell]) -> list[WrittenAnswer]:
         """Find work in the answer's cell, or next to it, when nothing is assigned to the variable."""
         holders = [c for c in mentioning if any(s.target == variable for s in split(c.source))]
-        cells = {cell.number: cell for cell in (*holders, *self._answer_cells.get(variable, ()))}.values()
+        cells = {cell.number: cell for cell in (*holders, *self.answer_cells.get(variable, ()))}.values()
         found = list(filter(None, (self._work_in(variable, cell, cell in holders) for cell in cells)))
         # A bare result outweighs the working that led to it.
         typed = [written for written in found if written.kind == "typed"]
@@ -223,7 +241,7 @@ class Finder:
                 yield cell
 
     @cached_property
-    def _answer_cells(self) -> dict[str, list[Cell]]:
+    def answer_cells(self) -> dict[str, list[Cell]]:
         """The cells that stand where each answer belongs: marked as its cell, or just above its test."""
         places: dict[str, list[Cell]] = {}
         ids = {cell_id(self.sheet, variable): variable for variable in self.parts}
@@ -252,10 +270,14 @@ class Finder:
 
     def _attempts(self, variable: str) -> list[WrittenAnswer]:
         """Work in a function's cell that does not define it."""
-        for cell in self._answer_cells.get(variable, ()):
+        for cell in self.answer_cells.get(variable, ()):
             if not self._is_untouched(variable, cell) and has_other_work(cell.source, variable):
                 return [WrittenAnswer("unclear", cell, cell.source.strip())]
         return []
+
+
+def fingerprint(cell: Cell) -> str:
+    return hashlib.sha256(cell.source.strip().encode(errors="replace")).hexdigest()[:12]
 
 
 def is_blank(statement: Statement) -> bool:

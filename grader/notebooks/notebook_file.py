@@ -139,6 +139,16 @@ def _load(data: bytes, name: str) -> _Stored:
     return stored
 
 
+def strict_json(data: bytes, name: str) -> bytes:
+    """A file that `read_notebook` takes, as JSON that any parser does."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        msgspec.json.decode(data.decode(), type=_Stored)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        return _mended(data, name, error)
+    return data
+
+
 def _mended(data: bytes, name: str, fault: Exception) -> bytes:
     """Convert what Jupyter and editors also write (NaN, half an emoji, another encoding) to strict JSON."""
     if "truncated" in str(fault) and not data.rstrip().endswith(b"}"):

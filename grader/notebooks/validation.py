@@ -8,8 +8,9 @@ from typing import Literal
 import sympy
 
 from blattwerk.generator.course.templates import Templates
-from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
+from blattwerk.grader.notebooks.answer_finder import REPLACES, Finder, WrittenAnswer
 from blattwerk.grader.notebooks.answer_reader import AnswerReader
+from blattwerk.grader.notebooks.code_errors import code_error
 from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, same_answer
@@ -26,6 +27,7 @@ class Finding:
     text: str = ""  # what is written
     reading: Reading | None = None
     note: Note | None = None  # what is amiss, or how it will be marked
+    result: str = ""  # the text that was read: what is written, or the value that it saved
 
     @property
     def is_fine(self) -> bool:
@@ -49,7 +51,7 @@ def inspect(notebook: Notebook, kinds: Mapping[str, Kind]) -> dict[str, Finding]
         variable: _one_of(
             kinds[variable],
             [
-                _finding(variable, kinds[variable], *copy)
+                _finding(reader.finder, variable, *copy)
                 for copy in zip(reader.copies[variable], answers, strict=True)
             ],
         )
@@ -82,8 +84,12 @@ def explain(found: Finding, templates: Templates, language: str) -> str:
     )
 
 
-def _finding(variable: str, kind: Kind, written: WrittenAnswer, answer: Answer) -> Finding:
-    found = replace(_read(kind, answer), text=written.text)
+def _finding(finder: Finder, variable: str, written: WrittenAnswer, answer: Answer) -> Finding:
+    kind = finder.parts[variable]
+    found = replace(_read(kind, answer), text=REPLACES.sub("", written.text), result=answer.text)
+    is_program = (kind.is_function or kind.is_drawing) and written.cell.kind == "code"
+    if (is_program or found.state == "computed") and (note := code_error(finder, written, is_program)):
+        return Finding("failed", found.text, note=note)
     if found.is_fine and written.habit == "misspelt":
         note = Note("validate", "misspelt", detail=written.name, fields={"variable": variable})
         return replace(found, state="unclear", note=note)
