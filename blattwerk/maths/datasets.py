@@ -92,6 +92,10 @@ class DataSet:
         escaped.insert(1, ["--:"] * len(self.columns))
         return "\n".join(f"| {' | '.join(' '.join(cell.split()) for cell in row)} |" for row in escaped)
 
+    def __getitem__(self, key: Any) -> Any:
+        """For texts, as in `<<people["age"].max()>>`."""
+        return self.load()[key]
+
     def __len__(self) -> int:
         return len(self._rows) - 1
 

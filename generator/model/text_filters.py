@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 import jinja2
+import sympy
 from jinja2 import meta
 from jinja2.runtime import Context
 
@@ -94,7 +95,7 @@ def _finalize(context: Context, value: Any) -> str:
         raise TypeError(f"{value} is a float. Say how to round it, as in <<x|decimal(2)>>")
     truth = filling.truth(value)
     shown = (truth and truth.latex(filling.language)) or _show(value, filling.language)
-    is_formula = _LATEX.search(shown) or getattr(value, "free_symbols", None)
+    is_formula = _LATEX.search(shown) or (isinstance(value, sympy.Basic) and value.free_symbols)
     if "$" in shown or not (is_formula or filling.marks_all):
         return shown
     filling.printed[shown] = value

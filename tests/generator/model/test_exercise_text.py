@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sympy import E, Integer, Matrix, Rational, sqrt
 from sympy.abc import a, x
 
-from blattwerk import BlattwerkError
+from blattwerk import BlattwerkError, Data
 from blattwerk.generator.model.exercise_text import INTRO, Section, read_wording
 from blattwerk.generator.render.build_document import Heading, compose
 
@@ -46,6 +46,8 @@ def test_a_minus_at_the_start_of_a_value_is_printed(tmp_path):
         ("<<v|falling>>", 4 - x**2, "-x^{2} + 4"),
         ("<<v|rising(around=-1)>>", x**2, "1 - 2 (x + 1) + (x + 1)^{2}"),
         ("<<v|rising('x', 1)>>", E * x + a, r"a + e + e (x - 1)"),
+        ("a<<' +' if v>>", 0, "a"),
+        ("<<v.age.max()>>", Data({"age": [3, 7]}), "7"),
         ("<<v|decimal(3)>>", 2 / 3, "0{,}667"),
         ("<<v|decimal|paren>>", Rational(-1, 2), r"\left(-0{,}5\right)"),
     ],
