@@ -213,7 +213,7 @@ class Item:
             text = section.render({**self.variant.for_questions, OPTION: shown.value}, [shown])
             return self._linked(text, (part.name, OPTION), section)
         if not isinstance(shown.value, str):
-            return _as_option(shown, language)
+            return _as_option(shown, self.variant.exercise.language(language))
         keys = self.variant.kind(part).keys
         if any(self.section(language, (part.name, each), ("options", each)) for each in keys):
             return self.text(language, (part.name, key))  # This reports the missing section.

@@ -8,6 +8,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
+from blattwerk.generator.model.computed_options import value_of
 from blattwerk.kinds import Options, lettered
 from blattwerk.maths.printing import number, plain
 
@@ -32,7 +33,7 @@ def _item(item: Item) -> dict[str, Any]:
         }
         kind = item.variant.kind(part)
         if kind.keys:
-            entry["options"] = dict(lettered(kind.keys))
+            entry["options"] = {letter: plain(value_of(key)) for letter, key in lettered(kind.keys)}
         if isinstance(widget := kind.widget(), Options):
             entry["several"] = widget.several
         parts.append(entry)

@@ -8,6 +8,7 @@ from blattwerk.generator.model.rng import Rng
 from blattwerk.maths.values import Value, is_scalar
 
 ATTEMPTS = 100
+MAX_STRIDE = 2**62  # NumPy draws no larger integers
 
 
 def invented(options: Sequence[Value], count: int, places: int | None, rng: Rng) -> Iterator[Value]:
@@ -29,13 +30,16 @@ def invented(options: Sequence[Value], count: int, places: int | None, rng: Rng)
 def _numbers_near(
     truth: sympy.Rational, options: Sequence[Value], count: int, places: int | None, rng: Rng
 ) -> Iterator[sympy.Rational]:
-    """Evenly spaced numbers from a window in which the truth has a random place, so it is not the middle."""
+    """Numbers from a window in which the truth has a random place, so that it is not the middle one."""
     is_share = 0 < truth < 1
     keeps_sign = all(each * (truth or 1) >= 0 for each in options if isinstance(each, sympy.Rational))
     for width in range(1, 6):
-        step = _step(truth, count, places) / (width if is_share and places is None else 1)
+        unit = _unit(truth, places) / (width if is_share and places is None else 1)
+        stride = max(1, min(int(abs(truth / unit)) // (3 * count), MAX_STRIDE))
         first = -int(rng.integer(0, 2 * count * width))
-        window = [truth + step * offset for offset in range(first, first + 2 * count * width + 1)]
+        # Unevenly spaced, or the mistakes would stand out.
+        offsets = (each for each in range(first, first + 2 * count * width + 1) if each)
+        window = [truth + unit * (stride * each + rng.integer(0, stride // 2)) for each in offsets]
         allowed = [
             each
             for each in rng.shuffled(window)
@@ -45,12 +49,12 @@ def _numbers_near(
         yield from allowed if places is not None else sorted(allowed, key=lambda each: each.q != truth.q)
 
 
-def _step(truth: sympy.Rational, count: int, places: int | None) -> sympy.Rational:
-    """A distance between options that keeps the truth's denominator, and its trailing zeros."""
+def _unit(truth: sympy.Rational, places: int | None) -> sympy.Rational:
+    """The smallest step that keeps the truth's denominator and its trailing zeros."""
     unit = sympy.Rational(1, truth.q if places is None else 10**places)
     while truth and (truth / unit) % 10 == 0:
         unit *= 10
-    return unit * max(1, abs(truth / unit) // (3 * count))
+    return unit
 
 
 def _is_variable(value: Value) -> bool:

@@ -30,6 +30,8 @@ SPANS = re.compile(
 PRINTED = re.compile(f"{START}([^{START}{END}]*){END}")
 
 _LATEX = re.compile(r"\\|\{,\}|\^")
+# A table's cell that is no formula: empty, with dollar signs or a picture of its own, or just words.
+_MARKDOWN_CELL = re.compile(r"^$|\$|!\[|^[^\W\d_]{2,}(?:[ -]\w+)*\.?$")
 _FILLING = "(filling)"  # a key of Jinja's context that no text can name
 
 
@@ -146,7 +148,7 @@ def _table(rows: Mapping[str, Value], language: str, decimals: bool = False) -> 
     """A Markdown table with one labelled row per list. The first row is the header."""
 
     def cell(value: Value) -> str:
-        if value is None or (isinstance(value, str) and (not value or "$" in value or "![" in value)):
+        if value is None or (isinstance(value, str) and _MARKDOWN_CELL.search(value)):
             return value or ""
         is_decimal = decimals and not isinstance(value, str)
         return f"${printing.decimal(value, language) if is_decimal else _show(value, language)}$"

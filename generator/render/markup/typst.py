@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from blattwerk.generator.render.markup.html import figure
 from blattwerk.generator.render.markup.parser import (
+    IMAGES,
     Node,
     parse,
     parse_inline,
@@ -109,7 +110,8 @@ def _container(node: Node, figures: Figures) -> str:
 def _table(table: Node, figures: Figures) -> str:
     head, *rows = table.children
     widths = "".join("1fr," if wraps else "auto," for wraps in wrapping_columns(table))
-    sides = "".join(f"{cell.detail}," for cell in head.children)
+    middle = "+horizon" if any(node.kind in IMAGES for node in walk([table])) else ""
+    sides = "".join(f"{cell.detail}{middle}," for cell in head.children)
     heads = "".join(_cell(cell, figures) for cell in head.children)
     cells = "".join(_cell(cell, figures) for row in rows for cell in row.children)
     arguments = f"({widths}), ({sides}), ({heads}), ({cells})"

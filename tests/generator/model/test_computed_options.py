@@ -73,6 +73,7 @@ def test_the_truth_has_no_usual_rank(tmp_path):
     [
         ("Rational(1, 2)", lambda value: 0 < value < 1),
         ("Rational(22, 7)", lambda value: value.q == 7),
+        ("3**60", lambda value: value > 0),
         ("0", lambda value: value.is_Integer),
         ("-300", lambda value: value < 0 and value % 100 == 0),
         ("2 * sqrt(3)", lambda value: value > 0),

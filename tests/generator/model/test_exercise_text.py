@@ -83,6 +83,13 @@ def test_in_code_a_value_is_spelt_as_in_a_program(source, value, code):
     assert filled(f"```python\nk = {source}\n```", v=value) == f"```python\nk = {code}\n```"
 
 
+def test_a_table_sets_words_as_text_and_the_rest_as_formulas():
+    row = ["within groups", "x_1", None, "$y$ m", Rational(1, 2)]
+    assert filled("<<table({'a': row}, decimals=true)>>", row=row).startswith(
+        "| a | within groups | $x_1$ |  | $y$ m | $0{,}5$ |"
+    )
+
+
 STEPS = """
     exercise.hidden = frozenset(["secret"])
     @exercise.step
