@@ -1,14 +1,15 @@
 """Running a student's cells in isolation and getting plain data back.
 
 The grader's side is runner, dialogue, watch, launch and replies. The student's side is server,
-guards, readable, kernel, shell and namespace, which import nothing of Blattwerk but the recorder.
+guards, readable, kernel, shell, namespace and cells, which import nothing of Blattwerk but the recorder.
 """
 
-from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Step, Take, Unavailable, Value
+from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Step, Take, Unavailable, Value, WholeCell)
 from blattwerk.maths.computed import Data, Exact
 
 __all__ = [
     "Call",
+    "CellOutcome",
     "Data",
     "Exact",
     "Failure",
@@ -18,4 +19,5 @@ __all__ = [
     "Take",
     "Unavailable",
     "Value",
+    "WholeCell",
 ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from blattwerk.grader.sandbox import replies
 from blattwerk.grader.sandbox.launch import Process
-from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Take, Unavailable
+from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Take, Unavailable, WholeCell)
 from blattwerk.grader.sandbox.watch import Watch
 from blattwerk.recorder.encoder import MAX_BYTES
 
@@ -48,6 +48,14 @@ class Dialogue:
             return self._exchange(("call", step.name, step.arguments, step.source), watch)
         return self._exchange(("take", step.name, step.symbols), watch)
 
+    def run_cell(self, cell: WholeCell, watch: Watch) -> CellOutcome | Failure:
+        """A Failure is the limit or the crash that ended the process."""
+        self._send(("cell", cell.source, cell.is_test, cell.givens))
+        reply = replies.read(self._line(), self.cells)
+        # Counting the files takes longer than most cells do, and the watch counts them anyway.
+        ended = watch.end_step(count_files=cell.is_test) or reply
+        return ended if isinstance(ended, CellOutcome) else Failure(ended if isinstance(ended, str) else "crash")
+
     def _send(self, request: object) -> None:
         # Pickles go only towards the student's process. What comes back is checked JSON.
         unsent = memoryview(pickle.dumps(request))
@@ -64,8 +72,8 @@ class Dialogue:
             place = reply
         if exceeded := watch.end_step():
             reply = exceeded
-        if isinstance(reply, str):
-            raise Stopped(Stop(place.statement, Failure(reply, place.cell)))
+        if isinstance(reply, str | CellOutcome):
+            raise Stopped(Stop(place.statement, Failure(reply if isinstance(reply, str) else "crash", place.cell)))
         return reply
 
     def _line(self) -> bytes:

@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -52,12 +53,13 @@ class Kernel:
         self.scratch = folder / "scratch"
         self.scratch.mkdir(exist_ok=True)
         _make_home(folder)
-        from blattwerk.grader.sandbox import namespace, shell
+        from blattwerk.grader.sandbox import cells, namespace, shell
 
         shell.load(preload)
         self.namespace = namespace.Namespace(shell.Shell.start())
         self.namespace.warm_up()
         self.seed = shell.seed
+        self.cell_runner = cache(lambda: cells.CellRunner(self.namespace.shell))
         _make_home(self.scratch)
         sys.path.append("")
         for name in [name for name in sys.modules if name.partition(".")[0] in OURS]:
@@ -97,6 +99,10 @@ class Kernel:
             cell, source, until = request[1:]
             self.namespace.run(cell, source, until and (until[0], Failure(*until[1])))
             return '["value", null]'
+        if request[0] == "cell":
+            ran = self.cell_runner().run(*request[1:])
+            error = (ran.failure.detail, ran.failure.is_local) if ran.failure else ("", False)
+            return json.dumps(["cell", *error, ran.line, ran.stderr, ran.shown, ran.skipped_command])
         answer = (self.namespace.call if request[0] == "call" else self.namespace.take)(*request[1:])
         if isinstance(answer, Failure):
             return json.dumps(["failure", *astuple(answer)])

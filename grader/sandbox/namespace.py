@@ -20,12 +20,21 @@ from blattwerk.recorder import encoder
 from blattwerk.recorder.habits import PRINTED, as_formula, printed
 
 MISSING = object()
-# SymPy and NumPy import much on first use. The server does that once, for all notebooks.
+# Libraries import much on first use. The server does that once, for all notebooks.
 WARM_UP = """
 %matplotlib inline
 import numpy as np, statistics
 from fractions import Fraction
 value = [np.var([1, 2]), np.mean([Fraction(1, 2)]), np.median([1]), np.polyfit([0, 1], [0, 1], 1)]
+"""
+WARM_UP_PANDAS = """
+import pandas as pd, io
+table = pd.read_csv(io.StringIO("a,b\\nx,1.5\\ny,2"))
+value += [str(table.groupby("a").mean()), str(table.describe())]
+"""
+WARM_UP_PYPLOT = """
+import matplotlib.pyplot as plt
+value += [len(plt.subplots()[1].plot([0, 1]))]
 """
 WARM_UP_SYMPY = """
 import sympy as sp
@@ -54,7 +63,8 @@ class Namespace:
         self.names[PRINTED] = printed
 
     def warm_up(self) -> None:
-        self.run(0, WARM_UP + (WARM_UP_SYMPY if "sympy" in sys.modules else ""), None)
+        extras = {"sympy": WARM_UP_SYMPY, "pandas": WARM_UP_PANDAS, "matplotlib.pyplot": WARM_UP_PYPLOT}
+        self.run(0, WARM_UP + "".join(code for name, code in extras.items() if name in sys.modules), None)
         if isinstance(answer := self.take("value", {}), Failure):
             raise RuntimeError(answer.detail)
         while self.bound_in:
@@ -154,7 +164,7 @@ class Namespace:
             raise error
         if type(error) is NameError and (loss := self.losses.get(error.name or "") or self.losses.get("*")):
             return loss.cause
-        return Failure("error", cell, _describe(error), is_local(error, self.names))
+        return Failure("error", cell, describe(error), is_local(error, self.names))
 
 
 def _single_imports(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
@@ -169,7 +179,8 @@ def _single_imports(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
             yield statement
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
+    """An error's type and message, in the same words on every run."""
     try:
         # Addresses and the scratch folder's name differ from run to run.
         message = re.sub(r" at 0x[0-9a-fA-F]+", "", str(error)[: 2 * MAX_DETAIL])

@@ -39,6 +39,20 @@ def is_local(error: BaseException, names: Mapping[str, Any]) -> bool:
     return bool(_OF_A_VERSION.search(str(error))) or _is_from_library(error, names)
 
 
+def is_of_the_machine(error: BaseException | None) -> bool:
+    """Whether a missing library or file, or one of the guards, is among an error's causes."""
+    causes: list[BaseException] = []
+    while error is not None and len(causes) < 20:
+        causes.append(error)
+        error = error.__cause__ or error.__context__
+    kinds = (ImportError, OSError, MemoryError, locale.Error, BrokenExecutor, UsageError)
+    return any(isinstance(cause, kinds) or _is_thread_limit(cause) for cause in causes)
+
+
+def _is_thread_limit(error: BaseException) -> bool:
+    return type(error) is RuntimeError and "start new thread" in str(error)
+
+
 def _is_slip(error: AttributeError, names: Mapping[str, Any]) -> bool:
     """Whether no version has this attribute: on a list, on the student's own object, or as `np.varr`."""
     if error.name is None or not str(error).endswith(f"has no attribute '{error.name}'"):

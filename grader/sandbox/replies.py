@@ -5,10 +5,11 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import get_args
 
-from blattwerk.grader.sandbox.steps import Failure, Kind, Outcome, Value
+from blattwerk.grader.sandbox.steps import CellOutcome, Failure, Kind, Outcome, Value
 from blattwerk.maths.computed import decode
 
 MAX_DETAIL = 300
+MAX_STDERR = 2000
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Place:
     cell: int | None
 
 
-def read(line: bytes, cells: Set[int]) -> Place | Outcome | Kind:
+def read(line: bytes, cells: Set[int]) -> Place | Outcome | CellOutcome | Kind:
     """Decode one reply. A string says why the process must end; anything malformed gives "crash"."""
     try:
         match json.loads(line):
@@ -35,6 +36,9 @@ def read(line: bytes, cells: Set[int]) -> Place | Outcome | Kind:
                 return Failure(
                     kind, cell if cell in cells else None, printable(detail[:MAX_DETAIL]), is_local
                 )
+            case ["cell", str(error), bool(is_local), int(at), str(stderr), str(shown), bool(skipped)]:
+                failure = Failure("error", None, printable(error[:MAX_DETAIL]), is_local) if error else None
+                return CellOutcome(failure, at, stderr[:MAX_STDERR], shown[:MAX_DETAIL], skipped)
             case ["end", "memory"]:
                 return "memory"
             case ["end", "output"]:

@@ -3,12 +3,16 @@
 import pickle
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
 
 from blattwerk.grader.sandbox.dialogue import Dialogue, Stop, Stopped
 from blattwerk.grader.sandbox.launch import ForkServer, Spawner
-from blattwerk.grader.sandbox.steps import Call, Failure, Outcome, Run, Step, Take, Unavailable
+from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Step, Take, Unavailable, WholeCell)
 from blattwerk.grader.sandbox.watch import Watch
 
 if TYPE_CHECKING:
@@ -41,10 +45,29 @@ class Runner:
 
     def run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, Outcome]:
         """One outcome for the key of each Take and Call. Raises Unavailable if nothing can be run."""
-        try:
+        with _setting_up():
             return self._run(steps, limits)
-        except OSError as error:  # such as a full temporary folder
-            raise Unavailable(f"The process for students' code could not be set up ({error}).") from error
+
+    def run_cells(
+        self, cells: Sequence[WholeCell], files: Mapping[str, bytes], preload: tuple[str, ...], limits: "Limits"
+    ) -> list[CellOutcome]:
+        """Run whole cells in a folder that holds `files`, with the modules in `preload` already imported.
+
+        After a cell that passes a limit or crashes Python, the notebook starts again without that cell.
+        """
+        limits = replace(limits, file_mb=limits.file_mb + sum(map(len, files.values())) / 2**20)
+        outcomes: dict[int, CellOutcome] = {}
+        spent = 0.0
+        for _ in range(ATTEMPTS):
+            if len(outcomes) == len(cells) or spent >= limits.notebook_seconds:
+                break
+            with _setting_up(), self._launcher(preload).start() as process:
+                dialogue = Dialogue(process, limits, set())
+                _put_files(process.scratch, files)
+                with Watch(process, limits, spent) as watch:
+                    _attempt_cells(cells, dialogue, watch, outcomes)
+            spent = watch.spent
+        return [outcomes.get(at, CellOutcome(Failure("not_run"))) for at in range(len(cells))]
 
     def _run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, Outcome]:
         launcher = self._launcher(libraries(steps))
@@ -70,6 +93,37 @@ class Runner:
         if preload not in self._servers:
             self._servers[preload] = ForkServer(preload, self.isolated)
         return self._servers[preload]
+
+
+@contextmanager
+def _setting_up() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:  # such as a full temporary folder
+        raise Unavailable(f"The process for students' code could not be set up ({error}).") from error
+
+
+def _put_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Of a file and a folder with one name, the first stays. A name that leads out of `folder` is skipped."""
+    for name, data in files.items():
+        parts = PurePosixPath(name).parts
+        if parts and not {"..", "/"}.intersection(parts) and not re.search(r"[\\:]", name):
+            with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                (path := folder.joinpath(*parts)).parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+
+
+def _attempt_cells(
+    cells: Sequence[WholeCell], dialogue: Dialogue, watch: Watch, outcomes: dict[int, CellOutcome]
+) -> None:
+    """Run the cells in one process until it ends, and add to `outcomes`."""
+    for at, cell in enumerate(cells):
+        if at in outcomes and (earlier := outcomes[at].failure) and earlier.kind != "error":
+            continue
+        if isinstance(outcome := dialogue.run_cell(cell, watch), Failure):
+            outcomes[at] = CellOutcome(outcome)
+            return
+        outcomes.setdefault(at, outcome)
 
 
 def libraries(steps: Sequence[Step]) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ SEED = 0
 
 class Shell(InteractiveShell):
     swallowed: BaseException | None = None
+    skipped_command = False
 
     @classmethod
     def start(cls) -> Self:
@@ -42,7 +43,8 @@ class Shell(InteractiveShell):
             tree = ast.parse(source, "<cell>")
         return tree.body, self.compile.cache(source)
 
-    def execute(self, statement: ast.stmt, filename: str, last: bool) -> None:
+    def execute(self, statement: ast.stmt, filename: str, last: bool) -> object:
+        """Run one statement. Returns the value that Jupyter would show, if it is the cell's last."""
         self.swallowed = None
         compiler: Any = self.compile
         with compiler.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
@@ -57,6 +59,7 @@ class Shell(InteractiveShell):
             raise self.swallowed
         if shown is not None and self.user_ns.get("_", "") is self.user_ns_hidden.get("_", ""):
             self.user_ns["_"] = self.user_ns_hidden["_"] = shown
+        return shown
 
     def showtraceback(self, exc_tuple: object = None, *_: Any, **__: Any) -> None:
         """Magics such as %%capture show an error instead of raising it."""
@@ -69,8 +72,10 @@ class Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """`!command` and %pip do nothing. In Jupyter, too, a cell goes on after one that fails."""
+        self.skipped_command = True
 
     def getoutput(self, *_: Any, **__: Any) -> SList:
+        self.skipped_command = True
         return SList()
 
     def enable_matplotlib(self, gui: object = None) -> tuple[None, str]:
@@ -82,7 +87,7 @@ class Shell(InteractiveShell):
 
 def load(modules: Sequence[str]) -> None:
     for name in modules:
-        with suppress(ImportError):
+        with suppress(Exception):  # The notebook that imports it will meet the same error.
             import_module(name)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = close_figures

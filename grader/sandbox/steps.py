@@ -59,6 +59,26 @@ class Failure:
 Outcome: TypeAlias = Value | Failure
 
 
+@dataclass(frozen=True)
+class WholeCell:
+    """A cell to run as nbgrader does. A test reads the `givens`, which are Python source, by their names."""
+
+    source: str
+    is_test: bool = False
+    givens: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class CellOutcome:
+    """How a whole cell ended."""
+
+    failure: Failure | None = None
+    line: int = 0  # of the cell, in which the error or the output on stderr arose; 0 if unknown
+    stderr: str = ""
+    shown: str = ""  # a test's last value, as Jupyter prints it
+    skipped_command: bool = False  # it has a shell command, and those are not run
+
+
 class Unavailable(Exception):
     """Students' code cannot be run here as asked, so none of it was run."""
 

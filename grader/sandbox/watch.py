@@ -51,11 +51,11 @@ class Watch:
         self._done.set()
         self._thread.join()
 
-    def end_step(self) -> Kind | None:
+    def end_step(self, count_files: bool = True) -> Kind | None:
         """The limit that was passed, if any."""
         with self._lock:
             self._step_began = self.spent
-            return self._exceeded or ("output" if self._too_many_files() else None)
+            return self._exceeded or ("output" if count_files and self._too_many_files() else None)
 
     def _monitor(self) -> None:
         before, then = Usage(), time.monotonic()

@@ -1,0 +1,305 @@
+"""An nbgrader source notebook: its cells, what students get of each, and the files beside it."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from blattwerk.errors import BlattwerkError, naming
+from blattwerk.files.storage import read_text
+
+MAX_FILES = 500
+MAX_FILES_MB = 500
+GIVENS_ID = "blattwerk-givens"
+
+# `answer` is checked by later tests, and `manual` is an answer that a person marks.
+Role = Literal["plain", "locked", "givens", "answer", "test", "manual", "task"]
+
+_GIVENS = re.compile(r"^\s*#+ *DRAW GIVENS\s*$", re.MULTILINE)
+_NOT_FOR_STUDENTS = ("course.toml", "secret.txt", "nbgrader_config.py", "gradebook.db")
+
+
+class NbgraderSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """The table [nbgrader] of course.toml. The defaults are nbgrader's."""
+
+    header: str = ""  # a notebook whose cells go before those of every source notebook
+    footer: str = ""
+    code_stub: str = "# YOUR CODE HERE\nraise NotImplementedError()"
+    text_stub: str = "YOUR ANSWER HERE"
+    begin_solution: str = "BEGIN SOLUTION"
+    end_solution: str = "END SOLUTION"
+    begin_hidden_tests: str = "BEGIN HIDDEN TESTS"
+    end_hidden_tests: str = "END HIDDEN TESTS"
+    begin_mark_scheme: str = "BEGIN MARK SCHEME"
+    end_mark_scheme: str = "END MARK SCHEME"
+    autotest: str = "AUTOTEST"
+    enforce_metadata: bool = True  # refuse a region in a cell of the wrong type
+    ignore: tuple[str, ...] = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback")
+    include: tuple[str, ...] = ("*",)
+    ignore_stderr: str = ""  # a regular expression for output on stderr that fails no test
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.ignore_stderr)
+        except re.error as error:
+            raise ValueError(f"`ignore_stderr` is no regular expression: {error}") from error
+
+
+@dataclass(frozen=True)
+class SourceCell:
+    kind: str  # code, markdown or raw
+    role: Role
+    grade_id: str
+    points: Fraction
+    solved: str  # as its author wrote it
+    restored: str  # without solutions but with hidden tests, as it replaces a student's locked cell
+    handed_out: str
+    hidden_lines: frozenset[int]  # of `restored`, counted from 1
+    stored: Mapping[str, Any] = field(compare=False)  # its JSON
+
+    @property
+    def is_locked(self) -> bool:
+        return self.role not in ("plain", "answer", "manual")
+
+    @property
+    def is_part(self) -> bool:
+        """A test without points still gives feedback, but no person is asked to award 0 of 0."""
+        return self.role == "test" or (self.role in ("manual", "task") and self.points > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class SourceNotebook:
+    path: Path
+    cells: tuple[SourceCell, ...]
+    metadata: Mapping[str, Any]
+    settings: NbgraderSettings
+
+    @cached_property
+    def graded(self) -> dict[str, SourceCell]:
+        """The graded cells by part name, which is the cell's id as a Python name."""
+        parts: dict[str, SourceCell] = {}
+        for cell in (cell for cell in self.cells if cell.is_part):
+            name = re.sub(r"\W", "_", cell.grade_id, flags=re.ASCII)
+            name = name if name.isidentifier() else f"cell_{name}"
+            while name.lower() in map(str.lower, parts):
+                name += "_"
+            parts[name] = cell
+        return parts
+
+    @cached_property
+    def by_id(self) -> dict[str, SourceCell]:
+        return {cell.grade_id: cell for cell in self.cells if cell.grade_id}
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The files beside the notebook, by their path from its folder. The tests see all of them."""
+        return {name: path.read_bytes() for name, path in files_beside(self.path, self.settings).items()}
+
+    @cached_property
+    def withheld(self) -> list[str]:
+        """The files that hold a solution or a hidden test, such as a backup or an export of a notebook."""
+        settings = self.settings
+        marks = (settings.begin_solution, settings.begin_hidden_tests, settings.begin_mark_scheme)
+        return [
+            name
+            for name, data in self.files.items()
+            if any(mark.encode() in data for mark in marks) or (b'"nbgrader"' in data and b'"cells"' in data)
+        ]
+
+    def lead_up(self, cell: SourceCell) -> tuple[SourceCell, ...]:
+        """The cells between the previous graded cell and this one."""
+        return self._lead_ups[cell.grade_id]
+
+    @cached_property
+    def _lead_ups(self) -> dict[str, tuple[SourceCell, ...]]:
+        found, start = {}, 0
+        for at, cell in enumerate(self.cells):
+            if cell.is_part:
+                found[cell.grade_id], start = self.cells[start:at], at + 1
+        return found
+
+
+@dataclass(frozen=True)
+class SourceFolder:
+    """Opens a course's source notebooks by their path from its `root`."""
+
+    root: Path
+    settings: NbgraderSettings
+
+    def read(self, name: str) -> SourceNotebook:
+        cells: list[SourceCell] = []
+        stored = {each: _load(self._path(each), each) for each in self._names(name)}
+        for each, notebook in stored.items():
+            for number, cell in enumerate(notebook["cells"], 1):
+                with naming(f"{each}, cell {number}"):
+                    cells.append(_cell(cell, self.settings, cells))
+        return SourceNotebook(self._path(name), tuple(cells), stored[name]["metadata"], self.settings)
+
+    def paths(self, name: str) -> list[Path]:
+        """Every file that the notebook's handout and marks depend on."""
+        return [*map(self._path, self._names(name)), *files_beside(self._path(name), self.settings).values()]
+
+    def fingerprint(self, name: str) -> str:
+        digest = hashlib.sha256(msgspec.json.encode(self.settings))
+        for path in self.paths(name):
+            digest.update(os.path.relpath(path, self.root).encode() + b"\0" + path.read_bytes())
+        return digest.hexdigest()
+
+    def _names(self, name: str) -> list[str]:
+        return [each for each in (self.settings.header, name, self.settings.footer) if each]
+
+    def _path(self, name: str) -> Path:
+        if not (path := self.root / name).is_file():
+            raise BlattwerkError(f"There is no notebook {name}. Its path starts in the course's folder.")
+        return path
+
+
+def files_beside(notebook: Path, settings: NbgraderSettings) -> dict[str, Path]:
+    """All files in and below the notebook's folder, except notebooks, hidden files and ignored ones."""
+    found: dict[str, Path] = {}
+    for path in _walk(notebook.parent, (*settings.ignore, "*.ipynb", ".*")):
+        if path.name in _NOT_FOR_STUDENTS:
+            raise BlattwerkError(
+                f"The files beside {notebook.name} go to students, and {path} is one of them. "
+                "Move the notebook and its files into a folder of their own, such as source/ps1/."
+            )
+        if path.is_file() and any(fnmatchcase(path.name, pattern) for pattern in settings.include):
+            found[path.relative_to(notebook.parent).as_posix()] = path
+    if len(found) > MAX_FILES or sum(path.stat().st_size for path in found.values()) > MAX_FILES_MB * 2**20:
+        raise BlattwerkError(
+            f"{notebook.parent} holds more than {MAX_FILES} files or {MAX_FILES_MB} MB, and every student "
+            "would get a copy. Name what is not needed in `ignore` under [nbgrader] in course.toml."
+        )
+    return found
+
+
+def _walk(folder: Path, ignored: tuple[str, ...]) -> Iterator[Path]:
+    def wanted(names: list[str]) -> list[str]:
+        return sorted(name for name in names if not any(fnmatchcase(name, each) for each in ignored))
+
+    for parent, below, names in os.walk(folder):
+        below[:] = wanted(below)
+        yield from (Path(parent, name) for name in wanted(names))
+
+
+class _StoredCell(msgspec.Struct):
+    cell_type: Literal["code", "markdown", "raw"]
+    source: str | list[str]
+    metadata: dict[str, Any] = {}
+
+
+class _Stored(msgspec.Struct):
+    cells: list[_StoredCell]
+    metadata: dict[str, Any] = {}
+
+
+def _load(path: Path, name: str) -> dict[str, Any]:
+    try:
+        notebook: dict[str, Any] = json.loads(read_text(path))
+        msgspec.convert(notebook, _Stored)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise BlattwerkError(f"{name} is no Jupyter notebook of format 4: {error}.") from error
+    kernel = notebook.setdefault("metadata", {}).get("kernelspec")
+    if isinstance(kernel, dict) and (language := str(kernel.get("language", "python"))).lower() != "python":
+        raise BlattwerkError(f"{name} is written in {language}, and Blattwerk runs only Python.")
+    return notebook
+
+
+def _cell(stored: Mapping[str, Any], settings: NbgraderSettings, earlier: list[SourceCell]) -> SourceCell:
+    kind, solved = stored["cell_type"], "".join(stored["source"])
+    marks = stored.get("metadata", {}).get("nbgrader")
+    marks = marks if isinstance(marks, dict) else {}
+    role = _role(kind, solved, marks)
+    grade_id = "" if role == "plain" else str(marks.get("grade_id") or GIVENS_ID * (role == "givens"))
+    if role != "plain" and not grade_id:
+        raise BlattwerkError("nbgrader's metadata gives it no id.")
+    if grade_id and any(grade_id == cell.grade_id or role == cell.role == "givens" for cell in earlier):
+        raise BlattwerkError(
+            "only one cell may draw givens." if role == "givens" else f"the id '{grade_id}' is used twice."
+        )
+    if kind == "code":
+        _refuse_autotests(solved, settings)
+    restored = _without_solutions(solved, kind, role, settings)
+    lines = restored.split("\n")
+    hidden = _regions(lines, settings.begin_hidden_tests, settings.end_hidden_tests)
+    scheme = _regions(lines, settings.begin_mark_scheme, settings.end_mark_scheme)
+    if settings.enforce_metadata and hidden and role not in ("test", "manual"):
+        raise BlattwerkError("it has hidden tests, but is no graded cell.")
+    if settings.enforce_metadata and scheme and role != "task":
+        raise BlattwerkError("it has a mark scheme, but is no task.")
+    cut = frozenset(at + 1 for region in (*hidden, *scheme) for at in region)
+    handed_out = "\n".join(line for number, line in enumerate(lines, 1) if number not in cut)
+    return SourceCell(kind, role, grade_id, _points(marks, role), solved, restored, handed_out, cut, stored)
+
+
+def _role(kind: str, source: str, marks: Mapping[str, Any]) -> Role:
+    """Schema versions 0 to 3 differ only in which keys may be missing."""
+    if marks.get("task") or (marks.get("grade") and not marks.get("solution") and kind != "code"):
+        return "task"
+    if marks.get("solution"):
+        return "manual" if marks.get("grade") else "answer"
+    if marks.get("grade"):
+        return "test"
+    if kind == "code" and _GIVENS.search(source):
+        return "givens"
+    return "locked" if marks.get("locked") else "plain"
+
+
+def _points(marks: Mapping[str, Any], role: Role) -> Fraction:
+    try:
+        points = Fraction(str(marks.get("points") or 0)) if role in ("test", "manual", "task") else 0
+    except (ValueError, ZeroDivisionError) as error:
+        raise BlattwerkError(f"its points, {marks['points']!r}, are no number.") from error
+    return Fraction(max(points, 0))
+
+
+def _refuse_autotests(source: str, settings: NbgraderSettings) -> None:
+    if any(line.lstrip().startswith("#") and settings.autotest in line for line in source.split("\n")):
+        raise BlattwerkError(
+            f"it has an {settings.autotest} line, which tests nothing until it is expanded. Run `nbgrader "
+            "generate_assignment NAME --source_with_tests`, and use the notebook in source_with_tests/."
+        )
+
+
+def _without_solutions(source: str, kind: str, role: Role, settings: NbgraderSettings) -> str:
+    """Replace each solution region by the stub. An answer cell without a region is replaced whole."""
+    stub, lines = settings.code_stub if kind == "code" else settings.text_stub, source.split("\n")
+    is_answer = role in ("answer", "manual")
+    if settings.begin_solution not in source and is_answer:
+        return stub
+    regions = _regions(lines, settings.begin_solution, settings.end_solution)
+    if regions and not is_answer and settings.enforce_metadata:
+        raise BlattwerkError("it has a solution region, but is no answer cell.")
+    for region in reversed(regions):
+        first = lines[region.start]
+        indent = first[: len(first) - len(first.lstrip())]
+        lines[region.start : region.stop] = [indent + line for line in stub.split("\n")]
+    return "\n".join(lines)
+
+
+def _regions(lines: list[str], begin: str, end: str) -> list[range]:
+    """The places of the lines from each `begin` to its `end`, both included."""
+    regions, start = [], None
+    for at, line in enumerate(lines):
+        if begin in line and start is not None:
+            raise BlattwerkError(f"line {at + 1} has {begin} again before {end}.")
+        if begin in line:
+            start = at
+        elif end in line and start is None:
+            # nbgrader drops such a line, and so hands out what a misspelt `begin` was meant to hide.
+            raise BlattwerkError(f"line {at + 1} has {end} without {begin}.")
+        elif end in line and start is not None:
+            regions.append(range(start, at + 1))
+            start = None
+    if start is not None:
+        raise BlattwerkError(f"line {start + 1} has {begin} without {end}.")
+    return regions
