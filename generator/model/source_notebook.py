@@ -71,6 +71,10 @@ class SourceCell:
         return self.role not in ("plain", "answer", "manual")
 
     @property
+    def is_answer_in_code(self) -> bool:
+        return self.kind == "code" and self.role in ("answer", "manual")
+
+    @property
     def is_part(self) -> bool:
         """A test without points still gives feedback, but no person is asked to award 0 of 0."""
         return self.role == "test" or (self.role in ("manual", "task") and self.points > 0)
@@ -95,6 +99,10 @@ class SourceNotebook:
             parts[name] = cell
         return parts
 
+    @property
+    def is_personal(self) -> bool:
+        return any(cell.role == "givens" for cell in self.cells)
+
     @cached_property
     def by_id(self) -> dict[str, SourceCell]:
         return {cell.grade_id: cell for cell in self.cells if cell.grade_id}
@@ -118,6 +126,18 @@ class SourceNotebook:
     def lead_up(self, cell: SourceCell) -> tuple[SourceCell, ...]:
         """The cells between the previous graded cell and this one."""
         return self._lead_ups[cell.grade_id]
+
+    def tested_by(self, test: SourceCell) -> list[SourceCell]:
+        """The answer cells that lead up to a test, or else the last one before it."""
+        if test.grade_id not in self._tested:
+            earlier = (cell for cell in self.cells[: self.cells.index(test)] if cell.is_answer_in_code)
+            own = [cell for cell in self.lead_up(test) if cell.is_answer_in_code]
+            self._tested[test.grade_id] = own or [*earlier][-1:]
+        return self._tested[test.grade_id]
+
+    @cached_property
+    def _tested(self) -> dict[str, list[SourceCell]]:
+        return {}
 
     @cached_property
     def _lead_ups(self) -> dict[str, tuple[SourceCell, ...]]:

@@ -1,0 +1,139 @@
+"""A student's notebook beside its source: which cell is which, and what answers each graded cell."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
+from blattwerk.generator.render.source_notebook import handout_id
+from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
+
+
+@dataclass(frozen=True)
+class SubmittedCell:
+    cell: Cell
+    origin: SourceCell | None  # None for a cell that nbgrader does not track
+    is_changed: bool  # the student wrote or edited it
+
+    @property
+    def kind(self) -> str:
+        """A tracked cell gets its type back, as in nbgrader."""
+        return self.origin.kind if self.origin else self.cell.kind
+
+
+@dataclass(frozen=True)
+class SubmittedCells:
+    source: SourceNotebook
+    notebook: Notebook
+
+    @cached_property
+    def cells(self) -> list[SubmittedCell]:
+        handed_out = {cell.handed_out.strip() for cell in self.source.cells} | {""}
+        tag = f"blattwerk: {self.notebook.sheet} / "
+
+        def is_changed(cell: Cell, origin: SourceCell | None) -> bool:
+            if origin:
+                return not origin.is_locked and cell.source.strip() != origin.handed_out.strip()
+            return cell.source.strip() not in handed_out and tag not in cell.source
+
+        origins = self._origins()
+        return [SubmittedCell(c, o := origins.get(c.number), is_changed(c, o)) for c in self.notebook.cells]
+
+    def _origins(self) -> dict[int, SourceCell]:
+        """By cell number. Of several copies of a locked cell, the last one counts, as in nbgrader."""
+        cells, origins = self.notebook.cells, {}
+        untracked = [cell for cell in cells if cell.grade_id not in self.source.by_id]
+        with_id: dict[str | None, list[Cell]] = {}
+        for cell in cells:
+            with_id.setdefault(cell.grade_id, []).append(cell)
+        for id, origin in self.source.by_id.items():
+            copies = with_id.get(id) or self._without_metadata(origin, untracked)
+            origins |= {cell.number: origin for cell in (copies[-1:] if origin.is_locked else copies)}
+        return origins
+
+    def _without_metadata(self, origin: SourceCell, cells: list[Cell]) -> list[Cell]:
+        """Find a cell by Jupyter's own id, or a locked one by a text that no other cell has."""
+        ids = {handout_id(self.source, origin), origin.stored.get("id")} - {None}
+        if found := [cell for cell in cells if cell.id in ids]:
+            return found
+        text = origin.handed_out.strip()
+        is_unique = origin.is_locked and text and self._texts[text] == 1
+        return [cell for cell in cells if cell.source.strip() == text] if is_unique else []
+
+    @cached_property
+    def _texts(self) -> Counter[str]:
+        return Counter(cell.handed_out.strip() for cell in self.source.cells)
+
+    @cached_property
+    def _copies(self) -> dict[str, list[SubmittedCell]]:
+        copies: dict[str, list[SubmittedCell]] = {}
+        for each in self.cells:
+            copies.setdefault(each.origin.grade_id if each.origin else "", []).append(each)
+        return copies
+
+    def copies(self, origin: SourceCell) -> list[SubmittedCell]:
+        """Empty if the student deleted the cell."""
+        return self._copies.get(origin.grade_id, [])
+
+    @cached_property
+    def is_untouched(self) -> bool:
+        return not any(each.is_changed for each in self.cells)
+
+    def answer(self, graded: SourceCell) -> list[SubmittedCell]:
+        """The cells that a graded cell is about, with those that the student put beside them."""
+        if graded.role == "test":
+            found = self._tested(graded)
+        else:
+            found = [each for copy in self.copies(graded) for each in self._with_following(copy)]
+        return sorted({each.cell.number: each for each in found}.values(), key=lambda each: each.cell.number)
+
+    def is_blank(self, graded: SourceCell) -> bool:
+        """Whether the answer is provably as it was handed out. A task may be answered anywhere."""
+        if graded.role == "task":
+            return self.is_untouched
+        asked = self.source.tested_by(graded) if graded.role == "test" else (graded,)
+        is_whole = bool(asked) and all(map(self.copies, asked))
+        return is_whole and not any(each.is_changed for each in self.answer(graded))
+
+    def _tested(self, test: SourceCell) -> list[SubmittedCell]:
+        answers = [copy for cell in self.source.tested_by(test) for copy in self.copies(cell)]
+        numbers = [each.cell.number for each in (*answers, *self.copies(test))]
+        between = self.cells[min(numbers) : max(numbers)] if numbers else []
+        return answers + [each for each in between if each.is_changed and not each.origin and each.kind == "code"]
+
+    def _with_following(self, first: SubmittedCell) -> Iterator[SubmittedCell]:
+        """A manual answer may go on in new cells right below. A task's lie anywhere before the next question."""
+        following = self.cells[first.cell.number :]
+        if first.origin and first.origin.role == "task":
+            below = takewhile(lambda each: not (each.origin and each.origin.is_part), following)
+        else:
+            yield first
+            below = takewhile(lambda e: not e.origin and (e.is_changed or not e.cell.source.strip()), following)
+        yield from (each for each in below if each.is_changed)
+
+    def answered(self) -> set[str]:
+        """The parts in which the student has done something. Work elsewhere may count for any of them."""
+        parts = {part for part, cell in self.source.graded.items() if not self.is_blank(cell)}
+        return set() if self.is_untouched else parts or set(self.source.graded)
+
+
+def source_of(notebook: Notebook, name: str, sources: Mapping[str, SourceNotebook]) -> str | None:
+    """The key of the source that a notebook is a copy of, whatever the student has called the file.
+
+    That is the one with which it shares the most cells. The file's `name` decides only between equals.
+    """
+    ids, texts = {cell.grade_id for cell in notebook.cells}, {cell.source.strip() for cell in notebook.cells}
+
+    def likeness(key: str) -> tuple[float, bool]:
+        source = sources[key]
+        cells = [cell for cell in source.cells if cell.grade_id or cell.handed_out.strip()]
+        shared = sum((cell.handed_out.strip() in texts) + (cell.grade_id in ids) for cell in cells)
+        share = shared / max(1, len(cells) + len(source.by_id))
+        is_named = PurePosixPath(name).name.casefold() == source.path.name.casefold()
+        return share if share > 0.25 else 0, is_named
+
+    best = max(sources, key=likeness, default=None)
+    return best if best is not None and any(likeness(best)) else None
