@@ -44,6 +44,18 @@ def answer(student: str, solution: str, rng: random.Random) -> str:
     return solution
 
 
+def copy_source(source: Path, root: Path) -> Path:
+    """Copy a notebook and its files. A test without points gets one, or every result would be the same."""
+    shutil.rmtree(root, ignore_errors=True)
+    folder = shutil.copytree(source.parent, root / "source" / "ps", ignore=shutil.ignore_patterns("*.ipynb"))
+    notebook = json.loads(source.read_bytes())
+    for marks in (cell["metadata"].get("nbgrader", {}) for cell in notebook["cells"]):
+        if marks.get("grade") and not marks.get("points"):
+            marks["points"] = 1
+    (folder / source.name).write_text(json.dumps(notebook))
+    return Path(folder, source.name)
+
+
 def submit(root: Path, student: str, name: str) -> None:
     folder = shutil.copytree(root / "release" / "ps", root / "submitted" / student / "ps")
     notebook, source = (json.loads((each / name).read_bytes()) for each in (folder, root / "source" / "ps"))
@@ -62,11 +74,10 @@ def with_nbgrader(source: Path, root: Path) -> dict[str, Any]:
     from nbgrader.coursedir import CourseDirectory
     from nbgrader.nbgraderformat import MetadataValidator
 
-    shutil.rmtree(root, ignore_errors=True)
-    folder = shutil.copytree(source.parent, root / "source" / "ps", ignore=shutil.ignore_patterns("*.ipynb"))
-    notebook = nbformat.read(source, 4)  # type: ignore[no-untyped-call]
+    copy = copy_source(source, root)
+    notebook = nbformat.read(copy, 4)  # type: ignore[no-untyped-call]
     upgraded = MetadataValidator().upgrade_notebook_metadata(notebook)  # as `nbgrader update` does
-    nbformat.write(upgraded, folder / source.name)  # type: ignore[no-untyped-call]
+    nbformat.write(upgraded, copy)  # type: ignore[no-untyped-call]
     with chdir(root):
         api = NbGraderAPI(CourseDirectory(root=str(root), course_id="course"))
         if not (made := api.generate_assignment("ps"))["success"]:
@@ -92,8 +103,7 @@ def with_blattwerk(source: Path, theirs: Path, root: Path) -> dict[str, Any]:
     from blattwerk.generator.release.generate import generate
     from blattwerk.grader.grading.pipeline import grade
 
-    shutil.rmtree(root, ignore_errors=True)
-    shutil.copytree(source.parent, root / "source" / "ps")
+    copy_source(source, root)
     ids = [*STUDENTS, *(f"{student}{copy}" for copy in range(COPIES) for student in STUDENTS)]
     (root / "course.toml").write_text('title = "Benchmark"\nlanguage = "en"\nsecret = "benchmark"\n')
     (root / "roster.csv").write_text("id,name\n" + "".join(f"{id},Invented {id}\n" for id in ids))
@@ -118,7 +128,7 @@ def with_blattwerk(source: Path, theirs: Path, root: Path) -> dict[str, Any]:
     graded(ids[:1])  # This one pays for the imports.
     few, many = graded(ids[: len(STUDENTS)]), graded(ids)
     results = json.loads((root / "results" / "ps" / "results.json").read_bytes())["students"]
-    graded_cells = course.library.load(sheet.entries[0].use).notebook.graded  # type: ignore[attr-defined]
+    graded_cells = course.notebooks.read(sheet.entries[0].use).graded
     points = {
         student: {
             cell.grade_id: None if part["verdict"] == "review" else part["points"]

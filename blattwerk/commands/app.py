@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from blattwerk.commands import authoring, exports, grading, mail, review, serve, sheets, students
+from blattwerk.commands import authoring, exports, grading, imports, mail, review, serve, sheets, students
 
 
 class _InOrder(click.Group):
@@ -32,7 +32,7 @@ def export() -> None:
 @click.group(
     cls=_InOrder,
     commands=[
-        *(sheets.demo, sheets.init, sheets.generate, sheets.key),
+        *(sheets.demo, sheets.init, imports.import_, sheets.generate, sheets.key),
         *(grading.grade, review.review, mail.mail, exports.grades, export),
         serve.serve,
         *(students.validate, students.practice),

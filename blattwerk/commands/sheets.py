@@ -88,6 +88,11 @@ def generate(
     keep_imports()
     course = Course.here()
     settings = course.sheet(sheet)
+    if any(entry.is_notebook for entry in settings.entries):
+        from blattwerk.grader.source_notebooks.check_solutions import check_solutions
+
+        for notice in dict.fromkeys(check_solutions(course, settings)):
+            say(f"Note: {notice}")
     with showing_progress() as progress:
         done = release.generate(
             course,

@@ -18,6 +18,7 @@ from blattwerk.generator.course.settings import CourseSettings, Sheet
 from blattwerk.generator.course.sheet_file import read_sheet
 from blattwerk.generator.course.templates import Templates, read_toml
 from blattwerk.generator.model.library import Library
+from blattwerk.generator.model.source_notebook import SourceFolder
 from blattwerk.languages import LANGUAGES, Language
 
 
@@ -34,7 +35,8 @@ class Course:
             message = f"course.toml: '{self.settings.timezone}' is no time zone like 'Europe/Berlin'."
             raise BlattwerkError(message) from error
         self.templates = Templates(paths.templates_root(root))
-        self.library = Library(paths.exercises_root(root), paths.lib_root(root))
+        self.notebooks = SourceFolder(root, self.settings.nbgrader)
+        self.library = Library(paths.exercises_root(root), paths.lib_root(root), self.notebooks)
 
     def __reduce__(self) -> tuple[type["Course"], tuple[Path]]:
         """Another process opens the folder again. This one keeps the exercises that it has loaded."""

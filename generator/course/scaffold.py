@@ -1,19 +1,28 @@
 """A new course and a new exercise, each working from the start."""
 
+import json
 import re
 import secrets
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.storage import write_file
+from blattwerk.files.storage import read_text, write_file
 from blattwerk.generator.course.privacy import restrict, start_private
 from blattwerk.generator.course.templates import BUILT_IN, Templates
 from blattwerk.languages import LANGUAGES
 
 
-def new_course(folder: Path, language: str, *, students: int = 5, secret: str | None = None) -> list[str]:
-    """Create a course, and return the names of its sheets. An existing secret, roster or sheet stays."""
+EXAMPLE_STUDENTS = 5
+
+
+def new_course(
+    folder: Path, language: str, *, students: int = EXAMPLE_STUDENTS, secret: str | None = None, title: str = ""
+) -> list[str]:
+    """Create a course, and return the names of its sheets. An existing secret, roster or sheet stays.
+
+    A course with a `title` of its own gets no example sheets and no example roster.
+    """
     if paths.course_file(folder).exists():
         raise BlattwerkError(f"{folder} already is a course. Choose another folder.")
     sheets = sorted(
@@ -21,7 +30,8 @@ def new_course(folder: Path, language: str, *, students: int = 5, secret: str | 
     )
     names = [f"sheets/{sheet}.toml" for sheet in sheets]
     names += [] if (folder / "roster.xlsx").exists() else ["roster.csv"]
-    context = {"language": language, "students": students}
+    sheets, names = ([], []) if title else (sheets, names)
+    context = {"language": language, "students": students, "title": title and json.dumps(title, ensure_ascii=False)}
     is_empty = not any(path.name != ".git" for path in folder.glob("*"))
     folder.mkdir(parents=True, exist_ok=True)
     start_private(folder, is_empty=is_empty)
@@ -34,6 +44,13 @@ def new_course(folder: Path, language: str, *, students: int = 5, secret: str | 
     for private in (file, *folder.glob("roster.*")):
         restrict(private, 0o077)
     return sheets
+
+
+def has_example_roster(root: Path) -> bool:
+    """Whether the roster is still the invented one of `init`, and no sheet was issued to it."""
+    examples = (Templates().render("course/roster.csv.j2", language=each, students=EXAMPLE_STUDENTS) for each in LANGUAGES)
+    is_example = (root / "roster.csv").is_file() and read_text(root / "roster.csv") in examples
+    return is_example and not paths.issued_file(root, "any").parent.exists()
 
 
 def new_exercise(root: Path, name: str) -> Path:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from blattwerk.errors import BlattwerkError, suggest
+from blattwerk.generator.model.source_notebook import NbgraderSettings, is_notebook
 from blattwerk.languages import Language
 
 T = TypeVar("T")
@@ -67,6 +68,7 @@ class CourseSettings(TomlTable, frozen=True):
     staff: tuple[str, ...] = ("staff",)  # who gets a link to the site's staff pages
     practice: tuple[str, ...] = ()  # the exercises that the site offers for practice
     lti: Lti | None = None
+    nbgrader: NbgraderSettings = NbgraderSettings()
 
 
 class Credit(TomlTable, frozen=True):
@@ -102,6 +104,11 @@ class Entry(Struct, frozen=True):
     points: Positive | None = None
     pool: str | None = None
     bonus: bool = False  # its points are earned on top of the sheet's maximum
+
+    @property
+    def is_notebook(self) -> bool:
+        """Whether `use` is the path of an nbgrader source notebook."""
+        return is_notebook(self.use)
 
 
 class Pool(TomlTable, frozen=True):
@@ -165,6 +172,7 @@ def convert(table: dict[str, Any], kind: type[T], place: str) -> T:
         elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(\w+)`)?", message):
             inner = {"roster": RosterColumns, "credit": Credit}
             inner |= {"limits": Limits, "late": Late, "mail": MailSettings, "lti": Lti}
+            inner |= {"nbgrader": NbgraderSettings}
             table_kind: Any = inner.get(unknown[2], kind)
             message += f". {suggest(unknown[1], table_kind.__struct_fields__)}"
         raise BlattwerkError(f"{place}: {message}") from error

@@ -1,7 +1,8 @@
 """Reading and checking sheets/NAME.toml."""
 
+import re
 from datetime import date, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -9,18 +10,24 @@ from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.roster import check_name
-from blattwerk.generator.course.settings import Entry, Pool, Sheet, SheetFile, convert
+from blattwerk.generator.course.settings import Entry, Limits, Pool, Sheet, SheetFile, convert
 from blattwerk.generator.course.templates import read_toml
 from blattwerk.languages import LANGUAGES, Language
+
+NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader gives each cell 30 seconds.
 
 
 def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
     """Read a sheet's file. Times without an offset are in the time zone `zone`."""
     check_name(name, "sheet name")
     place = paths.label(paths.sheet_file, name)
-    file = convert(_dates_as_text(read_toml(paths.sheet_file(root, name))), SheetFile, place)
+    table = _dates_as_text(read_toml(paths.sheet_file(root, name)))
+    file = convert(table, SheetFile, place)
     with naming(place):
         entries, pools = _entries(file.exercise)
+        _check_file_names(name, entries)
+        has_notebooks = any(entry.is_notebook for entry in entries)
+        limits = Limits(**NOTEBOOK_LIMITS | table.get("limits", {})) if has_notebooks else file.limits
         titles = _by_language(file.title, "title")
         return Sheet(
             name=name,
@@ -36,7 +43,7 @@ def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
             extensions={student: _deadline(time, zone) for student, time in file.extensions.items()},
             credit=file.credit,
             run=file.run,
-            limits=file.limits,
+            limits=limits,
         )
 
 
@@ -91,7 +98,25 @@ def _entries(tables: list[dict[str, Any]]) -> tuple[tuple[Entry, ...], dict[str,
     return tuple(entries), pools
 
 
+def _check_file_names(sheet: str, entries: tuple[Entry, ...]) -> None:
+    """A student gets all of a sheet's notebooks in one folder."""
+    names = [PurePosixPath(entry.use).name.lower() for entry in entries if entry.is_notebook]
+    names += [f"{sheet}.ipynb".lower()] if len(names) < len(entries) else []
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise BlattwerkError(f"students would get two notebooks called {twice}. Rename one.")
+
+
+def _with_notebook(table: dict[str, Any]) -> dict[str, Any]:
+    """Turn `notebook = PATH` into the exercise that it stands for."""
+    path = PurePosixPath(str(table["notebook"]).replace("\\", "/"))
+    if "use" in table or path.suffix != ".ipynb":
+        raise BlattwerkError('a notebook is set without `use`, as in notebook = "source/ps1/problem1.ipynb".')
+    id = re.sub(r"\W+", "_", path.stem)[:40]
+    return {"use": str(path), "id": id} | {key: value for key, value in table.items() if key != "notebook"}
+
+
 def _entry(table: dict[str, Any], pool: str | None) -> Entry:
+    table = _with_notebook(table) if "notebook" in table else table
     if "use" not in table:
         raise BlattwerkError('say which exercise this is, as in use = "NAME". See: blattwerk list')
     if misplaced := sorted(

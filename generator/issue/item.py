@@ -18,6 +18,7 @@ from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section
 from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_pictures
 from blattwerk.generator.model.polynomials import by_powers
 from blattwerk.generator.model.text_filters import Truth
+from blattwerk.generator.model.source_notebook import SourceNotebook
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Kind, Numeric
 from blattwerk.maths import printing
@@ -41,6 +42,11 @@ class Item:
         """A variant outside any sheet, as for a preview."""
         variables = {part.name: variable_name(number, part.name) for part in variant.parts}
         return Item(variant.exercise.name, number, variant, variables)
+
+    @property
+    def notebook(self) -> SourceNotebook | None:
+        """The nbgrader source notebook that this exercise is, if it is one."""
+        return self.variant.exercise.notebook
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:

@@ -19,6 +19,7 @@ from blattwerk.generator.model.definition import Definition, Unsuitable, blame
 from blattwerk.generator.model.exercise import REVISION, Exercise, Part
 from blattwerk.generator.model.exercise_text import Key, Section, read_wording
 from blattwerk.generator.model.rng import Rng
+from blattwerk.generator.model.source_notebook import SourceNotebook
 from blattwerk.languages import LANGUAGES
 from blattwerk.maths.values import Value, exact
 
@@ -34,6 +35,7 @@ class Loaded:
     drawing: Definition
     texts: tuple[Path, ...]  # one file for each language
     shared: Path | None = None  # the lib/ that it may import from
+    notebook: SourceNotebook | None = None  # for an nbgrader source notebook, which has no exercise.py
 
     @property
     def name(self) -> str:

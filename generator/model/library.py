@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.files.storage import fingerprint
+from blattwerk.generator.model.source_notebook import SourceFolder, is_notebook
 
 if TYPE_CHECKING:
     from blattwerk.generator.model.exercise_loader import Loaded
@@ -22,10 +23,12 @@ def code_folders(*packages: str) -> list[Path]:
 
 
 class Library:
-    """`own` is a course's exercises/, and `shared` its lib/."""
+    """`own` is a course's exercises/, and `shared` its lib/. A name that ends in .ipynb is one of `notebooks`."""
 
-    def __init__(self, own: Path | None = None, shared: Path | None = None) -> None:
-        self.own, self.shared = own, shared
+    def __init__(
+        self, own: Path | None = None, shared: Path | None = None, notebooks: SourceFolder | None = None
+    ) -> None:
+        self.own, self.shared, self.notebooks = own, shared, notebooks
         self.folders = dict(sorted((_find(BUILT_IN) | (_find(own) if own else {})).items()))
         self.load = cache(self._load)
 
@@ -38,6 +41,8 @@ class Library:
 
     def fingerprint(self, name: str) -> str:
         """Changes with any file of the exercise. It is known without loading that, and so without SymPy."""
+        if self.notebooks and is_notebook(name):
+            return self.notebooks.fingerprint(name)
         return fingerprint(*filter(None, self._sources(name)))
 
     def _sources(self, name: str) -> tuple[Path, Path | None]:
@@ -50,6 +55,10 @@ class Library:
     def _load(self, name: str) -> "Loaded":
         from blattwerk.generator.model import exercise_loader
 
+        if self.notebooks and is_notebook(name):
+            from blattwerk.generator.model.notebook_exercise import notebook_exercise
+
+            return notebook_exercise(self.notebooks.read(name))
         folder, shared = self._sources(name)
         loaded = exercise_loader.load(folder, shared, is_built_in=folder.is_relative_to(BUILT_IN))
         # Checking takes longer than loading. The tests check the built-in ones, as `Library(BUILT_IN)`.

@@ -5,7 +5,7 @@ import io
 import random
 from collections.abc import Mapping
 from contextlib import chdir, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from types import ModuleType
@@ -33,7 +33,7 @@ _TOOLS = (ModuleType, random.Random, np.random.Generator, np.random.RandomState)
 class NotebookExercise(Loaded):
     """Its parts have no truth. Their marks come from the notebook's tests, or from a person."""
 
-    notebook: SourceNotebook
+    notebook: SourceNotebook = field()
 
     @property
     def name(self) -> str:

@@ -28,6 +28,10 @@ _GIVENS = re.compile(r"^\s*#+ *DRAW GIVENS\s*$", re.MULTILINE)
 _NOT_FOR_STUDENTS = ("course.toml", "secret.txt", "nbgrader_config.py", "gradebook.db")
 
 
+class HasAutotests(BlattwerkError):
+    """A notebook's AUTOTEST lines are not expanded yet."""
+
+
 class NbgraderSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """The table [nbgrader] of course.toml. The defaults are nbgrader's."""
 
@@ -156,10 +160,21 @@ class SourceFolder:
     settings: NbgraderSettings
 
     def read(self, name: str) -> SourceNotebook:
+        if name not in self._read:
+            self._read[name] = self._notebook(name)
+        return self._read[name]
+
+    @cached_property
+    def _read(self) -> dict[str, SourceNotebook]:
+        return {}
+
+    def _notebook(self, name: str) -> SourceNotebook:
         cells: list[SourceCell] = []
         stored = {each: _load(self._path(each), each) for each in self._names(name)}
         for each, notebook in stored.items():
             for number, cell in enumerate(notebook["cells"], 1):
+                if cell["cell_type"] == "code":
+                    _refuse_autotests("".join(cell["source"]), self.settings, f"{each}, cell {number}")
                 with naming(f"{each}, cell {number}"):
                     cells.append(_cell(cell, self.settings, cells))
         return SourceNotebook(self._path(name), tuple(cells), stored[name]["metadata"], self.settings)
@@ -181,6 +196,11 @@ class SourceFolder:
         if not (path := self.root / name).is_file():
             raise BlattwerkError(f"There is no notebook {name}. Its path starts in the course's folder.")
         return path
+
+
+def is_notebook(name: str) -> bool:
+    """Whether an exercise's name is the path of a source notebook."""
+    return name.endswith(".ipynb")
 
 
 def files_beside(notebook: Path, settings: NbgraderSettings) -> dict[str, Path]:
@@ -246,8 +266,6 @@ def _cell(stored: Mapping[str, Any], settings: NbgraderSettings, earlier: list[S
         raise BlattwerkError(
             "only one cell may draw givens." if role == "givens" else f"the id '{grade_id}' is used twice."
         )
-    if kind == "code":
-        _refuse_autotests(solved, settings)
     restored = _without_solutions(solved, kind, role, settings)
     lines = restored.split("\n")
     hidden = _regions(lines, settings.begin_hidden_tests, settings.end_hidden_tests)
@@ -282,11 +300,12 @@ def _points(marks: Mapping[str, Any], role: Role) -> Fraction:
     return Fraction(max(points, 0))
 
 
-def _refuse_autotests(source: str, settings: NbgraderSettings) -> None:
+def _refuse_autotests(source: str, settings: NbgraderSettings, place: str) -> None:
     if any(line.lstrip().startswith("#") and settings.autotest in line for line in source.split("\n")):
-        raise BlattwerkError(
-            f"it has an {settings.autotest} line, which tests nothing until it is expanded. Run `nbgrader "
-            "generate_assignment NAME --source_with_tests`, and use the notebook in source_with_tests/."
+        raise HasAutotests(
+            f"{place} has an {settings.autotest} line, which tests nothing until it is expanded. With nbgrader "
+            "installed, `blattwerk import nbgrader` does that. Or run `nbgrader generate_assignment NAME "
+            "--source_with_tests`, and use the notebook in source_with_tests/."
         )
 
 

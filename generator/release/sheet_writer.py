@@ -21,6 +21,7 @@ from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Format, Renderer
 from blattwerk.generator.render.markup import MarkupError, MissingCharacter, check_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
+from blattwerk.generator.render.source_notebook import handout_files
 
 TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
 
@@ -84,8 +85,12 @@ class Writer:
     ) -> tuple[Done, dict[str, str]]:
         """Also returns the source of each PDF, by its path."""
         items, heading = self.layout.items(record), Heading.of(self.course, self.sheet, student)
-        documents = [compose(heading, items, solved=solved) for solved in (False, True)]
         written: dict[str, Files] = {format: {} for format in formats}
+        if "ipynb" in formats:
+            written["ipynb"] = self._source_notebooks(heading, items)
+        if not (items := [item for item in items if not item.notebook]):
+            return (written, []), {}
+        documents = [compose(heading, items, solved=solved) for solved in (False, True)]
         sources = {}
         for document in documents:
             root = paths.solutions_folder if document.solved else paths.release_folder
@@ -100,6 +105,15 @@ class Writer:
                 written[format] |= self._store({f"{folder}/{name}": data for name, data in files.items()})
         typeset = (each for each in TYPESET if each in formats)
         return (written, [each for each in typeset if self.renderer.unprintable(documents[0], each)]), sources
+
+    def _source_notebooks(self, heading: Heading, items: Sequence[Item]) -> Files:
+        """Each source notebook goes out as a notebook of its own, and in no other format."""
+        written: Files = {}
+        for solved, root in ((False, paths.release_folder), (True, paths.solutions_folder)):
+            files = handout_files(self.course.templates, compose(heading, [], solved=solved), items)
+            folder = f"{paths.label(root, heading.sheet)}/{heading.student}"
+            written |= self._store({f"{folder}/{name}": data for name, data in files.items()})
+        return written
 
     def _store(self, files: dict[str, bytes]) -> Files:
         for path, data in files.items():

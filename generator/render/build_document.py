@@ -19,6 +19,7 @@ from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
 from blattwerk.kinds import Grid, Kind, grid_entries, lettered
+from blattwerk.generator.render.source_notebook import givens_text, with_cell_texts
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
@@ -95,9 +96,10 @@ def _task(item: Item, position: int, heading: Heading, solved: bool) -> Task:
     language = heading.language
     questions = tuple(_question(item, index, part, heading, solved) for index, part in enumerate(item.parts))
     points = printing.points(total_points([item]), language)
-    return Task(
-        position, item.text(language, TITLE), points, item.text(language, INTRO), questions, item.bonus
-    )
+    intro = item.text(language, INTRO)
+    if item.notebook:
+        intro, questions = givens_text(item.notebook, item.variant.givens), with_cell_texts(item, questions, solved)
+    return Task(position, item.text(language, TITLE), points, intro, questions, item.bonus)
 
 
 def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool) -> Question:

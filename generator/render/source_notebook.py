@@ -2,18 +2,20 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
+from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
-from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.consistency import IMAGE
+from blattwerk.generator.issue.item import Item, sheet_files
+from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.model.notebook_exercise import givens_source
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
-from blattwerk.generator.render.document import Document
+from blattwerk.generator.render.document import Document, Question
 from blattwerk.generator.render.markup import MarkupError, escape_markdown, to_html
 from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id
 
@@ -23,10 +25,19 @@ _SAVED_BY_A_RUN = ("collapsed", "scrolled", "execution", "ExecuteTime", "executi
 _LAYOUT_TAG = re.compile(r"</?(?:div|span|font|center|p|br|b|i|u|em|strong|img)\b[^<>]*>")
 
 
-def handout_files(templates: Templates, document: Document, item: Item) -> dict[str, bytes]:
-    """The student's notebook and the files beside it, by path. A solved one has solutions and all tests."""
-    notebook = item.notebook
-    assert notebook
+def handout_files(templates: Templates, document: Document, items: Sequence[Item]) -> dict[str, bytes]:
+    """A student's source notebooks and the files beside them, by path. `document` says whose they are."""
+    files = sheet_files(items, solved=document.solved) if any(item.notebook for item in items) else {}
+    for item, notebook in ((item, item.notebook) for item in items if item.notebook):
+        files[notebook.path.name] = _handout(templates, document, item, notebook)
+        for name, data in notebook.files.items():
+            if (document.solved or name not in notebook.withheld) and files.setdefault(name, data) != data:
+                raise BlattwerkError(f"'{item.id}' and another exercise each hand out a file {name}. Rename one.")
+    return files
+
+
+def _handout(templates: Templates, document: Document, item: Item, notebook: SourceNotebook) -> bytes:
+    """A solved document keeps the solutions and the hidden tests."""
     stamp = item.variant.stamp
     heading = templates.texts("tests", document.language)["owner"].format(
         name=escape_markdown(document.name), student=escape_markdown(document.student)
@@ -42,9 +53,7 @@ def handout_files(templates: Templates, document: Document, item: Item) -> dict[
     metadata = {key: value for key, value in notebook.metadata.items() if key not in ("celltoolbar", "widgets")}
     metadata["blattwerk"] = owner | {"language": document.language}
     content = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    data = msgspec.json.format(msgspec.json.encode(content, order="sorted"), indent=1) + b"\n"
-    beside = {k: v for k, v in notebook.files.items() if document.solved or k not in notebook.withheld}
-    return {notebook.path.name: data} | beside
+    return msgspec.json.format(msgspec.json.encode(content, order="sorted"), indent=1) + b"\n"
 
 
 def handout_id(notebook: SourceNotebook, source: SourceCell, number: int = 0) -> str:
@@ -82,6 +91,20 @@ def _nbgrader_metadata(source: SourceCell, text: str) -> dict[str, Any]:
     return about | roles | points
 
 
+def with_cell_texts(item: Item, questions: Sequence[Question], solved: bool) -> tuple[Question, ...]:
+    """The item's questions in the words of its notebook."""
+    notebook = item.notebook
+    assert notebook
+    return tuple(
+        replace(
+            question,
+            text=_question_text(notebook, part.name),
+            solution=_solution_text(notebook, part.name) if solved else "",
+        )
+        for part, question in zip(item.parts, questions, strict=True)
+    )
+
+
 def givens_text(notebook: SourceNotebook, givens: Mapping[str, Any]) -> str:
     """Markdown with the student's own values. Empty unless the notebook draws any."""
     drawing = (each for each in notebook.cells if each.role == "givens")
@@ -89,7 +112,7 @@ def givens_text(notebook: SourceNotebook, givens: Mapping[str, Any]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def question_text(notebook: SourceNotebook, part: str) -> str:
+def _question_text(notebook: SourceNotebook, part: str) -> str:
     """Markdown for a graded cell: its id, and the visible test or what was asked."""
     graded = notebook.graded[part]
     label = f"**{escape_markdown(graded.grade_id)}**"
@@ -100,7 +123,7 @@ def question_text(notebook: SourceNotebook, part: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def solution_text(notebook: SourceNotebook, part: str) -> str:
+def _solution_text(notebook: SourceNotebook, part: str) -> str:
     """Markdown with the author's answers that lead up to a graded cell, and all that was cut from it."""
     return "\n\n".join(_solutions(notebook, notebook.graded[part]))
 
@@ -120,7 +143,7 @@ def _unmarked(text: str, notebook: SourceNotebook) -> str:
 
 def _prose(markdown: str) -> str:
     """Jupyter's Markdown without its pictures, or as plain text if our renderer refuses it."""
-    text = _LAYOUT_TAG.sub("", IMAGE.sub(lambda image: image[1][1:], markdown)).strip()
+    text = _LAYOUT_TAG.sub("", without_pictures(markdown)).strip()
     try:
         to_html(text)
     except MarkupError:

@@ -1,7 +1,7 @@
 """A student's feedback page: each question, what was typed, how it was read, and the verdict."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from markupsafe import Markup
@@ -53,9 +53,11 @@ class Remarks:
     comment: str
 
 
-def remarks(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str) -> Remarks:
+def remarks(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str, *, solved: bool = False) -> Remarks:
     variable = item.variables[part.name]
     mark, override = paper.marks[variable], paper.overrides.get(variable)
+    if solved and variable in paper.hidden_notes:
+        mark = replace(mark, note=paper.hidden_notes[variable])
     is_open = paper.needs_a_person(variable)
     decision = None if is_open else override
     comment = decision.comment if decision else ""
@@ -150,7 +152,7 @@ def feedback_page(
         document=document,
         result=result,
         remarks={
-            item.variables[part.name]: remarks(templates, paper, item, part, language)
+            item.variables[part.name]: remarks(templates, paper, item, part, language, solved=solutions)
             for item in paper.items
             for part in item.parts
         },

@@ -24,6 +24,8 @@ class MarkedWork:
     items: Sequence[Item]
     marks: Mapping[str, Mark]
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    # These tell of hidden tests. They replace a mark's note for staff, and for students with the solutions.
+    hidden_notes: Mapping[str, Note] = field(default_factory=dict)
 
     def points(self, item: Item, part: Part) -> Fraction:
         variable = item.variables[part.name]

@@ -13,6 +13,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.accounts import Uploader
+from blattwerk.grader.platforms.nbgrader.config import CONFIG
 from blattwerk.grader.platforms.nbgrader.database import gradebook_file
 from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_link
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
@@ -20,8 +21,6 @@ from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.platforms.people import People
 from blattwerk.grader.platforms.student_zips import Exported
-
-CONFIG = "nbgrader_config.py"
 
 
 def export_course(
