@@ -24,7 +24,8 @@ def nbgrader(folder: Path, into: Path | None, language: Language) -> None:
 
     done = import_course(folder, into or _usual_place(folder.resolve()), language)
     say(f"Imported into {done.root}")
-    say(f"Sheets: {', '.join(done.sheets) or 'none'}. Students: {done.students}. Manual grades: {done.overrides}.")
+    say(f"Sheets: {', '.join(done.sheets) or 'none'}.")
+    say(f"Students: {done.students}. Manual grades: {done.overrides}.")
     if done.left_over:
         say("Not taken over:")
     for each in dict.fromkeys(done.left_over):

@@ -12,12 +12,16 @@ from blattwerk.generator.course.privacy import restrict, start_private
 from blattwerk.generator.course.templates import BUILT_IN, Templates
 from blattwerk.languages import LANGUAGES
 
-
 EXAMPLE_STUDENTS = 5
 
 
 def new_course(
-    folder: Path, language: str, *, students: int = EXAMPLE_STUDENTS, secret: str | None = None, title: str = ""
+    folder: Path,
+    language: str,
+    *,
+    students: int = EXAMPLE_STUDENTS,
+    secret: str | None = None,
+    title: str = "",
 ) -> list[str]:
     """Create a course, and return the names of its sheets. An existing secret, roster or sheet stays.
 
@@ -31,7 +35,11 @@ def new_course(
     names = [f"sheets/{sheet}.toml" for sheet in sheets]
     names += [] if (folder / "roster.xlsx").exists() else ["roster.csv"]
     sheets, names = ([], []) if title else (sheets, names)
-    context = {"language": language, "students": students, "title": title and json.dumps(title, ensure_ascii=False)}
+    context = {
+        "language": language,
+        "students": students,
+        "title": title and json.dumps(title, ensure_ascii=False),
+    }
     is_empty = not any(path.name != ".git" for path in folder.glob("*"))
     folder.mkdir(parents=True, exist_ok=True)
     start_private(folder, is_empty=is_empty)
@@ -48,7 +56,10 @@ def new_course(
 
 def has_example_roster(root: Path) -> bool:
     """Whether the roster is still the invented one of `init`, and no sheet was issued to it."""
-    examples = (Templates().render("course/roster.csv.j2", language=each, students=EXAMPLE_STUDENTS) for each in LANGUAGES)
+    examples = (
+        Templates().render("course/roster.csv.j2", language=each, students=EXAMPLE_STUDENTS)
+        for each in LANGUAGES
+    )
     is_example = (root / "roster.csv").is_file() and read_text(root / "roster.csv") in examples
     return is_example and not paths.issued_file(root, "any").parent.exists()
 

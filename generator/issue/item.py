@@ -17,8 +17,8 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section
 from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_pictures
 from blattwerk.generator.model.polynomials import by_powers
-from blattwerk.generator.model.text_filters import Truth
 from blattwerk.generator.model.source_notebook import SourceNotebook
+from blattwerk.generator.model.text_filters import Truth
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Kind, Numeric
 from blattwerk.maths import printing

@@ -23,7 +23,7 @@ def code_folders(*packages: str) -> list[Path]:
 
 
 class Library:
-    """`own` is a course's exercises/, and `shared` its lib/. A name that ends in .ipynb is one of `notebooks`."""
+    """`own` is a course's exercises/, and `shared` its lib/. `notebooks` opens its source notebooks."""
 
     def __init__(
         self, own: Path | None = None, shared: Path | None = None, notebooks: SourceFolder | None = None

@@ -78,7 +78,9 @@ def notebook_exercise(notebook: SourceNotebook) -> NotebookExercise:
 
 def givens_source(cell: SourceCell, givens: Mapping[str, Value]) -> str:
     """What a student gets in place of the cell that draws: its imports, and their own values."""
-    imports = [ast.unparse(s) for s in ast.parse(cell.solved).body if isinstance(s, ast.Import | ast.ImportFrom)]
+    imports = [
+        ast.unparse(s) for s in ast.parse(cell.solved).body if isinstance(s, ast.Import | ast.ImportFrom)
+    ]
     values = [f"{name} = {value}" for name, value in givens.items()]
     needed = {"np.array(": "import numpy as np", "Fraction(": "from fractions import Fraction"}
     imports += [line for use, line in needed.items() if any(use in value for value in values)]
@@ -93,7 +95,9 @@ def _run_seeded(source: str, place: str, rng: Rng) -> dict[str, Any]:
     seed, unseeded = int(rng.numpy.integers(2**32)), np.random.default_rng
     random.seed(seed)
     np.random.seed(seed)
-    with patch.object(np.random, "default_rng", lambda seed=None: rng.numpy if seed is None else unseeded(seed)):
+    with patch.object(
+        np.random, "default_rng", lambda seed=None: rng.numpy if seed is None else unseeded(seed)
+    ):
         exec(compile(source, place, "exec"), names)
     return names
 

@@ -303,9 +303,9 @@ def _points(marks: Mapping[str, Any], role: Role) -> Fraction:
 def _refuse_autotests(source: str, settings: NbgraderSettings, place: str) -> None:
     if any(line.lstrip().startswith("#") and settings.autotest in line for line in source.split("\n")):
         raise HasAutotests(
-            f"{place} has an {settings.autotest} line, which tests nothing until it is expanded. With nbgrader "
-            "installed, `blattwerk import nbgrader` does that. Or run `nbgrader generate_assignment NAME "
-            "--source_with_tests`, and use the notebook in source_with_tests/."
+            f"{place} has an {settings.autotest} line, which tests nothing until it is expanded. With "
+            "nbgrader installed, `blattwerk import nbgrader` does that. Or run `nbgrader generate_assignment "
+            "NAME --source_with_tests`, and use the notebook in source_with_tests/."
         )
 
 

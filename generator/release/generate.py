@@ -61,7 +61,9 @@ def generate(
     if any(entry.is_notebook for entry in sheet.entries):
         formats = tuple(dict.fromkeys(("ipynb", *formats)))
         if print_file:
-            raise BlattwerkError(f"'{sheet.name}' has a source notebook, which cannot be printed. Leave out --print.")
+            raise BlattwerkError(
+                f"'{sheet.name}' has a source notebook, which cannot be printed. Leave out --print."
+            )
     with course.lock():
         lost = _if_record_is_lost(course, sheet, reissue)
         issued, notices = issue(

@@ -18,8 +18,8 @@ from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
-from blattwerk.kinds import Grid, Kind, grid_entries, lettered
 from blattwerk.generator.render.source_notebook import givens_text, with_cell_texts
+from blattwerk.kinds import Grid, Kind, grid_entries, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
@@ -98,7 +98,10 @@ def _task(item: Item, position: int, heading: Heading, solved: bool) -> Task:
     points = printing.points(total_points([item]), language)
     intro = item.text(language, INTRO)
     if item.notebook:
-        intro, questions = givens_text(item.notebook, item.variant.givens), with_cell_texts(item, questions, solved)
+        intro, questions = (
+            givens_text(item.notebook, item.variant.givens),
+            with_cell_texts(item, questions, solved),
+        )
     return Task(position, item.text(language, TITLE), points, intro, questions, item.bonus)
 
 

@@ -12,8 +12,8 @@ import msgspec
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
-from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.model.notebook_exercise import givens_source
+from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.generator.render.document import Document, Question
 from blattwerk.generator.render.markup import MarkupError, escape_markdown, to_html
@@ -32,7 +32,9 @@ def handout_files(templates: Templates, document: Document, items: Sequence[Item
         files[notebook.path.name] = _handout(templates, document, item, notebook)
         for name, data in notebook.files.items():
             if (document.solved or name not in notebook.withheld) and files.setdefault(name, data) != data:
-                raise BlattwerkError(f"'{item.id}' and another exercise each hand out a file {name}. Rename one.")
+                raise BlattwerkError(
+                    f"'{item.id}' and another exercise each hand out a file {name}. Rename one."
+                )
     return files
 
 
@@ -43,14 +45,18 @@ def _handout(templates: Templates, document: Document, item: Item, notebook: Sou
         name=escape_markdown(document.name), student=escape_markdown(document.student)
     )
     tag = f"blattwerk: {document.sheet} / {document.student} / {stamp}"
-    cells = [cell(document.sheet, "heading", "markdown", f"{heading} `{tag}`", deletable=False, editable=False)]
+    cells = [
+        cell(document.sheet, "heading", "markdown", f"{heading} `{tag}`", deletable=False, editable=False)
+    ]
     for number, each in enumerate(notebook.cells):
         source = each.solved if document.solved else each.handed_out
         source = givens_source(each, item.variant.givens) if each.role == "givens" else source
         cells.append(_cell(each, source) | {"id": handout_id(notebook, each, number)})
     owner = {"format": FORMAT, "sheet": document.sheet, "student": document.student, "stamps": [stamp]}
     # The saved state of widgets holds what the solution showed in them.
-    metadata = {key: value for key, value in notebook.metadata.items() if key not in ("celltoolbar", "widgets")}
+    metadata = {
+        key: value for key, value in notebook.metadata.items() if key not in ("celltoolbar", "widgets")
+    }
     metadata["blattwerk"] = owner | {"language": document.language}
     content = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(content, order="sorted"), indent=1) + b"\n"
@@ -63,7 +69,9 @@ def handout_id(notebook: SourceNotebook, source: SourceCell, number: int = 0) ->
 
 def _cell(source: SourceCell, text: str) -> Cell:
     stored = source.stored
-    metadata = {k: v for k, v in stored.get("metadata", {}).items() if k not in (*_SAVED_BY_A_RUN, "nbgrader")}
+    metadata = {
+        k: v for k, v in stored.get("metadata", {}).items() if k not in (*_SAVED_BY_A_RUN, "nbgrader")
+    }
     if source.role != "plain":
         metadata |= {"nbgrader": _nbgrader_metadata(source, text), "deletable": False}
         metadata |= {"editable": False} if source.is_locked else {}
@@ -118,7 +126,9 @@ def _question_text(notebook: SourceNotebook, part: str) -> str:
     label = f"**{escape_markdown(graded.grade_id)}**"
     if graded.role == "test":
         return f"{label}\n\n{_code(graded.handed_out)}"
-    asked = [graded] if graded.role == "task" else [c for c in notebook.lead_up(graded) if c.kind == "markdown"]
+    asked = (
+        [graded] if graded.role == "task" else [c for c in notebook.lead_up(graded) if c.kind == "markdown"]
+    )
     return "\n\n".join([label, *(_prose(each.handed_out) for each in asked[-MAX_LEAD_UP:])])
 
 

@@ -53,7 +53,9 @@ class Remarks:
     comment: str
 
 
-def remarks(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str, *, solved: bool = False) -> Remarks:
+def remarks(
+    templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str, *, solved: bool = False
+) -> Remarks:
     variable = item.variables[part.name]
     mark, override = paper.marks[variable], paper.overrides.get(variable)
     if solved and variable in paper.hidden_notes:

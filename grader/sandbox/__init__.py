@@ -4,7 +4,18 @@ The grader's side is runner, dialogue, watch, launch and replies. The student's 
 guards, readable, kernel, shell, namespace and cells, which import nothing of Blattwerk but the recorder.
 """
 
-from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Step, Take, Unavailable, Value, WholeCell)
+from blattwerk.grader.sandbox.steps import (
+    Call,
+    CellOutcome,
+    Failure,
+    Outcome,
+    Run,
+    Step,
+    Take,
+    Unavailable,
+    Value,
+    WholeCell,
+)
 from blattwerk.maths.computed import Data, Exact
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Running whole cells as a Jupyter kernel does under nbgrader: the first error ends a cell, whatever it is."""
+"""Running whole cells as a Jupyter kernel does under nbgrader: any error ends its cell."""
 
 import ast
 import importlib

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 from blattwerk.grader.sandbox import replies
 from blattwerk.grader.sandbox.launch import Process
-from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Take, Unavailable, WholeCell)
+from blattwerk.grader.sandbox.steps import (
+    Call,
+    CellOutcome,
+    Failure,
+    Outcome,
+    Run,
+    Take,
+    Unavailable,
+    WholeCell,
+)
 from blattwerk.grader.sandbox.watch import Watch
 from blattwerk.recorder.encoder import MAX_BYTES
 
@@ -54,7 +63,9 @@ class Dialogue:
         reply = replies.read(self._line(), self.cells)
         # Counting the files takes longer than most cells do, and the watch counts them anyway.
         ended = watch.end_step(count_files=cell.is_test) or reply
-        return ended if isinstance(ended, CellOutcome) else Failure(ended if isinstance(ended, str) else "crash")
+        return (
+            ended if isinstance(ended, CellOutcome) else Failure(ended if isinstance(ended, str) else "crash")
+        )
 
     def _send(self, request: object) -> None:
         # Pickles go only towards the student's process. What comes back is checked JSON.
@@ -73,7 +84,9 @@ class Dialogue:
         if exceeded := watch.end_step():
             reply = exceeded
         if isinstance(reply, str | CellOutcome):
-            raise Stopped(Stop(place.statement, Failure(reply if isinstance(reply, str) else "crash", place.cell)))
+            raise Stopped(
+                Stop(place.statement, Failure(reply if isinstance(reply, str) else "crash", place.cell))
+            )
         return reply
 
     def _line(self) -> bytes:

@@ -12,7 +12,17 @@ from msgspec.structs import replace
 
 from blattwerk.grader.sandbox.dialogue import Dialogue, Stop, Stopped
 from blattwerk.grader.sandbox.launch import ForkServer, Spawner
-from blattwerk.grader.sandbox.steps import (Call, CellOutcome, Failure, Outcome, Run, Step, Take, Unavailable, WholeCell)
+from blattwerk.grader.sandbox.steps import (
+    Call,
+    CellOutcome,
+    Failure,
+    Outcome,
+    Run,
+    Step,
+    Take,
+    Unavailable,
+    WholeCell,
+)
 from blattwerk.grader.sandbox.watch import Watch
 
 if TYPE_CHECKING:
@@ -49,7 +59,11 @@ class Runner:
             return self._run(steps, limits)
 
     def run_cells(
-        self, cells: Sequence[WholeCell], files: Mapping[str, bytes], preload: tuple[str, ...], limits: "Limits"
+        self,
+        cells: Sequence[WholeCell],
+        files: Mapping[str, bytes],
+        preload: tuple[str, ...],
+        limits: "Limits",
     ) -> list[CellOutcome]:
         """Run whole cells in a folder that holds `files`, with the modules in `preload` already imported.
 

@@ -1,1 +1,1 @@
-"""Marking what students make of an nbgrader source notebook: find its cells, run its tests, give the points."""
+"""Marking what students make of an nbgrader source notebook, by running its tests."""

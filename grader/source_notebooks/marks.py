@@ -27,7 +27,9 @@ MAX_ANSWER = 20_000  # characters that results and feedback keep
 _NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d+\((.*)\)")
 
 
-def mark_cells(item: Item, notebook: Notebook, own_files: Mapping[str, bytes], run_cells: RunCells) -> MarkedWork:
+def mark_cells(
+    item: Item, notebook: Notebook, own_files: Mapping[str, bytes], run_cells: RunCells
+) -> MarkedWork:
     """Mark a student's copy of the item's source notebook."""
     assert item.notebook
     submitted, givens = SubmittedCells(item.notebook, notebook), item.variant.givens
@@ -41,7 +43,9 @@ def mark_cells(item: Item, notebook: Notebook, own_files: Mapping[str, bytes], r
         text = answer_text(submitted, cell)
         # Feedback shows an answer once, however many tests it has.
         is_repeated = cell.role == "test" and text == last_text
-        marks[variable] = replace(mark, answer=Answer(text, "" if is_repeated else text, is_computed=is_repeated))
+        marks[variable] = replace(
+            mark, answer=Answer(text, "" if is_repeated else text, is_computed=is_repeated)
+        )
         hidden |= {variable: full_note} if full_note and full_note != mark.note else {}
         last_text = text
     return MarkedWork([item], marks, hidden_notes=hidden)
@@ -127,7 +131,9 @@ class _Tests:
             public = doubt_note(doubt) if is_open else Note("tests", "machine_unnamed")
             return Mark("review", note=public), doubt_note(doubt)
         if earned is None:
-            return Mark("review", note=Note("tests", "unclear_value")), Note("tests", "value", detail=outcome.shown)
+            return Mark("review", note=Note("tests", "unclear_value")), Note(
+                "tests", "value", detail=outcome.shown
+            )
         if earned:
             return Mark("partial", earned / test.points, note=Note("tests", "partial")), None
         verdict = "blank" if self.submitted.is_blank(test) else "wrong"
@@ -144,7 +150,9 @@ class _Tests:
     def _doubt(self, test: SourceCell, at: int) -> Failure | None:
         """Why the test may have failed through no fault of the student's."""
         doubts = self.run.doubts
-        doubt = any(doubts) and next(filter(None, (doubts[each] for each in (at, *self._answers(test)))), None)
+        doubt = any(doubts) and next(
+            filter(None, (doubts[each] for each in (at, *self._answers(test)))), None
+        )
         if doubt and self.submitted.is_blank(test) and words(test.restored).isdisjoint(self._own_names):
             return None
         return doubt or None
@@ -164,7 +172,7 @@ class _Tests:
         return note
 
     def _public_note(self, test: SourceCell, at: int) -> Note | None:
-        """Once a hidden test has run, any message could repeat it. So such messages come from a second run."""
+        """Once a hidden test has run, any message could repeat it. So take it from a run without them."""
         if at < self._first_hidden or self._is_harmless(test, at):
             is_hidden = self.run.outcomes[at].line in test.hidden_lines
             return Note("tests", "hidden") if is_hidden else self._note(self.run, test, at)
@@ -178,11 +186,11 @@ class _Tests:
         return Note("tests", "hidden_after" if cause else "hidden", fields={"cause": cause})
 
     def _is_harmless(self, test: SourceCell, at: int) -> bool:
-        """Whether the note would hold only what the student can read in the test, and miss no visible error."""
+        """Whether the note would only quote the visible test, and would miss no visible error."""
         outcome = self.run.outcomes[at]
-        if any(self.run.outcomes[each].failure for each in self._answers(test)):
-            if not self.submitted.is_blank(test):
-                return False
+        has_cause = any(self.run.outcomes[each].failure for each in self._answers(test))
+        if has_cause and not self.submitted.is_blank(test):
+            return False
         if outcome.line in test.hidden_lines:
             later = enumerate(test.restored.split("\n")[outcome.line :], outcome.line + 1)
             return not any(_is_code(line) for number, line in later if number not in test.hidden_lines)
@@ -195,7 +203,9 @@ class _Tests:
         """The place from which on the student's process may have seen a hidden test."""
         if self.run.notebook.withheld:
             return 0
-        return next((at for at, cell in enumerate(self.run.cells) if cell.has_hidden_tests), len(self.run.cells))
+        return next(
+            (at for at, cell in enumerate(self.run.cells) if cell.has_hidden_tests), len(self.run.cells)
+        )
 
     @cached_property
     def _visible_run(self) -> NotebookRun:

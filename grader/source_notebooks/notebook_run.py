@@ -40,7 +40,7 @@ class CodeCell:
 
 
 def restored_cells(submitted: SubmittedCells, givens: Mapping[str, Value]) -> list[CodeCell]:
-    """The student's code in its order, with the source's text in each locked cell. It ends at the last test."""
+    """The student's code up to the last test, with the source's text in each locked cell."""
     deleted = (c for c in submitted.source.cells if c.role == "givens" and not submitted.copies(c))
     cells = [CodeCell(givens_source(origin, givens), origin) for origin in deleted]
     for each in (each for each in submitted.cells if each.kind == "code"):
@@ -88,14 +88,22 @@ class NotebookRun:
         def visible(cell: CodeCell, outcome: CellOutcome) -> CodeCell:
             if outcome.failure and outcome.failure.kind != "error":
                 return replace(cell, source="")  # It would use up its time again.
-            return replace(cell, source=cell.origin.handed_out) if cell.has_hidden_tests and cell.origin else cell
+            return (
+                replace(cell, source=cell.origin.handed_out)
+                if cell.has_hidden_tests and cell.origin
+                else cell
+            )
 
-        public = {name: data for name, data in self.notebook.files.items() if name not in self.notebook.withheld}
+        public = {
+            name: data for name, data in self.notebook.files.items() if name not in self.notebook.withheld
+        }
 
         def run_cells(cells: Sequence[WholeCell], _: object, modules: tuple[str, ...]) -> list[CellOutcome]:
             return self.run_cells(cells, {**self.own_files, **public}, modules)
 
-        return replace(self, cells=[*map(visible, self.cells[: last + 1], self.outcomes)], run_cells=run_cells)
+        return replace(
+            self, cells=[*map(visible, self.cells[: last + 1], self.outcomes)], run_cells=run_cells
+        )
 
     @cached_property
     def doubts(self) -> list[Failure | None]:

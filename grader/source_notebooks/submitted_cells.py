@@ -102,16 +102,20 @@ class SubmittedCells:
         answers = [copy for cell in self.source.tested_by(test) for copy in self.copies(cell)]
         numbers = [each.cell.number for each in (*answers, *self.copies(test))]
         between = self.cells[min(numbers) : max(numbers)] if numbers else []
-        return answers + [each for each in between if each.is_changed and not each.origin and each.kind == "code"]
+        return answers + [
+            each for each in between if each.is_changed and not each.origin and each.kind == "code"
+        ]
 
     def _with_following(self, first: SubmittedCell) -> Iterator[SubmittedCell]:
-        """A manual answer may go on in new cells right below. A task's lie anywhere before the next question."""
+        """A manual answer may go on in new cells right below, and a task's up to the next graded cell."""
         following = self.cells[first.cell.number :]
         if first.origin and first.origin.role == "task":
             below = takewhile(lambda each: not (each.origin and each.origin.is_part), following)
         else:
             yield first
-            below = takewhile(lambda e: not e.origin and (e.is_changed or not e.cell.source.strip()), following)
+            below = takewhile(
+                lambda e: not e.origin and (e.is_changed or not e.cell.source.strip()), following
+            )
         yield from (each for each in below if each.is_changed)
 
     def answered(self) -> set[str]:

@@ -92,5 +92,7 @@ class NbgraderConfig:
 
     def left_over(self) -> list[str]:
         """The statements that failed, and the settings that nobody has asked for."""
-        names = (name for name in self._values if name not in self._used and not _WITHOUT_EFFECT.fullmatch(name))
+        names = (
+            name for name in self._values if name not in self._used and not _WITHOUT_EFFECT.fullmatch(name)
+        )
         return [*self._failed, *(f"{CONFIG}: c.{name}" for name in names)]

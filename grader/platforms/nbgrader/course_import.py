@@ -44,7 +44,7 @@ class Imported:
 
 
 def import_course(old: Path, root: Path, language: Language) -> Imported:
-    """Import into the course at `root`, which is made if there is none. No file of that course is replaced."""
+    """Import into the course at `root`, which is made if there is none. Its own sheets and students stay."""
     old, root = old.resolve(), root.resolve()
     config = NbgraderConfig(old)
     source = old / config.get("CourseDirectory.source_directory", "source")
@@ -109,7 +109,11 @@ def _take_settings(old: Path, settings: NbgraderSettings, done: Imported) -> Non
             "solutions would be handed out. Import into a new folder: --into DIR"
         )
     if present != settings:
-        own = {key: value for key, value in msgspec.structs.asdict(settings).items() if value != getattr(usual, key)}
+        own = {
+            key: value
+            for key, value in msgspec.structs.asdict(settings).items()
+            if value != getattr(usual, key)
+        }
         table = "".join(f"{key} = {_toml(value)}\n" for key, value in own.items())
         file = paths.course_file(done.root)
         write_file(file, f"{read_text(file).rstrip()}\n\n[nbgrader]\n{table}".encode(), durable=True)
@@ -150,7 +154,7 @@ class _Importer:
     done: Imported
 
     def take_assignment(self, folder: Path) -> None:
-        """An assignment with a notebook that cannot be used is left out whole, since its points would be off."""
+        """If one notebook cannot be used, leave the whole assignment out: its points would be off."""
         root, name = self.course.root, sheet_name(folder.name)
         copy, file = root / "source" / name, paths.sheet_file(root, name)
         rules = self._rules(folder.name)
@@ -180,11 +184,18 @@ class _Importer:
         if self.config.get("LateSubmissionPlugin.penalty_method", "none") == "zero":
             lines += ["", "[late]", "per_day = 1"]
         granted = {id: time for (name, id), time in self.book.extensions.items() if name == assignment}
-        if extensions := [f"{_toml(id)} = {self._time(t)}" for id, t in granted.items() if id in self.enrolled]:
+        if extensions := [
+            f"{_toml(id)} = {self._time(t)}" for id, t in granted.items() if id in self.enrolled
+        ]:
             lines += ["", "[extensions]", *extensions]
         if (seconds := self.config.get("Execute.timeout", 30)) != 30:
             seconds = min(seconds, NO_TIMEOUT) if seconds and seconds > 0 else NO_TIMEOUT
-            lines += ["", "[limits]", f"cell_seconds = {seconds}", f"notebook_seconds = {max(300, 10 * seconds)}"]
+            lines += [
+                "",
+                "[limits]",
+                f"cell_seconds = {seconds}",
+                f"notebook_seconds = {max(300, 10 * seconds)}",
+            ]
         return lines
 
     def _time(self, time: datetime) -> str:
@@ -214,11 +225,13 @@ class _Importer:
                 expand = InstantiateTests(config=self.config.traits)
                 notebook, _ = expand.preprocess(notebook, {"metadata": {"path": str(path.parent)}})
         except Exception as error:
-            raise BlattwerkError(f"nbgrader cannot expand the autotests of {folder / path.name}: {error!r}") from error
+            raise BlattwerkError(
+                f"nbgrader cannot expand the autotests of {folder / path.name}: {error!r}"
+            ) from error
         nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
     def _take_grades(self, assignment: str, name: str) -> None:
-        """Manual grades become overrides. A sheet's exercises are numbered in order when it is first issued."""
+        """Manual grades become overrides. `generate` will number the sheet's exercises in order."""
         cells = {
             (Path(entry.use).stem, cell.grade_id): (variable_name(number, part), cell.points)
             for number, entry in enumerate(self.course.sheet(name).entries, 1)
@@ -227,11 +240,18 @@ class _Importer:
         overrides = []
         for grade in (grade for grade in self.book.grades if grade.assignment == assignment):
             variable, most = cells.get((grade.notebook, grade.cell), ("", Fraction(0)))
-            points, whose = Fraction(str(round(grade.points, 2))), f"{grade.student} for {grade.cell} in {name}"
+            points, whose = (
+                Fraction(str(round(grade.points, 2))),
+                f"{grade.student} for {grade.cell} in {name}",
+            )
             if variable and grade.student in self.enrolled:
-                overrides.append(Override(grade.student, variable, max(Fraction(0), min(points, most)), grade.comment))
+                overrides.append(
+                    Override(grade.student, variable, max(Fraction(0), min(points, most)), grade.comment)
+                )
                 if not 0 <= points <= most:
-                    self.done.left_over.append(f"Points outside 0 to {float(most):g}: {grade.points:g} of {whose}")
+                    self.done.left_over.append(
+                        f"Points outside 0 to {float(most):g}: {grade.points:g} of {whose}"
+                    )
             elif points or grade.comment:
                 self.done.left_over.append(f"The manual grade of {whose}")
         if overrides:

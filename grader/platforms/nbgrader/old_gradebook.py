@@ -18,7 +18,8 @@ _EXTENSIONS = """
 """
 _MANUAL_GRADES = """
     SELECT a.name, n.name, cell.name, s.student_id,
-        coalesce(g.manual_score, g.auto_score, 0) + coalesce(g.extra_credit, 0), coalesce(max(c.manual_comment), '')
+        coalesce(g.manual_score, g.auto_score, 0) + coalesce(g.extra_credit, 0),
+        coalesce(max(c.manual_comment), '')
     FROM grade g JOIN base_cell cell ON cell.id = g.cell_id
     JOIN submitted_notebook sn ON sn.id = g.notebook_id JOIN notebook n ON n.id = sn.notebook_id
     JOIN submitted_assignment s ON s.id = sn.assignment_id JOIN assignment a ON a.id = s.assignment_id
@@ -75,7 +76,9 @@ def _read(book: sqlite3.Connection) -> OldGradebook:
         for name, id, length in book.execute(_EXTENSIONS)
     }
     if not book.execute("SELECT 1 FROM sqlite_master WHERE name = 'base_cell'").fetchone():
-        advice = "Manual grades, since the gradebook is older than nbgrader 0.6. Run `nbgrader db upgrade` first"
+        advice = (
+            "Manual grades, since the gradebook is older than nbgrader 0.6. Run `nbgrader db upgrade` first"
+        )
         return OldGradebook(students, due, extensions, left_over=[advice])
     grades = [ManualGrade(*row) for row in book.execute(_MANUAL_GRADES)]
     loose = book.execute(_COMMENTS).fetchone()[0] - sum(bool(grade.comment) for grade in grades)
