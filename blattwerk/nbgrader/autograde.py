@@ -37,7 +37,6 @@ from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.platforms.nbgrader import gradebook, notebooks
 from blattwerk.grader.platforms.nbgrader.course import students_there
-from blattwerk.grader.platforms.nbgrader.database import gradebook_session
 from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.slots import slots
@@ -84,9 +83,8 @@ class AutogradeRun:
         with self._book() as book:
             # Read now: nbgrader zeroes the scores of whoever has no file of the right name before marking.
             self.scores = gradebook.auto_scores(book, name)
-            with gradebook_session(book) as sql:
-                enter_sheet(sql, book.course_id, sheet, self.slots)
-                enter_students(sql, self.students)
+            enter_sheet(book, sheet, self.slots)
+            enter_students(book, self.students)
 
     def _book(self) -> Any:
         return Gradebook(self.coursedir.db_url, self.coursedir.course_id)

@@ -39,9 +39,9 @@ class CellRunner:
 
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
-        self.stderr = sys.stderr = _Stderr(sys.stdout)  # type: ignore[assignment]
+        self.stderr = sys.stderr = _Stderr(sys.stdout)
         os.environ["NBGRADER_EXECUTION"] = "autograde"
-        vars(os)["system"] = lambda command: shell.system(command) or 0
+        vars(os)["system"] = self._system
         # As in Jupyter, a module beside the notebook wins over an installed one.
         installed = (at for at, entry in enumerate(sys.path) if Path(entry).name in PACKAGE_FOLDERS)
         sys.path.insert(next(installed, 0), "")
@@ -49,6 +49,11 @@ class CellRunner:
         # A pool of threads asks for a lock between processes, which the guards refuse.
         setattr(BaseContext, "Lock", lambda _: threading.Lock())  # noqa: B010
         warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
+
+    def _system(self, command: str) -> int:
+        """os.system would fail without an error, so it is noted like `!command`."""
+        self.shell.system(command)
+        return -1
 
     def run(self, source: str, is_test: bool, givens: Mapping[str, str]) -> CellOutcome:
         self.stderr.text, self.shell.skipped_command = "", False

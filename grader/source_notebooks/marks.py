@@ -34,7 +34,7 @@ def mark_cells(
     assert item.notebook
     submitted, givens = SubmittedCells(item.notebook, notebook), item.variant.givens
     run = NotebookRun(item.notebook, restored_cells(submitted, givens), givens, own_files, run_cells)
-    tests, marks, hidden, last_text = _Tests(submitted, run), {}, {}, ""
+    tests, marks, hidden, last_text = _Tests(submitted, run), dict[str, Mark](), dict[str, Note](), ""
     for part in item.parts:
         cell, variable = item.notebook.graded[part.name], item.variables[part.name]
         mark, full_note = tests.mark(cell) if cell.role == "test" else (_manual_mark(submitted, cell), None)

@@ -12,7 +12,8 @@ from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.grader.sandbox import CellOutcome, Failure, WholeCell
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.maths.values import Value
-from blattwerk.recorder.names import bound, changed, guessed, parse
+from blattwerk.name_use import bound, changed, guessed
+from blattwerk.recorder.names import parse
 
 # Runs cells beside these files, with these modules imported beforehand.
 RunCells = Callable[[Sequence[WholeCell], Mapping[str, bytes], tuple[str, ...]], list[CellOutcome]]

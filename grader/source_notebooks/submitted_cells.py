@@ -44,7 +44,7 @@ class SubmittedCells:
 
     def _origins(self) -> dict[int, SourceCell]:
         """By cell number. Of several copies of a locked cell, the last one counts, as in nbgrader."""
-        cells, origins = self.notebook.cells, {}
+        cells, origins = self.notebook.cells, dict[int, SourceCell]()
         untracked = [cell for cell in cells if cell.grade_id not in self.source.by_id]
         with_id: dict[str | None, list[Cell]] = {}
         for cell in cells:

@@ -14,9 +14,8 @@ from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.nbgrader.config import CONFIG
-from blattwerk.grader.platforms.nbgrader.database import gradebook_file
 from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_link
-from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
+from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students, open_gradebook
 from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.platforms.people import People
@@ -30,15 +29,15 @@ def export_course(
     _check_place(course, sheet, root)
     cells = slots(SheetLayout(course.library, sheet, require_issued(course.root, name).entries))
     course_id = re.sub(r"[^\w-]", "-", root.name)
-    # The two move together only if one lies in the other.
+    # A relative path survives moving the course only if the export lies inside it.
     place = Path(os.path.relpath(course.root, root)) if root.is_relative_to(course.root) else course.root
     (root / "submitted").mkdir(parents=True, exist_ok=True)
     if not (root / CONFIG).exists():
         config = course.templates.render("exports/nbgrader_config.py.j2", course_id=course_id)
         write_file(root / CONFIG, config.encode())
-    with gradebook_file(root / "gradebook.db", course_id) as sql:
-        enter_sheet(sql, course_id, sheet, cells)
-        enter_students(sql, students_there(course, root / "submitted"))
+    with open_gradebook(root / "gradebook.db", course_id) as book:
+        enter_sheet(book, sheet, cells)
+        enter_students(book, students_there(course, root / "submitted"))
     write_link(root, name, Link(place.as_posix(), unisolated, early))
     write_file(root / "source" / name / f"{name}.ipynb", master(course, sheet, cells))
     return Exported(

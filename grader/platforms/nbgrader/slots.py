@@ -62,6 +62,6 @@ def _editions(layout: SheetLayout, entry: Entry) -> list[dict[str, Fraction]]:
         exercise = layout.library.load(edition.use)
         options = exercise.with_defaults(edition.options)
         parts = [part for part in exercise.parts(options) if part.name in edition.variables]
-        shares = share_out(tuple(part.points for part in parts), entry.points)
+        shares = share_out(tuple(part.worth(options) for part in parts), entry.points)
         found.append({part.name: share for part, share in zip(parts, shares, strict=True)})
     return found

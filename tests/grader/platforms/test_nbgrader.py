@@ -15,7 +15,6 @@ from school import THIRDS, School, cell_of, insert, new_cell, strip, tree
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.grading.pipeline import grade
-from blattwerk.grader.platforms.nbgrader import database
 
 # nbgrader's own
 pytestmark = [
@@ -271,36 +270,17 @@ def test_generate_assignment_and_a_changed_sheet_keep_the_gradebook_in_step(tmp_
         export(school, folder)
 
 
-def test_a_new_gradebook_is_the_one_that_nbgrader_would_make(tmp_path, monkeypatch):
-    from sqlalchemy import NullPool, create_engine, inspect
-
-    def described(folder):
-        export(school, folder)
-        with create_engine(f"sqlite:///{folder}/gradebook.db", poolclass=NullPool).connect() as connection:
-            found = inspect(connection)
-            tables = {
-                table: [
-                    sorted(map(repr, read(table)))
-                    for read in (found.get_columns, found.get_foreign_keys, found.get_unique_constraints)
-                ]
-                for table in set(found.get_table_names()) - {"alembic_version"}
-            }
-            version = connection.exec_driver_sql("SELECT * FROM alembic_version").all()
-        with gradebook(folder) as book:
-            assignment = book.find_assignment("b")
-            return tables, version, str(assignment.duedate), assignment.max_score, len(book.students)
-
+def test_the_gradebook_gets_the_due_date_in_utc_and_the_points(tmp_path):
     school = School(tmp_path / "course", f"due = 2025-12-01T23:59:00+01:00\n{THIRDS}")
     school.generate()
-    assert not database._has_newer_tables(), "bring gradebook.sql up to date"
-    ours = described(tmp_path / "ours")
-    monkeypatch.setattr(database, "REVISION", "50a4d84c131a")  # one that has a successor
-    assert database._has_newer_tables()
-    theirs = described(tmp_path / "theirs")
-    for table in theirs[0].keys() | ours[0].keys():
-        assert ours[0][table] == theirs[0][table], table
-    assert ours[1:] == theirs[1:]
-    assert ours[2:4] == ("2025-12-01 22:59:00", 6)
+    export(school, tmp_path / "hub")
+    with gradebook(tmp_path / "hub") as book:
+        assignment = book.find_assignment("b")
+        assert (str(assignment.duedate), assignment.max_score, len(book.students)) == (
+            "2025-12-01 22:59:00",
+            6,
+            2,
+        )
 
 
 def test_a_damaged_gradebook_is_named_and_kept(tmp_path):
