@@ -70,6 +70,7 @@ class StudentResult(Struct, omit_defaults=True):
     days_late: int = 0
     late_deduction: Points = 0
     basis: str = ""  # a hash of all that this result rests on, and of its feedback page
+    status_basis: str = ""  # a hash of the work, its lateness and the decisions that were marked
     retry: bool = False  # it depends on the machine, as after a timeout, so `grade` marks it again
 
     @property
@@ -113,22 +114,19 @@ class FileResult(Struct, omit_defaults=True):
     reason: str = ""
     student: str | None = None
     candidates: tuple[str, ...] = ()
+    blank: bool = False  # an untouched copy of the sheet; said only where that matters
 
 
 class Making(Struct, kw_only=True):
     """How a sheet's results were made."""
 
-    solutions: bool = False  # whether worked solutions were asked for
+    solutions: bool = False  # whether `grade` was asked for worked solutions
     early: bool = False  # and without waiting for the deadlines
-    solutions_withheld: bool = False
+    shows_solutions: bool = False  # whether the feedback pages hold them
     unisolated: bool = False
     engine: str = ""  # a hash of the code that marked them
+    sources: str = ""  # a hash of that, and of the sheet, its exercises and the templates
     inputs: str = ""  # a hash of all that they were made from
-
-    @property
-    def shows_solutions(self) -> bool:
-        """Whether the feedback pages hold worked solutions."""
-        return self.solutions and not self.solutions_withheld
 
 
 class Results(Making):

@@ -39,13 +39,14 @@ def moodle(
     sheet: str, file: Path | None, worksheet: Path | None, sheets: bool, questions: int | None, early: bool
 ) -> None:
     """Fill in Moodle's grading worksheet, and zip the feedback."""
+    from blattwerk.files import dates
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.release_rules import solutions_wait
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import read_moodle
     from blattwerk.grader.platforms.moodle.questions import export_questions
     from blattwerk.grader.platforms.moodle.zips import export_sheets
+    from blattwerk.grader.status import SheetRecords
 
     course, worksheet = Course.here(), _one(file, worksheet)
     settings = course.sheet(sheet)
@@ -53,7 +54,7 @@ def moodle(
         table = read_moodle(worksheet) if worksheet else None
         say_exported(export_sheets(course, settings, uploads(course, settings), table))
     if questions:
-        wait = solutions_wait(course, settings, solutions=True, early=early)
+        wait = "" if early else SheetRecords(course, settings).rules.solutions_wait(dates.now())
         with showing_progress() as progress:
             bank = export_questions(course, settings, questions, progress, solutions_wait=wait)
         say_exported(bank)
@@ -62,8 +63,7 @@ def moodle(
 
 
 def _back_to_moodle(course: "Course", sheet: "Sheet", worksheet: Path | None, early: bool) -> "Exported":
-    from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.release_rules import release_of
+    from blattwerk.grader.grading.current import is_graded, release_of
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.moodle.grades import export_grades, grade_column, read_moodle
     from blattwerk.grader.platforms.moodle.zips import export_feedback
@@ -94,8 +94,7 @@ def ilias(sheet: str, file: Path | None, template: Path | None, sheets: bool, ea
     """Zip the sheets, or once graded the feedback, for ILIAS."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.release_rules import release_of
+    from blattwerk.grader.grading.current import is_graded, release_of
     from blattwerk.grader.grading.uploads import uploads
     from blattwerk.grader.platforms.ilias import TEMPLATE, export_zip
 
@@ -147,8 +146,7 @@ def canvas(sheet: str, file: Path | None, gradebook: Path | None, column: str | 
 def handout(sheet: str, feedback: bool | None, url: str | None, early: bool, new_links: bool) -> None:
     """Write a secretly named zip per student, and a table of links."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.grading.release_rules import release_of
+    from blattwerk.grader.grading.current import is_graded, release_of
     from blattwerk.grader.platforms.handout import export_handout
 
     course = Course.here()

@@ -31,7 +31,7 @@ MAX_LISTED = 20
 def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again: tuple[str, ...]) -> None:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.release_rules import release_of
+    from blattwerk.grader.grading.current import release_of
     from blattwerk.grader.platforms.mail.sheets import feedback_letters, sheet_letters
     from blattwerk.portal.invitations import link_letters
 

@@ -72,6 +72,17 @@ _CLOCK = (
 )
 
 
+def now() -> datetime:
+    """The one clock. Call it as `dates.now()`, so that a test can set it."""
+    return datetime.now(UTC)
+
+
+def zone_shifts(time: datetime) -> list[timedelta]:
+    """How far a clock anywhere in the world can be ahead of this time's, the usual amounts first."""
+    quarters = (timedelta(minutes=15 * n) - (time.utcoffset() or timedelta()) for n in range(-44, 57))
+    return sorted(quarters, key=lambda shift: (bool(shift % timedelta(hours=1)), abs(shift)))
+
+
 def time_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)

@@ -109,6 +109,10 @@ def sent_file(root: Path, sheet: str) -> Path:
     return root / "sent" / f"{sheet}.json"
 
 
+def events_file(root: Path, sheet: str) -> Path:
+    return root / "events" / f"{sheet}.jsonl"
+
+
 def mail_log(root: Path) -> Path:
     return root / "sent" / "mail.jsonl"
 
@@ -131,6 +135,15 @@ def exports_folder(root: Path, sheet: str) -> Path:
 
 def feedback_file(root: Path, sheet: str, student: str) -> Path:
     return feedback_folder(root, sheet) / f"{student}.html"
+
+
+def unsolved_feedback_file(root: Path, sheet: str, student: str) -> Path:
+    """The same page without its worked solutions, for the site while those have to wait."""
+    return results_folder(root, sheet) / "feedback-without-solutions" / f"{student}.html"
+
+
+def hand_ins_folder(root: Path, sheet: str) -> Path:
+    return submissions_folder(root, sheet) / "site"
 
 
 def site_root(root: Path) -> Path:

@@ -72,21 +72,34 @@ def versions(*files: Path) -> tuple[object, ...]:
 
 
 def files_below(*folders: Path) -> list[Path]:
-    """All files at any depth, in a fixed order, without Python's bytecode."""
-    found = []
-    for parent, below, names in (each for folder in folders for each in os.walk(folder)):
-        below[:] = (name for name in below if name != "__pycache__")
-        found += [Path(parent, name) for name in names]
-    return sorted(filter(Path.is_file, found))
+    """All files at any depth, also in linked folders, in a fixed order and without Python's bytecode."""
+    return sorted(Path(folder, name) for folder, name in _walk(folders))
 
 
 def fingerprint(*folders: Path) -> str:
     """Hash the names and contents of all source files in the folders."""
-    digest = hashlib.sha256()
+    hashed = hashlib.sha256()
+    for folder, name in _walk(folders):
+        hashed.update(os.fsencode(name) + b"\0" + Path(folder, name).read_bytes())
+    return hashed.hexdigest()
+
+
+def _walk(folders: Iterable[Path]) -> Iterator[tuple[Path, str]]:
+    """Each file's top folder and its name within that. A folder that links reach twice is walked once."""
+    seen = set()
     for folder in folders:
-        for path in files_below(folder):
-            digest.update(path.relative_to(folder).as_posix().encode() + b"\0" + path.read_bytes())
-    return digest.hexdigest()
+        for parent, below, names in os.walk(folder, followlinks=True):
+            is_new = (real := os.path.realpath(parent)) not in seen
+            seen.add(real)
+            below[:] = sorted(name for name in below if is_new and name != "__pycache__")
+            place = Path(parent).relative_to(folder).as_posix()
+            files = (name for name in sorted(names) if is_new and Path(parent, name).is_file())
+            yield from ((folder, f"{place}/{name}") for name in files)
+
+
+def digest(*facts: object) -> str:
+    """Hash values by their `repr`, which must show all that they hold."""
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
 def write_file(

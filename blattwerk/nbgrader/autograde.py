@@ -64,7 +64,7 @@ class AutogradeRun:
             gathered = gather(course, sheet, issued, holdings)
         for notice in gathered.notices:
             log.warning("%s", notice)
-        for file in gathered.assignment.files:
+        for file in gathered.files:
             if file.state == "problem":
                 log.warning("%s: %s", file.file, file.reason)
         layout, runner = (

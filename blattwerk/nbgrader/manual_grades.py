@@ -10,9 +10,9 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import GetGrades
 
+from blattwerk.files import dates
 from blattwerk.files.storage import write_file
 from blattwerk.generator.render.notebook_cells import cell_id
-from blattwerk.grader.marking import lateness
 from blattwerk.grader.platforms.nbgrader.download import TIMESTAMP
 from blattwerk.grader.platforms.nbgrader.folder import read_links, read_marked
 from blattwerk.grader.platforms.nbgrader.gradebook import enter_penalty
@@ -33,7 +33,7 @@ def _update_penalty(book: Any, root: Path, sheet: str, student: str) -> None:
 def _make_releasable(folder: Path) -> None:
     """Add the exchange's two files, which release_feedback needs and a team mate's folder lacks."""
     needed = {
-        TIMESTAMP: f"{lateness.now():%Y-%m-%d %H:%M:%S.%f} UTC",
+        TIMESTAMP: f"{dates.now():%Y-%m-%d %H:%M:%S.%f} UTC",
         "submission_secret.txt": secrets.token_hex(64),
     }
     for name, text in needed.items():

@@ -4,7 +4,7 @@ import secrets
 
 from flask import Flask, Response, g, request
 
-from blattwerk.grader.marking import lateness
+from blattwerk.files import dates
 from blattwerk.portal import limits
 from blattwerk.portal.links import Person, Role
 from blattwerk.portal.sessions import signed_in
@@ -36,7 +36,7 @@ class Guard:
         app.after_request(_add_headers)
 
     def _check(self) -> None:
-        g.now, g.enrolment = lateness.now(), self._site.records.enrolment
+        g.now, g.enrolment = dates.now(), self._site.records.enrolment
         role = None if request.routing_exception else _ROLES.get(request.blueprint, "student")
         if role is None:
             if request.blueprint == "lti" and not self._anonymous.allows(request.remote_addr):

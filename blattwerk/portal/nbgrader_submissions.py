@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
+from blattwerk.files import dates
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.marking import lateness
 from blattwerk.grader.platforms.nbgrader.download import TIMESTAMP
 from blattwerk.portal.records import Records
-from blattwerk.portal.standing import Standing
 
 
 def copy_hand_ins(course: Course, sheet: str, hub: Path) -> int:
@@ -15,12 +14,10 @@ def copy_hand_ins(course: Course, sheet: str, hub: Path) -> int:
 
     `autograde` marks all that the course holds, so later hand-ins and collected drafts need no copy.
     """
-    records = Records(course.root)
-    assignment = records.assignment(course, sheet)
+    assignment = Records(course.root).assignment(course, sheet)
     if assignment is None or any(hub.glob(f"submitted/*/{sheet}/*.ipynb")):
         return 0
-    standings = (Standing(records, assignment, id, lateness.now()) for id in assignment.students)
-    counted = {each.counted for each in standings if not each.is_graded_elsewhere}
+    counted = {status.counted for status in assignment.records.statuses(dates.now()).values()}
     wanted = [
         each for each in counted if each and each.how != "draft" and each.student in assignment.students
     ]

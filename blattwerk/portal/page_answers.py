@@ -11,7 +11,7 @@ from blattwerk.portal.drafts import DraftEntry, save_draft
 from blattwerk.portal.forms import Field, Values, fingerprint
 from blattwerk.portal.processes import Busy
 from blattwerk.portal.site import Refusal, Site, language, log
-from blattwerk.portal.standing import Standing
+from blattwerk.portal.student_sheet import StudentSheet
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,17 @@ def texts_of(fields: Sequence[Field], values: Mapping[str, Values]) -> dict[str,
     return answers
 
 
-def save(standing: Standing, fields: Sequence[Field], values: Mapping[str, Values], stamps: str) -> None:
+def save(view: StudentSheet, fields: Sequence[Field], values: Mapping[str, Values], stamps: str) -> None:
     """Put the touched parts into the draft. The caller holds the team's lock."""
     answers, changes = texts_of(fields, values), {}
     for field in (field for field in fields if field.variable in values):
-        new, old = values[field.variable], standing.draft.get(field.variable)
-        if old and old.time > standing.now:  # This request was overtaken by a later one.
+        new, old = values[field.variable], view.draft.get(field.variable)
+        if old and old.time > view.now:  # This request was overtaken by a later one.
             continue
         if new != (old.values if old else field.values()) or (old and field.stamp not in old.stamps):
-            changes[field.variable] = DraftEntry(
-                new, answers[field.variable], stamps, standing.now, standing.student
-            )
+            changes[field.variable] = DraftEntry(new, answers[field.variable], stamps, view.now, view.student)
     if changes:
-        team = standing.assignment.teams[standing.student]
-        save_draft(standing.root, standing.sheet.name, team, standing.draft, changes)
+        save_draft(view.root, view.sheet.name, view.assignment.teams[view.student], view.draft, changes)
 
 
 def previews(site: Site, fields: Sequence[Field], values: Mapping[str, Values]) -> dict[str, ReadAs]:

@@ -1,29 +1,24 @@
 """The course folder as a long-running process reads it: each file again only when it has changed."""
 
 import logging
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from threading import Lock
-from typing import Any, TypeVar, cast
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
+from blattwerk.files.cache import Cache
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, read_issued
-from blattwerk.generator.issue.teams import as_issued, departed, teams
-from blattwerk.grader.grading.release_rules import release_of
-from blattwerk.grader.platforms.release import Release, feedback_times
-from blattwerk.grader.results import read_results
+from blattwerk.generator.issue.teams import as_issued
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.forms import Field
 from blattwerk.portal.links import Links, Person, people, read_links
 
-T = TypeVar("T")
 log = logging.getLogger("blattwerk")
 
 
@@ -56,6 +51,11 @@ class IssuedSheet:
     issued: Issued
 
     @cached_property
+    def records(self) -> SheetRecords:
+        """The way to every status of this sheet."""
+        return SheetRecords(self.course, self.sheet, self.issued)
+
+    @cached_property
     def students(self) -> dict[str, Student]:
         """Those in the roster who were issued the sheet, each with the team that they have on it."""
         students = as_issued(self.course, self.sheet, self.issued)
@@ -64,8 +64,7 @@ class IssuedSheet:
     @cached_property
     def teams(self) -> dict[str, tuple[Student, ...]]:
         """Each student's team, with those who have left the roster, since their hand-ins still count."""
-        students = list(self.students.values())
-        groups = teams([*students, *departed(students, self.issued)]).values()
+        groups = (members for members in self.records.members if members[0].id in self.students)
         return {member.id: members for members in groups for member in members}
 
     @cached_property
@@ -80,30 +79,12 @@ class IssuedSheet:
         return " ".join(max(reversed(history), key=lambda stamp: stamp in seen) for history in histories)
 
 
-@dataclass(frozen=True)
-class Grading:
-    """A sheet's results with the rules for what may go out of them, and the names of their files."""
-
-    release: Release
-    files: frozenset[str]
-
-
 class Records:
     """A cache of the course's files. One that becomes unreadable stays as it was, so a typo stops nobody."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._cache: dict[object, tuple[object, Any]] = {}
-        self._locks: dict[object, Lock] = {}
-
-    def kept(self, name: object, key: object, read: Callable[[], T]) -> T:
-        """Call `read`, and cache its result under `name` for as long as `key` stays the same."""
-        if (known := self._cache.get(name)) and known[0] == key:
-            return cast(T, known[1])
-        with self._locks.setdefault(name, Lock()):
-            if not (known := self._cache.get(name)) or known[0] != key:
-                known = self._cache[name] = key, _read_or_keep(read, known)
-            return cast(T, known[1])
+        self.kept = Cache().get
 
     @property
     def course(self) -> Course:
@@ -148,31 +129,3 @@ class Records:
 
     def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))
-
-    def grading(self, assignment: IssuedSheet) -> Grading | None:
-        """None until the sheet is graded."""
-        name = assignment.sheet.name
-
-        def read() -> Grading | None:
-            if (results := read_results(self.root, name)) is None:
-                return None
-            for student in results.students.values():
-                student.parts = {}  # The site does not need them, and they take most of the memory.
-            files = frozenset(file.file.rpartition("/")[2] for file in results.files)
-            return Grading(release_of(assignment.course, assignment.sheet, results), files)
-
-        return self.kept(("grading", name), (assignment, versions(paths.results_file(self.root, name))), read)
-
-    def feedback_times(self, name: str) -> dict[str, datetime]:
-        key = versions(paths.sent_file(self.root, name))
-        return self.kept(("sent", name), key, lambda: feedback_times(self.root, name))
-
-
-def _read_or_keep(read: Callable[[], T], known: tuple[object, T] | None) -> T:
-    try:
-        return read()
-    except BlattwerkError as error:
-        if known is None:
-            raise
-        log.warning("%s The site goes on with what it read before.", error)
-        return known[1]

@@ -16,9 +16,8 @@ from waitress import create_server
 from waitress.channel import HTTPChannel
 
 from blattwerk.errors import BlattwerkError, naming
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.marking import lateness
 from blattwerk.portal import answer_preview, limits, sheets
 from blattwerk.portal.app import application
 from blattwerk.portal.links import update_links
@@ -27,7 +26,6 @@ from blattwerk.portal.processes import Busy
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.site import THREADS, Site, log
 from blattwerk.portal.staff_reviews import Reviews
-from blattwerk.portal.standing import Standing
 
 HOST = "127.0.0.1"
 CLOCK_SECONDS = 5
@@ -129,7 +127,7 @@ def _keep_time(site: Site, stopping: Event) -> None:
             for assignment in site.records.assignments(site.records.course):
                 phase = _phase(site, assignment)
                 if collected.get(name := assignment.sheet.name) != phase:
-                    collected[name] = site.collect(assignment, lateness.now()) and phase
+                    collected[name] = site.collect(assignment, dates.now()) and phase
         except OSError as error:
             log.error("Drafts could not be collected: %s", error)
         for worker in (site.tutor, site.runner):
@@ -139,7 +137,6 @@ def _keep_time(site: Site, stopping: Event) -> None:
 
 def _phase(site: Site, assignment: IssuedSheet) -> object:
     """A value that changes whenever somebody's deadline passes, or another day after it."""
-    extended = assignment.sheet.extensions.keys() & assignment.students.keys()
-    plain = (id for id, team in assignment.teams.items() if extended.isdisjoint(each.id for each in team))
-    students = [*sorted(extended), *filter(None, [next(plain, None)])]
-    return assignment, [Standing(site.records, assignment, id, lateness.now()).late.days for id in students]
+    rules, now = assignment.records.rules, dates.now()
+    deadlines = {rules.deadline(team).due: team for team in rules.teams.values()}
+    return assignment, [rules.window(team, now).late.days for team in deadlines.values()]

@@ -24,7 +24,7 @@ from blattwerk.portal.deadline_drafts import hand_in_draft, with_drafts
 from blattwerk.portal.links import Person
 from blattwerk.portal.processes import Busy, Worker
 from blattwerk.portal.records import Enrolment, IssuedSheet, Records
-from blattwerk.portal.standing import Standing
+from blattwerk.portal.student_sheet import StudentSheet
 
 log = logging.getLogger("blattwerk")
 
@@ -87,31 +87,31 @@ class Site:
             worker.close()
 
     @contextmanager
-    def changing(self, standing: Standing) -> Iterator[Standing]:
-        """Hold the team's lock, and give its standing as it is under the lock."""
-        with self._teams.setdefault((standing.sheet.name, standing.team), Lock()):
-            yield standing.again()
+    def changing(self, view: StudentSheet) -> Iterator[StudentSheet]:
+        """Hold the team's lock, and give the sheet as it is under the lock."""
+        with self._teams.setdefault((view.sheet.name, view.team), Lock()):
+            yield view.again()
 
     def notebook(self, copy: sheets.Copy, answers: dict[str, str]) -> bytes:
         return self.composer.call(sheets.notebook, copy, answers)
 
-    def settled(self, standing: Standing) -> Standing:
-        """The standing after the deadline has collected the draft, if that is due."""
-        if not standing.is_draft_due:
-            return standing
-        with self.changing(standing) as current:
-            if current.is_draft_due:
+    def settled(self, view: StudentSheet) -> StudentSheet:
+        """The sheet after the deadline has collected the draft, if that is due."""
+        if not view.status.is_draft_due:
+            return view
+        with self.changing(view) as current:
+            if current.status.is_draft_due:
                 hand_in_draft(current, "draft", self.notebook)
-        return standing.again()
+        return view.again()
 
     def collect(self, assignment: IssuedSheet, now: datetime) -> bool:
         """Collect a sheet's due drafts, and say whether all went well."""
         is_done = True
-        for standing in with_drafts(self.records, assignment, now):
+        for view in with_drafts(assignment, now):
             try:
-                self.settled(standing)
+                self.settled(view)
             except (BlattwerkError, Busy, OSError, RuntimeError) as error:
-                log.error("The draft of %s could not be collected: %s", standing.student, error)
+                log.error("The draft of %s could not be collected: %s", view.student, error)
                 is_done = False
         return is_done
 

@@ -31,6 +31,12 @@ def keep_private(root: Path, *, has_secret: bool) -> None:
         )
 
 
+def make_private_folder(folder: Path) -> None:
+    """Make a folder that git ignores by itself, since the .gitignore of an older course does not name it."""
+    if not (ignore := folder / ".gitignore").exists():
+        write_file(ignore, b"*\n", racing=True)
+
+
 def restrict(path: Path, bits: int) -> None:
     """Take permissions away, where the file is ours and its file system has any."""
     mode = stat.S_IMODE(path.stat().st_mode)

@@ -9,16 +9,17 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
-from blattwerk.files.storage import fingerprint
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import read_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.assign_variants import issue
+from blattwerk.generator.issue.extensions import with_extensions
 from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import SheetLayout, check_pools
 from blattwerk.generator.issue.record import Issued, write_issued
-from blattwerk.generator.issue.teams import as_issued
-from blattwerk.generator.model.library import code_folders
+from blattwerk.generator.issue.sources import sources_digest
+from blattwerk.generator.issue.teams import as_issued, teams
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.generator.release.print_files import Printed, update_print_files
@@ -71,7 +72,9 @@ def generate(
         )
         roster = as_issued(course, sheet, issued)
         check_pools(course.library, sheet)
-        manifest, shared = Manifest(course.root, sheet.name), _shared_inputs(course, sheet, issued)
+        events = read_events(course.root, sheet.name)
+        sheet = with_extensions(sheet, course.settings.timezone, teams(roster).values(), events)
+        manifest, shared = Manifest(course.root, sheet.name), sources_digest(course, sheet, issued)
         own = {student.id: _own_inputs(shared, sheet, issued, student) for student in roster}
         inputs = {id: f"{digest}-boxes" if boxes else digest for id, digest in own.items()}
         if not manifest.is_made_from(inputs):
@@ -115,10 +118,10 @@ def _jobs(
             yield student, issued.students[student.id], missing
 
 
-def _own_inputs(shared: bytes, sheet: Sheet, issued: Issued, student: Student) -> str:
+def _own_inputs(shared: str, sheet: Sheet, issued: Issued, student: Student) -> str:
     """Hash everything that shapes one student's files."""
-    own = msgspec.json.encode([student, issued.students[student.id], sheet.extensions.get(student.id)])
-    return hashlib.sha256(shared + own).hexdigest()[:24]
+    own = msgspec.json.encode([shared, student, issued.students[student.id], sheet.deadline(student.id)])
+    return hashlib.sha256(own).hexdigest()[:24]
 
 
 def _if_record_is_lost(course: Course, sheet: Sheet, reissue: bool) -> list[str]:
@@ -157,20 +160,3 @@ def _check_texts(course: Course, sheet: Sheet, issued: Issued, formats: Sequence
         holders = {course.language(s): s.id for s in course.roster if entry.id in issued.students[s.id]}
         for language, id in holders.items():
             check_markup(layout.item(entry, issued.students[id][entry.id][-1]), language, check)
-
-
-def _shared_inputs(course: Course, sheet: Sheet, issued: Issued) -> bytes:
-    """Hash everything that shapes the files and is the same for every student."""
-    code = fingerprint(*code_folders("generator", "kinds", "maths"), *course.templates.folders)
-    exercises = [course.library.fingerprint(entry.use) for entry in sheet.entries]
-    shown = (
-        sheet.titles,
-        sheet.intros,
-        sheet.entries,
-        sheet.teams,
-        sheet.due,
-        sheet.limits,
-        course.settings.title,
-        course.settings.language,
-    )
-    return hashlib.sha256(repr((code, exercises, shown, issued.entries)).encode()).digest()

@@ -1,28 +1,33 @@
 """Putting a sheet's records together: for each student or team, the notebook and the overrides."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import sha256
 
 import msgspec
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, Record
-from blattwerk.generator.issue.teams import as_issued, changed_teams, departed, former_record, teams
-from blattwerk.grader.grading.find_overrides import overrides_by_student, team_overrides
-from blattwerk.grader.intake import Assignment, Holdings, Submission, assign, with_extensions
-from blattwerk.grader.marking.lateness import Lateness, lateness
+from blattwerk.generator.issue.teams import as_issued, changed_teams, former_record
+from blattwerk.grader.grading.find_overrides import check_students, team_overrides
+from blattwerk.grader.intake import Holdings, Submission
+from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import finder_for
 from blattwerk.grader.overrides.judged import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.platforms.addresses import staff
+from blattwerk.grader.results import FileResult
+from blattwerk.grader.status import History, Lateness, Rules, SheetRecords, TeamStatus, team_status
+from blattwerk.grader.status.work import chosen_before
+
+_PARTLY_BY_HAND = "Only some parts have points, and no notebook counts. Give points for the other parts too."
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class GradingCase:
     overrides: Mapping[str, Override] = field(default_factory=dict)
     late: Lateness = field(default_factory=Lateness)
     basis: str = ""  # a hash of the above, as it stands in the records
+    status_basis: str = ""  # the part of it that the site can check
     replaced: Submission | None = None  # what counted until this run brought another file
 
     @property
@@ -46,43 +52,44 @@ class GradingCase:
 @dataclass(frozen=True)
 class GradingCases:
     cases: list[GradingCase]
-    assignment: Assignment
+    files: list[FileResult]  # what became of each
+    rules: Rules
     notices: list[str]
     staff: set[str]  # in the roster, but no students
 
 
 def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> GradingCases:
     """One case for each team, or for each student who works alone."""
-    enrolled = {student.id for student in course.roster}
+    records, enrolled = SheetRecords(course, sheet, issued), {student.id for student in course.roster}
     _check_extensions(sheet, {*enrolled, *issued.students})
-    sheet = with_extensions(sheet, holdings, course.roster)
+    rules, overrides, now = records.rules_with(holdings), records.read_overrides(), dates.now()
+    check_students(sheet, overrides.values(), {*enrolled, *issued.students})
     layout = SheetLayout(course.library, sheet, issued.entries)
-    students = as_issued(course, sheet, issued)
-    everyone = (*students, *departed(students, issued))
-    owners = issued.stamps()
-    assignment = assign(holdings, course.root, sheet, everyone, owners, partial(_answered, layout, issued))
-    notices = [*holdings.notices, *_drift(layout), *changed_teams(course, sheet, students)]
-    notices += _about_times(sheet, assignment)
-    builder = _CaseBuilder(
-        layout=layout,
-        issued=issued,
-        owners=owners,
-        enrolled=enrolled,
-        assignment=assignment,
-        overrides=overrides_by_student(course, sheet, issued),
-        judged=read_judged(course.root, sheet.name),
-    )
-    groups = list(teams(everyone).values())
-    active = {*builder.overrides, *(s.id for members in groups if len(members) > 1 for s in members)}
-    teachers = staff(
-        course.roster,
-        holdings.participants,
-        active | {id for file in assignment.files for id in file.candidates},
-    )
+    claims = records.claims_of(holdings, partial(_is_blank, layout, issued))
+    statuses = {
+        team: team_status(rules, History(team, claims.of_team(team), overrides=overrides.get(team, ())), now)
+        for team in dict.fromkeys(records.teams.values())
+    }
+    files = claims.accounts(claim for status in statuses.values() for claim in status.files)
+    teachers = staff(course.roster, holdings.participants, _active(statuses.values(), files))
+    notices = [
+        *holdings.notices,
+        *_drift(layout),
+        *changed_teams(course, sheet, as_issued(course, sheet, issued)),
+        *_about_times(sheet, statuses.values()),
+    ]
     if teachers:
         notices.append(f"Not in Moodle's worksheet, so taken for staff: {', '.join(sorted(teachers))}.")
-    cases = [builder.case(members, notices) for members in groups if members[0].id not in teachers]
-    return GradingCases(cases, _without_departed(assignment, groups, enrolled), notices, teachers)
+    builder = _CaseBuilder(layout, records, enrolled, read_judged(course.root, sheet.name), holdings.run)
+    students = (members for members in records.members if members[0].id not in teachers)
+    cases = [builder.case(members, statuses[records.teams[members[0].id]], notices) for members in students]
+    return GradingCases(cases, _without_departed(files, statuses, enrolled), rules, notices, teachers)
+
+
+def _active(statuses: Iterable[TeamStatus], files: Iterable[FileResult]) -> set[str]:
+    """Those who are surely students: they have a team, a mark or a file."""
+    teams = (status.team for status in statuses if len(status.team) > 1 or status.history.overrides)
+    return {id for team in teams for id in team} | {id for file in files for id in file.candidates}
 
 
 def _check_extensions(sheet: Sheet, known: set[str]) -> None:
@@ -91,95 +98,84 @@ def _check_extensions(sheet: Sheet, known: set[str]) -> None:
         raise BlattwerkError(f"{place} gives an extension to '{min(unknown)}', who is not in the roster.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class _CaseBuilder:
-    """The sheet's records, from which each team's case is picked."""
+    """Adds to each team's status what was issued to it."""
 
     layout: SheetLayout
-    issued: Issued
-    owners: Mapping[str, tuple[str, ...]]
+    records: SheetRecords
     enrolled: set[str]
-    assignment: Assignment
-    overrides: Mapping[str, list[Override]]
     judged: Judged
+    run: int
 
     @cached_property
     def has_former(self) -> bool:
         """Whether anyone was issued a sheet and has left the roster since."""
-        return not self.enrolled.issuperset(self.issued.students)
+        return not self.enrolled.issuperset(self.records.issued.students)
 
-    def case(self, members: Sequence[Student], notices: list[str]) -> GradingCase:
-        first, assignment = members[0].id, self.assignment
-        file, held = assignment.chosen.get(first), assignment.held.get(first, "")
-        records = self._records(members, file)
-        overrides = team_overrides(self.layout, records, self.overrides, notices)
+    def case(self, members: Sequence[Student], status: TeamStatus, notices: list[str]) -> GradingCase:
+        records = self._records(members, status.work)
+        overrides = team_overrides(self.layout, records, status.history.overrides, notices)
         records = {student: record for student, record in records.items() if student.id in self.enrolled}
-        ids = [student.id for student in records]
-        if overrides and not (file or held) and (discarded := assignment.by_hand.get(first)):
-            held = f"{discarded.file} was marked in part and discarded. Give points for the other parts too."
-        timed = assignment.by_hand.get(first) if overrides or held else file
-        late = lateness(self.layout.sheet, ids, timed) if timed else Lateness()
-        handed_in = file and (file.file, file.hash)
-        facts = (members, [*records.items()], handed_in, held, late, repr(sorted(overrides.items())))
-        basis = sha256(msgspec.json.encode(facts, enc_hook=str)).hexdigest()[:16]
-        overrides = {variable: self.judged.complete(variable, each) for variable, each in overrides.items()}
-        replaced = assignment.replaced.get(first)
-        return GradingCase(records, file, held, overrides, late, basis, replaced)
+        held = status.held or (_PARTLY_BY_HAND if overrides and not status.work else "")
+        facts = (members, [*records.items()], status.basis)
+        return GradingCase(
+            records=records,
+            submission=status.work,
+            held=held,
+            overrides={variable: self.judged.complete(variable, row) for variable, row in overrides.items()},
+            late=status.late if status.work or held else Lateness(),
+            basis=sha256(msgspec.json.encode(facts)).hexdigest()[:16],
+            status_basis=status.basis,
+            replaced=chosen_before(
+                status.window.deadline, status.team, status.history.files.claims, self.run
+            ),
+        )
 
     def _records(self, members: Sequence[Student], file: Submission | None) -> dict[Student, Record]:
         """What was issued to each member, those who have a sheet first."""
         # Only a person's decision, or a team mate who has left, brings a student the sheet of a former one.
-        stamps = file.content.stamps if file and self.has_former else ()
-        former = former_record(self.issued, self.owners, stamps, self.enrolled)
-        records = {student: former or self.issued.students.get(student.id, {}) for student in members}
+        stamps, issued = file.content.stamps if file and self.has_former else (), self.records.issued
+        former = former_record(issued, self.records.stamps, stamps, self.enrolled)
+        records = {student: former or issued.students.get(student.id, {}) for student in members}
         return dict(sorted(records.items(), key=lambda pair: not pair[1]))
 
 
-def _answered(layout: SheetLayout, issued: Issued, submission: Submission) -> set[str] | None:
-    """The variables that a file answers. None if it belongs to no known student."""
+def _is_blank(layout: SheetLayout, issued: Issued, submission: Submission) -> bool:
+    """Whether a known student's notebook answers nothing."""
     notebook = read_notebook(submission.read(), submission.file)
     items = layout.items(issued.students.get(notebook.student or "", {}))
     finder = finder_for(notebook, layout.sheet.name, items)
-    return set(filter(finder.copies, finder.parts)) if items else None
+    return bool(items) and not any(map(finder.copies, finder.parts))
 
 
-def _about_times(sheet: Sheet, assignment: Assignment) -> Iterator[str]:
-    undated = [
-        id
-        for id, file in assignment.chosen.items()
-        if not file.time and lateness(sheet, [id], file).undecided
-    ]
-    if undated:
+def _about_times(sheet: Sheet, statuses: Collection[TeamStatus]) -> Iterator[str]:
+    if undated := sum(len(s.team) for s in statuses if s.work and not s.work.time and s.late.undecided):
         yield (
-            f"Without a time, so a person decides whether they are late: {len(undated)}. For Moodle, add "
+            f"Without a time, so a person decides whether they are late: {undated}. For Moodle, add "
             "--worksheet. If all came in time: "
             f"blattwerk grade {sheet.name} --time '{sheet.due:%Y-%m-%d %H:%M}'"
         )
-    if assignment.resaved:
+    if resaved := sorted(status.team[0] for status in statuses if status.is_resaved):
         yield (
-            f"The same work came again late, and its first time counts: {', '.join(assignment.resaved)}. "
+            f"The same work came again late, and its first time counts: {', '.join(resaved)}. "
             f"If that time is wrong, enter the right one in {paths.label(paths.owners_file, sheet.name)}."
         )
 
 
 def _without_departed(
-    assignment: Assignment, groups: Iterable[Sequence[Student]], enrolled: set[str]
-) -> Assignment:
+    files: Iterable[FileResult], teams: Iterable[Ids], enrolled: set[str]
+) -> list[FileResult]:
     """Credit the files of those who left the roster to the first member of their team."""
-    heirs: dict[str | None, str] = {
-        student.id: members[0].id for members in groups for student in members if student.id not in enrolled
-    }
-    files = (
+    heirs: dict[str | None, str] = {id: team[0] for team in teams for id in team if id not in enrolled}
+    return [
         msgspec.structs.replace(
             file,
             student=heirs.get(file.student, file.student),
             candidates=tuple(dict.fromkeys(heirs.get(id, id) for id in file.candidates)),
         )
-        for file in assignment.files
-    )
-    chosen = {id: file for id, file in assignment.chosen.items() if id not in heirs}
-    held = {id: why for id, why in assignment.held.items() if id not in heirs}
-    return replace(assignment, chosen=chosen, held=held, files=tuple(files))
+        for file in files
+    ]
 
 
 def _drift(layout: SheetLayout) -> Iterator[str]:

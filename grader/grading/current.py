@@ -1,15 +1,27 @@
-"""Results that match today's records. Nothing is exported from any others."""
+"""Results that match today's records, and what may go out of them. Nothing is exported from any others."""
+
+from functools import partial
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue.sources import sources_digest
 from blattwerk.grader.changes import Graded
 from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.options import GradeOptions
-from blattwerk.grader.grading.release_rules import solutions_wait
+from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.results import Making, Results, read_making, read_results
+from blattwerk.grader.status import SheetRecords
 from blattwerk.workers import Progress, silent
+
+_EARLY_HINT = "to hand it out anyway: --early"
+_NO_FEEDBACK = {
+    "missing": "Nothing handed in, so without feedback",
+    "open": f"May still hand in, so without feedback ({_EARLY_HINT})",
+    "marking": "Changed since the grading, so without feedback until the next export",
+    "review": "Under review, so without feedback",
+}
 
 
 def is_graded(course: Course, sheet: str) -> bool:
@@ -24,8 +36,8 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
             f"The sheet '{sheet.name}' is not graded yet. Run: blattwerk grade {sheet.name} PATH"
         )
     made = read_making(course.root, sheet.name)
-    is_current = made and _is_current(course, sheet, made)
-    if is_current and (results := read_results(course.root, sheet.name)) and _is_whole(course, results):
+    is_fresh = made and is_current(SheetRecords(course, sheet), made)
+    if is_fresh and (results := read_results(course.root, sheet.name)) and _is_whole(course, results):
         return Graded(results, None, []), False
     if made and made.unisolated:
         raise BlattwerkError(
@@ -36,16 +48,28 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
     from blattwerk.grader.grading.pipeline import grade  # with SymPy, which current results do without
 
     results = None  # A large class's results are not held twice.
-    options = GradeOptions(solutions=bool(made and made.solutions), early=bool(made and made.early))
-    return grade(course, sheet, (), options, progress=progress), True
+    return grade(course, sheet, (), GradeOptions.like(made), progress=progress), True
 
 
-def _is_current(course: Course, sheet: Sheet, made: Making) -> bool:
-    wait = solutions_wait(course, sheet, solutions=made.solutions, early=made.early)
-    return made.inputs == inputs_digest(course, sheet, withheld=bool(wait))
+def is_current(records: SheetRecords, made: Making) -> bool:
+    """Whether grading again would read the same as that run did."""
+    rules = records.rules
+    options = GradeOptions.like(made).at(rules, dates.now())
+    sources = sources_digest(records.course, records.sheet, records.issued)
+    return made.inputs == inputs_digest(records, rules, sources, shows_solutions=options.shows_solutions)
 
 
 def _is_whole(course: Course, results: Results) -> bool:
     pages = {page.stem for page in paths.feedback_folder(course.root, results.sheet).glob("*.html")}
     has_report = (paths.results_folder(course.root, results.sheet) / "report.html").exists()
     return has_report and results.students.keys() <= pages
+
+
+def release_of(course: Course, sheet: Sheet, results: Results, early: bool = False) -> Release:
+    """What an export may hand out of the current results. `early` lifts the wait for deadlines."""
+    records, now = SheetRecords(course, sheet, results=results), dates.now()
+    wait = records.rules.solutions_wait(now) if results.shows_solutions and not early else ""
+    for_all = wait and f"Without feedback, since it holds worked solutions and {wait} ({_EARLY_HINT})"
+    statuses = records.statuses(now, early=early)
+    withheld = {id: _NO_FEEDBACK.get(status.no_feedback, for_all) for id, status in statuses.items()}
+    return Release(records.rules.sheet, results, withheld, partial(records.record_feedback, by="export"))

@@ -1,46 +1,39 @@
 """Finding the overrides that apply to a student or team, and checking them against the sheet."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
-from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.record import Issued, Record
+from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.overrides.override import Override, check_meant
-from blattwerk.grader.overrides.table import read_overrides
 
 
-def overrides_by_student(course: Course, sheet: Sheet, issued: Issued) -> dict[str, list[Override]]:
-    ids = [student.id for student in course.roster]
-    found: dict[str, list[Override]] = {}
-    for override in read_overrides(course.root, sheet.name, ids).values():
-        found.setdefault(override.student, []).append(override)
-    if unknown := found.keys() - {*ids, *issued.students}:
+def check_students(sheet: Sheet, overrides: Iterable[Sequence[Override]], known: set[str]) -> None:
+    if unknown := {row.student for rows in overrides for row in rows} - known:
         place = paths.label(paths.overrides_file, sheet.name)
         raise BlattwerkError(f"{place} names '{min(unknown)}', who is not in the roster.")
-    return found
 
 
 def team_overrides(
     layout: SheetLayout,
     records: Mapping[Student, Record],
-    by_student: Mapping[str, list[Override]],
+    rows: Sequence[Override],
     notices: list[str],
 ) -> dict[str, Override]:
     """The overrides of all members, by variable. One for a part that left the sheet adds a notice."""
     found: dict[str, Override] = {}
     for student, record in records.items():
-        if student.id not in by_student:
+        if not (own := [row for row in rows if row.student == student.id]):
             continue
         place = paths.label(paths.overrides_file, layout.sheet.name)
         parts = {item.variables[p.name]: (item, p) for item in layout.items(record) for p in item.parts}
         ever_issued = _variables_ever_issued(layout, record)
-        for override in by_student[student.id]:
+        for override in own:
             variable = ever_issued.get(override.variable.lower())
             if variable is None:
                 hint = suggest(override.variable, parts)

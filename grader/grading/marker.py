@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
@@ -64,12 +65,13 @@ class Marker:
         paper, result = self.mark(case)
         sheet, root = self.layout.sheet, self.course.root
         # Whoever may be asked for their file again must not be sent the solutions.
-        is_pending = self.options.solutions_withheld or (case.held and result.status != "graded")
+        is_solved = self.options.shows_solutions and not (case.held and result.status != "graded")
         for student in () if self.options.dry_run else case.records:
             heading = Heading.of(self.course, sheet, student)
-            solutions = self.options.solutions and not is_pending
-            page = feedback_page(self.course.templates, heading, paper, result, solutions=solutions)
-            write_file(paths.feedback_file(root, sheet.name, student.id), page)
+            page = partial(feedback_page, self.course.templates, heading, paper, result)
+            write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
+            if self.options.shows_solutions and sheet.opens:
+                write_file(paths.unsolved_feedback_file(root, sheet.name, student.id), page(solutions=False))
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 
     def mark(self, case: GradingCase) -> tuple[MarkedWork, StudentResult]:

@@ -8,16 +8,17 @@ from itertools import count
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, require_issued
+from blattwerk.generator.issue.sources import engine_digest, sources_digest
 from blattwerk.grader.changes import Graded, change, changes
 from blattwerk.grader.grading.cases import GradingCase, GradingCases, gather
-from blattwerk.grader.grading.digest import engine_digest, inputs_digest
+from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
-from blattwerk.grader.grading.release_rules import solutions_wait
 from blattwerk.grader.grading.result_cache import Keeper
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.overrides.judged import record_judged
@@ -30,6 +31,7 @@ from blattwerk.grader.results import (
     StudentResult,
     read_results,
 )
+from blattwerk.grader.status import SheetRecords
 from blattwerk.workers import Progress, silent, spread
 
 
@@ -68,22 +70,23 @@ def grade(
             dry_run=options.dry_run,
             progress=lambda: progress("Taking files in", next(files), None),
         )
-        wait = solutions_wait(course, sheet, solutions=options.solutions, early=options.early)
-        options = replace(options, solutions_withheld=bool(wait))
         if before and catching_up:
             options = _as_before(options, before)
         # Taken first: a file edited during the run must count as new.
-        inputs = inputs_digest(course, sheet, withheld=options.solutions_withheld)
-        keeper = Keeper(course, sheet, issued, options)
+        records, sources = SheetRecords(course, sheet, issued), sources_digest(course, sheet, issued)
+        rules = records.rules_with(holdings)
+        options = options.at(rules, dates.now())
+        inputs = inputs_digest(records, rules, sources, shows_solutions=options.shows_solutions)
+        keeper = Keeper(course, sheet, sources, options)
         gathered = gather(course, sheet, issued, holdings)
-        notices = [*gathered.notices, *_about_solutions(wait, options, before), *_about_engine(before)]
+        notices = [*gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
         known = before.students if before else {}
         due = [c for c in gathered.cases if options.everyone or _is_due(c, known, keeper, catching_up)]
         students = _mark(course, sheet, issued, due, options, keeper, known, workers, progress)
         students = {
             s.id: students.get(s.id) or known[s.id] for s in course.roster if s.id not in gathered.staff
         }
-        results = _results(sheet, students, gathered, options, inputs)
+        results = _results(sheet, students, gathered, options, sources, inputs)
         changed = changes(before, results) if before else None
         del before, known, gathered, due  # Publishing needs room.
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
@@ -128,18 +131,16 @@ def _as_before(options: GradeOptions, before: Results) -> GradeOptions:
         raise BlattwerkError(
             "These results were made with --unisolated. Give that flag here too, or grade again without it."
         )
-    return replace(
-        options, solutions=before.solutions, early=before.early, solutions_withheld=before.solutions_withheld
-    )
+    return replace(options, solutions=before.solutions, early=before.early)
 
 
-def _about_solutions(wait: str, options: GradeOptions, before: Results | None) -> Iterator[str]:
-    if wait:
+def _about_solutions(options: GradeOptions, before: Results | None) -> Iterator[str]:
+    if wait := options.solutions_wait:
         yield (
             f"No worked solutions yet, since {wait}. The first export after that puts them in. "
             "To have them now, add --early."
         )
-    if before and before.shows_solutions and not options.solutions:
+    if before and before.shows_solutions and not (options.shows_solutions or wait):
         yield "The feedback had worked solutions. Without --solutions it no longer has."
 
 
@@ -153,13 +154,14 @@ def _results(
     students: dict[str, StudentResult],
     gathered: GradingCases,
     options: GradeOptions,
+    sources: str,
     inputs: str,
 ) -> Results:
     most = max((student.max_points for student in students.values()), default=0)
     for student in students.values():
         # Someone who was never issued a sheet has not passed it.
         student.max_points = student.max_points or most
-    files = list(gathered.assignment.files)
+    files = gathered.files
     for file in files:
         if file.state == "graded" and file.student and not students[file.student].file:
             file.state, file.reason = "problem", students[file.student].reason or "It could not be marked."
@@ -171,8 +173,9 @@ def _results(
         files=files,
         solutions=options.solutions,
         early=options.early,
-        solutions_withheld=options.solutions_withheld,
+        shows_solutions=options.shows_solutions,
         unisolated=options.unisolated,
         engine=engine_digest(),
+        sources=sources,
         inputs=inputs,
     )

@@ -6,6 +6,7 @@ that was written with it. It is kept only if today's records and files give the 
 
 import hashlib
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,12 +14,12 @@ from pathlib import Path
 import msgspec
 
 from blattwerk.files import paths
-from blattwerk.files.storage import write_file
+from blattwerk.files.storage import digest, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.record import Issued
+from blattwerk.generator.issue.sources import installed_packages
 from blattwerk.grader.grading.cases import GradingCase
-from blattwerk.grader.grading.digest import content_digest, marking_digest
+from blattwerk.grader.grading.digest import content_digest
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.results import StudentResult
 
@@ -28,8 +29,10 @@ Known = dict[str, tuple[int, int, str]]  # by file name: its size, its time of c
 class Keeper:
     """For one run of `grade`. Make it before marking, so that a file edited meanwhile counts as new."""
 
-    def __init__(self, course: Course, sheet: Sheet, issued: Issued, options: GradeOptions) -> None:
-        self._shared, self._extensions = marking_digest(course, sheet, issued, options), sheet.extensions
+    def __init__(self, course: Course, sheet: Sheet, sources: str, options: GradeOptions) -> None:
+        pages = options.shows_solutions, options.shows_solutions and bool(sheet.opens)
+        # Exercises and students' code may use any package.
+        self._shared = digest(sources, pages, options.unisolated, sys.version, installed_packages())
         self._pages = paths.feedback_folder(course.root, sheet.name)
         self._hashes = _FileHashes(paths.hashes_file(course.root, sheet.name))
 
@@ -58,7 +61,7 @@ class Keeper:
 
     def _basis(self, case: GradingCase, student: str, result: StudentResult) -> str:
         files = (self._page(student), *([str(case.submission.path)] if case.submission else ()))
-        own = (case.basis, self._extensions.get(student), [*map(self._hashes.of, files)])
+        own = (case.basis, [*map(self._hashes.of, files)])
         facts = (self._shared, own, msgspec.structs.replace(result, basis=""))
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:16]
 

@@ -30,6 +30,7 @@ def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -
         reason=reason,
         days_late=case.late.days,
         late_deduction=number(earned - kept),
+        status_basis=case.status_basis,
     )
 
 

@@ -7,7 +7,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.grading.cases import gather
-from blattwerk.grader.intake import take_in, with_extensions
+from blattwerk.grader.intake import take_in
 from blattwerk.grader.platforms.accounts import Uploads
 
 
@@ -21,15 +21,12 @@ def uploads(course: Course, sheet: Sheet, worksheet: Path | None = None) -> Uplo
     holdings = take(worksheet=worksheet, dry_run=True)
     gathered = gather(course, sheet, issued, holdings)
     if worksheet:
-        held = take(dry_run=True)
-        before = gather(course, sheet, issued, held)
+        before = gather(course, sheet, issued, take(dry_run=True))
         is_same = [case.basis for case in gathered.cases] == [case.basis for case in before.cases]
-        if not is_same or with_extensions(sheet, holdings, course.roster) != with_extensions(
-            sheet, held, course.roster
-        ):
+        if not is_same or gathered.rules.sheet != before.rules.sheet:
             with course.lock():
                 take(worksheet=worksheet)
     members = (tuple(student.id for student in case.records) for case in gathered.cases)
     teams = {student: team for team in members for student in team}
-    chosen = gathered.assignment.chosen
+    chosen = {s.id: case.submission for case in gathered.cases for s in case.records if case.submission}
     return Uploads(holdings.submissions, holdings.participants, chosen, teams, holdings.notices)

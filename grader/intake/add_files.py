@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from blattwerk.files import dates
 from blattwerk.files.paths import submissions_folder
 from blattwerk.grader.intake.arrivals import arrivals, sources
 from blattwerk.grader.intake.copies import Copies
 from blattwerk.grader.intake.owners import DISCARD, decided, last, read_owners
 from blattwerk.grader.intake.submission_index import Holdings, Submission, load, save
 from blattwerk.grader.intake.worksheet import Worksheet, with_downloads
-from blattwerk.grader.marking import lateness
 
 
 def take_in(
@@ -72,7 +72,7 @@ def _guessed(given: list[Submission], held: list[Submission], time: datetime) ->
 
 def _merged(held: Sequence[Submission], arrived: list[Submission], run: int) -> list[Submission]:
     """The entries with those for the `arrived` files. One that was held before is nothing new."""
-    files, now, places = list(held), lateness.now(), defaultdict[object, list[int]](list)
+    files, now, places = list(held), dates.now(), defaultdict[object, list[int]](list)
     for at, file in enumerate(files if arrived else ()):
         places[file.file, file.hash, file.account].append(at)
     twins = [places[file.file, file.hash, file.account] for file in arrived]

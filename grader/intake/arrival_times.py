@@ -5,11 +5,11 @@ Nothing here depends on the order in which dated downloads were given.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from blattwerk.generator.course.roster import Student
-from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.people import People
 
@@ -46,17 +46,18 @@ def settled(files: Sequence[Submission]) -> list[Submission]:
     ]
 
 
-def with_extensions(sheet: Sheet, holdings: Holdings, students: Sequence[Student]) -> Sheet:
-    """The sheet with the extensions and overrides that were granted in Moodle added to its own.
+def moodle_extensions(
+    due: datetime | None, holdings: Holdings, students: Sequence[Student]
+) -> dict[str, datetime]:
+    """The extensions and overrides that were granted in Moodle, by student.
 
     A row is the student's whom it fits, or where it fits several or none, whom its notebooks name. One whose
     student is unknown, as under blind marking, stands under the row's name, and delays solutions.
     """
-    due = sheet.due
     granted = [(row, row.due) for row in holdings.participants if due and row.due and row.due > due]
-    if not due or not granted:
-        return sheet
-    people, extensions = People(students, holdings.participants), dict(sheet.extensions)
+    if not granted:
+        return {}
+    people, extensions = People(students, holdings.participants), dict[str, datetime]()
     owners = defaultdict[object, set[str]](set)
     for file in holdings.submissions:
         for row in people.listing.rows(file.uploader):
@@ -65,5 +66,5 @@ def with_extensions(sheet: Sheet, holdings: Holdings, students: Sequence[Student
         fits, named = set(people.of_participant(row)), owners[row.key]
         found = fits if len(fits) == 1 else (fits or named) & named
         student = found.pop() if len(found) == 1 else str(row)
-        extensions[student] = max(until.astimezone(due.tzinfo), extensions.get(student, due))
-    return replace(sheet, extensions=extensions)
+        extensions[student] = max(until, extensions.get(student, until))
+    return extensions

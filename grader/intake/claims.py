@@ -42,11 +42,19 @@ class Claim:
     row: int = 0  # of a person's last decision about whose it is
     time_row: int = 0  # and about its time
     is_discarded: bool = False
+    place: int = -1  # among the sheet's files, once it is taken in
+    is_blank: bool = False  # an untouched copy of the sheet; asked only where a team has several files
+    outputs: str = ""  # a digest of its saved values and pictures; asked only where cells are the same
     state: State = "graded"
     reason: str = ""
 
     def end(self, state: State, reason: str) -> None:
         self.state, self.reason = state, reason
+
+    @property
+    def version(self) -> tuple[str, str]:
+        """Equal for two notebooks that hold the same work."""
+        return self.file.content.cells, self.outputs
 
     @property
     def is_notebook(self) -> bool:

@@ -1,6 +1,7 @@
 """Copying a file into the record, and reading what it says about itself."""
 
 import hashlib
+import json
 import os
 import re
 import tempfile
@@ -14,10 +15,12 @@ from typing import IO
 import msgspec
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files.storage import write_file
+from blattwerk.files.storage import digest, write_file
 from blattwerk.grader.intake.archives import Found
 from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
 from blattwerk.grader.notebooks.notebook_file import read_notebook, salvage
+from blattwerk.grader.notebooks.outputs import stored_outputs
+from blattwerk.recorder.session import MIME
 from blattwerk.variables import VARIABLE
 
 _ANSWER = re.compile(rf"^[ \t]*{VARIABLE}[ \t]*=", re.MULTILINE)
@@ -34,12 +37,12 @@ class Copies:
 
     def describe(self, found: Found, name: str) -> Submission:
         """What a file's bytes alone say. Its copy is not written yet."""
-        digest = hashlib.sha256(found.data).hexdigest()
-        if known := self._known.get(digest):
-            return Submission(name, digest, known.path, known.content if found.data else _content(found))
+        hashed = hashlib.sha256(found.data).hexdigest()
+        if known := self._known.get(hashed):
+            return Submission(name, hashed, known.path, known.content if found.data else content_of(found))
         suffix = re.search(r"\.[a-z0-9]{1,8}\Z", name.lower())
-        path = self._folder / COPIES / (digest[:32] + (suffix[0] if suffix else ""))
-        return Submission(name, digest, path, _content(found))
+        path = self._folder / COPIES / (hashed[:32] + (suffix[0] if suffix else ""))
+        return Submission(name, hashed, path, content_of(found))
 
     def keep(self, file: Submission, data: bytes) -> Submission:
         self._known[file.hash] = file
@@ -78,7 +81,7 @@ class _Spooled:
         return partial, (bytes, self())
 
 
-def _content(found: Found) -> Content:
+def content_of(found: Found) -> Content:
     name = found.parts[-1].lower()
     if not found.data:
         meant = name.endswith((".ipynb", ".zip"))
@@ -100,3 +103,34 @@ def _content(found: Found) -> Content:
         has_answers=any(cell.grade_id or _ANSWER.search(cell.source) for cell in notebook.cells),
         has_saved_values=b"vnd.blattwerk.saved" in found.data,
     )
+
+
+def outputs_digest(file: Submission) -> str:
+    """Hash what a notebook's run left for marking: its saved values and its pictures.
+
+    Execution counts, printed text and the file's layout are left out, so a rerun with the same results is
+    the same work.
+    """
+    try:
+        cells = [cell for cell in read_notebook(file.read(), file.file).cells if cell.source.strip()]
+    except (BlattwerkError, OSError):  # Marking says what is wrong with it.
+        return file.hash
+    found = (
+        (at, mime, _without_counts(bytes(raw)))
+        for at, cell in enumerate(cells)
+        for output in stored_outputs(cell)
+        for mime, raw in sorted((output.metadata | output.data).items(), key=lambda pair: pair[0])
+        if mime == MIME or (mime.startswith("image/") and mime in output.data)
+    )
+    return digest(list(found))
+
+
+def _without_counts(raw: bytes) -> str:
+    """An output's value in one spelling, and a saved record without the execution counts in `needs`."""
+    try:
+        value = json.loads(raw)
+        if isinstance(value, dict):
+            value = json.loads(value["record"], object_hook=lambda each: each | {"needs": None})
+        return json.dumps("".join(value) if isinstance(value, list) else value, sort_keys=True)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return hashlib.sha256(raw).hexdigest()

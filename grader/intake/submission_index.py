@@ -12,8 +12,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_record, write_file
-from blattwerk.grader.marking.lateness import Punctual
-from blattwerk.grader.platforms.accounts import Key, Participant, Uploader
+from blattwerk.grader.platforms.accounts import Key, Participant, Punctual, Uploader
 
 FORMAT = 2
 INDEX = "index.json"
@@ -88,6 +87,20 @@ class Submission(msgspec.Struct, frozen=True):
     @property
     def is_from_moodle(self) -> bool:
         return bool(self.uploader and self.uploader.system == "moodle")
+
+    @property
+    def is_from_site(self) -> bool:
+        return bool(self.uploader and self.uploader.system == "site")
+
+    @property
+    def name(self) -> str:
+        """Without its folders."""
+        return self.file.rpartition("/")[2]
+
+    @property
+    def arrived(self) -> datetime | None:
+        """When it reached the course: by the site's clock, or else when `grade` took it in."""
+        return self.time if self.is_from_site else self.taken
 
     @property
     def is_flagged_late(self) -> bool:

@@ -8,12 +8,16 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from blattwerk.grader.marking import lateness
-from blattwerk.grader.marking.lateness import Punctual
+from blattwerk.files import dates
 
 System = Literal["moodle", "ilias", "canvas", "nbgrader", "studip", "site"]
 Status = Literal["", "submitted", "draft", "reopened", "none"]
 Key = tuple[str, str]
+Punctual = Literal["", "unsure", "sure"]
+"""Set where a platform calls an upload on time, but gives its time in an unknown zone.
+
+It is "unsure" if nothing shows that the platform has a deadline at all.
+"""
 
 _NOT_IN_FOLDER_NAMES = re.compile(r"&?amp;|[&<>\"`|':\\/\s_]")
 _DEFAULT_GROUPS = ("defaultgroup", "standard-gruppe")
@@ -73,7 +77,7 @@ class Participant(Struct, frozen=True, gc=False):
             return False
         if file.time:
             return self.time - file.time >= timedelta(minutes=1)
-        return bool(file.taken and file.taken < self.time <= lateness.now())
+        return bool(file.taken and file.taken < self.time <= dates.now())
 
     def __str__(self) -> str:
         return self.name or f"Participant {self.number}"

@@ -11,8 +11,7 @@ from blattwerk.files.tables import Value, csv_bytes
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.platforms.release import Release
-from blattwerk.grader.platforms.sent import changing_sent
+from blattwerk.grader.platforms.sent import Release, changing_sent
 from blattwerk.grader.platforms.student_zips import (
     Exported,
     feedback,

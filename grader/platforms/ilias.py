@@ -15,7 +15,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms.accounts import Uploader, Uploads
 from blattwerk.grader.platforms.addresses import link
 from blattwerk.grader.platforms.people import People
-from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,
     feedback,

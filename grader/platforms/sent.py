@@ -1,7 +1,8 @@
-"""sent/SHEET.json: the record of what has left the course, and so cannot be taken back."""
+"""What may leave the course, and sent/SHEET.json, which remembers the secret behind the handed-out links."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +11,25 @@ import msgspec
 
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.results import Results
 
 FORMAT = 1
 
 
+@dataclass(frozen=True)
+class Release:
+    """One grading as an export or `mail` sees it. `grading.current.release_of` makes it from the status."""
+
+    sheet: Sheet
+    results: Results
+    withheld: Mapping[str, str]  # by student, why their feedback page may not go out now
+    record: Callable[[Iterable[str]], None]  # Call it with the students before their feedback leaves.
+
+
 class Sent(msgspec.Struct):
     format: int = FORMAT
-    feedback: dict[str, Annotated[datetime, msgspec.Meta(tz=True)]] = {}  # when it first went, by student
+    feedback: dict[str, Annotated[datetime, msgspec.Meta(tz=True)]] = {}  # as 0.2.0 recorded `FeedbackSent`
     links: str = ""  # a hash of the secret that the handout's links were made from
 
 

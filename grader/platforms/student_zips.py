@@ -14,7 +14,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.release.manifest import FORMATS, Manifest
-from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.sent import Release
 from blattwerk.variables import PREFIX
 
 Files = dict[str, Path]  # by the name that the student sees
@@ -78,7 +78,7 @@ def returning(release: Release, students: Iterable[str], report: Exported) -> se
     """Record and return those of the students who get their feedback. The others are named in `report`."""
     allowed = set()
     for id in students:
-        if cause := release.withheld(id):
+        if cause := release.withheld.get(id):
             report.name(cause, id)
         else:
             allowed.add(id)

@@ -11,7 +11,7 @@ from blattwerk.grader.overrides.rubric import write_rubric
 from blattwerk.grader.overrides.table import remove_overrides, set_overrides
 from blattwerk.grader.review.cards import part_of
 from blattwerk.grader.review.records import ReviewRecords
-from blattwerk.grader.review.state import AnswerSlot
+from blattwerk.grader.status.answers import AnswerSlot
 
 MAX_COMMENT = 2000
 _POINTS = re.compile(r"\d{1,6}([.,]\d{0,2})?|[.,]\d{1,2}|\d{1,6}/[1-9]\d?", re.ASCII)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from blattwerk.generator.issue.record import Issued
 from blattwerk.grader.notebooks.answer_reader import MAX_SHOWN
 from blattwerk.grader.results import PartResult
-from blattwerk.grader.review.state import AnswerSlot
+from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.variables import prefix, prefix_of
 
 MAX_GROUP = 100  # Each member's notebook is opened, to show every cell that is decided on.

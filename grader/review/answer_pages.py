@@ -14,7 +14,7 @@ from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.pages import ReviewSite, refusal_status
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.rubric import MAX_OFFERED, offers, other_comments
-from blattwerk.grader.review.state import AnswerSlot
+from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.maths import printing
 from blattwerk.verdicts import NEEDS_A_PERSON
 

@@ -20,9 +20,9 @@ from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmark
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import ReviewRecords, file_id
-from blattwerk.grader.review.state import AnswerSlot
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
 from blattwerk.grader.sandbox import Unavailable
+from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.kinds import Mark, lettered
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
+from blattwerk.files.storage import digest
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
 from blattwerk.grader.review.answer_decisions import Outdated, deciding
 from blattwerk.grader.review.records import ReviewRecords, file_id
-from blattwerk.grader.review.state import digest
 
 
 class Taken(BlattwerkError):

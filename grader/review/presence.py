@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from blattwerk.grader.review.state import AnswerSlot
+from blattwerk.grader.status.answers import AnswerSlot
 
 SECONDS = 300
 

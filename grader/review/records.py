@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from blattwerk.files import paths
-from blattwerk.files.storage import files_below, versions
+from blattwerk.files.storage import digest, files_below, versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import read_roster
 from blattwerk.generator.issue.layout import SheetLayout
@@ -16,8 +16,8 @@ from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.results import require_results
 from blattwerk.grader.review.answer_groups import Group, grouped
+from blattwerk.grader.review.queues import Index, State
 from blattwerk.grader.review.search import Search
-from blattwerk.grader.review.state import Index, State, digest
 
 T = TypeVar("T")
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.files.storage import digest
 from blattwerk.grader.overrides.rubric import RubricEntry, write_rubric
 from blattwerk.grader.overrides.table import set_overrides
 from blattwerk.grader.review.answer_decisions import Outdated, deciding, read_comment, read_points
 from blattwerk.grader.review.records import ReviewRecords
-from blattwerk.grader.review.state import AnswerSlot, digest
+from blattwerk.grader.status.answers import AnswerSlot
 
 MAX_OFFERED = 300
 

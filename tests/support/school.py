@@ -7,6 +7,7 @@ import sys
 
 from blattwerk.demo.simulation import fill_in
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import FeedbackSent, read_events
 from blattwerk.generator.issue.key import answer_key
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.options import GradeOptions
@@ -104,6 +105,11 @@ class School:
 
     def feedback(self, student="s1"):
         return (self.root / "results" / "b" / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+
+
+def had_feedback(school):
+    events = read_events(school.root, "b").of_kind(FeedbackSent)
+    return sorted(student for event in events for student in event.students)
 
 
 def cell_of(notebook, variable):

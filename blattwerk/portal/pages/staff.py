@@ -11,7 +11,7 @@ from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import Site, attachment, enrolment, log, page, person
 from blattwerk.portal.staff_reviews import Reviews
-from blattwerk.portal.standing import Standing
+from blattwerk.portal.student_sheet import StudentSheet
 
 
 def staff_pages(site: Site, reviews: Reviews) -> Blueprint:
@@ -42,30 +42,30 @@ class _Staff:
 
     def sheet(self, name: str) -> ResponseReturnValue:
         assignment = self._assignment(name)
-        standings = [self.site.settled(self._standing(assignment, id)) for id in assignment.students]
+        views = [self.site.settled(self._view(assignment, id)) for id in assignment.students]
         return page(
             "staff_sheet",
             assignment=assignment,
-            standings=standings,
-            counts=Counter((bool(each.counted), bool(each.unsent)) for each in standings),
+            views=views,
+            counts=Counter((bool(each.status.counted), bool(each.status.unsent)) for each in views),
             is_graded=self.reviews.is_graded(name),
             grading=self.reviews.gradings.get(name),
         )
 
     def grade(self, name: str) -> ResponseReturnValue:
-        before = self.site.records.grading(self._assignment(name))
-        self.reviews.grade(name, solutions=bool(before and before.release.results.solutions))
+        before = self._assignment(name).records.results
+        self.reviews.grade(name, solutions=bool(before and before.solutions))
         return redirect(url_for(".sheet", name=name), 303)
 
     def hand_in(self, name: str, student: str) -> ResponseReturnValue:
-        counted = self._standing(self._assignment(name), student).counted or abort(404)
+        counted = self._view(self._assignment(name), student).counted or abort(404)
         return attachment(f"{name}-{student}.ipynb", counted.path)
 
     def accept(self, name: str, student: str) -> ResponseReturnValue:
         """Hand in a draft for a student who changed answers and forgot to."""
-        with self.site.changing(self._standing(self._assignment(name), student)) as standing:
-            if standing.unsent:
-                hand_in_draft(standing, "page", self.site.notebook)
+        with self.site.changing(self._view(self._assignment(name), student)) as view:
+            if view.status.unsent:
+                hand_in_draft(view, "page", self.site.notebook)
                 log.info("%s handed in the draft of %s for %s.", person().id, student, name)
         return redirect(url_for(".sheet", name=name), 303)
 
@@ -86,7 +86,7 @@ class _Staff:
     def _assignment(self, name: str) -> IssuedSheet:
         return self.site.records.assignment(enrolment().course, name) or abort(404)
 
-    def _standing(self, assignment: IssuedSheet, student: str) -> Standing:
+    def _view(self, assignment: IssuedSheet, student: str) -> StudentSheet:
         if student not in assignment.students:
             abort(404)
-        return Standing(self.site.records, assignment, student, g.now)
+        return StudentSheet(assignment, student, g.now)

@@ -5,7 +5,7 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.mail.letters import Letter, Mailing
-from blattwerk.grader.platforms.release import Release
+from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import Exported, Files, feedback, release_notices, released
 from blattwerk.grader.results import StudentResult
 
@@ -24,7 +24,7 @@ def feedback_letters(course: Course, release: Release) -> Mailing:
     """Feedback counts as changed when points or a comment have, or when it has gained the solutions."""
     report, letters, sheet, results = Exported(), [], release.sheet, release.results
     for student in course.roster:
-        if cause := release.withheld(student.id):
+        if cause := release.withheld.get(student.id):
             report.name(cause, student.id)
             continue
         version = repr((_marks(results.students[student.id]), results.shows_solutions))

@@ -13,10 +13,9 @@ from math import ceil
 from msgspec.structs import replace
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files.dates import stored_time
+from blattwerk.files.dates import stored_time, zone_shifts
 from blattwerk.files.tables import Table
-from blattwerk.grader.marking.lateness import Punctual, zone_shifts
-from blattwerk.grader.platforms.accounts import Participant, Status
+from blattwerk.grader.platforms.accounts import Participant, Punctual, Status
 from blattwerk.grader.platforms.worksheets import SUBMITTED, participants
 
 GRADED = ("Last modified (grade)", "Zuletzt geändert (Bewertung)")

@@ -7,8 +7,8 @@ import pytest
 from school import School
 from visitors import SHEET, Visitor, links
 
+from blattwerk.files import dates
 from blattwerk.generator.model import jinja
-from blattwerk.grader.marking import lateness
 from blattwerk.portal.app import application
 from blattwerk.portal.processes import Worker
 from blattwerk.portal.site import Site
@@ -61,4 +61,4 @@ def visit(school, app):
 @pytest.fixture
 def clock(monkeypatch):
     """Sets the time, in the course's zone in winter."""
-    return lambda time: monkeypatch.setattr(lateness, "now", lambda: datetime.fromisoformat(f"{time}+01:00"))
+    return lambda time: monkeypatch.setattr(dates, "now", lambda: datetime.fromisoformat(f"{time}+01:00"))

@@ -227,12 +227,14 @@ def test_feedback_on_an_earlier_hand_in_is_not_shown(school, visit, clock):
     assert "Correct" in words(visit("s1").get("/sheets/b/feedback"))
 
 
-def test_without_a_deadline_reading_the_feedback_ends_handing_in(school, visit):
+def test_without_a_deadline_feedback_waits_until_the_student_gives_up_handing_in(school, visit):
     school.set(OPEN + LECTURE)
     for answer in ("1", "2"):
         assert visit("s1").hand_in(q1_variance=answer).status_code == 200
         school.grade()
-    assert visit("s1").get("/sheets/b/feedback").status_code == 200
+    assert visit("s1").get("/sheets/b/feedback").status_code == 404
+    assert "you can hand in nothing more" in words(visit("s1").open())
+    assert visit("s1").post("/sheets/b/give-up").status_code == 200
     assert visit("s1").hand_in(q1_variance="8/3").status_code == 409
 
 

@@ -121,7 +121,7 @@ class Week:
 
     def change_date(self):
         now = datetime(2030, self.rng.choice([1, 2, 4]), 10, tzinfo=UTC)
-        self.monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: now)
+        self.monkeypatch.setattr("blattwerk.files.dates.now", lambda: now)
 
     def change_page(self):
         page = self.rng.choice(sorted((self.school.root / "results/b/feedback").iterdir()))

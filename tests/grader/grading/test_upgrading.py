@@ -3,7 +3,7 @@ import json
 import pytest
 from school import THIRDS, School, blattwerk
 
-from blattwerk.grader.grading import digest
+from blattwerk.generator.issue import sources
 from blattwerk.grader.grading.current import current
 from blattwerk.grader.review.regrader import Regrader, catch_up
 
@@ -21,12 +21,12 @@ def school(tmp_path):
 
 @pytest.fixture
 def upgraded(school, monkeypatch):
-    """Graded by an engine that differs in its code alone, and gave another mark."""
+    """Graded by an engine that differs, and gave another mark."""
     with monkeypatch.context() as patch:
-        patch.setattr(digest, "_MARKING_PACKAGES", ("maths",))
-        digest.engine_digest.cache_clear()
+        patch.setattr(sources, "_MATHEMATICS", ())
+        sources.engine_digest.cache_clear()
         school.grade()
-    digest.engine_digest.cache_clear()
+    sources.engine_digest.cache_clear()
     results = json.loads((school.root / "results/b/results.json").read_bytes())
     results["students"]["s1"]["points"] = 0
     results["students"]["s1"]["parts"]["q1_variance"] |= {"verdict": "wrong", "points": 0}

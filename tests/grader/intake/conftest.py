@@ -2,12 +2,19 @@ import hashlib
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
+from blattwerk.files import dates
+from blattwerk.generator.course.events import read_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake import assign, take_in
+from blattwerk.grader.intake import take_in
+from blattwerk.grader.intake.copies import outputs_digest
+from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.team_claims import ClassClaims, Inspection
+from blattwerk.grader.status import History, Rules, team_status
 
 ZONE = "Europe/Berlin"
 # Invented students. The last two share a name.
@@ -85,7 +92,7 @@ class Desk:
         for student in self.students:
             teams.setdefault((self.sheet.teams and student.team) or student.id, []).append(student.id)
         stamps = {self.stamp(team[0]): tuple(team) for team in teams.values()}
-        result = assign(self.holdings, self.root, self.sheet, self.students, stamps, self.answered)
+        result = self.assign(stamps)
         assert [account.file for account in result.files] == [s.file for s in self.holdings.submissions]
         assert not result.chosen.keys() & result.held.keys()
         graded = {(account.file, account.hash) for account in result.files if account.state == "graded"}
@@ -97,8 +104,24 @@ class Desk:
     def answer(submission):
         return json.loads(submission.read())["cells"][-1]["source"].partition(" = ")[2]
 
-    def answered(self, submission):
-        return set() if self.answer(submission) == "..." else {"q1_mean"}
+    def assign(self, stamps):
+        """Each team's status, as who has which file."""
+        inspection = Inspection(lambda file: self.answer(file) == "...", outputs_digest)
+        owners = read_owners(self.root, "blatt1")
+        claims = ClassClaims(self.holdings, owners, self.sheet, self.students, stamps, inspection)
+        rules = Rules(self.sheet, {}, read_events(self.root, "blatt1"))
+        all = [
+            team_status(rules, History(team, claims.of_team(team)), dates.now()) for team in stamps.values()
+        ]
+        return SimpleNamespace(
+            chosen={id: each.work for each in all for id in each.team if each.work},
+            held={id: each.held for each in all for id in each.team if each.held},
+            files=claims.accounts(claim for each in all for claim in each.files),
+            resaved=tuple(each.team[0] for each in all if each.is_resaved),
+        )
+
+    def lateness(self, student, file):
+        return Rules(self.sheet, {}, read_events(self.root, "blatt1")).deadline((student,)).cost_of(file)
 
     def answers(self, result):
         return {student: self.answer(submission) for student, submission in result.chosen.items()}

@@ -1,5 +1,6 @@
 """Moodle downloads and worksheets in every order. The sheet is due on the 15th, and a day costs a quarter."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -7,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blattwerk.files.dates import parse_time
+from blattwerk.generator.course.events import FeedbackSent, record_events
 from blattwerk.generator.course.settings import Late
 from blattwerk.grader.intake.owners import add_decision
-from blattwerk.grader.marking.lateness import lateness
-from blattwerk.grader.platforms.sent import changing_sent
+from blattwerk.recorder.session import MIME
 
 ERIKA = "Erika Müller_101_assignsubmission_file/a.ipynb"
 MAX = "Max Groß_102_assignsubmission_file/a.ipynb"
@@ -32,7 +33,7 @@ def week(desk):
         assert desk.snapshot() == before
         if desk.result.held:
             return "held"
-        late = lateness(desk.sheet, ["s001"], chosen := desk.result.chosen["s001"])
+        late = desk.lateness("s001", chosen := desk.result.chosen["s001"])
         assert "owners.csv" in late.undecided or not late.undecided
         return desk.answer(chosen), "review" if late.undecided else late.days
 
@@ -122,7 +123,7 @@ def test_the_order_of_dated_downloads_changes_nothing_and_an_undated_one_displac
     given = list(enumerate(downloads(desk, history)))
 
     def outcome(result):
-        late = {id: lateness(desk.sheet, [id], file) for id, file in result.chosen.items()}
+        late = {id: desk.lateness(id, file) for id, file in result.chosen.items()}
         return (
             desk.answers(result),
             {id: (each.days, bool(each.undecided)) for id, each in late.items()},
@@ -148,11 +149,9 @@ def test_the_order_of_dated_downloads_changes_nothing_and_an_undated_one_displac
 def test_an_undated_file_is_on_time_only_if_it_was_taken_in_by_the_deadline(
     desk, week, monkeypatch, minutes, is_open
 ):
-    monkeypatch.setattr(
-        "blattwerk.grader.marking.lateness.now", lambda: desk.sheet.due + timedelta(minutes=minutes)
-    )
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: desk.sheet.due + timedelta(minutes=minutes))
     assert week(("1", None)) == ("1", "review" if is_open else 0)
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: desk.sheet.due + timedelta(days=9))
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: desk.sheet.due + timedelta(days=9))
     assert week(("1", None), name="again.zip") == ("1", "review" if is_open else 0)
 
 
@@ -165,36 +164,63 @@ def test_one_time_dates_a_whole_download_but_not_what_the_platform_dates_or_call
     }
     for day, days in ((16, 1), (15, 0)):
         result = desk.grade(desk.put("d.zip", files), time=desk.sheet.due.replace(day=day))
-        late = {id: lateness(desk.sheet, [id], file) for id, file in result.chosen.items()}
+        late = {id: desk.lateness(id, file) for id, file in result.chosen.items()}
         assert [each.days for each in late.values()] == [2, days, days]
         assert [id for id in late if late[id].undecided] == ["s003"] * (day == 15)
 
 
 def test_a_worksheet_alone_does_not_date_a_file_that_was_held_before_its_time(desk, week, monkeypatch):
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: desk.sheet.due.replace(day=14))
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: desk.sheet.due.replace(day=14))
     week(("1", None))
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: desk.sheet.due.replace(day=20))
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: desk.sheet.due.replace(day=20))
     assert week((None, 17)) == ("1", 0)
 
 
 @pytest.mark.parametrize(("answer", "expected"), [("2", "held"), ("1", ("1", 0))])
 def test_other_work_that_comes_after_the_feedback_waits_for_a_person(desk, week, answer, expected):
     week(("1", 12))
-    with changing_sent(desk.root, "blatt1") as sent:
-        sent.feedback = {"s001": desk.holdings.submissions[0].taken}
+    record_events(
+        desk.root,
+        "blatt1",
+        FeedbackSent(time=desk.holdings.submissions[0].taken, by="export", students=("s001",)),
+    )
     assert week((answer, 13)) == expected
 
 
 def test_going_back_to_an_earlier_version_after_the_feedback_waits_for_a_person_too(desk, week):
     week(("1", 12), ("2", 13))
-    with changing_sent(desk.root, "blatt1") as sent:
-        sent.feedback = {"s001": desk.holdings.submissions[-1].taken}
+    record_events(
+        desk.root,
+        "blatt1",
+        FeedbackSent(time=desk.holdings.submissions[-1].taken, by="export", students=("s001",)),
+    )
     assert week(("1", 12), name="old.zip") == ("2", 0)
     assert week(("1", 14)) == "held"
 
 
-def test_of_copies_with_the_same_cells_the_one_with_saved_values_is_marked_at_the_first_time(desk, week):
-    week(("1", 14))
-    saved = desk.notebook("s001", "1").replace(b'"metadata": {}', b'"metadata": {"vnd.blattwerk.saved": 1}')
-    assert week(("1", 17), others={ERIKA: saved}) == ("1", 0)
-    assert desk.result.chosen["s001"].path.read_bytes() == saved
+def run(desk, value, count=1, **metadata):
+    """A notebook with the same cells as ever, whose run saved this value."""
+    notebook = json.loads(desk.notebook("s001", "1"))
+    record = json.dumps({"code": "abc", "answers": {"q1_mean": {"value": value, "needs": {"abc": count}}}})
+    output = {"output_type": "display_data", "data": {MIME: {"record": record}}, "metadata": {}}
+    notebook["cells"][-1] |= {"outputs": [output] if value else [], "execution_count": count}
+    notebook["metadata"] |= metadata
+    return json.dumps(notebook).encode()
+
+
+@pytest.mark.parametrize(("first", "second"), [(3, 4), (None, 4), (3, None)])
+def test_the_same_cells_with_other_saved_values_are_marked_with_their_own_time(desk, week, first, second):
+    week(("1", 14), others={ERIKA: run(desk, first)})
+    assert week(("1", 17), others={ERIKA: run(desk, second)}) == ("1", 2)
+    assert desk.result.chosen["s001"].read() == run(desk, second)
+
+
+def test_a_late_rerun_with_the_same_values_keeps_the_first_file_and_its_time(desk, week):
+    week(("1", 14), others={ERIKA: run(desk, 3)})
+    assert week(("1", 17), others={ERIKA: run(desk, 3, count=9, kernel="other")}) == ("1", 0)
+    assert desk.result.chosen["s001"].read() == run(desk, 3)
+
+
+def test_of_two_files_in_no_known_order_with_the_same_cells_the_one_that_was_run_counts(desk):
+    result = desk.grade(desk.put("in", {"a.ipynb": run(desk, None), "b.ipynb": run(desk, 3)}))
+    assert desk.states(result) == ["superseded", "graded"]

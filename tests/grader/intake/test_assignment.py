@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Late
-from blattwerk.grader.marking.lateness import lateness
 
 ERIKA = "Erika Müller_101_assignsubmission_file/"
 MAX = "Max Groß_102_assignsubmission_file/"
@@ -267,14 +266,14 @@ def test_a_late_file_replaces_one_on_time_unless_it_would_earn_nothing(desk, set
 
 
 def test_a_resubmission_never_inherits_the_first_files_time(desk, monkeypatch):
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: DUE.replace(day=20))
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: DUE.replace(day=20))
     desk.settings = {"due": DUE, "late": Late(per_day=0.5)}
     first = desk.put("a.zip", {ERIKA + "a.ipynb": desk.notebook("s001", "1")})
     desk.take(first, worksheet=desk.worksheet((101, "Erika Müller", "", ON_TIME)))
     result = desk.grade(desk.put("a.zip", {ERIKA + "a.ipynb": desk.notebook("s001", "2")}))
     assert (desk.answers(result), desk.states(result)) == ({"s001": "1"}, ["graded", "problem"])
     chosen = desk.grade(worksheet=desk.worksheet((101, "Erika Müller", "", LATE))).chosen["s001"]
-    late = lateness(desk.sheet, ["s001"], chosen)
+    late = desk.lateness("s001", chosen)
     assert (desk.answer(chosen), late.days, late.undecided) == ("2", 1, "")
 
 

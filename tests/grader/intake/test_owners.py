@@ -4,7 +4,6 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.settings import Late
 from blattwerk.grader.intake.owners import add_decision
-from blattwerk.grader.marking.lateness import lateness
 
 ERIKA = "Erika Müller_101_assignsubmission_file/blatt1.ipynb"
 MAX = "Max Groß_102_assignsubmission_file/blatt1.ipynb"
@@ -60,7 +59,7 @@ def test_a_person_can_enter_the_time_that_canvas_withholds(desk):
     desk.settings = {"due": parse_time("2027-01-15 23:59", "Europe/Berlin"), "late": Late(per_day=0.25)}
     desk.take(desk.put("muellererika_LATE_4711_100_a.ipynb", desk.notebook("s001")))
     write(desk, "file,student,time\nmuellererika_LATE_4711_100_a.ipynb,,16.01.2027 23:30\n")
-    late = lateness(desk.sheet, ["s001"], desk.grade().chosen["s001"])
+    late = desk.lateness("s001", desk.grade().chosen["s001"])
     assert (late.days, late.kept, late.undecided) == (1, 0.75, "")
 
 

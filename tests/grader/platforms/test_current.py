@@ -48,5 +48,5 @@ def test_feedback_without_solutions_is_out_of_date_once_the_extension_has_ended(
     graded.set(f"due = 2001-01-15\n[extensions]\ns2 = 2999-01-20\n{LECTURE}")
     graded.grade(solutions=True)
     assert (points(graded)[1], "Lösung:" in graded.feedback("s2")) == (False, False)
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: datetime(3000, 1, 1, tzinfo=UTC))
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: datetime(3000, 1, 1, tzinfo=UTC))
     assert (points(graded)[1], "Lösung:" in graded.feedback("s2")) == (True, True)

@@ -3,10 +3,9 @@ import shutil
 import zipfile
 
 import pytest
-from school import LECTURE, tree
+from school import LECTURE, had_feedback, tree
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.grader.platforms.release import feedback_times
 
 
 def table(school):
@@ -75,7 +74,7 @@ def test_feedback_waits_for_each_students_deadline_unless_asked_for_early(graded
     def returned(*options):
         run("export", "handout", "b", *options)
         found = [id for id, names in contents(graded).items() if "b-feedback.html" in names]
-        assert sorted(feedback_times(graded.root, "b")) == found
+        assert had_feedback(graded) == found
         return found
 
     graded.set(f"due = 2999-01-15\n{LECTURE}")

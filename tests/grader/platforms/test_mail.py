@@ -13,14 +13,13 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from click.testing import CliRunner
-from school import LECTURE, tree
+from school import LECTURE, had_feedback, tree
 
 from blattwerk.commands.app import app
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.settings import MailSettings
 from blattwerk.grader.platforms.mail.letters import address
 from blattwerk.grader.platforms.mail.smtp import security
-from blattwerk.grader.platforms.release import feedback_times
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:Session.login_data is deprecated"),
@@ -218,9 +217,9 @@ def test_feedback_goes_after_the_deadline_and_again_when_a_mark_has_changed(grad
     inbox = server()
     graded.set(f"due = 2001-01-15\n[extensions]\ns2 = 2999-01-20\n{LECTURE}")
     run("mail", "b", "--feedback")
-    assert feedback_times(graded.root, "b") == {}
+    assert had_feedback(graded) == []
     assert "May still hand in" in run("mail", "b", "--feedback", "--yes")
-    assert inbox.students == list(feedback_times(graded.root, "b")) == ["s1"]
+    assert inbox.students == had_feedback(graded) == ["s1"]
     page = graded.root / "results/b/feedback/s1.html"
     assert attachments(inbox.messages[0][1]) == {"b-feedback.html": page.read_bytes()}
     run("mail", "b", "--feedback", "--yes", "--early")

@@ -3,9 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from school import LECTURE
-
-from blattwerk.grader.platforms.release import feedback_times
+from school import LECTURE, had_feedback
 
 pytest.importorskip("nbgrader", reason="needs the extra [nbgrader]")
 
@@ -19,7 +17,7 @@ def test_nbgraders_feedback_waits_for_each_students_deadline_and_is_recorded(sch
 
     def returned():
         pages = sorted(page.parts[-3] for page in hub.glob("feedback/*/b/b.html"))
-        assert sorted(feedback_times(school.root, "b")) == pages
+        assert had_feedback(school) == pages
         return pages
 
     hub = school.root / "hub"

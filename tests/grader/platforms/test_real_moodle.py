@@ -21,9 +21,7 @@ ERIKA, MAX, MAX2, SEAN, ANNA, JOERG, LEA = (
 
 @pytest.fixture(autouse=True)
 def today(monkeypatch):
-    monkeypatch.setattr(
-        "blattwerk.grader.marking.lateness.now", lambda: parse_time("2027-01-02 10:00", "UTC")
-    )
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: parse_time("2027-01-02 10:00", "UTC"))
 
 
 class Week:

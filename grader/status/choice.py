@@ -1,7 +1,6 @@
 """Choose which of the notebooks of one student or team is marked."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product, starmap
 from pathlib import PurePosixPath
@@ -9,21 +8,18 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from blattwerk.files import paths
-from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Claim, Evidence, Ids, State
 from blattwerk.grader.intake.submission_index import Submission
-from blattwerk.grader.marking.lateness import Lateness, lateness
+from blattwerk.grader.status.deadlines import Deadline, Lateness
 
 MAX_CLAIMS = 500
 REPLACED = "A later file replaces it."
 _UNDATED = "It has no time, so it does not replace the dated file. Give its worksheet, date or discard it."
-
-Answered = Callable[[Submission], set[str] | None]
-"""The variables that a notebook answers, or None if its sheet is unknown."""
+_NOT_RUN = "It has the same cells as another file, but no saved values."
 
 
 @dataclass(frozen=True)
-class ChosenWork:
+class Choice:
     """The notebook that is marked, with the time that counts, or why the student is `held` for a person."""
 
     winner: Claim | None = None
@@ -32,22 +28,24 @@ class ChosenWork:
 
 
 @dataclass(frozen=True)
-class Team:
-    """One student, or the students who share a mark."""
+class Chooser:
+    """Chooses for one student, or for the students who share a mark."""
 
-    sheet: Sheet
+    deadline: Deadline
     ids: Ids
-    answered: Answered
 
-    def choose(self, claims: list[Claim]) -> ChosenWork:
+    def choose(self, claims: list[Claim]) -> Choice:
         """End the claims that lose. Each rule keeps those that it prefers, or all if it prefers none."""
         if len(claims) < 2:
-            return ChosenWork(claims[0] if claims else None)
-        table, row = paths.label(paths.owners_file, self.sheet.name), max(claim.row for claim in claims)
+            return Choice(claims[0] if claims else None)
+        table, row = (
+            paths.label(paths.owners_file, self.deadline.sheet.name),
+            max(claim.row for claim in claims),
+        )
         if row:
             claims = _keep(claims, [c for c in claims if c.row == row], f"{table} chooses another file.")
         elif len(claims) > MAX_CLAIMS:
-            return ChosenWork(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
+            return Choice(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
         else:
             claims = _keep(claims, [c for c in claims if not c.file.draft], "It is a draft.")
         versions = self._versions(claims)
@@ -58,13 +56,13 @@ class Team:
         if len(left) == 1:
             return self._among_copies(versions[left[0]])
         files = ", ".join(sorted(claim.file.file for claim in left)[:5])
-        return ChosenWork(
+        return Choice(
             held=f"{len(left)} different notebooks claim {self}, and nothing says which is theirs or "
             f"later: {files}. Choose one on the review page or in {table}."
         )
 
     def late(self, file: Submission) -> Lateness:
-        return lateness(self.sheet, self.ids, file)
+        return self.deadline.cost_of(file)
 
     def is_later(self, a: Submission, b: Submission) -> bool:
         """Whether `a` is known to come from the same hand as `b`, and after it."""
@@ -85,10 +83,10 @@ class Team:
     def _name(self, file: Submission) -> str:
         """Every notebook is handed out under the sheet's name, so that name counts only with its folders."""
         path = PurePosixPath(file.file.casefold())
-        return str(path).split("/", 1)[-1] if path.stem == self.sheet.name.casefold() else path.name
+        return str(path).split("/", 1)[-1] if path.stem == self.deadline.sheet.name.casefold() else path.name
 
     def _versions(self, claims: list[Claim]) -> dict[Claim, list[Claim]]:
-        """Copies with the same cells compete as one: that with the best evidence, and the cheapest time."""
+        """Copies of the same work compete as one: that with the best evidence, and the cheapest time."""
 
         def precedence(claim: Claim) -> tuple[object, ...]:
             file, late = claim.file, self.late(claim.file)
@@ -97,12 +95,12 @@ class Team:
 
         copies = defaultdict[str, list[Claim]](list)
         for claim in sorted(claims, key=precedence):
-            copies[claim.file.content.cells].append(claim)
+            copies[claim.version].append(claim)
         return {same[0]: same for same in copies.values()}
 
     def _worthwhile(self, claims: list[Claim]) -> list[Claim]:
-        """Neither a blank sheet nor work that is too late to earn anything displaces other work."""
-        filled = [claim for claim in claims if self.answered(claim.file) != set()]
+        """Drop blank and too-late notebooks, unless there are no others."""
+        filled = [claim for claim in claims if not claim.is_blank]
         claims = _keep(claims, filled or claims[:1], "It is an untouched copy of the sheet.")
         earning = [claim for claim in claims if self.late(claim.file).kept]
         if earning and earning[0].evidence < claims[0].evidence:
@@ -120,6 +118,8 @@ class Team:
         rivals = [claim for claim in claims if claim.evidence == claims[0].evidence]
         left = _keep(rivals, [b for b in rivals if not any(replaces(a, b) for a in rivals)], REPLACED)
         left = _keep(left, [claim for claim in left if uploads[claim][0].time], _UNDATED, "problem")
+        if len({claim.file.content.cells for claim in left}) == 1:
+            left = _keep(left, [claim for claim in left if claim.file.content.has_saved_values], _NOT_RUN)
         best = uploads[left[0]][0]
         return left + [c for c in claims[len(rivals) :] if self._may_correct(c, uploads[c][0], best)]
 
@@ -133,20 +133,19 @@ class Team:
             claim.end("problem", f"It differs from {best.file}, which is more surely {self}'s own.")
         return False
 
-    def _among_copies(self, copies: list[Claim]) -> ChosenWork:
-        """The first copy's time counts. Only a later one may have been run, and so hold saved values."""
-        first, kept = copies[0], self.late(copies[0].file).kept
-        saved = [c for c in copies if c.evidence == first.evidence and c.file.content.has_saved_values]
-        marked = max(saved, key=lambda c: (bool(c.file.time), c.file.time, c.file.run), default=first)
-        _keep(copies, [marked], f"It has the same cells as {marked.file.file}.")
-        own = {name: getattr(marked.file, name) for name in ("file", "hash", "path", "content", "trial")}
+    def _among_copies(self, copies: list[Claim]) -> Choice:
+        """Mark the cheapest copy. If the site has given a receipt for a later one as cheap, mark that."""
+        first, late = copies[0], self.late(copies[0].file)
+        equal = (c for c in copies if c.evidence == first.evidence and self.late(c.file) == late)
+        marked, kept = [first, *(c for c in equal if c.file.is_from_site)][-1], late.kept
+        _keep(copies, [marked], f"It is the same work as {marked.file.file}.")
         others = [claim.file for claim in copies if self.late(claim.file).kept != kept]
         downloads = {each for claim in copies if claim.file not in others for each in claim.file.downloads}
         # An old zip that came with a fresh worksheet looks like work that was handed in again, and late.
         if any(downloads.intersection(file.downloads) or (file.time and file.time_doubt) for file in others):
-            own["time_doubt"], others = "Two worksheets give the same download different times.", []
-        winner = replace(first, file=structs.replace(first.file, **own))
-        return ChosenWork(winner, is_resaved=any(self.late(file).kept < kept for file in others))
+            doubt = "Two worksheets give the same download different times."
+            return Choice(replace(marked, file=structs.replace(marked.file, time_doubt=doubt)))
+        return Choice(marked, is_resaved=any(self.late(file).kept < kept for file in others))
 
 
 def _keep(claims: list[Claim], wanted: list[Claim], reason: str, state: State = "superseded") -> list[Claim]:

@@ -1,70 +1,13 @@
-"""The state of a review: the last results, overlaid with every decision saved since."""
+"""The answers of a class by part, as the review page lists them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 
 from blattwerk.grader.overrides.override import Key, Override
-from blattwerk.grader.results import PartResult, Results, StudentResult
+from blattwerk.grader.results import Results
+from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.verdicts import NEEDS_A_PERSON
-
-
-def digest(*facts: object) -> str:
-    return sha256(ascii(facts).encode()).hexdigest()[:20]
-
-
-@dataclass(frozen=True)
-class AnswerSlot:
-    """One part of one student's or team's work. `rows` are the overrides about it, from any member."""
-
-    team: tuple[str, ...]
-    variable: str
-    result: StudentResult
-    file_hash: str
-    rows: tuple[Override, ...]
-
-    @property
-    def student(self) -> str:
-        return self.team[0]
-
-    @property
-    def part(self) -> PartResult:
-        return self.result.parts[self.variable]
-
-    @property
-    def override(self) -> Override | None:
-        return self.rows[0] if self.rows else None
-
-    @property
-    def judged(self) -> str:
-        """The answer that the override was about. For a row typed without one, the results show it."""
-        if self.override and self.override.answer is not None:
-            return self.override.answer
-        return self.part.override.answer if self.part.override else self.part.answer
-
-    @property
-    def is_stale(self) -> bool:
-        if self.override and self.override.answer is None:
-            return bool(self.part.override and self.part.override.stale)
-        return bool(self.override and not self.override.is_about(self.part.answer))
-
-    @property
-    def is_open(self) -> bool:
-        return self.is_stale if self.override else self.part.verdict in NEEDS_A_PERSON
-
-    @property
-    def points(self) -> float | None:
-        """None while a person has yet to decide, or until a mark that was taken back is made again."""
-        if self.is_open or (self.part.override and not self.override):
-            return None
-        return float(self.override.points) if self.override else self.part.points
-
-    @property
-    def seen(self) -> str:
-        """A digest of the answer and its decision, which tells whether a page is out of date."""
-        part = self.part
-        return digest(self.team, self.file_hash, part.answer, part.truth, part.max_points, self.rows)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from blattwerk.files.dates import parse_time, stored_time
+from blattwerk.generator.course.events import Events
 from blattwerk.generator.course.settings import Late, Sheet
 from blattwerk.grader.intake import Submission
-from blattwerk.grader.marking.lateness import Lateness, is_open, lateness
 from blattwerk.grader.platforms.accounts import Uploader
+from blattwerk.grader.status import Lateness, Rules
 
 ZONE = "Europe/Berlin"
 # Summer time ends in the night after.
@@ -18,7 +19,8 @@ EXTENDED = {"s2": parse_time("2026-10-30 23:59", ZONE)}
 def late(time=None, students=("s1",), uploader=None, **settings):
     sheet = Sheet(name="b", title="B", entries=(), **{"due": DUE, **settings})
     when = time and stored_time(time, ZONE)
-    return lateness(sheet, students, Submission("a.ipynb", "", Path(), uploader=uploader, time=when))
+    file = Submission("a.ipynb", "", Path(), uploader=uploader, time=when)
+    return Rules(sheet, {}, Events()).deadline(students).cost_of(file)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,6 @@ def test_canvas_flag_without_a_time_is_left_to_a_person_or_an_extension():
 
 
 @pytest.mark.parametrize(("time", "running"), [("2026-10-31 00:09:59", True), ("2026-10-31 00:10", False)])
-def test_an_extension_runs_to_the_end_of_its_grace(monkeypatch, time, running):
-    monkeypatch.setattr("blattwerk.grader.marking.lateness.now", lambda: stored_time(time, ZONE))
+def test_an_extension_runs_to_the_end_of_its_grace(time, running):
     sheet = Sheet(name="b", title="B", entries=(), due=DUE, extensions=EXTENDED, late=Late(grace_minutes=10))
-    assert is_open(sheet, EXTENDED["s2"]) == running
+    assert Rules(sheet, {}, Events()).window(("s2",), stored_time(time, ZONE)).is_open == running

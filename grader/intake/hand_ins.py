@@ -1,4 +1,4 @@
-"""Hand-ins: submissions/SHEET/site/ID/TIME-HOW-CODE.ipynb. Each is written once and never changed."""
+"""The site's hand-ins: submissions/SHEET/site/ID/TIME-HOW-CODE.ipynb. Each is written once."""
 
 import hashlib
 import os
@@ -10,9 +10,15 @@ from pathlib import Path
 
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
+from blattwerk.grader.intake.archives import Found
+from blattwerk.grader.intake.copies import content_of
+from blattwerk.grader.intake.submission_index import Submission
+from blattwerk.grader.platforms.accounts import Uploader
 
 _TIME = "%Y%m%dT%H%M%S.%fZ"
-_NAME = re.compile(r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft)-(?P<code>[0-9a-f]{12})\.ipynb")
+HAND_IN_NAME = re.compile(
+    r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft)-(?P<code>[0-9a-f]{12})\.ipynb"
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,27 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
         HandIn(path, student, datetime.fromisoformat(name["time"]), name["how"], name["code"])
         for student in team
         for path in _folder(root, sheet, student).glob("*.ipynb")
-        if (name := _NAME.fullmatch(path.name))
+        if (name := HAND_IN_NAME.fullmatch(path.name))
     ]
     return sorted(found, key=lambda each: each.time)
+
+
+def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:
+    """A hand-in as `grade` will take it in, so that its status is known at once."""
+    found = Found(
+        ("submissions", sheet, "site", hand_in.student, hand_in.path.name), hand_in.path.read_bytes()
+    )
+    return Submission(
+        file="/".join(found.parts),
+        hash=hashlib.sha256(found.data).hexdigest(),
+        path=hand_in.path,
+        content=content_of(found),
+        uploader=Uploader("site", login=hand_in.student),
+        time=hand_in.time,
+        run=run,
+        seen=run,
+        draft=hand_in.how == "draft",
+    )
 
 
 def store(root: Path, sheet: str, student: str, time: datetime, how: str, data: bytes) -> HandIn:
@@ -51,7 +75,7 @@ def store(root: Path, sheet: str, student: str, time: datetime, how: str, data: 
 
 
 def _folder(root: Path, sheet: str, student: str) -> Path:
-    return paths.submissions_folder(root, sheet) / "site" / student
+    return paths.hand_ins_folder(root, sheet) / student
 
 
 def _sync(folder: Path) -> None:

@@ -1,0 +1,138 @@
+"""events/SHEET.jsonl: what staff and students did that is neither a hand-in nor a mark.
+
+The file only grows, by one line of JSON for each event. Nothing is edited or deleted: a later event takes an
+earlier one back. To add a kind of event, subclass `Event` and add the class to `AnyEvent`.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, ClassVar, TypeVar
+
+import msgspec
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
+from blattwerk.generator.course.privacy import make_private_folder
+
+Time = Annotated[datetime, msgspec.Meta(tz=True)]
+
+
+class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+    """Who did something, when, and whom it concerns. An event about one member holds for the whole team."""
+
+    time: Time
+    by: str  # a student's id, a name from `staff`, or a command
+    students: tuple[str, ...] = ()
+
+    # Whether marking reads it. If so, it makes the results of its students out of date.
+    affects_marks: ClassVar[bool] = True
+
+
+class Extension(Event, frozen=True, kw_only=True, tag="extension"):
+    """Replaces the students' earlier `Extension`. Without `until`, it only takes that back."""
+
+    until: Time | None
+    reason: str = ""
+
+    affects_marks = False  # It reaches them through the deadline.
+
+
+class GaveUp(Event, frozen=True, kw_only=True, tag="gave_up"):
+    """A student gave up the team's further hand-ins, to see the feedback."""
+
+    affects_marks = False
+
+
+class FeedbackSent(Event, frozen=True, kw_only=True, tag="feedback_sent"):
+    """Feedback or solutions were first shown, mailed or exported."""
+
+    affects_marks = False
+
+
+class ShowSolutions(Event, frozen=True, kw_only=True, tag="show_solutions"):
+    """Staff asked for worked solutions in the feedback, as `grade --solutions` does, or took that back."""
+
+    wanted: bool
+
+    affects_marks = False
+
+
+AnyEvent = Extension | GaveUp | FeedbackSent | ShowSolutions
+
+E = TypeVar("E", bound=Event)
+_DECODER = msgspec.json.Decoder(AnyEvent)
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """A sheet's events in the order in which they were recorded, which no change of the clock disturbs."""
+
+    all: tuple[Event, ...] = ()
+    _places: Mapping[object, tuple[int, ...]] = field(default_factory=dict)  # by student, and by kind
+
+    def plus(self, new: Iterable[Event]) -> "Events":
+        new, added = tuple(new), defaultdict[object, list[int]](list)
+        for place, event in enumerate(new, len(self.all)):
+            for key in (type(event), *event.students):
+                added[key].append(place)
+        places = {key: (*self._places.get(key, ()), *each) for key, each in added.items()}
+        return Events(self.all + new, {**self._places, **places})
+
+    def about(self, team: Iterable[str]) -> list[Event]:
+        places = {place for student in team for place in self._places.get(student, ())}
+        return [self.all[place] for place in sorted(places)]
+
+    def of_kind(self, kind: type[E]) -> list[E]:
+        events = (self.all[place] for place in self._places.get(kind, ()))
+        return [event for event in events if isinstance(event, kind)]
+
+
+def record_events(root: Path, sheet: str, *events: Event) -> None:
+    """Append events, and return once they are on the disk. It does not wait for the course's lock."""
+    from filelock import FileLock
+
+    path = paths.events_file(root, sheet)
+    make_private_folder(path.parent)
+    lines = b"".join(msgspec.json.encode(event) + b"\n" for event in events)
+    with FileLock(paths.lock_file(path.parent)), path.open("ab+") as file:
+        file.seek(max(0, file.tell() - 1))
+        was_cut_off = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * was_cut_off + lines)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+class EventReader:
+    """Reads a sheet's events. Asked again, it decodes only the lines that were added."""
+
+    def __init__(self, root: Path, sheet: str) -> None:
+        self._path = paths.events_file(root, sheet)
+        self._known = b"", Events()
+
+    def read(self) -> Events:
+        data = self._path.read_bytes() if self._path.exists() else b""
+        seen, events = self._known if data.startswith(self._known[0]) else (b"", Events())
+        events = events.plus(self._decode(data[len(seen) :].split(b"\n")))
+        if data.endswith(b"\n"):
+            self._known = data, events
+        return events
+
+    def _decode(self, lines: Sequence[bytes]) -> Iterable[Event]:
+        for line in filter(None, (line.removeprefix(b"\xef\xbb\xbf").strip(b"\0\r\t ") for line in lines)):
+            try:
+                yield _DECODER.decode(line)
+            except (msgspec.DecodeError, UnicodeError) as error:
+                # A line that a crash cut off was never confirmed to anybody.
+                if "truncated" not in str(error):
+                    raise BlattwerkError(
+                        f"{self._path} has a line that is damaged or from a newer Blattwerk ({error}): "
+                        f"{line[:80].decode(errors='replace')}. Restore the file from a backup, or upgrade."
+                    ) from error
+
+
+def read_events(root: Path, sheet: str) -> Events:
+    return EventReader(root, sheet).read()

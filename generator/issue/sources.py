@@ -1,0 +1,61 @@
+"""The digest that says whether something made from a sheet is still current.
+
+`generate` stores it with the handed-out files, and `grade` with the results. It hashes contents and not file
+times, so a copied or restored course stays current.
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import blattwerk
+from blattwerk.files import paths
+from blattwerk.files.storage import digest, files_below, fingerprint, versions
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue.record import Issued
+from blattwerk.generator.model.library import code_folders
+
+_MATHEMATICS = ("sympy-", "python_flint-")
+
+
+@cache
+def engine_digest() -> str:
+    """Hash Blattwerk's own code and texts. A version number does not change with every edit."""
+    code = fingerprint(Path(blattwerk.__file__).parent, *code_folders("generator", "grader", "templates"))
+    return digest(code, [name for name in installed_packages() if name.startswith(_MATHEMATICS)])[:16]
+
+
+def installed_packages() -> list[str]:
+    """Their names with their versions."""
+    found = (path for entry in sys.path if entry for path in Path(entry).glob("*.dist-info"))
+    return sorted({path.name for path in found})
+
+
+def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
+    """Hash what all students' files are made from: the engine, the sheet, its exercises and the templates.
+
+    Dates are left out. They reach each student as their own deadline or lateness, so moving one outdates
+    only those whom it concerns.
+    """
+    editions = (issued.entries[entry.id].editions for entry in sheet.entries if entry.id in issued.entries)
+    exercises = {entry.use for entry in sheet.entries} | {
+        edition.use for each in editions for edition in each
+    }
+    return digest(
+        engine_digest(),
+        (course.settings.title, course.settings.language, course.settings.timezone),
+        repr(replace(sheet, opens=None, due=None, late=None, extensions={})),
+        issued.entries,
+        [course.library.fingerprint(name) for name in sorted(exercises)],
+        fingerprint(paths.templates_root(course.root)),
+    )
+
+
+def source_versions(root: Path) -> object:
+    """A value that changes with the course's exercises, lib/ and templates. It reads no file."""
+    return versions(
+        *files_below(paths.exercises_root(root), paths.lib_root(root), paths.templates_root(root))
+    )

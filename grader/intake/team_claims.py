@@ -1,0 +1,133 @@
+"""Sort a sheet's files by the team that they belong to, and account for every one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from blattwerk.generator.course.roster import Student
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.intake.arrival_times import settled
+from blattwerk.grader.intake.claims import Claim, Ids, examine
+from blattwerk.grader.intake.owners import OwnerDecision, decided
+from blattwerk.grader.intake.submission_index import Holdings, Submission
+from blattwerk.grader.platforms.people import People
+from blattwerk.grader.results import FileResult
+
+
+@dataclass(frozen=True)
+class TeamClaims:
+    """The files of one student or team."""
+
+    claims: Sequence[Claim] = ()
+    namesake: str = ""  # why a namesake's file may be theirs
+    mistaken: Collection[int] = ()  # the rows of the owners table that discard another sheet's files
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """Two questions that take a look into a notebook. They are asked only where a team has several files."""
+
+    is_blank: Callable[[Submission], bool]
+    outputs: Callable[[Submission], str]
+
+
+class ClassClaims:
+    """Says whose each held file is. `stamps` gives the ids that each stamp was issued to."""
+
+    def __init__(
+        self,
+        holdings: Holdings,
+        decisions: Sequence[OwnerDecision],
+        sheet: Sheet,
+        students: Sequence[Student],
+        stamps: Mapping[str, Ids],
+        inspection: Inspection,
+    ) -> None:
+        self._sheet, self._zone, self._stamps, self._inspection = (
+            sheet.name,
+            holdings.zone,
+            stamps,
+            inspection,
+        )
+        self._people = People(students, holdings.participants, teams=sheet.teams)
+        files = settled(holdings.submissions)
+        about = decided(decisions, files)
+        self._rows = {(files[at].account, files[at].hash): rows for at, rows in about.items()}
+        self._claims = [self._examine(file, about[at], at) for at, file in enumerate(files)]
+        self._mistaken = {
+            c.row for c in self._claims if c.is_discarded and c.file.content.is_foreign(sheet.name)
+        }
+        self._ignore_spare_sheets()
+        self._teams = self._by_team(self._claims)
+        self._namesakes = self._find_namesakes()
+        self.names = {file.name for file in files if file.is_from_site}
+        self.run = max((file.run for file in files), default=0)
+
+    def of_team(self, team: Ids, fresh: Iterable[Submission] = ()) -> TeamClaims:
+        """`fresh` are the team's hand-ins on the site that `grade` has not taken in yet."""
+        new = [self._examine(file, self._rows.get((file.account, file.hash), [])) for file in fresh]
+        claims = [*self._teams.get(team, ()), *self._by_team(new).get(team, ())]
+        inspected = self._inspected(claims) if len(claims) > 1 else claims
+        return TeamClaims(inspected, self._namesakes.get(team, ""), self._mistaken)
+
+    def accounts(self, weighed: Iterable[Claim]) -> list[FileResult]:
+        """What became of each file, given the claims as the teams' statuses have `weighed` them."""
+        claims = list(self._claims)
+        for claim in weighed:
+            claims[claim.place] = claim
+        return [self._account(claim) for claim in claims]
+
+    def _examine(self, file: Submission, rows: list[OwnerDecision], place: int = -1) -> Claim:
+        claim = examine(file, rows, self._sheet, self._zone, self._people, self._stamps)
+        claim.place = place
+        return claim
+
+    def _ignore_spare_sheets(self) -> None:
+        """Blank sheets from release/ are marked only as a trial, while nothing else is held."""
+        if not all(claim.file.from_release for claim in self._claims):
+            for claim in (c for c in self._claims if c.file.from_release and c.is_notebook and not c.row):
+                if self._inspection.is_blank(claim.file):
+                    claim.is_blank = True
+                    claim.end("ignored", "It is a blank sheet from release/.")
+
+    def _by_team(self, claims: list[Claim]) -> dict[Ids, list[Claim]]:
+        """Of the claims that are ignored, only the discarded ones can still matter."""
+        teams = defaultdict[Ids, list[Claim]](list)
+        for claim in (claim for claim in claims if claim.state != "ignored" or claim.row):
+            for team in set(map(self._people.team, claim.students)):
+                teams[team].append(claim)
+        return teams
+
+    def _inspected(self, claims: list[Claim]) -> list[Claim]:
+        hashes = defaultdict[str, set[str]](set)
+        for claim in (claim for claim in claims if claim.is_notebook):
+            hashes[claim.file.content.cells].add(claim.file.hash)
+
+        def inspect(claim: Claim) -> Claim:
+            file = claim.file
+            is_blank = not file.is_from_site and self._inspection.is_blank(file)  # The site refuses those.
+            outputs = self._inspection.outputs(file) if len(hashes[file.content.cells]) > 1 else ""
+            return replace(claim, is_blank=is_blank, outputs=outputs)
+
+        return [inspect(claim) if claim.is_notebook else claim for claim in claims]
+
+    def _find_namesakes(self) -> dict[Ids, str]:
+        """If two uploaders of one name handed in the same student's notebook, the other is not missing."""
+        found: dict[Ids, str] = {}
+        for own in self._teams.values():
+            claims = [claim for claim in own if claim.is_notebook]
+            keys = {key for claim in claims if (key := claim.file.account)}
+            for claim in claims if len(keys) > len({system for system, _ in keys}) else ():
+                reason = f"{claim.file.file} is a namesake's notebook, but may be their upload."
+                for other in claim.others:
+                    found.setdefault(self._people.team(other), reason)
+        return found
+
+    def _account(self, claim: Claim) -> FileResult:
+        """A file's candidates are the students whom a person might give it to."""
+        ids, file = () if claim.is_discarded else claim.students, claim.file
+        student = ids[0] if len(set(map(self._people.team, ids))) == 1 else None
+        candidates = tuple(dict.fromkeys(ids + claim.others)) if ids else ()
+        return FileResult(
+            file.file, file.hash, claim.state, claim.reason, student, candidates, claim.is_blank
+        )

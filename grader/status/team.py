@@ -1,0 +1,190 @@
+"""The status of one student or team on one sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from blattwerk.files.storage import digest
+from blattwerk.generator.course.events import Event
+from blattwerk.grader.intake import Submission
+from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.hand_ins import HandIn
+from blattwerk.grader.intake.team_claims import TeamClaims
+from blattwerk.grader.overrides.override import Override
+from blattwerk.grader.results import StudentResult
+from blattwerk.grader.status.deadlines import Lateness
+from blattwerk.grader.status.rules import Rules, Window
+from blattwerk.grader.status.work import Work, choose_work
+
+Question = Literal["work", "after_feedback", "time", "answers"]
+"""What a person has to settle: which file counts, whether work that came after the feedback does, when the
+work came, or the points of some answers."""
+
+NoFeedback = Literal["", "missing", "open", "marking", "review"]
+"""Why there is no feedback: nothing was handed in, points can still be earned, the result is being made, or
+it waits for a person."""
+
+
+@dataclass(frozen=True)
+class History:
+    """What a team has handed in, and what was made of it. Its events are in the sheet's `Rules`."""
+
+    team: Ids
+    files: TeamClaims = field(default_factory=TeamClaims)  # however they came
+    hand_ins: Sequence[HandIn] = ()  # the files that came through the site, oldest first
+    overrides: Sequence[Override] = ()
+    unsent: datetime | None = None  # the draft's last change, if it holds answers that are not handed in
+    result: StudentResult | None = None  # the last one, if it was made from today's sheet and exercises
+    has_solutions: bool = False  # whether the feedback pages of that grading hold worked solutions
+
+
+@dataclass(frozen=True)
+class TeamStatus:
+    """The answer of `team_status`. Present it, and work nothing out beside it."""
+
+    history: History
+    now: datetime
+    window: Window  # whether they can hand in, and what that would cost now
+    events: Sequence[Event]
+
+    work: Submission | None  # the file that counts, with the time that counts
+    counted: HandIn | None  # the same, if it came through the site
+    late: Lateness  # of that work, or of work that is marked by hand
+    held: str  # for staff: why no file counts until a person decides
+    files: Sequence[Claim]  # what became of each file, in `state` and `reason`
+    is_resaved: bool  # the same work came again at a time that would cost more
+
+    is_draft_due: bool  # the draft must be handed in for them now
+    basis: str  # a digest of all above that a mark rests on
+    result: StudentResult | None  # None unless it is current
+    questions: tuple[Question, ...]  # what waits for a person
+
+    no_feedback: NoFeedback  # empty if the feedback may be shown
+    sees_solutions: bool  # also without feedback, as for someone who missed the sheet
+
+    @property
+    def team(self) -> Ids:
+        return self.history.team
+
+    @property
+    def hand_ins(self) -> Sequence[HandIn]:
+        return self.history.hand_ins
+
+    @property
+    def unsent(self) -> datetime | None:
+        return self.history.unsent
+
+    @property
+    def has_work(self) -> bool:
+        """Whether anything was handed in, by whatever way."""
+        return bool(self.work or self.held or self.history.overrides)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the points can no longer change by a hand-in or by a decision that is still to come."""
+        return self.result is not None and not self.questions and not self.window.is_open
+
+    @property
+    def may_give_up(self) -> bool:
+        """Whether the feedback is ready, and waits only for the team to give up further hand-ins."""
+        is_ready = self.result is not None and self.result.status == "graded"
+        return is_ready and self.window.is_open and not self.window.is_before_deadline
+
+    @property
+    def may_count_draft(self) -> bool:
+        """Whether staff may hand in the draft for a team that changed it and forgot to."""
+        return bool(self.history.unsent) and not self.window.is_before_deadline
+
+
+def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
+    """Say which work counts, what handing in would cost, what waits for a person and what may be shown."""
+    team = history.team
+    window, events = rules.window(team, now), rules.events.about(team)
+    work = choose_work(window.deadline, team, history.files, window.ended.time if window.ended else None)
+    timed = work.by_hand if history.overrides or work.held else work.file
+    late = window.deadline.cost_of(timed) if timed else Lateness()
+    basis = _basis(history, work, late, events)
+    is_draft_due = _is_draft_due(history, window)
+    is_current = history.result and history.result.status_basis == basis and not is_draft_due
+    result = history.result if is_current else None
+    questions = _questions(work, late, result)
+    # Whoever may be asked for their file again must not see the solutions.
+    is_asked_again = not {"work", "after_feedback"}.isdisjoint(questions)
+    has_solutions = result is not None and history.has_solutions and not is_asked_again
+    return TeamStatus(
+        history=history,
+        now=now,
+        window=window,
+        events=events,
+        work=work.file,
+        counted=_counted(history, work),
+        late=late,
+        held=work.held,
+        files=work.claims,
+        is_resaved=work.is_resaved,
+        is_draft_due=is_draft_due,
+        basis=basis,
+        result=result,
+        questions=questions,
+        no_feedback=_no_feedback(rules, history, window, work, result, is_draft_due),
+        sees_solutions=has_solutions and not rules.solutions_wait(now),
+    )
+
+
+def _basis(history: History, work: Work, late: Lateness, events: Sequence[Event]) -> str:
+    file = work.file and (work.file.file, work.file.hash)
+    overrides = sorted(map(repr, history.overrides))
+    marking = [event for event in events if event.affects_marks]
+    return digest(history.team, file, work.held, late, overrides, marking)[:16]
+
+
+def _counted(history: History, work: Work) -> HandIn | None:
+    """The hand-in behind the work. The marked file may be a copy of it, as from nbgrader's submitted/."""
+    if work.file is None:
+        return None
+    copies = (claim.file for claim in work.claims if claim.file.hash == work.file.hash)
+    names = {file.name for file in copies if file.name == work.file.name or file.time == work.file.time}
+    return next((each for each in reversed(history.hand_ins) if each.path.name in names), None)
+
+
+def _is_draft_due(history: History, window: Window) -> bool:
+    """After the deadline, the draft is handed in for a team that has handed in nothing on the site itself."""
+    if not (history.unsent and window.late.days) or any(each.how != "draft" for each in history.hand_ins):
+        return False
+    is_on_time = not window.deadline.cost(history.unsent).days
+    # What was typed late must not replace a draft that was collected on time, nor go in half-written.
+    return is_on_time or not (history.hand_ins or window.is_open)
+
+
+def _questions(work: Work, late: Lateness, result: StudentResult | None) -> tuple[Question, ...]:
+    """Without a current result, nothing is known about the answers."""
+    if result and result.status != "review":
+        return ()
+    has_open_parts = result is not None and any(part.needs_a_person for part in result.parts.values())
+    found: list[Question] = []
+    if work.held and (result is None or has_open_parts):
+        found.append("after_feedback" if work.is_after_feedback else "work")
+    elif has_open_parts:
+        found.append("answers")
+    if late.undecided:
+        found.append("time")
+    return tuple(found or (["work"] if result else []))
+
+
+def _no_feedback(
+    rules: Rules,
+    history: History,
+    window: Window,
+    work: Work,
+    result: StudentResult | None,
+    is_draft_due: bool,
+) -> NoFeedback:
+    has_work = result.status != "missing" if result else work.file or work.held or history.overrides
+    if not (has_work or is_draft_due):
+        return "missing"
+    if window.is_open and not rules.early:
+        return "open"
+    if result is None:
+        return "marking"
+    return "review" if result.status == "review" else ""
