@@ -10,7 +10,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-import blattwerk
 from blattwerk.files import paths
 from blattwerk.files.storage import digest, files_below, fingerprint, versions
 from blattwerk.generator.course.course import Course
@@ -24,7 +23,7 @@ _MATHEMATICS = ("sympy-", "python_flint-")
 @cache
 def engine_digest() -> str:
     """Hash Blattwerk's own code and texts. A version number does not change with every edit."""
-    code = fingerprint(Path(blattwerk.__file__).parent, *code_folders("generator", "grader", "templates"))
+    code = fingerprint(code_folders("files")[0].parent, *code_folders("generator", "grader", "templates"))
     return digest(code, [name for name in installed_packages() if name.startswith(_MATHEMATICS)])[:16]
 
 

@@ -93,7 +93,7 @@ class Chooser:
             cost = bool(late.undecided), -late.kept, not file.time, file.time, file.is_flagged_late
             return -claim.evidence, cost, file.run, file.file, file.hash
 
-        copies = defaultdict[str, list[Claim]](list)
+        copies = defaultdict[object, list[Claim]](list)
         for claim in sorted(claims, key=precedence):
             copies[claim.version].append(claim)
         return {same[0]: same for same in copies.values()}

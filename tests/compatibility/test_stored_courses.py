@@ -15,14 +15,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from blattwerk.grader.platforms.release import feedback_times
 
+from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
-from blattwerk.grader.marking import lateness
 from blattwerk.grader.overrides.rubric import read_rubric
-from blattwerk.grader.platforms.release import feedback_times
 from blattwerk.portal.drafts import read_draft
 from blattwerk.portal.links import Person, read_links
 
@@ -34,7 +34,7 @@ RELEASES = sorted(path.parent for path in HERE.glob("*/expected.json"))
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_a_stored_course_keeps_its_numbers_and_its_marks(release, tmp_path, monkeypatch):
     # An undated notebook is on time only if it is taken in before the deadline.
-    monkeypatch.setattr(lateness, "now", lambda: datetime(2027, 1, 10, tzinfo=UTC))
+    monkeypatch.setattr(dates, "now", lambda: datetime(2027, 1, 10, tzinfo=UTC))
     course = Course(shutil.copytree(release / "course", tmp_path / "course"))
     generate(course, course.sheet("b"), ["ipynb"])
     before, after = (

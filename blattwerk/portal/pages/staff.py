@@ -58,7 +58,7 @@ class _Staff:
         return redirect(url_for(".sheet", name=name), 303)
 
     def hand_in(self, name: str, student: str) -> ResponseReturnValue:
-        counted = self._view(self._assignment(name), student).counted or abort(404)
+        counted = self._view(self._assignment(name), student).status.counted or abort(404)
         return attachment(f"{name}-{student}.ipynb", counted.path)
 
     def accept(self, name: str, student: str) -> ResponseReturnValue:
