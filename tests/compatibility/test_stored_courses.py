@@ -15,14 +15,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from blattwerk.grader.platforms.release import feedback_times
 
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import FeedbackSent
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.overrides.rubric import read_rubric
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.drafts import read_draft
 from blattwerk.portal.links import Person, read_links
 
@@ -67,3 +68,8 @@ def test_links_drafts_the_rubric_and_what_was_sent_are_kept():
         "A fine histogram."
     ]
     assert feedback_times(root, "b") == dict.fromkeys(["s1", "s2"], datetime(2026, 12, 17, 8, tzinfo=UTC))
+
+
+def feedback_times(root, sheet):
+    events = SheetRecords(course := Course(root), course.sheet(sheet)).events.of_kind(FeedbackSent)
+    return {student: event.time for event in events for student in event.students}

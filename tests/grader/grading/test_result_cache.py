@@ -170,10 +170,10 @@ def test_an_export_after_an_override_marks_its_student_once(school, marked):
     assert marked == ["s2"]
 
 
-def test_an_extension_concerns_its_student_alone(school, marked):
+def test_an_extension_that_changes_no_lateness_marks_nobody_again(school, marked):
     school.set(SHEET % 'extensions = { s2 = "2030-03-01 12:00" }')
     school.grade()
-    assert marked == ["s2"]
+    assert marked == []
 
 
 def test_a_copied_course_keeps_its_results(school, marked, tmp_path):
