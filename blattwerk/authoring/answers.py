@@ -49,7 +49,7 @@ def _marks(item: Item, answers: Answers) -> Mapping[str, Mark]:
 
 
 def _check_reference(part: Part, mark: Mark) -> None:
-    """`mark` is that of the reference's source, run as in a student's notebook."""
+    """Refuse a code part whose reference fails its own tests. `mark` is what the reference earned."""
     if mark.verdict != "correct":
         detail = Templates().explain(mark.note, "en")
         raise part.definition.error(

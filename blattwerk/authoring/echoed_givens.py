@@ -19,7 +19,7 @@ Place = tuple[str, int]  # a given's name or a section's, and which expression i
 
 
 def check_copying(items: Iterable[Item]) -> None:
-    """Raise if one given or expression is right in all the items. It stops once none is left."""
+    """Raise if the same given, step or expression of the question is a right answer in every item."""
     suspects: dict[Part, dict[Place, str]] | None = None
     for item in items:
         if suspects is None:

@@ -35,7 +35,7 @@ def check_formats(item: Item, language: Language, renderer: Renderer) -> dict[st
 
 
 def _check_hidden(item: Item, files: Mapping[str, bytes]) -> None:
-    """Texts cannot name a hidden given, but a figure's labels or another given can carry one along."""
+    """Refuse a hidden given that shows in a figure's labels, or in the notebook under another name."""
     exercise, givens = item.variant.exercise, item.variant.givens
     code = _code(files["sheet.ipynb"])
     places = {"the notebook": " ".join(re.findall(r"(?m)^\w+ = (\[?'.*)$", code)), **_labels(files)}

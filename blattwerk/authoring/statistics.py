@@ -24,7 +24,7 @@ class Statistics:
 
 
 def summarise(items: Sequence[Item], attempts: int) -> Statistics:
-    """`attempts` is the number of draws that the items took together."""
+    """Work out the figures that `verify` reports. `attempts` counts all draws, rejected ones too."""
     seen = Counter(identity(store(item.variant.givens)) for item in items)
     guessed = sum(_guess_earns(items, part) for part in items[0].parts if part.kind.has_value)
     return Statistics(
@@ -38,7 +38,7 @@ def summarise(items: Sequence[Item], attempts: int) -> Statistics:
 
 
 def _estimate_variants(seen: Counter[bytes]) -> int | None:
-    """Among N equally likely variants, one in N pairs of draws is equal. Solve that for N."""
+    """Estimate the number of variants N from the repeats: two draws are equal with probability 1/N."""
     draws = seen.total()
     equal_pairs = sum(count * (count - 1) // 2 for count in seen.values())
     return max(len(seen), round(draws * (draws - 1) / 2 / equal_pairs)) if equal_pairs else None

@@ -129,7 +129,7 @@ def parse_table(data: bytes, name: str, headers: Collection[str]) -> Table:
 
 
 def _header(rows: Iterable[Sequence[str]], known: set[str]) -> tuple[int, int]:
-    """How many known headers the best row holds, and which row that is."""
+    """Find the row with the most known headers. Returns their count and the row."""
     scores = [len(known.intersection(map(fold, row))) for row in islice(rows, _TITLE_ROWS)] or [0]
     return max(scores), scores.index(max(scores))
 

@@ -39,7 +39,7 @@ class Course:
         self.library = Library(paths.exercises_root(root), paths.lib_root(root), self.notebooks)
 
     def __reduce__(self) -> tuple[type["Course"], tuple[Path]]:
-        """Another process opens the folder again. This one keeps the exercises that it has loaded."""
+        """Pickle only the folder, so that a worker process opens the course anew."""
         return Course, (self.root,)
 
     @staticmethod

@@ -77,7 +77,7 @@ def check_name(text: str, what: str) -> None:
 
 
 def check_ids(roster: Sequence[Student], sheet: str, issued: Collection[str]) -> None:
-    """Refuse an id that only respells one that the sheet was issued to. It would pass for a newcomer's."""
+    """Refuse a respelt id, such as S017 for the issued s017, since it would be taken for a new student."""
 
     def plain(id: str) -> str:
         return id.lstrip("0") if id.isdigit() else id.casefold()
@@ -153,7 +153,7 @@ def _roster_file(root: Path) -> Path:
 
 
 def _filled(table: Table, rows: list[int], *headers: str) -> list[int]:
-    """Of these columns the ones in use, and only one of those that say the same."""
+    """Drop the empty columns, and those that repeat another."""
     contents = {tuple(table.cell(row, at) for row in rows): at for at in table.columns(*headers)[::-1]}
     return sorted(at for cells, at in contents.items() if any(cells))
 

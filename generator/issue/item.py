@@ -68,7 +68,7 @@ class Item:
         return {}
 
     def truth(self, part: Part) -> str:
-        """What earns full marks when it is typed as the answer. Free text has no such thing."""
+        """The truth as a student would type it. Empty for free text."""
         return self._spell(part, self.variant.truth(part))
 
     def mistakes(self, part: Part) -> dict[str, str]:
@@ -93,7 +93,7 @@ class Item:
         return next(filter(None, map(wording.get, keys)), None)
 
     def sections(self, language: str) -> Iterator[tuple[Key, Section]]:
-        """The sections that stand for themselves: not `### option`, nor those of parts that it lacks."""
+        """List the text's sections, except `### option` and those of parts that this item lacks."""
         exercise = self.variant.exercise
         unused = exercise.model.parts.keys() - {part.name for part in self.parts}
         wording = exercise.wordings[exercise.language(language)]

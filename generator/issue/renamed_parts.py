@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class NameDifference:
-    """How today's names of one sort differ from those of an edition."""
+    """How the names of the parts, givens or options have changed since an edition was issued."""
 
     sort: str
     gone: list[str]
@@ -27,7 +27,7 @@ class NameDifference:
 
 
 def differences(exercise: Loaded, edition: Edition) -> Iterator[NameDifference]:
-    """One for each sort of name of which some have gone. Options come first, since the rest needs them."""
+    """Find the options, givens and parts that have gone. Options come first: the others depend on them."""
     options = exercise.with_defaults({})
     yield from _difference("option", edition.options, options, edition)
     options |= {name: value for name, value in edition.options.items() if name in options}

@@ -108,7 +108,7 @@ class Definition:
         return BlattwerkError(f"{self.file}, line {self.line}: {message}")
 
     def calls(self, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
-        """For an `inputs` function: the argument tuples that it yields."""
+        """Call an `inputs` function, and list the tuples of arguments that it yields."""
         calls: list[tuple[Any, ...]] = self.apply(values, _sendable)
         return calls
 
@@ -133,7 +133,7 @@ class Definition:
 
     @cached_property
     def listing(self) -> SourceListing:
-        """Its source with all that it needs, except the code parts, which a notebook has by itself."""
+        """The source with its imports and helpers. Other code parts have cells of their own."""
         listing = SourceListing(self.programs)
         with self._showing():
             listing.add(self.tree, self.scope)

@@ -17,7 +17,7 @@ from blattwerk.kinds import HasOptions
 from blattwerk.maths.values import Value, from_setting, to_json
 
 PINNED_DRAWS = 100  # then colliding mistakes are accepted, since pinned givens may force them
-REMEMBERED = 2000  # verdicts on givens, which pay only where an exercise has few variants
+REMEMBERED = 2000  # givens whose collisions are cached, which helps an exercise with few variants
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Draw:
 
 
 def identity(stored_givens: Mapping[str, Any]) -> bytes:
-    """Make a key by which to tell variants apart, from the result of `store`."""
+    """Make a key that is equal for variants with equal givens. It takes the result of `store`."""
     return msgspec.json.encode(stored_givens, order="sorted")
 
 
@@ -38,7 +38,7 @@ def store(givens: Mapping[str, Value]) -> dict[str, Any]:
 def _with_pinned_revision(
     exercise: Loaded, options: Mapping[str, Any], given: Mapping[str, Any]
 ) -> Mapping[str, Any]:
-    """A sheet that pins just the givens of an earlier revision was written for it, and keeps its task."""
+    """Choose an earlier revision if the sheet pins exactly its givens: the sheet was written for it."""
     if given and REVISION not in options:
         for revision in range(1, exercise.drawing.defaults.get(REVISION, 1)):
             earlier = {**options, REVISION: revision}
@@ -77,7 +77,7 @@ class Drawer:
         return variant
 
     def draw(self, rng: Rng, taken: Container[bytes] = ()) -> Draw:
-        """Draw a variant whose mistakes can be told apart. It avoids `taken` for MAX_DRAWS draws."""
+        """Draw a variant whose mistakes can be told apart. After MAX_DRAWS draws, a `taken` one will do."""
         if self.is_fixed:
             return Draw(self._shuffle(self._fixed, rng), 1)
         reason = ""

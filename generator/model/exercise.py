@@ -167,7 +167,7 @@ Declare = Callable[[Function], Part]
 
 
 class Exercise:
-    """`hidden` names the givens that students must not see."""
+    """An exercise, built up by its decorators. `hidden` names the givens that students must not see."""
 
     def __init__(self, hidden: Iterable[str] = ()) -> None:
         self.hidden = frozenset([hidden] if isinstance(hidden, str) else hidden)
@@ -191,7 +191,7 @@ class Exercise:
         return add(function) if function else add
 
     def step(self, function: Function) -> Function:
-        """An intermediate value that is not asked for. Later definitions and solutions can use it."""
+        """An intermediate value that is not asked for. Later definitions and the text can use it."""
         self._define(function)
         return function
 

@@ -5,9 +5,8 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.machinery import SourceFileLoader
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from blattwerk.errors import BlattwerkError, suggest
@@ -117,11 +116,11 @@ def _givens(drawn: Any) -> dict[str, Value]:
     return {name: exact(value) for name, value in drawn.items()}
 
 
-def load(folder: Path, shared: Path | None, *, is_built_in: bool) -> Loaded:
-    """`shared` is the lib/ that the exercise may import from."""
+def load(folder: Path, shared: Path | None) -> Loaded:
+    """Run an exercise's exercise.py and find its texts. `shared` is the lib/ that it may import from."""
     if shared:
         shared_code.use(shared, fingerprint(shared))
-    model = _run(folder / "exercise.py", is_built_in)
+    model = _run(folder / "exercise.py")
     if model.drawing is None or not model.drawing.arguments or not model.parts:
         raise BlattwerkError(f"{folder / 'exercise.py'} needs @exercise.draw on draw(rng), and a part.")
     paths = [path for language in LANGUAGES if (path := folder / f"{language}.md").is_file()]
@@ -138,17 +137,14 @@ def check(loaded: Loaded) -> None:
         check_wording(loaded.model, wording, names | set(loaded.drawing.defaults))
 
 
-def _run(path: Path, is_built_in: bool) -> Exercise:
-    # Not imported by name: two courses may both have an exercise "mean".
-    spec = spec_from_file_location("exercise_" + re.sub(r"\W", "_", str(path.parent)), path)
-    assert spec  # Only a file that is not Python has none.
-    module = module_from_spec(spec)
+def _run(path: Path) -> Exercise:
+    # Not imported: two courses may both have an exercise "mean", the file may be in any encoding, and no
+    # __pycache__ is to be left in the course.
+    module = ModuleType("exercise_" + re.sub(r"\W", "_", str(path.parent)))
+    module.__file__ = str(path)
     sys.modules[module.__name__] = module
     with blame(str(path)):
-        if is_built_in:
-            SourceFileLoader(spec.name, str(path)).exec_module(module)
-        else:  # It may be in any encoding, and no __pycache__ is left in the course.
-            exec(compile(read_text(path), str(path), "exec"), module.__dict__)
+        exec(compile(read_text(path), str(path), "exec"), module.__dict__)
     model = getattr(module, "exercise", None)
     if not isinstance(model, Exercise):
         raise BlattwerkError(f"{path} needs the line `exercise = Exercise()`.")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def code_folders(*packages: str) -> list[Path]:
-    """Where these packages of the engine lie. None of them is imported for it."""
+    """Find the folders of these packages of Blattwerk, without importing them."""
     specs = (find_spec(f"blattwerk.{name}") for name in packages)
     return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
 
@@ -33,7 +33,7 @@ class Library:
         self.load = cache(self._load)
 
     def subjects(self) -> dict[str, list[str]]:
-        """The names by the folder that groups them. Those directly in a course's exercises/ are under ""."""
+        """Group the names by their subject's folder. Those directly in exercises/ have the subject ""."""
         subjects: dict[str, list[str]] = {}
         for name, folder in self.folders.items():
             subjects.setdefault("" if folder.parent == self.own else folder.parent.name, []).append(name)
@@ -60,7 +60,7 @@ class Library:
 
             return notebook_exercise(self.notebooks.read(name))
         folder, shared = self._sources(name)
-        loaded = exercise_loader.load(folder, shared, is_built_in=folder.is_relative_to(BUILT_IN))
+        loaded = exercise_loader.load(folder, shared)
         # Checking takes longer than loading. The tests check the built-in ones, as `Library(BUILT_IN)`.
         if self.own and loaded.folder.is_relative_to(self.own):
             exercise_loader.check(loaded)

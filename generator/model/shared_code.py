@@ -14,7 +14,7 @@ class _Loader(SourceFileLoader):
 
 
 class _Finder:
-    """lib/ is kept off `sys.path`, which students' processes inherit."""
+    """Finds modules in lib/. It is not put on `sys.path`, because students' processes inherit that."""
 
     def __init__(self) -> None:
         self.folder, self.version = Path(), ""
@@ -35,7 +35,7 @@ class _Finder:
 
 
 def _is_installed(name: str) -> bool:
-    """A lib/random.py must not replace the module that every library relies on."""
+    """Whether Python has a module of this name already. It wins, or lib/random.py would break others."""
     return name in sys.stdlib_module_names or PathFinder.find_spec(name) is not None
 
 

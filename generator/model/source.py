@@ -21,7 +21,7 @@ NOTEBOOK_IMPORTS = ("from fractions import Fraction", "import numpy as np", "imp
 
 
 class Unshowable(Exception):
-    """The message says why the source could not run in a notebook."""
+    """An author's code cannot be shown as source that runs in a notebook. The message says why."""
 
 
 @lru_cache(maxsize=64)

@@ -23,7 +23,7 @@ def within(seconds: float, function: Callable[[], T]) -> T:
 
 
 def _by_alarm(seconds: float, function: Callable[[], T]) -> T:
-    """An alarm also ends a sleep or a huge power, but only reaches the main thread, and not on Windows."""
+    """Stop the function by SIGALRM, which also interrupts a sleep. It needs Unix and the main thread."""
 
     def ring(number: int, frame: FrameType | None) -> None:
         raise Overdue

@@ -21,7 +21,7 @@ def probe(subject, names, *arguments):
 
 
 class Trial:
-    """The trial reaches the function or class by the part's name, or else as its first argument.
+    """A test of a code part. It uses the student's code by the part's name, or as its first argument.
 
     Its other arguments name further code parts, and then either what `inputs` yields or visible givens.
     """
@@ -91,7 +91,7 @@ class Trial:
         return calls
 
     def run(self, subject: Any, arguments: Sequence[Any]) -> Any:
-        """Run the very source that a student's process gets, on one of the author's Definitions."""
+        """Run the trial on the author's reference or mistake, from the same source as for a student."""
         scope: dict[str, Any] = {}
         exec(self.probe, scope)
         with blame(self.definition.file, self.definition.line):

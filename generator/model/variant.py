@@ -82,7 +82,7 @@ class Variant:
         return {name: value for name, value in self.givens.items() if isinstance(value, DataSet)}
 
     def _step(self, value: Any) -> Value:
-        """Make a step's result exact. Work on a data set, or towards an approximate part, stays in floats."""
+        """Make a step's result exact. Floats are allowed if the exercise has data or an approximate part."""
         if self.datasets:
             return value
         try:
@@ -169,7 +169,7 @@ class Variant:
         return {}
 
     def _split(self, part: Part) -> tuple[dict[str, Value], list[str]]:
-        """Worked out on demand, since marking needs the mistakes only of parts that were missed."""
+        """Cache `_split_mistakes`. Marking calls it only for the parts that a student got wrong."""
         if part.name not in self._mistakes:
             self._mistakes[part.name] = self._split_mistakes(part)
         return self._mistakes[part.name]

@@ -47,7 +47,7 @@ def _beside(document: Document, items: Sequence[Item], format: str) -> dict[str,
 
 @contextmanager
 def _naming_sections(items: Sequence[Item], language: str) -> Iterator[None]:
-    """Let an error in the markup say in which text it stands."""
+    """Add the file and line of the exercise's text to an error in the markup."""
     try:
         yield
     except MarkupError as error:
@@ -83,7 +83,7 @@ class Writer:
     def _all_but_pdfs(
         self, student: Student, record: Record, formats: Sequence[str]
     ) -> tuple[Done, dict[str, str]]:
-        """Also returns the source of each PDF, by its path."""
+        """Write a student's files except the PDFs, and return those as Typst source, by path."""
         items, heading = self.layout.items(record), Heading.of(self.course, self.sheet, student)
         written: dict[str, Files] = {format: {} for format in formats}
         if "ipynb" in formats:

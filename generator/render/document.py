@@ -36,7 +36,7 @@ class Question:
 
     @property
     def headline(self) -> Markdown:
-        """The answer as it stands above the solution: nothing where that opens with the filled table."""
+        """The answer to print above the solution. Empty for a table, which the solution starts with."""
         return "" if isinstance(self.widget, Grid) and self.widget.is_labelled else self.answer
 
     @property

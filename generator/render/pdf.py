@@ -10,7 +10,8 @@ from blattwerk.generator.render.markup.errors import MissingCharacter
 from blattwerk.generator.render.markup.typst_maths import string
 
 _BEYOND_LATIN = re.compile(r"[^\t\n -~\xa0-ž]")
-# For what only the solution has. Made at another place than the questions, it leaves their layouts reusable.
+# Typst numbers the blocks that are made at one place in the source. Solutions use these functions instead of
+# `pad` and `block`, so that the questions keep their numbers and Typst can reuse their layouts.
 _ASIDE = "#let aside(..arguments) = pad(..arguments);#let aside-block(..arguments) = block(..arguments);"
 _SCOPE = "(aside: aside, aside-block: aside-block)"
 

@@ -55,7 +55,7 @@ def _guard_start(line: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _formula(latex: str, in_table: bool = False) -> str:
-    """GitHub forbids \\operatorname, garbles < and >, and ends a table's cell at any bar."""
+    """Rewrite what GitHub would break: \\operatorname, < and >, and a bar inside a table."""
     latex = _OPERATOR.sub(
         lambda m: rf"\mathop{{\mathrm{{{m[2]}}}}}" + ("" if m[1] else r"\nolimits "), accepted(latex)
     )

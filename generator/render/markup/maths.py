@@ -153,7 +153,7 @@ def _join_decimals(root: Element) -> None:
 
 
 def _tighten_signs(root: Element) -> None:
-    """TeX looks past a space to see that the minus in (2,\\ -4) is a sign. math-core does not."""
+    """Remove the gap that math-core leaves after the minus in (2,\\ -4). TeX leaves none."""
     for row in (node for node in root.iter() if len(node) > 1):
         visible = [node for node in row if node.tag != "mspace" and node.text != "\xa0"]
         for before, sign in pairwise(visible):
@@ -162,7 +162,7 @@ def _tighten_signs(root: Element) -> None:
 
 
 def _drop_empty_last_row(table: Element) -> None:
-    """TeX starts no row after a final \\\\, but draws the \\hline that follows it."""
+    """Drop the empty row after a final \\\\, as TeX does, and keep the \\hline that follows it."""
     if len(table) > 1 and not any(len(cell) for cell in table[-1]):
         if "border-top" in table[-1][0].get("style", ""):
             table.set("style", table.get("style", "") + "border-bottom: 0.05em solid currentcolor;")

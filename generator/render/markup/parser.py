@@ -101,7 +101,7 @@ def _parse_line(source: str) -> tuple[Node, ...]:
 
 
 def _around_formulas(read: Callable[[str], tuple[Node, ...]], source: str) -> tuple[Node, ...]:
-    """Students' texts differ mostly in their formulas. So parse the rest once, and put them in."""
+    """Parse a text with its formulas cut out, and put them back. The rest is cached for the class."""
     formulas = []
 
     def hole(match: re.Match[str]) -> str:
@@ -116,7 +116,7 @@ def _around_formulas(read: Callable[[str], tuple[Node, ...]], source: str) -> tu
 
 @lru_cache(maxsize=1024)
 def _frame(read: Callable[[str], tuple[Node, ...]], source: str) -> tuple[Node, ...]:
-    """The tree of a text with holes. Empty unless each hole is a formula, which one in code is not."""
+    """Parse a text with holes for its formulas. Returns () if a hole is no formula, as inside code."""
     try:
         nodes = read(source)
     except MarkupError:

@@ -121,7 +121,7 @@ def _table(table: Node, figures: Figures) -> str:
 
 
 def _cell(cell: Node, figures: Figures) -> str:
-    """A bare number is set as text. It looks the same, and Typst lays each cell out three times."""
+    """Write a cell. A formula that is just a number becomes text, which looks the same and is faster."""
     match cell.children:
         case [Node("maths", latex)] if _NUMBER.fullmatch(latex):
             return f"[{escape_typst(latex.replace('-', '−').replace('{,}', ','))}],"

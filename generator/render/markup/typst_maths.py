@@ -70,7 +70,7 @@ def typst_maths(latex: str, display: bool) -> str:
 
 
 def with_room(width: float, code: str) -> str:
-    """A block that code makes, to which `is-tight` says whether the line is shorter than `width` in em."""
+    """Wrap Typst code in a block, and set `is-tight` for it: whether the line is under `width` em."""
     is_tight = f"room.width < {width:.1f}em.to-absolute()"
     return f"#block(width: 100%, layout(room => {{ let is-tight = {is_tight}; {code} }}));"
 
