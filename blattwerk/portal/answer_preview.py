@@ -1,18 +1,18 @@
 """How answers are read, for previews and receipts. These functions are given no truth and run no code."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.render.markup import MarkupError, mathml
+from blattwerk.grader.notebooks.code_errors import syntax_error
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.notebooks.validation import inspect
+from blattwerk.grader.notebooks.validation import Finding, inspect
 from blattwerk.kinds import Answer, Note, Reading, Unreadable, kind_named, kind_names, restore
-from blattwerk.portal.forms import Field
+from blattwerk.portal.forms import Field, Values
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class ReadAs:
     reading: Markup | str = ""
     note: Note | None = None
     is_fine: bool = True
+    remarks: tuple[Note, ...] = ()  # what may be amiss, although it can be read
+    # Of an answer in a notebook:
+    result: str = ""  # the text that was read, which for code is the value that it saved
+    values: Values | None = None  # the same in the page's fields, if they can hold it
+    pictures: tuple[str, ...] = ()  # as data URIs
 
 
 @dataclass(frozen=True)
@@ -36,14 +41,18 @@ class ReceivedAnswers:
     parts: dict[str, ReadAs]
 
 
-def previews(answers: Sequence[tuple[Mapping[str, Any], str]], language: str) -> list[ReadAs]:
-    """Read each text by the kind that its public options describe."""
-    return [_preview(public, text, language) for public, text in answers]
+def previews(answers: Sequence[tuple[Field, Values]], language: str) -> list[ReadAs]:
+    """Read what each part's fields hold, by the kind that its public options describe."""
+    return [_preview(field, values, language) for field, values in answers]
 
 
-def _preview(public: Mapping[str, Any], text: str, language: str) -> ReadAs:
+def _preview(field: Field, values: Values, language: str) -> ReadAs:
+    text = field.text(values)
+    if field.is_code:
+        note = syntax_error(values[0])
+        return ReadAs("failed", text, note=note, is_fine=False) if note else ReadAs("computed", text)
     try:
-        reading = restore(public).read(Answer(text))
+        reading = restore(field.public).read(Answer(text))
     except Unreadable as unclear:
         return ReadAs("unclear", text, note=unclear.note, is_fine=False)
     return ReadAs("typed", text, _shown(reading, language)) if reading else ReadAs("blank", text)
@@ -56,13 +65,36 @@ def arrival(data: bytes, fields: Sequence[Field], language: str) -> ReceivedAnsw
     except BlattwerkError:
         return None
     findings = inspect(notebook, {field.variable: restore(field.public) for field in fields})
-    parts = {}
-    for field in fields:
-        found = findings[field.variable]
-        reading = _shown(found.reading, language) if found.reading and field.has_preview else ""
-        text = found.text[: field.most_characters]
-        parts[field.variable] = ReadAs(found.state, text, reading, found.note, found.is_fine)
+    parts = {field.variable: _arrived(field, findings[field.variable], language) for field in fields}
     return ReceivedAnswers(notebook.sheet, notebook.student, notebook.stamps, parts)
+
+
+def _arrived(field: Field, found: Finding, language: str) -> ReadAs:
+    return ReadAs(
+        found.state,
+        found.text[: field.most_characters],
+        _shown(found.reading, language) if found.reading and field.has_preview else "",
+        found.note,
+        found.is_fine,
+        result=found.result if found.state == "saved" else "",
+        values=_in_fields(field, found),
+    )
+
+
+def _in_fields(field: Field, found: Finding) -> Values | None:
+    """Values for the fields that are read just as the notebook's answer is. None if there are none."""
+    if field.is_code:
+        whole = field.values([found.text])
+        return whole if found.text and not field.is_too_long(whole) else None
+    if found.reading is None:
+        return None
+    kind = restore(field.public)
+    for values in field.guesses(found.result):
+        with suppress(Unreadable):
+            again = None if field.is_too_long(values) else kind.read(Answer(field.text(values)))
+            if again and again.text("en").strip() == found.reading.text("en").strip():
+                return values
+    return None
 
 
 def _shown(reading: Reading, language: str) -> Markup | str:

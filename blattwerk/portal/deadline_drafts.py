@@ -11,7 +11,7 @@ from blattwerk.portal.drafts import drafting
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.student_sheet import StudentSheet
 
-Writer = Callable[[sheets.Copy, dict[str, str]], bytes]
+Writer = Callable[[sheets.Copy, sheets.DraftAnswers], bytes]
 """`sheets.notebook`, in this process or another."""
 
 
@@ -21,7 +21,7 @@ def hand_in_draft(view: StudentSheet, how: str, write: Writer) -> HandIn:
     assert last
     author = last.student if last.student in view.assignment.students else view.student
     copy = sheets.Copy(view.root, view.sheet.name, author, last.stamps)
-    notebook = write(copy, {variable: entry.text for variable, entry in view.draft.items()})
+    notebook = write(copy, view.answers)
     return store(view.root, view.sheet.name, author, last.time, how, notebook)
 
 

@@ -34,9 +34,9 @@ class Uploaded(msgspec.Struct, frozen=True):
 
     code: str  # the receipt's
     stamps: str
-    values: tuple[str, ...]  # what the fields can show of it
+    text: str  # the answer that the fields give for it; empty if they cannot hold it
     source: str  # as it is written in the notebook
-    result: str  # what it is read as: the same if it was typed, or the value that it computed
+    result: str  # the value that it saved, if the fields cannot hold that
 
 
 class DraftEntry(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -64,7 +64,7 @@ class DraftEntry(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_as_uploaded(self) -> bool:
-        return self.uploaded is not None and self.uploaded.values == self.values
+        return self.uploaded is not None and self.uploaded.text == self.text
 
     def is_unsent(self, hand_ins: Sequence[datetime]) -> bool:
         """Whether the team's hand-ins, given by their times, lack this entry."""

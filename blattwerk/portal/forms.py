@@ -1,6 +1,5 @@
 """A part's form fields, the typed answer that they give, and the notebook cell that holds it."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -48,6 +47,11 @@ class Field:
     def most_characters(self) -> int:
         return limits.ANSWER_CHARACTERS if self.has_preview else limits.TEXT_CHARACTERS
 
+    def is_too_long(self, values: Values) -> bool:
+        return (
+            len(self.text(values)) > self.most_characters or sum(map(len, values)) > 2 * self.most_characters
+        )
+
     def values(self, posted: Sequence[str] = ()) -> Values:
         """One value for each field, whatever was posted. Without any, the fields as they are handed out."""
         clean = [_CONTROL.sub("", value.replace("\r\n", "\n")) for value in posted]
@@ -74,6 +78,23 @@ class Field:
                 return "" if text == self.starter.strip() or not text.strip(" .…\n") else text
         assert_never(self.widget)
 
+    def guesses(self, text: str) -> list[Values]:
+        """Ways to put a typed answer into the fields. Check each by reading it again."""
+        match self.widget:
+            case Options() | Order():
+                return [self.values(re.findall(r"\b[A-Z]\b", text.upper()))]
+            case Grid():
+                inner = re.sub(r"[\[\]]", " ", re.sub(r"(?s)^\((.*)\)$", r"\1", text.strip()))
+                splits = (
+                    re.split(separator, inner.strip()) for separator in (r"[;\n]", r"[,;\n]", r"[;\s]+")
+                )
+                return [self.values([cell.strip() for cell in cells]) for cells in splits]
+            case Line():
+                return [self.values([" ".join(text.split())])]
+            case Editor():
+                return [self.values([text])]
+        assert_never(self.widget)
+
     def cell(self, text: str) -> str:
         """The source of an answer cell from which the grader takes exactly this text."""
         if self.is_code:
@@ -90,8 +111,3 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\"}
 
 def _padded(values: Sequence[str], count: int) -> Values:
     return (*values, *[""] * count)[:count]
-
-
-def fingerprint(values: Values) -> str:
-    """The page carries this for each part, so that a field which nobody touched overwrites nothing newer."""
-    return hashlib.sha256("\0".join(values).encode()).hexdigest()[:16]

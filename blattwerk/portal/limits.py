@@ -11,6 +11,10 @@ TEXT_CHARACTERS = 20_000  # free text and code
 HAND_INS = 100  # per student and sheet
 HAND_INS_MB = 200  # the same
 
+# How often an open page asks what others have saved
+FOLLOW_TEAM_SECONDS = 4
+FOLLOW_SECONDS = 30  # and whenever the student returns to it
+
 # Per minute
 REQUESTS = 900  # per person
 PROCESSOR_SECONDS = 10  # per student, for reading their answers and notebooks

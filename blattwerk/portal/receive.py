@@ -1,32 +1,32 @@
 """Taking a hand-in: the page's answers, or an uploaded notebook. Whatever would not count is refused."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
 from flask import request
 
 from blattwerk.grader.intake.hand_ins import HandIn, store
 from blattwerk.portal import answer_preview, limits
 from blattwerk.portal.answer_preview import ReceivedAnswers
-from blattwerk.portal.forms import Field, Values
-from blattwerk.portal.page_answers import save, touched
+from blattwerk.portal.draft_changes import take_upload
+from blattwerk.portal.forms import Field
 from blattwerk.portal.sheets import Copy
 from blattwerk.portal.site import Refusal, Site, language
 from blattwerk.portal.student_sheet import StudentSheet
 
 
-def receive_answers(
-    site: Site, view: StudentSheet, copy: Copy, fields: Sequence[Field], values: Mapping[str, Values]
-) -> tuple[HandIn, bool]:
-    """Hand the team's draft in with the form's changes. Also says whether it differs from the form."""
+def receive_draft(site: Site, view: StudentSheet, copy: Copy) -> HandIn:
+    """Hand the team's draft in. If the hand-in that counts holds it, as after a double tap, that stays."""
     with site.changing(view) as current:
-        save(current, fields, touched(values), copy.stamps)
-        draft = current.again().draft
-        answers = {field.variable: draft[field.variable].text for field in fields if field.variable in draft}
-        if not any(answers.values()):
+        last = _last_if_it_counts(current)
+        is_on_these_numbers = current.upload or all(e.stamps == copy.stamps for e in current.draft.values())
+        is_own_choice = last and (last.how != "draft" or current.window.late.days)
+        if last and is_own_choice and is_on_these_numbers and not current.status.unsent:
+            return last
+        if not (current.upload or any(current.answers.texts.values())):
             raise Refusal(422, "no_answers")
-        hand_in = _store(site, current, "page", site.notebook(copy, answers))
-    differs = any(f.text(values.get(f.variable, f.values())) != answers.get(f.variable, "") for f in fields)
-    return hand_in, differs
+        _require_known_cost(current)
+        return _store(site, current, "page", site.notebook(copy, current.answers))
 
 
 def receive_upload(site: Site, view: StudentSheet, fields: Sequence[Field]) -> HandIn:
@@ -36,15 +36,53 @@ def receive_upload(site: Site, view: StudentSheet, fields: Sequence[Field]) -> H
         data = file.read()
         if len(data) > limits.UPLOAD_MB * 2**20:
             raise Refusal(413, "too_large")
-        if cause := _objection(view, site.composer.call(answer_preview.arrival, data, fields, language())):
+        arrival = site.composer.call(answer_preview.arrival, data, fields, language())
+        if arrival is None:
+            raise Refusal(422, "no_notebook")
+        if cause := _objection(view, arrival):
             raise Refusal(422, cause)
         with site.changing(view) as current:
-            return _store(site, current, "upload", data)
+            if (
+                (last := _last_if_it_counts(current))
+                and last.how == "upload"
+                and last.path.read_bytes() == data
+            ):
+                return last
+            _require_known_cost(current)
+            hand_in = _store(site, current, "upload", data)
+            with suppress(OSError):  # The hand-in stands, and the next page tries again.
+                take_upload(current.again(), fields, hand_in, arrival)
+            return hand_in
 
 
-def _objection(view: StudentSheet, arrival: ReceivedAnswers | None) -> str:
-    if arrival is None:
-        return "no_notebook"
+def with_upload_taken(site: Site, view: StudentSheet, fields: Sequence[Field]) -> StudentSheet:
+    """The sheet with its last upload in the draft. Only a crash, or an upload to 0.2.0, leaves one out."""
+    if not (view.upload and view.is_upload_new):
+        return view
+    with site.uploads, site.changing(view) as current:
+        if current.upload and current.is_upload_new:
+            data = current.upload.path.read_bytes()
+            if arrival := site.composer.call(answer_preview.arrival, data, fields, language()):
+                take_upload(current, fields, current.upload, arrival)
+    return view.again()
+
+
+def _last_if_it_counts(view: StudentSheet) -> HandIn | None:
+    return next(
+        (each for each in view.hand_ins[-1:] if each == view.status.counted or view.status.held), None
+    )
+
+
+def _require_known_cost(view: StudentSheet) -> None:
+    """A page that was left open has not named what handing in costs by now."""
+    named = (
+        view.window.deadline.per_day == 0 or request.form.get("days", 0, type=int) >= view.window.late.days
+    )
+    if not named:
+        raise Refusal(409, "late_meanwhile")
+
+
+def _objection(view: StudentSheet, arrival: ReceivedAnswers) -> str:
     if (arrival.sheet or view.sheet.name) != view.sheet.name:
         return "other_sheet"
     records = [view.assignment.issued.students.get(member, {}) for member in view.team]
@@ -55,7 +93,7 @@ def _objection(view: StudentSheet, arrival: ReceivedAnswers | None) -> str:
 
 
 def _store(site: Site, view: StudentSheet, how: str, data: bytes) -> HandIn:
-    own = [each.path.stat().st_size for each in view.status.hand_ins if each.student == view.student]
+    own = [each.path.stat().st_size for each in view.hand_ins if each.student == view.student]
     if len(own) >= limits.HAND_INS or sum(own) + len(data) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")
     return store(site.root, view.sheet.name, view.student, view.now, how, data)

@@ -13,7 +13,7 @@ from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.record import Issued, read_issued
+from blattwerk.generator.issue.record import Issued, StoredVariant, read_issued
 from blattwerk.generator.issue.teams import as_issued
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.forms import Field
@@ -73,10 +73,17 @@ class IssuedSheet:
         return {}
 
     def stamps(self, student: str, seen: Container[str] = ()) -> str:
-        """Names the student's numbers: those among `seen` that they were once issued, or else today's."""
-        record = self.issued.students[student]
-        histories = ([stored.stamp for stored in record[e.id]] for e in self.sheet.entries if e.id in record)
+        """Names the student's numbers: those among `seen` that the team was once issued, or else today's."""
+        held = (
+            self.histories(student, e.id) for e in self.sheet.entries if e.id in self.issued.students[student]
+        )
+        histories = ([stored.stamp for stored in history] for history in held)
         return " ".join(max(reversed(history), key=lambda stamp: stamp in seen) for history in histories)
+
+    def histories(self, student: str, entry: str) -> list[StoredVariant]:
+        """The variants of an exercise that the team was ever issued, with the student's present one last."""
+        members = sorted((member.id for member in self.teams[student]), key=lambda id: id == student)
+        return [stored for id in members for stored in self.issued.students.get(id, {}).get(entry, ())]
 
 
 class Records:

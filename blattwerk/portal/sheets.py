@@ -20,6 +20,8 @@ from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup import to_html, to_inline_html
 from blattwerk.generator.render.notebook import NotebookWriter
+from blattwerk.grader.notebooks.corrections import corrected
+from blattwerk.grader.notebooks.source import kinds
 from blattwerk.kinds import Grid
 from blattwerk.portal.forms import Field
 from blattwerk.portal.records import Records
@@ -33,6 +35,14 @@ class Copy:
     sheet: str
     student: str
     stamps: str
+
+
+@dataclass(frozen=True)
+class DraftAnswers:
+    """Typed answers by variable: all of a draft's, or those that change an uploaded notebook."""
+
+    texts: dict[str, str]
+    upload: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -82,18 +92,22 @@ def sheet_fields(copy: Copy) -> list[Field]:
 
 
 def download(copy: Copy, name: str) -> bytes | None:
-    """The PDF, the notebook or a data file, or None for any other name. release/ saves making it again."""
+    """The PDF, the notebook or a data file, or None for any other name. It has today's deadline."""
     templates, document, items = _composed(copy)
     if name not in (f"{copy.sheet}.pdf", f"{copy.sheet}.ipynb"):
         return sheet_files(items).get(name)
-    if (path := paths.release_folder(copy.root, copy.sheet) / copy.student / name).is_file():
-        return path.read_bytes()
-    return render(Renderer(templates), document, items, path.suffix[1:])[name]
+    return render(Renderer(templates), document, items, name.rpartition(".")[2])[name]
 
 
-def notebook(copy: Copy, answers: dict[str, str]) -> bytes:
-    """The notebook as it was handed out, with these answers by variable."""
-    return filled(*_composed(copy), answers)
+def notebook(copy: Copy, answers: DraftAnswers) -> bytes:
+    """The uploaded notebook, or else the one that was handed out, with these answers."""
+    templates, document, items = _composed(copy)
+    if answers.upload is None:
+        return filled(templates, document, items, answers.texts)
+    fields = (Field.of(item, part, document.language) for item in items for part in item.parts)
+    texts = ((field, answers.texts[field.variable]) for field in fields if field.variable in answers.texts)
+    sources = {field.variable: text and field.cell(text) for field, text in texts}
+    return corrected(answers.upload.read_bytes(), copy.sheet, kinds(items, document.language), sources)
 
 
 def filled(
@@ -153,11 +167,11 @@ def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
         raise BlattwerkError(f"'{copy.sheet}' is no longer issued to {copy.student}.")
     seen = copy.stamps.split()
     record = {
-        id: [stored for stored in history if stored.stamp in seen] or history
+        id: [stored for stored in assignment.histories(copy.student, id) if stored.stamp in seen] or history
         for id, history in assignment.issued.students[copy.student].items()
     }
     items = SheetLayout(course.library, assignment.sheet, assignment.issued.entries).items(record)
-    heading = Heading.of(course, assignment.sheet, assignment.students[copy.student])
+    heading = Heading.of(course, assignment.records.rules.sheet, assignment.students[copy.student])
     return course.templates, compose(heading, items), items
 
 

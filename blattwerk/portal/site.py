@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
@@ -19,7 +19,6 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
-from blattwerk.portal.answer_preview import ReadAs
 from blattwerk.portal.deadline_drafts import hand_in_draft, with_drafts
 from blattwerk.portal.links import Person
 from blattwerk.portal.processes import Busy, Worker
@@ -92,7 +91,7 @@ class Site:
         with self._teams.setdefault((view.sheet.name, view.team), Lock()):
             yield view.again()
 
-    def notebook(self, copy: sheets.Copy, answers: dict[str, str]) -> bytes:
+    def notebook(self, copy: sheets.Copy, answers: sheets.DraftAnswers) -> bytes:
         return self.composer.call(sheets.notebook, copy, answers)
 
     def settled(self, view: StudentSheet) -> StudentSheet:
@@ -151,26 +150,36 @@ def sentence(key: str) -> str:
 
 
 def page(name: str, status: int = 200, /, **context: Any) -> Response:
-    course, who = enrolment().course, g.get("person")
-    is_student = who is not None and who.role == "student"
-    html = course.templates.render(
-        f"portal/{name}.html.j2",
-        course=course.settings.title,
-        language=language(),
-        texts=texts(),
-        user=who and ((is_student and enrolment().students[who.id].name) or who.id),
-        role=who and who.role,
-        csrf=who and enrolment().links.signature("form", who),
-        base=request.script_root,
-        url=url_for,
-        limits=limits,
-        title_of=lambda sheet: sheet.titles.get(language(), sheet.title),
-        explain=partial(course.templates.explain, language=language()),
-        when=partial(_when, ZoneInfo(course.settings.timezone), language()),
-        number=partial(printing.points, language=language()),
-        **context,
-    )
+    html = enrolment().course.templates.render(f"portal/{name}.html.j2", **_context(), **context)
     return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
+
+
+def macros(name: str) -> Any:
+    """The macros of a template, for a reply that holds only pieces of a page."""
+    template = enrolment().course.templates.jinja.get_template(f"portal/{name}.html.j2")
+    return template.make_module(_context())
+
+
+def _context() -> dict[str, Any]:
+    """What every template is given."""
+    course, links, who = enrolment().course, enrolment().links, g.get("person")
+    is_student = who is not None and who.role == "student"
+    return {
+        "course": course.settings.title,
+        "language": language(),
+        "texts": texts(),
+        "user": who and ((is_student and enrolment().students[who.id].name) or who.id),
+        "role": who and who.role,
+        "csrf": who and links.signature("form", who),
+        "owner": is_student and links.derive(f"browser\0{who}"),  # names what a browser keeps for them
+        "base": request.script_root,
+        "url": url_for,
+        "limits": limits,
+        "title_of": lambda sheet: sheet.titles.get(language(), sheet.title),
+        "explain": partial(course.templates.explain, language=language()),
+        "when": partial(_when, ZoneInfo(course.settings.timezone), language()),
+        "number": partial(printing.points, language=language()),
+    }
 
 
 def attachment(name: str, content: bytes | Path | None) -> Response:
@@ -180,16 +189,6 @@ def attachment(name: str, content: bytes | Path | None) -> Response:
     kind = "application/pdf" if name.endswith(".pdf") else "application/octet-stream"
     file = BytesIO(content) if isinstance(content, bytes) else content
     return send_file(file, kind, as_attachment=True, download_name=name, conditional=False)
-
-
-def previews_html(variables: Iterable[str], previews: Mapping[str, ReadAs]) -> dict[str, str]:
-    """What stands below each of these parts' fields."""
-    templates = enrolment().course.templates
-    context = {"texts": texts(), "explain": partial(templates.explain, language=language())}
-    return {
-        name: templates.render("portal/preview.html.j2", preview=previews.get(name), **context).strip()
-        for name in variables
-    }
 
 
 def _when(zone: ZoneInfo, language: Language, time: datetime, seconds: bool = False) -> str:

@@ -6,11 +6,13 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.hand_ins import HandIn
+from blattwerk.grader.intake.hand_ins import HandIn, read_hand_ins
 from blattwerk.grader.status import TeamStatus, Window
 from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
 from blattwerk.portal.records import IssuedSheet
+from blattwerk.portal.sheets import DraftAnswers
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ class StudentSheet:
     def again(self) -> "StudentSheet":
         """The same moment, with the files read anew."""
         return replace(self)
+
+    def with_draft(self, draft: Draft) -> "StudentSheet":
+        """The same moment, after a save that gave this draft."""
+        view = self.again()
+        vars(view).update(draft=draft, hand_ins=self.hand_ins)
+        return view
 
     @property
     def root(self) -> Path:
@@ -35,8 +43,13 @@ class StudentSheet:
     def team(self) -> tuple[str, ...]:
         return self.assignment.records.teams[self.student]
 
-    def name_of(self, member: str) -> str:
-        return next(each.name or each.id for each in self.assignment.teams[self.student] if each.id == member)
+    @property
+    def members(self) -> tuple[Student, ...]:
+        return self.assignment.teams[self.student]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {member.id: member.name or member.id for member in self.members}
 
     @cached_property
     def window(self) -> Window:
@@ -53,9 +66,73 @@ class StudentSheet:
     def feedback_page(self) -> Path | None:
         return self.assignment.records.feedback_page(self.status, self.student)
 
+    @property
+    def awaits_solutions(self) -> bool:
+        """Whether there are solutions, and only others' handing in keeps them from this team."""
+        is_waiting = not self.window.is_open and self.assignment.records.rules.solutions_wait(self.now)
+        return bool(is_waiting) and self.assignment.records.rules.wants_solutions
+
+    @cached_property
+    def hand_ins(self) -> list[HandIn]:
+        """The team's on the site, oldest first. Like `window`, this is quicker than the whole status."""
+        return read_hand_ins(self.root, self.sheet.name, self.team)
+
     @cached_property
     def draft(self) -> Draft:
-        return read_draft(self.root, self.sheet.name, self.assignment.teams[self.student])
+        return read_draft(self.root, self.sheet.name, self.members)
+
+    @property
+    def unsent(self) -> datetime | None:
+        return unsent(self.draft, self.hand_ins)
+
+    @property
+    def unsent_parts(self) -> list[str]:
+        times = [each.time for each in self.hand_ins]
+        return [variable for variable, entry in self.draft.items() if entry.is_unsent(times)]
+
+    @property
+    def contested_parts(self) -> list[str]:
+        return [variable for variable, entry in self.draft.items() if entry.rivals]
+
+    @property
+    def upload(self) -> HandIn | None:
+        """The notebook that the draft builds on: the last upload, unless 0.2.0 has replaced it whole."""
+        codes = {entry.uploaded.code for entry in self.draft.values() if entry.uploaded}
+        last = next((each for each in reversed(self.hand_ins) if each.how == "upload"), None)
+        return last if last and (last == self.hand_ins[-1] or last.code in codes) else None
+
+    @property
+    def is_upload_new(self) -> bool:
+        """Whether the draft does not hold the upload's answers yet."""
+        codes = (entry.uploaded.code for entry in self.draft.values() if entry.uploaded)
+        return self.upload is not None and self.upload.code not in codes
+
+    @property
+    def answers(self) -> DraftAnswers:
+        """What handing in the draft would hand in."""
+        if self.is_upload_new:
+            changed = self.unsent_parts
+        else:
+            changed = [key for key, entry in self.draft.items() if not (self.upload and entry.is_as_uploaded)]
+        texts = {variable: self.draft[variable].text for variable in changed}
+        return DraftAnswers(texts, self.upload.path if self.upload else None)
+
+    @cached_property
+    def stamps(self) -> str:
+        """The numbers that the page shows: the upload's, or else the current ones that the draft is on."""
+        uploaded = next((entry.uploaded for entry in self.draft.values() if entry.uploaded), None)
+        if uploaded and self.upload:
+            return self.assignment.stamps(self.student, uploaded.stamps.split())
+        # Someone who changed teams brings other numbers along, and the team's draft must stay on one set.
+        typed = (entry.stamps for entry in reversed(self.draft.values()) if entry.text)
+        current = {self.assignment.stamps(id) for id in self.team if id in self.assignment.students}
+        return next((each for each in typed if each in current), self.assignment.stamps(self.student))
+
+    @property
+    def standing(self) -> str:
+        """Changes when an open page must show the status anew."""
+        window = self.window
+        return f"{len(self.hand_ins)} {bool(self.unsent)} {window.is_open} {window.late.days} {window.due}"
 
     @property
     def last_entry(self) -> DraftEntry | None:
@@ -67,6 +144,8 @@ class StudentSheet:
         status = self.status
         if not status.no_feedback:
             return "feedback"
+        if status.no_feedback == "review":
+            return "in_review"
         if status.has_work:
             return "changed" if status.unsent else "handed_in"
         return "draft" if status.unsent else "open" if self.window.is_open else "missed"

@@ -24,7 +24,8 @@ def corrected(data: bytes, sheet: str, kinds: Mapping[str, Kind], sources: Mappi
         replaced = _answering_cells(finder, variable)
         marks = "".join(f" {fingerprint(cell)}" for cell in replaced)
         text = f"{source}\n# blattwerk replaces {variable}:{marks}".lstrip("\n")
-        cell = {"cell_type": "code", "metadata": {}, "source": text, "outputs": [], "execution_count": None}
+        cell: dict[str, object] = {"cell_type": "code", "metadata": {}, "source": text}
+        cell |= {"outputs": [], "execution_count": None}
         if any("id" in each for each in content["cells"]):
             cell["id"] = fingerprint(Cell(0, "code", f"{len(finder.cells)} {text}"))
         # Below all that it replaces, and so above the answers that build on it.

@@ -14,7 +14,7 @@ from blattwerk.kinds import Editor, Grid, Options, Order
 EXAMPLES = Path(__file__).parents[1] / "blattwerk" / "kinds" / "examples"
 
 
-def install(school, names):
+def install(school, names, teams=False):
     for name in names:
         source = (EXAMPLES / f"{name}.py").read_text(encoding="utf-8")
         path = school.write(f"exercises/{name}/exercise.py", f"{source}\nexercise.draw(lambda rng: {{}})\n")
@@ -28,7 +28,7 @@ def install(school, names):
                 for key in ("solution", *part.known_mistakes, *variant.kind(part).keys)
             )
         school.write(f"exercises/{name}/en.md", text)
-    school.set(DUE + "".join(f'[[exercise]]\nuse = "{name}"\n' for name in names))
+    school.set(DUE + "teams = true\n" * teams + "".join(f'[[exercise]]\nuse = "{name}"\n' for name in names))
     school.generate()
 
 

@@ -42,18 +42,27 @@ def words(response):
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
 
 
+def previews_of(response):
+    return {variable: part["notes"]["preview"] for variable, part in response.json["parts"].items()}
+
+
 class Fields(HTMLParser):
     """What a browser would send for the page's text fields and hidden fields."""
 
     def __init__(self, html):
         super().__init__()
-        self.values = {}
+        self.values, self.textarea = {}, None
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         found = dict(attributes)
         if tag == "input" and (found["type"] in ("text", "hidden") or "checked" in found):
             self.values.setdefault(found["name"], []).append(found["value"])
+        self.textarea = found["name"] if tag == "textarea" else None
+
+    def handle_data(self, data):
+        if self.textarea:
+            self.values[self.textarea], self.textarea = [data.removeprefix("\n")], None
 
 
 class Visitor:
@@ -79,6 +88,10 @@ class Visitor:
         """As the page's script saves."""
         data = {name: self.form[name] for name in ("csrf", "stamps")} | answers
         return self.client.post("/sheets/b/draft", data=data, headers={"Accept": "application/json"})
+
+    def save(self, **answers):
+        """From the page as it was loaded, however old that is."""
+        return self.post("/sheets/b", action="save", **answers)
 
     def hand_in(self, **answers):
         self.open()

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from blattwerk.portal import practice_attempts
 from blattwerk.portal.forms import Field, Values
-from blattwerk.portal.page_answers import fill, posted, previews, texts_of
+from blattwerk.portal.page_answers import as_json, fill, posted, texts_of
 from blattwerk.portal.practice_attempts import PracticeAttempt
 from blattwerk.portal.sheets import ShownSheet
-from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, page, person, previews_html
+from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, page, person
 
 _SEED = "<string(length=12):seed>"
 
@@ -84,7 +84,11 @@ class _Practice:
     def preview(self, name: str, seed: str) -> ResponseReturnValue:
         fields = self._fields(self._attempt(name, seed))
         values = posted(fields)
-        return {"previews": previews_html(values, previews(self.site, fields, values)), "seen": {}}
+        return {
+            "parts": as_json(
+                fill(self.site, [each for each in fields if each.variable in values], {}, values)
+            )
+        }
 
     def download(self, name: str, seed: str, file: str) -> ResponseReturnValue:
         return attachment(

@@ -10,7 +10,9 @@ from blattwerk.portal import limits
 from blattwerk.portal.sessions import sign_in, signed_in
 from blattwerk.portal.site import Site, enrolment, page, sentence
 
-_ASSETS = {"site.css": "text/css", "site.js": "text/javascript", "maths.woff2": "font/woff2"}
+_ASSETS = {"site.css": "text/css", "maths.woff2": "font/woff2"} | {
+    script.name: "text/javascript" for script in (BUILT_IN / "portal").glob("*.js")
+}
 
 
 def public_pages(site: Site) -> Blueprint:
@@ -49,5 +51,7 @@ def _asset(name: str) -> tuple[bytes, str]:
     if name == "site.css":
         data = enrolment().course.templates.render("portal/site.css").encode()
     else:
-        data = (BUILT_IN / ("portal/site.js" if name == "site.js" else "fonts/maths-full.woff2")).read_bytes()
+        data = (
+            BUILT_IN / (f"portal/{name}" if name.endswith(".js") else "fonts/maths-full.woff2")
+        ).read_bytes()
     return data, hashlib.sha256(data).hexdigest()[:16]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from school import LECTURE
-from visitors import DUE, Visitor, configure, links, words
+from visitors import DUE, Visitor, configure, links, previews_of, words
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
@@ -113,7 +113,7 @@ def test_right_and_wrong_answers_look_alike_before_release(school, visit):
         visitor = visit(student)
         receipt = visitor.hand_in(q1_mean_prediction=answer)
         school.grade()
-        preview = visitor.type(q1_mean_prediction=answer).json["previews"]["q1_mean_prediction"]
+        preview = previews_of(visitor.type(q1_mean_prediction=answer))["q1_mean_prediction"]
         assert visitor.get("/sheets/b/feedback").status_code == 404
         pages = preview + receipt.text + visitor.open().text + visitor.get("/").text
         pages = re.sub(r"[0-9a-f]{10,}|\d\d:\d\d:\d\d|s[12]\b", "", pages)
@@ -150,7 +150,7 @@ def test_processor_time_is_owed_until_it_has_been_refilled(monkeypatch):
 
 def test_below_a_path_every_address_stays_below_it(school, visit):
     page = visit("s1").client.get("/sheets/b", headers={"X-Forwarded-Prefix": "/ml"})
-    assert set(re.findall(r'(?:href|src|action|live)="(/\w*)', page.text)) == {"/ml"}
+    assert set(re.findall(r'(?:href|src|action|draft)="(/\w*)', page.text)) == {"/ml"}
 
 
 def test_a_typo_in_the_course_stops_no_hand_in(school, visit):

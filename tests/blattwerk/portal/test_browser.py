@@ -74,7 +74,7 @@ def test_a_student_answers_by_keyboard_and_loses_nothing_to_a_broken_connection(
     expect(field).to_have_accessible_description(re.compile("variance.*Read as"))
     page.context.set_offline(True)
     page.keyboard.type(" + 0")
-    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    expect(page.get_by_role("status")).to_contain_text("Not saved yet")
     page.context.set_offline(False)
     expect(page.get_by_role("status")).to_contain_text("Draft saved")
     page.reload()
@@ -99,7 +99,7 @@ def test_every_widget_has_names_and_is_graded_with_two_tas_reviewing(school, pho
                 if part.kind.widget().name == "options":
                     question.get_by_label(f"({value})").check()
                 elif part.kind.widget().name == "order":
-                    question.get_by_role("combobox", name=f"place {place + 1}").select_option(value)
+                    question.get_by_role("button", name=f"Add ({value})").click()
                 else:
                     question.get_by_role("textbox").nth(place).fill(value)
     page.get_by_role("button", name="Hand in answers").click()

@@ -5,7 +5,7 @@ import os
 
 import pytest
 from school import LECTURE, THREE
-from visitors import DUE, OPEN, words
+from visitors import DUE, OPEN, previews_of, words
 
 from blattwerk.generator.course.course import Course
 from blattwerk.grader.grading.options import GradeOptions
@@ -28,7 +28,7 @@ def stored(school):
 
 def test_answers_in_the_page_are_previewed_saved_and_graded(school, visit):
     (student := visit("s1")).open()
-    previews = student.type(q1_variance=r"\frac{8}{3}", q1_bias2="1 +* 2").json["previews"]
+    previews = previews_of(student.type(q1_variance=r"\frac{8}{3}", q1_bias2="1 +* 2"))
     assert "<mfrac>" in previews["q1_variance"]
     assert "Cannot be read" in previews["q1_bias2"]
     assert "Draft, not handed in" in words(student.get("/"))
@@ -42,10 +42,22 @@ def test_the_last_hand_in_counts_however_it_came(school, visit):
     student = visit("s1")
     first = student.hand_in(q1_variance="1", q1_bias2="1").request.path
     student.upload(school.notebook(q1_variance="2"))
-    assert "replaced by another" in words(student.get(first))
+    assert "This hand-in does not count" in words(student.get(first))
     assert answers(school) == {"q1_variance": "2"}
     student.hand_in()
-    assert answers(school) == {"q1_variance": "1", "q1_bias2": "1"}
+    assert answers(school) == {"q1_variance": "2", "q1_bias2": "1"}
+
+
+def test_a_double_tap_hands_in_once(school, visit):
+    (student := visit("s1")).open()
+    assert len({student.post("/sheets/b", q1_variance="1").request.path for _ in range(2)}) == 1
+    assert len({student.upload(school.notebook(q1_variance="2")).request.path for _ in range(2)}) == 1
+    assert len(stored(school)) == 2
+
+
+def test_a_download_has_todays_deadline(school, visit):
+    school.set(f"{DUE}extensions = {{ s1 = 2040-02-03 }}\n{LECTURE}")
+    assert "2040-02-03" in visit("s1").get("/sheets/b/files/b.ipynb").text
 
 
 def test_an_upload_says_what_arrived_for_each_part(school, visit):
@@ -129,10 +141,11 @@ def test_late_work_is_taken_while_it_earns_points_and_the_page_names_the_cost(sc
 def test_a_page_from_before_the_deadline_asks_again_before_late_work_replaces_earlier(school, visit, clock):
     school.set(f"{DUE}late = {{ per_day = 0.5 }}\n{LECTURE}")
     (student := visit("s1")).hand_in(q1_variance="1")
+    assert "Each day started costs 50 %" in words(student.open())
     clock(AFTER)
     assert "hand in once more" in words(student.post("/sheets/b", q1_variance="2"))
     assert answers(school) == {"q1_variance": "1"}
-    student.hand_in(q1_variance="2")
+    assert "Receipt Being late costs 50 %" in words(student.hand_in(q1_variance="2"))
     assert answers(school) == {"q1_variance": "2"}
 
 
@@ -183,7 +196,7 @@ def test_answers_from_before_a_reissue_are_marked_against_the_numbers_that_the_p
     school.generate(reissue=True)
     student.post("/sheets/b", q1_variance="8/3")
     assert school.grade().results.students["s1"].parts["q1_variance"].verdict == "correct"
-    assert "new numbers since you entered" in words(student.open())
+    assert "new numbers since the answer was entered" in words(student.open())
 
 
 @pytest.mark.parametrize("failing", [1, 2])

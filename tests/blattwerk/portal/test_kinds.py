@@ -2,6 +2,7 @@
 
 import pytest
 from every_kind import entries, install, items
+from visitors import previews_of
 
 from blattwerk.kinds import Answer, kind_names, public_options, restore
 
@@ -15,7 +16,7 @@ def test_the_truth_in_the_fields_is_previewed_as_it_is_graded(school, visit, req
         request.getfixturevalue("isolation")
     student.open()
     values = {item.variables[part.name]: entries(item, part) for part in item.parts}
-    previews = student.type(**values).json["previews"]
+    previews = previews_of(student.type(**values))
     assert student.post("/sheets/b", **values).status_code == 200
     results = school.grade().results.students["s1"].parts
     for part in item.parts:

@@ -1,6 +1,6 @@
 import pytest
 import quiz
-from visitors import OPEN, configure, words
+from visitors import OPEN, configure, previews_of, words
 
 from blattwerk.portal import practice_attempts
 from blattwerk.portal.practice_attempts import PracticeAttempt
@@ -48,7 +48,7 @@ def test_practice_marks_at_once_names_the_mistake_and_shows_the_solution_on_requ
     assert "You squared." in words(slip := student.post(path, q1_double=str(few * few)))
     assert "Twice" not in slip.text
     assert f"Twice is {2 * few}." in words(student.post(path, action="solution"))
-    assert "<mfrac>" in student.post(f"{path}/preview", q1_double="1/2").json["previews"]["q1_double"]
+    assert "<mfrac>" in previews_of(student.post(f"{path}/preview", q1_double="1/2"))["q1_double"]
 
 
 def test_practice_never_shows_an_issued_variant(school, few, visit):

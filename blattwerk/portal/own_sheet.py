@@ -1,0 +1,49 @@
+"""What every page about one of a student's sheets starts from. No address names a student."""
+
+from contextlib import suppress
+
+from flask import g
+
+from blattwerk.portal import sheets
+from blattwerk.portal.forms import Field
+from blattwerk.portal.records import IssuedSheet
+from blattwerk.portal.site import Refusal, Site, enrolment, person
+from blattwerk.portal.student_sheet import StudentSheet
+
+
+def own_sheets(site: Site) -> list[StudentSheet]:
+    return [_settled(site, each) for each in site.records.assignments(enrolment().course) if _is_shown(each)]
+
+
+def own_sheet(site: Site, name: str) -> StudentSheet:
+    assignment = site.records.assignment(enrolment().course, name)
+    if assignment is None or not _is_shown(assignment):
+        raise Refusal(404, "no_sheet")
+    return _settled(site, assignment)
+
+
+def copy_of(view: StudentSheet, stamps: str | None = None) -> sheets.Copy:
+    """The sheet with the numbers that a form names, or else with those that its page shows now."""
+    own = view.assignment.stamps(view.student, stamps.split()) if stamps else view.stamps
+    return sheets.Copy(view.root, view.sheet.name, view.student, own)
+
+
+def fields_of(site: Site, view: StudentSheet, stamps: str | None = None) -> list[Field]:
+    copy = copy_of(view, stamps)
+    known, key = view.assignment.fields, (copy.student, copy.stamps)
+    if key not in known:
+        known[key] = site.composer.call(sheets.sheet_fields, copy)
+    return known[key]
+
+
+def _is_shown(assignment: IssuedSheet) -> bool:
+    opens = assignment.sheet.opens
+    return opens is not None and opens <= g.now and person().id in assignment.students
+
+
+def _settled(site: Site, assignment: IssuedSheet) -> StudentSheet:
+    view = StudentSheet(assignment, person().id, g.now)
+    # On a full disk the draft stays a draft for now, and the page can still be read.
+    with suppress(OSError):
+        return site.settled(view) if view.window.late.days else view
+    return view

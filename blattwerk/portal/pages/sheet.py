@@ -1,0 +1,131 @@
+"""The page of one sheet: showing it, saving its draft, and handing in."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from flask import Blueprint, Response, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blattwerk.portal import sheets
+from blattwerk.portal.draft_changes import choose_rival, save_edits
+from blattwerk.portal.drafts import version_of
+from blattwerk.portal.forms import Field, Values
+from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
+from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
+from blattwerk.portal.processes import Busy
+from blattwerk.portal.receive import receive_draft, receive_upload, with_upload_taken
+from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, sentence
+from blattwerk.portal.student_sheet import StudentSheet
+
+
+class SheetPage:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def register(self, pages: Blueprint) -> None:
+        pages.get("/sheets/<name>")(self.sheet)
+        pages.post("/sheets/<name>")(self.submit)
+        pages.post("/sheets/<name>/draft")(self.draft)
+        pages.post("/sheets/<name>/upload")(self.upload)
+
+    def sheet(self, name: str) -> ResponseReturnValue:
+        view = own_sheet(self.site, name)
+        with suppress(Busy, OSError):  # The page can still be read.
+            view = with_upload_taken(self.site, view, fields_of(self.site, view)) if view.upload else view
+        return self._page(view)
+
+    def submit(self, name: str) -> ResponseReturnValue:
+        """The whole form, which either saves the draft or hands it in. A failure loses nothing typed."""
+        view, stamps = own_sheet(self.site, name), request.form.get("stamps")
+        fields = fields_of(self.site, view, stamps)
+        values = posted(fields)
+        try:
+            view = self._save(view, fields, values)
+            if request.form.get("action") == "save" or "choose" in request.form:
+                return redirect(url_for(".sheet", name=name), 303)
+            self._check_hand_in(view)
+            hand_in = receive_draft(self.site, view, copy_of(view, stamps))
+        except Exception as error:
+            return self._page(view.again(), as_refusal(error), values)
+        shown = texts_of(fields, values)
+        differs = any(entry.text != shown.get(variable, "") for variable, entry in view.draft.items())
+        return redirect(url_for(".receipt", name=name, code=hand_in.code, merged=1 if differs else None), 303)
+
+    def draft(self, name: str) -> ResponseReturnValue:
+        """For the page's script: save what was edited, and tell what is newer than the page."""
+        view, form = own_sheet(self.site, name), request.form
+        fields = fields_of(self.site, view, form.get("stamps"))
+        values = posted(fields)
+        if values or "choose" in form:
+            view = self._save(view, fields, values)
+        known = form.get("version", version_of(view.draft), type=int)
+        newer = {variable for variable, entry in view.draft.items() if entry.version > known}
+        changed = [field for field in fields if field.variable in values or field.variable in newer]
+        status = macros("status")
+        is_current = form.get("standing", view.standing) == view.standing
+        return {
+            "parts": as_json(fill(self.site, changed, view.draft, read="quiet" not in form), view.names),
+            "version": version_of(view.draft),
+            "state": status.draft_state(view).striptags(),
+            "standing": view.standing,
+            "sections": {} if is_current else {id: getattr(status, id)(view) for id in _SECTIONS},
+            "isOutdated": form.get("stamps") != view.stamps,
+        }
+
+    def upload(self, name: str) -> ResponseReturnValue:
+        view = own_sheet(self.site, name)
+        try:
+            self._check_hand_in(view)
+            hand_in = receive_upload(self.site, view, fields_of(self.site, view))
+        except Exception as error:
+            return self._page(view.again(), as_refusal(error))
+        return redirect(url_for(".receipt", name=name, code=hand_in.code), 303)
+
+    def _page(
+        self, view: StudentSheet, refusal: Refusal | None = None, unsaved: Mapping[str, Values] = {}
+    ) -> Response:
+        copy = copy_of(view)
+        shown = self.site.composer.call(sheets.sheet_page, copy)
+        view.assignment.fields[copy.student, copy.stamps] = shown.fields
+        return page(
+            "sheet",
+            refusal.status if refusal else 200,
+            view=view,
+            shown=shown,
+            version=version_of(view.draft),
+            filled=fill(self.site, shown.fields, view.draft, unsaved),
+            problem=sentence(refusal.key) if refusal else "",
+        )
+
+    def _save(
+        self, view: StudentSheet, fields: Sequence[Field], values: Mapping[str, Values]
+    ) -> StudentSheet:
+        if not view.window.is_open:
+            raise Refusal(409, "closed")
+        texts_of(fields, values)  # Refuses what is too long.
+        edited = [field for field in fields if field.variable in values]
+        sent = {field.variable: (values[field.variable], posted_seen(field)) for field in edited}
+        stamps = copy_of(view, request.form.get("stamps")).stamps
+        with self.site.changing(with_upload_taken(self.site, view, fields)) as current:
+            current = current.with_draft(save_edits(current, fields, sent, stamps))
+            if choice := request.form.get("choose"):
+                current = current.with_draft(choose_rival(current, *_choice(choice, fields), stamps))
+        return current
+
+    def _check_hand_in(self, view: StudentSheet) -> None:
+        if not view.window.is_open:
+            raise Refusal(409, "closed")
+        if not self.site.hand_in_rate.allows(view.student):
+            raise Refusal(429, "too_fast")
+
+
+_SECTIONS = ("status", "cost", "history")  # Each is a macro of status.html.j2, and an id in the page.
+
+
+def _choice(text: str, fields: Sequence[Field]) -> tuple[Field, int, int]:
+    """A button's value: the variable, the version of its entry, and the place of the chosen values."""
+    try:
+        variable, version, place = text.split()
+        return {field.variable: field for field in fields}[variable], int(version), int(place)
+    except (ValueError, KeyError) as error:
+        raise Refusal(400, "bad_request") from error
