@@ -67,7 +67,9 @@ def init(folder: Path, language: Language) -> None:
     metavar="OLD=NEW",
     help="A part, given or option has a new name since it was issued.",
 )
-@click.option("--boxes", is_flag=True, help="Leave boxes for answering on paper.")
+@click.option(
+    "--boxes", is_flag=True, help="Leave boxes for answering on paper. With --print, they can be scanned."
+)
 @click.option("--print", "print_file", is_flag=True, help="Also one PDF for the class, and a key.")
 @options.workers
 def generate(
@@ -109,9 +111,16 @@ def generate(
     for notice in done.notices:
         say(f"Note: {notice}")
     say(f"Sheets: {done.written} written, {done.students - done.written} up to date.")
-    say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
+    if settings.exam:
+        say("Keep release/ and solutions/ to yourself. Back up issued/: no scan can be read without it.")
+    else:
+        say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
     if print_file:
         say(f"Print release/{name}-print*.pdf on both sides. The key is solutions/{name}-key.pdf.")
+    if settings.exam and print_file:
+        say(f"For the invigilators: release/{name}-invigilators.pdf and release/{name}-extra.pdf.")
+    elif settings.exam:
+        say(f"For the papers, run: blattwerk generate {name} --print")
 
 
 @click.command()

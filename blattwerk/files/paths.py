@@ -65,6 +65,15 @@ def issued_file(root: Path, sheet: str) -> Path:
     return root / "issued" / f"{sheet}.json"
 
 
+def papers_file(root: Path, sheet: str) -> Path:
+    return root / "issued" / "printed" / f"{sheet}.json"
+
+
+def own_paper_file(root: Path, sheet: str, student: str) -> Path:
+    """A homework sheet with boxes and codes, for its student to print."""
+    return release_folder(root, sheet) / student / f"{sheet}-paper.pdf"
+
+
 def manifest_file(root: Path, sheet: str) -> Path:
     return root / ".cache" / f"{sheet}.json"
 
@@ -87,6 +96,10 @@ def solutions_folder(root: Path, sheet: str) -> Path:
 
 def submissions_folder(root: Path, sheet: str) -> Path:
     return submissions_root(root) / sheet
+
+
+def scans_folder(root: Path, sheet: str) -> Path:
+    return submissions_folder(root, sheet) / "scans"
 
 
 def overrides_file(root: Path, sheet: str) -> Path:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.generator.model.source_notebook import NbgraderSettings, is_notebook
+from blattwerk.generator.course.grade_scale import GradeScale
 from blattwerk.languages import Language
 
 T = TypeVar("T")
@@ -94,6 +95,14 @@ class Late(TomlTable, frozen=True):
     grace_minutes: Annotated[int, Meta(ge=0)] = 0
 
 
+class PaperSettings(TomlTable, frozen=True):
+    """How a sheet is printed for scanning. An exam's numbers follow the size of the class by default."""
+
+    spares: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    extra_sheets: Annotated[int, Meta(ge=0, le=5000)] | None = None
+    room_mm: Annotated[float, Meta(ge=0, le=120)] = 30  # to work in, for a part of one point
+
+
 class Entry(Struct, frozen=True):
     """One [[exercise]] table. With `pool` set, it is one member of a pool."""
 
@@ -137,6 +146,9 @@ class Sheet(Struct, frozen=True, kw_only=True):
     credit: Credit = Credit()
     run: Run = "needed"
     limits: Limits = Limits()
+    exam: bool = False
+    paper: PaperSettings = PaperSettings()
+    grades: GradeScale = GradeScale()
 
     def deadline(self, *students: str) -> datetime | None:
         """A student's deadline, or the latest of any member of a team. None if one of them has none."""
@@ -158,6 +170,9 @@ class SheetFile(TomlTable, frozen=True):
     credit: Credit = Credit()
     run: Run = "needed"
     limits: Limits = Limits()
+    exam: bool = False
+    paper: PaperSettings = PaperSettings()
+    grades: GradeScale = GradeScale()
 
 
 def convert(table: dict[str, Any], kind: type[T], place: str) -> T:
@@ -170,7 +185,7 @@ def convert(table: dict[str, Any], kind: type[T], place: str) -> T:
         if "unknown key `password`" in message:
             message = "a course keeps no password. Remove it: `blattwerk mail` asks for it."
         elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(\w+)`)?", message):
-            inner = {"roster": RosterColumns, "credit": Credit}
+            inner = {"roster": RosterColumns, "credit": Credit, "paper": PaperSettings, "grades": GradeScale}
             inner |= {"limits": Limits, "late": Late, "mail": MailSettings, "lti": Lti}
             inner |= {"nbgrader": NbgraderSettings}
             table_kind: Any = inner.get(unknown[2], kind)

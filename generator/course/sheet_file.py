@@ -44,6 +44,9 @@ def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
             credit=file.credit,
             run=file.run,
             limits=limits,
+            exam=file.exam,
+            paper=file.paper,
+            grades=file.grades,
         )
 
 

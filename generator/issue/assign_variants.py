@@ -22,7 +22,7 @@ from blattwerk.generator.issue.record import (
     read_issued,
 )
 from blattwerk.generator.issue.renamed_parts import apply_renames, differences, suspected_rename
-from blattwerk.generator.issue.teams import as_issued, changed_teams, record_teams, teams
+from blattwerk.generator.issue.teams import as_issued, changed_teams, record_teams, spare_holders, teams
 from blattwerk.generator.model.draw import Drawer, identity, store
 from blattwerk.generator.model.exercise import REVISION
 from blattwerk.generator.model.rng import Rng
@@ -81,7 +81,7 @@ def issue(
     students = as_issued(course, sheet, issued)
     notices = changed_teams(course, sheet, students)
     wanted: dict[Job, list[str]] = {}
-    for team, members in sorted(teams(students).items()):
+    for team, members in sorted(teams((*students, *spare_holders(course, sheet))).items()):
         records = {id: issued.students.setdefault(id, {}) for id in sorted(m.id for m in members)}
         held, ids = {id for record in records.values() for id in record}, list(records)
         for entry in _selection(sheet, held, (course.secret, sheet.name, team)):

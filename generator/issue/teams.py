@@ -33,6 +33,13 @@ def as_issued(course: Course, sheet: Sheet, issued: Issued) -> tuple[Student, ..
     return tuple(student if student.team == team else replace(student, team=team) for student, team in teams)
 
 
+def spare_holders(course: Course, sheet: Sheet) -> tuple[Student, ...]:
+    """Stand-ins who are issued the numbers of the spare papers. No real id holds a space."""
+    usual = max(2, len(course.roster) // 20) if sheet.exam else 0
+    count = usual if sheet.paper.spares is None else sheet.paper.spares
+    return tuple(Student(f"spare {number}", "") for number in range(1, count + 1))
+
+
 def departed(students: Sequence[Student], issued: Issued) -> tuple[Student, ...]:
     """Those who left the roster while their team is still in it. What they handed in counts for the team."""
     ids, names = {student.id for student in students}, {student.team for student in students} - {""}

@@ -1,0 +1,1 @@
+"""What follows the marks of an exam: the grades, the exam office's file, and the archive."""

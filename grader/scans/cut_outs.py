@@ -1,0 +1,104 @@
+"""Cutting a box out of a scanned page, and guessing from its ink whether it is ticked or empty.
+
+Ink is no proof: a pale cross vanishes in a black-and-white scan, and a streak looks like one. So a guess is
+only ever proposed to a person.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from blattwerk.generator.issue import printed
+from blattwerk.generator.issue.printed import Box
+from blattwerk.grader.scans.alignment import Points, Transform, project, summed, window_sums
+
+Area = tuple[float, float, float, float]  # left, top, width and height in millimetres
+
+WHOLE_PAGE: Area = (0, 0, printed.WIDTH, printed.HEIGHT)
+PIXELS_PER_MM = 6
+OFF_THE_SCAN = 110  # the grey of what the scan does not show
+
+_SLACK_MM = 2  # how far a box may lie from its place
+_INK = 0.8  # Ink is darker than this share of the paper's white.
+_EMPTY_BELOW, _TICKED_FROM, _TICKED_TO, _FILLED_FROM = 0.02, 0.1, 0.72, 0.92  # shares of a tick box's inside
+_EMPTY_MM2 = 0.4
+
+
+def around(boxes: Sequence[Box], margin: float) -> Area:
+    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+    right, bottom = max(box.x + box.width for box in boxes), max(box.y + box.height for box in boxes)
+    return left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin
+
+
+def cut_out(picture: Image.Image, transform: Transform, area: Area) -> Image.Image:
+    """That area of the printed page, upright and flat."""
+    left, top, width, height = area
+    to_paper = np.array([(1 / PIXELS_PER_MM, 0, left), (0, 1 / PIXELS_PER_MM, top), (0, 0, 1)])
+    whole = np.reshape(transform, (3, 3)) @ to_paper
+    size = round(width * PIXELS_PER_MM), round(height * PIXELS_PER_MM)
+    entries = (whole / whole[2, 2]).ravel()[:8].tolist()
+    return picture.transform(
+        size, Image.Transform.PERSPECTIVE, entries, Image.Resampling.BILINEAR, fillcolor=OFF_THE_SCAN
+    )
+
+
+def is_on_the_scan(picture: Image.Image, transform: Transform, box: Box) -> bool:
+    corners = [(box.x + dx, box.y + dy) for dx in (0, box.width) for dy in (0, box.height)]
+    found = project(transform, np.array(corners))
+    return bool((found >= 0).all() and (found <= picture.size).all())
+
+
+def guess_ticks(picture: Image.Image, transform: Transform, ticks: Sequence[Box]) -> list[str] | None:
+    """The letters that seem to be ticked. A box that is filled in was taken back. None if any is unclear."""
+    letters = []
+    for box in ticks:
+        inside = _inside(picture, transform, box, frame=0.8)
+        share = None if inside is None else inside.mean()
+        if share is not None and _TICKED_FROM <= share <= _TICKED_TO:
+            letters.append(box.letter)
+        elif share is None or _EMPTY_BELOW <= share < _FILLED_FROM:
+            return None
+    return letters
+
+
+def looks_empty(picture: Image.Image, transform: Transform, result: Box, work: Sequence[Box]) -> bool:
+    """Whether nothing is written in a result box, nor in its room to work, where a result may stand too."""
+    insides = [_inside(picture, transform, result, frame=1.2)]
+    insides += [_inside(picture, transform, box, frame=1.2, caption=4) for box in work]
+    return all(each is not None and each.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2 for each in insides)
+
+
+def looks_blank(picture: Image.Image) -> bool:
+    """Whether a page without codes seems to be an empty back."""
+    width, height = picture.size
+    middle = picture.crop((width // 25, height // 25, width - width // 25, height - height // 25))
+    return bool(_ink(middle.reduce(2)).mean() < 0.0001)
+
+
+def _ink(picture: Image.Image) -> Points:
+    grey = np.asarray(picture)
+    ink: Points = (grey < _INK * np.percentile(grey[::4, ::4], 80)).astype(float)
+    return ink
+
+
+def _inside(
+    picture: Image.Image, transform: Transform, box: Box, frame: float, caption: float = 0
+) -> Points | None:
+    """The ink inside a box's printed frame. None if the frame is not where it should be."""
+    if not is_on_the_scan(picture, transform, box):
+        return None
+    ink = _ink(cut_out(picture, transform, around([box], _SLACK_MM + 0.5)))
+    sums, (height, width) = summed(ink), (round(side * PIXELS_PER_MM) for side in (box.height, box.width))
+    half = PIXELS_PER_MM // 3  # of the band in which the frame's line lies
+    outer = window_sums(sums, height + 2 * half, width + 2 * half)
+    inner = window_sums(sums, height - 2 * half, width - 2 * half)[2 * half : -2 * half, 2 * half : -2 * half]
+    band = outer - inner
+    if band.max() < height + width:  # less than half of a line one pixel wide
+        return None
+    best = np.argwhere(band >= band.max() * 0.97).mean(0)
+    (top, left), inset = (round(each) + half for each in best), round(frame * PIXELS_PER_MM)
+    return ink[
+        top + inset + round(caption * PIXELS_PER_MM) : top + height - inset,
+        left + inset : left + width - inset,
+    ]
