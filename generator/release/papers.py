@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -76,13 +77,14 @@ def _printer(course: Course, sheet: Sheet, entries: dict[str, IssuedEntry]) -> I
 
 def _recorded(course: Course, sheet: Sheet, papers: Sequence["Paper"]) -> bytes:
     """Add the papers to the record, and join them in one PDF."""
-    from blattwerk.generator.render.pdf_merger import PdfMerger
+    from pypdf import PdfWriter
 
     add_printed(course.root, sheet.name, {paper.code: paper.printed for paper in papers})
-    merger = PdfMerger()
+    writer = PdfWriter()
     for paper in papers:
-        merger.add(paper.pdf)
-    return merger.merged()
+        writer.append(BytesIO(paper.pdf))
+    writer.write(joined := BytesIO())
+    return joined.getvalue()
 
 
 def _for_invigilators(course: Course, sheet: Sheet, papers: Sequence[tuple[str, PrintedPaper]]) -> None:

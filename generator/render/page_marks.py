@@ -6,6 +6,7 @@ each has landed. The marks are added afterwards, where no template can move them
 
 from collections.abc import Iterator
 from io import BytesIO
+from urllib.parse import unquote
 
 import msgspec
 import numpy as np
@@ -48,7 +49,7 @@ def _boxes(page: PageObject, number: int) -> Iterator[Box]:
     for link in (each.get_object() for each in page.annotations or ()):
         scheme, _, name = str(link.get("/A", {}).get("/URI", "")).partition(":")
         if scheme == "box":
-            role, variable, letter = name.split("/")
+            role, variable, letter = unquote(name).split("/")
             left, bottom, right, top = (float(side) / POINTS_PER_MM for side in link["/Rect"])
             place = (round(each, 1) for each in (left, printed.HEIGHT - top, right - left, top - bottom))
             yield msgspec.convert([variable, role, letter, number, *place], Box)

@@ -20,6 +20,7 @@ Points = NDArray[np.float64]  # a row of x and y for each
 Transform = tuple[float, ...]  # the nine entries of a homography from millimetres to pixels
 
 MAX_ERROR_MM = 2.5  # by which a mark may miss its place, as on a photo of a curled page
+_QR = zxingcpp.BarcodeFormats(zxingcpp.QRCodeModel2)
 _CODE_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * printed.CODE_SIZE
 _MIN_DISC_CONTRAST = 0.25
 
@@ -57,9 +58,7 @@ def project(transform: Transform | Points, points: Points) -> Points:
 def _read_codes(picture: Image.Image) -> dict[PageCode, Points]:
     """Blattwerk's codes with their corners in pixels. Only a page that shows none costs a second try."""
     for version, binarizer in _versions(picture):
-        found = zxingcpp.read_barcodes(
-            version, zxingcpp.QRCodeModel2, try_rotate=False, try_invert=False, binarizer=binarizer
-        )
+        found = zxingcpp.read_barcodes(version, _QR, try_rotate=False, try_invert=False, binarizer=binarizer)
         scale = picture.width / version.width
         if codes := {code: _corners(each) * scale for each in found if (code := PageCode.parse(each.text))}:
             return codes
@@ -153,8 +152,8 @@ def _find_disc(picture: Image.Image, guess: Points, pixels_per_mm: float, reach:
     ys, xs = np.nonzero(window[rows, columns] < (ring[row, column] + middle[row, column]) / 2)
     if not _is_round(xs / unit, ys / unit, area=len(xs) / unit**2):
         return None
-    centre: Points = np.array([xs.mean() + columns.start, ys.mean() + rows.start])
-    return (centre + 0.5) * step + np.array([left, top])
+    x, y = xs.mean() + columns.start + 0.5, ys.mean() + rows.start + 0.5
+    return np.array([left + x * step, top + y * step])
 
 
 def _is_round(xs: Points, ys: Points, area: float) -> bool:
