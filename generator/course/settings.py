@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from blattwerk.errors import BlattwerkError, suggest
-from blattwerk.generator.model.source_notebook import NbgraderSettings, is_notebook
 from blattwerk.generator.course.grade_scale import GradeScale
+from blattwerk.generator.model.source_notebook import NbgraderSettings, is_notebook
 from blattwerk.languages import Language
 
 T = TypeVar("T")

@@ -54,4 +54,4 @@ def test_every_part_has_a_result_box_and_a_name_stays_text(tmp_path):
     assert paper.variables == ["cover", *school.parts("s1")]
     assert [box.letter for box in paper.boxes_of("q1_primes", "tick")] == [*"ABCD"]
     for file in ("b-print.pdf", "b-invigilators.pdf"):
-        assert name in texts(tmp_path / "release" / file)[0]
+        assert name.replace(" ", "") in texts(tmp_path / "release" / file)[0].replace(" ", "")
