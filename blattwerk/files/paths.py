@@ -155,6 +155,11 @@ def unsolved_feedback_file(root: Path, sheet: str, student: str) -> Path:
     return results_folder(root, sheet) / "feedback-without-solutions" / f"{student}.html"
 
 
+def drawing_file(root: Path, sheet: str, file_hash: str, variable: str) -> Path:
+    """The figures of a plot answer that was handed in without any."""
+    return results_folder(root, sheet) / "drawings" / f"{file_hash[:16]}-{variable}.json"
+
+
 def hand_ins_folder(root: Path, sheet: str) -> Path:
     return submissions_folder(root, sheet) / "site"
 

@@ -26,6 +26,7 @@ class Field:
     public: Mapping[str, Any]
     letters: tuple[str, ...]
     starter: str  # what an editor for code begins with
+    is_plot: bool = False
 
     @staticmethod
     def of(item: Item, part: Part, language: str, label: str = "") -> "Field":
@@ -33,7 +34,7 @@ class Field:
         widget, letters = kind.widget(), tuple(letter for letter, _ in lettered(kind.keys))
         starter = item.starter(part, language) if widget == Editor("python") else ""
         variable, stamp = item.variables[part.name], item.variant.stamp
-        return Field(variable, label, stamp, widget, public_options(kind), letters, starter)
+        return Field(variable, label, stamp, widget, public_options(kind), letters, starter, kind.is_drawing)
 
     @property
     def is_code(self) -> bool:

@@ -78,7 +78,7 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str]) -> dict[str, Markup
         return {}
     templates, document = records.course.templates, compose(Heading(language, ""), [item])
     notebook = read_notebook(filled(templates, document, [item], answers), "The answers")
-    found = read_answers(notebook, document.sheet, [item], partial(_runner().run, limits=LIMITS))
+    found = read_answers(notebook, document.sheet, [item], partial(isolated_runner().run, limits=LIMITS))
     paper = MarkedWork([item], mark_item(item, found, Credit(), language))
     texts = templates.texts("feedback", language)
     texts = texts | {verdict: texts[f"{verdict}_now"] for verdict in ("unreadable", "review")}
@@ -93,7 +93,7 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str]) -> dict[str, Markup
 
 
 @cache
-def _runner() -> Runner:
+def isolated_runner() -> Runner:
     runner = Runner(isolated=True)
     atexit.register(runner.close)
     return runner

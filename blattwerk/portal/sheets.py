@@ -91,6 +91,10 @@ def sheet_fields(copy: Copy) -> list[Field]:
     return sheet_page(copy).fields
 
 
+def items_of(copy: Copy) -> list[Item]:
+    return _composed(copy)[2]
+
+
 def download(copy: Copy, name: str) -> bytes | None:
     """The PDF, the notebook or a data file, or None for any other name. It has today's deadline."""
     templates, document, items = _composed(copy)

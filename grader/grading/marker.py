@@ -1,7 +1,7 @@
 """Grading one student or team: mark the submission and write the feedback page."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,8 +21,9 @@ from blattwerk.grader.intake import Submission
 from blattwerk.grader.marking.feedback import feedback_page
 from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
 from blattwerk.grader.notebooks.answer_reader import Running
+from blattwerk.grader.notebooks.drawings import draw, undrawn_cell, write_drawing
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
-from blattwerk.grader.notebooks.source import NotebookSource
+from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.results import StudentResult
 from blattwerk.grader.sandbox import Failure, Outcome, Step, Unavailable
 from blattwerk.grader.sandbox.runner import Runner
@@ -72,7 +73,22 @@ class Marker:
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
             if self.options.shows_solutions and sheet.opens:
                 write_file(paths.unsolved_feedback_file(root, sheet.name, student.id), page(solutions=False))
+        if case.submission and not self.options.dry_run:
+            self._draw_plots(case.submission, paper)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
+
+    def _draw_plots(self, submission: Submission, paper: MarkedWork) -> None:
+        """Draw each plot that waits for a person and was handed in without a picture."""
+        sheet = self.layout.sheet
+        plots = [i.variables[part.name] for i in paper.items for part in i.parts if part.kind.is_drawing]
+        for variable in filter(paper.needs_a_person, plots):
+            with suppress(Unavailable, OSError):  # The person still has the code.
+                finder = finder_for(_read(submission), sheet.name, paper.items)
+                if cell := undrawn_cell(finder, variable):
+                    drawing = draw(finder, paper.items, variable, cell, _Runs(self.runner, sheet.limits))
+                    write_drawing(
+                        paths.drawing_file(self.course.root, sheet.name, submission.hash, variable), drawing
+                    )
 
     def mark(self, case: GradingCase) -> tuple[MarkedWork, StudentResult]:
         """Mark without writing anything. If marking a submission crashes, it goes to a person."""

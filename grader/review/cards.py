@@ -17,6 +17,7 @@ from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
+from blattwerk.grader.notebooks.drawings import read_drawing
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import ReviewRecords, file_id
@@ -129,7 +130,10 @@ def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownC
     """The answer's cells in the notebook that was marked, or else in what is left of a damaged one."""
     if notebook := _notebook(records, slot):
         copies = finder_for(notebook, records.sheet, [item]).copies(slot.variable)
-        return around(notebook.cells, (copy.cell for copy in copies))
+        shown = around(notebook.cells, (copy.cell for copy in copies))
+        path = paths.drawing_file(records.course.root, records.sheet, slot.file_hash, slot.variable)
+        drawn = tuple(drawing.outputs) if (drawing := read_drawing(path)) else ()
+        return tuple(replace(cell, outputs=drawn) if cell.is_answer and drawn else cell for cell in shown)
     cells = next(filter(None, map(cells_of, records.unread_files(slot.team).values())), ())
     return around(cells, (cell for cell in cells if cell.grade_id == slot.variable))
 

@@ -4,6 +4,7 @@ import { PAUSE_MS, Part } from "./parts.js";
 
 const LONGEST_MS = 2000;  // between saves, while typing goes on
 const RETRY_MS = 3000;
+const PLOT_MS = 120000;
 
 export function watchDraft(form) {
   const draft = new Draft(form);
@@ -18,6 +19,8 @@ export function watchDraft(form) {
     }
   });
   for (const each of document.querySelectorAll("#answers, #upload")) submitAfterSync(each, draft);
+
+  for (const button of form.querySelectorAll("button[name=plot]")) button.hidden = false;
 
   addEventListener("online", () => draft.sync());
   addEventListener("focus", () => draft.sync());
@@ -41,6 +44,7 @@ function submitAfterSync(form, draft) {
     event.preventDefault();
     const button = event.submitter;
     if (button?.name === "choose") return draft.sync({ choose: button.value });
+    if (button?.name === "plot") return showPlot(button, draft);
     if (button?.value === "save") return draft.sync();
     if (state !== "idle") return;
     state = "waiting";
@@ -56,6 +60,18 @@ function submitAfterSync(form, draft) {
     state = "sent";
     setTimeout(() => { state = "idle"; }, RETRY_MS);  // The student may have stopped the page from loading.
   });
+}
+
+async function showPlot(button, draft) {
+  const figure = button.closest("[data-part]").querySelector(".drawn");
+  if (figure.ariaBusy === "true") return;
+  figure.ariaBusy = "true";
+  figure.textContent = "…";
+  await draft.sync();
+  const reply = await post(button.dataset.url, formOf([], { plot: button.value }), PLOT_MS);
+  if (reply.html) figure.innerHTML = reply.html;
+  else figure.textContent = draft.trouble(reply);
+  figure.ariaBusy = "false";
 }
 
 class Draft {
@@ -78,6 +94,7 @@ class Draft {
     const part = this.parts.get(name);
     if (!part) return;
     part.seen = { ...part.seen, page: this.page, edit: ++this.edits };
+    part.element.querySelector(".drawn")?.replaceChildren();
     this.behind.delete(name);
     this.remember(part);
     if (!this.isInTrouble) this.say(this.texts.saving);

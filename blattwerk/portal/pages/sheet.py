@@ -6,7 +6,7 @@ from contextlib import suppress
 from flask import Blueprint, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blattwerk.portal import sheets
+from blattwerk.portal import plots, sheets
 from blattwerk.portal.draft_changes import choose_rival, save_edits
 from blattwerk.portal.drafts import version_of
 from blattwerk.portal.forms import Field, Values
@@ -14,7 +14,7 @@ from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
 from blattwerk.portal.processes import Busy
 from blattwerk.portal.receive import receive_draft, receive_upload, with_upload_taken
-from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, sentence
+from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
 
 
@@ -27,6 +27,7 @@ class SheetPage:
         pages.post("/sheets/<name>")(self.submit)
         pages.post("/sheets/<name>/draft")(self.draft)
         pages.post("/sheets/<name>/upload")(self.upload)
+        pages.post("/sheets/<name>/plot")(self.plot)
 
     def sheet(self, name: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
@@ -80,6 +81,19 @@ class SheetPage:
         except Exception as error:
             return self._page(view.again(), as_refusal(error))
         return redirect(url_for(".receipt", name=name, code=hand_in.code), 303)
+
+    def plot(self, name: str) -> ResponseReturnValue:
+        """For the page's script: run a plot's code as the draft has it, and show the figure."""
+        view, variable = own_sheet(self.site, name), request.form.get("plot", "")
+        if not any(field.is_plot and field.variable == variable for field in fields_of(self.site, view)):
+            raise Refusal(400, "bad_request")
+        if not self.site.practice_rate.allows(person()):
+            raise Refusal(429, "too_fast")
+        answers = view.answers
+        if entry := view.draft.get(variable):  # Also an uploaded one is drawn anew.
+            answers.texts[variable] = entry.text
+        drawing = self.site.runner.call(plots.drawing, copy_of(view), answers, variable)
+        return {"html": macros("notes").drawn(drawing)}
 
     def _page(
         self, view: StudentSheet, refusal: Refusal | None = None, unsaved: Mapping[str, Values] = {}

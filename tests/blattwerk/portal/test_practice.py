@@ -72,5 +72,5 @@ def test_code_is_run_in_isolation(school, isolation):
         assert "Correct" in practice_attempts.marks(attempt, {"q1_spread": right})["q1_spread"]
         practice_attempts.marks(attempt, {"q1_spread": f"open({str(proof)!r}, 'w')\n{right}"})
     finally:
-        practice_attempts._runner().close()
+        practice_attempts.isolated_runner().close()
     assert not proof.exists()
