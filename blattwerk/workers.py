@@ -17,8 +17,8 @@ from blattwerk.errors import BlattwerkError
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
-Worker = Callable[[], AbstractContextManager[Callable[[Job], Done]]]
-BatchWorker = Callable[[], AbstractContextManager[Callable[[Sequence[Job]], Iterable[Done]]]]
+SetUp = Callable[[], AbstractContextManager[Callable[[Job], Done]]]
+BatchSetUp = Callable[[], AbstractContextManager[Callable[[Sequence[Job]], Iterable[Done]]]]
 
 BATCH = 32  # jobs that a process takes at once, at most
 WARM_UP = 2  # jobs that pay for imports and caches, and say nothing about the rest
@@ -58,7 +58,7 @@ def cores() -> int:
 
 
 def spread(
-    worker: Worker[Job, Done],
+    worker: SetUp[Job, Done],
     jobs: Sequence[Job],
     label: str,
     workers: int | None = None,
@@ -72,13 +72,13 @@ def spread(
 
 
 @contextmanager
-def _one_by_one(worker: Worker[Job, Done]) -> Iterator[Callable[[Sequence[Job]], Iterable[Done]]]:
+def _one_by_one(worker: SetUp[Job, Done]) -> Iterator[Callable[[Sequence[Job]], Iterable[Done]]]:
     with worker() as do:
         yield lambda batch: (do(job) for job in batch)
 
 
 def spread_batches(
-    worker: BatchWorker[Job, Done],
+    worker: BatchSetUp[Job, Done],
     jobs: Sequence[Job],
     label: str,
     workers: int | None = None,
@@ -99,7 +99,7 @@ def spread_batches(
 
 
 def _results(
-    worker: BatchWorker[Job, Done], jobs: Sequence[Job], workers: int | None, rounds: int
+    worker: BatchSetUp[Job, Done], jobs: Sequence[Job], workers: int | None, rounds: int
 ) -> Generator[Done, None, None]:
     processes = workers or cores()
     done = 0
@@ -110,7 +110,7 @@ def _results(
 
 
 def _run_here(
-    worker: BatchWorker[Job, Done], jobs: Sequence[Job], may_stop: bool
+    worker: BatchSetUp[Job, Done], jobs: Sequence[Job], may_stop: bool
 ) -> Generator[Done, None, int]:
     """Do jobs in this process, until a pool looks faster if `may_stop`. Return how many were done."""
     with worker() as do:
@@ -129,7 +129,7 @@ def _run_here(
 
 
 def _run_in_pool(
-    worker: BatchWorker[Job, Done], jobs: Sequence[Job], processes: int, rounds: int
+    worker: BatchSetUp[Job, Done], jobs: Sequence[Job], processes: int, rounds: int
 ) -> Iterator[Done]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -163,6 +163,11 @@ def _start(worker: bytes) -> None:
     """The worker comes pickled, so that its imports follow the tuning and its errors reach the parent."""
     global _worker
     _worker = worker
+    become_worker()
+
+
+def become_worker() -> None:
+    """Set a spawned process up: it leaves Ctrl-C to its parent, and never outlives that."""
     tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

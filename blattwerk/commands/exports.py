@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
+from blattwerk.commands.grading import sheet_with_drafts
 from blattwerk.commands.terminal import say, showing_progress, shown
 from blattwerk.files import paths
 
@@ -49,7 +50,7 @@ def moodle(
     from blattwerk.grader.status import SheetRecords
 
     course, worksheet = Course.here(), _one(file, worksheet)
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     if sheets:
         table = read_moodle(worksheet) if worksheet else None
         say_exported(export_sheets(course, settings, uploads(course, settings), table))
@@ -99,7 +100,7 @@ def ilias(sheet: str, file: Path | None, template: Path | None, sheets: bool, ea
     from blattwerk.grader.platforms.ilias import TEMPLATE, export_zip
 
     course, template = Course.here(), _one(file, template)
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     if template is None:
         raise BlattwerkError(f"{TEMPLATE}, and give it: --template FILE")
     release = None
@@ -121,7 +122,7 @@ def canvas(sheet: str, file: Path | None, gradebook: Path | None, column: str | 
     from blattwerk.grader.platforms.canvas import export_gradebook
 
     course, gradebook = Course.here(), _one(file, gradebook)
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     if gradebook is None:
         raise BlattwerkError("Give the file from Canvas's Grades > Export: --gradebook FILE")
     say_exported(
@@ -150,7 +151,7 @@ def handout(sheet: str, feedback: bool | None, url: str | None, early: bool, new
     from blattwerk.grader.platforms.handout import export_handout
 
     course = Course.here()
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     is_wanted = is_graded(course, settings.name) if feedback is None else feedback
     results = current_results(course, settings) if is_wanted else None
     if results and results.shows_solutions and not feedback:
@@ -178,7 +179,7 @@ def nbgrader(sheet: str, folder: Path, unisolated: bool, early: bool) -> None:
     from blattwerk.generator.course.course import Course
 
     course = Course.here()
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     # A mere folder of that name has no origin.
     if not (spec := find_spec("nbgrader")) or not spec.origin:
         raise BlattwerkError(
@@ -237,10 +238,11 @@ def _scores(course: "Course", report: "Exported") -> dict[str, dict[str, "Score"
 
     sheets = {}
     for name in course.sheet_names():
-        if not is_graded(course, name):
+        has_drafts = paths.drafts_folder(course.root, name).exists()
+        sheet = sheet_with_drafts(course, name) if has_drafts or is_graded(course, name) else None
+        if sheet is None or not is_graded(course, name):
             report.name("Not graded yet, so not counted", name)
             continue
-        sheet = course.sheet(name)
         results = current_results(course, sheet)
         sheets[name] = {id: term.score(sheet, result) for id, result in results.students.items()}
         if any(file.state == "problem" and not file.student for file in results.files):

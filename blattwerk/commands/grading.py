@@ -12,6 +12,7 @@ from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
+    from blattwerk.generator.course.settings import Sheet
     from blattwerk.grader.changes import Graded
     from blattwerk.grader.results import Results, StudentResult
 
@@ -57,12 +58,10 @@ def grade(
 
     keep_imports()
     course = Course.here()
-    settings, chosen = (
-        course.sheet(sheet),
-        GradeOptions(solutions, unisolated, dry_run, early, everyone=everyone),
-    )
+    chosen = GradeOptions(solutions, unisolated, dry_run, early, everyone=everyone)
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None
-    _beside_the_site(course, settings.name, dry_run)
+    _leave_the_processor_to_the_site(course)
+    settings = sheet_with_drafts(course, sheet, dry_run=dry_run)
     with showing_progress() as progress:
         graded = grading.grade(
             course,
@@ -83,17 +82,29 @@ def grade(
             say(f"To settle what needs a person: blattwerk review {settings.name}")
 
 
-def _beside_the_site(course: "Course", sheet: str, dry_run: bool) -> None:
-    """In a course that has a site, settle its drafts first, and leave the processor to its students."""
+def sheet_with_drafts(course: "Course", name: str, *, dry_run: bool = False) -> "Sheet":
+    """The sheet, once its due drafts are handed in: the site may have been down at the deadline.
+
+    Every command that reads marks opens its sheet this way.
+    """
+    from blattwerk.files.paths import drafts_folder
+
+    sheet = course.sheet(name)
+    if drafts_folder(course.root, sheet.name).exists():
+        from blattwerk.portal.deadline_drafts import settle_drafts
+
+        for notice in settle_drafts(course, sheet.name, dry_run=dry_run):
+            say(f"Note: {notice}")
+    return sheet
+
+
+def _leave_the_processor_to_the_site(course: "Course") -> None:
     from blattwerk.files.paths import site_root
 
     if site_root(course.root).exists():
-        from blattwerk.portal.deadline_drafts import settle_drafts
-        from blattwerk.portal.processes import lower_priority
+        from blattwerk.background import lower_priority
 
         lower_priority()
-        for notice in settle_drafts(course, sheet, dry_run=dry_run):
-            say(f"Note: {notice}")
 
 
 def summarise(graded: "Graded") -> None:

@@ -9,6 +9,7 @@ import click
 
 from blattwerk.commands import options
 from blattwerk.commands.exports import current_results, say_exported
+from blattwerk.commands.grading import sheet_with_drafts
 from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
     if links:
         send(course, link_letters(course), yes=yes, again=again)
         return
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     if feedback:
         mailing = feedback_letters(
             course, release_of(course, settings, current_results(course, settings), early)

@@ -5,6 +5,7 @@ import sys
 import click
 
 from blattwerk.commands import options
+from blattwerk.commands.grading import sheet_with_drafts
 from blattwerk.commands.terminal import say
 
 
@@ -27,7 +28,11 @@ def review(sheet: str, port: int | None, no_browser: bool, name: str | None, uni
     with course.lock():
         pass  # A course that cannot be written to is refused now, and not at the first decision.
     with serving(
-        course.root, course.sheet(sheet).name, port or 0, unisolated=unisolated, name=name or _login()
+        course.root,
+        sheet_with_drafts(course, sheet).name,
+        port or 0,
+        unisolated=unisolated,
+        name=name or _login(),
     ) as site:
         say(f"The review page is at: {site.address}")
         say("Each decision is saved at once. Stop with Ctrl-C.")

@@ -6,6 +6,7 @@ import click
 
 from blattwerk.commands import options
 from blattwerk.commands.exports import current_results, say_exported
+from blattwerk.commands.grading import sheet_with_drafts
 from blattwerk.commands.terminal import say, showing_progress, shown
 from blattwerk.files import paths
 
@@ -82,7 +83,7 @@ def lti(sheet: str) -> None:
     from blattwerk.portal.lti.tool import registered
 
     course = Course.here()
-    settings = course.sheet(sheet)
+    settings = sheet_with_drafts(course, sheet)
     registered(course)
     results = current_results(course, settings)
     with showing_progress() as progress:

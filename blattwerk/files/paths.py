@@ -21,6 +21,10 @@ def lock_file(root: Path) -> Path:
     return root / ".lock"
 
 
+def decisions_lock_file(root: Path) -> Path:
+    return root / ".cache" / "decisions.lock"
+
+
 def sheets_root(root: Path) -> Path:
     return root / "sheets"
 

@@ -41,6 +41,7 @@ from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links,
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.sandbox.runner import Runner
+from blattwerk.portal.deadline_drafts import settle_drafts
 
 
 class AutogradeRun:
@@ -56,10 +57,13 @@ class AutogradeRun:
         self.course = course = Course(home)
         self.sheet = sheet = course.sheet(name)
         submitted = self.root / coursedir.submitted_directory
+        for notice in settle_drafts(course, name):
+            log.warning("%s", notice)
         with course.lock():
             issued = require_issued(home, name)
             check_ids(course.roster, name, issued.students)
-            upgrade_overrides(home, name)
+            with course.decisions_lock():
+                upgrade_overrides(home, name)
             holdings = take_in(home, name, [submitted], zone=course.settings.timezone, due=sheet.due)
             gathered = gather(course, sheet, issued, holdings)
         for notice in gathered.notices:

@@ -22,7 +22,7 @@ def hand_in_draft(view: StudentSheet, how: str, write: Writer) -> HandIn:
     author = last.student if last.student in view.assignment.students else view.student
     copy = sheets.Copy(view.root, view.sheet.name, author, last.stamps)
     notebook = write(copy, view.answers)
-    return store(view.root, view.sheet.name, author, last.time, how, notebook)
+    return store(view.root, view.sheet.name, author, view.status.in_order(last.time), how, notebook)
 
 
 def with_drafts(assignment: IssuedSheet, now: datetime) -> Iterator[StudentSheet]:

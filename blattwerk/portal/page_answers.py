@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 from flask import request
 
+from blattwerk.background import Busy
 from blattwerk.portal import answer_preview
 from blattwerk.portal.answer_preview import ReadAs
 from blattwerk.portal.draft_merge import Seen
 from blattwerk.portal.drafts import Draft, DraftEntry
 from blattwerk.portal.forms import Field, Values
-from blattwerk.portal.processes import Busy
 from blattwerk.portal.site import Refusal, Site, language, log, macros
 
 

@@ -96,4 +96,4 @@ def _store(site: Site, view: StudentSheet, how: str, data: bytes) -> HandIn:
     own = [each.path.stat().st_size for each in view.hand_ins if each.student == view.student]
     if len(own) >= limits.HAND_INS or sum(own) + len(data) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")
-    return store(site.root, view.sheet.name, view.student, view.now, how, data)
+    return store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)

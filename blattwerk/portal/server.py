@@ -1,4 +1,4 @@
-"""Running the site under waitress, with a clock that collects drafts at each deadline."""
+"""Running the site under waitress, with current results and a clock that collects drafts at each deadline."""
 
 import errno
 import logging
@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from waitress import create_server
 from waitress.channel import HTTPChannel
 
+from blattwerk.background import Busy
 from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
@@ -22,7 +23,6 @@ from blattwerk.portal import answer_preview, limits, sheets
 from blattwerk.portal.app import application
 from blattwerk.portal.links import update_links
 from blattwerk.portal.lti.tool import registered
-from blattwerk.portal.processes import Busy
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.site import THREADS, Site, log
 from blattwerk.portal.staff_reviews import Reviews
@@ -59,7 +59,7 @@ def serving(root: Path, port: int) -> Iterator[Served]:
         listener = stack.enter_context(_listen(port))
         site = stack.enter_context(closing(Site(root)))
         site.records.enrolment  # noqa: B018 (a faulty course is refused now)
-        server = _server(application(site, stack.enter_context(closing(Reviews(root)))), listener)
+        server = _server(application(site, Reviews(root, stack.enter_context(site.grader))), listener)
         stack.callback(server.close)
         stack.callback((stopping := Event()).set)
         Thread(target=_keep_time, args=(site, stopping), daemon=True).start()
@@ -128,7 +128,7 @@ def _keep_time(site: Site, stopping: Event) -> None:
                 phase = _phase(site, assignment)
                 if collected.get(name := assignment.sheet.name) != phase:
                     collected[name] = site.collect(assignment, dates.now()) and phase
-        except OSError as error:
+        except (BlattwerkError, OSError) as error:
             log.error("Drafts could not be collected: %s", error)
         for worker in (site.tutor, site.runner):
             worker.close_if_idle(IDLE_SECONDS)

@@ -15,13 +15,14 @@ from zoneinfo import ZoneInfo
 from flask import Response, g, has_request_context, request, send_file, url_for
 from werkzeug.exceptions import HTTPException
 
+from blattwerk.background import Busy, Worker
 from blattwerk.errors import BlattwerkError
+from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
 from blattwerk.portal.deadline_drafts import hand_in_draft, with_drafts
 from blattwerk.portal.links import Person
-from blattwerk.portal.processes import Busy, Worker
 from blattwerk.portal.records import Enrolment, IssuedSheet, Records
 from blattwerk.portal.student_sheet import StudentSheet
 
@@ -57,7 +58,7 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 class Site:
-    """The server's shared state: records, rate limits and four worker processes.
+    """The server's shared state: records, rate limits, four worker processes and the grader.
 
     `reader` makes previews and `composer` sheets and notebooks. `tutor` does practice, and `runner` practice
     with code. These two may hold only a few threads, so they never stand in the way of a hand-in.
@@ -69,6 +70,7 @@ class Site:
         self.composer = Worker(120, THREADS, self._charge)
         self.tutor = Worker(60, 8)
         self.runner = Worker(120, 4)
+        self.grader = LiveGrader(root)
         self.uploads = BoundedSemaphore(UPLOADS_AT_ONCE)
         self.hand_in_rate, self.practice_rate = (
             limits.Rate(limits.HAND_IN_ATTEMPTS),

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -88,6 +88,12 @@ class Course:
         if name not in (names := self.sheet_names()):
             raise BlattwerkError(f"There is no sheet '{name}' in sheets/. {suggest(name, names)}")
         return read_sheet(self.root, name, self.settings.timezone, self.settings.language)
+
+    def decisions_lock(self) -> AbstractContextManager[object]:
+        """Hold it while a table in overrides/ changes. It is not the course's, so grading delays no TA."""
+        from filelock import FileLock
+
+        return FileLock(paths.decisions_lock_file(self.root))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

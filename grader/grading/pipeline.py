@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
@@ -58,7 +57,8 @@ def grade(
         issued = require_issued(course.root, sheet.name)
         check_ids(course.roster, sheet.name, issued.students)
         if not options.dry_run:
-            upgrade_overrides(course.root, sheet.name)
+            with course.decisions_lock():
+                upgrade_overrides(course.root, sheet.name)
         holdings = take_in(
             course.root,
             sheet.name,
@@ -71,13 +71,15 @@ def grade(
             progress=lambda: progress("Taking files in", next(files), None),
         )
         if before and catching_up:
-            options = _as_before(options, before)
+            options = replace(options, solutions=before.solutions, early=before.early)
+        # What a person had marked without isolation is kept, while any new work runs as `options` say.
+        unisolated = options.unisolated or bool(before and catching_up and before.unisolated)
         # Taken first: a file edited during the run must count as new.
         records, sources = SheetRecords(course, sheet, issued), sources_digest(course, sheet, issued)
         rules = records.rules_with(holdings)
         options = options.at(rules, dates.now())
         inputs = inputs_digest(records, rules, sources, shows_solutions=options.shows_solutions)
-        keeper = Keeper(course, sheet, sources, options)
+        keeper = Keeper(course, sheet, sources, replace(options, unisolated=unisolated))
         gathered = gather(course, sheet, issued, holdings)
         notices = [*gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
         known = before.students if before else {}
@@ -86,7 +88,9 @@ def grade(
         students = {
             s.id: students.get(s.id) or known[s.id] for s in course.roster if s.id not in gathered.staff
         }
-        results = _results(sheet, students, gathered, options, sources, inputs)
+        results = _results(
+            sheet, students, gathered, replace(options, unisolated=unisolated), sources, inputs
+        )
         changed = changes(before, results) if before else None
         del before, known, gathered, due  # Publishing needs room.
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
@@ -124,14 +128,6 @@ def _mark(
         keeper.save()
         record_judged(course.root, sheet.name, ((case.overrides, marked[case.first]) for case in cases))
     return marked
-
-
-def _as_before(options: GradeOptions, before: Results) -> GradeOptions:
-    if before.unisolated and not options.unisolated:
-        raise BlattwerkError(
-            "These results were made with --unisolated. Give that flag here too, or grade again without it."
-        )
-    return replace(options, solutions=before.solutions, early=before.early)
 
 
 def _about_solutions(options: GradeOptions, before: Results | None) -> Iterator[str]:

@@ -58,7 +58,7 @@ def arrivals(
     above = source.relative_to(root) if source.is_relative_to(root) else source
     outer = above.parts[: -len(label)][-_PARENTS:]
     download = Download(sheet, (*label, "site") if source == paths.submissions_folder(root, sheet) else None)
-    for found in walk(source, (*outer, *label), partial(_without_records, root, sheet)):
+    for found in walk(source, (*outer, *label), partial(_without_records, root, sheet, copies.hand_ins)):
         if is_generated and not found.parts[-1].endswith(".ipynb"):
             continue
         parts = tuple(unicodedata.normalize("NFC", _UNPRINTABLE.sub("?", part[:255])) for part in found.parts)
@@ -76,12 +76,16 @@ def arrivals(
         yield _dated(copies.keep(file, found.data), origin.time, zone)
 
 
-def _without_records(root: Path, sheet: str, folder: Path, names: set[str]) -> set[str]:
-    """A folder's entries without the sheets' records, and within one, without its index and copies."""
+def _without_records(root: Path, sheet: str, held: set[str], folder: Path, names: set[str]) -> set[str]:
+    """A folder's entries without the sheets' records, and within one, without what is `held` already."""
+    if names <= held:
+        return set()
     records = paths.submissions_root(root)
     if folder == records:
         return {name for name in names if name != sheet and not paths.sheet_file(root, name).exists()}
-    return set(filterfalse(COPY_NAME.fullmatch, names - {INDEX})) if folder.is_relative_to(records) else names
+    if not folder.is_relative_to(records):
+        return names
+    return set(filterfalse(COPY_NAME.fullmatch, names - held - {INDEX}))
 
 
 def _is_other_assignment(parts: Parts, origin: FileOrigin, file: Submission, sheet: str) -> bool:

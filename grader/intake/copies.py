@@ -34,6 +34,8 @@ class Copies:
         self.written: list[Path] = []
         self._folder, self._dry_run = folder, dry_run
         self._known = {file.hash: file for file in held.submissions}
+        # The site never changes a hand-in, so one that is held need not be read again.
+        self.hand_ins = {file.name for file in held.submissions if file.is_from_site and not file.is_lost}
 
     def describe(self, found: Found, name: str) -> Submission:
         """What a file's bytes alone say. Its copy is not written yet."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from time import time_ns
 
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
@@ -71,6 +72,8 @@ def store(root: Path, sheet: str, student: str, time: datetime, how: str, data: 
     except OSError:
         path.unlink()
         raise
+    # So that one look at this folder tells whether anybody has handed in since.
+    os.utime(paths.hand_ins_folder(root, sheet), ns=(time_ns(),) * 2)
     return HandIn(path, student, time, how, code)
 
 

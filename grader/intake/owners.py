@@ -48,7 +48,7 @@ def read_owners(root: Path, sheet: str) -> list[OwnerDecision]:
 def add_decision(
     root: Path, sheet: str, file: Submission, student: str, time: str = "", by: str = ""
 ) -> None:
-    """Give a file to a student, DISCARD it, or enter when it came. The caller holds the course's lock."""
+    """Give a file to a student, DISCARD it, or enter when it came. The caller holds the decisions' lock."""
     table = read_decisions(path := paths.owners_file(root, sheet), _HEADERS)
     earlier = [row for row in read_owners(root, sheet) if (row.file, row.hash) == (file.file, file.hash)]
     cells = {"file": file.file, "hash": file.hash, "student": student} | ({"time": time} if time else {})

@@ -69,7 +69,7 @@ def remove_overrides(root: Path, sheet: str, keys: Iterable[Key], students: Coll
 
 def upgrade_overrides(root: Path, sheet: str) -> None:
     """Save the rows unmistakably that only the sheet's past tells from a decimal comma, since grading
-    replaces that past. The caller holds the course's lock."""
+    replaces that past. The caller holds the decisions' lock."""
     past = Past(root, sheet)
     with suppress(BlattwerkError):  # Files are taken in first. Reading the overrides then says what is wrong.
         table = _as_saved(root, sheet)

@@ -68,7 +68,7 @@ def read_points(text: str, most: float) -> Fraction:
 
 @contextmanager
 def deciding(records: ReviewRecords) -> Iterator[None]:
-    with records.course.lock():
+    with records.course.decisions_lock():
         records.forget_decisions()
         try:
             yield

@@ -1,8 +1,6 @@
 """The review page as a WSGI application. It checks no access: whoever serves it does that in front."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -11,12 +9,12 @@ from werkzeug.exceptions import NotFound
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import BUILT_IN
+from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.grader.review.answer_pages import answer_pages
 from blattwerk.grader.review.class_pages import class_pages
 from blattwerk.grader.review.file_pages import file_pages
 from blattwerk.grader.review.pages import ReviewSite, plain_page
 from blattwerk.grader.review.records import ReviewRecords
-from blattwerk.grader.review.regrader import Regrader
 from blattwerk.grader.review.rubric_pages import rubric_pages
 
 HEADERS = {
@@ -39,20 +37,14 @@ _ASSETS = {
 _TURN = Lock()  # One page at a time in the whole process, since its threads share mpmath's precision.
 
 
-@contextmanager
-def review_app(root: Path, sheet: str, *, unisolated: bool = False, name: str = "") -> Iterator[Flask]:
-    """Run the review page of a graded sheet, and keep its results up to date until the block ends.
+def review_app(root: Path, sheet: str, grader: LiveGrader, name: str = "") -> Flask:
+    """The review page of a graded sheet, whose results `grader` keeps up to date.
 
     It can be mounted under any SCRIPT_NAME. Decisions are recorded under REMOTE_USER, or else under `name`.
     """
     records = ReviewRecords(root, sheet)
-    if records.state.results.unisolated and not unisolated:
-        raise BlattwerkError(
-            f"'{sheet}' was graded with --unisolated, and each decision marks a notebook again. "
-            f"Run blattwerk review {sheet} --unisolated, or grade it again without that option."
-        )
-    with Regrader(root, sheet, unisolated) as regrader:
-        yield application(ReviewSite(records, regrader, name))
+    records.state  # noqa: B018 (a sheet without results is refused now)
+    return application(ReviewSite(records, grader, name))
 
 
 def application(site: ReviewSite) -> Flask:
@@ -74,8 +66,12 @@ def application(site: ReviewSite) -> Flask:
 
     @app.get("/status")
     def status() -> dict[str, object]:
-        regrader = site.regrader
-        return {"behind": regrader.is_behind, "error": regrader.error, "version": site.records.version}
+        grader, sheet = site.grader, site.records.sheet
+        return {
+            "behind": grader.is_behind(sheet),
+            "error": grader.error(sheet),
+            "version": site.records.version,
+        }
 
     @app.after_request
     def add_headers(response: Response) -> Response:

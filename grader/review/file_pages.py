@@ -35,7 +35,7 @@ def file_pages(site: ReviewSite) -> Blueprint:
             flash(_save(site, id), url_for(".file", id=id))
         except (BlattwerkError, OSError) as error:
             return _show(site, id, error)
-        site.regrader.note_save()
+        site.grader.wake(site.records.sheet)
         # A file that the grader cannot read has yet to be dated and marked.
         stays = records.files[id].content.kind != "notebook" and request.form["action"] != "discard"
         return redirect(url_for(".file", id=id) if stays else url_for(".files"), 303)

@@ -10,12 +10,12 @@ from flask import Response, get_flashed_messages, request, url_for
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.markup import to_html, to_inline_html
+from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.grader.notebooks.outputs import saved_outputs
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review.answer_decisions import Outdated
 from blattwerk.grader.review.presence import Presence
 from blattwerk.grader.review.records import ReviewRecords, file_id
-from blattwerk.grader.review.regrader import Regrader
 from blattwerk.maths import printing
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def plain_page(name: str, status: int, **context: Any) -> Response:
 @dataclass(frozen=True)
 class ReviewSite:
     records: ReviewRecords
-    regrader: Regrader
+    grader: LiveGrader
     name: str = ""  # of the TA, where nobody signs in
     presence: Presence = field(default_factory=Presence)
 
@@ -79,7 +79,8 @@ class ReviewSite:
             similar=len(state.results.similar),
             version=version,
             user=self.user,
-            regrader=self.regrader,
+            is_behind=self.grader.is_behind(self.records.sheet),
+            grading_error=self.grader.error(self.records.sheet),
             notices=get_flashed_messages(with_categories=True),
             **context,
         )

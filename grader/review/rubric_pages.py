@@ -34,7 +34,7 @@ def rubric_pages(site: ReviewSite) -> Blueprint:
             count = change_entry(records, variable, seen, points, comment, site.user)
         except (BlattwerkError, OSError) as error:
             return show(variable, error)
-        site.regrader.note_save()
+        site.grader.wake(site.records.sheet)
         flash(f"Changed the entry, and {count} {'answer' if count == 1 else 'answers'} with it.", "")
         return redirect(url_for(".rubric", variable=variable), 303)
 

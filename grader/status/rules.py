@@ -59,7 +59,7 @@ class Rules:
         plain = Deadline(self.sheet, self.sheet.due)
         if plain.due and not plain.cost(now).days:
             return f"the sheet is not due until {plain.due:%Y-%m-%d %H:%M}"
-        if not self._closing or ((last := self._closing[0][1]) and last <= now):
+        if (last := self.closes) and last <= now:
             return ""
         waiting = sorted(id for team, closes in self._closing if not closes or now < closes for id in team)
         if self.sheet.extensions.keys() >= set(waiting):
@@ -69,6 +69,11 @@ class Rules:
             return "the sheet is on the site and has no `due`"
         until = f" until {last.astimezone(plain.due.tzinfo):%Y-%m-%d %H:%M}" if last else ""
         return f"late work still earns points{until}"
+
+    @property
+    def closes(self) -> datetime | None:
+        """The first moment at which nobody can earn points any more. None if no date is set for that."""
+        return self._closing[0][1] if self._closing else _LONG_AGO
 
     @property
     def wants_solutions(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from blattwerk.files.storage import digest
@@ -74,6 +74,10 @@ class TeamStatus:
     @property
     def unsent(self) -> datetime | None:
         return self.history.unsent
+
+    def in_order(self, time: datetime) -> datetime:
+        """The time for a new hand-in: after all earlier ones, even if the clock was set back since."""
+        return max([time, *(each.time + timedelta(microseconds=1) for each in self.hand_ins)])
 
     @property
     def has_work(self) -> bool:

@@ -10,11 +10,11 @@ from pylti1p3.contrib import flask as library
 from pylti1p3.exception import LtiException, OIDCException, ToolConfException
 from pylti1p3.launch_data_storage.base import LaunchDataStorage
 
+from blattwerk.background import admitted
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.portal.lti.accounts import CLAIM, Claims
 from blattwerk.portal.lti.tool import Connection, configuration
-from blattwerk.portal.processes import admitted
 
 NONCE_SECONDS = 300
 MAX_NONCES = 20_000

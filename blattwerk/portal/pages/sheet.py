@@ -6,13 +6,13 @@ from contextlib import suppress
 from flask import Blueprint, Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from blattwerk.background import Busy
 from blattwerk.portal import plots, sheets
 from blattwerk.portal.draft_changes import choose_rival, save_edits
 from blattwerk.portal.drafts import version_of
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
-from blattwerk.portal.processes import Busy
 from blattwerk.portal.receive import receive_draft, receive_upload, with_upload_taken
 from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet

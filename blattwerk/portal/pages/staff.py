@@ -19,7 +19,6 @@ def staff_pages(site: Site, reviews: Reviews) -> Blueprint:
     pages.get("/")(views.overview)
     pages.post("/leave")(views.leave)
     pages.get("/sheets/<name>")(views.sheet)
-    pages.post("/sheets/<name>/grade")(views.grade)
     pages.get("/sheets/<name>/hand-ins/<student>")(views.hand_in)
     pages.post("/sheets/<name>/drafts/<student>")(views.accept)
     pages.route("/sheets/<name>/review/", methods=["GET", "POST"])(views.review)
@@ -49,13 +48,9 @@ class _Staff:
             views=views,
             counts=Counter((bool(each.status.counted), bool(each.status.unsent)) for each in views),
             is_graded=self.reviews.is_graded(name),
-            grading=self.reviews.gradings.get(name),
+            is_behind=self.site.grader.is_behind(name),
+            grading_error=self.site.grader.error(name),
         )
-
-    def grade(self, name: str) -> ResponseReturnValue:
-        before = self._assignment(name).records.results
-        self.reviews.grade(name, solutions=bool(before and before.solutions))
-        return redirect(url_for(".sheet", name=name), 303)
 
     def hand_in(self, name: str, student: str) -> ResponseReturnValue:
         counted = self._view(self._assignment(name), student).status.counted or abort(404)

@@ -5,12 +5,12 @@ from contextlib import suppress
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from blattwerk.background import Busy
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
 from blattwerk.portal.pages.sheet import SheetPage
-from blattwerk.portal.processes import Busy
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, macros, page, sentence
 from blattwerk.portal.student_sheet import StudentSheet

@@ -1,4 +1,3 @@
-from contextlib import closing
 from datetime import datetime
 from functools import cache, partial
 
@@ -7,10 +6,10 @@ import pytest
 from school import School
 from visitors import SHEET, Visitor, links
 
+from blattwerk.background import Worker
 from blattwerk.files import dates
 from blattwerk.generator.model import jinja
 from blattwerk.portal.app import application
-from blattwerk.portal.processes import Worker
 from blattwerk.portal.site import Site
 from blattwerk.portal.staff_reviews import Reviews
 
@@ -48,8 +47,7 @@ def app(school, monkeypatch):
     """The site with its workers' functions called in this process."""
     monkeypatch.setattr(Worker, "call", lambda _, function, *arguments: function(*arguments))
     links(school)
-    with closing(Reviews(school.root)) as reviews:
-        yield application(Site(school.root), reviews)
+    return application(site := Site(school.root), Reviews(school.root, site.grader))
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ import trustme
 from school import LECTURE, blattwerk
 from visitors import OPEN, Fields, links, served
 
-from blattwerk.portal.processes import Busy, Worker
+from blattwerk.background import Busy, Worker
 
 pytestmark = pytest.mark.slow
 MANUAL = Path(__file__).parents[3] / "docs" / "site.md"

@@ -9,8 +9,8 @@ import pytest
 from school import School, tree
 
 from blattwerk.grader.grading.current import current
+from blattwerk.grader.grading.live import catch_up
 from blattwerk.grader.grading.marker import Marker
-from blattwerk.grader.review.regrader import catch_up
 from blattwerk.grader.sandbox import Failure, Take, Unavailable, Value
 from blattwerk.grader.sandbox.runner import Runner
 
@@ -212,7 +212,7 @@ def test_a_mark_that_depends_on_the_machine_is_tried_again_but_not_by_the_review
     outcome = trouble
     assert school.grade().results.students["s3"].status == "review"
     outcome = Value(int(school.parts("s3")["q1_scaled"]["truth"]))
-    assert catch_up(school.root, "b", False) == []
+    assert catch_up(school.root, "b").changes == []
     assert school.grade().results.students["s3"].points == 1
     school.grade()
     assert marked == ["s3", "s3"]

@@ -5,7 +5,7 @@ from school import THIRDS, School, blattwerk
 
 from blattwerk.generator.issue import sources
 from blattwerk.grader.grading.current import current
-from blattwerk.grader.review.regrader import Regrader, catch_up
+from blattwerk.grader.grading.live import LiveGrader, catch_up
 
 CHANGE = "s1: 0 -> 2 (q1_variance wrong 0 -> correct 2)"
 
@@ -42,14 +42,14 @@ def test_an_export_marks_again_once_after_an_upgrade(upgraded):
 
 
 def test_the_review_page_marks_everyone_again_after_an_upgrade(upgraded):
-    assert catch_up(upgraded.root, "b", False) == [CHANGE]
-    assert catch_up(upgraded.root, "b", False) == []
+    assert catch_up(upgraded.root, "b").changes == [CHANGE]
+    assert catch_up(upgraded.root, "b").changes == []
 
 
 @pytest.mark.slow
 def test_the_review_page_prints_the_changes(upgraded, capsys):
-    with Regrader(upgraded.root, "b", False):
-        pass
+    with LiveGrader(upgraded.root, report=print) as grader:
+        grader.finish()
     assert CHANGE in capsys.readouterr().out
 
 

@@ -9,11 +9,11 @@ from html import unescape
 import pytest
 from school import LECTURE, School
 
+from blattwerk.grader.grading.live import LiveGrader, catch_up
 from blattwerk.grader.review.access import TokenGuard
 from blattwerk.grader.review.app import application
 from blattwerk.grader.review.pages import ReviewSite
 from blattwerk.grader.review.records import ReviewRecords
-from blattwerk.grader.review.regrader import Regrader, catch_up
 
 SHEET = f"""due = 2999-01-15T23:59:00
 late = {{ per_day = 0.25 }}
@@ -105,9 +105,9 @@ class Visitor:
 
     def __init__(self, root):
         self.guard, self.records = TokenGuard(80), ReviewRecords(root, "b")
-        self.app = application(ReviewSite(self.records, Regrader(root, "b", False), "Invented TA"))
+        self.app = application(ReviewSite(self.records, LiveGrader(root), "Invented TA"))
         self.guard.protect(self.app)
-        self.mounted = application(ReviewSite(self.records, Regrader(root, "b", False)))
+        self.mounted = application(ReviewSite(self.records, LiveGrader(root)))
         self.client = self.app.test_client()
         self.get(f"/?token={self.guard.token}")
 

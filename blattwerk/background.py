@@ -1,12 +1,11 @@
-"""Worker processes for all that uses SymPy.
+"""Long-lived background processes, for the site's pages and for keeping results current.
 
-mpmath's precision is shared by a process's threads, so the server's threads compute nothing themselves.
+mpmath's precision is shared by a process's threads, so a server's threads compute nothing themselves.
 A worker that hangs or dies is replaced, and takes no other with it.
 """
 
 import multiprocessing
 import os
-import signal
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ from time import monotonic, process_time
 from typing import Any, ParamSpec, TypeVar, cast
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.workers import become_worker
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,13 +36,15 @@ def admitted(places: BoundedSemaphore) -> Iterator[None]:
 
 
 class Worker:
-    """One process, started on first use, that takes one call at a time.
+    """One process, started on first use, that takes one call at a time, for at most `seconds`.
 
     `charge` is told each call's processor time, in the caller's thread. A worker without it serves
     nothing urgent, and gives way to those that do.
     """
 
-    def __init__(self, seconds: float, callers: int, charge: Callable[[float], None] | None = None) -> None:
+    def __init__(
+        self, seconds: float | None, callers: int, charge: Callable[[float], None] | None = None
+    ) -> None:
         self._seconds, self._charge, self._used = seconds, charge, monotonic()
         self._places, self._turn = BoundedSemaphore(callers), Lock()
         self._process: Any = None
@@ -86,6 +88,11 @@ class Worker:
             finally:
                 self._turn.release()
 
+    def kill(self) -> None:
+        """From another thread: end the call that is under way, which then raises Busy."""
+        if process := self._process:
+            process.kill()
+
     def close(self) -> None:
         process, self._process = self._process, None
         if process:
@@ -102,7 +109,7 @@ def lower_priority() -> None:
 
 def _work(pipe: Any, is_urgent: bool) -> None:
     """The worker's loop: answer calls until the server's end of the pipe closes."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_worker()
     if not is_urgent:
         lower_priority()
     with suppress(EOFError, OSError):
