@@ -37,6 +37,8 @@ def settle_drafts(course: Course, sheet: str, *, dry_run: bool = False) -> list[
     assignment = Records(course.root).assignment(course, sheet)
     collected, left = [], []
     for view in with_drafts(assignment, dates.now()) if assignment else ():
+        if not view.unsent and any(each.how != "draft" for each in view.hand_ins):
+            continue  # as for most of a class, whose status then need not be read
         status = view.status
         if status.is_draft_due:
             collected.append(view.student)

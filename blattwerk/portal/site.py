@@ -98,7 +98,7 @@ class Site:
 
     def settled(self, view: StudentSheet) -> StudentSheet:
         """The sheet after the deadline has collected the draft, if that is due."""
-        if not view.status.is_draft_due:
+        if not (view.window.late.days and view.unsent and view.status.is_draft_due):
             return view
         with self.changing(view) as current:
             if current.status.is_draft_due:

@@ -30,6 +30,10 @@ from blattwerk.grader.status import SheetRecords
 POLL_SECONDS = 0.25
 IDLE_SECONDS = 600
 RETRY = timedelta(seconds=10)
+_SHEET_FILES = (
+    *(paths.sheet_file, paths.issued_file, paths.overrides_file, paths.owners_file, paths.events_file),
+    *(paths.submissions_folder, paths.hand_ins_folder, paths.results_file),
+)
 
 log = logging.getLogger("blattwerk")
 
@@ -139,7 +143,7 @@ class LiveGrader:
         course = _course_versions(self._root)
         due = [name for name in self._names() if self._is_due(name, course)]
         if due:
-            self._grade(min(due, key=lambda name: self._place(name)))
+            self._grade(min(due, key=self._place))
         return bool(due)
 
     def _place(self, name: str) -> tuple[bool, float]:
@@ -170,9 +174,7 @@ class LiveGrader:
         return watched.graded != self._state(name, course) or bool(again_at and again_at <= dates.now())
 
     def _state(self, name: str, course: object) -> object:
-        locations = (paths.sheet_file, paths.issued_file, paths.overrides_file, paths.owners_file)
-        locations += (paths.events_file, paths.submissions_folder, paths.hand_ins_folder, paths.results_file)
-        files = [locate(self._root, name) for locate in locations]
+        files = [locate(self._root, name) for locate in _SHEET_FILES]
         index = paths.submissions_folder(self._root, name) / INDEX
         return course, self._watched(name).wakes, versions(index, *files)
 

@@ -108,7 +108,6 @@ def test_every_widget_has_names_and_is_graded_with_two_tas_reviewing(school, pho
     ann, ben = phone("Ann"), phone("Ben")
     ann.get_by_role("listitem").filter(has_text="Blatt").get_by_role("link", name="Who has handed in").click()
     expect(ann.get_by_role("row", name="s2")).to_contain_text("answers in the page")
-    ann.get_by_role("button", name="Grade now").click()
     ann.get_by_role("link", name="Review").click()
     ben.reload()
     ben.get_by_role("link", name="Review").click()
