@@ -56,7 +56,7 @@ def send(course: "Course", mailing: "Mailing", *, yes: bool, again: Sequence[str
     """Show the letters that are still to be sent, ask, and send them."""
     from blattwerk.grader.platforms.mail.log import mail_log
     from blattwerk.grader.platforms.mail.sender import Sender, plan
-    from blattwerk.grader.platforms.mail.smtp import Server
+    from blattwerk.grader.platforms.mail.smtp import TOKEN, Server
 
     settings = _settings(course)
     with mail_log(course.root) as log:
@@ -66,7 +66,10 @@ def send(course: "Course", mailing: "Mailing", *, yes: bool, again: Sequence[str
         if not planned.letters or not (yes or _is_confirmed()):
             say("Nothing was sent." + " To send without being asked: --yes" * bool(planned.letters))
             return
-        sender = Sender(Server(settings, _password(settings)), log, settings.per_minute)
+        token = os.environ.get(TOKEN, "").strip()
+        sender = Sender(
+            Server(settings, "" if token else _password(settings), token), log, settings.per_minute
+        )
         try:
             with showing_progress() as progress:
                 sender.send(mailing, planned.letters, progress)

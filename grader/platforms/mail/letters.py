@@ -11,6 +11,8 @@ from email.utils import formatdate, make_msgid
 from hashlib import sha256
 from pathlib import Path
 
+import idna
+
 from blattwerk.generator.course.roster import Student
 from blattwerk.grader.platforms.student_zips import Exported
 
@@ -51,9 +53,14 @@ def address(text: str, name: str = "") -> Address | None:
     """Read one plain address such as `ada@example.org`. None for anything else, and for several."""
     user, _, domain = text.rpartition("@")
     with suppress(ValueError, IndexError, MessageError):
-        if user.isascii() and user:
-            return Address(" ".join(name.split()), addr_spec=f"{user}@{domain.encode('idna').decode()}")
+        if user.isascii() and user and all(domain.split(".")):
+            return Address(" ".join(name.split()), addr_spec=f"{user}@{ascii_domain(domain)}")
     return None
+
+
+def ascii_domain(domain: str) -> str:
+    """A domain as DNS spells it. Python's own codec would turn uni-gießen.de into uni-giessen.de."""
+    return domain if domain.isascii() else idna.encode(domain, uts46=True).decode()
 
 
 def message(letter: Letter, sender: Address, recipient: Address) -> bytes:

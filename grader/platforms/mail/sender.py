@@ -1,4 +1,4 @@
-"""Choosing the letters that are still to be sent, and sending them at the pace that the server allows."""
+"""Choose the letters that are still to be sent, and send them at the pace that the server allows."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -15,6 +15,7 @@ from blattwerk.workers import Progress
 
 PAUSES = (2, 10, 60)  # seconds before each further try, while the server takes nothing
 MAX_PUT_OFF = 3  # letters in a row; then it is the server's limit, and not one full mailbox
+MAX_REFUSED_ALIKE = 3  # letters in a row; then the cause is the sender or a quota, and not the addresses
 _UNSURE = "May have arrived, since the server's answer was lost (to send it again: --again ID)"
 
 
@@ -44,6 +45,7 @@ def plan(mailing: Mailing, log: Log, again: Collection[str] = ()) -> Plan:
             mailing.report.name(_UNSURE, student.id)
         elif state != "sent":
             due.append(letter)
+    due.sort(key=lambda letter: log.state(letter) == "failed")  # Bad addresses must not hold up the rest.
     return Plan(due, states["changed"], states["sent"])
 
 
@@ -63,6 +65,8 @@ class Sender:
         self._server, self._log = server, log
         self._interval = 60 / per_minute if per_minute else 0
         self._pauses = list(PAUSES)
+        self._refusals: list[Refused] = []
+        self._alike = 0  # how many of the latest letters were refused in the same words
 
     def send(self, mailing: Mailing, letters: Sequence[Letter], progress: Progress) -> None:
         """Raises BlattwerkError if letters are left that another run may get through."""
@@ -77,6 +81,8 @@ class Sender:
                 f"The mail server takes no more for now ({answer}). Letters left: {left}. "
                 "Run this again later: it sends only those."
             )
+        if failed := [each for each in self._refusals if not (self.sent and each.is_about_address)]:
+            raise BlattwerkError(f"The mail server refused mail ({failed[-1]}). The next run tries again.")
 
     def _connect(self) -> None:
         try:
@@ -97,6 +103,12 @@ class Sender:
                 self.report.name(f"Put off by the server ({answer})", letter.student.id)
                 if in_a_row == MAX_PUT_OFF:
                     return left + len(letters) - done, answer
+            if self._alike == MAX_REFUSED_ALIKE:
+                raise BlattwerkError(
+                    f"Stopped, since the mail server refused {self._alike} letters in a row alike "
+                    f"({self._refusals[-1]}). Check the sender under [mail], your quota and these addresses. "
+                    f"Letters left: {len(letters) - self.sent}. The next run begins with the untried ones."
+                )
             progress("Sending", done, len(letters))
         return left, answer
 
@@ -121,12 +133,16 @@ class Sender:
             self._server.send(recipient, data, lambda: self._log.write(letter, "sending"))
         except Unanswered:
             self.report.name(_UNSURE, student.id)
-        except (ServerBusy, Refused, BlattwerkError) as error:
+        except Refused as refusal:
+            self._log.write(letter, "failed")
+            self.report.name("Refused by the server", f"{student.id} ({student.email}: {refusal})")
+            is_alike = self._alike and self._refusals[-1].pattern == refusal.pattern
+            self._alike = self._alike + 1 if is_alike else 1
+            self._refusals.append(refusal)
+        except (ServerBusy, BlattwerkError):
             if self._log.state(letter) == "sending":
                 self._log.write(letter, "failed")
-            if not isinstance(error, Refused):
-                raise
-            self.report.name("Refused by the server", f"{student.id} ({student.email}: {error})")
+            raise
         else:
             self._log.write(letter, "sent")
-            self.sent += 1
+            self.sent, self._alike = self.sent + 1, 0

@@ -1,5 +1,6 @@
 """The connection to the course's SMTP server, and what each of its answers means for a letter."""
 
+import re
 import smtplib
 import ssl
 from base64 import b64encode
@@ -12,9 +13,10 @@ from typing import Literal
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.settings import MailSettings
-from blattwerk.grader.platforms.mail.letters import address
+from blattwerk.grader.platforms.mail.letters import address, ascii_domain
 
 TIMEOUT_SECONDS = 120
+TOKEN = "BLATTWERK_SMTP_TOKEN"
 
 
 class ServerBusy(Exception):
@@ -23,6 +25,14 @@ class ServerBusy(Exception):
 
 class Refused(Exception):
     """The server will not take this letter."""
+
+    def __init__(self, answer: str, *, at_recipient: bool = False) -> None:
+        super().__init__(answer)
+        # The answer without what differs from letter to letter: addresses, queue ids and times.
+        self.pattern = re.sub(r"(?<= )(?![45]\.\d+\.\d+\b)\S*[@\d]\S*", "", answer)
+        # The status 5.1.x is about the address, and 5.2.1 is a closed mailbox.
+        status = re.match(r"\d+ (5\.\d+\.\d+)", answer)
+        self.is_about_address = at_recipient and (not status or status[1].startswith(("5.1.", "5.2.1")))
 
 
 class Unanswered(Exception):
@@ -51,31 +61,35 @@ def sender_of(settings: MailSettings) -> Address:
 class Server:
     """Connects when it is first needed, and again after the server has hung up."""
 
-    def __init__(self, settings: MailSettings, password: str) -> None:
+    def __init__(self, settings: MailSettings, password: str, token: str = "") -> None:
         self.sender = sender_of(settings)
-        self._settings, self._password = settings, password
+        self._settings, self._password, self._token = settings, password, token
         self._smtp: smtplib.SMTP | None = None
 
     def connect(self) -> smtplib.SMTP:
-        """Raises Busy where another try may help, and BlattwerkError where the settings are at fault."""
+        """Raises ServerBusy if another try may help, and BlattwerkError if the settings are at fault."""
         settings = self._settings
         name = f"{settings.host}:{settings.port}"
         try:
             return self._smtp or self._open()
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
+            takes_tokens = bool(self._smtp and "XOAUTH2" in _mechanisms(self._smtp))
             self.close()
             if isinstance(error, smtplib.SMTPResponseException) and 400 <= error.smtp_code < 500:
                 raise ServerBusy(_said(error.smtp_code, error.smtp_error)) from error
-            raise BlattwerkError(f"The mail server {name} {_trouble(error)}") from error
+            raise BlattwerkError(
+                f"The mail server {name} {_trouble(error, takes_tokens and not self._token)}"
+            ) from error
 
     def _open(self) -> smtplib.SMTP:
         settings, mode, context = self._settings, security(self._settings), ssl.create_default_context()
+        host = ascii_domain(settings.host)
         if mode == "implicit":
             smtp: smtplib.SMTP = smtplib.SMTP_SSL(
-                settings.host, settings.port, self.sender.domain, timeout=TIMEOUT_SECONDS, context=context
+                host, settings.port, self.sender.domain, timeout=TIMEOUT_SECONDS, context=context
             )
         else:
-            smtp = smtplib.SMTP(settings.host, settings.port, self.sender.domain, TIMEOUT_SECONDS)
+            smtp = smtplib.SMTP(host, settings.port, self.sender.domain, TIMEOUT_SECONDS)
         self._smtp = smtp
         smtp.ehlo_or_helo_if_needed()
         if mode == "starttls":
@@ -84,15 +98,15 @@ class Server:
             smtp.starttls(context=context)
             smtp.ehlo()
         if settings.user:
-            _log_in(smtp, settings.user, self._password)
+            _log_in(smtp, settings.user, self._password, self._token)
         return smtp
 
     def send(self, recipient: Address, message: bytes, before_data: Callable[[], None]) -> None:
         """Send one message. Until `before_data` is called, it surely has not arrived."""
         smtp = self.connect()
         try:
-            self._check(*smtp.mail(self.sender.addr_spec), is_about_sender=True)
-            self._check(*smtp.rcpt(recipient.addr_spec))
+            self._check(*smtp.mail(self.sender.addr_spec), step="sender")
+            self._check(*smtp.rcpt(recipient.addr_spec), step="recipient")
         except OSError as error:
             self.close()
             raise ServerBusy(str(error)) from error
@@ -106,15 +120,25 @@ class Server:
             self.close()
             raise Unanswered from error
 
-    def _check(self, code: int, text: bytes | str, *, is_about_sender: bool = False) -> None:
+    def _check(
+        self, code: int, text: bytes | str, step: Literal["sender", "recipient", "data"] = "data"
+    ) -> None:
         if 200 <= code < 300:
             return
-        self.close()  # Some servers count messages or errors by connection.
         if code < 500:
+            self.close()  # Some servers count messages by connection.
             raise ServerBusy(_said(code, text))
-        if is_about_sender or code == 530:  # 530: sign in first
+        if step == "sender" or code == 530:  # 530: sign in first
             raise BlattwerkError(f"The mail server takes no mail from {self.sender}: {_said(code, text)}")
-        raise Refused(_said(code, text))
+        self._reset()
+        raise Refused(_said(code, text), at_recipient=step == "recipient")
+
+    def _reset(self) -> None:
+        """Keep the connection for the next letter, since many logins get a mailbox throttled."""
+        with suppress(OSError):
+            if self._smtp and self._smtp.rset()[0] == 250:
+                return
+        self.close()
 
     def close(self) -> None:
         if smtp := self._smtp:
@@ -124,14 +148,33 @@ class Server:
             smtp.close()
 
 
-def _log_in(smtp: smtplib.SMTP, user: str, password: str) -> None:
-    if (user + password).isascii():
+def _mechanisms(smtp: smtplib.SMTP) -> list[str]:
+    return smtp.esmtp_features.get("auth", "").upper().split()
+
+
+def _log_in(smtp: smtplib.SMTP, user: str, password: str, token: str) -> None:
+    """smtplib's own login knows neither OAuth nor anything but ASCII, and repeats a wrong password."""
+    offered = _mechanisms(smtp)
+    if token:
+        # A server that refuses the token sends its reason first, and waits for an empty line.
+        lines = ["AUTH XOAUTH2 " + _base64(f"user={user}\1auth=Bearer {token}\1\1"), ""]
+    elif "PLAIN" in offered:
+        lines = ["AUTH PLAIN " + _base64(f"\0{user}\0{password}")]
+    elif "LOGIN" in offered:
+        lines = ["AUTH LOGIN", _base64(user), _base64(password)]
+    else:
         smtp.login(user, password)
         return
-    # smtplib's own login takes only ASCII.
-    code, text = smtp.docmd("AUTH", "PLAIN " + b64encode(f"\0{user}\0{password}".encode()).decode())
+    for line in lines:
+        code, text = smtp.docmd(line)
+        if code != 334:  # 334 asks for the next line.
+            break
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, text)
+
+
+def _base64(text: str) -> str:
+    return b64encode(text.encode()).decode()
 
 
 def _said(code: int, text: bytes | str) -> str:
@@ -139,9 +182,11 @@ def _said(code: int, text: bytes | str) -> str:
     return f"{code} {' '.join(words)}"[:200]
 
 
-def _trouble(error: OSError) -> str:
+def _trouble(error: Exception, takes_tokens: bool) -> str:
+    advice = f" If it takes no passwords, set {TOKEN} to an OAuth access token." if takes_tokens else ""
     if isinstance(error, smtplib.SMTPAuthenticationError):
-        return f"refuses the user or the password: {_said(error.smtp_code, error.smtp_error)}"
+        said = _said(error.smtp_code, error.smtp_error).rstrip(".")
+        return f"refuses the user or the password: {said}.{advice}"
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"has a certificate that is not trusted: {error.verify_message}"
-    return f"cannot be used: {str(error).rstrip('.')}. Check [mail] in course.toml."
+    return f"cannot be used: {str(error).rstrip('.')}. Check [mail] in course.toml.{advice}"

@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import chdir
 
 import pytest
@@ -33,12 +34,18 @@ class Inbox:
     """`on_recipient` and `on_data` may return the server's answer in place of accepting."""
 
     def __init__(self):
-        self.messages = []
+        self.messages, self.logins = [], 0
         self.on_recipient = self.on_data = self.after_data = lambda *_: None
 
     async def handle_RCPT(self, server, session, envelope, recipient, options):
         envelope.rcpt_tos.append(recipient)
         return self.on_recipient(recipient) or "250 OK"
+
+    async def auth_XOAUTH2(self, server, arguments):
+        is_right = b64decode(arguments[1]) == b"user=ta\1auth=Bearer token\1\1"
+        if not is_right:
+            await server.challenge_auth(b'{"status":"401"}')
+        return AuthResult(success=is_right, handled=False)
 
     async def handle_DATA(self, server, session, envelope):
         if answer := self.on_data(*envelope.rcpt_tos):
@@ -60,12 +67,12 @@ def server(school, monkeypatch, tmp_path_factory):
     school.write("roster.csv", ROSTER)
     started = []
 
-    def start(tls=None, settings="", trusted=True):
-        options, authority = {}, trustme.CA()
+    def start(tls=None, settings="", trusted=True, without=()):
+        options, authority = {"auth_exclude_mechanism": without}, trustme.CA()
         if tls:
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             authority.issue_cert("127.0.0.1").configure_cert(context)
-            options = {"ssl_context" if tls == "implicit" else "tls_context": context}
+            options |= {"ssl_context" if tls == "implicit" else "tls_context": context}
             options |= {"auth_required": True, "auth_require_tls": tls == "starttls", "authenticator": check}
             settings += f'tls = "{tls}"\nuser = "ta"\n'
         if tls and trusted:
@@ -81,7 +88,8 @@ def server(school, monkeypatch, tmp_path_factory):
         school.write("course.toml", f'title = "Kurs"\nsecret = "for tests"\n{mail}')
         return controller.handler
 
-    def check(_server, _session, _envelope, _mechanism, data):
+    def check(server, _session, _envelope, _mechanism, data):
+        server.event_handler.logins += 1
         return AuthResult(success=data.password.decode() in (PASSWORD, "plain"), handled=False)
 
     yield start
@@ -173,7 +181,54 @@ def test_refused_and_unusable_addresses_are_named_and_sent_to_once_mended(school
     assert "several students have this address" in run("mail", "b", "--yes")
     school.write("roster.csv", ROSTER)
     run("mail", "b", "--yes")
-    assert inbox.students == ["s3", "s4", "s1", "s2"]
+    assert inbox.students == ["s3", "s4", "s2", "s1"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("hook", ["on_recipient", "on_data"])
+def test_it_stops_after_three_refusals_that_are_alike_and_logs_in_once(server, run, monkeypatch, hook):
+    inbox, tried = server("starttls"), []
+    monkeypatch.setenv("BLATTWERK_SMTP_PASSWORD", "plain")
+    setattr(inbox, hook, lambda to: tried.append(to) or f"550 5.4.5 <{to}>: Quota spent [id{len(tried)}]")
+    with pytest.raises(
+        BlattwerkError, match=r"3 letters in a row alike \(550 5.4.5 .* Quota spent.* left: 4"
+    ):
+        run("mail", "b", "--yes")
+    assert (len(tried), inbox.logins) == (3, 1)
+    setattr(inbox, hook, lambda _: None)
+    run("mail", "b", "--yes")
+    assert inbox.students == ["s4", "s1", "s2", "s3"]
+
+
+def test_a_quota_that_runs_out_at_the_last_letter_is_an_error(server, run):
+    inbox = server()
+    inbox.on_recipient = lambda _: "550 5.4.5 Quota spent" if len(inbox.messages) == 3 else None
+    with pytest.raises(BlattwerkError, match="Quota spent"):
+        run("mail", "b", "--yes")
+
+
+def test_a_password_with_umlauts_works_where_only_login_is_offered(server, run, monkeypatch):
+    server("starttls", without=["PLAIN"])
+    monkeypatch.setenv("BLATTWERK_SMTP_PASSWORD", PASSWORD)
+    assert "Sent: 4 of 4." in run("mail", "b", "--yes")
+
+
+def test_a_server_that_takes_no_password_takes_a_token(server, run, monkeypatch):
+    server("starttls", without=["PLAIN", "LOGIN"])
+    monkeypatch.setenv("BLATTWERK_SMTP_PASSWORD", "plain")
+    with pytest.raises(BlattwerkError, match="set BLATTWERK_SMTP_TOKEN"):
+        run("mail", "b", "--yes")
+    monkeypatch.setenv("BLATTWERK_SMTP_TOKEN", "expired")
+    with pytest.raises(BlattwerkError, match="refuses the user"):
+        run("mail", "b", "--yes")
+    monkeypatch.setenv("BLATTWERK_SMTP_TOKEN", "token")
+    assert "Sent: 4 of 4." in run("mail", "b", "--yes")
+
+
+@pytest.mark.parametrize("domain", ["uni-gießen.example", "Uni-Gießen.example", "tu-münchen.example"])
+def test_a_domain_keeps_its_letters(domain):
+    label = address(f"a@{domain}").domain.removeprefix("xn--").removesuffix(".example")
+    assert label.encode().decode("punycode") + ".example" == domain.lower()
 
 
 @pytest.mark.slow
