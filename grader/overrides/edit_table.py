@@ -1,4 +1,4 @@
-"""Reading and changing a table in overrides/, which people also edit in a spreadsheet."""
+"""Read and change a table in overrides/, which people also edit in a spreadsheet."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace

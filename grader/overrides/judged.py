@@ -1,4 +1,4 @@
-"""overrides/SHEET.judged.json: the answers that rows typed without one were about.
+"""overrides/SHEET.judged.json: for each override with an empty `answer`, the answer that it decided.
 
 They are kept beside the table and not in it, because a person may have that open in a spreadsheet.
 """
@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 class JudgedRow(Struct):
-    """A row with other points, another comment or another `meant` is a new decision."""
+    """An override as it was first graded. Once its points, comment or `meant` change, this is outdated."""
 
     points: str
     comment: str
@@ -31,7 +31,7 @@ class Judged(Struct):
     students: dict[str, dict[str, JudgedRow]] = {}  # by variable
 
     def complete(self, variable: str, override: Override) -> Override:
-        """With its answer, if that is known."""
+        """Fill in an override's missing answer, if the same override has been graded before."""
         row = self.students.get(override.student, {}).get(variable)
         if override.answer is None and row and row == _row(override, row.answer):
             return replace(override, answer=row.answer)
@@ -47,7 +47,7 @@ def read_judged(root: Path, sheet: str) -> Judged:
 def record_judged(
     root: Path, sheet: str, marked: Iterable[tuple[Mapping[str, Override], StudentResult]]
 ) -> None:
-    """Add the answers that overrides without one have just met. The caller holds the course's lock."""
+    """Store the graded answer of each override that names none. The caller holds the course's lock."""
     new = [
         (override, variable, part.override.answer)
         for overrides, result in marked

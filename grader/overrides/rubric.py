@@ -1,7 +1,7 @@
-"""overrides/SHEET.rubric.json: each part's recurring decisions, in an order that never changes.
+"""overrides/SHEET.rubric.json: each part's reusable pairs of points and comment, in a fixed order.
 
-An answer has an entry when its override has that entry's points and comment, so the table of overrides
-stays the only source of marks, and a row typed by hand joins the rubric like any other.
+The file does not say which answer got which entry. That follows from overrides with the same points and
+comment, so the overrides stay the only source of marks, and a row typed by hand joins the rubric too.
 """
 
 from collections.abc import Iterable
@@ -54,7 +54,7 @@ def read_rubric(root: Path, sheet: str, overrides: Iterable[Override]) -> Rubric
 
 
 def write_rubric(root: Path, sheet: str, rubric: Rubric) -> None:
-    """The caller holds the course's lock."""
+    """Save the rubric if it has changed. The caller holds the course's lock."""
     path = paths.rubric_file(root, sheet)
     data = msgspec.json.format(msgspec.json.encode(rubric, order="deterministic"), indent=1) + b"\n"
     if rubric.parts and not (path.exists() and path.read_bytes() == data):

@@ -10,11 +10,12 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.spreadsheet_damage import day_and_month, id_finder
-from blattwerk.files.storage import write_file, write_record
+from blattwerk.files.storage import read_text, write_file, write_record
 from blattwerk.files.tables import Table, protect, unprotect
-from blattwerk.grader.overrides.commas import Columns, Past, before_own_digits, with_commas_checked
+from blattwerk.grader.overrides.commas import Columns, as_two_cells, before_own_digits, split_numbers
 from blattwerk.grader.overrides.edit_table import edited, read_decisions
 from blattwerk.grader.overrides.judged import Judged
+from blattwerk.grader.overrides.migration import as_graded_by_0_1_0, is_unmigrated
 from blattwerk.grader.overrides.override import Key, Override
 
 _HEADERS = {
@@ -68,21 +69,24 @@ def remove_overrides(root: Path, sheet: str, keys: Iterable[Key], students: Coll
 
 
 def upgrade_overrides(root: Path, sheet: str) -> None:
-    """Save the rows unmistakably that only the sheet's past tells from a decimal comma, since grading
-    replaces that past. The caller holds the decisions' lock."""
-    past = Past(root, sheet)
+    """Migrate a table of version 0.1.0, before grading replaces its results. Needs the decisions' lock."""
+    path = paths.overrides_file(root, sheet)
+    if not (path.exists() and is_unmigrated(root, sheet)):
+        return
     with suppress(BlattwerkError):  # Files are taken in first. Reading the overrides then says what is wrong.
-        table = _as_saved(root, sheet)
-        table, is_inherited = with_commas_checked(table, _columns(table), past)
-        if is_inherited:
-            write_file(past.table, table.filled({}), durable=True)
-        if past.table.exists() and past.is_restored:
-            write_record(paths.judged_file(root, sheet), Judged())
+        if (table := _read(root, sheet)) != _as_saved(root, sheet):
+            write_file(path, table.filled({}), durable=True)
+        write_record(paths.judged_file(root, sheet), Judged())
 
 
 def _read(root: Path, sheet: str) -> Table:
     table = _as_saved(root, sheet)
-    return with_commas_checked(table, _columns(table), Past(root, sheet))[0]
+    columns, path = _columns(table), paths.overrides_file(root, sheet)
+    numbers = split_numbers(table, columns, read_text(path)) if table.headers else []
+    # A dry run saves nothing, so it has to see the table as the migration will leave it.
+    if any(each.is_ambiguous for each in numbers) and is_unmigrated(root, sheet):
+        numbers = as_graded_by_0_1_0(root, sheet, table, columns, numbers)
+    return as_two_cells(table, columns, numbers)
 
 
 def _as_saved(root: Path, sheet: str) -> Table:

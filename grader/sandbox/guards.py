@@ -1,4 +1,4 @@
-"""The kernel's guards: Landlock decides on files, and seccomp refuses all but harmless system calls."""
+"""Confine a student's process: Landlock limits its files, and seccomp its system calls."""
 
 import errno
 import fcntl
@@ -40,7 +40,7 @@ FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL
 
 
 class Guards:
-    """Built once in the server, and put in force by each process that is forked from it."""
+    """The Landlock and seccomp rules. The server builds them once, and each fork applies them to itself."""
 
     def __init__(self, scratch: Path, private: list[Path]) -> None:
         imports = import_folders(sys.path)

@@ -111,7 +111,7 @@ class ForkServer:
 
 @dataclass(frozen=True)
 class Spawner:
-    """For systems where forking is missing or unsafe. Never isolated."""
+    """Starts a new, unisolated Python for each notebook, where forking is missing or unsafe."""
 
     preload: tuple[str, ...]
 
@@ -129,7 +129,7 @@ class Spawner:
 
 
 def _python(module: str, options: dict[str, Any], **streams: Any) -> "subprocess.Popen[bytes]":
-    """A fresh interpreter: it shares no memory and no environment with the grader."""
+    """Run a sandbox module in a new interpreter, which shares no memory or environment with the grader."""
     home = Path(blattwerk.__file__).parents[1]
     path = [*(entry for entry in sys.path if Path(entry).is_absolute()), str(home)]
     return subprocess.Popen(

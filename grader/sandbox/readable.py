@@ -25,14 +25,14 @@ SYSTEM_DATA = (
 
 
 def import_folders(search_path: Sequence[str]) -> list[Path]:
-    """Any other entry of sys.path, such as an editable checkout, may hold a course."""
+    """The standard library and installed packages. Other entries of sys.path may hold a course."""
     standard = Path(sysconfig.get_path("stdlib"))
     installed = [path for path in map(Path, search_path) if path.name in (*PACKAGE_FOLDERS, "lib-dynload")]
     return [path.resolve() for path in (standard, *installed) if path.is_dir()]
 
 
 def readable(imports: Sequence[Path], prefix: Path, private: Sequence[Path]) -> set[Path]:
-    """Files and whole folders. A library inside a private folder is readable, but nothing around it."""
+    """The files and folders to allow. Of a `private` folder, only the libraries inside it are allowed."""
     shared = [path.resolve() for path in (*map(Path, SHARED_LIBRARIES), prefix / "lib")]
     hidden = {
         *private,

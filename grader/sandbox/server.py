@@ -76,8 +76,8 @@ def _serve(control: socket.socket, parent: int, loaded: kernel.Kernel, confine: 
 
 
 def _receive(control: socket.socket, parent: int) -> list[int]:
-    """The files that come with the next message. A fork of a dead parent may hold its socket open."""
-    while os.getppid() == parent:
+    """Wait for a message and return its file descriptors, or none once the grader has died."""
+    while os.getppid() == parent:  # A fork of the dead grader may still hold the socket open.
         with suppress(TimeoutError):
             return socket.recv_fds(control, 100, 1)[1]
     return []

@@ -71,3 +71,13 @@ def test_an_own_column_after_the_points_counts_as_it_was_graded_until_the_table_
         decided(root)
     os.utime(table, (0, 0))
     assert decided(root) == decided(root) == {"s1": (1, ""), "s2": (0, ""), "s3": (1, "")}
+
+
+def test_the_table_is_migrated_once_and_the_results_are_never_consulted_again(root):
+    table = root / "overrides/b.csv"
+    before = table.read_bytes()
+    decided(root)
+    assert b"1,'2 slips" in table.read_bytes()
+    table.write_bytes(before)
+    with pytest.raises(BlattwerkError, match="'1,2 slips' could be one number or two cells"):
+        decided(root)
