@@ -14,7 +14,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.grader.results import require_results
-from blattwerk.portal.lti.accounts import Account, editing_accounts
+from blattwerk.portal.lti.accounts import Account, Membership, editing_accounts
 from blattwerk.portal.lti.grades import SCORE_SCOPE
 from blattwerk.portal.lti.tool import key_set
 
@@ -90,8 +90,8 @@ def _registered(course: Course, address: str) -> Iterator[None]:
     key_set(course.root)
     with editing_accounts(course.root) as accounts:
         for student in course.roster:
-            columns = {SHEET: f"{address}/items/1"}
-            accounts.students[student.id] = Account(address, student.id, [SCORE_SCOPE], columns=columns)
+            member = Membership(scope=[SCORE_SCOPE], columns={SHEET: f"{address}/items/1"})
+            accounts.students[student.id] = Account(address, student.id, {"1": member})
     settings = course.root / "course.toml"
     before = settings.read_text()
     urls = "".join(f'{name}_url = "{address}/{name}"\n' for name in ("auth", "token", "keys"))

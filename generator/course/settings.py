@@ -36,7 +36,7 @@ class RosterColumns(TomlTable, frozen=True):
 
 
 class Lti(TomlTable, frozen=True):
-    """The site's registration with a learning platform. `match` limits what may identify a student."""
+    """The site's registration with a learning platform. `match` says what may identify a student."""
 
     issuer: str
     client_id: str | int
@@ -44,7 +44,8 @@ class Lti(TomlTable, frozen=True):
     auth_url: str
     token_url: str
     keys_url: str
-    match: tuple[Literal["id", "login", "email", "lms_id"], ...] = ("id", "login", "email", "lms_id")
+    match: tuple[Literal["id", "login", "email", "lms_id"], ...] = ()
+    courses: tuple[str | int, ...] = ()  # the platform's courses that take the grades
 
 
 class MailSettings(TomlTable, frozen=True):

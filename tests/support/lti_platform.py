@@ -1,8 +1,12 @@
-"""A learning platform on loopback. It signs launches, and checks the tool's signature on grades."""
+"""A learning platform on loopback. It signs launches, and checks the tool's signature on grades.
+
+Its `product` decides whose grade service it imitates: Moodle's, Canvas's, or an old or a new ILIAS's.
+"""
 
 import json
 import secrets
 import time
+from collections import Counter
 from contextlib import contextmanager
 from threading import Thread
 
@@ -14,6 +18,7 @@ from werkzeug.serving import make_server
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 GRADES = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 SCORE, LINE_ITEM = (f"https://purl.imsglobal.org/spec/lti-ags/scope/{name}" for name in ("score", "lineitem"))
+CANVAS = "https://canvas.instructure.com/lti/submission"
 KEY, OTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))
 
 
@@ -21,6 +26,9 @@ class Platform:
     def __init__(self):
         self.address, self.tool_keys = "", None  # a function that fetches the tool's key set
         self.tokens, self.columns, self.scores = set(), [], []
+        self.product, self.outages = "moodle", []  # the answers to give before taking a score again
+        self.opened = set()  # (column, user), as ILIAS records it at a launch
+        self.attempts = Counter()  # Canvas's hand-ins. Each is dated now, which is after the deadline.
 
     @property
     def settings(self):
@@ -41,11 +49,16 @@ class Platform:
             f"{CLAIM}resource_link": {"id": "1"},
             f"{CLAIM}roles": [],
         }
+        usual[f"{CLAIM}tool_platform"] = {"guid": "1", "product_family_code": self.product.split()[-1]}
+        if column := claims.get(GRADES, {}).get("lineitem"):
+            self.opened.add((column.split("/")[-2], claims["sub"]))
         return jwt.encode(usual | claims, key, "RS256", {"kid": "platform"})
 
-    def service(self, *scope):
-        endpoints = {"lineitems": f"{self.address}/items", "lineitem": f"{self.address}/items/own"}
-        return {GRADES: {"scope": list(scope), **endpoints}}
+    def service(self, *scope, course="1", column="own"):
+        items = f"{self.address}/{course}/items"
+        endpoints = {"lineitems": f"{items}?type_id=1", "lineitem": f"{items}/{column}/lineitem?type_id=1"}
+        context = {"id": course, "title": f"Course {course}"}
+        return {GRADES: {"scope": list(scope), **endpoints}, f"{CLAIM}context": context}
 
     def keys(self):
         key = json.loads(jwt.algorithms.RSAAlgorithm.to_jwk(KEY.public_key()))
@@ -61,22 +74,40 @@ class Platform:
         self.tokens.add(token := secrets.token_hex())
         return {"access_token": token, "expires_in": 0}
 
-    def items(self):
+    def items(self, course):
+        if self.product == "old ilias":
+            return "", "400 No handler found for gradeservice"
         self._authorise()
         if request.method == "GET":
             return self.columns
-        self.columns.append(
-            request.get_json(force=True) | {"id": f"{self.address}/items/{len(self.columns)}"}
-        )
+        id = f"{self.address}/{course}/items/{len(self.columns)}/lineitem"
+        self.columns.append(request.get_json(force=True) | {"id": id})
         return self.columns[-1]
 
-    def score(self, column):
+    def score(self, course, column):
         self._authorise()
         score = request.get_json(force=True)
-        if score["userId"] == "unenrolled" or score["gradingProgress"] != "FullyGraded":
-            abort(400)
-        self.scores.append((column, score["userId"], score["scoreGiven"], score["scoreMaximum"]))
+        if refusal := self.outages.pop(0) if self.outages else self._refusal(column, score):
+            return refusal
+        user, given = score["userId"], score["scoreGiven"]
+        if self.product == "canvas":
+            self.attempts[user] += score.get(CANVAS, {}).get("new_submission", True)
+            given *= 0.5 if self.attempts[user] else 1  # its late policy
+        self.scores.append((f"{course}/{column}", user, given, score["scoreMaximum"]))
         return ""
+
+    def _refusal(self, column, score):
+        user = score["userId"]
+        if "ilias" in self.product:
+            if column.isdigit() and "resourceLinkId" not in self.columns[int(column)]:
+                return "", "404 Resource link not found"
+            is_known = ("own" if column.isdigit() else column, user) in self.opened
+            return None if is_known else ("", "404 User not available")
+        if user != "unenrolled" and score["gradingProgress"] == "FullyGraded":
+            return None
+        if self.product == "canvas":
+            return {"errors": {"type": "unprocessable_entity", "message": "User not found in course"}}, 422
+        return {"status": 400, "reason": f"Incorrect score received{json.dumps(score)}"}, 400
 
     def _authorise(self):
         if request.authorization.token not in self.tokens:
@@ -88,8 +119,8 @@ def running_platform():
     app, platform = Flask(__name__), Platform()
     app.get("/keys")(platform.keys)
     app.post("/token")(platform.token)
-    app.route("/items", methods=["GET", "POST"])(platform.items)
-    app.post("/items/<column>/scores")(platform.score)
+    app.route("/<course>/items", methods=["GET", "POST"])(platform.items)
+    app.post("/<course>/items/<column>/lineitem/scores")(platform.score)
     with make_server("127.0.0.1", 0, app) as server:
         platform.address = f"http://127.0.0.1:{server.port}"
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

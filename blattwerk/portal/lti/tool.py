@@ -6,8 +6,10 @@ from typing import Any
 
 import requests
 from jwcrypto.jwk import JWK
+from pylti1p3.exception import LtiServiceException
 from pylti1p3.registration import Registration
 from pylti1p3.tool_config.dict import ToolConfDict
+from requests.exceptions import SSLError
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
@@ -18,6 +20,7 @@ from blattwerk.portal.folder import changing
 from blattwerk.portal.links import is_unprotected
 
 TIMEOUT_SECONDS = 15
+MAX_REASON = 300  # characters
 
 
 class Connection(requests.Session):
@@ -26,6 +29,36 @@ class Connection(requests.Session):
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
         options["timeout"] = TIMEOUT_SECONDS
         return super().request(*arguments, **options)
+
+
+def is_temporary(error: Exception) -> bool:
+    """Whether the same request may succeed a little later."""
+    if not isinstance(error, LtiServiceException):
+        return isinstance(error, requests.ConnectionError | requests.Timeout) and not isinstance(
+            error, SSLError
+        )
+    # Moodle answers 409 to a second score within one second, and Canvas 403 to too many requests.
+    status = error.response.status_code
+    return status in (409, 429, 500, 502, 503, 504) or (status == 403 and "Rate Limit" in error.response.text)
+
+
+def reason(response: requests.Response) -> str:
+    """A refusal's status with the platform's words, from its body or else its status line."""
+    try:
+        words = _message(response.json())
+    except ValueError:
+        words = "" if response.text.lstrip().startswith("<") else response.text
+    # Moodle appends the score that was sent, which would keep equal refusals apart.
+    words = (words or response.reason or "").partition("{")[0]
+    return " ".join([str(response.status_code), *words.split()])[:MAX_REASON]
+
+
+def _message(body: object) -> str:
+    if isinstance(body, dict):
+        body = [body.get(key) for key in ("errors", "message", "reason", "error_description", "error")]
+    if isinstance(body, list):
+        return next(filter(None, map(_message, body)), "")
+    return body if isinstance(body, str) else ""
 
 
 def registered(course: Course) -> Lti:

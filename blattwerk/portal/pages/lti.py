@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from blattwerk.generator.course.course import Course
 from blattwerk.portal.guard import POLICY
 from blattwerk.portal.links import Person
-from blattwerk.portal.lti.accounts import CLAIM, Claims, Unmatched, admit
+from blattwerk.portal.lti.accounts import CLAIM, Claims, Unmatched, admit, is_staff
 from blattwerk.portal.lti.launch import LaunchRefused, Nonces, launched, log_in
 from blattwerk.portal.lti.tool import key_set
 from blattwerk.portal.sessions import sign_in
@@ -44,11 +44,12 @@ def lti_pages(site: Site) -> Blueprint:
             claims = launched(course, nonces)
             sheet = _sheet(site, course, claims)
             student = admit(course, claims, sheet)
-        except (LaunchRefused, Unmatched) as error:
+        except LaunchRefused as error:
             log.warning("%s", error)
-            raise Refusal(
-                403, "lti_refused" if isinstance(error, LaunchRefused) else "lti_unmatched"
-            ) from error
+            raise Refusal(403, "lti_refused") from error
+        except Unmatched as error:
+            log.warning("%s", error)
+            raise Refusal(403, "lti_staff" if is_staff(claims) else "lti_unmatched") from error
         target = url_for("student.sheet", name=sheet) if sheet else url_for("student.overview")
         response = make_response(redirect(target, 303))
         sign_in(response, Person("student", student))

@@ -1,9 +1,10 @@
 """Launches and grades, against a platform on loopback that checks signatures."""
 
+import json
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from lti_platform import CLAIM, LINE_ITEM, OTHER_KEY, SCORE, running_platform
+from lti_platform import CLAIM, GRADES, LINE_ITEM, OTHER_KEY, SCORE, running_platform
 from visitors import configure, links, words
 
 from blattwerk.errors import BlattwerkError
@@ -47,7 +48,8 @@ def launch(log_in, platform):
 
 
 def as_id(id, sub):
-    return {"sub": sub, f"{CLAIM}lis": {"person_sourcedid": id}}
+    email = "ann@example.org" if id == "s1" else "two@example.org"
+    return {"sub": sub, "email": email, f"{CLAIM}lis": {"person_sourcedid": id}}
 
 
 def test_a_launch_opens_the_students_sheet(launch):
@@ -64,13 +66,36 @@ def test_a_launch_opens_the_students_sheet(launch):
         {"sub": "s1"},
         {"sub": "u", "email": "ann@example.com"},
         {"sub": "u", "email": "two@example.org"},
-        ANN | as_id("s2", "u"),
+        as_id("s2", "u") | ANN,
+        as_id("s1", "u") | {"email": "intruder@example.org"},
     ],
 )
 def test_nobody_is_matched_by_a_guess(launch, claims):
     page = launch(claims)
     assert page.status_code == 403
     assert "cannot be matched" in words(page)
+
+
+def test_an_id_alone_counts_only_where_students_cannot_edit_it(school, platform, launch):
+    platform.product = "canvas"
+    assert launch(as_id("s1", "u1") | {"email": ""}).status_code == 200
+    platform.product = "moodle"
+    assert launch(as_id("s2", "u2") | {"email": ""}).status_code == 403
+    configure(school, 'match = ["id"]\n')
+    assert launch(as_id("s2", "u2") | {"email": ""}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("roles", "said"),
+    [
+        (["membership#Instructor"], "Staff use their own link"),
+        (["membership/Instructor#TeachingAssistant"], "Staff use their own link"),
+        (["institution/person#Instructor", "membership#Learner"], "Ask the course staff"),
+    ],
+)
+def test_a_lecturer_is_told_how_staff_sign_in(launch, roles, said):
+    roles = [f"http://purl.imsglobal.org/vocab/lis/v2/{role}" for role in roles]
+    assert said in words(launch({"sub": "lecturer", f"{CLAIM}roles": roles}))
 
 
 def test_an_id_settles_which_of_two_students_has_an_address(launch):
@@ -127,7 +152,7 @@ def test_only_settled_grades_are_posted_to_the_activitys_column(school, platform
     visit("s1").hand_in(q1_mean_prediction="4")
     visit("s2").hand_in(q1_mean_prediction="4 or 5")
     posted = post(school)
-    assert platform.scores == [("own", "u-s1", 1, 6)]
+    assert platform.scores == [("1/own", "u-s1", 1, 6)]
     assert list(posted.report.listed.values()) == [["s2"], ["s3"]]
 
 
@@ -140,7 +165,7 @@ def test_an_activity_without_a_sheet_gets_one_column_per_sheet(school, platform,
     post(school)
     posted = post(school)
     assert [(column["tag"], column["scoreMaximum"]) for column in platform.columns] == [("b", 6)]
-    assert platform.scores == [("0", "u1", 1, 6)] * 2
+    assert platform.scores == [("1/0", "u1", 1, 6)] * 2
     assert (posted.count, posted.failures) == (1, 1)
     assert posted.report.listed["Never came in from the platform, so not posted"] == ["s3"]
 
@@ -152,3 +177,99 @@ def test_a_platform_that_does_not_know_the_key_takes_nothing(school, platform, l
     with pytest.raises(BlattwerkError, match="no access token"):
         post(school)
     assert not platform.scores
+
+
+SHEET_B = {f"{CLAIM}custom": {"sheet": "b"}}
+
+
+@pytest.fixture
+def handed_in(visit, monkeypatch):
+    monkeypatch.setattr("blattwerk.portal.lti.grades.PAUSES", (0, 0))
+    for id in ("s1", "s2", "s3"):
+        visit(id).hand_in(q1_mean_prediction="4")
+
+
+def places(platform):
+    return {user: column for column, user, *_ in platform.scores}
+
+
+def test_canvas_deducts_nothing_and_counts_no_attempt(school, platform, launch, handed_in):
+    platform.product = "canvas"
+    launch(ANN | platform.service(SCORE) | SHEET_B)
+    post(school)
+    assert (platform.scores, platform.attempts.total()) == ([("1/own", "u1", 1, 6)], 0)
+
+
+@pytest.mark.slow
+def test_no_grade_goes_to_last_years_course(school, platform, launch, handed_in):
+    def come_in(id, course):
+        launch(as_id(id, id) | platform.service(SCORE, course=course) | SHEET_B)
+
+    come_in("s1", "new")
+    come_in("s1", "old")
+    with pytest.raises(BlattwerkError, match=r'"old" \(Course old\): 1'):
+        post(school)
+    come_in("s2", "new")
+    assert (post(school).failures, places(platform)) == (0, {"s1": "new/own", "s2": "new/own"})
+    come_in("s3", "other")
+    assert "only from another course" in next(iter(post(school).report.listed))
+    assert "s3" not in places(platform)
+    configure(school, 'courses = ["new", "other"]\n')
+    post(school)
+    assert places(platform) == {"s1": "new/own", "s2": "new/own", "s3": "other/own"}
+
+
+@pytest.mark.slow
+def test_accounts_of_0_2_0_are_sorted_into_their_courses(school, platform, launch, handed_in):
+    """s1 opened last year's activity for this sheet, and after it this year's general one."""
+    new, old = (platform.service(SCORE, course=course)[GRADES] for course in ("new", "old"))
+
+    def account(id, latest, columns):
+        known = {"issuer": platform.address, "subject": id, "scope": [SCORE]}
+        return known | {"gradebook": latest["lineitems"], "columns": columns}
+
+    students = {
+        "s1": account("s1", new, {"b": old["lineitem"]}),
+        "s2": account("s2", new, {"b": new["lineitem"]}),
+        "s3": account("s3", new, {"b": new["lineitem"]}),
+    }
+    school.write("site/lti.json", json.dumps({"format": 1, "students": students, "posted": {}}))
+    for _ in range(2):
+        platform.scores.clear()
+        post(school)
+        assert places(platform) == dict.fromkeys(students, "new/own")
+        assert launch({"sub": "s2"} | platform.service(SCORE, course="new")).status_code == 200
+
+
+@pytest.mark.parametrize(("product", "column"), [("old ilias", "1/own"), ("ilias", "1/0")])
+def test_ilias_takes_grades_from_a_general_activity(school, platform, launch, handed_in, product, column):
+    platform.product = product
+    launch(ANN | platform.service(SCORE, LINE_ITEM))
+    assert (post(school).failures, places(platform)) == (0, {"u1": column})
+
+
+def test_whoever_never_opened_the_object_in_ilias_is_named(school, platform, launch, handed_in):
+    platform.product = "old ilias"
+    launch(ANN | platform.service(SCORE, LINE_ITEM, column="b") | SHEET_B)
+    launch(as_id("s2", "u2") | platform.service(SCORE, LINE_ITEM))
+    cause = "Refused by the platform (404 User not available). Have them open the activity with sheet=b"
+    assert (post(school).report.listed[cause], places(platform)) == (["s2"], {"u1": "1/b"})
+
+
+@pytest.mark.parametrize(
+    ("product", "said"),
+    [("canvas", "422 User not found in course"), ("moodle", "400 Incorrect score received")],
+)
+def test_a_refusal_comes_with_the_platforms_reason(school, platform, launch, handed_in, product, said):
+    platform.product = product
+    launch(as_id("s1", "unenrolled") | platform.service(SCORE))
+    assert post(school).report.listed[f"Refused by the platform ({said})"] == ["s1"]
+
+
+@pytest.mark.parametrize(
+    "answer", [("", 503), ("", 429), ("", 409), ("403 Forbidden (Rate Limit Exceeded)", 403)]
+)
+def test_a_busy_platform_is_asked_again_but_not_for_ever(school, platform, launch, handed_in, answer):
+    launch(ANN | platform.service(SCORE))
+    platform.outages = [answer] * 5
+    assert (post(school).count, post(school).count, platform.outages) == (0, 1, [])
