@@ -2,14 +2,17 @@
 
 import builtins
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
+from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
+from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.source_notebook import SourceCell
-from blattwerk.grader.marking.marked_work import MarkedWork
+from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.grader.sandbox import CellOutcome, Failure, Unavailable
 from blattwerk.grader.source_notebooks.notebook_run import (
@@ -25,6 +28,23 @@ from blattwerk.kinds import Answer, Mark, Note
 
 MAX_ANSWER = 20_000  # characters that results and feedback keep
 _NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d+\((.*)\)")
+
+
+def mark_entry(
+    layout: SheetLayout,
+    entry: Entry,
+    records: Sequence[Record],
+    notebook: Notebook,
+    own_files: Mapping[str, bytes],
+    run_cells: RunCells,
+) -> MarkedWork:
+    """Mark a notebook by the variant whose stamp it carries. `records` are those of the team's members."""
+    history = {stored.stamp: stored for record in records for stored in record.get(entry.id, ())}
+    carried = [stored for stamp, stored in history.items() if stamp in notebook.stamps]
+    item = layout.item(entry, carried[0] if carried else records[0][entry.id][-1])
+    if item.notebook and item.notebook.is_personal and len(carried) != 1:
+        return unmarked([item], Mark("review", note=Note("marking", "other_numbers")))
+    return mark_cells(item, notebook, own_files, run_cells)
 
 
 def mark_cells(

@@ -1,11 +1,10 @@
 """A student's notebook beside its source: which cell is which, and what answers each graded cell."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
-from pathlib import PurePosixPath
 
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.generator.render.source_notebook import handout_id
@@ -117,27 +116,3 @@ class SubmittedCells:
                 lambda e: not e.origin and (e.is_changed or not e.cell.source.strip()), following
             )
         yield from (each for each in below if each.is_changed)
-
-    def answered(self) -> set[str]:
-        """The parts in which the student has done something. Work elsewhere may count for any of them."""
-        parts = {part for part, cell in self.source.graded.items() if not self.is_blank(cell)}
-        return set() if self.is_untouched else parts or set(self.source.graded)
-
-
-def source_of(notebook: Notebook, name: str, sources: Mapping[str, SourceNotebook]) -> str | None:
-    """The key of the source that a notebook is a copy of, whatever the student has called the file.
-
-    That is the one with which it shares the most cells. The file's `name` decides only between equals.
-    """
-    ids, texts = {cell.grade_id for cell in notebook.cells}, {cell.source.strip() for cell in notebook.cells}
-
-    def likeness(key: str) -> tuple[float, bool]:
-        source = sources[key]
-        cells = [cell for cell in source.cells if cell.grade_id or cell.handed_out.strip()]
-        shared = sum((cell.handed_out.strip() in texts) + (cell.grade_id in ids) for cell in cells)
-        share = shared / max(1, len(cells) + len(source.by_id))
-        is_named = PurePosixPath(name).name.casefold() == source.path.name.casefold()
-        return share if share > 0.25 else 0, is_named
-
-    best = max(sources, key=likeness, default=None)
-    return best if best is not None and any(likeness(best)) else None

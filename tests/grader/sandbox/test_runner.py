@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from collections import defaultdict
 from typing import get_args
 
 import pytest
@@ -118,4 +119,4 @@ def test_importing_loads_nothing_heavy_or_unix_only():
 def test_each_kind_of_failure_has_a_sentence(language):
     texts = Templates().texts("running", language)
     assert set(texts) >= set(get_args(Kind))
-    assert all("{" not in text.format(place=1, detail="") for text in texts.values())
+    assert all("{" not in text.format_map(defaultdict(str)) for text in texts.values())
