@@ -15,6 +15,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import csv_bytes
+from blattwerk.variables import prefix_of
 from blattwerk.verdicts import NEEDS_A_PERSON, Verdict
 
 T = TypeVar("T")
@@ -52,6 +53,7 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     slip: SlipResult | None = None
     repeats: str = ""  # the variable in which the same mistake or slip first cost points
     bonus: bool = False
+    hidden: str = ""  # `reason` with what it keeps back about a hidden test; for staff only
 
     @property
     def needs_a_person(self) -> bool:
@@ -66,6 +68,7 @@ class StudentResult(Struct, omit_defaults=True):
     name: str = ""
     team: str = ""
     file: str = ""
+    files: dict[str, str] = {}  # by exercise, as in "q2", where the sheet has source notebooks
     reason: str = ""  # what a person has to settle about the submission as a whole
     days_late: int = 0
     late_deduction: Points = 0
@@ -84,6 +87,10 @@ class StudentResult(Struct, omit_defaults=True):
         if self.status == "graded":
             return self.parts
         return {name: part for name, part in self.parts.items() if not part.needs_a_person}
+
+    def file_of(self, variable: str) -> str:
+        """The file that an answer was marked from. Empty if there is none."""
+        return self.files.get(prefix_of(variable), self.file)
 
     def for_member(self, name: str, team: str) -> "StudentResult":
         return msgspec.structs.replace(self, name=name, team=team)

@@ -37,6 +37,14 @@ def lib_root(root: Path) -> Path:
     return root / "lib"
 
 
+def source_root(root: Path) -> Path:
+    return root / "source"
+
+
+def packed_file(root: Path, sheet: str, student: str) -> Path:
+    return root / ".cache" / "packed" / sheet / student / f"{sheet}.zip"
+
+
 def templates_root(root: Path) -> Path:
     return root / "templates"
 

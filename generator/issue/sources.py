@@ -54,7 +54,6 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
 
 
 def source_versions(root: Path) -> object:
-    """A value that changes with the course's exercises, lib/ and templates. It reads no file."""
-    return versions(
-        *files_below(paths.exercises_root(root), paths.lib_root(root), paths.templates_root(root))
-    )
+    """A value that changes with the course's exercises, lib/, templates and source/. It reads no file."""
+    folders = paths.exercises_root, paths.lib_root, paths.templates_root, paths.source_root
+    return versions(*files_below(*(folder(root) for folder in folders)))

@@ -18,12 +18,14 @@ from blattwerk.generator.issue.teams import as_issued, changed_teams, former_rec
 from blattwerk.grader.grading.find_overrides import check_students, team_overrides
 from blattwerk.grader.intake import Holdings, Submission
 from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import finder_for
 from blattwerk.grader.overrides.judged import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.platforms.addresses import staff
 from blattwerk.grader.results import FileResult
+from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status import History, Lateness, Rules, SheetRecords, TeamStatus, team_status
 from blattwerk.grader.status.work import chosen_before
 
@@ -41,7 +43,9 @@ class GradingCase:
     late: Lateness = field(default_factory=Lateness)
     basis: str = ""  # a hash of the above, as it stands in the records
     status_basis: str = ""  # the part of it that the site can check
-    replaced: Submission | None = None  # what counted until this run brought another file
+    notebooks: Mapping[str, Submission] = field(default_factory=dict)  # `submission` is one of them
+    beside: Sequence[Submission] = ()  # the student's own files for the notebooks, oldest first
+    replaced: Mapping[str, Submission] = field(default_factory=dict)  # `notebooks` before this run's files
 
     @property
     def first(self) -> str:
@@ -65,7 +69,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     rules, overrides, now = records.rules_with(holdings), records.read_overrides(), dates.now()
     check_students(sheet, overrides.values(), {*enrolled, *issued.students})
     layout = SheetLayout(course.library, sheet, issued.entries)
-    claims = records.claims_of(holdings, partial(_is_blank, layout, issued))
+    claims = records.claims_of(holdings, partial(_is_blank, layout, records.notebooks))
     statuses = {
         team: team_status(rules, History(team, claims.of_team(team), overrides=overrides.get(team, ())), now)
         for team in dict.fromkeys(records.teams.values())
@@ -122,6 +126,8 @@ class _CaseBuilder:
         return GradingCase(
             records=records,
             submission=status.work,
+            notebooks=status.notebooks,
+            beside=status.beside,
             held=held,
             overrides={variable: self.judged.complete(variable, row) for variable, row in overrides.items()},
             late=status.late if status.work or held else Lateness(),
@@ -141,10 +147,13 @@ class _CaseBuilder:
         return dict(sorted(records.items(), key=lambda pair: not pair[1]))
 
 
-def _is_blank(layout: SheetLayout, issued: Issued, submission: Submission) -> bool:
+def _is_blank(layout: SheetLayout, notebooks: SheetNotebooks, submission: Submission) -> bool:
     """Whether a known student's notebook answers nothing."""
     notebook = read_notebook(submission.read(), submission.file)
-    items = layout.items(issued.students.get(notebook.student or "", {}))
+    if entry := notebooks.of_file(submission):
+        return SubmittedCells(notebooks.sources[entry], notebook).is_untouched
+    items = layout.items(notebooks.issued.students.get(notebook.student or "", {}))
+    items = [item for item in items if not item.notebook]
     finder = finder_for(notebook, layout.sheet.name, items)
     return bool(items) and not any(map(finder.copies, finder.parts))
 

@@ -18,15 +18,16 @@ from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.saved_value_check import mark_notebook
 from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.intake import Submission
+from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.marking.feedback import feedback_page
 from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
-from blattwerk.grader.notebooks.answer_reader import Running
 from blattwerk.grader.notebooks.drawings import draw, undrawn_cell, write_drawing
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.results import StudentResult
-from blattwerk.grader.sandbox import Failure, Outcome, Step, Unavailable
+from blattwerk.grader.sandbox import CellOutcome, Failure, Outcome, Step, Unavailable, WholeCell
 from blattwerk.grader.sandbox.runner import Runner
+from blattwerk.grader.source_notebooks.marks import has_open_run, joined, mark_entry
 from blattwerk.kinds import Mark, Note
 from blattwerk.verdicts import NEEDS_A_PERSON
 
@@ -47,6 +48,11 @@ class _Runs:
             raise
         self.met_trouble |= any(_may_pass(each) for each in outcomes.values() if isinstance(each, Failure))
         return outcomes
+
+    def cells(
+        self, cells: Sequence[WholeCell], files: Mapping[str, bytes], preload: tuple[str, ...]
+    ) -> list[CellOutcome]:
+        return self.runner.run_cells(cells, files, preload, self.limits)
 
 
 def _may_pass(failure: Failure) -> bool:
@@ -73,8 +79,8 @@ class Marker:
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
             if self.options.shows_solutions and sheet.opens:
                 write_file(paths.unsolved_feedback_file(root, sheet.name, student.id), page(solutions=False))
-        if case.submission and not self.options.dry_run:
-            self._draw_plots(case.submission, paper)
+        if OWN in case.notebooks and not self.options.dry_run:
+            self._draw_plots(case.notebooks[OWN], paper)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 
     def _draw_plots(self, submission: Submission, paper: MarkedWork) -> None:
@@ -100,10 +106,10 @@ class Marker:
             if case.submission is None or isinstance(error, BlattwerkError):
                 raise
             reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
-            case = replace(case, submission=None, held=reason[:500])
+            case = replace(case, submission=None, notebooks={}, held=reason[:500])
             paper, runs.met_trouble = self._paper(case, runs), True
         result = student_result(case, paper, self.course.templates)
-        result.retry = runs.met_trouble or _has_open_check(paper)
+        result.retry = runs.met_trouble or _has_open_check(paper) or has_open_run(paper)
         return paper, result
 
     def _bind_overrides(self, case: GradingCase) -> GradingCase:
@@ -111,23 +117,48 @@ class Marker:
         unbound = {variable: each for variable, each in case.overrides.items() if each.answer is None}
         if not (unbound and case.replaced):
             return case
-        marks = self.mark(replace(case, submission=case.replaced, replaced=None))[0].marks
+        marks = self.mark(
+            replace(case, submission=[*case.replaced.values()][-1], notebooks=case.replaced, replaced={})
+        )[0].marks
         bound = {v: replace(each, answer=marks[v].answer.text) for v, each in unbound.items() if v in marks}
         return replace(case, overrides={**case.overrides, **bound})
 
-    def _paper(self, case: GradingCase, run: Running) -> MarkedWork:
+    def _paper(self, case: GradingCase, runs: _Runs) -> MarkedWork:
         if case.submission:
-            notebook = _read(case.submission)
-            members = sorted(case.records, key=lambda student: student.id != notebook.student)
-            records = [case.records[student] for student in members]
-            language = self.course.language(members[0])
-            sheet = self.layout.sheet
-            source = NotebookSource(notebook, sheet.name, run, always_run=sheet.run == "always")
-            paper = mark_notebook(self.layout, source, records, language, case.overrides)
+            papers = [self._marked(case, name, file, runs) for name, file in case.notebooks.items()]
+            paper = (
+                papers[0]
+                if self._has_one_notebook
+                else joined(self.layout, next(iter(case.records.values())), papers)
+            )
         else:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
             paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
         return replace(paper, overrides={v: each for v, each in case.overrides.items() if v in paper.marks})
+
+    @property
+    def _has_one_notebook(self) -> bool:
+        return not any(entry.is_notebook for entry in self.layout.sheet.entries)
+
+    def _marked(self, case: GradingCase, name: str, file: Submission, runs: _Runs) -> MarkedWork:
+        """The marks of one notebook: a source notebook's, or those of all other exercises of the sheet."""
+        notebook, sheet = _read(file), self.layout.sheet
+        members = sorted(case.records, key=lambda student: student.id != notebook.student)
+        records = [case.records[student] for student in members]
+        if name != OWN:
+            entry = next(entry for entry in sheet.entries if entry.id == name)
+            return mark_entry(
+                self.layout, entry, records, notebook, _files_beside(file, case.beside), runs.cells
+            )
+        source = NotebookSource(notebook, sheet.name, runs, always_run=sheet.run == "always")
+        return mark_notebook(self.layout, source, records, self.course.language(members[0]), case.overrides)
+
+
+def _files_beside(notebook: Submission, files: Sequence[Submission]) -> dict[str, bytes]:
+    """The files below the notebook's folder, by their path from there. Of two versions, the later."""
+    folder = notebook.file.rpartition("/")[0].rpartition("/")[2]
+    found = {f"/{file.file}".rpartition(f"/{folder}/")[2]: file for file in files if not file.is_lost}
+    return {name: file.read() for name, file in found.items() if not name.startswith("/")}
 
 
 def _has_open_check(paper: MarkedWork) -> bool:

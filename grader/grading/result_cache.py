@@ -60,7 +60,7 @@ class Keeper:
         return f"{self._pages}/{student}.html"
 
     def _basis(self, case: GradingCase, student: str, result: StudentResult) -> str:
-        files = (self._page(student), *([str(case.submission.path)] if case.submission else ()))
+        files = (self._page(student), *(str(file.path) for file in case.notebooks.values()))
         own = (case.basis, [*map(self._hashes.of, files)])
         facts = (self._shared, own, msgspec.structs.replace(result, basis=""))
         return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:16]

@@ -6,10 +6,12 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, regular_points
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.grading.cases import GradingCase
+from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_note
 from blattwerk.grader.results import Decision, PartResult, SlipResult, Status, StudentResult
 from blattwerk.maths.printing import number
+from blattwerk.variables import prefix
 from blattwerk.verdicts import hundredths
 
 
@@ -20,18 +22,26 @@ def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -
     earned = sum((paper.points(item, part) for item, part in asked), Fraction(0))
     kept = hundredths(earned * case.late.kept) if case.late.kept < 1 else earned
     is_open = any(part.needs_a_person for part in parts.values())
-    reason = _reason(case, is_open) if parts else "No sheet was issued to this student. Run generate."
+    reason = _reason(case, is_open) if paper.items else "No sheet was issued to this student. Run generate."
     return StudentResult(
         status=_status(case, paper, is_open or bool(reason)),
         points=number(kept),
         max_points=number(regular_points(paper.items)),
         parts=parts,
         file=case.submission.file if case.submission else "",
+        files=_files(case, paper),
         reason=reason,
         days_late=case.late.days,
         late_deduction=number(earned - kept),
         status_basis=case.status_basis,
     )
+
+
+def _files(case: GradingCase, paper: MarkedWork) -> dict[str, str]:
+    if not any(item.notebook for item in paper.items):
+        return {}
+    files = {item.number: case.notebooks.get(item.id if item.notebook else OWN) for item in paper.items}
+    return {prefix(number): file.file if file else "" for number, file in files.items()}
 
 
 def _reason(case: GradingCase, is_open: bool) -> str:
@@ -58,6 +68,7 @@ def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates
         truth="" if part.kind.is_function else item.truth(part),
         reason=" ".join(templates.explain(note, "en") for note in notes),
         note=f"{notes[0].topic}.{notes[0].key}" if notes else "",
+        hidden=templates.explain(paper.hidden_notes.get(variable), "en"),
         needs_isolation=mark.note is not None and mark.note.is_refusal,
         override=_decision(paper, variable),
         slip=SlipResult(mark.slip.kind, mark.slip.given) if mark.slip else None,

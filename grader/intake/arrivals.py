@@ -18,6 +18,7 @@ from blattwerk.grader.intake.copies import Copies
 from blattwerk.grader.intake.folders import walk
 from blattwerk.grader.intake.submission_index import COPY_NAME, INDEX, Submission
 from blattwerk.grader.platforms.downloads import NOTES, Download, FileOrigin, Parts
+from blattwerk.grader.platforms.nbgrader.download import is_folder_of
 
 _PARENTS = 4
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -93,7 +94,7 @@ def _is_other_assignment(parts: Parts, origin: FileOrigin, file: Submission, she
     if file.content.sheet == sheet:
         return False
     if origin.uploader and origin.uploader.certain:
-        return origin.uploader.system == "nbgrader" and parts[origin.at + 1].casefold() != sheet.casefold()
+        return origin.uploader.system == "nbgrader" and not is_folder_of(parts[origin.at + 1], sheet)
     return parts[-4:-3] == ("submitted",) and parts[-2] == file.content.sheet
 
 

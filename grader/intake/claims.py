@@ -43,6 +43,7 @@ class Claim:
     time_row: int = 0  # and about its time
     is_discarded: bool = False
     place: int = -1  # among the sheet's files, once it is taken in
+    notebook: str | None = ""  # which of the sheet's notebooks it is, as `SheetNotebooks` says
     is_blank: bool = False  # an untouched copy of the sheet; asked only where a team has several files
     outputs: str = ""  # a digest of its saved values and pictures; asked only where cells are the same
     state: State = "graded"

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
-from blattwerk.generator.model.source_notebook import SourceNotebook, files_beside
+from blattwerk.generator.model.source_notebook import SourceFolder, SourceNotebook, files_beside
 from blattwerk.grader.intake.claims import Claim, Ids
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
@@ -21,7 +20,7 @@ _DOCUMENTS = (".pdf", ".html", ".doc", ".docx", ".odt", ".zip", ".rar", ".7z", "
 
 @dataclass(frozen=True, eq=False)
 class SheetNotebooks:
-    course: Course
+    folder: SourceFolder
     sheet: Sheet
     issued: Issued
 
@@ -29,17 +28,23 @@ class SheetNotebooks:
     def sources(self) -> dict[str, SourceNotebook]:
         """By entry."""
         entries = (each for each in self.sheet.entries if each.is_notebook and each.id in self.issued.entries)
-        return {entry.id: self.course.notebooks.read(entry.use) for entry in entries}
+        return {entry.id: self.folder.read(entry.use) for entry in entries}
 
     def of_notebook(self, notebook: Notebook, name: str = "") -> str | None:
         """Go by the stamp, or by the file's name, or else by the cells. None if it is none of the sheet's."""
         found = self._labelled(notebook.stamps, name)
         if found is None:
             likeness = {id: _likeness(notebook, source) for id, source in self.sources.items()}
-            found = max((id for id in likeness if likeness[id] > LEAST_LIKENESS), key=likeness.__getitem__, default=None)
+            found = max(
+                (id for id in likeness if likeness[id] > LEAST_LIKENESS),
+                key=likeness.__getitem__,
+                default=None,
+            )
         return OWN if found is None and not all(entry.is_notebook for entry in self.sheet.entries) else found
 
     def of_file(self, file: Submission) -> str | None:
+        if not self.sources:
+            return OWN
         if file.content.is_foreign(self.sheet.name):
             return None
         found = self._labelled(file.content.stamps, file.file) if file.content.kind != "other" else None
@@ -55,7 +60,9 @@ class SheetNotebooks:
 
     def _labelled(self, stamps: Sequence[str] | frozenset[str], name: str) -> str | None:
         prefixes = {stamp.partition("-")[0] for stamp in stamps}
-        stamped = {self._key(id) for id, entry in self.issued.entries.items() if prefix(entry.number) in prefixes}
+        stamped = {
+            self._key(id) for id, entry in self.issued.entries.items() if prefix(entry.number) in prefixes
+        }
         if len(stamped) == 1:
             return stamped.pop()
         name = PurePosixPath(name).name.casefold()
@@ -64,7 +71,7 @@ class SheetNotebooks:
     def _key(self, entry: str) -> str:
         return entry if entry in self.sources else OWN
 
-    def place(self, claim: Claim) -> None:
+    def identify(self, claim: Claim) -> None:
         """Say which notebook a claim is about, and end it if the file holds nothing to mark."""
         if not self.sources:
             return
@@ -102,12 +109,14 @@ class SheetNotebooks:
             return claims
         own = dict.fromkeys(self._key(id) for id in self.issued.students.get(team[0], ()))
         graded = [key for key in self._keys if key in own and (key == OWN or self.sources[key].graded)]
-        notebooks = sorted((claim for claim in claims if claim.is_notebook), key=_recency)
+        notebooks = sorted((c for c in claims if c.is_notebook and c.notebook is not None), key=_recency)
         latest = notebooks[-1].notebook if notebooks else OWN
         done = {claim.notebook for claim in notebooks if not claim.is_blank}
         lacking = next((key for key in graded if key not in done), latest)
         return [
-            replace(claim, notebook=lacking if _may_be_work(claim) else latest) if claim.notebook is None else claim
+            replace(claim, notebook=lacking if _may_be_work(claim) else latest)
+            if claim.notebook is None
+            else claim
             for claim in claims
         ]
 
@@ -125,4 +134,6 @@ def _likeness(notebook: Notebook, source: SourceNotebook) -> float:
     """The share of the source's ids and texts that the notebook has too."""
     ids, texts = {cell.grade_id for cell in notebook.cells}, {cell.source.strip() for cell in notebook.cells}
     handed_out = {cell.handed_out.strip() for cell in source.cells} - {""}
-    return (len(ids & source.by_id.keys()) + len(texts & handed_out)) / max(1, len(source.by_id) + len(handed_out))
+    return (len(ids & source.by_id.keys()) + len(texts & handed_out)) / max(
+        1, len(source.by_id) + len(handed_out)
+    )

@@ -9,6 +9,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.arrival_times import settled
 from blattwerk.grader.intake.claims import Claim, Ids, examine
 from blattwerk.grader.intake.owners import OwnerDecision, decided
+from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.people import People
 from blattwerk.grader.results import FileResult
@@ -42,7 +43,9 @@ class ClassClaims:
         students: Sequence[Student],
         stamps: Mapping[str, Ids],
         inspection: Inspection,
+        notebooks: SheetNotebooks,
     ) -> None:
+        self._notebooks = notebooks
         self._sheet, self._zone, self._stamps, self._inspection = (
             sheet.name,
             holdings.zone,
@@ -68,7 +71,9 @@ class ClassClaims:
         new = [self._examine(file, self._rows.get((file.account, file.hash), [])) for file in fresh]
         claims = [*self._teams.get(team, ()), *self._by_team(new).get(team, ())]
         inspected = self._inspected(claims) if len(claims) > 1 else claims
-        return TeamClaims(inspected, self._namesakes.get(team, ""), self._mistaken)
+        return TeamClaims(
+            self._notebooks.with_places(team, inspected), self._namesakes.get(team, ""), self._mistaken
+        )
 
     def accounts(self, weighed: Iterable[Claim]) -> list[FileResult]:
         """What became of each file, given the claims as the teams' statuses have `weighed` them."""
@@ -80,6 +85,7 @@ class ClassClaims:
     def _examine(self, file: Submission, rows: list[OwnerDecision], place: int = -1) -> Claim:
         claim = examine(file, rows, self._sheet, self._zone, self._people, self._stamps)
         claim.place = place
+        self._notebooks.identify(claim)
         return claim
 
     def _ignore_spare_sheets(self) -> None:

@@ -79,7 +79,7 @@ def mark_source(
     seen = [
         _variant_seen(layout, entry, source, records)
         for entry in layout.sheet.entries
-        if entry.id in records[0]
+        if entry.id in records[0] and not entry.is_notebook
     ]
     items = [item for item, _ in seen]
     answers = source.answers(items)

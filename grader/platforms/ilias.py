@@ -18,9 +18,9 @@ from blattwerk.grader.platforms.people import People
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,
+    attachments,
     feedback,
     release_notices,
-    released,
     returning,
     write_zip,
 )
@@ -91,7 +91,7 @@ def export_zip(
     """The feedback that `release` lets out, or without one the sheets. ILIAS wants three levels, in ASCII."""
     report = Exported(notices=[] if release else release_notices(course, sheet))
     places = _folders(course, template, uploads, report)
-    what, files = ("feedback", feedback) if release else ("sheets", released)
+    what, files = ("feedback", feedback) if release else ("sheets", attachments)
     if release:
         allowed = returning(release, [student.id for student in places], report)
         places = {student: folder for student, folder in places.items() if student.id in allowed}

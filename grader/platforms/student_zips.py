@@ -5,11 +5,11 @@ import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.storage import replacing
+from blattwerk.files.storage import files_below, replacing
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
@@ -37,8 +37,10 @@ class Exported:
 def released(course: Course, sheet: Sheet, student: Student) -> Files:
     """A student's sheet, figures and data: only what `generate` wrote, so no stray file goes out."""
     own = {f"{sheet.name}.{format}" for format in FORMATS}
+    own |= {PurePosixPath(entry.use).name for entry in sheet.entries if entry.is_notebook}
     folder = paths.release_folder(course.root, sheet.name) / student.id
-    found = {path.name: path for path in sorted(folder.glob("*")) if not path.name.startswith(".")}
+    shown = (path for path in files_below(folder) if not path.name.startswith("."))
+    found = {path.relative_to(folder).as_posix(): path for path in shown}
     if own.isdisjoint(found):
         raise BlattwerkError(f"release/ has no sheet for {student.id}. Run: blattwerk generate {sheet.name}")
     files = {name: path for name, path in found.items() if name in own or _FIGURE.fullmatch(name)}
@@ -52,6 +54,15 @@ def released(course: Course, sheet: Sheet, student: Student) -> Files:
         )
     names = {course.root / name for listed in written[student.id].formats.values() for name in listed}
     return files | {name: path for name, path in found.items() if path in names}
+
+
+def attachments(course: Course, sheet: Sheet, student: Student) -> Files:
+    """The released files for a mail or a platform. Files in folders go there as one zip of all."""
+    files = released(course, sheet, student)
+    if not any("/" in name for name in files):
+        return files
+    write_zip(packed := paths.packed_file(course.root, sheet.name, student.id), files.items())
+    return {packed.name: packed}
 
 
 @lru_cache(maxsize=4)

@@ -23,8 +23,11 @@ from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
 from blattwerk.grader.sandbox import Unavailable
+from blattwerk.grader.source_notebooks.marks import joined, mark_entry
+from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.kinds import Mark, lettered
+from blattwerk.variables import prefix, prefix_of
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Card:
     is_built_on: bool  # whether a later part can follow through from this value
 
 
-def _refuse(_: object) -> NoReturn:
+def _refuse(*_: object) -> NoReturn:
     raise Unavailable("This page runs no code.")
 
 
@@ -86,7 +89,9 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         reading=remarks(course.templates, paper, item, part, language).reading,
         is_computed=paper.marks[first.variable].answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
-        earlier=list(_earlier(records, first, paper, item, task.questions[:position])),
+        earlier=[]
+        if item.notebook
+        else list(_earlier(records, first, paper, item, task.questions[:position])),
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
     )
 
@@ -102,7 +107,7 @@ def _part(items: Sequence[Item], variable: str) -> tuple[Item, Part] | None:
 
 
 def _notebook(records: ReviewRecords, slot: AnswerSlot) -> Notebook | None:
-    file = records.files.get(file_id(slot.result.file, slot.file_hash))
+    file = records.files.get(file_id(slot.file, slot.file_hash))
     return read_notebook(file.path.read_bytes(), file.file) if file else None
 
 
@@ -117,6 +122,13 @@ def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> Mar
         records.issued, records.stamps, notebook.stamps, records.state.results.students
     ):
         held = [former]
+    for entry in layout.sheet.entries:
+        if (
+            entry.is_notebook
+            and entry.id in held[0]
+            and prefix(layout.entries[entry.id].number) == prefix_of(slot.variable)
+        ):
+            return joined(layout, held[0], [mark_entry(layout, entry, held, notebook, {}, _refuse)])
     return mark_source(
         layout,
         NotebookSource(notebook, records.sheet, _refuse, layout.sheet.run == "always"),
@@ -128,7 +140,13 @@ def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> Mar
 
 def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownCell, ...]:
     """The answer's cells in the notebook that was marked, or else in what is left of a damaged one."""
-    if notebook := _notebook(records, slot):
+    if (notebook := _notebook(records, slot)) and item.notebook:
+        submitted = SubmittedCells(item.notebook, notebook)
+        graded = next(
+            item.notebook.graded[p.name] for p in item.parts if item.variables[p.name] == slot.variable
+        )
+        return around(notebook.cells, (each.cell for each in submitted.answer(graded)), most_nearby=0)
+    if notebook:
         copies = finder_for(notebook, records.sheet, [item]).copies(slot.variable)
         shown = around(notebook.cells, (copy.cell for copy in copies))
         path = paths.drawing_file(records.course.root, records.sheet, slot.file_hash, slot.variable)

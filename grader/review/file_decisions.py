@@ -9,6 +9,7 @@ from blattwerk.files.dates import parse_time
 from blattwerk.files.storage import digest
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
+from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.review.answer_decisions import Outdated, deciding
 from blattwerk.grader.review.records import ReviewRecords, file_id
 
@@ -78,10 +79,16 @@ def give(records: ReviewRecords, id: str, seen: str, whom: str, by: str, *, repl
         student, result = found[0], graded.results.students[found[0]]
         team = graded.teams[student]
         rivals = [other for other in records.owners if ruling(records, other).student in team]
-        rivals += [file_id(result.file, graded.hashes.get((team[0], result.file), ""))]
+        marked = dict.fromkeys([result.file, *result.files.values()])
+        rivals += [file_id(file, graded.hashes.get((team[0], file), "")) for file in marked]
+        which = SheetNotebooks(records.course.notebooks, records.layout.sheet, records.issued).of_file
         is_notebook = ruled.file.content.kind == "notebook"
         for rival in () if replacing or not is_notebook else filter(None, map(records.files.get, rivals)):
-            if rival.hash != ruled.file.hash and rival.content.kind == "notebook":
+            if (
+                rival.hash != ruled.file.hash
+                and rival.content.kind == "notebook"
+                and which(ruled.file) in (None, which(rival))
+            ):
                 raise Taken(f"{result.name} ({student}) already has a notebook: {rival.file}.")
         add_decision(records.root, records.sheet, ruled.file, student, by=by)
     return student

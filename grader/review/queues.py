@@ -74,7 +74,9 @@ class State:
             return None
         team = self.graded.teams[student]
         rows = self._rows.get(variable.lower(), {}).get(team[0], ())
-        return AnswerSlot(team, variable, result, self.graded.hashes.get((team[0], result.file), ""), rows)
+        return AnswerSlot(
+            team, variable, result, self.graded.hashes.get((team[0], result.file_of(variable)), ""), rows
+        )
 
     def of_student(self, student: str) -> list[AnswerSlot]:
         return [slot for name in self.results.students[student].parts if (slot := self.slot(student, name))]

@@ -30,13 +30,15 @@ class ShownCell:
         return [output for output in self.outputs if isinstance(output, Picture)]
 
 
-def around(cells: Sequence[Cell], answers: Iterable[Cell]) -> tuple[ShownCell, ...]:
+def around(
+    cells: Sequence[Cell], answers: Iterable[Cell], most_nearby: int = MAX_NEARBY_CELLS
+) -> tuple[ShownCell, ...]:
     """The answer cells, with the code cells that the student put right above and below them."""
     numbers = {cell.number for cell in answers}
     shown = set(numbers)
     for number in numbers:
         for side in (reversed(cells[: number - 1]), cells[number:]):
-            shown.update(cell.number for cell in islice(takewhile(_is_own_code, side), MAX_NEARBY_CELLS))
+            shown.update(cell.number for cell in islice(takewhile(_is_own_code, side), most_nearby))
     return tuple(
         ShownCell(cell.source.strip(), tuple(saved_outputs(cell)), cell.number in numbers)
         for cell in (cells[number - 1] for number in sorted(shown))

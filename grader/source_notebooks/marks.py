@@ -27,7 +27,31 @@ from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.kinds import Answer, Mark, Note
 
 MAX_ANSWER = 20_000  # characters that results and feedback keep
+_OF_THE_RUN = ("machine", "machine_unnamed", "timeout", "memory", "crash", "not_run")
 _NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d+\((.*)\)")
+
+
+def joined(layout: SheetLayout, record: Record, papers: Sequence[MarkedWork]) -> MarkedWork:
+    """One student's marks from all their notebooks. A notebook that was not handed in is blank."""
+    marked = {item.id: item for paper in papers for item in paper.items}
+    entries = (entry for entry in layout.sheet.entries if entry.id in record)
+    items = [marked.get(entry.id) or layout.item(entry, record[entry.id][-1]) for entry in entries]
+    marks, hidden = dict[str, Mark](), dict[str, Note]()
+    for item in (item for item in items if item.id not in marked):
+        name = item.notebook.path.name if item.notebook else f"{layout.sheet.name}.ipynb"
+        marks |= unmarked([item], Mark("blank", note=Note("tests", "no_notebook", detail=name))).marks
+    for paper in papers:
+        marks |= paper.marks
+        hidden |= paper.hidden_notes
+    return MarkedWork(items, marks, hidden_notes=hidden)
+
+
+def has_open_run(paper: MarkedWork) -> bool:
+    """Whether a test waits that another machine, or one with more libraries, might settle."""
+    notes = (paper.marks[variable].note for variable in paper.marks if paper.needs_a_person(variable))
+    return any(
+        note and (note.is_refusal or (note.topic == "tests" and note.key in _OF_THE_RUN)) for note in notes
+    )
 
 
 def mark_entry(
@@ -39,6 +63,8 @@ def mark_entry(
     run_cells: RunCells,
 ) -> MarkedWork:
     """Mark a notebook by the variant whose stamp it carries. `records` are those of the team's members."""
+    if entry.id not in records[0]:
+        return MarkedWork([], {})  # It is another member of their pool.
     history = {stored.stamp: stored for record in records for stored in record.get(entry.id, ())}
     carried = [stored for stamp, stored in history.items() if stamp in notebook.stamps]
     item = layout.item(entry, carried[0] if carried else records[0][entry.id][-1])

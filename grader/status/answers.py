@@ -27,6 +27,10 @@ class AnswerSlot:
         return self.result.parts[self.variable]
 
     @property
+    def file(self) -> str:
+        return self.result.file_of(self.variable)
+
+    @property
     def override(self) -> Override | None:
         return self.rows[0] if self.rows else None
 

@@ -25,6 +25,7 @@ from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.intake.copies import outputs_digest
 from blattwerk.grader.intake.hand_ins import HandIn, as_submission, read_hand_ins
 from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.team_claims import ClassClaims, Inspection
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import read_overrides
@@ -79,6 +80,10 @@ class SheetRecords:
     def teams(self) -> dict[str, Ids]:
         """Each student's team."""
         return {id: ids for team in self.members for ids in [tuple(s.id for s in team)] for id in ids}
+
+    @cached_property
+    def notebooks(self) -> SheetNotebooks:
+        return SheetNotebooks(self.course.notebooks, self.sheet, self.issued)
 
     @cached_property
     def stamps(self) -> dict[str, Ids]:
@@ -163,7 +168,7 @@ class SheetRecords:
     def claims_of(self, holdings: Holdings, is_blank: Callable[[Submission], bool]) -> ClassClaims:
         students = [student for team in self.members for student in team]
         decisions, inspection = read_owners(self.root, self.sheet.name), Inspection(is_blank, self._outputs)
-        return ClassClaims(holdings, decisions, self.sheet, students, self.stamps, inspection)
+        return ClassClaims(holdings, decisions, self.sheet, students, self.stamps, inspection, self.notebooks)
 
     def read_overrides(self) -> dict[Ids, list[Override]]:
         """By team. Those of someone who is not in the roster stand under their id alone."""

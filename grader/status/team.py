@@ -1,6 +1,6 @@
 """The status of one student or team on one sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
@@ -50,6 +50,9 @@ class TeamStatus:
 
     work: Submission | None  # the file that counts, with the time that counts
     counted: HandIn | None  # the same, if it came through the site
+    notebooks: Mapping[str, Submission]  # all files that count, since a sheet may have several notebooks
+    counting: Sequence[HandIn]  # those of them that came through the site
+    beside: Sequence[Submission]  # the student's own files for those notebooks, oldest first
     late: Lateness  # of that work, or of work that is marked by hand
     held: str  # for staff: why no file counts until a person decides
     files: Sequence[Claim]  # what became of each file, in `state` and `reason`
@@ -122,7 +125,10 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
         window=window,
         events=events,
         work=work.file,
-        counted=_counted(history, work),
+        counted=_counted(history, work, work.file) if work.file else None,
+        notebooks=work.notebooks,
+        counting=[each for file in work.notebooks.values() if (each := _counted(history, work, file))],
+        beside=work.beside,
         late=late,
         held=work.held,
         files=work.claims,
@@ -137,18 +143,16 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
 
 
 def _basis(history: History, work: Work, late: Lateness, events: Sequence[Event]) -> str:
-    file = work.file and (work.file.file, work.file.hash)
+    files = [(file.file, file.hash) for file in (*work.notebooks.values(), *work.beside)]
     overrides = sorted(map(repr, history.overrides))
     marking = [event for event in events if event.affects_marks]
-    return digest(history.team, file, work.held, late, overrides, marking)[:16]
+    return digest(history.team, files, work.held, late, overrides, marking)[:16]
 
 
-def _counted(history: History, work: Work) -> HandIn | None:
-    """The hand-in behind the work. The marked file may be a copy of it, as from nbgrader's submitted/."""
-    if work.file is None:
-        return None
-    copies = (claim.file for claim in work.claims if claim.file.hash == work.file.hash)
-    names = {file.name for file in copies if file.name == work.file.name or file.time == work.file.time}
+def _counted(history: History, work: Work, marked: Submission) -> HandIn | None:
+    """The hand-in behind a marked file, which may be a copy of it, as from nbgrader's submitted/."""
+    copies = (claim.file for claim in work.claims if claim.file.hash == marked.hash)
+    names = {file.name for file in copies if file.name == marked.name or file.time == marked.time}
     return next((each for each in reversed(history.hand_ins) if each.path.name in names), None)
 
 

@@ -1,12 +1,13 @@
 """Decide from all files of one student or team which is marked, or that a person is needed."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from msgspec import structs
 
 from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.status.choice import REPLACED, Choice, Chooser
@@ -23,13 +24,78 @@ class Work:
     by_hand: Submission | None = None  # the file whose time counts for points that a person gives
     is_after_feedback: bool = False  # that is why it is held
     is_resaved: bool = False
+    # A sheet with source notebooks has a file for each. `file` is then the one whose time costs the most.
+    notebooks: Mapping[str, Submission] = field(default_factory=dict)
+    beside: Sequence[Submission] = ()  # the student's own modules and data, oldest first
 
 
 def choose_work(deadline: Deadline, team: Ids, files: TeamClaims, returned: datetime | None) -> Work:
-    """Choose among the notebooks, and weigh the other files. `returned` is when the feedback went out."""
+    """Choose a file for each of the sheet's notebooks. `returned` is when the feedback went out."""
     if not files.claims:
         return Work(held=files.namesake)
-    chooser, claims = Chooser(deadline, team), [replace(claim) for claim in files.claims]
+    chooser = Chooser(deadline, team)
+    works = {
+        notebook: _choose_version(chooser, files, [replace(claim) for claim in claims], returned)
+        for notebook, claims in _by_notebook(files.claims).items()
+    }
+    return works[OWN] if works.keys() == {OWN} else _combined(chooser, works, returned)
+
+
+def _by_notebook(claims: Sequence[Claim]) -> dict[str, list[Claim]]:
+    found: dict[str, list[Claim]] = {}
+    for claim in claims:
+        found.setdefault(claim.notebook or OWN, []).append(claim)
+    return found
+
+
+def _combined(chooser: Chooser, works: Mapping[str, Work], returned: datetime | None) -> Work:
+    """The sheet is as late as its latest notebook with answers. Drop one that is too late for points."""
+
+    def cost(file: Submission) -> tuple[object, ...]:
+        late = chooser.late(file)
+        return bool(late.undecided), -late.kept, bool(file.time), file.time
+
+    claims = [claim for work in works.values() for claim in work.claims]
+    by_hand = max(filter(None, (work.by_hand for work in works.values())), key=cost)
+    held = next((work for work in works.values() if work.held), Work())
+    counted = {notebook: work.file for notebook, work in works.items() if work.file}
+    if held.held or not counted:
+        return replace(held, claims=claims, by_hand=by_hand)
+    winners = {claim.notebook: claim for claim in claims if claim.state == "graded"}
+    filled = [file for notebook, file in counted.items() if not winners[notebook].is_blank]
+    if earning := [file for file in filled if chooser.late(file).kept or chooser.late(file).undecided]:
+        for notebook in [
+            notebook for notebook, file in counted.items() if file in filled and file not in earning
+        ]:
+            winners[notebook].end(
+                "superseded", "It came too late to earn points, so the other notebooks count alone."
+            )
+            del counted[notebook]
+    file = max(earning or filled or counted.values(), key=cost)
+    # A file that was marked by hand and then discarded may have come later still.
+    by_hand = max([file, *(w.by_hand for w in works.values() if w.by_hand and w.by_hand != w.file)], key=cost)
+    beside = (
+        each
+        for each in (claim.file for claim in claims if claim.is_sure and not claim.is_discarded)
+        if each.content.kind == "other"
+        and not each.draft
+        and chooser.late(each).kept >= chooser.late(file).kept
+        if not (returned and each.arrived and each.arrived > returned)
+    )
+    return Work(
+        file=file,
+        claims=claims,
+        by_hand=by_hand,
+        is_resaved=any(work.is_resaved for work in works.values()),
+        notebooks=counted,
+        beside=sorted(beside, key=lambda each: (bool(each.time), each.time, each.seen)),
+    )
+
+
+def _choose_version(
+    chooser: Chooser, files: TeamClaims, claims: list[Claim], returned: datetime | None
+) -> Work:
+    """Choose among the versions of one notebook, and weigh the other files."""
     notebooks = [claim for claim in claims if claim.is_notebook]
     choice = chooser.choose(notebooks)
     if late_comer := _after_feedback(chooser, choice.winner, claims, returned):
@@ -48,14 +114,16 @@ def choose_work(deadline: Deadline, team: Ids, files: TeamClaims, returned: date
         by_hand=_timed_by_hand(chooser, claims, choice.winner, files.mistaken),
         is_after_feedback=bool(late_comer),
         is_resaved=choice.is_resaved,
+        notebooks={choice.winner.notebook or OWN: choice.winner.file} if choice.winner else {},
     )
 
 
-def chosen_before(deadline: Deadline, team: Ids, claims: Sequence[Claim], run: int) -> Submission | None:
-    """The file that counted until this run of `grade` brought another. None if it brought none."""
+def chosen_before(deadline: Deadline, team: Ids, claims: Sequence[Claim], run: int) -> dict[str, Submission]:
+    """By notebook, what counted until this run of `grade` brought new files. Empty if it brought none."""
     old = [claim for claim in claims if not claim.is_notebook or claim.file.run != run]
-    winner = _chosen_among(Chooser(deadline, team), old) if len(old) < len(claims) else None
-    return winner.file if winner else None
+    versions = _by_notebook(old) if len(old) < len(claims) else {}
+    winners = {notebook: _chosen_among(Chooser(deadline, team), own) for notebook, own in versions.items()}
+    return {notebook: winner.file for notebook, winner in winners.items() if winner}
 
 
 def _chosen_among(chooser: Chooser, claims: Sequence[Claim]) -> Claim | None:

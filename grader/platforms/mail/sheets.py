@@ -6,7 +6,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.mail.letters import Letter, Mailing
 from blattwerk.grader.platforms.sent import Release
-from blattwerk.grader.platforms.student_zips import Exported, Files, feedback, release_notices, released
+from blattwerk.grader.platforms.student_zips import Exported, Files, attachments, feedback, release_notices
 from blattwerk.grader.results import StudentResult
 
 
@@ -14,7 +14,7 @@ def sheet_letters(course: Course, sheet: Sheet) -> Mailing:
     """A sheet counts as changed when its exercises or numbers have, and not for a corrected word."""
     issued, letters = require_issued(course.root, sheet.name), []
     for student in course.roster:
-        files, record = released(course, sheet, student), issued.students.get(student.id, {})
+        files, record = attachments(course, sheet, student), issued.students.get(student.id, {})
         stamps = sorted(record[entry.id][-1].stamp for entry in sheet.entries if entry.id in record)
         letters.append(_letter(course, sheet, student, "sheet", repr(stamps), files))
     return Mailing(letters, Exported(notices=release_notices(course, sheet)))

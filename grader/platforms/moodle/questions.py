@@ -45,6 +45,9 @@ def export_questions(
     pieces: list[bytes] = []
     total = 0
     for entry in sheet.entries:
+        if entry.is_notebook:
+            report.name("Left out, since Moodle cannot run a notebook's tests", entry.id)
+            continue
         with naming(f"sheets/{sheet.name}.toml, exercise '{entry.id}'"):
             drawer = Drawer(course.library.load(entry.use), entry.options, entry.given)
             questions = []

@@ -18,9 +18,9 @@ from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,
     Files,
+    attachments,
     feedback,
     release_notices,
-    released,
     returning,
     write_zip,
 )
@@ -42,7 +42,7 @@ def export_sheets(course: Course, sheet: Sheet, uploads: Uploads, table: Table |
         folders = {feedback_folder(row.person.name, row.person.number): [row.student.id] for row in linked}
     else:
         folders = _reachable(course, sheet, uploads, [student.id for student in course.roster], report)
-    _write(course, sheet, "sheets", released, folders, uploads, report)
+    _write(course, sheet, "sheets", attachments, folders, uploads, report)
     return report
 
 

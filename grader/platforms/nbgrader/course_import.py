@@ -156,7 +156,7 @@ class _Importer:
     def take_assignment(self, folder: Path) -> None:
         """If one notebook cannot be used, leave the whole assignment out: its points would be off."""
         root, name = self.course.root, sheet_name(folder.name)
-        copy, file = root / "source" / name, paths.sheet_file(root, name)
+        copy, file = paths.source_root(root) / name, paths.sheet_file(root, name)
         rules = self._rules(folder.name)
         if not _notebooks(folder) or copy.exists() or file.exists():
             why = f"this course already has '{name}'" if _notebooks(folder) else "it has no notebook"

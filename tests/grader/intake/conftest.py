@@ -13,6 +13,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.intake.copies import outputs_digest
 from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.team_claims import ClassClaims, Inspection
 from blattwerk.grader.status import History, Rules, team_status
 
@@ -108,7 +109,8 @@ class Desk:
         """Each team's status, as who has which file."""
         inspection = Inspection(lambda file: self.answer(file) == "...", outputs_digest)
         owners = read_owners(self.root, "blatt1")
-        claims = ClassClaims(self.holdings, owners, self.sheet, self.students, stamps, inspection)
+        notebooks = SheetNotebooks(None, self.sheet, None)
+        claims = ClassClaims(self.holdings, owners, self.sheet, self.students, stamps, inspection, notebooks)
         rules = Rules(self.sheet, {}, read_events(self.root, "blatt1"))
         all = [
             team_status(rules, History(team, claims.of_team(team)), dates.now()) for team in stamps.values()
