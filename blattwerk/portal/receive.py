@@ -1,17 +1,21 @@
 """Taking a hand-in: the page's answers, or an uploaded notebook. Whatever would not count is refused."""
 
+import io
 from collections.abc import Sequence
 from contextlib import suppress
 
 from flask import request
+from werkzeug.datastructures import FileStorage
 
 from blattwerk.grader.intake.hand_ins import HandIn, store
-from blattwerk.portal import answer_preview, limits
+from blattwerk.grader.intake.sheet_notebooks import OWN
+from blattwerk.portal import answer_preview, limits, source_notebooks
 from blattwerk.portal.answer_preview import ReceivedAnswers
 from blattwerk.portal.draft_changes import take_upload
 from blattwerk.portal.forms import Field
 from blattwerk.portal.sheets import Copy
 from blattwerk.portal.site import Refusal, Site, language
+from blattwerk.portal.source_notebooks import Upload
 from blattwerk.portal.student_sheet import StudentSheet
 
 
@@ -29,8 +33,48 @@ def receive_draft(site: Site, view: StudentSheet, copy: Copy) -> HandIn:
         return _store(site, current, "page", site.notebook(copy, current.answers))
 
 
-def receive_upload(site: Site, view: StudentSheet, fields: Sequence[Field]) -> HandIn:
-    if not (file := request.files.get("notebook")):
+def receive_notebooks(site: Site, view: StudentSheet, copy: Copy, fields: Sequence[Field]) -> HandIn:
+    """Take several files for a sheet with source notebooks, and return the last hand-in.
+
+    One file that is not the team's notebook refuses all. Untouched notebooks are left out.
+    """
+    files = [file for file in request.files.getlist("notebook") if file]
+    if not files or len(files) > len(view.sheet.entries):
+        raise Refusal(422, "twice" if files else "no_file")
+    with site.uploads:
+        contents = [file.read() for file in files]
+        uploads = [
+            _checked(view, site.composer.call(source_notebooks.inspect, copy, data)) for data in contents
+        ]
+    if len({upload.entry for upload in uploads}) < len(uploads):
+        raise Refusal(422, "twice")
+    touched = {
+        upload.entry: data for upload, data in zip(uploads, contents, strict=True) if not upload.is_untouched
+    }
+    if not touched:
+        raise Refusal(422, "untouched")
+    hand_ins = [receive_upload(site, view, fields, io.BytesIO(touched.pop(OWN)))] if OWN in touched else []
+    with site.changing(view) as current:
+        _require_known_cost(current)
+        for entry, data in touched.items():
+            last = current.status.counting.get(entry or "")
+            is_same = last and last.path.read_bytes() == data
+            hand_ins.append(last if last and is_same else _store(site, current, "notebook", data))
+    return hand_ins[-1]
+
+
+def _checked(view: StudentSheet, upload: Upload | None) -> Upload:
+    if upload is None:
+        raise Refusal(422, "no_notebook")
+    if cause := _not_theirs(view, upload.answers) or ("other_sheet" if upload.entry is None else ""):
+        raise Refusal(422, cause)
+    return upload
+
+
+def receive_upload(
+    site: Site, view: StudentSheet, fields: Sequence[Field], file: FileStorage | io.BytesIO | None
+) -> HandIn:
+    if not file:
         raise Refusal(422, "no_file")
     with site.uploads:
         data = file.read()
@@ -69,7 +113,8 @@ def with_upload_taken(site: Site, view: StudentSheet, fields: Sequence[Field]) -
 
 def _last_if_it_counts(view: StudentSheet) -> HandIn | None:
     return next(
-        (each for each in view.hand_ins[-1:] if each == view.status.counted or view.status.held), None
+        (each for each in view.hand_ins[-1:] if each in view.status.counting.values() or view.status.held),
+        None,
     )
 
 
@@ -83,17 +128,22 @@ def _require_known_cost(view: StudentSheet) -> None:
 
 
 def _objection(view: StudentSheet, arrival: ReceivedAnswers) -> str:
+    is_untouched = all(part.state == "blank" for part in arrival.parts.values())
+    return _not_theirs(view, arrival) or ("untouched" if is_untouched else "")
+
+
+def _not_theirs(view: StudentSheet, arrival: ReceivedAnswers) -> str:
     if (arrival.sheet or view.sheet.name) != view.sheet.name:
         return "other_sheet"
     records = [view.assignment.issued.students.get(member, {}) for member in view.team]
     own = {stored.stamp for record in records for history in record.values() for stored in history}
     if (arrival.student or view.student) not in view.team or (arrival.stamps and not arrival.stamps & own):
         return "other_student"
-    return "untouched" if all(part.state == "blank" for part in arrival.parts.values()) else ""
+    return ""
 
 
 def _store(site: Site, view: StudentSheet, how: str, data: bytes) -> HandIn:
-    own = [each.path.stat().st_size for each in view.hand_ins if each.student == view.student]
+    own = [each.path.stat().st_size for each in view.status.hand_ins if each.student == view.student]
     if len(own) >= limits.HAND_INS or sum(own) + len(data) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")
     return store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -164,6 +164,13 @@ def shown(templates: Templates, document: Document, items: Sequence[Item]) -> Sh
 
 
 def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
+    """The exercises that the page asks: all but the source notebooks."""
+    templates, document, items = composed(copy)
+    asked = [(item, task) for item, task in zip(items, document.tasks, strict=True) if not item.notebook]
+    return templates, replace(document, tasks=tuple(task for _, task in asked)), [item for item, _ in asked]
+
+
+def composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
     records = current_records(copy.root)
     course = records.course
     assignment = records.assignment(course, copy.sheet)
@@ -181,7 +188,12 @@ def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
 
 def current_records(root: Path) -> Records:
     """This process's records, made anew once an exercise or a template has been edited."""
-    folders = paths.exercises_root(root), paths.templates_root(root), paths.lib_root(root)
+    folders = (
+        paths.exercises_root(root),
+        paths.templates_root(root),
+        paths.lib_root(root),
+        paths.source_root(root),
+    )
     return _records(root, versions(*files_below(*folders)))
 
 

@@ -8,11 +8,18 @@ from pathlib import Path
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.hand_ins import HandIn, read_hand_ins
+from blattwerk.grader.intake.hand_ins import HandIn, of_the_page, read_hand_ins
 from blattwerk.grader.status import TeamStatus, Window
 from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sheets import DraftAnswers
+
+
+@dataclass(frozen=True)
+class NotebookFile:
+    entry: str
+    name: str
+    is_graded: bool
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class StudentSheet:
     @cached_property
     def status(self) -> TeamStatus:
         return self.assignment.records.status(
-            self.student, self.now, lambda _, sent: unsent(self.draft, sent)
+            self.student, self.now, lambda _, sent: unsent(self.draft, of_the_page(sent))
         )
 
     @property
@@ -75,7 +82,18 @@ class StudentSheet:
     @cached_property
     def hand_ins(self) -> list[HandIn]:
         """The team's on the site, oldest first. Like `window`, this is quicker than the whole status."""
-        return read_hand_ins(self.root, self.sheet.name, self.team)
+        return of_the_page(read_hand_ins(self.root, self.sheet.name, self.team))
+
+    @cached_property
+    def notebooks(self) -> list[NotebookFile]:
+        """The student's source notebooks."""
+        sources, own = (
+            self.assignment.records.notebooks.sources,
+            self.assignment.issued.students.get(self.student, {}),
+        )
+        return [
+            NotebookFile(id, each.path.name, bool(each.graded)) for id, each in sources.items() if id in own
+        ]
 
     @cached_property
     def draft(self) -> Draft:

@@ -18,7 +18,7 @@ from blattwerk.grader.platforms.accounts import Uploader
 
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 HAND_IN_NAME = re.compile(
-    r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft)-(?P<code>[0-9a-f]{12})\.ipynb"
+    r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft|notebook)-(?P<code>[0-9a-f]{12})\.ipynb"
 )
 
 
@@ -27,7 +27,7 @@ class HandIn:
     path: Path
     student: str
     time: datetime
-    how: str  # page, upload, or draft for one that the deadline collected
+    how: str  # page, upload, draft for one that the deadline collected, or notebook for a source notebook
     code: str  # on the receipt; a hash of the student, the time and the file
 
 
@@ -40,6 +40,11 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
         if (name := HAND_IN_NAME.fullmatch(path.name))
     ]
     return sorted(found, key=lambda each: each.time)
+
+
+def of_the_page(hand_ins: Iterable[HandIn]) -> list[HandIn]:
+    """Those that hold the answers to the page's own questions. A source notebook has no part in the draft."""
+    return [each for each in hand_ins if each.how != "notebook"]
 
 
 def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:

@@ -9,7 +9,7 @@ from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import Event
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.claims import Claim, Ids
-from blattwerk.grader.intake.hand_ins import HandIn
+from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
@@ -51,7 +51,7 @@ class TeamStatus:
     work: Submission | None  # the file that counts, with the time that counts
     counted: HandIn | None  # the same, if it came through the site
     notebooks: Mapping[str, Submission]  # all files that count, since a sheet may have several notebooks
-    counting: Sequence[HandIn]  # those of them that came through the site
+    counting: Mapping[str, HandIn]  # those of them that came through the site
     beside: Sequence[Submission]  # the student's own files for those notebooks, oldest first
     late: Lateness  # of that work, or of work that is marked by hand
     held: str  # for staff: why no file counts until a person decides
@@ -127,7 +127,9 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
         work=work.file,
         counted=_counted(history, work, work.file) if work.file else None,
         notebooks=work.notebooks,
-        counting=[each for file in work.notebooks.values() if (each := _counted(history, work, file))],
+        counting={
+            key: each for key, file in work.notebooks.items() if (each := _counted(history, work, file))
+        },
         beside=work.beside,
         late=late,
         held=work.held,
@@ -158,11 +160,12 @@ def _counted(history: History, work: Work, marked: Submission) -> HandIn | None:
 
 def _is_draft_due(history: History, window: Window) -> bool:
     """After the deadline, the draft is handed in for a team that has handed in nothing on the site itself."""
-    if not (history.unsent and window.late.days) or any(each.how != "draft" for each in history.hand_ins):
+    hand_ins = of_the_page(history.hand_ins)
+    if not (history.unsent and window.late.days) or any(each.how != "draft" for each in hand_ins):
         return False
     is_on_time = not window.deadline.cost(history.unsent).days
     # What was typed late must not replace a draft that was collected on time, nor go in half-written.
-    return is_on_time or not (history.hand_ins or window.is_open)
+    return is_on_time or not (hand_ins or window.is_open)
 
 
 def _questions(work: Work, late: Lateness, result: StudentResult | None) -> tuple[Question, ...]:

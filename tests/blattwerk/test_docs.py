@@ -120,7 +120,10 @@ def unknown_words(source):
     """The subcommands and options that `blattwerk` lacks. A source may leave out the program's name."""
     command, words = app, source.split()
     is_named = words[0] == "blattwerk"
-    if not (is_named or words[0] in command.commands or words[0].startswith("--")):
+    is_command = words[0] in command.commands and (
+        words[0] != "import" or words[1:2] == ["nbgrader"]
+    )  # or Python
+    if not (is_named or is_command or words[0].startswith("--")):
         return set()
     words = words[is_named:]
     while words and hasattr(command, "commands") and re.fullmatch(r"[a-z]+", words[0]):

@@ -13,7 +13,7 @@ from blattwerk.portal.drafts import version_of
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
-from blattwerk.portal.receive import receive_draft, receive_upload, with_upload_taken
+from blattwerk.portal.receive import receive_draft, receive_notebooks, receive_upload, with_upload_taken
 from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
 
@@ -77,7 +77,11 @@ class SheetPage:
         view = own_sheet(self.site, name)
         try:
             self._check_hand_in(view)
-            hand_in = receive_upload(self.site, view, fields_of(self.site, view))
+            fields = fields_of(self.site, view)
+            if view.notebooks:
+                hand_in = receive_notebooks(self.site, view, copy_of(view), fields)
+            else:
+                hand_in = receive_upload(self.site, view, fields, request.files.get("notebook"))
         except Exception as error:
             return self._page(view.again(), as_refusal(error))
         return redirect(url_for(".receipt", name=name, code=hand_in.code), 303)

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from blattwerk.background import Busy
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
-from blattwerk.portal import answer_preview, sheets
+from blattwerk.portal import answer_preview, sheets, source_notebooks
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
 from blattwerk.portal.pages.sheet import SheetPage
 from blattwerk.portal.sessions import sign_out
@@ -50,17 +50,21 @@ class _Student:
 
     def download(self, name: str, file: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
-        return attachment(file, self.site.composer.call(sheets.download, copy_of(view), file))
+        is_source = view.notebooks and file in (f"{name}.zip", *(each.name for each in view.notebooks))
+        download = source_notebooks.download if is_source else sheets.download
+        return attachment(file, self.site.composer.call(download, copy_of(view), file))
 
     def receipt(self, name: str, code: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
         hand_in, fields, arrival = _hand_in(view, code), [], None
         # The receipt stands even if the list of answers cannot be made just now.
         with suppress(Busy), self.site.uploads:
-            fields = fields_of(self.site, view)
-            arrival = self.site.composer.call(
-                answer_preview.arrival, hand_in.path.read_bytes(), fields, language()
-            )
+            data = hand_in.path.read_bytes()
+            if hand_in.how != "notebook":
+                fields = fields_of(self.site, view)
+                arrival = self.site.composer.call(answer_preview.arrival, data, fields, language())
+            elif upload := self.site.composer.call(source_notebooks.inspect, copy_of(view), data):
+                fields, arrival = upload.fields, upload.answers
         context = {"hand_in": hand_in, "fields": fields, "arrival": arrival}
         return page("receipt", view=view, is_merged="merged" in request.args, **context)
 
@@ -85,4 +89,4 @@ class _Student:
 
 
 def _hand_in(view: StudentSheet, code: str) -> HandIn:
-    return next((each for each in view.hand_ins if each.code == code), None) or abort(404)
+    return next((each for each in view.status.hand_ins if each.code == code), None) or abort(404)
