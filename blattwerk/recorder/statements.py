@@ -1,4 +1,4 @@
-"""Splitting a cell into statements without Python's parser, which would reject `\\frac{8}{3}`."""
+"""Split a cell into statements without Python's parser, which would reject `\\frac{8}{3}`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finding each part's answer in a notebook, wherever the student left it."""
+"""Find each part's answer in a notebook, wherever the student left it."""
 
 import ast
 import hashlib

@@ -168,7 +168,7 @@ def _valued(kind: Kind, data: Data, answer: Answer) -> Answer:
 
 
 def _doubt_of_intent(variable: str, written: WrittenAnswer) -> Note | None:
-    """What a cell shows after other work may be an intermediate result, and not the answer."""
+    """A note if the answer was only shown after other work, and so may be an intermediate result."""
     others = [each for each in split(written.cell.source) if each.target not in (None, variable)]
     return Note("marking", "unclear", detail=variable) if written.habit == "shown" and others else None
 

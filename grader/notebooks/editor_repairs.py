@@ -1,4 +1,4 @@
-"""Undoing what an editor did to answer cells: a switch to Markdown, or a split in mid-formula."""
+"""Undo what an editor did to answer cells: a switch to Markdown, or a split in mid-formula."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def mended(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def may_carry_on(cell: Cell, below: Cell) -> bool:
-    """`-1` under an answer is either the rest of it or a calculation of its own."""
+    """Whether the cell below, such as `-1`, could be the rest of this answer or a calculation of its own."""
     return below.kind == "code" and below.source.lstrip().startswith("-") and bool(_last_answer(cell))
 
 

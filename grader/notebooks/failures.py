@@ -37,7 +37,7 @@ class Blame:
     def is_students(
         self, variable: str, written: WrittenAnswer, failure: Failure, is_call: bool = False
     ) -> bool:
-        """Whether a failure in our run is the code's own. A limit never is: the student had none."""
+        """Whether the student would have met this failure too. They would not have met our limits."""
         if failure.kind not in ("error", "undefined") or _WAS_TEXT.match(failure.detail):
             return False
         if failure.detail.startswith(("ModuleNotFoundError", "ImportError")):
@@ -69,7 +69,7 @@ class Blame:
         return line if len(line) <= MAX_FIRST_LINE else f"{line[:MAX_FIRST_LINE]}…"
 
     def _is_part(self, variable: str, name: str) -> bool:
-        """Whether `mse` may stand for the answer `q3_mse`."""
+        """Whether a missing name, such as `mse`, may stand for another answer, such as `q3_mse`."""
         other = f"{prefix_of(variable)}_{name}"
         return other != variable and other in self.finder.parts
 

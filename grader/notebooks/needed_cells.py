@@ -54,7 +54,7 @@ def _pruned(
 
 
 def _data_of(finder: Finder, cell: Cell, givens: Givens) -> Assignments | None:
-    """For a data cell that is still as it was handed out."""
+    """The names that a data cell sets. None for any other cell, and for one that was edited."""
     if (exercise := finder.scope.origin(cell)) not in givens:
         return None
     is_untouched = [(each.target, each.value) for each in split(cell.source)] == [*givens[exercise].items()]
@@ -62,7 +62,7 @@ def _data_of(finder: Finder, cell: Cell, givens: Givens) -> Assignments | None:
 
 
 def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> Assignments | None:
-    """For a cell that holds just one typed or blank answer."""
+    """The variable of a cell that holds just one typed or blank answer. None for any other cell."""
     match split(cell.source):
         case [only] if only.target and only.target in finder.parts and not labels(only.value):
             is_typed = [(each.kind, each.statement) for each in copies[only.target]] == [("typed", only)]

@@ -178,12 +178,12 @@ def _all_metadata(stored: _Stored, name: str) -> Iterator[_Metadata]:
 
 @lru_cache(maxsize=1024)
 def _known_metadata(raw: bytes) -> _Metadata:
-    """Most cells have the same in every student's notebook, so the result is shared and must not change."""
+    """Cached, since most cells have the same metadata in every notebook. Do not change the result."""
     return _read_metadata(raw, _SHORT_BYTES)
 
 
 def _read_metadata(raw: bytes | msgspec.Raw, room: int) -> _Metadata:
-    """Only its size, if that is more than `room`."""
+    """Decode our own and nbgrader's metadata. If they are larger than `room`, return only their size."""
     try:
         stored = msgspec.json.decode(raw, type=_StoredMetadata)
     except (msgspec.DecodeError, UnicodeError):

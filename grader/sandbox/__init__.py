@@ -1,7 +1,7 @@
-"""Running a student's cells in isolation and getting plain data back.
+"""Run a student's cells in isolation, and get plain data back.
 
 The grader's side is runner, dialogue, watch, launch and replies. The student's side is server,
-guards, readable, kernel, shell, namespace and cells, which import nothing of Blattwerk but the recorder.
+guards, readable, kernel, shell, namespace and cells, which import only the recorder and `name_use`.
 """
 
 from blattwerk.grader.sandbox.steps import (

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Stop:
-    """The top-level statement in which a process ended; -1 if it had not begun the first."""
+    """Where and why a process died. `statement` counts from the cell's top, and is -1 before the first."""
 
     statement: int
     failure: Failure

@@ -39,7 +39,7 @@ class Output(io.RawIOBase):
         return True
 
     def close(self) -> None:
-        """Later cells still print."""
+        """Stay open, so that a cell that closes stdout does not break later cells."""
 
     def write(self, data: Any) -> int:
         self.count += len(data)
@@ -109,7 +109,7 @@ class Kernel:
         return answer
 
     def _check_headroom(self, megabytes: float) -> None:
-        """A cell that has used up the memory or the open files must not starve the cells after it."""
+        """End the process if the last cell left too little memory or no file descriptor for the next."""
         try:
             mmap.mmap(-1, int(megabytes * MB) + 1).close()
             os.close(os.dup(self.replies.fileno()))
@@ -127,7 +127,7 @@ class Kernel:
         self.replies.flush()
 
     def _give_up(self, kind: Kind) -> NoReturn:
-        """Ends the process, since student code could swallow an exception."""
+        """Report a passed limit and exit. An exception would not do: student code could catch it."""
         try:
             self._write('["end", "memory"]' if kind == "memory" else '["end", "output"]')
         finally:
@@ -162,7 +162,7 @@ def refusal(error: Exception) -> str:
 
 
 def take_over(stream: int) -> int:
-    """Moves a standard stream out of the reach of input() and print()."""
+    """Return a private copy of a standard stream, and point the original at the null device."""
     moved, nothing = os.dup(stream), os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, stream)
     os.close(nothing)
@@ -182,7 +182,7 @@ def read_requests(stream: int) -> Iterator[Any]:
 
 
 def main(preload: list[str], folder: str) -> None:
-    """A process of its own for one notebook, where there is no fork server."""
+    """Serve one notebook over stdin and stdout, on systems that have no fork server."""
     requests, replies = take_over(0), take_over(1)
     kernel = Kernel(Path(folder), preload, isolated=False)
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -148,9 +148,10 @@ class Namespace:
             return self._cause(error, cell)
 
     def _lose(self, names: Iterable[str], cause: Failure, keep: bool) -> None:
-        """With `keep`, the student met the same error, and later cells see old values as they did then.
+        """Record that `cause` kept these names from getting their new values.
 
-        Otherwise the old values go: building on them would give answers that the student never saw.
+        With `keep`, their old values stay, as they did for the student, who met the same error. Otherwise
+        they are deleted, since later cells would compute answers that the student never saw.
         """
         for name in names:
             stale = self.names.get(name, MISSING)

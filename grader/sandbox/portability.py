@@ -54,7 +54,7 @@ def _is_thread_limit(error: BaseException) -> bool:
 
 
 def _is_slip(error: AttributeError, names: Mapping[str, Any]) -> bool:
-    """Whether no version has this attribute: on a list, on the student's own object, or as `np.varr`."""
+    """Whether the attribute is missing in every version: on a built-in or own type, or as a typo."""
     if error.name is None or not str(error).endswith(f"has no attribute '{error.name}'"):
         return False  # The library explains itself, as NumPy does for what it has removed.
     if isinstance(error.obj, _BUILT_IN) or type(error.obj).__module__ == names.get("__name__"):
@@ -63,7 +63,7 @@ def _is_slip(error: AttributeError, names: Mapping[str, Any]) -> bool:
 
 
 def _is_from_library(error: BaseException, names: Mapping[str, Any]) -> bool:
-    """Whether a library refused something that its other versions might take. Fractions are ours to test."""
+    """Whether the error was raised inside a library, whose other versions might not raise it."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     if not frames or frames[-1].f_globals is names:
         return False

@@ -141,7 +141,7 @@ def _attempt_cells(
 
 
 def libraries(steps: Sequence[Step]) -> tuple[str, ...]:
-    """What to load beforehand. Each set has its own server, so no notebook depends on an earlier one."""
+    """The libraries to preload for these steps. Each such set gets a fork server of its own."""
     source = "\n".join(step.source for step in steps if isinstance(step, Run | Call))
     tables = ("pandas",) if "pandas" in source else ()
     # pandas loads the others by itself for some methods, which would count against the cell's time.

@@ -52,7 +52,7 @@ class Watch:
         self._thread.join()
 
     def end_step(self, count_files: bool = True) -> Kind | None:
-        """The limit that was passed, if any."""
+        """Restart the cell's clock, and return the limit that was passed, if any."""
         with self._lock:
             self._step_began = self.spent
             return self._exceeded or ("output" if count_files and self._too_many_files() else None)

@@ -60,7 +60,7 @@ class Nonces(LaunchDataStorage[Any]):
 
 
 def log_in(course: Course, nonces: Nonces, launch_url: str) -> Response:
-    """Send the browser to the platform with a new state and nonce. Raises Refused."""
+    """Send the browser to the platform with a new state and nonce. Raises LaunchRefused."""
     login = _flask.FlaskOIDCLogin(_flask.FlaskRequest(), configuration(course), launch_data_storage=nonces)
     try:
         response: Response = login.redirect(launch_url)

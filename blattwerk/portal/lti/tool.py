@@ -24,7 +24,7 @@ MAX_REASON = 300  # characters
 
 
 class Connection(requests.Session):
-    """The library sets no time limit, and would wait for a silent platform for ever."""
+    """A session with a time limit. The LTI library sets none, and would wait for ever."""
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
         options["timeout"] = TIMEOUT_SECONDS

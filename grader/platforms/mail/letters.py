@@ -1,4 +1,4 @@
-"""What `mail` sends: letters, which anything can write, and their form as email messages."""
+"""The letters that `mail` sends, and how one becomes an email message."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -36,7 +36,7 @@ class Letter:
 
     @property
     def fingerprint(self) -> str:
-        """Stands for the version and the address in the log, which thus holds no link and no mark."""
+        """A hash of the version and the address. The log keeps only this, so it holds no link or mark."""
         return sha256(ascii((self.version, self.student.email.casefold())).encode()).hexdigest()[:16]
 
 
