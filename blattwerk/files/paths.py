@@ -110,8 +110,8 @@ def submissions_folder(root: Path, sheet: str) -> Path:
     return submissions_root(root) / sheet
 
 
-def scans_folder(root: Path, sheet: str) -> Path:
-    return submissions_folder(root, sheet) / "scans"
+def scan_picture_file(root: Path, sheet: str, page: str) -> Path:
+    return submissions_folder(root, sheet) / "scans" / f"{page}.jpg"
 
 
 def overrides_file(root: Path, sheet: str) -> Path:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar
 
 import msgspec
 
@@ -61,7 +61,60 @@ class ShowSolutions(Event, frozen=True, kw_only=True, tag="show_solutions"):
     affects_marks = False
 
 
-AnyEvent = Extension | GaveUp | FeedbackSent | ShowSolutions
+class PagePlaced(Event, frozen=True, kw_only=True, tag="page_placed"):
+    """A scanned page is this `page` of this `paper`, whatever its code says.
+
+    Page 0 attaches it as a loose page. An empty `paper` sets it aside, and None takes the decision back.
+    """
+
+    scan: str
+    paper: str | None
+    page: int = 0
+
+
+class PageMissing(Event, frozen=True, kw_only=True, tag="page_missing"):
+    """Whether a page that was never scanned counts as empty."""
+
+    paper: str
+    page: int
+    is_empty: bool
+
+
+class PaperGiven(Event, frozen=True, kw_only=True, tag="paper_given"):
+    """Who wrote on a paper or an extra sheet. Empty if nobody did, and None takes the decision back."""
+
+    paper: str
+    to: str | None
+
+
+class BoxRead(Event, frozen=True, kw_only=True, tag="box_read"):
+    """What a person read in a result box, as a typed answer. None takes it back."""
+
+    paper: str
+    variable: str
+    text: str | None
+    pictures: str  # a digest of the pages that they were shown
+    is_picked: bool = False  # one of the offered answers, so the paper may spell or round it otherwise
+
+
+class ExamRemark(Event, frozen=True, kw_only=True, tag="exam_remark"):
+    """The students were absent or cheated. Empty for neither. It wins over the sheet's [grades]."""
+
+    remark: Literal["absent", "cheated", ""]
+
+    affects_marks = False
+
+
+class ShowExams(Event, frozen=True, kw_only=True, tag="inspection"):
+    """Staff let the students see their marked exams, or ended that."""
+
+    is_open: bool
+
+    affects_marks = False
+
+
+ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
+AnyEvent = ExamEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
 
 E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(AnyEvent)

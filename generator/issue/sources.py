@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from blattwerk.files import paths
 from blattwerk.files.storage import digest, files_below, fingerprint, versions
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.grade_scale import GradeScale
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.library import code_folders
@@ -37,7 +38,7 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
     """Hash what all students' files are made from: the engine, the sheet, its exercises and the templates.
 
     Dates are left out. They reach each student as their own deadline or lateness, so moving one outdates
-    only those whom it concerns.
+    only those whom it concerns. So is the grade scale, which no mark rests on.
     """
     editions = (issued.entries[entry.id].editions for entry in sheet.entries if entry.id in issued.entries)
     exercises = {entry.use for entry in sheet.entries} | {
@@ -46,7 +47,7 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
     return digest(
         engine_digest(),
         (course.settings.title, course.settings.language, course.settings.timezone),
-        repr(replace(sheet, opens=None, due=None, late=None, extensions={})),
+        repr(replace(sheet, opens=None, due=None, late=None, extensions={}, grades=GradeScale())),
         issued.entries,
         [course.library.fingerprint(name) for name in sorted(exercises)],
         fingerprint(paths.templates_root(course.root)),

@@ -18,13 +18,14 @@ from blattwerk.generator.issue.teams import as_issued, changed_teams, former_rec
 from blattwerk.grader.grading.find_overrides import check_students, team_overrides
 from blattwerk.grader.intake import Holdings, Submission
 from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import finder_for
 from blattwerk.grader.overrides.judged import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.platforms.addresses import staff
-from blattwerk.grader.results import FileResult
+from blattwerk.grader.results import FileResult, Problem
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status import History, Lateness, Rules, SheetRecords, TeamStatus, team_status
 from blattwerk.grader.status.work import chosen_before
@@ -46,6 +47,8 @@ class GradingCase:
     notebooks: Mapping[str, Submission] = field(default_factory=dict)  # `submission` is one of them
     beside: Sequence[Submission] = ()  # the student's own files for the notebooks, oldest first
     replaced: Mapping[str, Submission] = field(default_factory=dict)  # `notebooks` before this run's files
+    paper: ScannedPaper | None = None  # the submission, if it was scanned
+    paper_waits: str = ""  # what a person has to settle about its pages
 
     @property
     def first(self) -> str:
@@ -60,6 +63,7 @@ class GradingCases:
     rules: Rules
     notices: list[str]
     staff: set[str]  # in the roster, but no students
+    page_problems: list[Problem]
 
 
 def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> GradingCases:
@@ -70,10 +74,12 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     check_students(sheet, overrides.values(), {*enrolled, *issued.students})
     layout = SheetLayout(course.library, sheet, issued.entries)
     claims = records.claims_of(holdings, partial(_is_blank, layout, records.notebooks))
-    statuses = {
-        team: team_status(rules, History(team, claims.of_team(team), overrides=overrides.get(team, ())), now)
+    papers = records.papers_of(claims)
+    histories = (
+        History(team, claims.of_team(team), overrides=overrides.get(team, ()), papers=papers.of_team(team))
         for team in dict.fromkeys(records.teams.values())
-    }
+    )
+    statuses = {history.team: team_status(rules, history, now) for history in histories}
     files = claims.accounts(claim for status in statuses.values() for claim in status.files)
     teachers = staff(course.roster, holdings.participants, _active(statuses.values(), files))
     notices = [
@@ -87,12 +93,17 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     builder = _CaseBuilder(layout, records, enrolled, read_judged(course.root, sheet.name), holdings.run)
     students = (members for members in records.members if members[0].id not in teachers)
     cases = [builder.case(members, statuses[records.teams[members[0].id]], notices) for members in students]
-    return GradingCases(cases, _without_departed(files, statuses, enrolled), rules, notices, teachers)
+    pages = [
+        Problem(each.pages[0].file.file if each.pages else "scans", str(each)) for each in papers.problems
+    ]
+    return GradingCases(cases, _without_departed(files, statuses, enrolled), rules, notices, teachers, pages)
 
 
 def _active(statuses: Iterable[TeamStatus], files: Iterable[FileResult]) -> set[str]:
     """Those who are surely students: they have a team, a mark or a file."""
-    teams = (status.team for status in statuses if len(status.team) > 1 or status.history.overrides)
+    teams = (
+        status.team for status in statuses if len(status.team) > 1 or status.history.overrides or status.paper
+    )
     return {id for team in teams for id in team} | {id for file in files for id in file.candidates}
 
 
@@ -119,6 +130,8 @@ class _CaseBuilder:
 
     def case(self, members: Sequence[Student], status: TeamStatus, notices: list[str]) -> GradingCase:
         records = self._records(members, status.work)
+        if paper := status.paper:  # It is marked against its own numbers, whoever wrote it.
+            records = dict.fromkeys(members, self.records.issued.students.get(paper.printed.holder, {}))
         overrides = team_overrides(self.layout, records, status.history.overrides, notices)
         records = {student: record for student, record in records.items() if student.id in self.enrolled}
         held = status.held or (_PARTLY_BY_HAND if overrides and not status.work else "")
@@ -133,6 +146,8 @@ class _CaseBuilder:
             late=status.late if status.work or held else Lateness(),
             basis=sha256(msgspec.json.encode(facts)).hexdigest()[:16],
             status_basis=status.basis,
+            paper=paper,
+            paper_waits=status.history.papers.waits if paper and status.history.papers else "",
             replaced=chosen_before(
                 status.window.deadline, status.team, status.history.files.claims, self.run
             ),

@@ -20,6 +20,7 @@ _NO_FEEDBACK = {
     "missing": "Nothing handed in, so without feedback",
     "open": f"May still hand in, so without feedback ({_EARLY_HINT})",
     "marking": "Changed since the grading, so without feedback until the next export",
+    "exam": "The exam is not open for inspection, so without feedback (--early gives it out now)",
     "review": "Under review, so without feedback",
 }
 

@@ -15,7 +15,8 @@ from blattwerk.grader.status import Rules, SheetRecords
 def inputs_digest(records: SheetRecords, rules: Rules, sources: str, *, shows_solutions: bool) -> str:
     """Add the class's records to the digest of the sheet's `sources`."""
     root, sheet = records.root, rules.sheet
-    tables = (each(root, sheet.name) for each in (paths.issued_file, paths.overrides_file, paths.owners_file))
+    files = (paths.issued_file, paths.papers_file, paths.overrides_file, paths.owners_file)
+    tables = (each(root, sheet.name) for each in files)
     return digest(
         sources,
         (sheet.due, sheet.late, sheet.extensions, shows_solutions),

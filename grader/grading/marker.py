@@ -15,12 +15,13 @@ from blattwerk.generator.issue.record import IssuedEntry
 from blattwerk.generator.render.build_document import Heading
 from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.paper_source import PaperSource
 from blattwerk.grader.grading.saved_value_check import mark_notebook
 from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.marking.feedback import feedback_page
-from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
+from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
 from blattwerk.grader.notebooks.drawings import draw, undrawn_cell, write_drawing
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
@@ -106,7 +107,7 @@ class Marker:
             if case.submission is None or isinstance(error, BlattwerkError):
                 raise
             reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
-            case = replace(case, submission=None, notebooks={}, held=reason[:500])
+            case = replace(case, submission=None, notebooks={}, paper=None, held=reason[:500])
             paper, runs.met_trouble = self._paper(case, runs), True
         result = student_result(case, paper, self.course.templates)
         result.retry = runs.met_trouble or _has_open_check(paper) or has_open_run(paper)
@@ -124,7 +125,11 @@ class Marker:
         return replace(case, overrides={**case.overrides, **bound})
 
     def _paper(self, case: GradingCase, runs: _Runs) -> MarkedWork:
-        if case.submission:
+        if case.paper:
+            student, record = next(iter(case.records.items()))
+            language = self.course.language(student)
+            paper = mark_source(self.layout, PaperSource(case.paper), [record], language, case.overrides)
+        elif case.submission:
             papers = [self._marked(case, name, file, runs) for name, file in case.notebooks.items()]
             paper = (
                 papers[0]

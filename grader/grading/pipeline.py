@@ -165,7 +165,8 @@ def _results(
     return Results(
         sheet=sheet.name,
         students=students,
-        problems=[Problem(file.file, file.reason) for file in files if file.state == "problem"],
+        problems=[Problem(file.file, file.reason) for file in files if file.state == "problem"]
+        + gathered.page_problems,
         files=files,
         solutions=options.solutions,
         early=options.early,

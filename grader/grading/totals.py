@@ -45,7 +45,7 @@ def _files(case: GradingCase, paper: MarkedWork) -> dict[str, str]:
 
 
 def _reason(case: GradingCase, is_open: bool) -> str:
-    return f"{case.held if is_open else ''} {case.late.undecided}".strip()
+    return " ".join(filter(None, [case.held if is_open else "", case.paper_waits, case.late.undecided]))
 
 
 def _status(case: GradingCase, paper: MarkedWork, needs_a_person: bool) -> Status:

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from blattwerk.grader.notebooks.notebook_file import MAX_MB
@@ -15,6 +16,7 @@ MAX_MEMBERS = 100_000
 MAX_RATIO = 100
 ALLOWANCE_MB = 1024
 INNER_SHARE = 4
+MAX_STACK_MB = 4000
 
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "submission_secret.txt"}
 _DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".pages", ".numbers", ".npz")
@@ -28,6 +30,7 @@ class Found:
     parts: tuple[str, ...]
     data: bytes = b""
     fault: str = ""
+    stack: Path | None = None  # a scan that is too large for `data`, and is read from there instead
 
 
 @dataclass
@@ -47,6 +50,11 @@ def is_clutter(name: str) -> bool:
 
 def is_zip(name: str, start: bytes) -> bool:
     return start.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not name.lower().endswith(_DOCUMENTS)
+
+
+def may_be_scan(start: bytes) -> bool:
+    """Whether a file begins as a PDF, TIFF, JPEG or PNG does."""
+    return start.startswith((b"%PDF", b"II*\0", b"MM\0*", b"\xff\xd8\xff", b"\x89PNG"))
 
 
 def unpack(stream: IO[bytes], parts: tuple[str, ...]) -> Iterator[Found]:

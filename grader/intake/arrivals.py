@@ -70,7 +70,12 @@ def arrivals(
             except BlattwerkError as error:
                 found = Found(parts, fault=f"cannot be read ({error})")
         origin = download.origin(parts)
-        file = copies.describe(found, "/".join(parts[min(origin.at, len(outer)) :]))
+        name = "/".join(parts[min(origin.at, len(outer)) :])
+        is_from_site = bool(origin.uploader and origin.uploader.system == "site")
+        if scan := copies.keep_scan(found, name, is_from_site=is_from_site):
+            yield _dated(replace(scan, uploader=origin.uploader), origin.time, zone)
+            continue
+        file = copies.describe(found, name)
         if _is_other_assignment(parts, origin, file, sheet):
             continue
         file = replace(file, uploader=origin.uploader, draft=origin.draft, from_release=from_release)

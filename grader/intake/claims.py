@@ -81,6 +81,8 @@ def examine(
         with naming(dated.where):
             time = stored_time(dated.time, zone)
         file = replace(file, time=time, time_doubt="", time_guessed=False, punctual="")
+    if file.content.kind == "scan":
+        return _stack(file, owner, people)
     given = last([row for row in rows if row.student != DISCARD], "student")
     claim = _decided(file, given, people) if given else _Signs(file, people, stamps).claim(sheet)
     if not claim.fault and file.is_lost:
@@ -94,6 +96,18 @@ def examine(
         claim.end("ignored", "The submission was removed in Moodle.")
     elif claim.fault:
         claim.end("ignored" if _is_stray(claim) else "problem", claim.fault)
+    return claim
+
+
+def _stack(file: Submission, owner: OwnerDecision | None, people: People) -> Claim:
+    """A scan is nobody's as a whole: `ClassPapers` sorts its pages. `others` are those who handed it in."""
+    uploaders = people.of_uploader(file.uploader) if file.uploader and file.uploader.certain else ()
+    claim = Claim(file, (), Evidence.UPLOADER, others=uploaders)
+    if owner and owner.student == DISCARD:
+        claim.end("ignored", f"Discarded in {owner.where}.")
+        claim.is_discarded = True
+    elif not owner and _is_removed(file, people):
+        claim.end("ignored", "The submission was removed in Moodle.")
     return claim
 
 

@@ -1,12 +1,13 @@
 """Copying a file into the record, and reading what it says about itself."""
 
 import hashlib
+import io
 import json
 import os
 import re
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,7 +17,8 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import digest, write_file
-from blattwerk.grader.intake.archives import Found
+from blattwerk.grader.intake.archives import Found, may_be_scan
+from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
 from blattwerk.grader.notebooks.notebook_file import read_notebook, salvage
 from blattwerk.grader.notebooks.outputs import stored_outputs
@@ -30,9 +32,9 @@ _MAX_STAMPS = 200
 class Copies:
     """Keeps each distinct file once, and remembers what it holds so that none is parsed twice."""
 
-    def __init__(self, folder: Path, held: Holdings, dry_run: bool) -> None:
+    def __init__(self, folder: Path, held: Holdings, dry_run: bool, scans: ScanReader | None = None) -> None:
         self.written: list[Path] = []
-        self._folder, self._dry_run = folder, dry_run
+        self._folder, self._dry_run, self._scans = folder, dry_run, scans
         self._known = {file.hash: file for file in held.submissions}
         # The site never changes a hand-in, so one that is held need not be read again.
         self.hand_ins = {file.name for file in held.submissions if file.is_from_site and not file.is_lost}
@@ -42,9 +44,27 @@ class Copies:
         hashed = hashlib.sha256(found.data).hexdigest()
         if known := self._known.get(hashed):
             return Submission(name, hashed, known.path, known.content if found.data else content_of(found))
-        suffix = re.search(r"\.[a-z0-9]{1,8}\Z", name.lower())
-        path = self._folder / COPIES / (hashed[:32] + (suffix[0] if suffix else ""))
-        return Submission(name, hashed, path, content_of(found))
+        return Submission(name, hashed, self._path(hashed, name), content_of(found))
+
+    def keep_scan(self, found: Found, name: str, *, is_from_site: bool) -> Submission | None:
+        """Read a stack's pages and copy it, without holding it in memory. None if it is no scan."""
+        if not (self._scans and (found.stack or may_be_scan(found.data))):
+            return None
+        with found.stack.open("rb") if found.stack else io.BytesIO(found.data) as stream:
+            hashed = hashlib.file_digest(stream, "sha256").hexdigest()
+            known = self._known.get(hashed)
+            if known and self._scans.is_known(known.content):
+                content = known.content if known.content.kind == "scan" else None
+            elif content := self._scans.content(stream, hashed, is_from_site=is_from_site):
+                self.written += self._scans.pictures(content.pages)
+            if content is None:
+                return None
+            file = Submission(name, hashed, known.path if known else self._path(hashed, name), content)
+            if not (self._dry_run or file.path.is_file()):
+                stream.seek(0)
+                self._write(file.path, iter(partial(stream.read, 2**20), b""))
+        self._known[hashed] = file
+        return file
 
     def keep(self, file: Submission, data: bytes) -> Submission:
         self._known[file.hash] = file
@@ -53,12 +73,19 @@ class Copies:
         if self._dry_run:
             start = self.spool.seek(0, os.SEEK_END)
             return msgspec.structs.replace(file, trial=_Spooled(self, start, self.spool.write(data)))
+        self._write(file.path, data)
+        return file
+
+    def _path(self, hashed: str, name: str) -> Path:
+        suffix = re.search(r"\.[a-z0-9]{1,8}\Z", name.lower())
+        return self._folder / COPIES / (hashed[:32] + (suffix[0] if suffix else ""))
+
+    def _write(self, path: Path, data: bytes | Iterable[bytes]) -> None:
         # With an index from the start, copies without one can only mean that it was lost.
         if not (self._folder / INDEX).exists():
             save(self._folder, Holdings(), [])
-        write_file(file.path, data)
-        self.written.append(file.path)
-        return file
+        write_file(path, data)
+        self.written.append(path)
 
     @cached_property
     def spool(self) -> IO[bytes]:

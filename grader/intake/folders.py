@@ -4,7 +4,15 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from blattwerk.grader.intake.archives import TOO_LARGE, Found, is_clutter, is_zip, unpack
+from blattwerk.grader.intake.archives import (
+    MAX_STACK_MB,
+    TOO_LARGE,
+    Found,
+    is_clutter,
+    is_zip,
+    may_be_scan,
+    unpack,
+)
 from blattwerk.grader.notebooks.notebook_file import MAX_MB
 from blattwerk.grader.platforms.downloads import NOTES, Parts
 
@@ -53,6 +61,10 @@ def _read(path: Path, parts: Parts) -> Iterator[Found]:
         if is_zip(path.name, start := file.read(4)):
             yield from unpack(file, parts)
         elif (size := os.fstat(file.fileno()).st_size) > MAX_MB * 2**20:
-            yield Found(parts, fault=TOO_LARGE)
+            is_stack, limit = may_be_scan(start), f"is larger than {MAX_STACK_MB:,} MB. Split it"
+            if is_stack and size > MAX_STACK_MB * 2**20:
+                yield Found(parts, fault=limit)
+            else:
+                yield Found(parts, fault=TOO_LARGE, stack=path if is_stack else None)
         else:
             yield Found(parts, start + file.read(size))

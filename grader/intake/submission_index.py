@@ -21,10 +21,22 @@ COPY_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z0-9]{1,8})?")
 _FEW_FILES = 200
 
 
+class ScannedPage(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """What was read on one page of a stack. Without a `paper`, the `fault` says why."""
+
+    id: str  # which also names its picture in scans/
+    paper: str = ""  # its code
+    page: int = 0
+    transform: tuple[float, ...] = ()  # from the printed page to the picture, if its marks were found
+    fault: str = ""
+    is_blank: bool = False
+    has_picture: bool = True
+
+
 class Content(msgspec.Struct, frozen=True, gc=False):
     """What a file's bytes say. `cells` is a hash of a notebook's cells; `fault` says why there are none."""
 
-    kind: Literal["notebook", "damaged", "other"]
+    kind: Literal["notebook", "damaged", "other", "scan"]
     fault: str = ""
     cells: str = ""
     sheet: str | None = None
@@ -32,6 +44,7 @@ class Content(msgspec.Struct, frozen=True, gc=False):
     stamps: tuple[str, ...] = ()
     has_answers: bool = False
     has_saved_values: bool = False
+    pages: tuple[ScannedPage, ...] = ()  # of a scan
 
     @property
     def is_attachment(self) -> bool:

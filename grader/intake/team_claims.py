@@ -63,6 +63,7 @@ class ClassClaims:
         self._ignore_spare_sheets()
         self._teams = self._by_team(self._claims)
         self._namesakes = self._find_namesakes()
+        self.stacks = [c for c in self._claims if c.file.content.kind == "scan" and c.state != "ignored"]
         self.names = {file.name for file in files if file.is_from_site}
         self.run = max((file.run for file in files), default=0)
 

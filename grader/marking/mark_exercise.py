@@ -131,7 +131,7 @@ class _Attempt:
     def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
         self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
         self.kind, self.truth = work.variant.kind(part), work.variant.truth(part)
-        self.written = f"{answer.text} {answer.source}"
+        self.written = None if answer.hides_roundings else f"{answer.text} {answer.source}"
         self._checking = part.checker and Checking(
             work.variant, part, part.checker, work.earlier, work.follow
         )

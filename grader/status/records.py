@@ -16,6 +16,7 @@ from blattwerk.generator.course.events import Event, EventReader, Events, Feedba
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.extensions import with_extensions
+from blattwerk.generator.issue.printed import PrintedPaper, read_printed
 from blattwerk.generator.issue.record import Issued, read_issued
 from blattwerk.generator.issue.sources import source_versions, sources_digest
 from blattwerk.generator.issue.teams import as_issued, departed, teams
@@ -25,6 +26,7 @@ from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.intake.copies import outputs_digest
 from blattwerk.grader.intake.hand_ins import HandIn, as_submission, read_hand_ins
 from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.papers import ClassPapers
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.team_claims import ClassClaims, Inspection
 from blattwerk.grader.overrides.override import Override
@@ -104,6 +106,17 @@ class SheetRecords:
         """The last results, current or not. Do not change them: all callers share them."""
         return self._grading.results
 
+    @property
+    def papers(self) -> ClassPapers:
+        """The scanned pages, sorted into papers."""
+        claims, events = self._claims, self.events
+        return self._cache.get("papers", (claims, events, self.printed), lambda: self.papers_of(claims))
+
+    @property
+    def printed(self) -> Mapping[str, PrintedPaper]:
+        read = partial(read_printed, self.root, self.sheet.name)
+        return self._cached("printed", [paths.papers_file(self.root, self.sheet.name)], read)
+
     def window(self, student: str, now: datetime) -> Window:
         """Far quicker than the whole status, for a request that only saves a draft."""
         return self.rules.window(self.teams[student], now)
@@ -122,6 +135,7 @@ class SheetRecords:
         """By student, for the whole class unless `students` are named. A team's members share one."""
         rules = replace(self.rules, early=True) if early else self.rules
         claims, overrides, results = self._claims, self._overrides, self._results_of_today
+        papers = self.papers
         wanted = self.teams if students is None else {student: self.teams[student] for student in students}
 
         def status(team: Ids) -> TeamStatus:
@@ -137,6 +151,7 @@ class SheetRecords:
                 unsent(team, hand_ins),
                 results.students.get(team[0]) if results else None,
                 bool(results and results.shows_solutions),
+                papers.of_team(team),
             )
             return team_status(rules, history, now)
 
@@ -170,6 +185,9 @@ class SheetRecords:
         decisions, inspection = read_owners(self.root, self.sheet.name), Inspection(is_blank, self._outputs)
         return ClassClaims(holdings, decisions, self.sheet, students, self.stamps, inspection, self.notebooks)
 
+    def papers_of(self, claims: ClassClaims) -> ClassPapers:
+        return ClassPapers(self.printed, claims.stacks, self.events, self.teams)
+
     def read_overrides(self) -> dict[Ids, list[Override]]:
         """By team. Those of someone who is not in the roster stand under their id alone."""
         found = defaultdict[Ids, list[Override]](list)
@@ -182,7 +200,7 @@ class SheetRecords:
 
     def _rules(self, events: Events, granted: Mapping[str, datetime]) -> Rules:
         sheet = with_extensions(self.sheet, self.course.settings.timezone, self.members, events, granted)
-        return Rules(sheet, self.teams, events)
+        return Rules(sheet, self.teams, events, is_printed=paths.papers_file(self.root, sheet.name).exists())
 
     def _read_events(self) -> Events:
         sent = sorted(read_sent(self.root, self.sheet.name).feedback.items(), key=lambda pair: pair[1])

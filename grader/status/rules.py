@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from blattwerk.generator.course.events import Event, Events, FeedbackSent, GaveUp, ShowSolutions
+from blattwerk.generator.course.events import Event, Events, FeedbackSent, GaveUp, ShowExams, ShowSolutions
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.status.deadlines import Deadline, Lateness
@@ -41,6 +41,7 @@ class Rules:
     teams: Mapping[str, Ids]  # by student; on most sheets everyone is a team of one
     events: Events
     early: bool = False  # staff's `--early`: feedback and solutions wait for no deadline
+    is_printed: bool = False  # with codes, so work may come as scans
 
     def deadline(self, team: Ids) -> Deadline:
         """The one place that says when a team is due and what lateness costs it."""
@@ -56,6 +57,8 @@ class Rules:
         """Say who can still earn points, so that nobody may see solutions. Empty once nobody can."""
         if self.early:
             return ""
+        if self.hides_exam:
+            return "the exam is not open for inspection"
         plain = Deadline(self.sheet, self.sheet.due)
         if plain.due and not plain.cost(now).days:
             return f"the sheet is not due until {plain.due:%Y-%m-%d %H:%M}"
@@ -74,6 +77,12 @@ class Rules:
     def closes(self) -> datetime | None:
         """The first moment at which nobody can earn points any more. None if no date is set for that."""
         return self._closing[0][1] if self._closing else _LONG_AGO
+
+    @property
+    def hides_exam(self) -> bool:
+        """Whether this is an exam on paper, which students see only while staff let them."""
+        is_shown = self.early or any(event.is_open for event in self.events.of_kind(ShowExams)[-1:])
+        return self.sheet.exam and self.is_printed and not is_shown
 
     @property
     def wants_solutions(self) -> bool:

@@ -10,20 +10,21 @@ from blattwerk.generator.course.events import Event
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.claims import Claim, Ids
 from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
+from blattwerk.grader.intake.papers import ScannedPaper, TeamPapers
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
 from blattwerk.grader.status.deadlines import Lateness
 from blattwerk.grader.status.rules import Rules, Window
-from blattwerk.grader.status.work import Work, choose_work
+from blattwerk.grader.status.work import Work, choose_work, with_paper
 
 Question = Literal["work", "after_feedback", "time", "answers"]
 """What a person has to settle: which file counts, whether work that came after the feedback does, when the
 work came, or the points of some answers."""
 
-NoFeedback = Literal["", "missing", "open", "marking", "review"]
-"""Why there is no feedback: nothing was handed in, points can still be earned, the result is being made, or
-it waits for a person."""
+NoFeedback = Literal["", "missing", "open", "marking", "review", "exam"]
+"""Why there is no feedback: nothing was handed in, points can still be earned, the result is being made, it
+waits for a person, or staff have not opened the exam for inspection."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class History:
     unsent: datetime | None = None  # the draft's last change, if it holds answers that are not handed in
     result: StudentResult | None = None  # the last one, if it was made from today's sheet and exercises
     has_solutions: bool = False  # whether the feedback pages of that grading hold worked solutions
+    papers: TeamPapers | None = None  # what was scanned of their work on paper
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,12 @@ class TeamStatus:
         return max([time, *(each.time + timedelta(microseconds=1) for each in self.hand_ins)])
 
     @property
+    def paper(self) -> ScannedPaper | None:
+        """The scanned paper, if that is the work that counts."""
+        is_scanned = self.work is not None and self.work.content.kind == "scan"
+        return self.history.papers.paper if is_scanned and self.history.papers else None
+
+    @property
     def has_work(self) -> bool:
         """Whether anything was handed in, by whatever way."""
         return bool(self.work or self.held or self.history.overrides)
@@ -109,6 +117,7 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
     team = history.team
     window, events = rules.window(team, now), rules.events.about(team)
     work = choose_work(window.deadline, team, history.files, window.ended.time if window.ended else None)
+    work = with_paper(work, window.deadline, history.papers) if history.papers else work
     timed = work.by_hand if history.overrides or work.held else work.file
     late = window.deadline.cost_of(timed) if timed else Lateness()
     basis = _basis(history, work, late, events)
@@ -147,8 +156,9 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
 def _basis(history: History, work: Work, late: Lateness, events: Sequence[Event]) -> str:
     files = [(file.file, file.hash) for file in (*work.notebooks.values(), *work.beside)]
     overrides = sorted(map(repr, history.overrides))
+    papers = history.papers and history.papers.basis
     marking = [event for event in events if event.affects_marks]
-    return digest(history.team, files, work.held, late, overrides, marking)[:16]
+    return digest(history.team, files, work.held, late, overrides, marking, papers)[:16]
 
 
 def _counted(history: History, work: Work, marked: Submission) -> HandIn | None:
@@ -194,6 +204,8 @@ def _no_feedback(
     has_work = result.status != "missing" if result else work.file or work.held or history.overrides
     if not (has_work or is_draft_due):
         return "missing"
+    if rules.hides_exam:
+        return "exam"
     if window.is_open and not rules.early:
         return "open"
     if result is None:

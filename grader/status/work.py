@@ -6,9 +6,11 @@ from datetime import datetime
 
 from msgspec import structs
 
+from blattwerk.files.storage import digest
 from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.papers import TeamPapers
 from blattwerk.grader.intake.sheet_notebooks import OWN
-from blattwerk.grader.intake.submission_index import Submission
+from blattwerk.grader.intake.submission_index import Content, Submission
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.status.choice import REPLACED, Choice, Chooser
 from blattwerk.grader.status.deadlines import Deadline, Lateness
@@ -116,6 +118,30 @@ def _choose_version(
         is_resaved=choice.is_resaved,
         notebooks={choice.winner.notebook or OWN: choice.winner.file} if choice.winner else {},
     )
+
+
+def with_paper(work: Work, deadline: Deadline, papers: TeamPapers) -> Work:
+    """Let a scanned paper count, unless there is other work too. Its costliest scan gives the time."""
+    paper = papers.paper
+    if paper is None:  # A stray page from a student holds up their notebook no more than a classmate's would.
+        return work if work.file and not papers.papers else replace(work, file=None, notebooks={}, held=papers.waits)
+    if work.file or work.held:
+        both = f"There is a scanned paper, and {work.file.file if work.file else work.held}. Discard one."
+        return replace(work, file=None, notebooks={}, held=both)
+
+    def cost(file: Submission) -> tuple[object, ...]:
+        late = deadline.cost_of(file)
+        return bool(late.undecided), -late.kept, late.days
+
+    last = max((page.file for page in paper.pages), key=cost)
+    file = structs.replace(
+        last,
+        file=f"paper {paper.label}",
+        hash=digest(paper.id),
+        content=Content("scan", stamps=paper.printed.stamps),
+        taken=None if deadline.sheet.exam else last.taken,  # An exam is not late for being scanned later.
+    )
+    return replace(work, file=file, notebooks={OWN: file}, by_hand=file)
 
 
 def chosen_before(deadline: Deadline, team: Ids, claims: Sequence[Claim], run: int) -> dict[str, Submission]:

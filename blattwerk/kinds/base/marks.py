@@ -37,6 +37,7 @@ class Answer:
     note: Note | None = None
     excuse: Note | None = None  # why a person should look, should it turn out wrong
     is_simulated: bool = False  # computed with random numbers
+    hides_roundings: bool = False  # an earlier result may stand rounded on paper, though no text shows it
     outputs: tuple[Any, ...] = ()  # for each probe, plain data or Failed
     program: tuple[str, ...] = ()  # for a function, the code cells up to and including its own
 

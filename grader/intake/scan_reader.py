@@ -1,0 +1,81 @@
+"""Taking a scanned stack or a photo in: each page is read once, and its picture is kept."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
+from blattwerk.files.storage import digest, write_file
+from blattwerk.generator.issue.printed import COVER, read_printed
+from blattwerk.grader.intake.submission_index import Content, ScannedPage
+
+if TYPE_CHECKING:
+    from blattwerk.grader.scans.stacks import Page
+
+JPEG_QUALITY = 70
+
+
+@dataclass(frozen=True)
+class ScanReader:
+    """Reads the scans of a sheet that was printed with codes. A dry run keeps no pictures."""
+
+    root: Path
+    sheet: str
+    dry_run: bool
+    progress: Callable[[], None]
+
+    @cached_property
+    def _is_exam(self) -> bool:
+        papers = read_printed(self.root, self.sheet).values()
+        return any(paper.kind == "personal" and COVER in paper.variables for paper in papers)
+
+    def pictures(self, pages: Iterable[ScannedPage]) -> list[Path]:
+        kept = (page for page in pages if page.has_picture and not self.dry_run)
+        return [paths.scan_picture_file(self.root, self.sheet, page.id) for page in kept]
+
+    def is_known(self, content: Content) -> bool:
+        """Whether a file that was taken in before need not be read again."""
+        if content.kind == "scan":
+            return all(path.exists() for path in self.pictures(content.pages))
+        return not self._is_exam
+
+    def content(self, file: IO[bytes], hash: str, *, is_from_site: bool) -> Content | None:
+        """None for a file that only came along with homework, since it shows none of Blattwerk's codes."""
+        try:
+            pages = tuple(self._pages(file, hash))
+        except BlattwerkError as error:
+            return Content("other", f"The scan is refused. {error}")
+        if pages and (is_from_site or self._is_exam or any(page.paper for page in pages)):
+            return Content("scan", pages=pages)
+        for path in self.pictures(pages):
+            path.unlink()
+        return None
+
+    def _pages(self, file: IO[bytes], hash: str) -> Iterator[ScannedPage]:
+        from blattwerk.grader.scans.stacks import read_pages
+
+        for position, picture in enumerate(read_pages(file), 1):
+            page = _examine(digest(hash, position), picture)
+            if not (self.dry_run or isinstance(picture, str)):
+                picture.save(jpeg := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
+                write_file(paths.scan_picture_file(self.root, self.sheet, page.id), jpeg.getvalue())
+            self.progress()
+            yield page
+
+
+def _examine(id: str, picture: "Page") -> ScannedPage:
+    from blattwerk.grader.scans.alignment import locate
+    from blattwerk.grader.scans.cut_outs import looks_blank
+
+    if isinstance(picture, str):
+        return ScannedPage(id, fault=picture, has_picture=False)
+    found = locate(picture)
+    if len(found.pages) == 1:
+        return ScannedPage(id, *found.pages[0], found.transform)
+    if found.pages:
+        return ScannedPage(id, fault="It shows several pages. Scan each by itself.")
+    return ScannedPage(id, fault="No code was found on it.", is_blank=looks_blank(picture))
