@@ -58,17 +58,25 @@ def fill_in(notebook: bytes, cells: Mapping[str, str]) -> bytes:
 
 
 def _work(item: Item, rng: random.Random, skill: float, sums: bool) -> Iterator[tuple[str, str]]:
-    """Each part is worked from the student's own earlier results, as people do."""
+    for part, value in worked_values(item, rng, skill, sums):
+        variable = item.variables[part.name]
+        is_typed = part.kind.has_value
+        yield variable, f"{variable} = {_spelling(item, part, value, rng)}" if is_typed else item.filled(part)
+
+
+def worked_values(
+    item: Item, rng: random.Random, skill: float, sums: bool = False
+) -> Iterator[tuple[Part, Value]]:
+    """The parts that a student answers. Each is worked from their own earlier results, as people do."""
     own: dict[str, Value] = {}
     for part in item.parts:
-        variable = item.variables[part.name]
         if not part.kind.has_value:
-            yield variable, item.filled(part)
+            yield part, None
         elif rng.random() > (1 - skill) / 4 and (value := _result(item, part, own, rng, skill)) is not None:
             if sums and part is _part_with_common_slip(item):
                 value = item.variant.truth(part) * _longest_list(item)  # added up, but not averaged
             own[part.name] = value
-            yield variable, f"{variable} = {_spelling(item, part, value, rng)}"
+            yield part, value
 
 
 def _part_with_common_slip(item: Item) -> Part | None:

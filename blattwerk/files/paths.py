@@ -154,6 +154,10 @@ def feedback_folder(root: Path, sheet: str) -> Path:
     return results_folder(root, sheet) / "feedback"
 
 
+def paper_marks_file(root: Path, sheet: str, student: str) -> Path:
+    return results_folder(root, sheet) / "papers" / f"{student}.json"
+
+
 def exports_folder(root: Path, sheet: str) -> Path:
     return root / "exports" / sheet
 

@@ -39,7 +39,7 @@ class PaperRenderer:
     def paper(self, document: Document, printed: PrintedPaper, stamps: tuple[str, ...]) -> Paper:
         """Typeset a paper, and complete its record with the stamps, the pages and the boxes."""
         document = replace(document, name=self.printable(document.name), team=self.printable(document.team))
-        source = self.source(
+        source = self._source(
             "paper.typ.j2",
             document,
             paper=printed,
@@ -62,18 +62,26 @@ class PaperRenderer:
     def invigilators_list(self, document: Document, papers: Sequence[tuple[str, PrintedPaper]]) -> bytes:
         """`papers` are in the order of the print file, each with its student's name."""
         rows = [(self.printable(name), paper) for name, paper in papers]
-        return self._typesetter.compile(self.source("invigilators.typ.j2", document, papers=rows))
+        return self.typeset("invigilators.typ.j2", document, papers=rows)
 
-    def source(self, template: str, document: Document, **more: object) -> str:
+    def typeset(self, template: str, document: Document, **more: object) -> bytes:
+        return self._typesetter.compile(self._source(template, document, **more))
+
+    def _source(self, template: str, document: Document, **more: object) -> str:
         texts = self._templates.texts("sheet", document.language)
         texts = texts | self._templates.texts("paper", document.language)
         names = ("style.typ.j2", template)
-        return "".join(self._templates.render(name, document=document, texts=texts, **more) for name in names)
+        context = {"document": document, "texts": texts, "in_fonts": self._in_fonts, **more}
+        return "".join(self._templates.render(name, **context) for name in names)
 
     def printable(self, name: str) -> str:
         """The name, or nothing if no font covers it."""
         name = unicodedata.normalize("NFC", name)
         return "" if self._typesetter.uncovered(name) else name
+
+    def _in_fonts(self, text: str) -> str:
+        """The text with a question mark for each character that no font has, as in a TA's comment."""
+        return text.translate(dict.fromkeys(map(ord, self._typesetter.uncovered(text)), "?"))
 
     def _work_height(self, question: Question) -> float:
         points = float(question.points.replace(",", "."))

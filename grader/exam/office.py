@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.cell_edits import edit_csv, edit_xls, edit_xlsx
@@ -11,15 +10,7 @@ from blattwerk.files.storage import decode
 from blattwerk.files.tables import NoHeader, Table, fold, parse_table
 from blattwerk.files.workbooks import Place, read_sheets
 from blattwerk.generator.course.grade_scale import GradeScale, as_number
-
-
-@dataclass(frozen=True)
-class Standing:
-    """What the office is to learn of one student. `grade` is empty unless the `state` is graded."""
-
-    name: str
-    state: Literal["graded", "absent", "cheated", "open"]
-    grade: str = ""
+from blattwerk.grader.exam.grades import ExamGrade
 
 
 @dataclass(frozen=True)
@@ -58,19 +49,19 @@ class FilledFile:
 
 
 def fill_office_file(
-    data: bytes, name: str, standings: Mapping[str, Standing], scale: GradeScale
+    data: bytes, name: str, grades: Mapping[str, ExamGrade], scale: GradeScale
 ) -> FilledFile:
     table = _read(data, name)
     system, id_column, grade_column = _columns(table)
     rows, filled = _rows_by_student(table, id_column), FilledFile(system.name)
     codes = {"absent": scale.codes.absent or system.absent, "cheated": scale.codes.cheated or system.cheated}
     cells: dict[Place, str | int | float] = {}
-    for id, own in _matched(rows, standings, filled, table).items():
-        standing = standings[id]
-        who, value = f"{id} ({standing.name})", codes.get(standing.state) or _value(standing.grade, system)
+    for id, own in _matched(rows, grades, filled, table).items():
+        grade = grades[id]
+        who, value = f"{id} ({grade.name})", codes.get(grade.state) or _value(grade.grade, system)
         for row in own:
             old = table.cell(row, grade_column)
-            if standing.state == "open":
+            if grade.state == "open":
                 filled.open.append(f"{who}, whose cell still holds {old}" if old else who)
             elif old and as_number(old) is None and old not in (*codes.values(), *scale.names):
                 filled.kept.append(f"{who}: {old}, and not {value}")
@@ -121,7 +112,7 @@ def _rows_by_student(table: Table, column: int) -> dict[str, list[int]]:
 
 
 def _matched(
-    rows: Mapping[str, list[int]], standings: Mapping[str, Standing], filled: FilledFile, table: Table
+    rows: Mapping[str, list[int]], grades: Mapping[str, ExamGrade], filled: FilledFile, table: Table
 ) -> dict[str, list[int]]:
     """The rows of each student of the course. Those on one list only are entered in `filled`."""
 
@@ -129,16 +120,16 @@ def _matched(
         return id.lstrip("0") if id.isdigit() else id.casefold()  # A number cell has no leading zeros.
 
     alike = defaultdict[str, list[str]](list)
-    for id in standings:
+    for id in grades:
         alike[plain(id)].append(id)
     matched = defaultdict[str, list[int]](list)
     for id, own in rows.items():
-        candidates = [id] if id in standings else alike.get(plain(id), [])
+        candidates = [id] if id in grades else alike.get(plain(id), [])
         if len(candidates) == 1:
             matched[candidates[0]] += own
         else:
             filled.only_in_file.append(f"{id} ({_name(table, own[0])})")
-    filled.only_in_course = [f"{id} ({each.name})" for id, each in standings.items() if id not in matched]
+    filled.only_in_course = [f"{id} ({each.name})" for id, each in grades.items() if id not in matched]
     return matched
 
 

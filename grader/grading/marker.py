@@ -15,6 +15,7 @@ from blattwerk.generator.issue.record import IssuedEntry
 from blattwerk.generator.render.build_document import Heading
 from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.paper_marks import write_paper_marks
 from blattwerk.grader.grading.paper_source import PaperSource
 from blattwerk.grader.grading.saved_value_check import mark_notebook
 from blattwerk.grader.grading.totals import student_result
@@ -80,7 +81,9 @@ class Marker:
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
             if self.options.shows_solutions and sheet.opens:
                 write_file(paths.unsolved_feedback_file(root, sheet.name, student.id), page(solutions=False))
-        if OWN in case.notebooks and not self.options.dry_run:
+            if case.paper:
+                write_paper_marks(root, self.course.templates, heading, paper)
+        if OWN in case.notebooks and not (case.paper or self.options.dry_run):
             self._draw_plots(case.notebooks[OWN], paper)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 

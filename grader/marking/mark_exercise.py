@@ -57,6 +57,17 @@ def mark_item(
     return marks
 
 
+def targets_of(
+    item: Item, part: Part, earlier: Mapping[str, Sequence[Answer]], credit: Credit, language: str
+) -> list[Target]:
+    """The values that an answer to this part will be held against, given the answers before it."""
+    work = _Work(item, credit, language)
+    for before in item.parts[: item.parts.index(part)]:
+        for answer in earlier.get(item.variables[before.name], ())[-1:]:
+            work.add(before, _Attempt(work, before, answer).mark())
+    return list(_Attempt(work, part, Answer()).targets())
+
+
 def points(item: Item, part: Part, mark: Mark) -> Fraction:
     """The points of a mark, rounded to hundredths so that the parts add up to the total as shown."""
     most = item.points[part.name]
@@ -169,7 +180,7 @@ class _Attempt:
         return known + [value for carried in self.work.earlier.values() for value in carried.values]
 
     def _best_match(self, reading: Reading) -> Mark:
-        mark = best_match(self.kind, reading, self._targets(), self.work.imprecise)
+        mark = best_match(self.kind, reading, self.targets(), self.work.imprecise)
         if mark.verdict != "wrong_form":
             return mark
         against_truth = self.kind.compare(reading, self.truth)
@@ -199,7 +210,7 @@ class _Attempt:
         kind = self.kind
         return self.answer.is_simulated and isinstance(kind, Numeric) and kind.estimates(reading, self.truth)
 
-    def _targets(self) -> Iterator[Target]:
+    def targets(self) -> Iterator[Target]:
         """The values that an answer is compared with, in order. Lazy, since most stop at the first."""
         yield Target(self.truth, "correct", FULL)
         yield from self._as_targets(self._followed)

@@ -94,7 +94,9 @@ class SheetRecords:
     @property
     def rules(self) -> Rules:
         events, granted = self.events, self._cached("granted", [self._index], self._read_granted)
-        return self._cache.get("rules", (events, granted), lambda: self._rules(events, granted))
+        return self._cache.get(
+            "rules", (events, granted, bool(self.printed)), lambda: self._rules(events, granted)
+        )
 
     @property
     def events(self) -> Events:
@@ -200,7 +202,7 @@ class SheetRecords:
 
     def _rules(self, events: Events, granted: Mapping[str, datetime]) -> Rules:
         sheet = with_extensions(self.sheet, self.course.settings.timezone, self.members, events, granted)
-        return Rules(sheet, self.teams, events, is_printed=paths.papers_file(self.root, sheet.name).exists())
+        return Rules(sheet, self.teams, events, is_printed=bool(self.printed))
 
     def _read_events(self) -> Events:
         sent = sorted(read_sent(self.root, self.sheet.name).feedback.items(), key=lambda pair: pair[1])

@@ -123,8 +123,12 @@ def _choose_version(
 def with_paper(work: Work, deadline: Deadline, papers: TeamPapers) -> Work:
     """Let a scanned paper count, unless there is other work too. Its costliest scan gives the time."""
     paper = papers.paper
-    if paper is None:  # A stray page from a student holds up their notebook no more than a classmate's would.
-        return work if work.file and not papers.papers else replace(work, file=None, notebooks={}, held=papers.waits)
+    if paper is None:  # A photo without codes beside a notebook is only an attachment.
+        return (
+            work
+            if work.file and not papers.papers
+            else replace(work, file=None, notebooks={}, held=papers.waits)
+        )
     if work.file or work.held:
         both = f"There is a scanned paper, and {work.file.file if work.file else work.held}. Discard one."
         return replace(work, file=None, notebooks={}, held=both)

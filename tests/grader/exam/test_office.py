@@ -8,15 +8,16 @@ import xlwt
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.grade_scale import Codes, GradeScale
-from blattwerk.grader.exam.office import Standing, fill_office_file
+from blattwerk.grader.exam.grades import ExamGrade
+from blattwerk.grader.exam.office import fill_office_file
 
 CLASS = {
-    "0300001": Standing("Invented 1", "graded", "3,7"),
-    "300002": Standing("Invented 2", "absent"),
-    "300003": Standing("Invented 3", "open"),
-    "300004": Standing("Invented 4", "cheated"),
-    "300005": Standing("Invented 5", "graded", "1,0"),
-    "300006": Standing("Invented 6", "graded", "2,0"),
+    "0300001": ExamGrade("Invented 1", "graded", "3,7"),
+    "300002": ExamGrade("Invented 2", "absent"),
+    "300003": ExamGrade("Invented 3", "open"),
+    "300004": ExamGrade("Invented 4", "cheated"),
+    "300005": ExamGrade("Invented 5", "graded", "1,0"),
+    "300006": ExamGrade("Invented 6", "graded", "2,0"),
 }
 LISTED = [300001, 300002, 300003, 300004, 300005, 399999]
 

@@ -1,0 +1,94 @@
+"""Each student's grade in an exam, from the points, the term's bonus and any remark."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
+from blattwerk.files.tables import Value
+from blattwerk.generator.course.events import Events, ExamRemark
+from blattwerk.generator.course.grade_scale import Bonus, GradeScale, exact
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.results import StudentResult
+
+State = Literal["graded", "absent", "cheated", "open"]
+Doubt = Literal["", "review", "missing", "has_work", "bonus"]
+Shares = tuple[Fraction, Fraction]  # the least and the most of the term's points that a student may end with
+
+DOUBTS: dict[Doubt, str] = {
+    "review": "The marking is not finished",
+    "missing": "Without a paper, and not marked as absent",
+    "has_work": "Marked as absent, but there is a paper",
+    "bonus": "The grade depends on homework that is not settled",
+}
+
+
+@dataclass(frozen=True)
+class ExamGrade:
+    """`grade` is empty unless the `state` is graded. If it is open, `doubt` says why."""
+
+    name: str
+    state: State
+    grade: str = ""
+    doubt: Doubt = ""
+    points: Fraction | None = None
+    out_of: Fraction = Fraction(0)
+    bonus: Bonus | None = None
+    short: Fraction | None = None  # the points that are lacking for a better grade
+    is_raised: bool = False  # by the bonus
+
+
+def remarks_of(sheet: Sheet, events: Events, students: Iterable[str]) -> dict[str, str]:
+    """Who was "absent" or "cheated", by the sheet's lists and by what staff entered since."""
+    listed = {str(id): "absent" for id in sheet.grades.absent}
+    listed |= {str(id): "cheated" for id in sheet.grades.cheated}
+    if unknown := listed.keys() - set(students):
+        place = paths.label(paths.sheet_file, sheet.name)
+        raise BlattwerkError(
+            f"{place} lists '{min(unknown)}' as {listed[min(unknown)]}, who is not in the roster."
+        )
+    return listed | {id: event.remark for event in events.of_kind(ExamRemark) for id in event.students}
+
+
+def exam_grade(scale: GradeScale, result: StudentResult, remark: str, shares: Shares) -> ExamGrade:
+    """Nobody counts as absent for lack of a scan: a lost paper must not become a fail."""
+    name, is_missing = result.name, result.status == "missing"
+    if remark == "cheated":
+        return ExamGrade(name, "cheated")
+    if remark == "absent":
+        return ExamGrade(name, "absent") if is_missing else ExamGrade(name, "open", doubt="has_work")
+    if result.status != "graded":
+        return ExamGrade(name, "open", doubt="missing" if is_missing else "review")
+    points, out_of = exact(result.points), exact(result.max_points)
+    bonus, best = map(scale.bonus_for, shares)
+    grade = scale.grade(points, out_of, bonus)
+    if grade != scale.grade(points, out_of, best):
+        return ExamGrade(name, "open", doubt="bonus", points=points, out_of=out_of)
+    short, is_raised = scale.points_short(points, out_of, bonus), grade != scale.grade(points, out_of)
+    return ExamGrade(name, "graded", grade, "", points, out_of, bonus, short, is_raised)
+
+
+def distribution(scale: GradeScale, grades: Iterable[ExamGrade]) -> dict[str, int]:
+    """How many have each grade, the best first."""
+    counts = Counter(each.grade for each in grades)
+    return {grade: counts[grade] for grade in scale.names}
+
+
+def grade_rows(grades: Mapping[str, ExamGrade]) -> Iterator[list[Value]]:
+    yield [
+        "id",
+        "name",
+        "status",
+        "grade",
+        "points",
+        "max_points",
+        "bonus_points",
+        "bonus_steps",
+        "points_short",
+    ]
+    for id, each in grades.items():
+        bonus = (each.bonus.points or None, each.bonus.steps or None) if each.bonus else (None, None)
+        yield [id, each.name, each.state, each.grade, each.points, each.out_of or None, *bonus, each.short]
