@@ -101,6 +101,7 @@ def spread_batches(
 def _results(
     worker: BatchSetUp[Job, Done], jobs: Sequence[Job], workers: int | None, rounds: int
 ) -> Generator[Done, None, None]:
+    workers = 1 if _is_worker else workers  # A worker starts no workers of its own.
     processes = workers or cores()
     done = 0
     if workers is None or workers == 1:
@@ -154,6 +155,7 @@ def _batches(jobs: Sequence[Job], size: int) -> Iterator[Sequence[Job]]:
     return (jobs[start : start + size] for start in range(0, len(jobs), size))
 
 
+_is_worker = False
 _worker = b""
 _ready: Any = None
 _resources = ExitStack()
@@ -168,6 +170,8 @@ def _start(worker: bytes) -> None:
 
 def become_worker() -> None:
     """Set a spawned process up: it leaves Ctrl-C to its parent, and never outlives that."""
+    global _is_worker
+    _is_worker = True
     tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

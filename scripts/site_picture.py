@@ -45,7 +45,7 @@ def screens(page: Page, link: str) -> Iterator[bytes]:
 
     page.goto(link.partition("/enter/")[0] + "/practice/three_datasets/000000000000")
     page.get_by_label("Answer to 1 a)").fill("5")
-    page.get_by_role("button", name="Show the solution").click()
+    page.get_by_role("button", name="Check").click()
     page.locator(".mark").wait_for()
     yield page.screenshot()
 

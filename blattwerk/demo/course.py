@@ -34,13 +34,13 @@ def run_demo(folder: Path, language: str, progress: Progress) -> Graded:
     inbox = course.root / "inbox"
     for name, data in simulate_class(course, sheet, mishaps=True):
         write_file(inbox / name, data)
-    graded = grade(course, sheet, [inbox], GradeOptions(solutions=True), progress=progress)
+    graded = grade(course, sheet, [inbox], GradeOptions(solutions=True, early=True), progress=progress)
     write_file(folder / ".demo", "\n".join(_contents(folder)).encode())
     return graded
 
 
 def _open_on_the_site(folder: Path) -> None:
-    practice = 'practice = ["three_datasets", "knn_bias_variance", "knn_formula", "simulation"]'
+    practice = 'practice = ["three_datasets", "averaged_error", "bagging", "simulation"]'
     for path, line in (
         (paths.sheet_file(folder, SHEET), "opens = 2025-01-01"),
         (paths.course_file(folder), practice),

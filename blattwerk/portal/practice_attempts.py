@@ -26,12 +26,14 @@ from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import read_answers
 from blattwerk.grader.sandbox.runner import Runner
+from blattwerk.kinds import Grid, HasOptions, Kind, Line
 from blattwerk.languages import Language
 from blattwerk.portal.records import Records
 from blattwerk.portal.sheets import ShownSheet, current_records, filled, shown
 
 LIMITS = Limits(notebook_seconds=30, memory_mb=384, output_mb=1, file_mb=10)
 DRAWS = 300
+SAMPLES, FEWEST_TRUTHS = 12, 3  # A part depends on the numbers if so many variants give so many truths.
 
 Numbers = dict[str, int]  # a hash of each given
 
@@ -71,11 +73,17 @@ def data_file(attempt: PracticeAttempt, name: str) -> bytes | None:
     return item.files().get(name) if item else None
 
 
-def marks(attempt: PracticeAttempt, answers: dict[str, str]) -> dict[str, Markup]:
-    """What a marker would write beside each answer, by variable. Code runs in isolation or not at all."""
+def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool = False) -> dict[str, Markup]:
+    """What a marker would write beside each answer, by variable. Code runs in isolation or not at all.
+
+    While the exercise `is_homework`, only answers are marked that would be of no use there.
+    """
     records, language = current_records(attempt.root), attempt.language
     if (item := _item(records, attempt)) is None:
         return {}
+    if is_homework:
+        personal = {item.variables[name] for name in _personal_parts(records, attempt.exercise)}
+        answers = {variable: text for variable, text in answers.items() if variable in personal}
     templates, document = records.course.templates, compose(Heading(language, ""), [item])
     notebook = read_notebook(filled(templates, document, [item], answers), "The answers")
     found = read_answers(notebook, document.sheet, [item], partial(isolated_runner().run, limits=LIMITS))
@@ -102,6 +110,22 @@ def isolated_runner() -> Runner:
 def _drawer(records: Records, name: str) -> Drawer:
     course = records.course
     return records.kept(("drawer", name), course, lambda: Drawer(course.library.load(name), {}, {}))
+
+
+def _personal_parts(records: Records, name: str) -> set[str]:
+    """The parts whose answer depends on the numbers, unlike code, a derivation or a choice."""
+
+    def find() -> set[str]:
+        drawer, rng = _drawer(records, name), Rng("practice", name)
+        items = [Item.alone(drawer.draw(rng).variant) for _ in range(SAMPLES)]
+        typed = (part for part in items[0].parts if _is_typed_value(items[0].variant.kind(part)))
+        return {part.name for part in typed if len({item.truth(part) for item in items}) >= FEWEST_TRUTHS}
+
+    return records.kept(("personal", name), records.course, find)
+
+
+def _is_typed_value(kind: Kind) -> bool:
+    return isinstance(kind.widget(), Line | Grid) and not isinstance(kind, HasOptions)
 
 
 def _item(records: Records, attempt: PracticeAttempt) -> Item | None:

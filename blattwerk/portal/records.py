@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Container
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -133,6 +134,13 @@ class Records:
 
     def sheet_names(self, course: Course) -> list[str]:
         return self.kept("sheet names", versions(paths.sheets_root(self.root)), course.sheet_names)
+
+    def is_on_open_sheet(self, course: Course, exercise: str, now: datetime) -> bool:
+        """Whether anybody can still earn points for this exercise, so that its solution must wait."""
+        sheets = (
+            each for each in self.assignments(course) if any(e.use == exercise for e in each.sheet.entries)
+        )
+        return any(each.records.rules.solutions_wait(now) for each in sheets)
 
     def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))

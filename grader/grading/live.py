@@ -59,7 +59,7 @@ def catch_up(root: Path, name: str, unisolated: bool = False) -> CaughtUp:
     waits = GradeOptions.like(made).at(records.rules, dates.now()).solutions_wait
     if not (made and is_current(records, made)):
         options = GradeOptions(unisolated=unisolated)
-        changes = grade(course, records.sheet, options=options, catching_up=True, workers=1).changes
+        changes = grade(course, records.sheet, options=options, catching_up=True).changes
     return CaughtUp([str(change) for change in changes or ()], records.rules.closes if waits else None)
 
 

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, abort, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -58,11 +58,11 @@ class _Practice:
 
     def exercise(self, name: str, seed: str) -> ResponseReturnValue:
         attempt = self._attempt(name, seed)
-        last = self._last_check(person(), attempt)
-        shown = self._shown(attempt, last.is_solved)
+        last, is_homework = self._last_check(person(), attempt), self._is_homework(name)
+        shown = self._shown(attempt, last.is_solved and not is_homework)
         filled = fill(self.site, shown.fields, {}, last.values)
         context = {"shown": shown, "filled": filled, "marks": last.marks, "is_solved": last.is_solved}
-        return page("practice", name=name, seed=seed, **context)
+        return page("practice", name=name, seed=seed, is_homework=is_homework, **context)
 
     def check(self, name: str, seed: str) -> ResponseReturnValue:
         """Mark the answers and redirect, since a browser cannot go back to a form's reply."""
@@ -76,7 +76,7 @@ class _Practice:
             # Code may run for many seconds, so it has a queue of its own.
             has_code = any(each.is_code and answers.get(each.variable) for each in fields)
             worker = self.site.runner if has_code else self.site.tutor
-            marks = worker.call(practice_attempts.marks, attempt, answers)
+            marks = worker.call(practice_attempts.marks, attempt, answers, self._is_homework(name))
         last = self._last_check(person(), attempt)
         last.values, last.marks, last.is_solved = values, marks, request.form.get("action") == "solution"
         return redirect(url_for(".exercise", name=name, seed=seed), 303)
@@ -99,6 +99,9 @@ class _Practice:
         if name not in enrolment().course.settings.practice:
             abort(404)
         return PracticeAttempt(self.site.root, name, seed, language())
+
+    def _is_homework(self, name: str) -> bool:
+        return self.site.records.is_on_open_sheet(enrolment().course, name, g.now)
 
     def _read_fields(self, attempt: PracticeAttempt) -> list[Field]:
         return self._shown(attempt, False).fields

@@ -1,6 +1,6 @@
 import pytest
 import quiz
-from visitors import OPEN, configure, previews_of, words
+from visitors import DUE, OPEN, configure, previews_of, words
 
 from blattwerk.portal import practice_attempts
 from blattwerk.portal.practice_attempts import PracticeAttempt
@@ -74,3 +74,19 @@ def test_code_is_run_in_isolation(school, isolation):
     finally:
         practice_attempts.isolated_runner().close()
     assert not proof.exists()
+
+
+def test_while_an_exercise_is_on_an_open_sheet_practice_gives_none_of_its_answers_away(
+    school, few, visit, clock
+):
+    school.write("exercises/few/exercise.py", f"{FEW}\n@exercise.number()\ndef always():\n    return 7\n")
+    school.write("exercises/few/en.md", f"{TEXT}\n## always\nA week's days?\n")
+    school.set(f'{DUE}late = {{ per_day = 0.5 }}\n[[exercise]]\nuse = "few"\n')
+    school.generate()
+    student = visit("s1")
+    path = student.open("/practice/few").request.path
+    for time, marked, is_solved in (("2040-01-16T23:59", 1, False), ("2040-01-17T00:00", 2, True)):
+        clock(time)
+        page = words(student.post(path, q1_double=str(2 * few), q1_always="7", action="solution"))
+        assert (page.count("Correct"), "Twice is" in page) == (marked, is_solved)
+        assert ("still earns points" in page) != is_solved
