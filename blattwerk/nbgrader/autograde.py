@@ -29,6 +29,7 @@ from blattwerk.generator.render.build_document import Heading
 from blattwerk.generator.render.notebook_cells import test_id
 from blattwerk.grader.changes import HEADING
 from blattwerk.grader.grading.cases import GradingCase, gather
+from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.grading.marker import Marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.intake import take_in
@@ -41,6 +42,7 @@ from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links,
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.sandbox.runner import Runner
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.deadline_drafts import settle_drafts
 
 
@@ -65,6 +67,8 @@ class AutogradeRun:
             with course.decisions_lock():
                 upgrade_overrides(home, name)
             holdings = take_in(home, name, [submitted], zone=course.settings.timezone, due=sheet.due)
+            with course.decisions_lock():
+                move_marks_with_files(SheetRecords(course, sheet, issued))
             gathered = gather(course, sheet, issued, holdings)
         for notice in gathered.notices:
             log.warning("%s", notice)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.hand_ins import HandIn, of_the_page, read_hand_ins
+from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
 from blattwerk.grader.status import TeamStatus, Window
 from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
 from blattwerk.portal.records import IssuedSheet
@@ -82,7 +82,7 @@ class StudentSheet:
     @cached_property
     def hand_ins(self) -> list[HandIn]:
         """The team's on the site, oldest first. Like `window`, this is quicker than the whole status."""
-        return of_the_page(read_hand_ins(self.root, self.sheet.name, self.team))
+        return of_the_page(self.assignment.records.hand_ins(self.team))
 
     @cached_property
     def notebooks(self) -> list[NotebookFile]:

@@ -53,6 +53,44 @@ class FeedbackSent(Event, frozen=True, kw_only=True, tag="feedback_sent"):
     affects_marks = False
 
 
+class LeftTeam(Event, frozen=True, kw_only=True, tag="left_team"):
+    """`generate --reissue` moved a student to another team. Their hand-ins stay with the old one."""
+
+    team: str
+    mate: str  # one who stayed
+    hand_ins: tuple[str, ...]  # the names of their files on the site
+
+    affects_marks = False  # It reaches them through whose the files are.
+
+
+class FileMarked(Event, frozen=True, kw_only=True, tag="file_marked"):
+    """The points that a person gave to this team are about the file with this hash, or about no one file."""
+
+    file: str
+
+    affects_marks = False
+
+
+class DetachedMark(msgspec.Struct, frozen=True):
+    """A row of the overrides table, without its student."""
+
+    variable: str
+    points: str
+    comment: str
+    answer: str | None
+    meant: str
+    by: str
+
+
+class MarksDetached(Event, frozen=True, kw_only=True, tag="marks_detached"):
+    """A marked file turned out not to be this team's. Its points wait here for its real owner."""
+
+    file: str
+    marks: tuple[DetachedMark, ...]
+
+    affects_marks = False
+
+
 class ShowSolutions(Event, frozen=True, kw_only=True, tag="show_solutions"):
     """Staff asked for worked solutions in the feedback, as `grade --solutions` does, or took that back."""
 
@@ -114,7 +152,8 @@ class ShowExams(Event, frozen=True, kw_only=True, tag="inspection"):
 
 
 ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
-AnyEvent = ExamEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
+OwnershipEvent = LeftTeam | FileMarked | MarksDetached
+AnyEvent = ExamEvent | OwnershipEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
 
 E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(AnyEvent)

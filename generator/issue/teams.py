@@ -4,8 +4,9 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import LeftTeam, record_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, Member, Record
@@ -24,6 +25,27 @@ def record_teams(course: Course, sheet: Sheet, issued: Issued, *, reissue: bool)
             f"{paths.label(paths.sheet_file, sheet.name)} is a team sheet, but the roster has no team "
             'column. If it has another name, say so in course.toml: [roster] team = "Gruppen"'
         )
+
+
+def record_moves(
+    course: Course, sheet: Sheet, before: Mapping[str, Member], after: Mapping[str, Member]
+) -> None:
+    """Leave the hand-ins of those who change teams with their old one, if anybody stays in it."""
+    enrolled = (student.id for student in course.roster if student.id in before)
+    stayed = {before[id].team: id for id in enrolled if before[id].team == after[id].team != ""}
+    for id, member in before.items():
+        folder = paths.hand_ins_folder(course.root, sheet.name) / id
+        has_moved = member.team != after[id].team and member.team in stayed
+        if has_moved and (names := tuple(sorted(path.name for path in folder.glob("*.ipynb")))):
+            move = LeftTeam(
+                time=dates.now(),
+                by="generate",
+                students=(id,),
+                team=member.team,
+                mate=stayed[member.team],
+                hand_ins=names,
+            )
+            record_events(course.root, sheet.name, move)
 
 
 def as_issued(course: Course, sheet: Sheet, issued: Issued) -> tuple[Student, ...]:

@@ -17,9 +17,9 @@ from blattwerk.generator.issue.assign_variants import issue
 from blattwerk.generator.issue.extensions import with_extensions
 from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import SheetLayout, check_pools
-from blattwerk.generator.issue.record import Issued, write_issued
+from blattwerk.generator.issue.record import Issued, read_issued, write_issued
 from blattwerk.generator.issue.sources import sources_digest
-from blattwerk.generator.issue.teams import as_issued, teams
+from blattwerk.generator.issue.teams import as_issued, record_moves, teams
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.generator.release.print_files import Printed, update_print_files
@@ -67,6 +67,7 @@ def generate(
             )
     with course.lock():
         lost = _if_record_is_lost(course, sheet, reissue)
+        former = read_issued(course.root, sheet.name) if reissue and sheet.teams else None
         issued, notices = issue(
             course, sheet, reissue=reissue, renames=renames, workers=workers, progress=progress
         )
@@ -79,6 +80,7 @@ def generate(
         inputs = {id: f"{digest}-boxes" if boxes else digest for id, digest in own.items()}
         if not manifest.is_made_from(inputs):
             _check_texts(course, sheet, issued, formats)
+        record_moves(course, sheet, former.teams if former else {}, issued.teams)
         write_issued(course.root, sheet.name, issued)
 
         manifest.keep_only({student.id for student in roster})

@@ -16,6 +16,7 @@ from blattwerk.generator.issue.sources import engine_digest, sources_digest
 from blattwerk.grader.changes import Graded, change, changes
 from blattwerk.grader.grading.cases import GradingCase, GradingCases, gather
 from blattwerk.grader.grading.digest import inputs_digest
+from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.result_cache import Keeper
@@ -74,14 +75,16 @@ def grade(
             options = replace(options, solutions=before.solutions, early=before.early)
         # What a person had marked without isolation is kept, while any new work runs as `options` say.
         unisolated = options.unisolated or bool(before and catching_up and before.unisolated)
+        records = SheetRecords(course, sheet, issued, before)
+        moved = [] if options.dry_run else _move_marks(records)
         # Taken first: a file edited during the run must count as new.
-        records, sources = SheetRecords(course, sheet, issued), sources_digest(course, sheet, issued)
+        sources = sources_digest(course, sheet, issued)
         rules = records.rules_with(holdings)
         options = options.at(rules, dates.now())
         inputs = inputs_digest(records, rules, sources, shows_solutions=options.shows_solutions)
         keeper = Keeper(course, sheet, sources, replace(options, unisolated=unisolated))
         gathered = gather(course, sheet, issued, holdings)
-        notices = [*gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
+        notices = [*moved, *gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
         known = before.students if before else {}
         due = [c for c in gathered.cases if options.everyone or _is_due(c, known, keeper, catching_up)]
         students = _mark(course, sheet, issued, due, options, keeper, known, workers, progress)
@@ -92,9 +95,14 @@ def grade(
             sheet, students, gathered, replace(options, unisolated=unisolated), sources, inputs
         )
         changed = changes(before, results) if before else None
-        del before, known, gathered, due  # Publishing needs room.
+        del before, records, known, gathered, due  # Publishing needs room.
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
     return Graded(results, changed, list(dict.fromkeys(notices)))
+
+
+def _move_marks(records: SheetRecords) -> list[str]:
+    with records.course.decisions_lock():
+        return move_marks_with_files(records)
 
 
 def _is_due(case: GradingCase, known: dict[str, StudentResult], keeper: Keeper, catching_up: bool) -> bool:

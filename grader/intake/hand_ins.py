@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from time import time_ns
 
@@ -16,6 +16,7 @@ from blattwerk.grader.intake.copies import content_of
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.accounts import Uploader
 
+MOMENT = timedelta(microseconds=1)
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 HAND_IN_NAME = re.compile(
     r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft|notebook)-(?P<code>[0-9a-f]{12})\.ipynb"
@@ -45,6 +46,11 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
 def of_the_page(hand_ins: Iterable[HandIn]) -> list[HandIn]:
     """Those that hold the answers to the page's own questions. A source notebook has no part in the draft."""
     return [each for each in hand_ins if each.how != "notebook"]
+
+
+def after(time: datetime, hand_ins: Iterable[HandIn]) -> datetime:
+    """The time, unless the clock was set back since one of these hand-ins: then a moment after the last."""
+    return max([time, *(each.time + MOMENT for each in hand_ins)])
 
 
 def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:

@@ -44,8 +44,10 @@ class ClassClaims:
         stamps: Mapping[str, Ids],
         inspection: Inspection,
         notebooks: SheetNotebooks,
+        heirs: Mapping[str, str] = {},
     ) -> None:
-        self._notebooks = notebooks
+        """`heirs` names, for each hand-in of someone who has changed teams, a member of their former one."""
+        self._notebooks, self._heirs = notebooks, heirs
         self._sheet, self._zone, self._stamps, self._inspection = (
             sheet.name,
             holdings.zone,
@@ -76,6 +78,9 @@ class ClassClaims:
             self._notebooks.with_places(team, inspected), self._namesakes.get(team, ""), self._mistaken
         )
 
+    def unweighed(self, team: Ids) -> Sequence[Claim]:
+        return self._teams.get(team, ())
+
     def accounts(self, weighed: Iterable[Claim]) -> list[FileResult]:
         """What became of each file, given the claims as the teams' statuses have `weighed` them."""
         claims = list(self._claims)
@@ -86,6 +91,8 @@ class ClassClaims:
     def _examine(self, file: Submission, rows: list[OwnerDecision], place: int = -1) -> Claim:
         claim = examine(file, rows, self._sheet, self._zone, self._people, self._stamps)
         claim.place = place
+        if file.is_from_site and not claim.row and file.name in self._heirs:
+            claim.students = (self._heirs[file.name],)
         self._notebooks.identify(claim)
         return claim
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.files.storage import digest
+from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.review.answer_decisions import Outdated, deciding
 from blattwerk.grader.review.records import ReviewRecords, file_id
+from blattwerk.grader.status import SheetRecords
 
 
 class Taken(BlattwerkError):
@@ -126,4 +128,7 @@ def _unchanged(records: ReviewRecords, id: str, seen: str) -> Iterator[Ruling]:
         ruled = ruling(records, id)
         if ruled.seen != seen:
             raise Outdated("Since this page was opened, someone has decided about this file. Look again.")
+        sheet = SheetRecords(records.course, records.course.sheet(records.sheet), records.issued)
+        move_marks_with_files(sheet)  # It notes which file the points so far are about.
         yield ruled
+        move_marks_with_files(SheetRecords(sheet.course, sheet.sheet, sheet.issued))

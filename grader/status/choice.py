@@ -68,7 +68,7 @@ class Chooser:
         """Whether `a` is known to come from the same hand as `b`, and after it."""
         first, second = a.uploader, b.uploader
         if first and second and first.system == second.system:
-            if first.key != second.key and len(self.ids) == 1:
+            if first.key != second.key and len(self.ids) == 1 and not a.is_from_site:
                 return False
             if first.upload != second.upload:
                 # Canvas counts uploads, but within one download they are files of the same submission.

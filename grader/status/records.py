@@ -12,7 +12,14 @@ from blattwerk.files import dates, paths
 from blattwerk.files.cache import Cache
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.events import Event, EventReader, Events, FeedbackSent, record_events
+from blattwerk.generator.course.events import (
+    Event,
+    EventReader,
+    Events,
+    FeedbackSent,
+    LeftTeam,
+    record_events,
+)
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.extensions import with_extensions
@@ -22,9 +29,9 @@ from blattwerk.generator.issue.sources import source_versions, sources_digest
 from blattwerk.generator.issue.teams import as_issued, departed, teams
 from blattwerk.grader.intake import Holdings, Submission, submission_index
 from blattwerk.grader.intake.arrival_times import moodle_extensions
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.claims import Claim, Ids
 from blattwerk.grader.intake.copies import outputs_digest
-from blattwerk.grader.intake.hand_ins import HandIn, as_submission, read_hand_ins
+from blattwerk.grader.intake.hand_ins import HandIn, after, as_submission, read_hand_ins
 from blattwerk.grader.intake.owners import read_owners
 from blattwerk.grader.intake.papers import ClassPapers
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
@@ -137,11 +144,11 @@ class SheetRecords:
         """By student, for the whole class unless `students` are named. A team's members share one."""
         rules = replace(self.rules, early=True) if early else self.rules
         claims, overrides, results = self._claims, self._overrides, self._results_of_today
-        papers = self.papers
+        papers, left_behind = self.papers, self._left_behind
         wanted = self.teams if students is None else {student: self.teams[student] for student in students}
 
         def status(team: Ids) -> TeamStatus:
-            hand_ins = read_hand_ins(self.root, self.sheet.name, team)
+            hand_ins = self._hand_ins(team, left_behind)
             fresh = [
                 self._fresh(each, claims.run + 1) for each in hand_ins if each.path.name not in claims.names
             ]
@@ -160,13 +167,24 @@ class SheetRecords:
         found = {team: status(team) for team in set(wanted.values())}
         return {student: found[team] for student, team in wanted.items()}
 
+    def hand_ins(self, team: Ids) -> list[HandIn]:
+        """The team's on the site, oldest first, with those of members who have since moved to another."""
+        return self._hand_ins(team, self._left_behind)
+
+    def claims_by_team(self) -> dict[Ids, Sequence[Claim]]:
+        """Whose each held file is, before any of a team's files are weighed against each other."""
+        claims = self._claims
+        return {team: claims.unweighed(team) for team in self.teams.values()}
+
     def feedback_page(self, status: TeamStatus, student: str) -> Path | None:
         """The page that this student may see now, if any. Call `record_feedback` before showing it."""
         if status.no_feedback and not status.sees_solutions:
             return None
-        is_whole = status.sees_solutions or not status.history.has_solutions
-        locate = paths.feedback_file if is_whole else paths.unsolved_feedback_file
-        return locate(self.root, self.sheet.name, student)
+        unsolved = paths.unsolved_feedback_file(self.root, self.sheet.name, student)
+        # A run of `grade` may have put the solutions in without having written its results yet.
+        if not status.sees_solutions and (status.history.has_solutions or unsolved.exists()):
+            return unsolved
+        return paths.feedback_file(self.root, self.sheet.name, student)
 
     def record(self, *events: Event) -> None:
         record_events(self.root, self.sheet.name, *events)
@@ -175,8 +193,9 @@ class SheetRecords:
         """Record that feedback goes out to these students' teams, unless it has before."""
         told = {id for event in self.events.of_kind(FeedbackSent) for id in event.students}
         new = {self.teams[id] for id in students if id in self.teams and not told.issuperset(self.teams[id])}
-        if new:
-            self.record(*(FeedbackSent(time=dates.now(), by=by, students=team) for team in sorted(new)))
+        times = {team: after(dates.now(), self.hand_ins(team)) for team in sorted(new)}
+        if times:
+            self.record(*(FeedbackSent(time=time, by=by, students=team) for team, time in times.items()))
 
     def rules_with(self, holdings: Holdings) -> Rules:
         """The rules for files that are not stored yet, as in a dry run."""
@@ -185,7 +204,10 @@ class SheetRecords:
     def claims_of(self, holdings: Holdings, is_blank: Callable[[Submission], bool]) -> ClassClaims:
         students = [student for team in self.members for student in team]
         decisions, inspection = read_owners(self.root, self.sheet.name), Inspection(is_blank, self._outputs)
-        return ClassClaims(holdings, decisions, self.sheet, students, self.stamps, inspection, self.notebooks)
+        heirs = {name: team[0] for name, (_, team) in self._left_behind.items()}
+        return ClassClaims(
+            holdings, decisions, self.sheet, students, self.stamps, inspection, self.notebooks, heirs
+        )
 
     def papers_of(self, claims: ClassClaims) -> ClassPapers:
         return ClassPapers(self.printed, claims.stacks, self.events, self.teams)
@@ -214,6 +236,27 @@ class SheetRecords:
     def _read_granted(self) -> dict[str, datetime]:
         return moodle_extensions(self.sheet.due, self._holdings, self.course.roster)
 
+    def _hand_ins(self, team: Ids, left_behind: Mapping[str, tuple[str, Ids]]) -> list[HandIn]:
+        kept = {name: student for name, (student, heirs) in left_behind.items() if heirs == team}
+        found = read_hand_ins(self.root, self.sheet.name, {*team, *kept.values()})
+        return [
+            each
+            for each in found
+            if each.path.name in kept or (each.student in team and each.path.name not in left_behind)
+        ]
+
+    @property
+    def _left_behind(self) -> dict[str, tuple[str, Ids]]:
+        """By name, the hand-ins of those who changed teams: who made each, and the team that keeps it."""
+        moves = self.events.of_kind(LeftTeam)
+        named = {members[0].team: self.teams[members[0].id] for members in self.members} if moves else {}
+        return {
+            name: (move.students[0], team)
+            for move in reversed(moves)
+            if (team := named.get(move.team) or self.teams.get(move.mate))
+            for name in move.hand_ins
+        }
+
     @property
     def _holdings(self) -> Holdings:
         def read() -> Holdings:
@@ -224,7 +267,7 @@ class SheetRecords:
     @property
     def _claims(self) -> ClassClaims:
         blank = self._grading.blank  # To find out takes the exercises, so `grade` does it.
-        key = versions(self._index, paths.owners_file(self.root, self.sheet.name)), blank
+        key = versions(self._index, paths.owners_file(self.root, self.sheet.name)), blank, self._left_behind
         return self._cache.get(
             "claims", key, lambda: self.claims_of(self._holdings, lambda f: f.hash in blank)
         )

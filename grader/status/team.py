@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import Event
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.claims import Claim, Ids
-from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
+from blattwerk.grader.intake.hand_ins import MOMENT, HandIn, after, of_the_page
 from blattwerk.grader.intake.papers import ScannedPaper, TeamPapers
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.overrides.override import Override
@@ -81,8 +81,10 @@ class TeamStatus:
         return self.history.unsent
 
     def in_order(self, time: datetime) -> datetime:
-        """The time for a new hand-in: after all earlier ones, even if the clock was set back since."""
-        return max([time, *(each.time + timedelta(microseconds=1) for each in self.hand_ins)])
+        """The time to give a new hand-in or event, so that a clock set back cannot change their order."""
+        if self.window.ended and self.window.is_open:
+            time = max(time, self.window.ended.time + MOMENT)
+        return after(time, self.hand_ins)
 
     @property
     def paper(self) -> ScannedPaper | None:

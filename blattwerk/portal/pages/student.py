@@ -75,7 +75,8 @@ class _Student:
         """End the team's handing in, so that it may see its feedback."""
         with self.site.changing(own_sheet(self.site, name)) as view:
             if view.status.may_give_up:
-                view.assignment.records.record(GaveUp(time=view.now, by=view.student, students=view.team))
+                time = view.status.in_order(view.now)
+                view.assignment.records.record(GaveUp(time=time, by=view.student, students=view.team))
         return redirect(url_for(".feedback", name=name), 303)
 
     def feedback(self, name: str) -> ResponseReturnValue:
