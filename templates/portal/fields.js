@@ -6,7 +6,13 @@ export function setUpFields() {
   const fitAll = (within) => within.querySelectorAll("textarea, .boxes input").forEach(fit);
   document.addEventListener("input", (event) => event.target.matches("textarea, .boxes input") && fit(event.target));
   document.addEventListener("rewritten", (event) => fitAll(event.target));
-  addEventListener("resize", () => fitAll(document));
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width === innerWidth) return;  // Only a phone's keyboard came or went.
+    width = innerWidth;
+    for (const each of document.querySelectorAll("textarea")) each.style.height = "";
+    fitAll(document);
+  });
   fitAll(document);
   document.querySelectorAll("textarea.python").forEach(indentWithTab);
   document.querySelectorAll("input[data-most]").forEach(refuseLargeFiles);

@@ -134,5 +134,7 @@ def _container(node: Node) -> str:
 
 
 def _row(row: Node, tag: str) -> str:
-    cells = (f'<{tag} class="{cell.detail}">{_write(cell.children)}</{tag}>' for cell in row.children)
+    # An empty corner heads nothing, and a screen reader would announce it.
+    named = ((tag if cell.children else "td", cell) for cell in row.children)
+    cells = (f'<{name} class="{cell.detail}">{_write(cell.children)}</{name}>' for name, cell in named)
     return f"<tr>{''.join(cells)}</tr>"
