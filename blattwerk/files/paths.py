@@ -200,6 +200,10 @@ def lti_accounts_file(root: Path) -> Path:
     return site_root(root) / "lti.json"
 
 
+def answer_files_folder(root: Path, sheet: str) -> Path:
+    return site_root(root) / "files" / sheet
+
+
 def drafts_folder(root: Path, sheet: str) -> Path:
     return site_root(root) / "drafts" / sheet
 

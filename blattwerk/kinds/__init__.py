@@ -20,7 +20,7 @@ from blattwerk.kinds.base.registry import (
     public_options,
     restore,
 )
-from blattwerk.kinds.base.widgets import Editor, Grid, Line, Options, Order, Widget
+from blattwerk.kinds.base.widgets import Editor, Grid, Line, Options, Order, Upload, Widget
 from blattwerk.reader.errors import Unreadable
 from blattwerk.verdicts import Note
 
@@ -47,6 +47,7 @@ __all__ = [
     "Slip",
     "Target",
     "Unreadable",
+    "Upload",
     "Widget",
     "grid_entries",
     "kind_named",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
 from blattwerk.kinds.base.letters import looks_like_letters
 from blattwerk.kinds.base.marks import Answer, Match
-from blattwerk.kinds.base.widgets import Editor
+from blattwerk.kinds.base.widgets import Editor, Widget
 from blattwerk.maths.values import Value
 from blattwerk.reader.giving_up import is_blank
 from blattwerk.verdicts import Note
@@ -46,7 +46,7 @@ class Text(Kind):
     def compare(self, reading: Prose, value: Value) -> Match:
         return Match("review", note=Note("marking", "text"))
 
-    def widget(self) -> Editor:
+    def widget(self) -> Widget:
         return Editor("prose")
 
     def to_text(self, value: Value) -> str:

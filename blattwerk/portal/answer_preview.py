@@ -11,7 +11,8 @@ from blattwerk.generator.render.markup import MarkupError, mathml
 from blattwerk.grader.notebooks.code_errors import syntax_error
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import Finding, inspect
-from blattwerk.kinds import Answer, Note, Reading, Unreadable, kind_named, kind_names, restore
+from blattwerk.kinds import Answer, Note, Reading, Unreadable, Upload, kind_named, kind_names, restore
+from blattwerk.portal.answer_files import thumbnail
 from blattwerk.portal.forms import Field, Values
 
 
@@ -78,6 +79,7 @@ def _arrived(field: Field, found: Finding, language: str) -> ReadAs:
         found.is_fine,
         result=found.result if found.state == "saved" else "",
         values=_in_fields(field, found),
+        pictures=tuple(filter(None, map(thumbnail, found.files[: Upload.most_files]))),
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any, assert_never
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Editor, Grid, Line, Options, Order, Widget, lettered, public_options
-from blattwerk.portal import limits
+from blattwerk.kinds import Editor, Grid, Line, Options, Order, Upload, Widget, lettered, public_options
+from blattwerk.portal import answer_files, limits
 
 Values = tuple[str, ...]
 """What a part's fields hold, in the page's order. All of them have the part's variable as their name."""
@@ -40,9 +40,13 @@ class Field:
     def is_code(self) -> bool:
         return self.widget == Editor("python")
 
+    @property
+    def is_upload(self) -> bool:
+        return self.widget == Upload()
+
     @cached_property
     def has_preview(self) -> bool:
-        return self.widget not in (Editor("python"), Editor("prose"))
+        return self.widget not in (Editor("python"), Editor("prose"), Upload())
 
     @property
     def most_characters(self) -> int:
@@ -65,6 +69,8 @@ class Field:
                 return _padded(clean, rows * columns)
             case Line() | Editor():
                 return (clean[0] if clean else self.starter,)
+            case Upload():
+                return (" ".join(answer_files.NAME.findall(" ".join(clean))),)
         assert_never(self.widget)
 
     def text(self, values: Values) -> str:
@@ -74,7 +80,7 @@ class Field:
                 return self.widget.text(values)
             case Options():
                 return ", ".join(values)
-            case Line() | Editor():
+            case Line() | Editor() | Upload():
                 text = values[0].strip()
                 return "" if text == self.starter.strip() or not text.strip(" .…\n") else text
         assert_never(self.widget)
@@ -94,6 +100,8 @@ class Field:
                 return [self.values([" ".join(text.split())])]
             case Editor():
                 return [self.values([text])]
+            case Upload():
+                return []
         assert_never(self.widget)
 
     def cell(self, text: str) -> str:

@@ -11,7 +11,7 @@ from blattwerk.portal.sessions import signed_in
 from blattwerk.portal.site import Refusal, Site, enrolment
 
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src data:; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data:; "
     "style-src-attr 'unsafe-inline'; "  # MathML sets its tables with style attributes.
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
@@ -47,7 +47,7 @@ class Guard:
         g.person = who
         if not (self._known.allows(who) and self._site.processor.allows(who, 0)):
             raise Refusal(429, "too_fast")
-        if request.endpoint == "student.upload":
+        if request.blueprint == "student" and request.mimetype == "multipart/form-data":
             request.max_content_length = limits.UPLOAD_MB * 2**20 + 2**16
         if request.method not in ("GET", "HEAD") and not _is_own_form(who):
             raise Refusal(403, "foreign")

@@ -10,6 +10,10 @@ ANSWER_CHARACTERS = 5_000
 TEXT_CHARACTERS = 20_000  # free text and code
 HAND_INS = 100  # per student and sheet
 HAND_INS_MB = 200  # the same
+PICTURE_PIXELS = 2400  # the longer side, to which a larger picture is scaled
+DECODED_MEGAPIXELS = 50  # A JPEG is scaled while it is decoded, so it may have more.
+DRAFT_FILES_MB = 50  # the photos and PDFs of all parts of a sheet
+STORED_FILES_MB = 200  # per student and sheet, with those that were removed again
 
 # How often an open page asks what others have saved
 FOLLOW_TEAM_SECONDS = 4

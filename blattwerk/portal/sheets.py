@@ -21,8 +21,10 @@ from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup import to_html, to_inline_html
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.grader.notebooks.corrections import corrected
+from blattwerk.grader.notebooks.embedded_files import EmbeddedFile
 from blattwerk.grader.notebooks.source import kinds
 from blattwerk.kinds import Grid
+from blattwerk.portal import answer_files
 from blattwerk.portal.forms import Field
 from blattwerk.portal.records import Records
 
@@ -106,12 +108,20 @@ def download(copy: Copy, name: str) -> bytes | None:
 def notebook(copy: Copy, answers: DraftAnswers) -> bytes:
     """The uploaded notebook, or else the one that was handed out, with these answers."""
     templates, document, items = _composed(copy)
-    if answers.upload is None:
-        return filled(templates, document, items, answers.texts)
-    fields = (Field.of(item, part, document.language) for item in items for part in item.parts)
-    texts = ((field, answers.texts[field.variable]) for field in fields if field.variable in answers.texts)
-    sources = {field.variable: text and field.cell(text) for field, text in texts}
-    return corrected(answers.upload.read_bytes(), copy.sheet, kinds(items, document.language), sources)
+    changes: dict[str, str | list[EmbeddedFile]] = {}
+    for field in (Field.of(item, part, document.language) for item in items for part in item.parts):
+        if (text := answers.texts.get(field.variable)) is None:
+            continue
+        if field.is_upload:
+            changes[field.variable] = answer_files.read_files(copy.root, copy.sheet, text)
+        elif answers.upload:
+            changes[field.variable] = text and field.cell(text)
+    if answers.upload:
+        data = answers.upload.read_bytes()
+    else:
+        typed = {variable: text for variable, text in answers.texts.items() if variable not in changes}
+        data = filled(templates, document, items, typed)
+    return corrected(data, copy.sheet, kinds(items, document.language), changes) if changes else data
 
 
 def filled(

@@ -18,6 +18,7 @@ from werkzeug.exceptions import HTTPException
 from blattwerk.background import Busy, Worker
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.grading.live import LiveGrader
+from blattwerk.kinds import Upload
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
@@ -148,7 +149,7 @@ def texts() -> dict[str, Any]:
 
 def sentence(key: str) -> str:
     """A text with the limits filled in."""
-    return str(texts()[key].format(limits=limits))
+    return str(texts()[key].format(limits=limits, upload=Upload))
 
 
 def page(name: str, status: int = 200, /, **context: Any) -> Response:
@@ -176,6 +177,7 @@ def _context() -> dict[str, Any]:
         "owner": is_student and links.derive(f"browser\0{who}"),  # names what a browser keeps for them
         "base": request.script_root,
         "url": url_for,
+        "sheet_name": (request.view_args or {}).get("name"),
         "limits": limits,
         "title_of": lambda sheet: sheet.titles.get(language(), sheet.title),
         "explain": partial(course.templates.explain, language=language()),

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from blattwerk.recorder.encoder import Unsupported, encode
 from blattwerk.recorder.exercise_scope import ExerciseScope
+from blattwerk.recorder.files import show_files
 from blattwerk.recorder.habits import PRINTED, as_formula, make_symbols, printed, shown_result
 from blattwerk.recorder.names import parse, stored_names
 from blattwerk.recorder.report import Arrival, Checklist, describe
@@ -153,6 +154,8 @@ class Recorder:
         is_still_typed = variable in self._typed and self._typed[variable] is self.names.get(variable)
         if digest(cell.source) == part.starter:
             return Arrival("no_answer")
+        if part.form == "file" and not error:
+            return show_files(self.names.get(variable), self.shell.display_pub.publish)
         if last and last.how == "typed" and (error or is_still_typed):
             if error:
                 self.names[variable] = self.typed(variable, last.value)
@@ -179,7 +182,7 @@ class Recorder:
         value = result if self._printed is None else self._printed
         if value is None or shown_result(split(cell.source)) is None:
             return {}
-        if owner and self.parts[owner].form not in ("prose", "function"):
+        if owner and self.parts[owner].form not in ("prose", "function", "file"):
             return {owner: self._computed(owner, value)._replace(is_assigned=False)}
         saved = _saved(value, MAX_UNNAMED_ITEMS)
         return {"": describe(value, "", saved)._replace(is_assigned=False)} if saved else {}

@@ -337,6 +337,10 @@ class Exercise:
         declare = self._part(make_kind("plot"), points, when)
         return lambda function: declare(self.figure(function))
 
+    def file(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
+        """A photo, picture or PDF, marked by a person. The function's body is not used."""
+        return self._part(make_kind("file"), points, when)
+
     def text(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
         """Free text, marked by a person. The function's body is not used."""
         return self._part(make_kind("text"), points, when)

@@ -20,7 +20,7 @@ from blattwerk.generator.render.markup import escape_markdown, svg_to_png
 from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump, nbgrader_metadata, test_id
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.generator.render.notebook_setup import SOURCE_NAME, recorder_lines
-from blattwerk.kinds import public_options
+from blattwerk.kinds import Upload, public_options
 from blattwerk.maths import printing
 
 FORMAT = 2
@@ -102,6 +102,8 @@ class NotebookWriter:
                 blattwerk={"sheet": sheet},
             )
             yield _test_cell(sheet, variable, part, item.points[part.name])
+            if isinstance(question.widget, Upload) and not self.document.solved:
+                yield self.markdown(f"paste-{variable}", "paste", question=question)
             if self.document.solved:
                 yield self.markdown(f"solution-{variable}", "solution", question=question)
 

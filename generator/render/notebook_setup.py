@@ -10,11 +10,10 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_cells import cell_id
-from blattwerk.kinds import Kind
+from blattwerk.kinds import Kind, Upload
 from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.maths.values import domain
 from blattwerk.reader.names import vocabulary
@@ -24,7 +23,7 @@ from blattwerk.recorder.statements import digest
 
 # Each comes after those that it imports.
 _MODULES = "statements names encoder habits typed_values exercise_scope rewriter report session"
-_TEXTS = "got no_answer function failed no_value no_data several not_run some_open all_done"
+_TEXTS = "got no_answer paste function failed no_value no_data several not_run some_open all_done"
 # The name that holds the recorder's source in a notebook. The grader drops each line with SETUP_MARK in it.
 SOURCE_NAME = f"{SETUP_MARK}_RECORDER"
 _Place = tuple[int, int]  # a line and a column
@@ -44,11 +43,12 @@ def recorder_lines(sheet: str, items: Sequence[Item], language: str, texts: Mapp
         "texts": {key: texts[key] for key in _TEXTS.split()},
     }
     scope = {SETUP_MARK: json.dumps(described, ensure_ascii=False, separators=(",", ":"))}
-    unpacked = f'zlib.decompress(base64.b64decode("{_packed()}")).decode()'
+    packed = _packed(any(part.form == "file" for part in parts.values()))
+    unpacked = f'zlib.decompress(base64.b64decode("{packed}")).decode()'
     return f"import base64, zlib; {SOURCE_NAME} = {unpacked}\nexec({SOURCE_NAME}, {scope!r})"
 
 
-def _asked(sheet: str, variable: str, kind: Kind) -> tuple[Any, ...]:
+def _asked(sheet: str, variable: str, kind: Kind) -> AskedPart:
     symbols = {symbol.name: domain(symbol) for symbol in kind.symbols}
     starter = kind.cell(variable)
     return AskedPart(
@@ -59,20 +59,23 @@ def _asked(sheet: str, variable: str, kind: Kind) -> tuple[Any, ...]:
 def _form(kind: Kind) -> str:
     if kind.is_function:
         return "function"
+    if isinstance(kind.widget(), Upload):
+        return "file"
     if not kind.is_mathematical:
         return "words" if kind.is_automatic else "prose"
     return "scalar" if isinstance(kind, Scalar) else "mathematics"
 
 
 @cache
-def _packed() -> str:
-    return base64.b64encode(zlib.compress(recorder_source().encode(), 9)).decode()
+def _packed(with_files: bool) -> str:
+    return base64.b64encode(zlib.compress(recorder_source(with_files).encode(), 9)).decode()
 
 
-def recorder_source() -> str:
+def recorder_source(with_files: bool = False) -> str:
     """The recorder's modules as one, each under its first line, without other comments and type hints."""
     package = files("blattwerk")
     paths = [package / "variables.py", *(package / "recorder" / f"{name}.py" for name in _MODULES.split())]
+    paths += [package / "recorder" / "files.py"] if with_files else []
     modules = "".join(_shortened(path.read_text(encoding="utf-8")) for path in paths)
     start = f"install(get_ipython(), json.loads({SETUP_MARK}))"
     return f"from __future__ import annotations\n{modules}\n{start}\n"

@@ -20,6 +20,7 @@ from blattwerk.files.storage import digest, write_file
 from blattwerk.grader.intake.archives import Found, may_be_scan
 from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
+from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.notebooks.notebook_file import read_notebook, salvage
 from blattwerk.grader.notebooks.outputs import stored_outputs
 from blattwerk.recorder.session import MIME
@@ -135,7 +136,7 @@ def content_of(found: Found) -> Content:
 
 
 def outputs_digest(file: Submission) -> str:
-    """Hash what a notebook's run left for marking: its saved values and its pictures.
+    """Hash what a notebook's run left for marking: its saved values, its pictures and its files.
 
     Execution counts, printed text and the file's layout are left out, so a rerun with the same results is
     the same work.
@@ -151,7 +152,8 @@ def outputs_digest(file: Submission) -> str:
         for mime, raw in sorted((output.metadata | output.data).items(), key=lambda pair: pair[0])
         if mime == MIME or (mime.startswith("image/") and mime in output.data)
     )
-    return digest(list(found))
+    files = [(at, file.digest) for at, cell in enumerate(cells) for file in embedded_files(cell)]
+    return digest(list(found), files)
 
 
 def _without_counts(raw: bytes) -> str:

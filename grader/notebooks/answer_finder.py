@@ -12,10 +12,11 @@ from typing import Literal
 from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.notebooks.definitions import defined_name, has_other_work
 from blattwerk.grader.notebooks.editor_repairs import may_carry_on, mended
+from blattwerk.grader.notebooks.embedded_files import embedded_files, without_files
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.outputs import Picture, saved_outputs
 from blattwerk.grader.notebooks.scope import Scope
-from blattwerk.kinds import Answer, Kind, Unreadable
+from blattwerk.kinds import Answer, Kind, Unreadable, Upload
 from blattwerk.name_use import is_misspelt
 from blattwerk.reader.python_source import is_mathematics
 from blattwerk.recorder.habits import PLACEHOLDER, comparison, shown_result, without_dots
@@ -81,6 +82,8 @@ class Finder:
 
     def _copies(self, variable: str) -> list[WrittenAnswer]:
         cells = self.mentions.get(variable.lower(), [])
+        if isinstance(self.parts[variable].widget(), Upload):
+            return self._files(variable)
         if sum(len(cell.source) for cell in cells) > MAX_CELL_CHARACTERS:
             return [WrittenAnswer("unclear", cells[-1], cells[-1].source[:200])]
         if self.parts[variable].is_function:
@@ -217,6 +220,29 @@ class Finder:
             for cell in (drawn or cells)[:1]
             if cell.source.strip()
         ]
+
+    def file_cells(self, variable: str) -> list[Cell]:
+        """The cells that may hold a file answer: its own, and those that the student added beside them."""
+        if replaced := self._replaced(variable):
+            return self.without(replaced).file_cells(variable)
+        named = (cell for cell in self.mentions.get(variable.lower(), ()) if cell.sheet in (None, self.sheet))
+        holders = [*self.answer_cells.get(variable, ()), *named]
+        beside = (cell for cell in self._nearby(holders) if not cell.sheet)
+        added = (cell for cell in beside if cell.kind != "code" or embedded_files(cell))
+        return sorted(
+            {cell.number: cell for cell in (*holders, *added)}.values(), key=lambda cell: cell.number
+        )
+
+    def _files(self, variable: str) -> list[WrittenAnswer]:
+        """One answer that lists all files, and what is written beside them."""
+        handed_out = re.compile(rf"<!-- {variable} -->( \*[^*\n]*\*)?|^{variable} *= *\.\.\.$", re.MULTILINE)
+        lines: dict[str, Cell] = {}
+        for cell in self.file_cells(variable):
+            files = [file.label for file in embedded_files(cell)]
+            words = handed_out.sub("", without_files(REPLACES.sub("", cell.source))).strip()
+            is_only_code = files and cell.kind == "code"
+            lines |= dict.fromkeys(filter(None, [*files, "" if is_only_code else words]), cell)
+        return [WrittenAnswer("typed", next(iter(lines.values())), "\n".join(lines))] if lines else []
 
     def _result_nearby(self, holders: Sequence[Cell]) -> list[WrittenAnswer]:
         """A result in a cell of the student's own, between this question and the next."""

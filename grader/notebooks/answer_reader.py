@@ -10,7 +10,7 @@ from blattwerk.grader.notebooks.needed_cells import Givens
 from blattwerk.grader.notebooks.saved import SavedValues
 from blattwerk.grader.notebooks.script import declared, python_of, steps
 from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Step, Take, Unavailable, Value
-from blattwerk.kinds import Answer, Kind, Note, Runnable, Unreadable
+from blattwerk.kinds import Answer, Kind, Note, Runnable, Unreadable, Upload
 from blattwerk.kinds.base.marks import Failed
 from blattwerk.maths.computed import spelt, unwrapped
 from blattwerk.recorder.names import parse
@@ -92,6 +92,8 @@ class AnswerReader:
     def _answer(self, variable: str, written: WrittenAnswer) -> Answer:
         kind, key = self.finder.parts[variable], (variable, written.cell.number)
         answer = Answer(written.text[:MAX_SHOWN], written.cell.source.strip()[:MAX_SHOWN])
+        if isinstance(kind.widget(), Upload):  # Its cell may hold a whole picture as text.
+            return Answer(answer.text, answer.text)
         if written.kind == "unclear":
             return replace(answer, verdict="review", note=Note("marking", "unclear", detail=variable))
         if written.kind == "typed" and key not in self._settled:

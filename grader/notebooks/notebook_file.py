@@ -50,6 +50,7 @@ class Cell(msgspec.Struct, frozen=True, gc=False):
     id: str | None = None
     count: int | None = None  # its execution count
     outputs: msgspec.Raw = _NULL  # decoded on demand by `outputs`
+    attachments: msgspec.Raw = _NULL  # and by `embedded_files`
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class _Metadata(NamedTuple):
     size: int = 0  # in bytes, of what was read
 
 
-# The decoder steps over attachments and raw fields without building them.
+# The decoder steps over raw fields without building them.
 class _StoredMetadata(msgspec.Struct):
     blattwerk: msgspec.Raw = _NULL
     nbgrader: msgspec.Raw = _NULL
@@ -87,6 +88,7 @@ class _StoredCell(msgspec.Struct, gc=False):
     id: msgspec.Raw = _NULL
     execution_count: msgspec.Raw = _NULL
     outputs: msgspec.Raw = _NULL
+    attachments: msgspec.Raw = _NULL
 
 
 class _Stored(msgspec.Struct):
@@ -229,6 +231,7 @@ def _cell(number: int, cell: _StoredCell, metadata: _Metadata) -> Cell:
         id=_text(_value(cell.id)),
         count=_number(cell.execution_count),
         outputs=cell.outputs,
+        attachments=cell.attachments,
     )
 
 

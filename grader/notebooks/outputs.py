@@ -94,7 +94,7 @@ def _plain_text(output: StoredOutput, room: int) -> str:
     if output.output_type == "error":
         text = f"{output.ename}: {output.evalue}"
     else:
-        text = _joined(output.data.get("text/plain", output.text))
+        text = joined(output.data.get("text/plain", output.text))
     # A progress bar rewrites its line, and only the last state was on the screen.
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in text[: 100 * room].split("\n"))
     text = _CONTROLS.sub("", "\n".join(lines)).rstrip()
@@ -105,7 +105,7 @@ def _picture(output: StoredOutput) -> Picture | None:
     for mime in (*_SIGNATURES, _SVG):
         if mime not in output.data or len(output.data[mime]) > MAX_PICTURE_MB * 2**20:
             continue
-        text = _joined(output.data[mime])
+        text = joined(output.data[mime])
         if mime == _SVG:
             return Picture(mime, text.encode()) if "<svg" in text else None
         with suppress(ValueError):
@@ -114,7 +114,8 @@ def _picture(output: StoredOutput) -> Picture | None:
     return None
 
 
-def _joined(raw: msgspec.Raw) -> str:
+def joined(raw: msgspec.Raw) -> str:
+    """A text that a notebook holds whole or in lines. Empty for anything else."""
     try:
         text: str | list[str] = _TEXT.decode(raw)
     except (msgspec.DecodeError, UnicodeError):

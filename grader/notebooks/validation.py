@@ -11,9 +11,10 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.grader.notebooks.answer_finder import REPLACES, Finder, WrittenAnswer
 from blattwerk.grader.notebooks.answer_reader import AnswerReader
 from blattwerk.grader.notebooks.code_errors import code_error
+from blattwerk.grader.notebooks.embedded_files import EmbeddedFile, embedded_files
 from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
-from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, same_answer
+from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, Upload, same_answer
 from blattwerk.reader.quantities import Quantity
 
 State = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
@@ -28,6 +29,7 @@ class Finding:
     reading: Reading | None = None
     note: Note | None = None  # what is amiss, or how it will be marked
     result: str = ""  # the text that was read: what is written, or the value that it saved
+    files: tuple[EmbeddedFile, ...] = ()
 
     @property
     def is_fine(self) -> bool:
@@ -87,6 +89,11 @@ def explain(found: Finding, templates: Templates, language: str) -> str:
 def _finding(finder: Finder, variable: str, written: WrittenAnswer, answer: Answer) -> Finding:
     kind = finder.parts[variable]
     found = replace(_read(kind, answer), text=REPLACES.sub("", written.text), result=answer.text)
+    if isinstance(kind.widget(), Upload):
+        files = [file for cell in finder.file_cells(variable) for file in embedded_files(cell)]
+        if not files and found.state != "blank":
+            return Finding("unclear", found.text, note=Note("validate", "no_file"))
+        return replace(found, files=tuple(files), note=Note("marking", "file") if files else found.note)
     is_program = (kind.is_function or kind.is_drawing) and written.cell.kind == "code"
     if (is_program or found.state == "computed") and (note := code_error(finder, written, is_program)):
         return Finding("failed", found.text, note=note)

@@ -18,7 +18,9 @@ from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
 from blattwerk.grader.notebooks.drawings import read_drawing
+from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
+from blattwerk.grader.notebooks.outputs import MAX_CHARACTERS
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
@@ -26,7 +28,7 @@ from blattwerk.grader.sandbox import Unavailable
 from blattwerk.grader.source_notebooks.marks import joined, mark_entry
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status.answers import AnswerSlot
-from blattwerk.kinds import Mark, lettered
+from blattwerk.kinds import Mark, Upload, lettered
 from blattwerk.variables import prefix, prefix_of
 
 
@@ -48,7 +50,9 @@ class Card:
     task: Task
     question: Question
     cells: dict[tuple[ShownCell, ...], list[AnswerSlot]]
-    documents: dict[str, str]  # media types by file id, of PDFs and photos handed in for a notebook
+    documents: dict[
+        str, str
+    ]  # media types by file id, of PDFs and photos handed in for a notebook or inside it
     reference: list[str]  # the figures of the solution, as Markdown
     reading: Markup | str
     is_computed: bool
@@ -84,7 +88,7 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         task=task,
         question=question,
         cells=cells,
-        documents=_documents(records, first),
+        documents=_documents(records, first) | _embedded(records, first, item, part),
         reference=[image[0] for image in IMAGE.finditer(f"{question.answer} {question.solution}")],
         reading=remarks(course.templates, paper, item, part, language).reading,
         is_computed=paper.marks[first.variable].answer.is_computed,
@@ -147,7 +151,10 @@ def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownC
         )
         return around(notebook.cells, (each.cell for each in submitted.answer(graded)), most_nearby=0)
     if notebook:
-        copies = finder_for(notebook, records.sheet, [item]).copies(slot.variable)
+        finder = finder_for(notebook, records.sheet, [item])
+        copies = finder.copies(slot.variable)
+        if isinstance(finder.parts[slot.variable].widget(), Upload):  # `_embedded` has the files.
+            return tuple(ShownCell(copy.text[:MAX_CHARACTERS], (), True) for copy in copies)
         shown = around(notebook.cells, (copy.cell for copy in copies))
         path = paths.drawing_file(records.course.root, records.sheet, slot.file_hash, slot.variable)
         drawn = tuple(drawing.outputs) if (drawing := read_drawing(path)) else ()
@@ -159,6 +166,15 @@ def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownC
 def _documents(records: ReviewRecords, slot: AnswerSlot) -> dict[str, str]:
     files = {} if slot.result.file else records.unread_files(slot.team)
     return {id: kind for id, file in files.items() if (kind := viewable_type(file))}
+
+
+def _embedded(records: ReviewRecords, slot: AnswerSlot, item: Item, part: Part) -> dict[str, str]:
+    """The files of a file answer. Each id is that of the notebook, a dot, and the file's digest."""
+    if not (isinstance(item.variant.kind(part).widget(), Upload) and (notebook := _notebook(records, slot))):
+        return {}
+    cells = finder_for(notebook, records.sheet, [item]).file_cells(slot.variable)
+    id = file_id(slot.file, slot.file_hash)
+    return {f"{id}.{file.digest}": file.mime for cell in cells for file in embedded_files(cell)}
 
 
 def _earlier(

@@ -2,12 +2,13 @@
 
 from pathlib import PurePosixPath
 
-from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
+from flask import Blueprint, Response, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import time_zone
+from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.review import file_decisions
 from blattwerk.grader.review.pages import ReviewSite, paged, refusal_status
 from blattwerk.grader.review.records import file_id
@@ -48,8 +49,16 @@ def file_pages(site: ReviewSite) -> Blueprint:
 
     @pages.get("/files/<id>/view")
     def view(id: str) -> ResponseReturnValue:
+        id, _, digest = id.partition(".")
         file = records.files.get(id) or abort(404)
-        response = send_file(file.path.resolve(), viewable_type(file) or abort(404))
+        if digest:
+            inside = (
+                each for cell in cells_of(file) for each in embedded_files(cell) if each.digest == digest
+            )
+            found = next(inside, None) or abort(404)
+            response = Response(found.content, mimetype=found.mime)
+        else:
+            response = send_file(file.path.resolve(), viewable_type(file) or abort(404))
         response.headers["Content-Security-Policy"] = "default-src 'none'; frame-ancestors 'self'"
         response.headers["Cache-Control"] = "no-store"
         return response

@@ -4,12 +4,15 @@ import { PAUSE_MS, Part } from "./parts.js";
 
 const LONGEST_MS = 2000;  // between saves, while typing goes on
 const RETRY_MS = 3000;
-const PLOT_MS = 120000;
+const SLOW_MS = 300000;  // for a file or a plot
 
 export function watchDraft(form) {
   const draft = new Draft(form);
 
-  form.addEventListener("input", (event) => draft.edited(event.target.closest("[data-part]")?.dataset.part));
+  form.addEventListener("input", ({ target }) => {
+    if (target.type === "file") sendFiles(target, draft);
+    else draft.edited(target.closest("[data-part]")?.dataset.part);
+  });
   form.addEventListener("focusout", () => setTimeout(() => draft.catchUp()));
   // Enter in a field saves and stays. Only the button hands in.
   form.addEventListener("keydown", (event) => {
@@ -26,7 +29,7 @@ export function watchDraft(form) {
   addEventListener("focus", () => draft.sync());
   document.addEventListener("visibilitychange", () => (document.hidden ? draft.sendBeacon() : draft.sync()));
   addEventListener("beforeunload", (event) => {
-    if (draft.pending.size && !draft.isKept) event.preventDefault();
+    if (draft.filesUnderWay || (draft.pending.size && !draft.isKept)) event.preventDefault();
   });
   // A page that comes with a refusal holds what was not saved.
   for (const [name, part] of draft.parts) {
@@ -43,7 +46,7 @@ function submitAfterSync(form, draft) {
     if (state === "cleared") return;
     event.preventDefault();
     const button = event.submitter;
-    if (button?.name === "choose") return draft.sync({ choose: button.value });
+    if (["choose", "remove"].includes(button?.name)) return draft.sync({ [button.name]: button.value });
     if (button?.name === "plot") return showPlot(button, draft);
     if (button?.value === "save") return draft.sync();
     if (state !== "idle") return;
@@ -62,13 +65,38 @@ function submitAfterSync(form, draft) {
   });
 }
 
+/** Each file goes in a request of its own. They are too large for the browser to keep, so a failure is told. */
+function sendFiles(input, draft) {
+  const trouble = input.closest("[data-part]").querySelector(".file-trouble"), { texts } = draft;
+  const refuse = (file, cause) => trouble.append(`${file.name}: ${cause} `);
+  trouble.replaceChildren();
+  for (const file of [...input.files]) {
+    if (file.size > Number(texts.most)) {
+      refuse(file, texts.tooLarge);
+      continue;
+    }
+    draft.filesUnderWay += 1;
+    draft.say(texts.saving);
+    draft.enqueue(async () => {
+      const body = new FormData();
+      for (const [name, value] of draft.body([], {})) body.append(name, value);
+      body.append(input.name, file);
+      const reply = await post(texts.draft, body, SLOW_MS);
+      draft.filesUnderWay -= 1;
+      if (reply.status !== 200) refuse(file, reply.error ?? texts.fileLost);
+    });
+  }
+  input.value = "";
+  draft.sync();
+}
+
 async function showPlot(button, draft) {
   const figure = button.closest("[data-part]").querySelector(".drawn");
   if (figure.ariaBusy === "true") return;
   figure.ariaBusy = "true";
   figure.textContent = "…";
   await draft.sync();
-  const reply = await post(button.dataset.url, formOf([], { plot: button.value }), PLOT_MS);
+  const reply = await post(button.dataset.url, formOf([], { plot: button.value }), SLOW_MS);
   if (reply.html) figure.innerHTML = reply.html;
   else figure.textContent = draft.trouble(reply);
   figure.ariaBusy = "false";
@@ -86,6 +114,7 @@ class Draft {
     this.pending = new Map();  // edits that are not confirmed, by part
     this.behind = new Map();  // what the server has for parts in which somebody is still typing a rival
     this.isKept = true;
+    this.filesUnderWay = 0;
     this.hasLeftovers = true;
     this.queue = Promise.resolve();
   }
@@ -117,8 +146,11 @@ class Draft {
   /** Sends what is pending and fetches what is new, after any exchange that is under way. */
   sync(more = {}) {
     clearTimeout(this.timer);
-    const exchange = () => this.exchange(more);
-    return (this.queue = this.queue.then(exchange, exchange));
+    return this.enqueue(() => this.exchange(more));
+  }
+
+  enqueue(task) {
+    return (this.queue = this.queue.then(task, task));
   }
 
   async exchange(more) {

@@ -1,6 +1,8 @@
 // Fields that grow with their text, Tab in code, and a sign on whatever is too wide for the screen.
 
 const INDENT = "    ";
+const SCROLLING = `.scroll, math[display=block], p:has(math), pre, .mark dd,
+  .option > div, .sentence > div, label.tick > span:last-of-type`;
 
 export function setUpFields() {
   const fitAll = (within) => within.querySelectorAll("textarea, .boxes input").forEach(fit);
@@ -66,7 +68,7 @@ export function markOverflow() {
 
   function mark() {
     isPlanned = false;
-    for (const each of main.querySelectorAll(".scroll, math[display=block], p:has(math), pre, .mark dd")) {
+    for (const each of main.querySelectorAll(SCROLLING)) {
       const isWide = each.scrollWidth > each.clientWidth + 2 && getComputedStyle(each).overflowX === "auto";
       if (isWide === hints.has(each)) continue;
       if (isWide) {

@@ -9,7 +9,7 @@ from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.variant import Variant
-from blattwerk.kinds import Editor, Grid, Options, Order
+from blattwerk.kinds import Editor, Grid, Options, Order, Upload
 
 EXAMPLES = Path(__file__).parents[1] / "blattwerk" / "kinds" / "examples"
 
@@ -51,6 +51,8 @@ def entries(item, part):
                 if kind.is_automatic
                 else item.starter(part, "de").replace("...", "plt.plot([0])")
             ]
+        case Upload():
+            return []
         case Editor("prose"):
             return ['It is "so".\nAnd so.']
     return [kind.to_text(truth)]

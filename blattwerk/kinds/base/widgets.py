@@ -82,7 +82,16 @@ class Editor:
     language: Literal["python", "prose", "maths"]
 
 
-Widget = Line | Grid | Options | Order | Editor
+@dataclass(frozen=True)
+class Upload:
+    """Photos, pictures or PDFs. On paper, it is a large box."""
+
+    name: ClassVar[str] = "upload"
+    most_files: ClassVar[int] = 10
+    most_mb: ClassVar[int] = 10  # together
+
+
+Widget = Line | Grid | Options | Order | Editor | Upload
 
 
 def as_markdown(text: str) -> str:

@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from flask import Blueprint, Response, redirect, request, url_for
+from flask import Blueprint, Response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from blattwerk.background import Busy
-from blattwerk.portal import plots, sheets
+from blattwerk.portal import answer_files, plots, sheets
 from blattwerk.portal.draft_changes import choose_rival, save_edits
 from blattwerk.portal.drafts import version_of
+from blattwerk.portal.file_changes import change_files, store_posted_files
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
 from blattwerk.portal.receive import receive_draft, receive_notebooks, receive_upload, with_upload_taken
-from blattwerk.portal.site import Refusal, Site, as_refusal, macros, page, person, sentence
+from blattwerk.portal.site import Refusal, Site, as_refusal, attachment, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
 
 
@@ -28,6 +29,7 @@ class SheetPage:
         pages.post("/sheets/<name>/draft")(self.draft)
         pages.post("/sheets/<name>/upload")(self.upload)
         pages.post("/sheets/<name>/plot")(self.plot)
+        pages.get("/sheets/<name>/added/<file>")(self.added_file)
 
     def sheet(self, name: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
@@ -42,7 +44,7 @@ class SheetPage:
         values = posted(fields)
         try:
             view = self._save(view, fields, values)
-            if request.form.get("action") == "save" or "choose" in request.form:
+            if request.form.get("action") == "save" or _has_button():
                 return redirect(url_for(".sheet", name=name), 303)
             self._check_hand_in(view)
             hand_in = receive_draft(self.site, view, copy_of(view, stamps))
@@ -50,6 +52,7 @@ class SheetPage:
             return self._page(view.again(), as_refusal(error), values)
         shown = texts_of(fields, values)
         differs = any(entry.text != shown.get(variable, "") for variable, entry in view.draft.items())
+        differs = differs and not any(file.filename for file in request.files.values())
         return redirect(url_for(".receipt", name=name, code=hand_in.code, merged=1 if differs else None), 303)
 
     def draft(self, name: str) -> ResponseReturnValue:
@@ -57,7 +60,7 @@ class SheetPage:
         view, form = own_sheet(self.site, name), request.form
         fields = fields_of(self.site, view, form.get("stamps"))
         values = posted(fields)
-        if values or "choose" in form:
+        if values or request.files or _has_button():
             view = self._save(view, fields, values)
         known = form.get("version", version_of(view.draft), type=int)
         newer = {variable for variable, entry in view.draft.items() if entry.version > known}
@@ -99,6 +102,16 @@ class SheetPage:
         drawing = self.site.runner.call(plots.drawing, copy_of(view), answers, variable)
         return {"html": macros("notes").drawn(drawing)}
 
+    def added_file(self, name: str, file: str) -> ResponseReturnValue:
+        """A photo or PDF that the team's draft holds."""
+        view = own_sheet(self.site, name)
+        held = [entry.values for entry in view.draft.values()]
+        held += [rival.values for entry in view.draft.values() for rival in entry.rivals]
+        if not (answer_files.NAME.fullmatch(file) and any(file in " ".join(values) for values in held)):
+            raise Refusal(404, "not_found")
+        path = answer_files.path_of(view.root, name, file)
+        return attachment(file, path) if file.endswith(".pdf") else send_file(path.resolve())
+
     def _page(
         self, view: StudentSheet, refusal: Refusal | None = None, unsaved: Mapping[str, Values] = {}
     ) -> Response:
@@ -121,14 +134,19 @@ class SheetPage:
         if not view.window.is_open:
             raise Refusal(409, "closed")
         texts_of(fields, values)  # Refuses what is too long.
-        edited = [field for field in fields if field.variable in values]
+        edited = [field for field in fields if field.variable in values and not field.is_upload]
         sent = {field.variable: (values[field.variable], posted_seen(field)) for field in edited}
         stamps = copy_of(view, request.form.get("stamps")).stamps
         with self.site.changing(with_upload_taken(self.site, view, fields)) as current:
             current = current.with_draft(save_edits(current, fields, sent, stamps))
             if choice := request.form.get("choose"):
                 current = current.with_draft(choose_rival(current, *_choice(choice, fields), stamps))
-        return current
+        if not (request.files or "remove" in request.form):
+            return current
+        added = store_posted_files(self.site, current, fields)
+        with self.site.changing(current) as current:
+            removed = request.form.get("remove", "")
+            return current.with_draft(change_files(current, fields, added, removed, stamps))
 
     def _check_hand_in(self, view: StudentSheet) -> None:
         if not view.window.is_open:
@@ -138,6 +156,11 @@ class SheetPage:
 
 
 _SECTIONS = ("status", "cost", "history")  # Each is a macro of status.html.j2, and an id in the page.
+
+
+def _has_button() -> bool:
+    """Whether a button below a part sent the form."""
+    return "choose" in request.form or "remove" in request.form
 
 
 def _choice(text: str, fields: Sequence[Field]) -> tuple[Field, int, int]:

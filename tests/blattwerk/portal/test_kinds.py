@@ -8,7 +8,7 @@ from blattwerk.kinds import Answer, kind_names, public_options, restore
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", kind_names())
+@pytest.mark.parametrize("name", sorted(set(kind_names()) - {"file"}))  # It has test_files.py.
 def test_the_truth_in_the_fields_is_previewed_as_it_is_graded(school, visit, request, name):
     install(school, [name])
     student, (item,) = visit("s1"), items(school)

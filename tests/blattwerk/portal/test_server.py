@@ -31,7 +31,8 @@ class Student:
 
     def post(self, **fields):
         with self.session:
-            return self.session.post(self.address, self.form | fields, **self.options)
+            form = {name: value for name, value in self.form.items() if not name.startswith("seen-")}
+            return self.session.post(self.address, form | fields, **self.options)
 
 
 def wait_for(condition):
