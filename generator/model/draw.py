@@ -14,7 +14,7 @@ from blattwerk.generator.model.exercise_loader import MAX_DRAWS, Loaded
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import HasOptions
-from blattwerk.maths.values import Value, from_setting, to_json
+from blattwerk.maths.values import Value, from_json, from_setting, to_json
 
 PINNED_DRAWS = 100  # then colliding mistakes are accepted, since pinned givens may force them
 REMEMBERED = 2000  # givens whose collisions are cached, which helps an exercise with few variants
@@ -33,6 +33,21 @@ def identity(stored_givens: Mapping[str, Any]) -> bytes:
 
 def store(givens: Mapping[str, Value]) -> dict[str, Any]:
     return {name: to_json(value) for name, value in givens.items()}
+
+
+def working_example(
+    exercise: Loaded, options: Mapping[str, Any], pinned: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Stored givens that are nobody's, and that also meet the requirements of the steps and parts."""
+    rng, fixed = Rng("example"), {name: from_json(value) for name, value in pinned.items()}
+    for _ in range(MAX_DRAWS):
+        try:
+            variant = Variant(exercise, options, exercise.draw(rng, options) | fixed)
+            variant.collisions()  # This works out every step and part.
+            return store(variant.givens)
+        except Unsuitable as error:
+            reason = error
+    raise exercise.drawing.error(f"none of {MAX_DRAWS} draws was usable. The last one: {reason}")
 
 
 def _with_pinned_revision(

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import StoredVariant, pack
-from blattwerk.generator.model.draw import store
+from blattwerk.generator.model.draw import working_example
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.results import PartResult, Results, StudentResult
 
@@ -79,8 +79,8 @@ def topics(layout: SheetLayout, results: Results) -> list[Topic]:
             if unplaced.isdisjoint(edition.variables.values()):
                 continue
             exercise = layout.library.load(edition.use)
-            example = store(exercise.example(exercise.with_defaults(edition.options)))
-            item = layout.item(entry, StoredVariant(index, "", pack(example | edition.pinned)))
+            example = working_example(exercise, exercise.with_defaults(edition.options), edition.pinned)
+            item = layout.item(entry, StoredVariant(index, "", pack(example)))
             parts = {item.variables[p.name]: p for p in item.parts if item.variables[p.name] in unplaced}
             found.append(Topic(item, parts))
             unplaced -= parts.keys()

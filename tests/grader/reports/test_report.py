@@ -158,3 +158,21 @@ def test_a_drawn_statement_that_all_misjudge_is_counted_among_those_who_saw_it(t
         school.hand_in(school.notebook(id, q1_true_statements=f'"{", ".join(ticks)}"'), f"{id}.ipynb")
     school.grade()
     assert re.findall(r"(\d+) of the (\d+) who saw", words(school, "patterns")) == [(str(count), str(count))]
+
+
+def test_the_example_in_the_report_meets_the_requirements_of_steps(tmp_path):
+    python = (
+        "from blattwerk import Exercise, require\nexercise = Exercise()\n"
+        "exercise.draw(lambda rng: {'n': rng.integer(1, 200)})\n"
+        "@exercise.step\ndef tenth(n):\n    require(n % 50 == 0)\n    return n / 10\n"
+        "@exercise.choice()\ndef square(tenth): return tenth**2\n"
+        "square.mistakes(twice=lambda tenth: 2 * tenth)\n"
+    )
+    school = School(tmp_path, '[[exercise]]\nuse = "own"\n', language="en")
+    school.write("exercises/own/exercise.py", python)
+    school.write("exercises/own/en.md", "# Own\n## square\nSquare <<tenth>>.\n### twice\nDo not double.\n")
+    school.generate()
+    school.hand_in(school.notebook(q1_square=school.key()["s1"][0]["parts"][0]["mistakes"]["twice"]))
+    school.grade()
+    assert re.search(r"Square (5|10|15|20)\.", words(school))
+    assert "Do not double." in words(school)
