@@ -88,7 +88,8 @@ def with_nbgrader(source: Path, root: Path) -> dict[str, Any]:
             seconds.append(processor_time(lambda: api.autograde("ps", student)))  # noqa: B023
             with api.gradebook as book:
                 grades = book.find_submission_notebook(source.stem, "ps", student).grades
-                tests = {c.name for c in book.find_notebook(source.stem, "ps").source_cells if c.locked}
+                cells = book.find_notebook(source.stem, "ps").source_cells
+                tests = {cell.name for cell in cells if cell.locked and cell.cell_type == "code"}
                 points[student] = {g.name: g.auto_score for g in grades if g.name in tests}
     return {"points": points, "seconds": seconds}
 
@@ -166,8 +167,9 @@ def main(work: Path, notebooks: list[Path]) -> None:
         )
         total += outcomes
         seconds = statistics.mean(theirs["seconds"])
-        ratios.append(seconds / ours["seconds"])
-        times = f"{seconds:.2f} s", f"{ours['seconds'] * 1000:.0f} ms", f"{ratios[-1]:.0f}"
+        ratio = seconds / ours["seconds"]
+        ratios += [ratio] if outcomes else []  # A notebook without tests is not run at all.
+        times = f"{seconds:.2f} s", f"{ours['seconds'] * 1000:.0f} ms", f"{ratio:.0f}"
         row(source.stem, ours["same_handout"], dict(outcomes), *times)
     print(f"Tests: {dict(total)}. The same points on {total['same'] / total.total():.1%}.")
     print(f"Median ratio of processor time per further submission: {statistics.median(ratios):.1f}")

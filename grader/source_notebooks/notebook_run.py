@@ -21,6 +21,7 @@ RunCells = Callable[[Sequence[WholeCell], Mapping[str, bytes], tuple[str, ...]],
 ANY_NAME = "*"
 SHELL_COMMAND = Failure("error", detail="a shell command was skipped", is_local=True)
 _IMPORT = re.compile(r"^[ \t]*(?:import +([\w., ]+)|from +(\w[\w.]*) +import)", re.MULTILINE)
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _PLOTTING = re.compile(r"matplotlib|pylab|\.(?:plot|hist|boxplot)\b")
 _SLOW_STANDARD_MODULES = {"doctest", "multiprocessing", "shelve", "sqlite3", "unittest", "urllib", "xml"}
 
@@ -114,9 +115,9 @@ class NotebookRun:
         doubts, affected, assigned = [], dict[str, Failure](), set[str]()
         for cell, outcome in zip(self.cells, self.outcomes, strict=True):
             names, own = words(cell.source), _own_doubt(outcome)
-            if outcome.failure and outcome.failure.detail.startswith("NameError"):
-                names.add(ANY_NAME)
-            doubts.append(doubt := own or next((affected[n] for n in sorted(names & affected.keys())), None))
+            undefined = _UNDEFINED.fullmatch(outcome.failure.detail) if outcome.failure else None
+            causes = {undefined[1], ANY_NAME} if undefined else names
+            doubts.append(doubt := own or next((affected[n] for n in sorted(causes & affected.keys())), None))
             if doubt:
                 lost = names_set(cell.source, outcome.line if own and own is outcome.failure else 0)
                 # A cell that was cut short may have been meant to change any object that it names.
