@@ -22,7 +22,6 @@ from typing import Any
 from harness import machine, row
 
 STUDENTS = ("right", "blank", "wrong", "broken")
-COPIES = 5  # of each submission, for timing Blattwerk
 SLIPS = [(r"(?<![\w.])(\d+)(?![\w.])", r"1\1"), (r" \+ ", " - "), (" == ", " != "), (r"\bTrue\b", "False")]
 FAULTS = ["1 +* 2", "undefined_name", "import sys; print('x', file=sys.stderr)", "[][0]", "x = None"]
 
@@ -98,14 +97,14 @@ def sources(notebook: Path) -> list[str]:
     return ["".join(cell["source"]) for cell in json.loads(notebook.read_bytes())["cells"]]
 
 
-def with_blattwerk(source: Path, theirs: Path, root: Path) -> dict[str, Any]:
+def with_blattwerk(source: Path, theirs: Path, root: Path, copies: int) -> dict[str, Any]:
     """The same, with None for a test that waits for a person. The seconds are for the whole of `grade`."""
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.release.generate import generate
     from blattwerk.grader.grading.pipeline import grade
 
     copy_source(source, root)
-    ids = [*STUDENTS, *(f"{student}{copy}" for copy in range(COPIES) for student in STUDENTS)]
+    ids = [*STUDENTS, *(f"{student}{copy}" for copy in range(copies) for student in STUDENTS)]
     (root / "course.toml").write_text('title = "Benchmark"\nlanguage = "en"\nsecret = "benchmark"\n')
     (root / "roster.csv").write_text("id,name\n" + "".join(f"{id},Invented {id}\n" for id in ids))
     (root / "sheets").mkdir()
@@ -159,14 +158,15 @@ def main(work: Path, notebooks: list[Path]) -> None:
         if not (stored := folder / "nbgrader.json").exists():
             stored.write_text(json.dumps(with_nbgrader(source, folder / "nbgrader")))
         theirs = json.loads(stored.read_bytes())
-        ours = with_blattwerk(source, folder / "nbgrader", folder / "blattwerk")
+        seconds = statistics.mean(theirs["seconds"])
+        copies = 8 if seconds < 5 else 1  # of each submission, to be timed
+        ours = with_blattwerk(source, folder / "nbgrader", folder / "blattwerk", copies)
         outcomes = Counter(
             outcome(points, ours["points"][student][cell])
             for student, cells in theirs["points"].items()
             for cell, points in cells.items()
         )
         total += outcomes
-        seconds = statistics.mean(theirs["seconds"])
         ratio = seconds / ours["seconds"]
         ratios += [ratio] if outcomes else []  # A notebook without tests is not run at all.
         times = f"{seconds:.2f} s", f"{ours['seconds'] * 1000:.0f} ms", f"{ratio:.0f}"

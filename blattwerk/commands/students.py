@@ -21,6 +21,10 @@ def validate(path: Path) -> None:
     notebook, templates = read_notebook(path.read_bytes(), str(path)), Templates()
     language = forms.language_of(notebook)
     lines, texts = validation.validate(notebook, templates, language), templates.texts("validate", language)
+    if not lines and any(cell.grade_id for cell in notebook.cells):
+        raise BlattwerkError(
+            f"{path} has tests of its own. To check it, restart its kernel and run all cells."
+        )
     if not lines:
         raise BlattwerkError(f"{path} has no answer cells. Is it the notebook that you were given?")
     say(

@@ -26,7 +26,7 @@ def _item(item: Item) -> dict[str, Any]:
         entry: dict[str, Any] = {
             "part": part.name,
             "variable": item.variables[part.name],
-            "kind": part.kind.name,
+            "kind": item.notebook.graded[part.name].role if item.notebook else part.kind.name,
             "points": number(item.points[part.name]),
             "truth": item.truth(part),
             "mistakes": item.mistakes(part),

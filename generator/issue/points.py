@@ -9,6 +9,7 @@ def share_out(weights: tuple[Fraction, ...], total: float | None) -> tuple[Fract
     """Split `total` in proportion to the weights, into hundredths that add up to it."""
     if total is None:
         return weights
+    weights = weights if any(weights) else (Fraction(1),) * len(weights)  # tests that are all worth 0
     whole = round(total * 100)
     ideal = [weight * whole / sum(weights) for weight in weights]
     shares = [int(share) for share in ideal]

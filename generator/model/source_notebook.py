@@ -255,7 +255,7 @@ def _load(path: Path, name: str) -> dict[str, Any]:
 
 
 def _cell(stored: Mapping[str, Any], settings: NbgraderSettings, earlier: list[SourceCell]) -> SourceCell:
-    kind, solved = stored["cell_type"], "".join(stored["source"])
+    kind, solved = stored["cell_type"], "".join(stored["source"]).replace("\r\n", "\n")
     marks = stored.get("metadata", {}).get("nbgrader")
     marks = marks if isinstance(marks, dict) else {}
     role = _role(kind, solved, marks)

@@ -46,7 +46,14 @@ def _handout(templates: Templates, document: Document, item: Item, notebook: Sou
     )
     tag = f"blattwerk: {document.sheet} / {document.student} / {stamp}"
     cells = [
-        cell(document.sheet, "heading", "markdown", f"{heading} `{tag}`", deletable=False, editable=False)
+        cell(
+            document.sheet,
+            "heading",
+            "markdown",
+            f"{heading} `{tag}`\n\n{document.intro}",
+            deletable=False,
+            editable=False,
+        )
     ]
     for number, each in enumerate(notebook.cells):
         source = each.solved if document.solved else each.handed_out

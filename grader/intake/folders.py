@@ -19,7 +19,7 @@ from blattwerk.grader.platforms.downloads import NOTES, Parts
 _COURSE = {
     *("course.toml", "roster.csv", "roster.xlsx", "sheets", "exercises", "templates", "issued"),
     *("submissions", "overrides", "release", "solutions", "results", "exports"),
-    *("secret.txt", "sent", "events", "site", "lib"),
+    *("secret.txt", "sent", "events", "site", "lib", "source"),
 }
 
 

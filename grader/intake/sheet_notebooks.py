@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from pathlib import PurePosixPath
 
 from blattwerk.generator.course.settings import Sheet
@@ -14,6 +15,7 @@ from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.variables import prefix
 
 OWN = ""  # the notebook that Blattwerk writes for a sheet's exercises; the others go by their entry's id
+HANDED_OUT = "It was handed out with the notebook."
 LEAST_LIKENESS = 0.25
 _DOCUMENTS = (".pdf", ".html", ".doc", ".docx", ".odt", ".zip", ".rar", ".7z", ".jpg", ".jpeg", ".heic")
 
@@ -79,7 +81,7 @@ class SheetNotebooks:
         if claim.state == "ignored" or claim.row:
             return
         if claim.file.content.kind == "other" and self._was_handed_out(claim.file.file):
-            claim.end("ignored", "It was handed out with the notebook.")
+            claim.end("ignored", HANDED_OUT)
         elif found and not self.sources[found].graded:
             claim.end("ignored", "This notebook has no graded cell.")
         elif not claim.fault and (found is None or (found == OWN and OWN not in self._keys)):
@@ -91,8 +93,10 @@ class SheetNotebooks:
         return [*dict.fromkeys(self._key(entry.id) for entry in self.sheet.entries)]
 
     def _was_handed_out(self, file: str) -> bool:
+        """A zip that was handed out arrives unpacked, so its name may stand in the middle of the path."""
         parts = file.split("/")
-        return any("/".join(parts[start:]) in self._file_names for start in range(len(parts)))
+        spans = combinations(range(len(parts) + 1), 2)
+        return any("/".join(parts[start:end]) in self._file_names for start, end in spans)
 
     @cached_property
     def _file_names(self) -> set[str]:

@@ -153,6 +153,7 @@ def feedback_page(
         "feedback.html.j2",
         document=document,
         result=result,
+        has_own_answers=not all(item.notebook for item in paper.items),
         remarks={
             item.variables[part.name]: remarks(templates, paper, item, part, language, solved=solutions)
             for item in paper.items

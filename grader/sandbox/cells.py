@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from multiprocessing.context import BaseContext
 from pathlib import Path
 from typing import Any, TextIO
@@ -37,8 +37,9 @@ class _Stderr(io.TextIOBase):
 class CellRunner:
     """Made in the student's process, before its first cell."""
 
-    def __init__(self, shell: Shell) -> None:
-        self.shell = shell
+    def __init__(self, shell: Shell, announce: Callable[[int], None]) -> None:
+        """`announce` tells the grader which line comes next, in case it ends the process."""
+        self.shell, self.announce = shell, announce
         self.stderr = sys.stderr = _Stderr(sys.stdout)
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         vars(os)["system"] = self._system
@@ -63,6 +64,8 @@ class CellRunner:
             self._protect(statements, givens)
             for statement in statements:
                 line = line if self.stderr.text else statement.lineno
+                if statement is not statements[0]:
+                    self.announce(statement.lineno)
                 value = self.shell.execute(statement, filename, last=statement is statements[-1])
                 shown = self._shown(value, source) if is_test and value is not None else ""
         except MemoryError:

@@ -57,15 +57,16 @@ class Dialogue:
             return self._exchange(("call", step.name, step.arguments, step.source), watch)
         return self._exchange(("take", step.name, step.symbols), watch)
 
-    def run_cell(self, cell: WholeCell, watch: Watch) -> CellOutcome | Failure:
-        """A Failure is the limit or the crash that ended the process."""
+    def run_cell(self, cell: WholeCell, watch: Watch) -> CellOutcome:
         self._send(("cell", cell.source, cell.is_test, cell.givens))
-        reply = replies.read(self._line(), self.cells)
+        line = 0
+        while isinstance(reply := replies.read(self._line(), self.cells), replies.Place):
+            line = reply.statement
         # Counting the files takes longer than most cells do, and the watch counts them anyway.
         ended = watch.end_step(count_files=cell.is_test) or reply
-        return (
-            ended if isinstance(ended, CellOutcome) else Failure(ended if isinstance(ended, str) else "crash")
-        )
+        if isinstance(ended, CellOutcome):
+            return ended
+        return CellOutcome(Failure(ended if isinstance(ended, str) else "crash"), line)
 
     def _send(self, request: object) -> None:
         # Pickles go only towards the student's process. What comes back is checked JSON.

@@ -59,7 +59,9 @@ class Kernel:
         self.namespace = namespace.Namespace(shell.Shell.start())
         self.namespace.warm_up()
         self.seed = shell.seed
-        self.cell_runner = cache(lambda: cells.CellRunner(self.namespace.shell))
+        self.cell_runner = cache(
+            lambda: cells.CellRunner(self.namespace.shell, lambda line: self._send("at", line, None))
+        )
         _make_home(self.scratch)
         sys.path.append("")
         for name in [name for name in sys.modules if name.partition(".")[0] in OURS]:

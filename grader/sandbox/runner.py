@@ -22,6 +22,7 @@ from blattwerk.grader.sandbox.steps import (
     Take,
     Unavailable,
     WholeCell,
+    lines_before,
 )
 from blattwerk.grader.sandbox.watch import Watch
 
@@ -67,7 +68,7 @@ class Runner:
     ) -> list[CellOutcome]:
         """Run whole cells in a folder that holds `files`, with the modules in `preload` already imported.
 
-        After a cell that passes a limit or crashes Python, the notebook starts again without that cell.
+        After a statement that passes a limit or crashes Python, all starts again, and its cell ends above it.
         """
         limits = replace(limits, file_mb=limits.file_mb + sum(map(len, files.values())) / 2**20)
         outcomes: dict[int, CellOutcome] = {}
@@ -132,10 +133,12 @@ def _attempt_cells(
 ) -> None:
     """Run the cells in one process until it ends, and add to `outcomes`."""
     for at, cell in enumerate(cells):
-        if at in outcomes and (earlier := outcomes[at].failure) and earlier.kind != "error":
-            continue
-        if isinstance(outcome := dialogue.run_cell(cell, watch), Failure):
-            outcomes[at] = CellOutcome(outcome)
+        is_cut = at in outcomes and outcomes[at].is_fatal
+        outcome = dialogue.run_cell(
+            WholeCell(lines_before(cell.source, outcomes[at].line)) if is_cut else cell, watch
+        )
+        if outcome.is_fatal:
+            outcomes[at] = outcome
             return
         outcomes.setdefault(at, outcome)
 

@@ -68,15 +68,25 @@ class WholeCell:
     givens: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
+def lines_before(source: str, line: int) -> str:
+    """What can run again of a cell that ended its process in this line."""
+    return "\n".join(source.split("\n")[: max(line - 1, 0)])
+
+
 @dataclass(frozen=True)
 class CellOutcome:
     """How a whole cell ended."""
 
     failure: Failure | None = None
-    line: int = 0  # of the cell, in which the error or the output on stderr arose; 0 if unknown
+    line: int = 0  # of the cell, in which the failure or the output on stderr arose; 0 if unknown
     stderr: str = ""
     shown: str = ""  # a test's last value, as Jupyter prints it
     skipped_command: bool = False  # it has a shell command, and those are not run
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether a limit or a crash ended the process."""
+        return self.failure is not None and self.failure.kind != "error"
 
 
 class Unavailable(Exception):

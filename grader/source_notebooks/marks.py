@@ -84,7 +84,7 @@ def mark_cells(
     for part in item.parts:
         cell, variable = item.notebook.graded[part.name], item.variables[part.name]
         mark, full_note = tests.mark(cell) if cell.role == "test" else (_manual_mark(submitted, cell), None)
-        if mark.verdict == "review" and not cell.points:
+        if mark.verdict == "review" and not item.points[part.name]:
             mark = replace(mark, verdict="wrong")  # No person is asked to award 0 of 0.
         text = answer_text(submitted, cell)
         # Feedback shows an answer once, however many tests it has.
@@ -225,7 +225,7 @@ class _Tests:
         if self.submitted.is_blank(test):
             return None
         outcome = self._visible_run.outcomes[at]
-        if outcome.failure.kind == "error" if outcome.failure else outcome.stderr:
+        if (outcome.failure or outcome.stderr) and not outcome.is_fatal:
             return self._note(self._visible_run, test, at)
         causes = (self._visible_run.outcomes[each].failure for each in self._answers(test))
         cause = next((each.detail for each in causes if each), "")

@@ -10,6 +10,7 @@ from typing import Self
 from blattwerk.generator.model.notebook_exercise import givens_source
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.grader.sandbox import CellOutcome, Failure, WholeCell
+from blattwerk.grader.sandbox.steps import lines_before
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.maths.values import Value
 from blattwerk.name_use import bound, changed, guessed
@@ -22,6 +23,7 @@ ANY_NAME = "*"
 SHELL_COMMAND = Failure("error", detail="a shell command was skipped", is_local=True)
 _IMPORT = re.compile(r"^[ \t]*(?:import +([\w., ]+)|from +(\w[\w.]*) +import)", re.MULTILINE)
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_REFUSED = re.compile("Operation not permitted|Permission denied")
 _PLOTTING = re.compile(r"matplotlib|pylab|\.(?:plot|hist|boxplot)\b")
 _SLOW_STANDARD_MODULES = {"doctest", "multiprocessing", "shelve", "sqlite3", "unittest", "urllib", "xml"}
 
@@ -88,12 +90,10 @@ class NotebookRun:
         """The run up to the cell at `last` without any hidden test, so that all it says may be shown."""
 
         def visible(cell: CodeCell, outcome: CellOutcome) -> CodeCell:
-            if outcome.failure and outcome.failure.kind != "error":
-                return replace(cell, source="")  # It would use up its time again.
-            return (
-                replace(cell, source=cell.origin.handed_out)
-                if cell.has_hidden_tests and cell.origin
-                else cell
+            lines = (lines_before(cell.source, outcome.line) if outcome.is_fatal else cell.source).split("\n")
+            hidden = cell.origin.hidden_lines if cell.origin and cell.has_hidden_tests else ()
+            return replace(
+                cell, source="\n".join(each for at, each in enumerate(lines, 1) if at not in hidden)
             )
 
         public = {
@@ -128,8 +128,10 @@ class NotebookRun:
 
 
 def _own_doubt(outcome: CellOutcome) -> Failure | None:
-    if outcome.failure and (outcome.failure.kind != "error" or outcome.failure.is_local):
+    if outcome.failure and (outcome.is_fatal or outcome.failure.is_local):
         return outcome.failure
+    if refused := _REFUSED.search(outcome.stderr):  # A library has met a guard, and only warns of it.
+        return Failure("error", detail=refused[0], is_local=True)
     return SHELL_COMMAND if outcome.skipped_command else None
 
 

@@ -56,7 +56,7 @@ class _Student:
 
     def receipt(self, name: str, code: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
-        hand_in, fields, arrival = _hand_in(view, code), [], None
+        hand_in, fields, arrival, file = _hand_in(view, code), [], None, ""
         # The receipt stands even if the list of answers cannot be made just now.
         with suppress(Busy), self.site.uploads:
             data = hand_in.path.read_bytes()
@@ -65,7 +65,8 @@ class _Student:
                 arrival = self.site.composer.call(answer_preview.arrival, data, fields, language())
             elif upload := self.site.composer.call(source_notebooks.inspect, copy_of(view), data):
                 fields, arrival = upload.fields, upload.answers
-        context = {"hand_in": hand_in, "fields": fields, "arrival": arrival}
+                file = next((each.name for each in view.notebooks if each.entry == upload.entry), "")
+        context = {"hand_in": hand_in, "fields": fields, "arrival": arrival, "file": file}
         return page("receipt", view=view, is_merged="merged" in request.args, **context)
 
     def handed_in(self, name: str, code: str) -> ResponseReturnValue:

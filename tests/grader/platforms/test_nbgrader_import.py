@@ -162,7 +162,8 @@ def test_the_handout_is_nbgraders_with_a_first_cell_for_the_owner(moved):
 def test_the_submitted_folder_gets_nbgraders_points(moved):
     results = grade(moved.course, moved.course.sheet("Set_1"), [moved.old / "submitted"]).results
     for id, points in moved.points.items():
-        assert {name: results.students[id].parts[name].points for name in points} == points, id
+        ours = {name: results.students[id].parts[name].points for name in points}
+        assert ours == pytest.approx(points, abs=0.0051), id  # Blattwerk gives hundredths.
     assert (
         {0, 0.375, 0.5, 2} >= {each for points in moved.points.values() for each in points.values()} > {0, 2}
     )

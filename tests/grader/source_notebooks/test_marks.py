@@ -123,6 +123,10 @@ def test_a_limit_or_guard_goes_to_a_person_and_touches_no_other_test(marking, tr
     assert mark(a=f"{trouble}\na = 1", b="b = 1", c="c = 2", d="d = later") == ["?", 1, 0, "?", 0]
 
 
+def test_what_a_cell_defined_above_an_endless_loop_survives_as_in_nbgrader(marking):
+    assert marking()(double=f"{DOUBLE}\nwhile True: pass") == [1, 2]
+
+
 def test_a_test_without_points_asks_no_person(marking):
     assert marking(answer("a", "a = 1"), check("t", "assert a", 0))(a="import not_installed") == [0]
 
