@@ -29,9 +29,9 @@ def latex(value: Value, language: str | None = None) -> str:
     """Exactly. Given a language, a number such as 9.612e-19 is written with its decimal mark."""
     if isinstance(value, tuple):
         items = (f"({latex(x, language)})" if isinstance(x, tuple) else latex(x, language) for x in value)
-        return r",\ ".join(items)
+        return _separator(language).join(items)
     if isinstance(value, STRUCTURES):
-        return structures.latex(value, lambda member: latex(member, language))
+        return structures.latex(value, lambda member: latex(member, language), _separator(language))
     if isinstance(value, sympy.Piecewise):
         return structures.cases(value, lambda member: latex(member, language), language)
     if not isinstance(value, sympy.Expr):
@@ -43,6 +43,11 @@ def latex(value: Value, language: str | None = None) -> str:
     if value.is_Rational:
         return rf"{'-' if value.p < 0 else ''}\frac{{{abs(value.p)}}}{{{value.q}}}"
     return _formula(value)
+
+
+def _separator(language: str | None) -> str:
+    """In German, (6, 5) would pass for the number 6,5."""
+    return r";\ " if language == "de" else r",\ "
 
 
 def _is_decimal(value: Number) -> bool:
@@ -64,14 +69,12 @@ def decimal(value: Value, language: str, precision: Precision = DEFAULT) -> str:
     """As a decimal in LaTeX: in full where it ends within four places, else by the rounding rule."""
     value = printable(value)
     if isinstance(value, tuple):
-        return (r";\ " if language == "de" else r",\ ").join(
-            decimal(item, language, precision) for item in value
-        )
+        return _separator(language).join(decimal(item, language, precision) for item in value)
     if isinstance(value, STRUCTURES):
         return structures.latex(
             value,
             lambda member: latex(member) if _has_no_decimal(member) else decimal(member, language, precision),
-            r";\ " if language == "de" else r",\ ",
+            _separator(language),
         )
     return latex(value) if value.is_infinite else decimals.written(value, language, precision)
 
@@ -89,7 +92,8 @@ def approx(value: Value, language: str, precision: Precision = DEFAULT) -> str:
     if numbers == [value] and (decimals.is_unwieldy(value) or _is_decimal(value)):
         return decimals.written(value, language, precision, alone=True)
     sign = "=" if all(decimals.is_exact(x, precision) for x in numbers) else r"\approx"
-    return f"{latex(value)} {sign} {decimal(value, language, precision)}"
+    exactly = latex(value).replace(_separator(None), _separator(language))
+    return f"{exactly} {sign} {decimal(value, language, precision)}"
 
 
 def _is_whole(number: Number) -> bool:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.render.markup import MarkupError, mathml
+from blattwerk.grader.marking.feedback import shown_reading
 from blattwerk.grader.notebooks.code_errors import syntax_error
+from blattwerk.grader.notebooks.form_remarks import form_remarks, unreadable_remarks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import Finding, inspect
-from blattwerk.kinds import Answer, Note, Reading, Unreadable, Upload, kind_named, kind_names, restore
+from blattwerk.kinds import Answer, Note, Unreadable, Upload, kind_named, kind_names, restore
 from blattwerk.portal.answer_files import thumbnail
 from blattwerk.portal.forms import Field, Values
 
@@ -30,6 +31,10 @@ class ReadAs:
     result: str = ""  # the text that was read, which for code is the value that it saved
     values: Values | None = None  # the same in the page's fields, if they can hold it
     pictures: tuple[str, ...] = ()  # as data URIs
+
+    @property
+    def has_problem(self) -> bool:
+        return self.state in ("failed", "unclear") or bool(self.remarks)
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,15 @@ def _preview(field: Field, values: Values, language: str) -> ReadAs:
     if field.is_code:
         note = syntax_error(values[0])
         return ReadAs("failed", text, note=note, is_fine=False) if note else ReadAs("computed", text)
+    kind = restore(field.public)
     try:
-        reading = restore(field.public).read(Answer(text))
+        reading = kind.read(Answer(text))
     except Unreadable as unclear:
-        return ReadAs("unclear", text, note=unclear.note, is_fine=False)
-    return ReadAs("typed", text, _shown(reading, language)) if reading else ReadAs("blank", text)
+        remarks = unreadable_remarks(kind, unclear.note)
+        return ReadAs("unclear", text, note=unclear.note, is_fine=False, remarks=remarks)
+    if reading is None:
+        return ReadAs("blank", text)
+    return ReadAs("typed", text, shown_reading(reading, language), remarks=form_remarks(kind, reading))
 
 
 def arrival(data: bytes, fields: Sequence[Field], language: str) -> ReceivedAnswers | None:
@@ -74,9 +83,10 @@ def _arrived(field: Field, found: Finding, language: str) -> ReadAs:
     return ReadAs(
         found.state,
         found.text[: field.most_characters],
-        _shown(found.reading, language) if found.reading and field.has_preview else "",
+        shown_reading(found.reading, language) if found.reading and field.has_preview else "",
         found.note,
         found.is_fine,
+        found.remarks,
         result=found.result if found.state == "saved" else "",
         values=_in_fields(field, found),
         pictures=tuple(filter(None, map(thumbnail, found.files[: Upload.most_files]))),
@@ -97,13 +107,6 @@ def _in_fields(field: Field, found: Finding) -> Values | None:
             if again and again.text("en").strip() == found.reading.text("en").strip():
                 return values
     return None
-
-
-def _shown(reading: Reading, language: str) -> Markup | str:
-    with suppress(MarkupError):
-        if latex := reading.latex(language):
-            return mathml(latex)
-    return reading.text(language)
 
 
 def warm_up() -> None:

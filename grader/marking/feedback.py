@@ -1,5 +1,6 @@
 """A student's feedback page: each question, what was typed, how it was read, and the verdict."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,11 +16,12 @@ from blattwerk.grader.marking.mark_exercise import points
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_markdown
 from blattwerk.grader.results import StudentResult
-from blattwerk.kinds import Mark, Options, lettered
+from blattwerk.kinds import Mark, Options, Reading, lettered
 from blattwerk.maths import printing
 from blattwerk.maths.values import Value
 from blattwerk.verdicts import NEEDS_A_PERSON
 
+_LONG_DECIMAL = re.compile(r"((?:\.|\{,\})0*+\d{6})\d{5,}")
 _OUTCOMES = {  # by whether an option was ticked, and whether it is right
     (True, True): "rightly_ticked",
     (False, False): "rightly_left",
@@ -71,7 +73,7 @@ def remarks(
         points="" if is_open else printing.points(paper.points(item, part), language),
         typed=_typed(mark),
         computed=_computed(part, mark),
-        reading=_reading(mark, language),
+        reading=shown_reading(mark.reading, language) if mark.reading else "",
         note="" if is_overruled or is_settled else _note(templates, mark, language),
         diagnosis="" if is_overruled else _diagnosis(templates, item, part, mark, language),
         ticks=() if is_overruled else _ticks(item, part, mark, language),
@@ -109,13 +111,12 @@ def _computed(part: Part, mark: Mark) -> str:
     return answer.text if has_value and not mark.reading else ""
 
 
-def _reading(mark: Mark, language: str) -> Markup | str:
-    if mark.reading is None:
-        return ""
+def shown_reading(reading: Reading, language: str) -> Markup | str:
+    """A reading for a page. The many digits of a computed float are cut short, with a sign of that."""
     with suppress(MarkupError):
-        if latex := mark.reading.latex(language):
-            return mathml(latex)
-    return mark.reading.text(language)
+        if latex := reading.latex(language):
+            return mathml(_LONG_DECIMAL.sub(r"\1\\ldots ", latex))
+    return reading.text(language)
 
 
 def _ticks(item: Item, part: Part, mark: Mark, language: str) -> tuple[Tick, ...]:

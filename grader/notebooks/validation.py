@@ -12,6 +12,7 @@ from blattwerk.grader.notebooks.answer_finder import REPLACES, Finder, WrittenAn
 from blattwerk.grader.notebooks.answer_reader import AnswerReader
 from blattwerk.grader.notebooks.code_errors import code_error
 from blattwerk.grader.notebooks.embedded_files import EmbeddedFile, embedded_files
+from blattwerk.grader.notebooks.form_remarks import form_remarks, unreadable_remarks
 from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, Upload, same_answer
@@ -29,6 +30,7 @@ class Finding:
     reading: Reading | None = None
     note: Note | None = None  # what is amiss, or how it will be marked
     result: str = ""  # the text that was read: what is written, or the value that it saved
+    remarks: tuple[Note, ...] = ()  # on its form
     files: tuple[EmbeddedFile, ...] = ()
 
     @property
@@ -73,6 +75,11 @@ def validate(notebook: Notebook, templates: Templates, language: str) -> list[Va
 
 
 def explain(found: Finding, templates: Templates, language: str) -> str:
+    remarks = (templates.explain(note, language) for note in found.remarks)
+    return " – ".join([_reading_or_note(found, templates, language), *remarks])
+
+
+def _reading_or_note(found: Finding, templates: Templates, language: str) -> str:
     if found.note or not found.reading:
         return templates.explain(found.note, language)
     shown, value = found.reading.text(language), found.reading.value
@@ -111,11 +118,12 @@ def _read(kind: Kind, answer: Answer) -> Finding:
     try:
         reading = kind.read(answer)
     except Unreadable as unclear:
-        return Finding("unclear", note=unclear.note)
+        return Finding("unclear", note=unclear.note, remarks=unreadable_remarks(kind, unclear.note))
     if reading is None:
         return Finding("blank", note=Note("validate", "blank"))
     note = None if kind.is_automatic else Note("marking", "text")
-    return Finding("saved" if answer.is_computed else "typed", reading=reading, note=note)
+    state: State = "saved" if answer.is_computed else "typed"
+    return Finding(state, reading=reading, note=note, remarks=form_remarks(kind, reading))
 
 
 def _one_of(kind: Kind, copies: Sequence[Finding]) -> Finding:

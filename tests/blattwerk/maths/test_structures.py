@@ -69,3 +69,8 @@ def test_a_pinned_list_becomes_the_structure_that_is_drawn():
 def test_a_stored_value_never_runs_a_string():
     with pytest.raises(ValueError, match="no stored value"):
         from_json({"apply": "Tuple", "to": [{"text": "1 + 1"}]})
+
+
+def test_in_german_a_pair_cannot_pass_for_a_decimal():
+    assert printing.latex(sp.Tuple(6, 5), "de") == r"\left(6;\ 5\right)"
+    assert printing.approx(sp.Tuple(6, HALF), "de").count(";") == 2

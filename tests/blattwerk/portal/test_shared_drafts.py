@@ -123,4 +123,4 @@ def test_a_missing_colon_is_named_in_the_page_and_on_the_receipt(school, visit):
     broken = {item.variables[part.name]: f"def {part.name}(values)\n    return 1"}
     student.open()
     assert "line 1 (expected" in next(iter(previews_of(student.type(**broken)).values()))
-    assert re.search(r"not readable: 1 a\).*line 1 \(expected", words(student.hand_in()))
+    assert re.search(r"look again at: 1 a\).*line 1 \(expected", words(student.hand_in()))
