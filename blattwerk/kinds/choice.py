@@ -16,15 +16,13 @@ from blattwerk.kinds.base.lettered_options import (
     lettered,
     public_wordings,
 )
-from blattwerk.kinds.base.letters import looks_like_letters, read_choice
 from blattwerk.kinds.base.marks import Answer, Match
-from blattwerk.kinds.base.option_words import in_sentence
 from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.claim import understand
 from blattwerk.reader.python_source import is_python
+from blattwerk.reader.shapes.options import CHOICE, by_wording, looks_like_letters, read_options
 from blattwerk.verdicts import Note
 
 
@@ -82,15 +80,21 @@ class Choice(LetteredKind):
         return None if isinstance(value, str | frozenset) else "must be one of the keys."
 
     def read(self, answer: Answer) -> Ticks | None:
-        # An option's own wording may be "keine Angabe", so it is looked for first.
-        has_words = any(map(str.isalnum, answer.text)) or not is_blank(answer.text)
-        if has_words and (keys := read_choice(answer.text, self.keys, self.wording)) is not None:
-            return self._ticks(keys)
-        if is_blank(answer.text):
-            return None
-        candidates = in_sentence(answer.text, self.keys, self.wording).candidates
-        readings = None if candidates is None else [self._ticks(frozenset([key])) for key in candidates]
-        raise Unreadable(Note("marking", "letters"), readings)
+        return understand(answer.text, self._read_ticks, CHOICE, self._worded)
+
+    def _read_ticks(self, text: str) -> Ticks:
+        return self._ticks(read_options(text, self.wordings))
+
+    def _worded(self, text: str) -> Ticks | None:
+        """An option's own text may be "keine Angabe", or hold a reason. A single letter is never its text."""
+        keys = (
+            by_wording(text, self.wordings)
+            if re.search(r"\w.|\d", text) and not looks_like_letters(text)
+            else None
+        )
+        if not keys and text == "None":  # It may be short for "None of these".
+            return self._read_ticks(text)
+        return self._ticks(keys) if keys else None
 
     def _ticks(self, keys: frozenset[str]) -> Ticks:
         return Ticks(keys if self.several or len(keys) > 1 else next(iter(keys)), self.to_text(keys), keys)

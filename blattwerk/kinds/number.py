@@ -34,7 +34,7 @@ from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.reader.python_source import is_python
 from blattwerk.reader.quantities import Quantity, read_percent, read_quantity
-from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.scalar import read_value
 from blattwerk.reader.tree import numbers
 from blattwerk.reader.units import parse_unit
 from blattwerk.verdicts import Note
@@ -112,18 +112,17 @@ class Number(Scalar, Numeric, HasBlanks):
 
     # Reading
 
-    def read(self, answer: Answer) -> ScalarReading | None:
-        text = answer.text
+    def read_value(self, text: str) -> ScalarReading:
         if self.unit:
             return read_quantity(text, None if self.unit == _ANY_UNIT else parse_unit(self.unit))
         if self.percent:
             return read_percent(text)
-        return self._parse_count(text) if self.count else read_scalar(text)
+        return self._parse_count(text) if self.count else read_value(text)
 
-    def _parse_count(self, text: str) -> ScalarReading | None:
+    def _parse_count(self, text: str) -> ScalarReading:
         """A count may be given as a lower bound, or as the end of a chain that rounds up or down."""
         try:
-            reading = read_scalar(text)
+            reading = read_value(text)
         except Unreadable as error:
             if error.is_minimum and self.smallest:
                 return cast(ScalarReading, error.likely)
@@ -132,7 +131,7 @@ class Number(Scalar, Numeric, HasBlanks):
                 return chain[-1]
             raise
         # In 112,94 ≈ 113 the whole number is the answer.
-        rounded = (rival for why, rival in (reading.rivals if reading else ()) if why == "chain")
+        rounded = (rival for why, rival in reading.rivals if why == "chain")
         return next(map(ScalarReading, rounded), reading)
 
     def data_to_text(self, data: Data) -> str:

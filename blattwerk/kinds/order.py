@@ -19,29 +19,16 @@ from blattwerk.kinds.base.lettered_options import (
 )
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.protocols import Blank, HasBlanks
-from blattwerk.kinds.base.screening import require_commitment
 from blattwerk.maths.computed import Data, Unordered, spelt
 from blattwerk.maths.values import Value
+from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.reader.phrases import word_set
-from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.reader.shapes.options import read_order
 from blattwerk.verdicts import Note
-
-MAX_CHARACTERS = 2000
-
-_SEPARATOR = re.compile(r"\\(?:to|rightarrow|Rightarrow|text)\b|[\s,;|/&+.:=<>→⇒⟶➔–\-()\[\]{}\"'„“”`*$\\]+")
-_CAPTION = re.compile(r"[^:=,;]*[^\W\d_]{3}[^:=,;\d]*(?:[:=]|\b(?:ist|lautet|is)\b)")
-_NUMBERING = re.compile(r"(?:\b(?:Schritt|Step)\s*)?\b(\d+)\s*[.):]", re.IGNORECASE)
-_FIRST, _LAST = ("zuerst", "zunächst", "first"), ("zuletzt", "last", "finally")
-_FILLERS = word_set(
-    "erst zuerst zunächst dann danach anschließend und zuletzt schließlich vor schritt reihenfolge "
-    "first then next and finally last before step order"
-)
 
 
 @dataclass(frozen=True)
-class Arrangement(Letters):
+class Ordering(Letters):
     is_ranking: bool = False  # written with < or >, and so perhaps from the other end
 
 
@@ -108,38 +95,25 @@ class OrderKind(LetteredKind, HasBlanks):
             tries, key=lambda keys: self._share(tuple(k for k in keys if k in self.solved), self.solved)
         )
 
-    def read(self, answer: Answer) -> Arrangement | None:
-        text = answer.text.strip()
-        if len(text) > MAX_CHARACTERS:
-            raise Unreadable("over_limit")
-        if is_blank(text, BRACKETS_AND_COMMAS):
-            return None
-        keys = self._by_wording(text) or self._by_letter(text := without_reason(text))
-        return Arrangement(keys, self.to_text(keys), bool(re.search(r"<|(?<![-=])>", text)))
+    def read(self, answer: Answer) -> Ordering | None:
+        return understand(answer.text, self._read_order, Expected(is_open_list=True))
 
-    def _by_letter(self, text: str) -> tuple[str, ...]:
-        require_commitment(text)
-        if _is_out_of_turn(text):
-            raise Unreadable(Note("kinds", "order_letters"))
-        text = text[caption.end() :] if (caption := _CAPTION.match(text)) else text
-        numbers = [int(number) for number in _NUMBERING.findall(text)]
-        if numbers == list(range(1, len(numbers) + 1)):
-            text = _NUMBERING.sub(" ", text)
-        words = [word for word in _SEPARATOR.split(text) if word and word.casefold() not in _FILLERS]
-        letters, offered = "".join(words).upper(), dict(lettered(self.keys))
-        is_run = len(words) == 1 and (words[0].isupper() or len(set(letters)) == len(letters))
-        if not letters or not (is_run or len(letters) == len(words)) or not offered.keys() >= set(letters):
-            raise Unreadable(Note("kinds", "order_letters"))
-        return tuple(offered[letter] for letter in letters)
+    def _read_order(self, text: str) -> Ordering:
+        keys = read_order(text, self.wordings)
+        return Ordering(keys, self.to_text(keys), is_ranking="<" in text or ">" in text)
 
-    def _by_wording(self, text: str) -> tuple[str, ...]:
-        """The options whose texts were typed in place of letters."""
-        known = {_folded(self.wording(key)): key for key in self.keys}
-        pieces = [_folded(piece) for piece in re.split(r"[,;\n<>→]|->", text) if piece.strip()]
-        is_worded = all(piece in known for piece in pieces) and not all(
-            len(p) == 1 and p.isalpha() for p in pieces
+    def _as_in(self, given: Sequence[str], value: Value) -> tuple[str, ...]:
+        """Options with the same text are interchangeable, so they are taken in the value's order."""
+        twins = {
+            text: [key for key in value if self.wordings.get(key) == text] for text in self.wordings.values()
+        }
+        unique = dict.fromkeys(given)
+        renamed = {key: same.pop(0) if (same := twins[self.wordings[key]]) else key for key in unique}
+        return (
+            tuple(renamed[key] for key in given)
+            if len(set(renamed.values())) == len(unique)
+            else tuple(given)
         )
-        return tuple(known[piece] for piece in pieces) if is_worded else ()
 
     def looks_typed(self, source: str) -> bool:
         return bool(re.fullmatch(r"[A-Z]+|[\[(]?\s*[A-Za-z](?:[\s,;<>→-]+[A-Za-z])+\s*[\])]?", source))
@@ -149,12 +123,13 @@ class OrderKind(LetteredKind, HasBlanks):
             raise Unreadable(Note("kinds", "unordered"))
         return ", ".join(map(spelt, data)) if isinstance(data, list) else super().data_to_text(data)
 
-    def compare(self, reading: Arrangement, value: Value) -> Match:
-        if (share := self._share(reading.value, value)) == 1:
+    def compare(self, reading: Ordering, value: Value) -> Match:
+        given = self._as_in(reading.value, value)
+        if (share := self._share(given, value)) == 1:
             return Match("correct", share)
-        if reading.is_ranking and self._share(reading.value[::-1], value) == 1:
+        if reading.is_ranking and self._share(given[::-1], value) == 1:
             return Match("review", note=Note("kinds", "order_reversed"))
-        return Match("partial" if share else "wrong", share, self._fault(reading.value, value))
+        return Match("partial" if share else "wrong", share, self._fault(given, value))
 
     def _earlier(self, value: Value) -> dict[str, set[str]]:
         """For each key of a right order, all the keys that have to come before it."""
@@ -187,7 +162,7 @@ class OrderKind(LetteredKind, HasBlanks):
                 return Note("kinds", "order_early", fields=fields)
         return Note("kinds", "order_short")
 
-    def summary(self, reading: Arrangement) -> str:
+    def summary(self, reading: Ordering) -> str:
         return ",".join(reading.value)
 
     def widget(self) -> widgets.Order:
@@ -226,18 +201,6 @@ def _keys(raw: Any) -> tuple[str, ...]:
     if not all(isinstance(key, str) for key in keys):
         raise TypeError(f"the keys of an order are strings, not {keys!r:.60}")
     return keys
-
-
-def _is_out_of_turn(text: str) -> bool:
-    """Whether words overrule the order of the letters, as in "B, C, zuerst A" and "zuletzt D, A, B"."""
-    clauses = [each.casefold().split() for each in re.split("[,;]", text) if each.strip()]
-    late = (word for clause in clauses[1:] for word in clause if word in _FIRST)
-    early = (word for clause in clauses[:-1] for word in clause if word in _LAST)
-    return any(late) or any(early)
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().strip(" .\"'$()[]").split())
 
 
 def _most_in_order(keys: Sequence[str], earlier: Mapping[str, set[str]]) -> int:

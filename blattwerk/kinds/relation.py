@@ -21,12 +21,11 @@ from blattwerk.maths.solutions.comparing import difference
 from blattwerk.maths.solutions.floats import Undecided
 from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.claim import Expected, understand
+from blattwerk.reader.errors import MAX_LISTED, Unreadable
 from blattwerk.reader.expression import read_expression
-from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.relations import TypedRelation, read_relation
-from blattwerk.reader.shapes.remarks import without_reason
-from blattwerk.reader.shapes.signs import MAX_MEMBERS
 from blattwerk.verdicts import Note
 
 MAX_OPERATIONS = 60  # of a student's relation that later parts go on with
@@ -67,15 +66,15 @@ class Relation(Kind):
             return False
 
     def read(self, answer: Answer) -> TypedRelation | None:
-        if is_blank(answer.text):
-            return None
+        return understand(answer.text, self._read_relation, Expected(is_open_list=True))
+
+    def _read_relation(self, text: str) -> TypedRelation:
         try:
-            return read_relation(without_reason(answer.text), self.symbols)
-        except Unreadable as error:
-            if completed := self._completed(answer.text):
+            return read_relation(text, self.symbols)
+        except Unreadable:
+            if completed := self._completed(text):
                 raise Unreadable(Note("relations", "no_relation"), completed) from None
-            readings = error.readings if error.reason == "unknown_symbol" else None
-            raise Unreadable(Note("unreadable", error.reason), readings) from None
+            raise
 
     def _completed(self, text: str) -> list[TypedRelation]:
         """The equations of which a bare term may be one side."""
@@ -90,7 +89,7 @@ class Relation(Kind):
         if re.search(r"[\"']|\w\.[A-Za-z]", source):
             return False
         try:
-            read_relation(source, self.symbols)
+            read_relation(normalised(source), self.symbols)
         except Unreadable:
             return False
         return True
@@ -105,7 +104,7 @@ class Relation(Kind):
         solutions = data if isinstance(data, list) else [data]
         if not solutions or not all(isinstance(each, dict) and each for each in solutions):
             return super().data_to_text(data)
-        systems = (cast(dict[Any, Data], each).items() for each in solutions[:MAX_MEMBERS])
+        systems = (cast(dict[Any, Data], each).items() for each in solutions[:MAX_LISTED])
         return " or ".join(" and ".join(f"{spelt(a)} = {spelt(b)}" for a, b in each) for each in systems)
 
     def is_plausible(self, value: Value, truth: Value) -> bool:

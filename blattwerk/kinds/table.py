@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import sympy
 
-from blattwerk.kinds.base.grid import phrases
 from blattwerk.kinds.base.grid.cells import build, shape_of
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.grid.layout import Layout, Rows, Shape
-from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS
 from blattwerk.kinds.base.kind import Function, Public, Setting
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.normalise import folded, normalised
+from blattwerk.reader.shapes.grids import GridReader, labelled_entries, range_ends
+from blattwerk.reader.shapes.rows import Arrangement, Rows, Shape
 
 Labels = tuple[Value, ...]
 
@@ -86,44 +86,25 @@ class Table(GridKind):
                 return f"has {size} {name}, but `{name}` has {len(labels)} labels."
         return None
 
-    def _labelled_layouts(self, text: str) -> list[Layout]:
-        """Lines such as `TPR: 2/3, 1` may name the columns, and a printed DataFrame has a header."""
-        lines = [line.strip() for line in text.strip().splitlines() if line.strip()]
-        if len(text) < MAX_CHARACTERS and (found := self._by_names(lines)):
-            return found
-        if len(lines) == self.shape[0] + 1 and self._is_header(lines[0]):
-            header, *rows = (tuple(line.split()) for line in lines)
-            if all(len(row) == self.shape[1] + 1 for row in rows):
-                return [Layout((header, *rows))]
-        return super()._layouts(text)
-
-    def _by_names(self, lines: list[str]) -> list[Layout]:
-        named = [line.partition(":") for line in lines]
+    def _by_names(self, text: str) -> list[Arrangement]:
+        """Lines such as `TPR: 2/3, 1` may name the rows or the columns."""
+        named = [line.partition(":") for line in text.split("\n") if line]
         names: list[Data] = [name for name, colon, _ in named if colon]
-        if len(names) < max(2, len(lines)):
-            return []
-        if len(down := self._order(names, self.rows)) == len(lines):
-            return super()._layouts("\n".join(named[at][2] for at in down))
-        if len(across := self._order(names, self.columns)) == len(lines):
-            turned = replace(self, shape=self.shape[::-1])
-            found = GridKind._layouts(turned, "\n".join(named[at][2] for at in across))
-            return [layout.transposed() for layout in found]
+        for labels, shape in ((self.rows, self.shape), (self.columns, self.shape[::-1])):
+            if len(order := self._order(names, labels)) == len(named) > 1:
+                found = GridReader(shape, self._is_entry).read("\n".join(named[at][2] for at in order))
+                return found if labels is self.rows else [each.transposed() for each in found]
         return []
 
-    def _is_header(self, line: str) -> bool:
-        words: list[Data] = [*line.split()]
-        return len(words) == self.shape[1] and bool(self._order(words, self.columns))
+    def _oriented(self, found: Arrangement) -> Arrangement:
+        """A table may be listed by column where its shape shows that."""
+        if 1 not in self.shape and self.shape != found.shape == self.shape[::-1]:
+            found = found.transposed()
+        return super()._oriented(replace(found, is_flat=1 in self.shape and found.fits(self.shape)))
 
-    def _oriented(self, layout: Layout) -> Layout:
-        """A table's entries may be listed with its labels, and by column where its shape shows that."""
-        layout = replace(layout, rows=self._without_labels(layout.rows))
-        if 1 not in self.shape and self.shape != layout.shape == self.shape[::-1]:
-            layout = layout.transposed()
-        return super()._oriented(replace(layout, is_flat=1 in self.shape and layout.fits(self.shape)))
-
-    def _without_labels(self, rows: Rows) -> Rows:
+    def _without_labels(self, found: Arrangement) -> Arrangement:
         """Take off a header and a column of labels. Where they are the table's, they give the order."""
-        height, width = self.shape
+        (height, width), rows = self.shape, found.rows
         across: list[int] = []
         if len(rows) == height + 1:
             across = self._order(rows[0][-width:], self.columns)
@@ -132,25 +113,21 @@ class Table(GridKind):
             names = [row[0] for row in rows]
             down = self._order(names, self.rows) if len(rows) == height else []
             is_index = across and names == [str(at) for at in range(height)]  # as pandas prints it
-            if down or is_index or not any(map(self._is_entry, names)):
+            if down or is_index or not any(self._is_entry(name) for name in names if name):
                 rows = tuple(rows[at][1:] for at in down or range(len(rows)))
-        return _by_columns(rows, across)
+        return replace(found, rows=_by_columns(rows, across))
 
-    def _layouts(self, text: str) -> list[Layout]:
+    def _arrangements(self, text: str) -> list[Arrangement]:
         """One row or column may be written as a phrase."""
         if 1 in self.shape and (entries := self._in_phrase(text)) and all(map(self._is_entry, entries)):
-            return [Layout((entries,), is_flat=True)]
-        return self._labelled_layouts(text)
+            return [Arrangement((entries,), is_flat=True)]
+        return self._by_names(text) or super()._arrangements(text)
 
     def _in_phrase(self, text: str) -> tuple[str, ...] | None:
         """The entries that stand after their labels. Two may also be written as the limits of a range."""
         labels = self.columns if self.shape[0] == 1 else self.rows
-        entries = phrases.labelled(text, [_comment(self._shown(label)) for label in labels])
-        if entries or max(self.shape) != 2:
-            return entries
-        if (sides := phrases.around(text)) and all(map(self._is_entry, sides)):
-            return tuple(f"{sides[0]} {sign} ({sides[1]})" for sign in "-+")
-        return phrases.limits(text)
+        entries = labelled_entries(text, [normalised(self._shown(label)) for label in labels])
+        return entries or (range_ends(text) if max(self.shape) == 2 else None)
 
     def data_to_text(self, data: Data) -> str:
         """A DataFrame, Series or dict is arranged by its labels, where they are the table's."""
@@ -241,7 +218,7 @@ def _is_rectangular(frame: Array) -> bool:
 
 
 def _folded(label: str) -> str:
-    return re.sub(r"[\s$_{}\\]", "", label).casefold()
+    return folded(normalised(label[:200]))
 
 
 def _comment(label: str) -> str:

@@ -5,16 +5,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
-from blattwerk.kinds.base.letters import looks_like_letters
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Editor, Widget
 from blattwerk.maths.values import Value
-from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.claim import is_blank
+from blattwerk.reader.errors import Understood
+from blattwerk.reader.shapes.options import looks_like_letters
 from blattwerk.verdicts import Note
 
 
 @dataclass(frozen=True)
-class Prose:
+class Prose(Understood):
     value: str
 
     def text(self, language: str) -> str:

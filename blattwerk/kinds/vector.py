@@ -11,19 +11,17 @@ import sympy
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.grid.layout import Layout, Shape
 from blattwerk.kinds.base.kind import Kind, Public
-from blattwerk.kinds.base.marks import Answer, Match
+from blattwerk.kinds.base.marks import Match
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.values import Value
+from blattwerk.reader.language import pattern
+from blattwerk.reader.shapes.rows import Arrangement, Shape
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
-_EITHER_SIGN = re.compile(r"^((?:[^=]{0,40}=)?[\s$]*)(?:±|\\pm(?![a-z])|\+/-)(?=[^,;]*[(\[]|.*\\begin)")
-_FREE_FACTOR = re.compile(
-    r"^((?:[^=]{0,40}=)?[\s$]*)(?:[a-zαλμ]|\\lambda|\\alpha)\s*(?:[*·⋅]|\\cdot)\s*(?=[(\[\\])"
-)
-_SPAN = re.compile(r"\s*(?:span|lin)\s*[{(](.*)[})]\s*", re.IGNORECASE | re.DOTALL)
+_EITHER_SIGN = re.compile(r"^([^=]{0,40}= ?)?± ?(?=[^,;]*[(\[])")
+_ANY_MULTIPLE = r"^([^=]{0,40}= ?)?(?:[a-zαλμ] ?\* ?(?=[(\[\\])|<span> ?[{(](.*)[})]$)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,15 +64,15 @@ class Vector(GridKind):
             a, b = _normalised(a, like=a), _normalised(b, like=a)
         return super().distinct(a, b) and super().distinct(a, _times(-1, b))
 
-    def read(self, answer: Answer) -> Cells | None:
+    def _arrangements(self, text: str) -> list[Arrangement]:
         """Where `up_to` leaves the sign or a factor open, the answer may say so, as in ±(1, 2)."""
-        text = _EITHER_SIGN.sub(r"\1", answer.text, count=1) if self.up_to else answer.text
+        text = _EITHER_SIGN.sub(r"\1", text) if self.up_to else text
         if self.up_to == "scale" and not self.symbols:
-            text = span[1] if (span := _SPAN.fullmatch(text)) else _FREE_FACTOR.sub(r"\1", text, count=1)
-        return super().read(Answer(text))
+            text = pattern(_ANY_MULTIPLE).sub(r"\1\2", text)
+        return super()._arrangements(text)
 
-    def _oriented(self, layout: Layout) -> Layout:
-        return super()._oriented(replace(layout, is_flat=True) if len(layout.rows) == 1 else layout)
+    def _oriented(self, found: Arrangement) -> Arrangement:
+        return super()._oriented(replace(found, is_flat=True) if len(found.rows) == 1 else found)
 
     def _compare_cells(self, reading: Cells, value: Value) -> Match:
         if not self.up_to or reading.shape != shape_of(value):

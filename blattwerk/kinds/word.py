@@ -14,35 +14,25 @@ from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.text import Prose
 from blattwerk.maths.values import Value
+from blattwerk.reader.claim import Expected, understand, without_lead
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.giving_up import is_blank
-from blattwerk.reader.phrases import ALTERNATIVE, DOUBT, NEGATION, REASON
+from blattwerk.reader.language import any_of, pattern, table
+from blattwerk.reader.normalise import normalised
 from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 200
 _SIMILAR = 0.85  # of the letters; from here on, a person decides whether it is a slip of the pen
 
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_TEX_UMLAUT = re.compile(r'\{?\\"\{?([aouAOU])\}?\}?')
-_DECORATION = re.compile(r"\\(?:text\w*|mathrm|boxed)|[$`*{}\"'„“”‚‘’»«]|[.!]+\s*$")
-_OPENING = re.compile(
-    r"^(?:[^:=]{1,40}[:=]\s*)?"
-    r"(?:(?:(?:das|dies|es|sie|er|(?:die )?antwort|(?:die )?l(?:ö|oe)sung) (?:ist|heisst|lautet)"
-    r"|es handelt sich um|man nennt (?:das|es|dies)|(?:this|it|that|the answer) is(?: called)?) )?"
-    r"(?:(?:der|die|das|den|eine?|einen|the|an?) )?"
-)
-_DENIED = re.compile(r"\b(?:nicht|keine?|not|no)\b[ -](?:(?:der|die|das|eine?|the|an?) )?[\w-]+")
-_CORRECTION = re.compile(
-    r"^.*\b(?:nicht|keine?|not)\b.*\b(?:sondern|but) |(?:,| und| and) (?:nicht|keine?|not) \S+$"
-)
-# A sentence that ends in its term: "Das Modell leidet unter …".
-_SENTENCE = re.compile(
-    r"(?:der|die|das|es|hier|man|wir|the|this|it|its|we) (?:[\w-]+ ){0,6}?"
-    r"(?:ist|sind|heisst|nennt man|nennt sich|liegt|zeigt|leidet (?:an|unter)|spricht (?:man )?von"
-    r"|is called|called|is|are|shows|suffers from) (?:(?:der|die|das|eine?|einen|the|an?) )?(.*?)(?: vor)?"
-)
-_ENDING = re.compile(r"t*(?:ing|ung(?:en)?|e[dnrst]?|s)?$")
-_SYNONYMS = re.compile(r"\s*(?:[/()]|\bbzw\b\.?|, (?:also|auch|i\.e\.))\s*")
+_UMLAUTS = str.maketrans(table("spellings"))
+_TERM = Expected(limit=2 * MAX_CHARACTERS, reads_sentences=True)
+_MAX_MORE_WORDS = 2  # than the truth has. A longer answer may describe it, so a person reads that.
+
+
+@dataclass(frozen=True)
+class TypedTerm(Prose):
+    """`value` is the term without the words around it. Those may belong to it, so `whole` keeps them."""
+
+    whole: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,31 +67,32 @@ class Word(Kind, HasBlanks):
     def distinct(self, a: Value, b: Value) -> bool:
         return _spellings(a).isdisjoint(_spellings(b))
 
-    def read(self, answer: Answer) -> Prose | None:
+    def read(self, answer: Answer) -> TypedTerm | None:
         if len(answer.text.strip()) > MAX_CHARACTERS:
             raise Unreadable(Note("kinds", "word_length"))
-        text = " ".join(answer.text.split())
+
+        def term(text: str) -> TypedTerm:
+            return TypedTerm(" ".join(text.split()), normalised(answer.text))
+
         # A single word such as "skip" gives up elsewhere, but can be the one that is asked for.
-        return None if is_blank(text) and not text.isalpha() else Prose(text)
+        return understand(answer.text, term, _TERM, lambda text: term(text) if text.isalpha() else None)
 
     def looks_typed(self, source: str) -> bool:
         return bool(re.fullmatch(r"[^\W\d][\w -]*", source))
 
-    def compare(self, reading: Prose, value: Value) -> Match:
-        wanted, words = _spellings(value), _words(reading.value)
-        claim = _claim(words)
-        terms = [term for term in _SYNONYMS.split(claim) if term]
-        is_named = bool(terms) and all(wanted & _meanings(term) for term in terms)
-        if is_named or wanted & (_meanings(words) | _meanings(claim)):
+    def compare(self, reading: TypedTerm, value: Value) -> Match:
+        wanted, bare = _spellings(value), _bare(reading.value)
+        names = [each for each in pattern(r"[/()]|,? ?<synonym>").split(bare) if each.strip()]
+        is_named = bool(names) and all(_letters(_bare(each.strip())) in wanted for each in names)
+        if is_named or not wanted.isdisjoint(map(_letters, (reading.whole, reading.value, bare))):
             return Match("correct", Fraction(1))
-        undenied = _DENIED.sub(" ", words)
-        if any(_resembles(_letters(_OPENING.sub("", claim)), undenied, each) for each in wanted):
+        is_long = len(bare.split()) > _MAX_MORE_WORDS + max(len(each.split()) for each in _all(value))
+        if is_long or any(_resembles(_letters(bare), reading.value, each) for each in wanted):
             return Match("review", note=Note("kinds", "word_near"), is_guess=True)
-        is_denied = any(_resembles("", words, each) for each in wanted)
-        return Match("wrong", note=Note("kinds", "word_denied" if is_denied else "word_other"))
+        return Match("wrong", note=Note("kinds", "word_other"))
 
-    def summary(self, reading: Prose) -> str:
-        return _letters(_OPENING.sub("", _words(reading.value)))
+    def summary(self, reading: TypedTerm) -> str:
+        return _letters(_bare(reading.value))
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         if mark.reading is None or mark.verdict == "correct":
@@ -136,46 +127,31 @@ def _all(value: Value) -> tuple[str, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _words(text: str) -> str:
-    text = unicodedata.normalize("NFKC", _TEX_UMLAUT.sub("\\1\u0308", text).replace(r"\ss", "ß"))
-    return " ".join(_DECORATION.sub("", text).casefold().split())
-
-
 def _letters(text: str, umlauts: bool = True) -> str:
     """Drop spaces, hyphens and accents. With `umlauts`, ä becomes ae, and otherwise a."""
-    text = _words(text)
+    text = re.sub(r"[*{}'‚‘]|[.!]+$", "", text).casefold()
     text = unicodedata.normalize("NFD", text.translate(_UMLAUTS) if umlauts else text)
-    return re.sub(r"[\s_\u0300-\u036f]|(?<=\w)[-‐‑–](?=\w)", "", text)
+    return re.sub(r"[\s_\u0300-\u036f]|(?<=\w)-(?=\w)", "", text)
 
 
 def _spellings(value: Value) -> set[str]:
-    return {_letters(each, umlauts) for each in _all(value) for umlauts in (True, False)}
+    return {_letters(normalised(each), umlauts) for each in _all(value) for umlauts in (True, False)}
 
 
-def _meanings(words: str) -> set[str]:
-    """The answer as it stands, and without an opening such as "Das ist die"."""
-    opening = _OPENING.match(words)
-    assert opening is not None
-    is_plain = not re.search(r"\b(?:nicht|keine?|not|no|oder|or)\b", opening[0])
-    found = {_letters(words), _letters(words[opening.end() :] if is_plain else words)}
-    is_committed = not any(each.search(words) for each in (NEGATION, ALTERNATIVE, DOUBT))
-    if is_committed and "gegenteil" not in words and (sentence := _SENTENCE.fullmatch(words)):
-        found.add(_letters(sentence[1]))
-    return found
-
-
-def _claim(words: str) -> str:
-    """The answer without the reason that follows it, and without a term that it rules out."""
-    claim, *reason = REASON.split(words, maxsplit=1)
-    if not claim or any(each.search(rest) for rest in reason for each in (ALTERNATIVE, DOUBT)):
-        return words
-    return _CORRECTION.sub("", claim.rstrip(", (")) or words
+def _bare(text: str) -> str:
+    """The term that a sentence ends in, without its article: "Das Modell leidet unter …"."""
+    text = without_lead(pattern("^<article> (?=\\S+$)").sub("", text))
+    return pattern("^<article> ").sub("", text)
 
 
 def _is_inflection(typed: str, wanted: str) -> bool:
     """Whether two words have one stem, as "overfit" and "Overfitting", or "angepasst" and "Anpassung"."""
     stems = [
-        {_ENDING.sub("", each) for each in (word, word.replace("ge", "", 1))} for word in (typed, wanted)
+        {
+            re.sub(f"t*{any_of('ending')}?$", "", each)
+            for each in (word, re.sub(any_of("participle"), "", word, count=1))
+        }
+        for word in (typed, wanted)
     ]
     return any(len(stem) > 4 for stem in stems[0] & stems[1])
 

@@ -4,21 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 
 from blattwerk.reader.errors import MAX_MEMBERS, Unreadable, within
+from blattwerk.reader.language import pattern
+from blattwerk.reader.lexer import masked
+from blattwerk.reader.parser import parse_layout
+from blattwerk.reader.tree import Joined
 
-_HEDGE = re.compile(
-    r"[±∓?∨]|\+/?-|\b(?:oder|or|bzw|und|and|bis|to|zwischen|between|entweder|either|vielleicht|vllt|evtl"
-    r"|eventuell|wahrscheinlich|vermutlich|glaube|geraten|maybe|perhaps|probably|guess|think)\b",
-    re.IGNORECASE,
-)
+_HEDGE = r"[±∓?∨]|\+-|<alternative>|<and>|<to>"
+_RELATIONS = frozenset(["RELATION"])
 # Words and signs that would change what the number after a label says.
-_STATEMENT = re.compile(
-    r"[<>≤≥≠≉⩽⩾∈→]|!=|/=|\b(?:nicht|not|keine?|no|nie|never|ungleich|falsch|wrong|als|than|minus|negative?"
-    r"|mindestens|höchstens|least|most|über|unter|over|under|above|below|wenn|falls|if|sonst|else)\b",
-    re.IGNORECASE,
-)
-_RELATION = re.compile(r"((?::?\s*[=≈]\s*)+)")
-_CONDITION = re.compile(r"\(\w+ ?= ?[0-9.,]+\)(?= ?[=≈:])")  # as in Fehler (k=3) = 2
-_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_STATEMENT = r"[<>≤≥≠≉∈∉→⇔]|<negation>|<compares>|(?=\w{3})<at_least>|<minus>"
 _NEXT_ANSWER = re.compile(r"[,;]\D|[0-9%]\s+(?!Σ)[^\W\d]| [/|&] | - [^\W\d]{3,}$")
 _PLAIN = r"-?(?:[0-9.,/ %√{}]|\\frac|\\sqrt)+"
 _ASIDE = re.compile(
@@ -26,22 +20,23 @@ _ASIDE = re.compile(
 )
 
 
-def members(text: str) -> list[tuple[str, bool]]:
+def chain_members(text: str) -> list[tuple[str, bool]]:
     """The members of a chain, each with whether ≈ comes before it."""
-    if _STATEMENT.search(text) and not _HEDGE.search(text):
-        raise Unreadable("prose")
-    if _HEDGE.search(text):
+    if pattern(_HEDGE).search(text):
         raise Unreadable("hedge" if re.search(r"[0-9\\α-ω]", text) else "prose")
-    pieces = _RELATION.split(_CONDITION.sub("(_)", " ".join(_lines(text))))
-    within(len(pieces) // 2 + 1, MAX_MEMBERS)
+    if pattern(_STATEMENT).search(text):
+        raise Unreadable("prose")
+    layout = parse_layout(" ".join(_lines(text)), _RELATIONS)
+    pieces, signs = (layout.members, layout.signs) if isinstance(layout, Joined) else ((layout,), ())
+    within(len(pieces), MAX_MEMBERS)
     found = []
-    for relation, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+    for sign, piece in zip(["", *signs], pieces, strict=True):
         # 8/3 (2,67) gives one value twice; it is no product.
-        if aside := _ASIDE.fullmatch(piece.strip()):
-            found += [(aside[1], "≈" in relation), (aside[2], False)]
-        elif piece.strip() or relation:
-            found.append((piece.strip(), "≈" in relation))
-    return found
+        if aside := _ASIDE.fullmatch(piece.text):
+            found += [(aside[1], sign == "≈"), (aside[2], False)]
+        elif piece.text or (sign and piece is pieces[-1]):
+            found.append((piece.text.removesuffix(":").rstrip(), sign == "≈"))
+    return found or [("", False)]
 
 
 def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
@@ -51,7 +46,7 @@ def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
         if colon and rest[:1].isspace() and not caption[-1:].isspace():
             raise Unreadable("ambiguous")  # 1: 8/3
         return text
-    is_word = re.search(r"\b[A-ZÄÖÜ][a-zäöüß]{2}|\b[A-Z]{3}", caption)
+    is_word = re.search(r"\b[A-ZÀ-Þ][a-zß-ÿ]{2}|\b[A-Z]{3}", caption)
     if is_word or (rest[:1].isspace() and not caption[-1].isspace()):
         return without_caption(rest.strip(), is_readable)
     return text
@@ -59,7 +54,7 @@ def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
 
 def is_label(text: str) -> bool:
     """Whether `text`, which is no readable mathematics, may be the name of what follows."""
-    outer = outside_brackets(text)
+    outer = masked(text)
     return (
         bool(re.search(r"[^\W\d_]", text))
         # 2k = 6 and -Bias = 1 do not state the answer; "1, Var" and "1 Var" hold another one.
@@ -74,14 +69,7 @@ def is_rule(text: str) -> bool:
 
     In "Bias = 1 Var = 2" and "Bias = 1 / Var = 2" it is one answer and the label of the next.
     """
-    return bool(re.search(r"[^\W\d_]", text)) and not _NEXT_ANSWER.search(outside_brackets(text))
-
-
-def outside_brackets(text: str) -> str:
-    count = 1
-    while count:
-        text, count = _BRACKETED.subn("#", text)
-    return text
+    return bool(re.search(r"[^\W\d_]", text)) and not _NEXT_ANSWER.search(masked(text))
 
 
 def _lines(text: str) -> Iterator[str]:

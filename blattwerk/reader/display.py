@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import sympy
 
+from blattwerk.reader.language import decimal_mark, separator
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -24,12 +25,14 @@ _LATEX = {
 
 def text(tree: Node, language: str) -> str:
     shown = re.sub(r"^\((-[0-9.]+)\)/", r"\1/", _show(tree, _SUM, tex=False))  # -10/3 needs no brackets
-    return shown.replace(".", ",") if language == "de" else shown.replace(";", ",")
+    return shown.translate({ord("."): decimal_mark(language), ord(";"): separator(language)})
 
 
 def latex(tree: Node, language: str) -> str:
     shown = _show(tree, _SUM, tex=True)
-    return shown.replace(".", "{,}") if language == "de" else shown.replace(";", ",")
+    return shown.translate(
+        {ord("."): decimal_mark(language).replace(",", "{,}"), ord(";"): separator(language)}
+    )
 
 
 def unit(text: str) -> str:

@@ -1,6 +1,7 @@
-"""The reasons why an answer is unreadable, and the size limits that keep parsing quick."""
+"""How reading fails or stays unsure, and the size limits that keep it quick."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from blattwerk.verdicts import Note
@@ -23,7 +24,8 @@ Reason = Literal[
 
 MAX_CHARACTERS = 1000
 MAX_TOKENS = 400
-MAX_MEMBERS = 12
+MAX_MEMBERS = 12  # of a chain, or the values in a sentence
+MAX_LISTED = 60  # the values of a set, or the comparisons of a relation
 MAX_DEPTH = 40
 MAX_EXPONENT = 10_000
 MAX_WORKING_BITS = 4000  # of a numerator or denominator on the way; 400! fits
@@ -62,3 +64,18 @@ def within(size: float, limit: int) -> None:
     """Raise Unreadable if `size` is over the limit."""
     if size > limit:
         raise Unreadable("over_limit")
+
+
+@dataclass(frozen=True)
+class Understood:
+    """The base of every reading. `unsure` says why, if some of the answer's text was passed over.
+
+    Such a reading can be right. If it is not, the judge asks a person, since the rest may make it right.
+    """
+
+    unsure: Reason | None = field(default=None, kw_only=True)
+
+
+def first_doubt(readings: Iterable[Any]) -> Reason | None:
+    """Why a reading that is made of these is unsure, if it is."""
+    return next((each.unsure for each in readings if each and each.unsure), None)

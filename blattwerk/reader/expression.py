@@ -11,23 +11,22 @@ import sympy
 
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.reader import display
-from blattwerk.reader.chain import is_label, is_rule, members, outside_brackets, without_caption
-from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Unreadable, within
+from blattwerk.reader.chain import chain_members, is_label, is_rule, without_caption
+from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
+from blattwerk.reader.lexer import masked
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.names import Word, vocabulary
-from blattwerk.reader.normalise import normalised
-from blattwerk.reader.parser import parse
+from blattwerk.reader.parser import parse_term
 from blattwerk.reader.tree import Forks, Name
 
 
 @dataclass(frozen=True)
-class ScalarReading:
+class ScalarReading(Understood):
     """An answer's usual meaning, and its rivals: what else the same spelling could mean."""
 
     meaning: Meaning
     rivals: tuple[tuple[Reason, Meaning], ...] = ()
     open: bool = False  # A rival is as likely as the meaning.
-    unsure: Reason | None = None  # Words beside it may change it, so only a correct value settles the mark.
     chain: tuple[Meaning, ...] = field(default=(), kw_only=True, compare=False)  # all members, if several
 
     @cached_property
@@ -42,9 +41,9 @@ class ScalarReading:
 
 
 def read_expression(text: str, symbols: Collection[sympy.Symbol] = ()) -> ScalarReading:
-    """Read one bare expression, with no label, chain or words around it. Raises Unreadable."""
+    """Read one normalised term, with no label, chain or words around it. Raises Unreadable."""
     within(len(text), MAX_CHARACTERS)
-    return read_member(normalised(text), vocabulary(frozenset(symbols)))
+    return read_member(text, vocabulary(frozenset(symbols)))
 
 
 def read_chain(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
@@ -67,7 +66,7 @@ def _read_members(
     text: str, symbols: frozenset[sympy.Symbol]
 ) -> tuple[list[ScalarReading], list[ScalarReading]]:
     """The members after any labels, and apart from them those rounded to an integer, as in 8/3 ≈ 3."""
-    words, chain = vocabulary(symbols), members(text)
+    words, chain = vocabulary(symbols), chain_members(text)
     readings: list[ScalarReading] = []
     whole: list[ScalarReading] = []
     for position, (member, approximate) in enumerate(chain, start=1):
@@ -95,17 +94,17 @@ def _without_label(readings: list[ScalarReading]) -> list[ScalarReading]:
 
 
 def read_member(text: str, words: Mapping[str, Word]) -> ScalarReading:
-    meaning = Meaning.of(parse(text, words, forks := Forks()))
+    meaning = Meaning.of(parse_term(text, words, forks := Forks()))
     rivals = []
     for fork, reason in forks.met.items():
         with suppress(Unreadable):
-            rivals.append((reason, Meaning.of(parse(text, words, Forks(taken=fork)))))
+            rivals.append((reason, Meaning.of(parse_term(text, words, Forks(taken=fork)))))
     return ScalarReading(meaning, tuple(rivals), forks.open)
 
 
 def _parses(words: Mapping[str, Word], text: str) -> bool:
     try:
-        parse(text, words, Forks())
+        parse_term(text, words, Forks())
     except Unreadable:
         return False
     return True
@@ -116,7 +115,7 @@ def _is_name(member: str, reason: str, is_formula: bool, is_first: bool) -> bool
     # In σ²/n = σ²/k the first member is a formula with a wrong symbol, and no label.
     if is_formula and re.match(r"[d∂]\s*/\s*[d∂]\w\b", member):
         return True
-    if is_formula and reason == "unknown_symbol" and re.search("[-+/]", outside_brackets(member)):
+    if is_formula and reason == "unknown_symbol" and re.search("[-+/]", masked(member)):
         return False
     if reason in ("over_limit", "undefined"):
         return False

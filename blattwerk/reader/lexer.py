@@ -1,13 +1,15 @@
-"""The lexer: split one expression into the grammar's tokens."""
+"""The one lexer: the tokens of an answer's layout, of one term in it, and of a sentence."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import sympy
 
 from blattwerk.reader.errors import MAX_DEPTH, MAX_TOKENS, Unreadable, within
+from blattwerk.reader.language import pattern
 from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.numerals import mixed_number, numeral
@@ -23,6 +25,37 @@ _TWO_ARGUMENTS = re.compile(r"\\(frac|binom)")
 _UNDEFINED = {"nan", "NaN", "zoo"}
 
 
+_COMPARISON_AHEAD = r"(?=[^()\[\]{}∪∩]*[<≤>≥=])"
+# For each joint of the layout: the sign that it stands for, and how it is written. The first match wins.
+_JOINTS: tuple[tuple[str, str | None, str], ...] = (
+    ("ARROW", "→", r"[→⇔]|,\s+<conclusion>(?:\s+<states>)?(?=[^,]*[=<>≤≥])"),
+    ("LINE", "\n", r"\n"),
+    ("OR", "∨", rf"∨|\|\||<or>|(?<=[^-+*/=<>≤≥]\s)v(?=\s+[\w(-])|∪{_COMPARISON_AHEAD}"),
+    ("OR", "∨", r"(?<=\))\s*\|\s*(?=\([^()]*[<≤>≥=])"),
+    ("SEMICOLON", ";", ";"),
+    ("BAR", "|", r"\|"),
+    ("SLASH", "/", "/"),
+    ("COMMA", ",", ","),
+    (
+        "INTERSECTION",
+        "∩",
+        rf"∩(?!{_COMPARISON_AHEAD})|<intersection>|(?<=[)\]}}])\s*&\s*(?=[(\[{{][^<>≤≥=≠]*$)",
+    ),
+    ("AND", "∧", r"[∧∩]|&&?|<and>"),
+    ("NOT", "¬", r"\s*¬|(?:^|\s)<not>(?=\s*\()|^<logical_not>(?=.*[<>≤≥])"),
+    ("RELATION", None, r"[=≈≠<≤>≥∈∉]"),
+    ("RELATION", "∈", r"<element_of>(?=\s*[(\[{R])"),
+    ("UNION", "∪", r"∪|<union>|(?<=[)\]}])\s*[Uu]\s*(?=[(\[{])"),
+    ("WITHOUT", "∖", r"∖|<without>|(?<=[R)\]}])\s*[-/]\s*(?=\{)|(?<=[R\]])\s*-\s*(?=[(\[][^()\[\]]*[,;])"),
+    ("GAP", " ", r"(?<=[\w)\]}.%!?])[ \t]+(?!<and>|<or>)(?=[-+]?(?:[\w(\[\\√?]|\.[\d.]))"),
+)
+# These also occur inside a term, so they separate only where a shape asks for them.
+USUAL_JOINTS = frozenset(joint for joint, _, _ in _JOINTS) - {"BAR", "SLASH", "GAP"}
+_TIGHT_COMMA = re.compile(r"(?<=\d),(?=\d|\\overline|\(\d+\))")
+_MAX_OPEN_COMMAS = 11  # that are tried both as decimal mark and as separator
+_IN_SENTENCE = re.compile(r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|-(?=[0-9])|[=<>≤≥^/?]|(?<=\w)\[|(?<=\w)[-(](?=\w)")
+
+
 @dataclass(frozen=True)
 class Token:
     type: str  # a terminal of grammar.lark
@@ -31,7 +64,94 @@ class Token:
     end_pos: int = -1
 
 
-def tokens(text: str, words: Mapping[str, Word], forks: Forks) -> list[Token]:
+@dataclass(frozen=True)
+class Lexeme:
+    """The value of a token of the layout: `source` is what was typed, and `sign` what it stands for."""
+
+    joint: str
+    sign: str
+    source: str
+
+
+def _lexeme(joint: str, source: str, sign: str | None = None) -> Token:
+    return Token(joint, Lexeme(joint, sign or source, source))
+
+
+def layout_tokens(text: str, joints: frozenset[str], decimal_commas: Collection[int]) -> Iterator[Token]:
+    """Brackets, the `joints`, and the text between them."""
+    rules = [rule for rule in _JOINTS if rule[0] in joints]
+    at = depth = 0
+    for found in pattern("|".join([*(f"({each})" for _, _, each in rules), r"[()\[\]{}]"])).finditer(text):
+        if found.start() in decimal_commas:
+            continue
+        if at < found.start():
+            yield _lexeme("TEXT", text[at : found.start()])
+        if found.lastindex:
+            joint, sign, _ = rules[found.lastindex - 1]
+            yield _lexeme("BAR" if joint == "SLASH" else joint, found[0], sign)
+        else:
+            depth += 1 if found[0] in "([{" else -1
+            within(depth, MAX_DEPTH)
+            yield _lexeme("LEFT" if found[0] in "([{" else "RIGHT", found[0])
+        at = found.end()
+    if at < len(text):
+        yield _lexeme("TEXT", text[at:])
+
+
+def decimal_commas(text: str) -> list[frozenset[int]]:
+    """The usual ways to take the commas between digits, likeliest first, as the places of the decimal marks.
+
+    Either none is a decimal mark, or as many as can be, counted from the left or from the right.
+    """
+    places = [found.start() for found in _TIGHT_COMMA.finditer(text)]
+    most = [_compatible(text, order) for order in (places, places[::-1])]
+    is_separated = pattern(r"[;∨∧<≤>≥|]|,\s|<and>|<or>").search(text) and not re.search(
+        r"[(\[]-?\d+,-?\d+[)\]]", text
+    )
+    is_decimal = is_separated or (text[:1] not in "([" and re.search(r"\b0,\d|=\s*-?\d+,\d+$", text))
+    none = [] if places and re.search(r"\d,0\d", text) else [frozenset[int]()]
+    return list(dict.fromkeys([*most, *none] if is_decimal else [*none, *most]))
+
+
+def some_decimal_commas(text: str, count: int) -> list[frozenset[int]] | None:
+    """Each way to take just `count` commas as decimal marks. None if there are too many to try."""
+    places = [found.start() for found in _TIGHT_COMMA.finditer(text)]
+    if not 0 < count <= len(places):
+        return []
+    if len(places) > _MAX_OPEN_COMMAS:
+        return None
+    return [found for each in combinations(places, count) if len(found := _compatible(text, each)) == count]
+
+
+def _compatible(text: str, places: Iterable[int]) -> frozenset[int]:
+    """The places, without each one that would give a numeral a second decimal mark."""
+    kept: list[int] = []
+    for place in places:
+        shares_digits = kept and text[min(place, kept[-1]) + 1 : max(place, kept[-1])].isdigit()
+        has_point = re.match(r",\d+\.\d", text[place : place + 30])
+        if not (
+            shares_digits or has_point or re.search(r"\.(?!\d{3}$)\d+$", text[max(0, place - 30) : place])
+        ):
+            kept.append(place)
+    return frozenset(kept)
+
+
+def sentence_tokens(text: str) -> list[str]:
+    """Words, numerals and the signs that matter among them. H_0 and H0 are the same word."""
+    return _IN_SENTENCE.findall(re.sub(r"(?<=[^\W_])_(?=[0-9])", "", text))
+
+
+def masked(text: str) -> str:
+    """The text with all that stands between brackets replaced by as many underscores."""
+    pieces, depth = [], 0
+    for piece in re.split(r"([()\[\]{}])", text):
+        depth = max(0, depth - (piece in (")", "]", "}")))
+        pieces.append("_" * len(piece) if depth else piece)
+        depth += piece in ("(", "[", "{")
+    return "".join(pieces)
+
+
+def term_tokens(text: str, words: Mapping[str, Word], forks: Forks) -> list[Token]:
     scanner = _Scanner(text, words, forks)
     while scanner.at < len(text):
         scanner.step()
@@ -196,3 +316,10 @@ class _Scanner:
             return Unreadable("malformed")
         letters = "".join(_LETTERS.findall(match[0].partition("_")[0]))
         return Unreadable("prose" if len(letters) > 2 and letters not in GREEK else "unknown_symbol")
+
+
+def with_each_sign(text: str) -> list[str]:
+    """Spell out ±, of which all in one text go together."""
+    if "±" not in text and "∓" not in text:
+        return [text]
+    return [text.translate(str.maketrans("±∓", signs)) for signs in ("+-", "-+")]

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import sympy
 
+from blattwerk.reader.language import table
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.tree import Name
 
@@ -28,7 +29,7 @@ FUNCTIONS = {
     "lg": "log10",
     "ld": "log2",
     **{spelt: name for name in ("sin", "cos", "tan", "exp", "ln") for spelt in (name.title(), name.upper())},
-    **dict.fromkeys(["sqrt", "Sqrt", "SQRT", "wurzel", "Wurzel", "WURZEL", "√"], "sqrt"),
+    **dict.fromkeys(["sqrt", "Sqrt", "SQRT", "√"], "sqrt"),
     **dict.fromkeys(["abs", "Abs", "fabs"], "abs"),
     **dict.fromkeys(["ceil", "ceiling"], "ceiling"),
     **dict.fromkeys(["Fraction", "Rational"], "div"),
@@ -36,6 +37,7 @@ FUNCTIONS = {
     **dict.fromkeys(["max", "Max"], "max"),
     **dict.fromkeys(["min", "Min"], "min"),
 }
+FUNCTIONS |= {word: FUNCTIONS[name] for word, name in table("names").items() if name in FUNCTIONS}
 TWO_ARGUMENTS = {"div", "binomial", "atan2"}
 SEVERAL_ARGUMENTS = {*TWO_ARGUMENTS, "max", "min"}
 TAKE_ANGLES = frozenset(_CIRCULAR)
@@ -44,9 +46,10 @@ _CONSTANTS = {
     **dict.fromkeys(["e", "E"], Name(sympy.E, "e")),
     **dict.fromkeys(["pi", "Pi", "PI", "π"], Name(sympy.pi, "π")),
     **dict.fromkeys(["i", "j", "I"], Name(sympy.I, "i")),
-    **dict.fromkeys(["∞", "oo", "inf", "Inf", "infty", "infinity", "Infinity"], Name(sympy.oo, "∞")),
-    **dict.fromkeys(["unendlich", "Unendlich", "infinite"], Name(sympy.oo, "∞")),
+    **dict.fromkeys(["∞", "oo", "inf", "Inf", "infty"], Name(sympy.oo, "∞")),
 }
+_CONSTANTS |= {word: _CONSTANTS[name] for word, name in table("names").items() if name in _CONSTANTS}
+INFINITY = "|".join(word for word, name in _CONSTANTS.items() if name.value is sympy.oo)
 _ALIASES = {"lambda": ["lamda", "lam"], "epsilon": ["eps"], "sigma": ["Sigma"]}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304"}
 _PARTS = re.compile(r"(.+?)(?:_?(hat|bar))?(?:_?([0-9]+)|_(.*))?")

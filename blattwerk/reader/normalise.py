@@ -1,8 +1,16 @@
-"""Brings LaTeX, Unicode and Python spellings into one plain form. Decides nothing about meaning."""
+"""The one normaliser: LaTeX, Markdown, Unicode and NumPy's print become plain text.
+
+It runs once, on the whole answer, and decides nothing that depends on the kind.
+"""
 
 import re
 import unicodedata
-from itertools import groupby
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate, groupby
+
+from blattwerk.reader.errors import within
+from blattwerk.reader.language import pattern
 
 GREEK = dict(
     zip(
@@ -22,7 +30,15 @@ _COMMANDS = {
     **dict.fromkeys(["vert", "lvert", "rvert", "mid"], "|"),
     **dict.fromkeys(["dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"], r"\frac"),
     **dict.fromkeys(["dbinom", "tbinom"], r"\binom"),
-    **dict.fromkeys(["Rightarrow", "implies", "rightarrow", "Longrightarrow", "to"], "→"),
+    **dict.fromkeys(["Rightarrow", "implies", "rightarrow", "Longrightarrow", "longrightarrow", "to"], "→"),
+    **dict.fromkeys(["Leftrightarrow", "Longleftrightarrow", "iff"], "⇔"),
+    **dict.fromkeys(["setminus", "backslash"], "∖"),
+    **dict.fromkeys(["emptyset", "varnothing"], "∅"),
+    **dict.fromkeys(["lor", "vee"], "∨"),
+    **dict.fromkeys(["land", "wedge"], "∧"),
+    **dict.fromkeys(["lnot", "neg"], "¬"),
+    **dict.fromkeys(["top", "intercal"], "T"),
+    **dict.fromkeys(["qed", "square", "checkmark"], "✓"),
     **dict.fromkeys(["le", "leq", "leqslant"], "≤"),
     **dict.fromkeys(["ge", "geq", "geqslant"], "≥"),
     **dict.fromkeys(["lt", "ll"], "<"),
@@ -34,7 +50,15 @@ _COMMANDS = {
     **dict.fromkeys(["left", "right", "big", "bigl", "bigr", "Big", "Bigl", "Bigr"], ""),
     **dict.fromkeys(["bigg", "biggl", "biggr", "Bigg", "Biggl", "Biggr", "middle"], ""),
     **dict.fromkeys(["displaystyle", "textstyle", "quad", "qquad", "thinspace"], " "),
-    **dict.fromkeys(["pm", "mp"], "±"),
+    "pm": "±",
+    "mp": "∓",
+    "notin": "∉",
+    "cup": "∪",
+    "cap": "∩",
+    "R": "R",
+    "langle": "(",
+    "rangle": ")",
+    "ss": "ß",
     "lceil": "⌈",
     "rceil": "⌉",
     "lfloor": "⌊",
@@ -45,8 +69,6 @@ _COMMANDS = {
     "infty": "∞",
     "equiv": "=",
     "coloneqq": "=",
-    "lor": " or ",
-    "vee": " or ",
 }
 _CHARACTERS = str.maketrans(
     {
@@ -56,8 +78,16 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys("÷∶", ":"),
         **dict.fromkeys("~∼≃≅≐", "≈"),
         **dict.fromkeys("≡≔≙", "="),
-        **dict.fromkeys("⇒⟹", "→"),
-        **dict.fromkeys("$`", " "),
+        **dict.fromkeys("⇒⟹⟶➔", "→"),
+        **dict.fromkeys("⟺↔", "⇔"),
+        **dict.fromkeys("⩽≦", "≤"),
+        **dict.fromkeys("⩾≧", "≥"),
+        **dict.fromkeys("⟨〈", "("),
+        **dict.fromkeys("⟩〉", ")"),
+        **dict.fromkeys("✔□∎■", "✓"),
+        **dict.fromkeys('$`"„“”«»', " "),
+        "⌀": "∅",
+        "⊤": "T",
         **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad", ""),
         "ς": "σ",
         "ˆ": "^",
@@ -70,93 +100,156 @@ _CHARACTERS = str.maketrans(
 )
 _ESCAPED = re.compile(
     r"[\a\b\f\v](?=[a-z])|\t(?=imes|ext|frac|heta|au|an|op)|\r(?=ight|ho|ceil|floor|vert|angle)"
-    r"|\n(?=eq?\b(?! *[\^=]))"
-)
-_FONT = r"\\(?:text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|bb|cal)|operatorname|mbox|boldsymbol|boxed|f?box)"
-_ROUGHLY = (
-    r"ca\b\.?|circa|zirka|rund|etwa|ungef(?:ä|ae)hr|gerundet|approx\b\.?|approximately|about|roughly|rounded"
-)
-_PLACES = (
-    r"(?:(?:signifikanten? |gültigen? )?(?:(?:nachkomma|dezimal)?stellen?|ziffern)"
-    r"|decimals|(?:decimal |significant )?(?:places?|digits?|figures?))\b"
+    r"|\n(?=eq?\b(?! *[\^=(*+/-]|$))"
 )
 
 
-def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+_MAX_WORD = 400  # letters and digits in a row
+_MAX_WRAPPERS = 400
+_WRAPPER = re.compile(
+    r"\\(?:text(?:rm|bf|it|tt|sf|normal)?|math(?:rm|bf|it|sf|tt|bb|cal)|operatorname|mbox|boldsymbol|bm|emph"
+    r"|boxed|f?box|underline|num|(?:text)?color\{\w+\})\s*\{"
+)
+_MATRIX = re.compile(
+    r"\\begin\s*\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[lcr| ]*\})"
+    r"((?:(?!\\begin).)*?)\\end\s*\{[^{}]*\}",
+    re.DOTALL,
+)
+_ROW_END = re.compile(r"\\\\(?:\[[\d.]+\s*[a-z]{2}\])?|\\cr\b")
+_HALVED_ROW_END = re.compile(r"\\(?![A-Za-z,;!%])|\\(?=[A-Za-z](?![A-Za-z]))")
+_END = r"(?:[^\[\]();,\n]|\([^()]{0,60}\)|(?<=\d),(?=\d)){1,60}?"  # of an interval
+_ENDS = rf"(?!\s*[,;])({_END}[,;](?!\s*[\[\])]){_END})"
 
-
-_BEFORE_COMMANDS = _rules(
-    (r"\\\\(?=[A-Za-z,;!%()\[\]])", r"\\"),
-    (r"\\(?:begin|end)\{(?:equation|align|aligned)\*?\}|&(?=\s*(?:=|\\approx))|\\\\", " "),
-    (r"~(?=\s*(?:=|\\approx))|(?<==)~|(?<=\\approx)~", " "),
+# Each rule is a pattern for `language.pattern`, and its replacement.
+_MARKUP = (
+    (r"\r\n?", "\n"),
+    (r"\{\\(?:bf|it|rm) ", r"\\mathbf{"),
+    (r"```[a-z]*\n|^#{2,6} |\\(?:[lL]arge|huge|small)\b|</?(?:b|i|u|em|strong|code|p)>|~~[^~\n]+~~", ""),
+    (r"(?m)^ *(\*{1,3})(?=[^\s*])(.*[^\s*])\1(?=[ .]*$)", r"\2"),
+    (r"(?<![\w)\]*])(\*\*|__)(?=[^\s*_])((?:(?!\1).)*[^\s*_])\1(?![\w(*])", r"\2"),
+    (r"^\s*(['_])(?=[^\s_])([^']*[^\s_'])\1\s*$", r"\2"),
+    (r"\\\\(?=[A-Za-z]{2}|[,;!%(){}\]])", r"\\"),
+    (r"\\(?:begin|end)\{(?:equation|align|aligned|gather)\*?\}|&(?=\s*(?:[=<>≤≥]|\\[a-zA-Z]))", " "),
+    (r"(?<=[R)\]\[}])\s*(?:\\+(?=\s+(?:[{(\[\]]|\\\{))|\\(?=\{)(?!.*\\\}))", "∖"),
+    (r"\\\\", "\n"),
+    (r"~(?=\s*(?:=|\\approx))(?<!\d~)(?<=\S~)|(?<=[=,;])~|(?<=\\approx)~|(?<=\d)~(?=[^\W\d]|\\)", " "),
     (r"\\[,;: ()\[\]]", " "),
     (r"(?<=,)\\!\s*|\\!", ""),
-    (r"\\\{", "("),
-    (r"\\\}", ")"),
-    (r"\\([%_])", r"\1"),
+    (r"\\([%_{}$])", r"\1"),
     (r"\{([,.])\}", r"\1"),
-    (rf"_{_FONT}\{{(\w+)\}}", r"_{\1}"),
-    (rf"{_FONT}\s*\{{((?:[^\W\d]|[\s.:%])*)\}}", r" \1 "),
-    (rf"{_FONT}\s*(?=\{{)|\\(?:underline|num)(?=\{{)", " "),
+    (r'\\"\{?([aouAOU])\}?', "\\1\u0308"),
+    (r"\\(?:SI|qty)\s*\{([^{}]*)\}\s*\{([^{}]*)\}", r"\1 \2"),
+    (r"\\math(?:bb|rm|bf) +(?=\w)", ""),
 )
-_AFTER_COMMANDS = _rules(
-    (r"^\s*\*\*([^*]+)\*\*\s*$", r"\1"),
-    (r"""^\s*["'„“”]([^"']*)["'“”]\s*$""", r"\1"),
-    (r"^\s*\{((?:[^{}]|\{[^{}]*\})*)\}\s*$", r"\1"),
+_PYTHON = (
     (r"\*\*", "^"),
-    (r"\s*\^\s*(?:°|\{\s*°\s*\})", "°"),
-    (r"\\?lim\s*(?:_\{[^{}]*\}|\([^()]*[→>][^()]*\))", "Limes "),
     (r"\b(?:np|numpy)\.(max|min)imum(?=\()", r"\1"),
-    (r"\b(?:np|numpy|math|sp|sym|sympy|fractions)\.(?=[A-Za-z])", ""),
-    (r"\b(?:float64|float32|int64|int32)(?=\()", ""),
-    (r"^\s*(?:array|tensor)\(\[*([-0-9.e]+)\]*\)\s*$", r"\1"),
+    (r"\b(?:np|numpy|math|sp|sym|sympy|fractions)\.(?=[A-Za-z])|,\s*dtype=[\w.]+", ""),
+    (r"\b(?:(?:float|int)(?:32|64)|array|tensor|(?:Immutable)?[Mm]atrix|Tuple|vector)(?=\()", ""),
+    (r"\bfloat\( ?'?(-?inf)(?:inity)?'? ?\)", r"\1"),
+    (r"\bEmptySet\b|\bset\(\)|(?<!\w)[Øø](?!\w)", "∅"),
+    (r"\b(?:IR|Reals)\b(?!\s*[-+*/^])(?=\s*(?:$|[∖|:}]))", "R"),
+)
+_SIGNS = (
+    (r"<=+>|<-+>", "⇔"),
+    (r"^(\s*[^\W\d]\s*)=>(?=\s*-?[\d.,/]+$)", r"\1≥"),
+    (r"=+>(?!=)|-+>", "→"),
+    (r"<=|=<", "≤"),
+    (r">=", "≥"),
+    (r"!=|=/=|/=|<>|≠\s*=", "≠"),
+    (r"≈\s*=|=\s*≈", "≈"),
+    (r"==+|:=", "="),
+    (r"<plus_minus>|\+/-|\+-(?=\s|sqrt|√)|(?:^|(?<=[={]))\s*\+-", "±"),
+    # As taught in German schools, ]0; 1[ is the open interval.
+    (rf"([\[\](]){_ENDS}\[(?![^\WU]|[(\[\\]|\s*[-+]?\d)", r"\1\2)"),
+    (rf"(?<![^\WU])(?:(?<=^\w\))|(?<![)\].]))\]{_ENDS}(?=[\])])", r"(\1"),
+)
+_FORMULAS = (
+    (r"\s*\^\s*(?:°|\{\s*°\s*\})", "°"),
+    (r"\\?lim\s*(?:_\{[^{}]*\}|\([^()]*[→>][^()]*\))", "Lim "),
     (r"(?:^|(?<=[=≈]))(\s*-?),(?=[0-9]+\s*$)", r"\g<1>0,"),
-    (r"(?i)(?<=[0-9])(,[0-9]*) ?periode ?([0-9]+)", r"\1\\overline{\2}"),
-    (r"""\bfloat\(["'](-?inf)(?:inity)?["']\)""", r"\1"),
     (r"\b(max|min)\s*\{([^{}]*)\}", r"\1(\2)"),
     (r"\{([^{}]*)\\choose(?![a-z])([^{}]*)\}", r"\\binom{\1}{\2}"),
-    (
-        r"(?<![\w.,^/])([0-9]+|[a-z]) (?:über|\\?choose) ([0-9]+|[a-z])(?=\s*(?:$|[-+*/=)]))",
-        r"\\binom{\1}{\2}",
-    ),
     (r"(?<=[0-9])\s*‰", "*10^(-3)"),
-    (r"^\s*\\\s*(?=[0-9])", ""),  # what is left of \$
     # In TeX an argument without braces is one character.
     (r"\\(frac|binom)\s*(\w)", r"\\\1{\2}"),
     (r"\\(frac|binom)(\{[^{}]*\})\s*(\w)", r"\\\1\2{\3}"),
-    (r"\\(?:hat)\s*(?:\{\s*(\w)\s*\}|(\w))", "\\1\\2\u0302"),
+    (r"\\hat\s*(?:\{\s*(\w)\s*\}|(\w))", "\\1\\2\u0302"),
     (r"\\(?:bar|overline)\s*(?:\{\s*([^\W\d])\s*\}|([^\W\d]))", "\\1\\2\u0304"),
-    (r"_\{\s*(\w*)\s*\}", r"_\1 "),
-    (r"(?i)\(?\b(?:(?:gerundet|rounded) )?(?:auf|to) \w+ " + _PLACES + r"(?: (?:gerundet|genau))?\)?", " "),
-    (r"(?i)\b(?:a(?:uf|b)gerundet|rounded (?:up|down))(?: auf| to)?:?(?=\s+-?[0-9])", "→"),
-    (r"(?i)\s*\(\s*(?:gerundet|rounded|exakt|exact)\s*\)|(?<=[0-9])\s+(?:gerundet|rounded)\W*$", ""),
-    (rf"(?i)(?<![^\W\d])(?:{_ROUGHLY})(?![^\W\d])", "≈"),
-    (r"(?i)\s*(?:prozent|percent|per cent)\b", "%"),
-    (r"(?<=\*100)(?= ?[=≈][^=≈]*%\W*$)|(?<=\* 100)(?= ?[=≈][^=≈]*%\W*$)", " %"),  # 5/9 * 100 = 55,56 %
-    (r"=>|-+>", "→"),
-    (r"^\s*(?:→|[a-h]\))", ""),
-    (r"(?<!\.)[.;,]\s*$", ""),
-    (r"\(\s*([=≈][^()]*)\)\s*$", r"\1"),
+    (r"\\vec\s*(?:\{\s*(\w+)\s*\}|(\w))", r"\1\2"),
+    (r"_\{\s*(\w*)\s*\}(?=\w)", r"_\1 "),
+    (r"_\{\s*(\w*)\s*\}", r"_\1"),
+)
+_WORDS_BESIDE_NUMERALS = (
+    (r"(?<=[0-9])(,[0-9]*) ?<period> ?([0-9]+)", r"\1\\overline{\2}"),
+    (r"(?<![\w.,^/])([0-9]+|[a-z]) \\?<choose> ([0-9]+|[a-z])(?=\s*(?:$|[-+*/=)]))", r"\\binom{\1}{\2}"),
+    (r"\(<rounding>\)|<rounding>:?|(?<=[0-9)\]}]),? +<roughly>(?=\W*$)", " "),
+    (r"<rounded_to>:?(?=\s+-?[0-9])", "→"),
+    (r"(?:= *)?<roughly>(?=[\s:]*(?:[-+(\[{√\\.0-9]|(?:\w+ ?[=(])|π))", "≈"),
+    (r"(?<=[0-9)}])\s*<percent>", "%"),
+    (r"(?:(?<=\*100)|(?<=\* 100))(?= ?[=≈][^=≈]*%\W*$)", " %"),  # 5/9 * 100 = 55,56 %
+    (r"(?<=[^\s,;(\[])\s*\(\s*([=≈][^()]*)\)\s*$", r" \1"),
 )
 
 
-def unescaped(text: str) -> str:
+@lru_cache(maxsize=4096)
+def normalised(text: str) -> str:
+    r"""Raises Unreadable for an endless word, on which patterns would take quadratic time.
+
+    >>> normalised(r"$\boxed{x \leq 2{,}5}$")
+    'x ≤ 2,5'
+    """
+    within(max(map(len, re.findall(r"\w+", text)), default=0), _MAX_WORD)
+    text = re.sub(r"\s{4,}", lambda run: "\n" if "\n" in run[0] else " ", _unescaped(text))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _without_small_print(text))
+    text = _MATRIX.sub(_as_rows, text.replace("\\\\", "\\") if r"\\begin" in text else text)
+    text = _without_wrappers(rewritten(text, _MARKUP))
+    text = re.sub(r"\\([A-Za-z]+)", lambda match: _COMMANDS.get(match[1], match[0]), text)
+    text = rewritten(text.translate(_CHARACTERS), (*_PYTHON, *_SIGNS, *_FORMULAS, *_WORDS_BESIDE_NUMERALS))
+    return unicodedata.normalize("NFC", re.sub(r"(?m)^ +| +$|(?<= ) +", "", text)).strip()
+
+
+def rewritten(text: str, rules: Iterable[tuple[str, str]]) -> str:
+    for template, replacement in rules:
+        text = pattern(template).sub(replacement, text)
+    return text
+
+
+def _unescaped(text: str) -> str:
     """Restore TeX commands whose backslash Python has read as an escape, as in "\\frac" without r."""
     return _ESCAPED.sub(lambda match: "\\" + "abfvtrn"["\a\b\f\v\t\r\n".index(match[0])], text)
 
 
-def normalised(text: str) -> str:
-    text = unescaped(text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _without_small_print(text))
-    for pattern, replacement in _BEFORE_COMMANDS:
-        text = pattern.sub(replacement, text)
-    text = re.sub(r"\\([A-Za-z]+)", lambda match: _COMMANDS.get(match[1], match[0]), text)
-    text = text.translate(_CHARACTERS)
-    for pattern, replacement in _AFTER_COMMANDS:
-        text = pattern.sub(replacement, text)
-    return unicodedata.normalize("NFC", text).strip()
+def _as_rows(matrix: re.Match[str]) -> str:
+    """Write a LaTeX matrix as a list of rows."""
+    # In a Python string without r, the \\ that ends a row has become one backslash.
+    body = re.sub(r"(?<!\\)\\\\(?=d?frac|sqrt)", r"\\\\\\", matrix[1].replace(r"\hline", ""))
+    lines = (_ROW_END if _ROW_END.search(body) else _HALVED_ROW_END).split(body)
+    rows = ([" ".join(cell.split()) or "?" for cell in line.split("&")] for line in lines if line.strip())
+    return f"[{'; '.join('[' + '; '.join(row) + ']' for row in rows)}]"
+
+
+def _without_wrappers(text: str) -> str:
+    """Take off \\boxed{…}, \\text{…} and the like. Their braces stay where they still group a formula."""
+    found = list(_WRAPPER.finditer(text))
+    within(len(found), _MAX_WRAPPERS)
+    for wrapper in reversed(found):
+        before, rest = text[: wrapper.start()], text[wrapper.end() :]
+        levels = accumulate((each == "{") - (each == "}") for each in rest)
+        end = next((at for at, level in enumerate(levels) if level < 0), len(rest))
+        inner, after = rest[:end], rest[end + 1 :]
+        is_operand = before.endswith(("^", "_", "/", "*")) or after.startswith(("^", "/", "*"))
+        if is_operand and re.search(r"[^\s^({][-+]|\w [-+] ", inner):
+            inner = f"{{{inner}}}"
+        text = (
+            before
+            + " " * bool(re.search(r"[^\W_]$", before[-1:]))
+            + inner
+            + " " * after[:1].isalnum()
+            + after
+        )
+    return text
 
 
 def _without_small_print(text: str) -> str:
@@ -178,3 +271,8 @@ def _without_small_print(text: str) -> str:
 def _fraction(text: str) -> str:
     above, _, below = unicodedata.normalize("NFKC", text).partition("⁄")
     return rf"\frac{{{above}}}{{{below}}}"
+
+
+def folded(name: str) -> str:
+    """A name without what only its spelling adds, so that P_1, P₁ and p 1 are one."""
+    return re.sub(r"[\s_${}\\]", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -1,9 +1,10 @@
-"""Parse one expression into a syntax tree, and resolve what the grammar leaves ambiguous."""
+"""Parsing by grammar.lark: the layout of an answer, and the value of one term in it."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -11,21 +12,72 @@ import lark
 from lark.lexer import Lexer
 
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.lexer import Token, tokens
+from blattwerk.reader.lexer import USUAL_JOINTS, Lexeme, Token, layout_tokens, term_tokens
 from blattwerk.reader.names import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
-from blattwerk.reader.tree import Forks, Name, Node, Numeral, integer, operands, operation, ungrouped
+from blattwerk.reader.tree import (
+    Bracketed,
+    Forks,
+    Joined,
+    Layout,
+    Name,
+    Negated,
+    Node,
+    Numeral,
+    Term,
+    integer,
+    operands,
+    operation,
+    ungrouped,
+)
 
 _BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
 _BASES = {"log2": 2, "log10": 10}
 
 
-def parse(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
-    found = tokens(text, words, forks)
+@lru_cache(maxsize=4096)
+def parse_layout(
+    text: str, joints: frozenset[str] = USUAL_JOINTS, decimal_commas: frozenset[int] = frozenset()
+) -> Layout:
+    """The layout of normalised text. Raises Unreadable, as for brackets that do not pair up.
+
+    >>> [each.text for each in parse_layout("x = 1 oder x = 2").members]
+    ['x = 1', 'x = 2']
+    """
+    found = list(layout_tokens(text, joints, decimal_commas))
+    if all(token.type == "TEXT" for token in found):
+        return Term(text, (text,))
+    layout: Layout = _build(found, "layout", _LayoutBuilder())
+    return layout
+
+
+class _LayoutBuilder:
+    """One method for each rule of the layout."""
+
+    def layout(self, node: Layout) -> Layout:
+        return node
+
+    def text(self, *parts: Any) -> Term:
+        pieces = tuple(part if isinstance(part, Bracketed) else part.source for part in parts)
+        return Term("".join(part.source for part in parts), pieces)
+
+    def bracketed(self, left: Lexeme, content: Layout, right: Lexeme) -> Bracketed:
+        return Bracketed(left.source + content.source + right.source, left.sign + right.sign, content)
+
+    def joined(self, *parts: Any) -> Joined:
+        source = "".join(part.source for part in parts)
+        return Joined(source, parts[1].joint, parts[::2], tuple(each.sign for each in parts[1::2]))
+
+    def negated(self, sign: Lexeme, member: Layout) -> Negated:
+        return Negated(sign.source + member.source, member)
+
+
+def parse_term(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
+    found = term_tokens(text, words, forks)
     if plain := _plain_number(found):
         return plain
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
 
-    node: Node = build(found, _Builder(forks))
+    node: Node = _build(found, "sum", _Builder(forks))
     return node
 
 
@@ -236,13 +288,15 @@ class _Scanned(Lexer):
             yield token
 
 
-_PARSER = lark.Lark.open("grammar.lark", rel_to=__file__, start="sum", parser="lalr", lexer=_Scanned)
+_PARSER = lark.Lark.open(
+    "grammar.lark", rel_to=__file__, start=["layout", "sum"], parser="lalr", lexer=_Scanned
+)
 
 
-def build(found: list[Token], builder: object) -> Any:
+def _build(found: list[Token], start: str, builder: object) -> Any:
     """Parse the tokens, and call the builder's method for each rule with what its children came to."""
     try:
-        tree = _PARSER.parse(found)
+        tree = _PARSER.parse(found, start)
     except lark.UnexpectedInput:
         raise Unreadable("malformed") from None
     # Bottom up and without recursion, so that the limit on depth strikes before Python's does.

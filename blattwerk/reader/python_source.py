@@ -8,8 +8,8 @@ from collections.abc import Collection
 
 import sympy
 
+from blattwerk.reader.claim import gives_up
 from blattwerk.reader.errors import MAX_CHARACTERS, Unreadable
-from blattwerk.reader.giving_up import gives_up
 from blattwerk.reader.names import FUNCTIONS, vocabulary
 from blattwerk.reader.scalar import PLAIN_NUMBER, read_scalar
 

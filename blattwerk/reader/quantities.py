@@ -13,11 +13,11 @@ from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.rounding import half_unit
 from blattwerk.reader import display
-from blattwerk.reader.errors import MAX_CHARACTERS, MAX_MEMBERS, Unreadable, within
+from blattwerk.reader.errors import MAX_MEMBERS, Unreadable, within
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.normalise import normalised
-from blattwerk.reader.phrases import REASON
-from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.language import pattern
+from blattwerk.reader.normalise import rewritten
+from blattwerk.reader.scalar import read_value
 from blattwerk.reader.tree import numbers
 from blattwerk.reader.units import Conversion, Unit, conversion, unit_at
 
@@ -25,7 +25,13 @@ SAME = Conversion()
 PERCENT = Conversion(Fraction(1, 100))
 _VALUE_END = re.compile(r"(?:[0-9](?:[.,]?[0-9]|[eE][-+]?[0-9])*|π|\bpi\b|∞)(?:\s*\*?\s*[ij](?=\s*\)))?[)}]*")
 # 12,5 m/s, also 45 km/h: the members of the chain that this makes have to agree.
-_RESTATED = re.compile(r"(?<=[^\W\d]),? (?:also|bzw\.?|d\. ?h\.|i\.e\.|entspricht) (?=[-0-9])")
+_SPELLINGS = (
+    (r"(?<=[^\W\d]),? <restated> (?=[-0-9])", " = "),
+    (r"(?<=[^\W\d]) +\(([-0-9][^()]*)\)$", r" = \1"),
+    (r"<degree> (?=(?i:celsius|fahrenheit))|(?<=[0-9] )1 ?(?=/ ?[^\W\d])|(?<=μ) +(?=[A-Za-zΩ])", ""),
+    (r"(?<=[0-9]) *\[([^\W\d][^\[\]]*)\]", r" \1"),
+    (r"(?<![\w ] )(?<!\w)(€|EUR) ?(-?[0-9][0-9.,]*)$", r"\2 \1"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,22 +61,22 @@ class Quantity(ScalarReading):
 
 
 def _quantity(reading: ScalarReading, unit: str, *scales: Conversion) -> Quantity:
-    return Quantity(reading.meaning, reading.rivals, reading.open, reading.unsure, unit, scales)
+    return Quantity(reading.meaning, reading.rivals, reading.open, unit, scales, unsure=reading.unsure)
 
 
-def read_percent(text: str) -> ScalarReading | None:
+def read_percent(text: str) -> ScalarReading:
     """Read a percentage. A number without the sign may be 55,56 or 5/9. Raises Unreadable."""
-    return _converted(re.sub(r"(?i)\(?\bin (?:%|prozent|percent)\)?", " ", text), _in_percent)
+    return _converted(pattern(r"\(?<element_of> (?:%|<percent>)\)?").sub(" ", text), _in_percent)
 
 
-def _converted(text: str, convert: Callable[[ScalarReading], ScalarReading]) -> ScalarReading | None:
+def _converted(text: str, convert: Callable[[ScalarReading], ScalarReading]) -> ScalarReading:
     """Read the text, and convert its value or else each value that it could mean."""
     try:
-        reading = read_scalar(text)
+        reading = read_value(re.sub(" +", " ", text).strip())
     except Unreadable as error:
         readings = error.readings and [convert(each) for each in error.readings]
         raise Unreadable(error.note, readings, error.likely and convert(error.likely)) from None
-    return reading and convert(reading)
+    return convert(reading)
 
 
 def _in_percent(reading: ScalarReading) -> ScalarReading:
@@ -80,17 +86,10 @@ def _in_percent(reading: ScalarReading) -> ScalarReading:
     return _quantity(reading, "", SAME, PERCENT) if is_share else _quantity(reading, "%", PERCENT, SAME)
 
 
-def read_quantity(text: str, wanted: Unit | None) -> ScalarReading | None:
+def read_quantity(text: str, wanted: Unit | None) -> ScalarReading:
     """Read a number and its unit. Without `wanted`, any unit will do. Raises Unreadable."""
-    within(len(text.strip()), MAX_CHARACTERS)
-    text = _RESTATED.sub(" = ", text)
-    text = re.sub(r"\\(?:SI|qty)\s*\{([^{}]*)\}\s*\{([^{}]*)\}", r"\1 \2", text)
-    text = re.sub(r"\\(?:mathrm|text\w*)\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r" \1", text).replace("~", " ")
-    text = re.sub(r"\\frac\s*\{(\s*[^\W\d][^{}]*)\}\s*\{(\s*[^\W\d][^{}]*)\}", _quotient, normalised(text))
-    text = re.sub(r"(?<=[^\W\d]) +\(([-0-9][^()]*)\)$", r" = \1", REASON.split(text)[0] or text)
-    text = re.sub(r"(?i)\b(?:grad|degrees?) (?=celsius|fahrenheit)|(?<=[0-9] )1 ?(?=/ ?[^\W\d])", "", text)
-    text = re.sub(r"(?<=[0-9]) *\[([^\W\d][^\[\]]*)\]", r" \1", re.sub(r"(?<=μ) +(?=[A-Za-zΩ])", "", text))
-    text = re.sub(r"(?<![\w ] )(?<!\w)(€|EUR) ?(-?[0-9][0-9.,]*)$", r"\2 \1", text)
+    text = re.sub(r"\\frac\s*\{(\s*[^\W\d][^{}]*)\}\s*\{(\s*[^\W\d][^{}]*)\}", _quotient, text)
+    text = rewritten(text, _SPELLINGS)
     members = re.split("[=≈→]", text)
     within(len(members), MAX_MEMBERS)
     if sum(len(_units(member)) for member in members) <= 1:
@@ -120,7 +119,7 @@ def _units(text: str) -> list[tuple[int, int, Unit]]:
     return found
 
 
-def _read_single(text: str, wanted: Unit | None) -> ScalarReading | None:
+def _read_single(text: str, wanted: Unit | None) -> ScalarReading:
     units = _units(text)
     if len({unit for _, _, unit in units}) > 1:
         return _read_single(_in_last_unit(text, units), wanted)
@@ -129,7 +128,7 @@ def _read_single(text: str, wanted: Unit | None) -> ScalarReading | None:
     if len(units) > 1 and re.search("[*/^]", text):
         raise Unreadable("ambiguous")  # 2 m * 3 m is in another unit than its factors.
     unit = units[0][2] if units else None
-    if unit is None and re.search(r"[0-9]\s*(?!pi|sqrt|[eEx]\b|[eEx][-+0-9])[A-Za-zÄÖÜäöüμ]", text):
+    if unit is None and re.search(r"[0-9]\s*(?!pi|sqrt|[eEx]\b|[eEx][-+0-9])[A-Za-zÀ-ÿμ]", text):
         raise Unreadable("unknown_unit")
     return _converted(text, lambda reading: _with_unit(reading, unit, wanted))
 
@@ -141,7 +140,7 @@ def _in_last_unit(text: str, units: list[tuple[int, int, Unit]]) -> str:
     scales = [conversion(unit, last) for _, _, unit in units]
     total, room = Fraction(0), None
     for numeral, scale in zip(numerals, scales, strict=True):
-        if not re.fullmatch(r"(?:(?:und|and) )?[0-9]{1,9}", numeral) or not scale or scale.offset:
+        if not pattern(r"(?:<and> )?[0-9]{1,9}").fullmatch(numeral) or not scale or scale.offset:
             raise Unreadable("hedge")
         amount = int(numeral.split()[-1]) * scale.factor
         if room is not None and amount >= room:

@@ -1,73 +1,82 @@
-"""Read a whole typed answer: as mathematics if it is that, and else through the words around it."""
+"""Reading one number or formula: as mathematics if it is that, and else as a sentence."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import sympy
 
+from blattwerk.reader.claim import Expected, gives_up, understand
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_MEMBERS, Reason, Unreadable, within
-from blattwerk.reader.expression import ScalarReading, agree, read_chain
-from blattwerk.reader.giving_up import gives_up, is_blank
+from blattwerk.reader.expression import ScalarReading, agree, read_chain, read_expression
+from blattwerk.reader.language import pattern
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.normalise import normalised
-from blattwerk.reader.phrases import LIMIT
-from blattwerk.reader.sentence import read_prose
+from blattwerk.reader.names import INFINITY
+from blattwerk.reader.sentence import read_sentence
 from blattwerk.reader.spans import listed_values, readable
 from blattwerk.reader.tree import Node, Numeral, integer, operation
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
 PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
 # The brackets of P(X ≤ 3) or L(w = 1) only name what is asked for, whatever signs and words they hold.
-_EVENT = re.compile(
-    r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|\b(?:nicht|not|keine?|no|oder|or)\b))[^()\[\]]*[)\]]"
-    r"(?=.*(?:[=≈:]|\b(?:ist|beträgt|is)\b))"
-)
-_LIST = re.compile(r"\s*(?:\[[^\[\]]*,[^\[\]]*\]|\\\{.*,.*\\\})\s*")
+_EVENT = r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|<negation>|<or>))[^()\[\]]*[)\]](?=.*(?:[=≈:]|<states>))"
+_LIMIT = rf"(?:<as>|[,(])\s*\w\s*(?:→|<tends_to>)\s*(?:{INFINITY})\s*\)?"
+_LIST = re.compile(r"\[[^\[\]]*,[^\[\]]*\]|\{[^{}]*,[^{}]*\}")
+SCALAR = Expected(MAX_CHARACTERS, reads_sentences=True)
 _NO_NUMBER = ("nan", "NaN", "zoo")
 
 
-def read_scalar(text: str, symbols: Collection[sympy.Symbol] = ()) -> ScalarReading | None:
-    """None for a blank answer, or one that gives up. Raises Unreadable."""
-    within(len(text.strip()), MAX_CHARACTERS)
-    # The front is not stripped: a form feed there is the \f of \frac.
-    result = _cached(text.rstrip()[-MAX_CHARACTERS - 1 :], frozenset(symbols))
+def read_scalar(
+    typed: str, symbols: Collection[sympy.Symbol] = (), read: Callable[[str], ScalarReading] | None = None
+) -> ScalarReading | None:
+    """Read a whole answer. None if it is blank. Raises Unreadable. `read` may replace `read_value`."""
+    read = read or partial(read_value, symbols=frozenset(symbols))
+    if PLAIN_NUMBER.fullmatch(typed):
+        return read(typed)
+    return understand(typed, read, SCALAR, partial(_formula_that_gives_up, symbols=symbols))
+
+
+def _formula_that_gives_up(text: str, symbols: Collection[sympy.Symbol]) -> ScalarReading | None:
+    """N/A is a quotient where the part has these symbols."""
+    with suppress(Unreadable):
+        return read_expression(text, symbols) if symbols and gives_up(text) else None
+    return None
+
+
+def read_value(text: str, symbols: frozenset[sympy.Symbol] = frozenset()) -> ScalarReading:
+    """Read normalised text that states one value: an answer, or one of its members. Raises Unreadable."""
+    within(len(text), 2 * MAX_CHARACTERS)
+    result = _cached(text, symbols)
     if isinstance(result, Unreadable):
         raise Unreadable(*result.args)
     return result
 
 
 @lru_cache(maxsize=4096)
-def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | Unreadable | None:
+def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | Unreadable:
     try:
         return _read(text, symbols)
     except Unreadable as error:
         return Unreadable(*error.args)  # without its traceback
 
 
-def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | None:
+def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
     if numeral := PLAIN_NUMBER.fullmatch(text):
         return _plain_number(*numeral.groups())
     if _LIST.fullmatch(text):
-        raise Unreadable("hedge", listed_values(normalised(text), symbols))
-    text = normalised(text)
-    within(len(text), 2 * MAX_CHARACTERS)
-    # Words that give up are looked for only after parsing, since N/A may be a formula.
-    if text in ("None", "Ellipsis") or (not re.search(r"[^\W_]", text) and is_blank(text)):
-        return None
+        raise Unreadable("hedge", listed_values(text, symbols))
     if text in _NO_NUMBER:
         raise Unreadable("undefined", ())
-    text = _EVENT.sub("(_)", LIMIT.sub(" ", text).strip() or text)
+    text = pattern(_EVENT).sub("(_)", pattern(_LIMIT).sub(" ", text).strip() or text).replace("⇔", "→")
     try:
         return _read_conclusion(text, symbols)
     except Unreadable as error:
-        if gives_up(text):
-            return None
         if error.reason in ("over_limit", "undefined", "chain"):
             raise
-        return read_prose(text, symbols, error.note)
+        return read_sentence(text, symbols, error.note)
 
 
 def _plain_number(sign: str, whole: str, digits: str | None, below: str | None) -> ScalarReading:

@@ -11,25 +11,36 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 
-from blattwerk.reader import phrases
+from blattwerk.reader.claim import unsure
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain
+from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.names import FUNCTIONS
-from blattwerk.reader.normalise import GREEK
-from blattwerk.reader.spans import INEQUALITY, Stretch, Symbols, read_span, readable, spans, with_neighbours
+from blattwerk.reader.spans import (
+    INEQUALITY,
+    Stretch,
+    Symbols,
+    in_symbols,
+    read_span,
+    readable,
+    spans,
+    with_neighbours,
+)
 from blattwerk.reader.tree import operation
 from blattwerk.verdicts import Note
 
 _ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
-_BREAK = re.compile(
-    r"[,;](?:\s+|(?=[^\W\d]{3}))|(?<![\s.]\w\.\w)(?<!mind)[.!]\s+(?=[A-ZÄÖÜ])|\n(?!\s*[=≈])"
-    r"|\s(?=(?:aber|sondern|but|(?:und|and) [^\W\d]{2,})\b)"
+_BREAK = (
+    r"[,;](?:\s+|(?=[^\W\d]{3}))|(?<![\s.]\w\.\w)[.!]\s+(?=[A-ZÀ-Þ])|\n(?!\s*[=≈])"
+    r"|\s(?=<but>|<and> [^\W\d]{2})"
 )
+_CONCLUSION = "<conclusion>|→"
+_STATES = "(?:<states>|[:=≈])$"
+_CONTINUES = "(?:<and>|<to>|<too>)$"
 _HIDDEN, _SHOWN = str.maketrans(",;", "\0\1"), str.maketrans("\0\1", ",;")
-_ENUMERATION = re.compile(r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= (?:und|and) )")
+_ENUMERATION = r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= <and>)"
 _BARE = re.compile(r"-?[0-9][0-9.,/]*")
-_WORD = re.compile(r"[A-Za-zÄÖÜäöüß]{3}")
+_WORD = re.compile(f"{LETTER}{{3,}}")
 _CODE = re.compile(r"[^\W\d][\w.]*[(\[]|[^\W\d](?:_\w|[0-9])|[^\W\d]{2}\.[^\W\d]")
 
 
@@ -42,8 +53,7 @@ class Role(IntEnum):
     ATTACHED = 3  # mit 6
     CONDITION = 4  # für k = 3
     ASIDE = 5  # (statt 4)
-    REASON = 6  # weil der Fehler 6 ist
-    DENIED = 7  # nicht 4
+    DENIED = 6  # nicht 4
 
 
 @dataclass(frozen=True)
@@ -52,30 +62,38 @@ class _Mention:
     role: Role
 
 
-def read_prose(text: str, symbols: Symbols, reason: Note) -> ScalarReading:
-    """`reason` is why the text is no plain mathematics. Raises Unreadable."""
-    text = phrases.in_symbols(phrases.SMALL_TALK.sub("", text) or text)
-    clauses = list(_clauses(text, symbols))
-    claim = " ".join(clause for clause, role in clauses if role is not Role.REASON)
-    if not (mentions := _weighed(clauses, claim, symbols)):
-        raise _without_value(text, reason)
-    strongest = min(mention.role for mention in mentions)
-    reading = _committed(mentions, strongest, symbols, text, claim)
-    if len(mentions) == 1 and phrases.OFFERS_ANOTHER.search(claim):
+def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
+    """`why` says why the text is no plain mathematics. Raises Unreadable."""
+    text = in_symbols(re.sub(rf"\[{LETTER}{{3,}}\]", "", text) or text)  # 52/3 [Punkte]
+    if not (mentions := _weighed(text, symbols)):
+        raise _without_value(text, why)
+    is_complete = not any(_may_be_more(mention, symbols) for mention in mentions)
+    is_complete &= not pattern("<otherwise>").search(text)
+    try:
+        reading = _committed(mentions, symbols, text)
+    except Unreadable as error:
+        raise error if is_complete else Unreadable(error.note) from None
+    if len(mentions) == 1 and pattern("<or>|∨").search(text):
         raise Unreadable("hedge")  # The other is in words or in code.
-    if phrases.TURNS_SIGN.search(claim) and (reading.meaning.number or 0) > 0:
+    if pattern("<turns_sign>").search(text) and (reading.meaning.number or 0) > 0:
         reading = _with_either_sign(reading)
-    return replace(reading, unsure="prose") if strongest is Role.REASON else reading
+    return reading if is_complete else unsure(reading)
 
 
-def _weighed(clauses: list[tuple[str, Role | None]], claim: str, symbols: Symbols) -> list[_Mention]:
+def _may_be_more(mention: _Mention, symbols: Symbols) -> bool:
+    """Whether words may build something else from a value: "Summe von 2 und 3", or "x für x ≥ 0, …"."""
+    if pattern("<of>$").search(mention.span.before):
+        return mention.role is Role.NAMED
+    return bool(symbols) and Role.NAMED <= mention.role <= Role.CONDITION
+
+
+def _weighed(text: str, symbols: Symbols) -> list[_Mention]:
     """The values that may be the answer. Among alternatives, none is stronger than another."""
-    mentions = [mention for clause, role in clauses for mention in _mentions(clause, role, symbols)]
+    mentions = [each for clause, role in _clauses(text, symbols) for each in _mentions(clause, role, symbols)]
     within(len(mentions), MAX_MEMBERS)
     strongest = min((mention.role for mention in mentions), default=Role.ASIDE)
     mentions = [mention for mention in mentions if mention.role <= max(strongest, Role.ASIDE)]
-    is_open = phrases.ALTERNATIVE.search(claim) or phrases.DOUBT.search(claim)
-    if is_open or _concludes_from_nothing(mentions, symbols):
+    if pattern("<alternative>|∨").search(text) or _concludes_from_nothing(mentions, symbols):
         return [replace(mention, role=strongest) for mention in mentions]
     return mentions
 
@@ -88,7 +106,7 @@ def _concludes_from_nothing(mentions: list[_Mention], symbols: Symbols) -> bool:
     if [mention.role for mention in mentions] != [Role.STATED, Role.CONCLUDED]:
         return False
     first, second = (mention.span for mention in mentions)
-    has_words = first.before or second.after or not phrases.CONCLUSION.fullmatch(second.before)
+    has_words = first.before or second.after or not pattern(_CONCLUSION).fullmatch(second.before)
     texts = [span.text for span in (first, second) if _BARE.fullmatch(span.text)]
     if has_words or len(found := readable(texts, symbols)) < 2:
         return False
@@ -101,22 +119,21 @@ def _clauses(text: str, symbols: Symbols) -> Iterator[tuple[str, Role | None]]:
     asides = [match for match in _ASIDE.finditer(text) if _is_aside(match, symbols)]
     for aside in reversed(asides):
         text = text[: aside.start()] + text[aside.end() :]
-    text = phrases.CONCLUSION.sub(r"\n\g<0>", phrases.REASON.sub(r"\n\g<0>", _marked_commas(text)))
-    role, has_value = None, False
-    for clause in filter(None, (piece.strip() for piece in _BREAK.split(text))):
-        role = _role_of_clause(clause, role if has_value else None)
-        has_value = has_value or (role is not Role.REASON and any(spans(clause, symbols)))
-        is_denied = role is not Role.REASON and phrases.NEGATION.search(clause)
-        yield clause.lstrip("→").translate(_SHOWN), Role.DENIED if is_denied else role
-    for aside in asides:
-        yield aside[1], Role.REASON if phrases.REASON.match(aside[1]) else Role.ASIDE
+    text = pattern(_CONCLUSION).sub(r"\n\g<0>", _marked_commas(text))
+    for clause in filter(None, map(str.strip, pattern(_BREAK).split(text))):
+        role = Role.CONCLUDED if pattern(_CONCLUSION).match(clause) else None
+        yield (
+            clause.lstrip("→").translate(_SHOWN),
+            Role.DENIED if pattern("<negation>").search(clause) else role,
+        )
+    yield from ((aside[1], Role.ASIDE) for aside in asides)
 
 
 def _marked_commas(text: str) -> str:
     """Hide the commas that end no clause: in max(1, 2), in 15, 18, 19, and in "nicht, dass"."""
     text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", lambda match: match[0].translate(_HIDDEN), text)
-    text = _ENUMERATION.sub(lambda match: match[0].translate(_HIDDEN), text)
-    return re.sub(r",(?= (?:dass|daß|ob)\b)", "", text)
+    text = pattern(_ENUMERATION).sub(lambda match: match[0].translate(_HIDDEN), text)
+    return pattern(",(?= <that>)").sub("", text)
 
 
 def _is_aside(match: re.Match[str], symbols: Symbols) -> bool:
@@ -127,20 +144,10 @@ def _is_aside(match: re.Match[str], symbols: Symbols) -> bool:
     return not found or bool(found[0].before or found[0].after) or "=" in match[1]
 
 
-def _role_of_clause(clause: str, previous: Role | None) -> Role | None:
-    """A reason that follows the value goes on to the end, unless an alternative or a conclusion comes."""
-    if phrases.REASON.match(clause):
-        return Role.REASON
-    if phrases.CONCLUSION.match(clause):
-        return Role.ASIDE if previous is Role.REASON else Role.CONCLUDED
-    is_resumed = phrases.ALTERNATIVE.match(clause) or phrases.DOUBT.search(clause)
-    return Role.REASON if previous is Role.REASON and not is_resumed else None
-
-
 def _mentions(clause: str, role: Role | None, symbols: Symbols) -> Iterator[_Mention]:
     last = None
     for span in spans(clause, symbols):
-        own = last if last is not None and phrases.CONTINUES.search(span.before) else _role_of_span(span)
+        own = last if last is not None and pattern(_CONTINUES).search(span.before) else _role_of_span(span)
         last = own
         is_overruled = role is not None and (role is not Role.CONCLUDED or own <= Role.NAMED)
         yield _Mention(span, role if role is not None and is_overruled else own)
@@ -153,32 +160,28 @@ def _role_of_span(span: Stretch) -> Role:
     if words and span.after and re.fullmatch(r"[^\W\d]\w*", span.text):
         return Role.ASIDE  # the c of "in Abhängigkeit von c ist …"
     if (
-        phrases.STATES.search(span.before)
+        pattern(_STATES).search(span.before)
         or not (words or span.after)
-        or phrases.CONTINUES.match(span.before)
+        or pattern(_CONTINUES).match(span.before)
     ):
         return Role.STATED
     if "=" in span.text:
-        return Role.CONDITION if words and phrases.CONDITION.fullmatch(words[-1]) else Role.STATED
+        return Role.CONDITION if words and pattern("<condition>").fullmatch(words[-1]) else Role.STATED
     if span.text.startswith("≈"):
         return Role.STATED
-    return Role.ATTACHED if phrases.CONDITION.search(span.before) else Role.NAMED
+    return Role.ATTACHED if pattern("<condition>").search(span.before) else Role.NAMED
 
 
-def _committed(
-    mentions: list[_Mention], strongest: Role, symbols: Symbols, text: str, claim: str
-) -> ScalarReading:
-    """As `_chosen`, unless the value is denied or doubted."""
-    is_doubted = "?" in claim or phrases.DOUBT.search(claim)
-    if strongest is not Role.DENIED and not is_doubted:
+def _committed(mentions: list[_Mention], symbols: Symbols, text: str) -> ScalarReading:
+    """As `_chosen`, unless the value is denied or has a question mark."""
+    strongest = min(mention.role for mention in mentions)
+    if strongest is not Role.DENIED and "?" not in text:
         return _chosen(mentions, strongest, symbols, text)
     try:
         reading = _chosen(mentions, strongest, symbols, text)
     except Unreadable as error:
         raise Unreadable(error.note, error.readings) from None
-    if is_doubted:
-        raise Unreadable("hedge", [reading], reading)
-    raise Unreadable("prose", [reading])
+    raise Unreadable("hedge" if "?" in text else "prose", [reading])
 
 
 def _chosen(mentions: list[_Mention], strongest: Role, symbols: Symbols, text: str) -> ScalarReading:
@@ -200,7 +203,8 @@ def _finest(readings: list[ScalarReading], others: list[ScalarReading | Unreadab
     judged = max(readings + same, key=_places)
     rivals = [rival for other in (*readings, *others) for rival in _candidates([other]) or ()]
     more: list[tuple[Reason, Meaning]] = [("hedge", each.meaning) for each in rivals if each is not judged]
-    return replace(judged, rivals=(*judged.rivals, *more))
+    judged = replace(judged, rivals=(*judged.rivals, *more))
+    return unsure(judged) if _candidates(others) is None else judged
 
 
 def _places(reading: ScalarReading) -> float:
@@ -213,11 +217,13 @@ def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
         reading = read_span(span, symbols)
     except Unreadable as error:
         return error
-    if phrases.CHANGES_NEXT.search(span.before) or phrases.CHANGES_LAST.match(span.after):
+    if pattern("<changes_next>(?: <of>)?$").search(span.before) or pattern("<changes_last>").match(
+        span.after
+    ):
         return Unreadable("prose")
-    if phrases.AT_LEAST.search(span.before) or phrases.OR_MORE.match(span.after):
+    if pattern("<at_least>$").search(span.before) or pattern("(?:<or>|<and>) <more>").match(span.after):
         return Unreadable("prose", with_neighbours([reading]), reading, is_minimum=True)
-    if phrases.COMPARES.search(span.before) or phrases.OR_LESS.match(span.after):
+    if pattern("<compares>$").search(span.before) or pattern("(?:<or>|<and>) <less>").match(span.after):
         return Unreadable("prose", with_neighbours([reading]))
     following = span.after.partition(" ")[0]
     if _CODE.match(following) or re.match(r"[-+*/^]", following):
@@ -234,7 +240,7 @@ def _with_doubts(reading: ScalarReading, span: Stretch, symbols: Symbols) -> Sca
             reading = replace(reading, rivals=(*reading.rivals, ("prose", plain.meaning)))
     # In a formula, a word that touches it may be a misspelt symbol.
     following = span.after.partition(" ")[0]
-    may_be_factor = symbols and following and following.lower() not in phrases.SHORT_WORDS
+    may_be_factor = symbols and following and not pattern("<short>").fullmatch(following)
     return replace(reading, unsure="unknown_symbol") if may_be_factor else reading
 
 
@@ -249,8 +255,8 @@ def _candidates(results: list[ScalarReading | Unreadable]) -> list[ScalarReading
 
 def _joined(text: str, symbols: Symbols) -> list[ScalarReading]:
     """What two values may be as one: 2, 67 a decimal, "3 von 4" a fraction, "2 und 2/3" a mixed number."""
-    one = re.sub(r"(?<=[0-9]) (?:von|aus|zu|of|out of|in|over|to) (?=[0-9])", "/", text)
-    one = re.sub(r"(?<=[0-9]) (?:und|and) (?=[0-9]+/)", " ", one)
+    one = pattern(r"(?<=[0-9]) <out_of> (?=[0-9])").sub("/", text)
+    one = pattern(r"(?<=[0-9]) <and> (?=[0-9]+/)").sub(" ", one)
     one = re.sub(r"(?<=[0-9]), (?=[0-9])", ",", one).replace("\n", " ")
     results = [_read(span, symbols) for span in spans(one, symbols)] if one != text else []
     return [result for result in results if isinstance(result, ScalarReading)]
@@ -262,10 +268,10 @@ def _with_either_sign(reading: ScalarReading) -> ScalarReading:
     return replace(reading, rivals=(*reading.rivals, ("prose", opposite)), open=True)
 
 
-def _without_value(text: str, reason: Note) -> Unreadable:
-    """Words alone earn nothing, unless they point elsewhere or say that something vanishes."""
-    words = re.findall(r"[A-Za-zÄÖÜäöüß]{3,}", text)
-    is_symbolic = all(word.lower() in GREEK or word in FUNCTIONS for word in words)
-    if is_symbolic or _CODE.search(text) or phrases.REFERS.search(text):
-        return Unreadable(reason)
-    return Unreadable("prose", [read_chain("0", frozenset())] if phrases.MEANS_ZERO.search(text) else [])
+def _without_value(text: str, why: Note) -> Unreadable:
+    """Words alone are wrong only if each is known to name no value, or says that something vanishes."""
+    if pattern("<means_zero>").search(text) and not _CODE.search(text):
+        return Unreadable("prose", [read_chain("0", frozenset())] if len(text.split()) < 3 else None)
+    if pattern(r"(?:(?:<vague>|<article>|<states>)\W*)+").fullmatch(text):
+        return Unreadable("prose", ())
+    return Unreadable(why)

@@ -10,18 +10,18 @@ import sympy
 
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable
 from blattwerk.reader.expression import ScalarReading, read_chain
-from blattwerk.reader.lexer import tokens
+from blattwerk.reader.language import LETTER, any_of, pattern, table
+from blattwerk.reader.lexer import term_tokens
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.names import FUNCTIONS, vocabulary
-from blattwerk.reader.normalise import GREEK
-from blattwerk.reader.phrases import SHORT_WORDS
+from blattwerk.reader.names import FUNCTIONS, INFINITY, vocabulary
+from blattwerk.reader.normalise import GREEK, rewritten
 from blattwerk.reader.tree import Forks, Name
 
 Symbols = frozenset[sympy.Symbol]
 
-_RELATION = re.compile(r"[<>!/]=|[<>≤≥≠⩽⩾∈]|:?=+|≈")
-INEQUALITY = re.compile(r"[<>!/]=|[<>≤≥≠⩽⩾∈]=?")
-_LOWER_BOUND = re.compile(r"[^<>≤≥≠0-9]*(?:>=|[≥⩾])[^<>≤≥≠]*")
+_RELATION = re.compile(r"[<>≤≥≠∈=≈]")
+INEQUALITY = re.compile(r"[<>≤≥≠∈]")
+_LOWER_BOUND = re.compile(r"[^<>≤≥≠0-9]*≥[^<>≤≥≠]*")
 _UNIT = re.compile(r"[€$£°]|°[CF]|[msghlKNJWVA](?:\^\(?[23]\)?)?(?:/[a-z]+(?:\^\(?[23]\)?)?)?")
 _NUMERAL = re.compile(r"(?<![\w^])(?<!\^[({])[0-9]")
 _PLUS_MINUS = re.compile(r"[±∓]|\+/?-")
@@ -39,7 +39,7 @@ class Stretch:
 def spans(clause: str, symbols: Symbols) -> Iterator[Stretch]:
     """The stretches that hold a value. A name alone, such as the k of "k ist 5", counts as a word."""
     if not symbols:  # 113Modelle, €5
-        clause = re.sub(r"(?<=[0-9])(?=[A-ZÄÖÜ][a-zäöü]{3}|€)|€(?=[0-9])", " ", clause)
+        clause = re.sub(r"(?<=[0-9])(?=[A-ZÀ-Þ][a-zß-ÿ]{3}|€)|€(?=[0-9])", " ", clause)
     chunks = _RELATION.sub(r" \g<0> ", clause).split()
     kinds = [_is_word(chunks, i, symbols) for i in range(len(chunks))]
     runs = [
@@ -67,23 +67,28 @@ def _is_word(chunks: list[str], i: int, symbols: Symbols) -> bool:
 
 def _is_small_word(chunk: str, following: str) -> bool:
     """Whether this is "a", "is", "d.h" or the like, which could also be spelt from symbols."""
-    if chunk in ("a", "A", "i", "I"):
+    if pattern("<letter_word>").fullmatch(chunk):
         return bool(re.match("[a-z]{2}|'", following)) and following not in FUNCTIONS
-    is_short = bool(following) and chunk.lower() in SHORT_WORDS
-    return is_short or bool(re.fullmatch(r"#|I'\w+|(?:[a-zA-Z]\.)+[a-zA-Z]", chunk))
+    is_short = bool(following) and bool(pattern("<short>").fullmatch(chunk))
+    return is_short or bool(re.fullmatch(r"#|\w'[a-z]+|(?:[a-zA-Z]\.)+[a-zA-Z]", chunk))
 
 
 def _is_long_word(chunk: str, symbols: Symbols) -> bool:
-    start = re.match(r"""["„“']?([A-Za-zÄÖÜäöüß]{2,})""", chunk)
+    start = re.match(rf"'?({LETTER}{{2,}})", chunk)
     if not start or start[1] in GREEK or _is_known(re.split(r"[^\w]", chunk)[0], symbols):
         return False
     # In a formula, a few small letters are more likely a product with a wrong symbol.
-    return not symbols or len(start[1]) > 3 or not start[1].islower() or start[1] in SHORT_WORDS
+    return (
+        not symbols
+        or len(start[1]) > 3
+        or not start[1].islower()
+        or bool(pattern("<short>").fullmatch(start[1]))
+    )
 
 
 def _is_known(word: str, symbols: Symbols) -> bool:
     try:
-        found = tokens(word, vocabulary(symbols), Forks())
+        found = term_tokens(word, vocabulary(symbols), Forks())
     except Unreadable:
         return False
     # Ordinary words can be spelt from constants and functions: "Die", "mini", "sei".
@@ -121,7 +126,7 @@ def read_span(span: Stretch, symbols: Symbols) -> ScalarReading:
 
 def _trimmed(span: Stretch) -> str:
     """Without punctuation, and without working that began or goes on in words."""
-    text = re.sub(r"""^[:"„“\s]+|(?<!\.)\.$|["“”:?\s]+$""", "", span.text)
+    text = re.sub(r"^[:\s]+|(?<!\.)\.$|[:?\s]+$", "", span.text)
     if span.after:
         text = re.sub(r"\s*[=≈]$" + (r"| -$" if span.after[0].islower() else ""), "", text)
     if span.before and re.match(r"[*/^]|[-+] .*[=≈]|\+ ", text):
@@ -174,3 +179,28 @@ def readable(texts: Iterable[str], symbols: Symbols) -> list[ScalarReading]:
         with suppress(Unreadable):
             found.append(read_chain(text.strip(), symbols))
     return found
+
+
+_OPERAND = rf"\s+(?=[-(0-9√]|{INFINITY}|[^\W\d](?![^\W\d])|sigma|pi|sqrt)"
+_OPERATORS = (
+    (f"<minus>{_OPERAND}", "-"),
+    (f"<plus>{_OPERAND}", "+"),
+    (f"<root_of>{_OPERAND}", "√"),
+    (f"(?<=[0-9)] )<times>{_OPERAND}", "* "),
+    (f"(?<=[0-9)] )<divided_by>{_OPERAND}", "/ "),
+    (f"(?<=[0-9)] )<to_the_power>{_OPERAND}", "^"),
+)
+
+
+def in_symbols(text: str) -> str:
+    """Turn "minus zwei Drittel" into -2/3. Beside a numeral, a number word only counts something."""
+    numbers, denominators = table("numbers"), table("denominators")
+
+    def fraction(found: re.Match[str]) -> str:
+        return f"{found[1] if found[1].isdigit() else 1}/{denominators.get(found[2].lower(), '')}"
+
+    text = pattern("<term>").sub("Term", text)
+    if not re.search("[0-9]", text):
+        text = re.sub(r"[\w-]+", lambda word: str(numbers.get(word[0].lower(), word[0])), text)
+    spelt = rf"(?<![\w.,/-])([0-9]+|<one>) ?((?i:{'|'.join(denominators)})){any_of('plural')}?(?![\w-])"
+    return rewritten(pattern(spelt).sub(fraction, text), _OPERATORS)

@@ -1,4 +1,9 @@
-"""The syntax tree of an answer, from which it is both evaluated and shown."""
+"""The one tree of an answer.
+
+Its upper levels are the layout: lists, relations, "and" and "or", and the brackets around them. Their leaves
+are terms. A term becomes a tree of numerals, names and operations only when a shape asks for its value,
+since a label such as E[(Y - f)²] or a group's name never has one.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,7 +34,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Operation:
-    """`name` is add, neg, mul, div, pow, group, root, logb or a key of values.FUNCTIONS."""
+    """`name` is add, neg, mul, div, pow, group, root, logb or a value of names.FUNCTIONS."""
 
     name: str
     operands: tuple["Node", ...]
@@ -79,3 +84,73 @@ class Forks:
     def other(self, fork: str, reason: Reason = "ambiguous") -> bool:
         self.met[fork] = reason
         return fork == self.taken
+
+
+@dataclass(frozen=True)
+class Spanning:
+    """A piece of the layout, with the text that it spans."""
+
+    source: str
+
+    @property
+    def text(self) -> str:
+        return self.source.strip()
+
+
+@dataclass(frozen=True)
+class Bracketed(Spanning):
+    """Any bracket closes any other, as in [0; 1)."""
+
+    brackets: str
+    content: "Layout"
+
+
+@dataclass(frozen=True)
+class Term(Spanning):
+    """Text and brackets side by side, with no sign of the layout between them. It may be empty."""
+
+    parts: tuple[str | Bracketed, ...]
+
+
+@dataclass(frozen=True)
+class Joined(Spanning):
+    """Two or more members. `joint` is a terminal of grammar.lark, and `signs` stand between the members."""
+
+    joint: str
+    members: tuple["Layout", ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Negated(Spanning):
+    member: "Layout"
+
+
+Layout = Term | Joined | Negated
+
+
+def joined_by(node: Layout, *joints: str) -> Joined | None:
+    return node if isinstance(node, Joined) and node.joint in joints else None
+
+
+def members(node: Layout, *joints: str) -> list[Layout]:
+    """What is joined by any of these, through all levels and without empty members. Else the node itself."""
+    if joined := joined_by(node, *joints):
+        return [each for member in joined.members for each in members(member, *joints)]
+    return [node] if node.text else []
+
+
+def signs_in(node: Layout, *joints: str) -> set[str]:
+    """The signs between those members."""
+    joined = joined_by(node, *joints)
+    return set(joined.signs).union(*(signs_in(each, *joints) for each in joined.members)) if joined else set()
+
+
+def enclosed(node: Layout) -> Bracketed | None:
+    """The pair of brackets that holds all of the node, if one does."""
+    parts = (
+        [part for part in node.parts if not isinstance(part, str) or part.strip()]
+        if isinstance(node, Term)
+        else []
+    )
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], Bracketed) else None

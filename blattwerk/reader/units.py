@@ -8,54 +8,22 @@ from functools import cache, lru_cache
 from itertools import islice, product
 from typing import Any
 
+from blattwerk.reader.language import any_of, pattern, table
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.phrases import word_set
 
 Powers = tuple[tuple[str, int], ...]  # pint's name for each unit, and its exponent
 
 _MAX_FACTORS, _MAX_NAME = 8, 30
 _NAME = r"(?:°\s?[CF]\b|°|€|[^\W\d_]+)"
-_FACTOR = re.compile(
-    rf"\s*(?P<joint>[*/]|(?:pro|per|je)\s)?\s*(?P<open>\()?\s*(?P<name>{_NAME})"
+_FACTOR = pattern(
+    rf"\s*(?P<joint>[*/]|<per>\s)?\s*(?P<open>\()?\s*(?P<name>{_NAME})"
     r"(?:\s*\^\s*(?P<power>[-+]?[0-9]|[({]\s*[-+]?[0-9]\s*[)}])|(?P<glued>-?[1-3])\b)?(?:\s*(?P<close>\)))?"
 )
-# pint knows these as units, but after a unit they are words.
-_WORDS = word_set(
-    "a ab am an are as at aus ca da das den denn der hat hin in ins ist links mit nach the um und zu"
-)
-_SPELLINGS = {
-    **dict.fromkeys(["sekunde", "sek"], "second"),
-    **dict.fromkeys(["stunde", "std"], "hour"),
-    **dict.fromkeys(["°c", "celsius"], "degree_Celsius"),
-    **dict.fromkeys(["°f", "fahrenheit"], "degree_Fahrenheit"),
-    **dict.fromkeys(["°", "grad"], "degree"),
-    **dict.fromkeys(["€", "eur"], "euro"),
-    "tag": "day",
-    "woche": "week",
-    "monat": "month",
-    "jahr": "year",
-    "tonne": "metric_ton",
-    "gramm": "gram",
-    "kalorie": "calorie",
-    "meile": "mile",
-    "zoll": "inch",
-    "hektar": "hectare",
-    "wattstunde": "watt_hour",
-    "elektronenvolt": "electron_volt",
-    "radiant": "radian",
-    "Ω": "ohm",
-    "kbyte": "kilobyte",
-    "mbyte": "megabyte",
-    "gbyte": "gigabyte",
-    "tbyte": "terabyte",
-}
-_PREFIXES = {"": "", "kilo": "kilo", "mega": "mega", "milli": "milli", "mikro": "micro", "nano": "nano"}
-_PREFIXES |= {"zenti": "centi", "dezi": "deci", "hekto": "hecto", "giga": "giga"}
+_SPELLINGS = {"°c": "degree_Celsius", "°f": "degree_Fahrenheit", "°": "degree", "€": "euro", "eur": "euro"}
+_SPELLINGS |= table("units")
+_PREFIXES = {"": "", **table("unit_prefixes")}
 _COMPOUNDS: dict[str, Powers] = {
-    "kmh": (("kilometer", 1), ("hour", -1)),
-    "stundenkilometer": (("kilometer", 1), ("hour", -1)),
-    "qm": (("meter", 2),),
-    "ccm": (("centimeter", 3),),
+    word: tuple(powers.items()) for word, powers in table("compound_units").items()
 }
 
 
@@ -106,7 +74,7 @@ def _may_follow(match: re.Match[str], is_first: bool, depth: int) -> bool:
     is_word = (
         name.islower() and not (match["power"] or match["glued"]) and list(_meanings(name)) == _pairs(name)
     )
-    return not (match["open"] or name in _WORDS or is_word)
+    return not (match["open"] or _is_word(name) or is_word)
 
 
 def _raised(name: str, power: int, sign: int) -> Iterator[Powers]:
@@ -160,33 +128,34 @@ def _pint_unit(powers: Powers) -> Any:
 
 @lru_cache(maxsize=4096)
 def _meanings(word: str) -> tuple[Powers, ...]:
-    """What one word may stand for: a unit, its German name, or two symbols run together, as in Nm."""
+    """What one word may stand for: a unit, its name in a language, or two symbols run together, as in Nm."""
     word = word.replace(" ", "")
     if len(word) > _MAX_NAME:
         return ()
     if (lower := word.lower()) in _COMPOUNDS:
         return (_COMPOUNDS[lower],)
-    for prefix, power in (("quadrat", 2), ("kubik", 3)):
-        if lower.startswith(prefix) and (name := _german(lower.removeprefix(prefix))):
+    for prefix, power in table("unit_powers").items():
+        if lower.startswith(prefix) and (name := _spelt_out(lower.removeprefix(prefix))):
             return (((name, power),),)
     word = "kB" if word == "KB" else word
-    whole = [name for name in (_SPELLINGS.get(lower), _known(word), _german(lower)) if name]
+    whole = [name for name in (_SPELLINGS.get(lower), _known(word), _spelt_out(lower)) if name]
     single: list[Powers] = [((name, 1),) for name in dict.fromkeys(whole)]
     return (*_pairs(word), *single) if word == "Nm" else (*single, *_pairs(word))
 
 
 def _pairs(word: str) -> list[Powers]:
-    if len(word) > 4 or word in _WORDS:
+    if len(word) > 4 or _is_word(word):
         return []
     pairs = ((_known(word[:cut]), _known(word[cut:])) for cut in range(1, len(word)))
     return [((a, 1), (b, 1)) for a, b in pairs if a and b]
 
 
-def _german(word: str) -> str | None:
-    """A name in any letter case, with a German prefix or plural. Case matters in symbols such as mW."""
+def _spelt_out(word: str) -> str | None:
+    """A name in any letter case, with a prefix or plural. Case matters in symbols such as mW."""
     for prefix, english in _PREFIXES.items():
         rest = word.removeprefix(prefix)
-        for stem in (rest, rest.removesuffix("n"), rest.removesuffix("e"), rest.removesuffix("en")):
+        singular = (rest[:-n] for n in (1, 2) if re.fullmatch(any_of("plural"), rest[-n:]))
+        for stem in (rest, *singular):
             is_name = word.startswith(prefix) and (len(stem) > 2 or word in ("kg", "km", "cm", "hz"))
             if is_name and (name := _known(english + _SPELLINGS.get(stem, "Hz" if stem == "hz" else stem))):
                 return name
@@ -208,3 +177,8 @@ def _registry() -> Any:
     registry.define("euro = [currency]")
     registry.define("eurocent = euro / 100 = ct = Cent")
     return registry
+
+
+def _is_word(name: str) -> bool:
+    """pint knows "am" and "at" as units, but after a unit they are words."""
+    return name.islower() and bool(pattern("<no_unit>").fullmatch(name))

@@ -20,7 +20,7 @@ from blattwerk.reader.tree import Name, Node, Numeral, operands, ungrouped
 
 Value: TypeAlias = Fraction | sympy.Expr
 
-FUNCTIONS = {
+_IN_SYMPY = {
     **{name: getattr(sympy, name) for each in TRIGONOMETRIC for name in (each, f"a{each}")},
     **{name: getattr(sympy, name) for name in ("exp", "floor", "ceiling", "sign", "atan2", "gamma")},
     "factorial": sympy.factorial,
@@ -134,7 +134,7 @@ def _function(name: str, values: list[Value]) -> Value:
             within(values[0].numerator, MAX_WORKING_BITS)
             count: Any = math.factorial if name == "factorial" else math.comb
             return _bounded(Fraction(count(*map(int, values))))
-    return FUNCTIONS[name](*map(_sympy, values), evaluate=False)
+    return _IN_SYMPY[name](*map(_sympy, values), evaluate=False)
 
 
 def _bits(number: Fraction) -> int:

@@ -8,10 +8,13 @@ from blattwerk.grader.marking.unknown_symbols import with_symbols_named
 from blattwerk.kinds import Answer, HasOptions, Kind, Mark, Match, Target, Unreadable
 from blattwerk.kinds.base.marks import Reading
 from blattwerk.maths.values import Value
+from blattwerk.reader.claim import is_blank
+from blattwerk.reader.errors import first_doubt
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.verdicts import NEEDS_A_PERSON
+from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 HALF = Fraction(1, 2)
+_PASSED_OVER = Note("kinds", "words")
 
 
 def judge(
@@ -31,14 +34,22 @@ def judge(
     except Unreadable as error:
         return _judge_unreadable(with_symbols_named(kind, answer.text, error, known()), mark_reading)
     if reading is None:
-        return Mark("blank")
-    return explain(mark_reading(reading))
+        return Mark("blank") if is_blank(answer.text) else Mark("unreadable", note=_PASSED_OVER)
+    mark = mark_reading(reading)
+    if reading.unsure and mark.verdict in ("wrong", "partial", "mistake"):
+        why = _PASSED_OVER if reading.unsure == "prose" else Note("unreadable", reading.unsure)
+        return Mark("unreadable", note=why)
+    return explain(mark)
 
 
 def _judge_unreadable(error: Unreadable, mark_reading: Callable[[Reading], Mark]) -> Mark:
     """An answer without one reading is wrong only if all its readings are known, and none earns anything."""
     marks = map(mark_reading, error.readings or ())
-    if error.readings is None or any(mark.share or mark.verdict in NEEDS_A_PERSON for mark in marks):
+    if (
+        error.readings is None
+        or first_doubt(error.readings)
+        or any(mark.share or mark.verdict in NEEDS_A_PERSON for mark in marks)
+    ):
         return Mark("unreadable", note=error.note)
     return Mark("wrong", reading=error.likely, note=error.note)
 

@@ -141,7 +141,7 @@ class _Attempt:
 
     def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
         self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
-        self.kind, self.truth = work.variant.kind(part), work.variant.truth(part)
+        self.kind, self.truth = work.item.kind(part, work.language), work.variant.truth(part)
         self.written = None if answer.hides_roundings else f"{answer.text} {answer.source}"
         self._checking = part.checker and Checking(
             work.variant, part, part.checker, work.earlier, work.follow
@@ -151,11 +151,10 @@ class _Attempt:
         answer = self.answer
         if answer.verdict:
             return Mark(answer.verdict, answer=answer, note=answer.note)
-        reader, checking = self.work.item.kind(self.part, self.work.language), self._checking
-        if checking:
-            mark = judge(reader, answer, checking.mark, partial(self._with_slip_in_check, checking))
+        if checking := self._checking:
+            mark = judge(self.kind, answer, checking.mark, partial(self._with_slip_in_check, checking))
         else:
-            mark = judge(reader, answer, self._best_match, self._with_cause, self._known_values)
+            mark = judge(self.kind, answer, self._best_match, self._with_cause, self._known_values)
         if mark.verdict == "blank":
             return mark
         if self._may_deserve_more(mark) and (note := self._excuse()):

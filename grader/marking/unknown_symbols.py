@@ -10,10 +10,13 @@ import sympy
 from blattwerk.kinds import Unreadable
 from blattwerk.kinds.base.kind import Kind
 from blattwerk.kinds.base.marks import Answer
+from blattwerk.kinds.base.protocols import HasEntries
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths.values import Value
+from blattwerk.reader.claim import claim_in
 from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import GREEK, normalised
+from blattwerk.reader.scalar import SCALAR
 
 MAX_READINGS = 200
 MAX_CHARACTERS = 120  # Each reading is parsed and judged.
@@ -26,41 +29,52 @@ _CONSTANT = "C"  # Only an antiderivative can be read with it.
 _UNREMARKABLE = ("7/13", "11/17", "19/23", "29/31", "37/41", "43/47")
 
 
-def with_symbols_named(kind: Kind, text: str, unclear: Unreadable, known: Iterable[Value] = ()) -> Unreadable:
+def with_symbols_named(kind: Kind, text: str, error: Unreadable, known: Iterable[Value] = ()) -> Unreadable:
     """List the readings in which each unknown letter is one of the part's symbols or of the `known` values.
 
-    So σ²/n for σ²/k goes to a person, and σ/n does not. Where they cannot be listed, `unclear` is returned.
+    So σ²/n for σ²/k goes to a person, and σ/n does not. Where they cannot be listed, `error` is returned.
     """
-    if len(text) > MAX_CHARACTERS or not _is_open(kind, unclear):
-        return unclear
-    text, words = normalised(text), vocabulary(frozenset(kind.symbols))
+    if isinstance(kind, HasEntries) and error.readings is None and re.fullmatch(r"[^\W\d]", text.strip()):
+        return _as_known_grid(kind, error, known)
+    if len(text) > MAX_CHARACTERS or not _is_open(kind, error):
+        return error
+    text, words = claim_in(normalised(text), SCALAR).text, vocabulary(frozenset(kind.symbols))
     label = found[0] if (found := _LABEL.match(text)) else ""
     text = text.removeprefix(label)
     names = list(dict.fromkeys(name for name in _NAME.findall(text) if name not in words))
     meanings = list(islice(_meanings(names, kind.symbols, known), MAX_READINGS + 1))
     if not names or "=" in text or len(names) > len(_UNREMARKABLE) or len(meanings) > MAX_READINGS:
-        return unclear
+        return error
     if any(_may_mean_more(found, words) for found in _NAME.finditer(text) if found[0] in names):
-        return unclear
+        return error
     return _read_each(
-        kind, [label + _renamed(text, dict(zip(names, m, strict=True))) for m in meanings], unclear
+        kind, [label + _renamed(text, dict(zip(names, m, strict=True))) for m in meanings], error
     )
 
 
-def _is_open(kind: Kind, unclear: Unreadable) -> bool:
+def _as_known_grid(kind: Kind, error: Unreadable, known: Iterable[Value]) -> Unreadable:
+    """A lone letter for a vector or a matrix can only mean one that the sheet has."""
+    grids = []
+    for value in known:
+        with suppress(TypeError, Unreadable):
+            grids += [] if value is None else [kind.read(Answer(kind.to_text(kind.to_value(value))))]
+    return Unreadable(error.note, [grid for grid in grids if grid])
+
+
+def _is_open(kind: Kind, error: Unreadable) -> bool:
     """In a grid, a letter may also be a unit vector or a whole matrix, so its meanings cannot be listed."""
-    is_about_a_letter = unclear.note.key == "unknown_symbol" and unclear.readings is None
+    is_about_a_letter = error.note.key == "unknown_symbol" and error.readings is None
     return is_about_a_letter and isinstance(kind.widget(), Line)
 
 
-def _read_each(kind: Kind, texts: list[str], unclear: Unreadable) -> Unreadable:
+def _read_each(kind: Kind, texts: list[str], error: Unreadable) -> Unreadable:
     readings = []
     for text in texts:
         with suppress(Unreadable):
             readings.append(kind.read(Answer(text)))
         if not readings:
-            return unclear  # Something else is amiss too.
-    return Unreadable(unclear.note, [reading for reading in readings if reading is not None])
+            return error  # Something else is amiss too.
+    return Unreadable(error.note, [reading for reading in readings if reading is not None])
 
 
 def _may_mean_more(name: re.Match[str], words: Collection[str]) -> bool:

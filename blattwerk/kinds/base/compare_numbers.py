@@ -77,8 +77,8 @@ def _doubt(reading: ScalarReading, rule: "_Rule", correct: bool) -> Reason | Non
     # A 3 for 3.004 is either 3.00 without its zeros or a claim that the result is whole.
     if rule.precision.is_default and rule.parts and meaning.is_integer and meaning.number:
         is_near = abs(meaning.number - rule.parts[0]) + abs(rule.parts[1]) <= half_unit(PLACES)
-        return "bare_integer" if is_near else reading.unsure
-    return reading.unsure
+        return "bare_integer" if is_near else None
+    return None
 
 
 @dataclass(frozen=True)

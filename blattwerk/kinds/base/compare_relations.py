@@ -17,6 +17,7 @@ from blattwerk.maths.solutions.roots import critical_points
 from blattwerk.maths.solutions.statements import Statement, comparisons, mapped, symbols_in
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import read_expression
+from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.relations import TypedRelation
 from blattwerk.reader.tree import Node, Numeral, Operation, numbers
 from blattwerk.reader.values import expression
@@ -73,7 +74,7 @@ def _unrounded(written: TypedRelation, other: Statement, verdict: str) -> Iterat
 
 
 def _rounds(number: Numeral, value: Fraction, verdict: str) -> bool:
-    reading = read_expression(number.text, ())
+    reading = read_expression(normalised(number.text), ())
     return rounded_verdict(reading, sympy.Rational(value.numerator, value.denominator)) in (
         "correct",
         verdict,

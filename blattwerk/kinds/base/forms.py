@@ -10,6 +10,7 @@ from blattwerk.kinds.base.marks import Match
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading, read_expression
 from blattwerk.reader.forms import MAX_COEFFICIENT, Form, has_form
+from blattwerk.reader.normalise import normalised
 from blattwerk.verdicts import Note
 
 _REWRITES: dict[Form, Callable[[sympy.Expr], sympy.Expr]] = {
@@ -48,7 +49,7 @@ def in_form(form: Form | None, value: sympy.Expr) -> sympy.Expr:
     if not form or value.is_Rational:
         return value
     try:
-        printed = read_expression(str(value), value.free_symbols)
+        printed = read_expression(normalised(str(value)), value.free_symbols)
     except Unreadable:
         return value
     return value if has_form(printed.meaning.tree, form, value) else _REWRITES[form](value)

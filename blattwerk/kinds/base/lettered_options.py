@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, Self
 
 from blattwerk.kinds.base.kind import Function, Kind, Public, Setting
 from blattwerk.kinds.base.protocols import HasOptions
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.errors import Understood
+from blattwerk.reader.normalise import normalised
 
 MAX_OPTIONS = len(ascii_uppercase)
 
@@ -17,7 +20,7 @@ def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
 
 
 @dataclass(frozen=True)
-class Letters:
+class Letters(Understood):
     """A reading that is shown as the options' letters, in any language."""
 
     value: Value
@@ -44,6 +47,11 @@ class LetteredKind(Kind, HasOptions):
         if keys is None:
             keys = tuple(self.drawn.apply(setting.values(), exact)) if self.drawn else self.keys
         return replace(self, keys=keys, wording=setting.wording)
+
+    @cached_property
+    def wordings(self) -> dict[str, str]:
+        """Each option's text as an answer would be read."""
+        return {key: normalised(self.wording(key)) for key in self.keys}
 
     def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
         return shuffled(self.keys) if self.shuffle else self.keys

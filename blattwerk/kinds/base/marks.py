@@ -48,6 +48,10 @@ class Reading(Protocol):
     @property
     def value(self) -> Value: ...
 
+    @property
+    def unsure(self) -> str | None:
+        """Why the reading may not be all that the answer says, as a key of texts/unreadable.toml."""
+
     def text(self, language: str) -> str: ...
 
     def latex(self, language: str) -> str:

@@ -19,7 +19,7 @@ from blattwerk.maths.values import Value, exact
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.reader.python_source import is_mathematics
-from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.scalar import read_scalar, read_value
 from blattwerk.verdicts import Note
 
 _LARGEST = 10**15
@@ -56,7 +56,11 @@ class Scalar(Kind):
         return distinguishable(a, b)
 
     def read(self, answer: Answer) -> ScalarReading | None:
-        return read_scalar(answer.text, self.symbols)
+        return read_scalar(answer.text, self.symbols, self.read_value)
+
+    def read_value(self, text: str) -> ScalarReading:
+        """Read normalised text, which may be one entry of a grid or a set. Raises Unreadable."""
+        return read_value(text, frozenset(self.symbols))
 
     def looks_typed(self, source: str) -> bool:
         return is_mathematics(source, self.symbols)

@@ -18,7 +18,7 @@ from blattwerk.kinds.code.custom import agrees
 from blattwerk.kinds.code.forbidden_names import forbidden_use
 from blattwerk.maths.computed import Data
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.errors import Understood, Unreadable
 from blattwerk.variables import PREFIX
 from blattwerk.verdicts import Note, Verdict
 
@@ -34,7 +34,7 @@ class _Undecided(Exception):
 
 
 @dataclass(frozen=True)
-class Outputs:
+class Outputs(Understood):
     """What a function returned for each case."""
 
     value: tuple[Result, ...]

@@ -9,21 +9,26 @@ import sympy
 from blattwerk.maths.equality import decide, equal
 from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.intervals import minus
+from blattwerk.reader.language import pattern, table
 
-_NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2 const konst Konst Const constant Konstante"
-_REMARK = re.compile(r",? (?:mit|with|wobei|where|für|for) [CcKk]\b[^=]*$")
+_NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2"
+_REMARK = r",? (?:<condition> [CcKk]\b[^=]*|[CcKk] ?∈ ?R)$"
 _STEP = sympy.Rational(1, 2**40)
 
 
 def spare_constants(symbols: Collection[sympy.Symbol]) -> tuple[sympy.Symbol, ...]:
     """The letters that a student may use for the constant. They are positive, as in ln(k|x|)."""
     taken = {symbol.name for symbol in symbols}
-    return tuple(sympy.Symbol(name, positive=True) for name in _NAMES.split() if name not in taken)
+    return tuple(
+        sympy.Symbol(name, positive=True)
+        for name in (*_NAMES.split(), *table("constants"))
+        if name not in taken
+    )
 
 
 def without_remarks(text: str) -> str:
     """Drop "mit C aus ℝ", and the brackets of "(+ C)"."""
-    return re.sub(r"\(\s*(\+\s*[^\W\d]\w*)\s*\)\s*$", r"\1", _REMARK.sub("", text))
+    return re.sub(r"\(\s*(\+\s*[^\W\d]\w*)\s*\)\s*$", r"\1", pattern(_REMARK).sub("", text))
 
 
 def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) -> bool | None:

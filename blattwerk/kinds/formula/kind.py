@@ -68,10 +68,10 @@ class Formula(Scalar):
             return super().distinct(a, b)
         return not all(antiderivatives.grow_alike(*pair, self.antiderivative) for pair in ((a, b), (b, a)))
 
-    def read(self, answer: Answer) -> ScalarReading | None:
+    def read_value(self, text: str) -> ScalarReading:
         if self.antiderivative is None:
-            return super().read(answer)
-        return self._reader.read(Answer(antiderivatives.without_remarks(answer.text)))
+            return super().read_value(text)
+        return self._reader.read_value(antiderivatives.without_remarks(text))
 
     def looks_typed(self, source: str) -> bool:
         return self._reader.looks_typed(source) if self.antiderivative else super().looks_typed(source)

@@ -8,7 +8,7 @@ import sympy
 from blattwerk.kinds import Kind, Match, Note
 from blattwerk.maths.values import Value
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.shapes.pieces import Piece, Pieces, SetPoint, shown
+from blattwerk.reader.shapes.pieces import Piece, Pieces, SetPoint, show_pieces
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _RANKS = {"wrong": 0, "partial": 1, "review": 2, "unreadable": 2, "imprecise": 3, "correct": 4}
@@ -55,7 +55,9 @@ def _best(matches: Sequence[Match]) -> Match:
 
 def _note(strays: Sequence[Piece], absent: int, has_hits: bool, is_empty: bool) -> Note:
     if strays and has_hits:
-        fields = {language: shown(tuple(strays), language, tex=False)[:200] for language in ("de", "en")}
+        fields = {
+            language: show_pieces(tuple(strays), language, tex=False)[:200] for language in ("de", "en")
+        }
         return Note("sets", "strays", fields=fields)
     if not has_hits:
         return Note("sets", "not_empty" if is_empty else "nothing_fits")

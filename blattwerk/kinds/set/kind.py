@@ -11,6 +11,7 @@ import sympy
 
 from blattwerk.kinds import Answer, Carried, Kind, Line, Mark, Match, Note, Samples, Unreadable
 from blattwerk.kinds.base.kind import KindOptions
+from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.number import Number, NumberOptions
@@ -18,18 +19,14 @@ from blattwerk.kinds.set.compare_sets import match_set, members
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, Exact, Tupled, spelt
 from blattwerk.maths.values import Value, exact
-from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.giving_up import is_blank
-from blattwerk.reader.phrases import REASON
-from blattwerk.reader.scalar import read_scalar
+from blattwerk.reader.claim import Expected, is_blank, understand, unsure
+from blattwerk.reader.errors import MAX_LISTED, Understood, first_doubt
 from blattwerk.reader.shapes import pieces
-from blattwerk.reader.shapes.remarks import without_reason
-from blattwerk.reader.shapes.sets import SetMeaning, Unsolved, read_set
-from blattwerk.reader.shapes.signs import MAX_MEMBERS
+from blattwerk.reader.shapes.sets import SetMeaning, read_set
 
 
 @dataclass(frozen=True)
-class TypedSet:
+class TypedSet(Understood):
     meanings: tuple[SetMeaning, ...]  # the likeliest first
 
     @cached_property
@@ -37,10 +34,10 @@ class TypedSet:
         return pieces.to_sympy(self.meanings[0].pieces)
 
     def text(self, language: str) -> str:
-        return pieces.shown(self.meanings[0].pieces, language, tex=False)
+        return pieces.show_pieces(self.meanings[0].pieces, language, tex=False)
 
     def latex(self, language: str) -> str:
-        return pieces.shown(self.meanings[0].pieces, language, tex=True)
+        return pieces.show_pieces(self.meanings[0].pieces, language, tex=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +63,7 @@ class Set(Kind):
     number: Number = field(default_factory=Number)  # what compares values if there are no symbols
 
     @cached_property
-    def element(self) -> Kind:
+    def element(self) -> Scalar:
         """What reads and compares each value and each end of an interval."""
         return Formula(symbols=self.symbols) if self.symbols else self.number
 
@@ -79,8 +76,8 @@ class Set(Kind):
             found = _values(value)
         except TypeError as error:
             return str(error)
-        if len(found) > MAX_MEMBERS:
-            return f"has more than {MAX_MEMBERS} values."
+        if len(found) > MAX_LISTED:
+            return f"has more than {MAX_LISTED} values."
         return next(filter(None, map(self.element.validate, found)), None)
 
     def distinct(self, a: Value, b: Value) -> bool:
@@ -97,23 +94,13 @@ class Set(Kind):
         return bool(a == b) or (is_finite and not self.element.distinct(a, b))
 
     def read(self, answer: Answer) -> TypedSet | None:
-        if answer.text.strip() in ("-", "–", "—"):  # A dash may also say that there is no solution.
-            raise Unreadable("prose", [TypedSet((SetMeaning(()),))])
-        if is_blank(answer.text):
-            return None
-        text = without_reason(answer.text)
-        try:
-            return TypedSet(tuple(read_set(text, self._read_value)))
-        except Unsolved:
-            # The unsolved equation may belong to a reason that stands between the solutions.
-            raise Unreadable(Note("sets", "unsolved"), None if REASON.search(text) else ()) from None
-        except Unreadable as error:
-            raise Unreadable(Note("unreadable", error.reason), () if _is_void(error) else None) from None
+        return understand(answer.text, self._read_set, Expected(is_open_list=True), _empty_set)
 
-    def _read_value(self, text: str) -> ScalarReading:
-        if (reading := read_scalar(text, self.symbols)) is None:
-            raise Unreadable("malformed")
-        return reading
+    def _read_set(self, text: str) -> TypedSet:
+        meanings = read_set(text, self.element.read_value)
+        reading = TypedSet(tuple(meanings), unsure=first_doubt(pieces.ends(meanings[0].pieces)))
+        # In {1; 2} → 2 Lösungen, the answer stands before the arrow.
+        return unsure(reading) if re.search(r"[}\]] ?→", text) else reading
 
     def looks_typed(self, source: str) -> bool:
         names = set(re.findall(r"[A-Za-z_][\w.]*", source)) - {symbol.name for symbol in self.symbols}
@@ -137,7 +124,7 @@ class Set(Kind):
             data = list(data)
         if not isinstance(data, list):
             return super().data_to_text(data)
-        if len(data) > MAX_MEMBERS:
+        if len(data) > MAX_LISTED:
             raise Unreadable("over_limit")
         listing = "; ".join(map(_spelt_member, data))
         # A pair may be the ends of an interval too.
@@ -202,6 +189,16 @@ class Set(Kind):
         return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
 
 
+def _empty_set(text: str) -> TypedSet | None:
+    """The spellings of the empty set that would be a blank answer elsewhere."""
+    empty = TypedSet((SetMeaning(()),))
+    if text == "-":  # A dash may also say that there is no solution.
+        raise Unreadable("prose", [empty])
+    return (
+        empty if re.fullmatch(r"(?:.* ?[=:)] ?)?(?:\{ ?\}|\[ ?\])\.?|None", text) and is_blank(text) else None
+    )
+
+
 def _values(value: sympy.Set) -> list[sympy.Expr]:
     """Each finite number or formula that is written in a set."""
     nested = (
@@ -212,10 +209,6 @@ def _values(value: sympy.Set) -> list[sympy.Expr]:
     if odd := [each for each in found if not isinstance(each, sympy.Expr)]:
         raise TypeError(f"holds {odd[0]}, which is neither a number nor a formula.")
     return [each for each in found if not each.is_infinite]
-
-
-def _is_void(error: Unreadable) -> bool:
-    return error.reason == "malformed" and error.readings == ()
 
 
 def _has_spans(meaning: SetMeaning) -> bool:

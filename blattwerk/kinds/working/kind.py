@@ -22,17 +22,20 @@ from blattwerk.kinds.working.trace import Trace, trace
 from blattwerk.maths import printing
 from blattwerk.maths.solutions.statements import from_sympy
 from blattwerk.maths.values import Value, exact, is_relation
+from blattwerk.reader.claim import Expected, understand
+from blattwerk.reader.errors import Understood
 from blattwerk.reader.forms import Form
-from blattwerk.reader.giving_up import is_blank
+from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.lines import without_bullets
 
 MOST_WITH_A_SLIP = Fraction(3, 4)
 MOST_FROM_A_WRONG_START = Fraction(1, 2)  # Nothing shows that it is this student's task.
 UNFINISHED = Fraction(1, 2)
+_EXPECTED = Expected(limit=4000, has_lines=True)
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Understood):
     steps: tuple[Step, ...]
     joint: tuple[str, str]  # between the steps, as text and as LaTeX
     signed: tuple[Step, ...] = ()  # the steps if the dashes of a list are minus signs after all
@@ -99,14 +102,15 @@ class Working(Kind):
         return self._line_kind(a[-1]).distinct(_done(a[-1]), _done(b[-1]))
 
     def read(self, answer: Answer) -> Derivation | None:
-        if is_blank(answer.text):
-            return None
+        return understand(answer.text, self._read_derivation, _EXPECTED)
+
+    def _read_derivation(self, text: str) -> Derivation:
         joint = (" ⇔ ", r"\Leftrightarrow ") if self.of_equations else (" = ", "= ")
         read = partial(read_steps, symbols=self.symbols, of_equations=self.of_equations)
-        if (unlisted := without_bullets(answer.text)) == answer.text:
-            return Derivation(tuple(read(answer.text)), joint)
+        if (unlisted := without_bullets(text)) == text:
+            return Derivation(tuple(read(text)), joint)
         with suppress(Unreadable):
-            return Derivation(tuple(read(unlisted)), joint, tuple(read(answer.text)))
+            return Derivation(tuple(read(unlisted)), joint, tuple(read(text)))
         return Derivation(tuple(read(unlisted)), joint)
 
     def looks_typed(self, source: str) -> bool:
@@ -242,6 +246,6 @@ def _claim(line: Value) -> Value:
 @lru_cache(maxsize=256)
 def _typed(text: str, symbols: tuple[sympy.Symbol, ...], is_equation: bool) -> Step | None:
     try:
-        return read_steps(text, symbols, is_equation)[0]
+        return read_steps(normalised(text), symbols, is_equation)[0]
     except Unreadable:
         return None

@@ -16,10 +16,10 @@ from blattwerk.maths.values import Value
 from blattwerk.reader import forms
 from blattwerk.reader.errors import within
 from blattwerk.reader.expression import ScalarReading, read_expression
+from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, read_lines, with_solutions_joined
 from blattwerk.reader.shapes.relations import TypedRelation, read_relation
-from blattwerk.reader.shapes.signs import cut
-from blattwerk.reader.tree import Name, Node, Operation
+from blattwerk.reader.tree import Name, Node, Operation, joined_by, signs_in
 
 # What names the thing that is worked out: f'(x), dL/dw, ∂/∂w L, Var, S_{n+1}.
 _LABEL = re.compile(
@@ -104,20 +104,27 @@ def _equations(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> list[St
     """With one symbol, `2x = 6; x = 3` is two steps, and no system."""
     written = read_relation(line.text, symbols)
     systems = list(statements.systems(written.statement))
-    if len(symbols) == 1 and systems and len(pieces := cut(re.sub(", ", ";", line.text), ";")[0]) > 1:
+    if len(symbols) == 1 and systems and len(pieces := _cut(line.text.replace(", ", ";"), "SEMICOLON")) > 1:
         with suppress(Unreadable):
             return [Step(line.number, read_relation(piece, symbols)) for piece in pieces]
     return [Step(line.number, written)]
 
 
 def _expressions(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> Iterator[Step]:
-    members = cut(line.text, "=≈")[0]
-    for position, member in enumerate(members):
-        is_left = position == 0 and len(members) > 1
+    if not signs_in(parse_layout(line.text, frozenset(["RELATION"])), "RELATION") <= set("=≈"):
+        raise Unreadable("malformed")
+    sides = _cut(line.text, "RELATION")
+    for position, member in enumerate(sides):
+        is_left = position == 0 and len(sides) > 1
         if not member.strip(". …"):
             continue
         try:
             yield Step(line.number, read_expression(member, symbols), is_left)
         except Unreadable:
-            if not (position < len(members) - 1 and _LABEL.fullmatch(member)):
+            if not (position < len(sides) - 1 and _LABEL.fullmatch(member)):
                 raise
+
+
+def _cut(text: str, joint: str) -> list[str]:
+    found = joined_by(parse_layout(text, frozenset([joint])), joint)
+    return [each.text for each in found.members] if found else [text]

@@ -9,6 +9,7 @@ import sympy
 
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.language import separator
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,8 @@ def _interval(span: Span) -> sympy.Set:
         return sympy.S.EmptySet
 
 
-def shown(pieces: Pieces, language: str, tex: bool) -> str:
-    comma = "; " if language == "de" else ", "
+def show_pieces(pieces: Pieces, language: str, tex: bool) -> str:
+    comma = f"{separator(language)} "
 
     def end(reading: ScalarReading | None, infinite: str = "") -> str:
         return infinite if reading is None else reading.latex(language) if tex else reading.text(language)

@@ -13,34 +13,31 @@ import sympy
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.solutions.statements import Comparison, Junction, Sign, Statement, joined, negated
-from blattwerk.reader.errors import Unreadable, within
+from blattwerk.reader.errors import MAX_LISTED, Understood, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, read_expression
 from blattwerk.reader.forms import size
-from blattwerk.reader.names import vocabulary
-from blattwerk.reader.normalise import normalised
+from blattwerk.reader.language import pattern
+from blattwerk.reader.lexer import decimal_commas, with_each_sign
+from blattwerk.reader.names import INFINITY, vocabulary
+from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes import pieces
 from blattwerk.reader.shapes.sets import read_set
-from blattwerk.reader.shapes.signs import MAX_MEMBERS, comma_spellings, cut, inside, unified, with_each_sign
-from blattwerk.reader.tree import Name
+from blattwerk.reader.tree import Layout, Name, Negated, enclosed, joined_by, members, signs_in
 
-_SIGNS = "=≈≠<≤>≥"
-_CAPTION = re.compile(
-    r"[^\W\d_][\w\s]*(?<!\s):\s+|(?:[^\W\d_]{3,},?\s+)*(?:ist|lautet|gilt|is|also|so)\s+"
-    r"|(?i:die|der|das|the) [^\W\d_]{4,}\s+(?=\w)"
-)
 _BUILDER = re.compile(r"\{\s*\([^()]*\)\s*(?:∈[^|:]*)?[|:](.*)\}")
-_DECORATED = re.compile(
-    r"(?P<start>(?:^|[∨∧,;\n])\s*)(?P<all>\\hat\s*\{?\s*(?P<hatted>\\?[^\W\d_]+)\s*\}?"
-    r"|(?P<name>\\?[^\W\d_₀-₉]+)(?:_?\{?[1-4₁-₄](?:\s?[,/]\s?[2-4₂-₄])?\}?|\^?\{?\*\}?|\u0302"
-    r"|_\{?(?:opt|min|max|ML|MAP)\}?|\((?P<arguments>[^\W\d][\w, ]*)\)))(?=\s*[=≈])"
+_DECORATED = (
+    r"(?P<start>(?:^|[∨∧,;\n]|<and>|<or>)\s*)(?P<all>(?P<name>[^\W\d_]+)"
+    r"(?:_?\{?[1-4](?:\s?[,/]\s?_?[2-4])?\}?|\^?\{?\*\}?|\u0302"
+    r"|_(?:opt|min|max|ML|MAP)|\((?P<arguments>[^\W\d][\w, ]*)\)))(?=\s*[=≈])"
 )
+_LISTS = ("LINE", "SEMICOLON", "COMMA", "AND")
 _UNKNOWN = re.compile(r"(?<![\w\\{])([^\W\d_L])\s*=(?!\s*[{(\[∅R])")
 _LATEX = {"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "and": r"\land", "or": r"\lor"}
 _PLAIN = {"and": "∧", "or": "∨"}
 
 
 @dataclass(frozen=True)
-class TypedRelation:
+class TypedRelation(Understood):
     """A statement, and how each of its sides was written."""
 
     statement: Statement
@@ -71,33 +68,30 @@ class TypedRelation:
 
 
 def read_relation(text: str, symbols: Collection[sympy.Symbol]) -> TypedRelation:
-    """With one symbol, the set of its values is a relation too. Raises Unreadable."""
-    spelt = unified(text).rpartition("⇔")[2].strip()
-    if caption := _CAPTION.match(spelt):
-        spelt = spelt[caption.end() :]
-    spelt = _with_plain_unknowns(_without_coordinates(spelt), symbols)
+    """Read normalised text. With one symbol, the set of its values is a relation too. Raises Unreadable."""
+    last = (members(parse_layout(text, frozenset(["ARROW"])), "ARROW") or [parse_layout("")])[-1].text
+    spelt = _with_plain_unknowns(_without_coordinates(last), symbols)
     errors = []
-    for spelling in sorted(
-        comma_spellings(spelt), key=lambda each: each == spelt and not re.search("[∈∉]", each)
-    ):
-        reader = _Reader(symbols)
+    # Between an equation's terms a comma is a decimal mark, but in x ∈ [1,2] it need not be.
+    for commas in sorted(decimal_commas(spelt), key=lambda each: not each and not re.search("[∈∉]", spelt)):
+        reader = _RelationReader(symbols)
         try:
-            return TypedRelation(reader.statement(spelling), reader.sides)
+            return reader.result(reader.statement(parse_layout(spelt, decimal_commas=commas)))
         except Unreadable as error:
             errors.append(error)
     if re.search(r"[\[({∅R∞=]|[^\W\d]{4}", spelt) and not _is_expression(spelt, symbols):
-        return _as_set(text, spelt, symbols, errors[0])
-    raise errors[0]
+        return _as_set(last, symbols, errors[0])
+    raise Unreadable(errors[0].note)
 
 
-def _as_set(text: str, spelt: str, symbols: Collection[sympy.Symbol], error: Unreadable) -> TypedRelation:
+def _as_set(text: str, symbols: Collection[sympy.Symbol], error: Unreadable) -> TypedRelation:
     """Read the set of the one symbol's values. `y = 1` is about another symbol, and `L = {1}` is not."""
-    reader = _Reader(symbols)
+    reader = _RelationReader(symbols)
     try:
-        written = TypedRelation(reader.membership(text), reader.sides)
+        written = reader.result(reader.membership(text))
     except Unreadable:
-        raise error from None
-    if any(name not in vocabulary(frozenset(symbols)) for name in _UNKNOWN.findall(spelt)):
+        raise Unreadable(error.note) from None
+    if any(name not in vocabulary(frozenset(symbols)) for name in _UNKNOWN.findall(text)):
         raise Unreadable("unknown_symbol", [written])
     return written
 
@@ -106,8 +100,11 @@ def _without_coordinates(text: str) -> str:
     """Write {(x, y) | y = x} as its condition, and (x, y) = (1, 2) as two equations."""
     if builder := _BUILDER.fullmatch(text):
         return builder[1]
+    equation = joined_by(parse_layout(text, frozenset(["RELATION"])), "RELATION")
+    pairs = [enclosed(side) for side in equation.members] if equation and equation.signs == ("=",) else []
+    joints = frozenset(["SEMICOLON", "BAR"] if re.search("[;|]", text) else ["COMMA"])
     sides = [
-        cut(inside(side) or "", ";|" if re.search("[;|]", side) else ",")[0] for side in cut(text, "=")[0]
+        [e.text for e in members(parse_layout(pair.content.text, joints), *joints)] for pair in pairs if pair
     ]
     if len(sides) == 2 and len(sides[0]) == len(sides[1]) > 1:
         return " ∧ ".join(map("{} = {}".format, *sides))
@@ -119,17 +116,17 @@ def _with_plain_unknowns(text: str, symbols: Collection[sympy.Symbol]) -> str:
     words = vocabulary(frozenset(symbols))
 
     def is_symbol(name: str) -> bool:
-        return isinstance(word := words.get(normalised(name)), Name) and bool(word.value.is_Symbol)
+        return isinstance(word := words.get(name), Name) and bool(word.value.is_Symbol)
 
     def plain(found: re.Match[str]) -> str:
-        name = found["hatted"] or found["name"]
+        name = found["name"]
         arguments = (found["arguments"] or "").replace(",", " ").split()
         # x(y) = 1 may be a product, but only y(x) = … goes on with x on the other side.
         is_call = all(is_symbol(each) and each != name and each in text[found.end() :] for each in arguments)
         is_decorated = is_symbol(name) and is_call and not is_symbol(found["all"])
         return f"{found['start']}{name}" if is_decorated else found[0]
 
-    return unicodedata.normalize("NFC", _DECORATED.sub(plain, unicodedata.normalize("NFD", text)))
+    return unicodedata.normalize("NFC", pattern(_DECORATED).sub(plain, unicodedata.normalize("NFD", text)))
 
 
 def _is_expression(text: str, symbols: Collection[sympy.Symbol]) -> bool:
@@ -140,34 +137,45 @@ def _is_expression(text: str, symbols: Collection[sympy.Symbol]) -> bool:
     return not re.fullmatch(r"[{(\[].*,.*[)\]}]|\{.*\}", text)
 
 
-class _Reader:
+class _RelationReader:
     def __init__(self, symbols: Collection[sympy.Symbol]) -> None:
         self.symbols = symbols
         self.sides: dict[sympy.Expr, ScalarReading] = {}
         self.count = 0
 
-    def statement(self, text: str) -> Statement:
-        if len(members := cut(text, "∨")[0]) > 1:
-            return joined("or", [self.statement(member.rstrip(",")) for member in members])
-        if len(members := cut(re.sub(r",\s*∧", "∧", text), "∧,;\n")[0]) > 1:
-            found = [self.statement(member) for member in members if member]
-            is_list = _lists_values(found) or ("∧" not in text and _lists_rays(found))
-            return joined("or" if is_list else "and", found)
-        if text.startswith("¬"):
-            return negated(self.statement(text[1:].strip()))
-        if len(sides := cut(text, "∈∉")[0]) == 2:
-            found_in = self.membership(sides[1], self.side(sides[0]))
-            return negated(found_in) if cut(text, "∉")[1] else found_in
-        if (inner := inside(text)) is not None and text[0] == "(":
-            return self.statement(inner)
-        return joined("or", [self.chain(each) for each in with_each_sign(text)])
+    def result(self, statement: Statement) -> TypedRelation:
+        return TypedRelation(statement, self.sides)
 
-    def chain(self, text: str) -> Statement:
-        texts, signs = cut(text, _SIGNS)
-        if not signs:
+    def statement(self, node: Layout) -> Statement:
+        if isinstance(node, Negated):
+            return negated(self.statement(node.member))
+        if (pair := enclosed(node)) and pair.brackets == "()":
+            return self.statement(pair.content)
+        if joined_by(node, "LINE") and pattern(r"(?:<or>|∨)\n|\n(?:<or>|∨)").search(node.text):
+            return joined("or", [self.statement(each) for each in members(node, "LINE", "OR")])
+        if joined_by(node, "OR"):
+            return joined("or", [self.statement(each) for each in members(node, "OR")])
+        if joined_by(node, *_LISTS) and (found := [self.statement(each) for each in members(node, *_LISTS)]):
+            is_list = _lists_values(found) or ("∧" not in signs_in(node, *_LISTS) and _lists_rays(found))
+            return joined("or" if is_list else "and", found)
+        if not (relation := joined_by(node, "RELATION")):
             raise Unreadable("malformed")
+        return self.relation([each.text for each in relation.members], relation.signs)
+
+    def relation(self, sides: list[str], signs: tuple[str, ...]) -> Statement:
+        if signs in (("∈",), ("∉",)):
+            found = self.membership(sides[1], self.side(sides[0]))
+            return negated(found) if signs == ("∉",) else found
+        if not set(signs).isdisjoint("∈∉"):
+            raise Unreadable("malformed")
+        spellings = with_each_sign("\n".join(side.replace("\n", " ") for side in sides))
+        return joined("or", [self.chain(each.split("\n"), signs) for each in spellings])
+
+    def chain(self, texts: list[str], signs: tuple[str, ...]) -> Statement:
         links = zip(pairwise(texts), signs, strict=True)
-        found = [self.comparison(a, sign, b) for (a, b), sign in links if "∞" not in a + b]
+        found = [
+            self.comparison(a, sign, b) for (a, b), sign in links if not _is_infinite(a) | _is_infinite(b)
+        ]
         # The second link of x = 8/3 ≈ 2,67 only says the value again.
         again = [each for each in found[1:] if each.sign == "=" and self.is_restated(each)]
         if not found:
@@ -182,7 +190,7 @@ class _Reader:
 
     def comparison(self, left: str, sign: str, right: str) -> Comparison:
         self.count += 1
-        within(self.count, MAX_MEMBERS)
+        within(self.count, MAX_LISTED)
         return Comparison(self.side(left), cast(Sign, sign.replace("≈", "=")), self.side(right))
 
     def side(self, text: str) -> sympy.Expr:
@@ -212,6 +220,10 @@ class _Reader:
             yield Comparison(unknown, ">" if piece.left_open else "≥", self.kept(piece.low))
         if piece.high:
             yield Comparison(unknown, "<" if piece.right_open else "≤", self.kept(piece.high))
+
+
+def _is_infinite(side: str) -> bool:
+    return bool(re.fullmatch(rf"[-+]? ?(?:{INFINITY})", side))
 
 
 def _lists_rays(members: list[Statement]) -> bool:

@@ -1,10 +1,11 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 import quiz
 from school import School
 
-from blattwerk.kinds.base.letters import read_choice
+from blattwerk.kinds import Answer, Unreadable, make_kind
 
 WORDINGS = {"true": "Wahr", "false": "Falsch", "open": "Nicht zu entscheiden"}
 
@@ -17,6 +18,13 @@ def school(tmp_path_factory):
     quiz.install(school.root)
     school.generate()
     return school
+
+
+def ticked(text, keys, wording):
+    try:
+        return replace(make_kind("choice", options=keys), wording=wording).read(Answer(text)).keys
+    except Unreadable:
+        return None
 
 
 def ticking(school, variable, *keys, **others):
@@ -38,7 +46,7 @@ def ticking(school, variable, *keys, **others):
     ],
 )
 def test_options_are_named_by_letter_or_wording(text, keys):
-    assert read_choice(text, list(WORDINGS), WORDINGS.get) == keys
+    assert ticked(text, list(WORDINGS), WORDINGS.get) == keys
 
 
 @pytest.mark.parametrize(
@@ -46,7 +54,7 @@ def test_options_are_named_by_letter_or_wording(text, keys):
     [("3", {"3"}), ("[1, 3]", {"1", "3"}), ("Kurven 1 und 3", {"1", "3"}), ("1 oder 3", None), ("4", None)],
 )
 def test_options_that_stand_for_numbers_are_named_by_them_too(text, keys):
-    assert read_choice(text, ["1", "2", "3"], "Kurve {}".format) == keys
+    assert ticked(text, ["1", "2", "3"], "Kurve {}".format) == keys
 
 
 @pytest.mark.slow

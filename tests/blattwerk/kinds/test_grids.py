@@ -133,7 +133,7 @@ def test_what_might_mean_something_else_earns_nothing_by_itself(truth, text):
         (P, "(3, -4, 0)", "wrong", 0, "too_long"),
         (Tuple(1, 2), "(1,2,3)", "wrong", 0, "too_long"),
         (P, "3", "wrong", 0, "too_short"),
-        (P, "[3 -4; 3 -4]", "wrong", 0, "shape"),
+        (P, "[3, -4; 3, -4]", "wrong", 0, "shape"),
         (Matrix([[1, 2]]), "[[1], [2]]", "wrong", 0, "turned"),
         (P, "[..., ...]", "blank", 0, None),
         (P, "keine Ahnung", "blank", 0, None),

@@ -75,7 +75,7 @@ def test_ordinary_spellings_are_correct(truth, text):
         (GROUPS, "{A, C}, {A, B, D, E, F}", "wrong", 0, "groups_twice"),
         (GROUPS, "[0, 1, 0, 1, 1]", "unreadable", 0, "groups_form"),
         (WORD, "Unteranpassung", "wrong", 0, "word_other"),
-        (WORD, "keine Überanpassung", "wrong", 0, "word_denied"),
+        (WORD, "keine Überanpassung", "review", 0, "word_near"),
         (WORD, "Überanpasung", "review", 0, "word_near"),
         (WORD, "Überanpassung oder Unteranpassung", "review", 0, "word_near"),
         ("konvex", "konkav", "wrong", 0, "word_other"),

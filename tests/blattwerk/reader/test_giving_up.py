@@ -1,6 +1,6 @@
 import pytest
 
-from blattwerk.reader.giving_up import gives_up
+from blattwerk.reader.claim import gives_up
 
 
 @pytest.mark.parametrize("text", ["keine Ahnung", "Weiß ich leider nicht :(", "I don't know.", "TODO"])

@@ -7,10 +7,12 @@ from typing import Any, Literal
 
 import sympy
 
-from blattwerk.kinds.base.grid.layout import Shape
-from blattwerk.kinds.base.marks import Reading
 from blattwerk.maths.structures import pmatrix
 from blattwerk.maths.values import Value
+from blattwerk.reader.errors import Understood
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.language import separator
+from blattwerk.reader.shapes.rows import Shape
 
 Container = Literal["matrix", "tuple", "rows"]  # a SymPy Matrix, a SymPy Tuple, or a tuple of tuples
 Place = tuple[int, int]
@@ -46,10 +48,10 @@ def build(entries: Iterable[Value], shape: Shape, form: Container) -> Value:
 
 
 @dataclass(frozen=True)
-class Cells:
+class Cells(Understood):
     """The reading of each entry, or None for one left empty."""
 
-    rows: tuple[tuple[Reading | None, ...], ...]
+    rows: tuple[tuple[ScalarReading | None, ...], ...]
     form: Container = "matrix"
     rivals: tuple["Cells", ...] = ()  # what else its commas or names could mean
     marked: frozenset[Place] = frozenset()  # the entries that feedback shows as wrong
@@ -73,14 +75,14 @@ class Cells:
         return build((entry.value for entry in self.entries), self.shape, form)
 
     def text(self, language: str) -> str:
-        separator = "; " if language == "de" else ", "
-        rows = [separator.join(entry.text(language) if entry else "?" for entry in row) for row in self.rows]
+        comma = f"{separator(language)} "
+        rows = [comma.join(entry.text(language) if entry else "?" for entry in row) for row in self.rows]
         if all(len(row) == 1 for row in self.rows):
-            return f"({separator.join(rows)})"
-        return f"[{separator.join(f'[{row}]' for row in rows)}]"
+            return f"({comma.join(rows)})"
+        return f"[{comma.join(f'[{row}]' for row in rows)}]"
 
     def latex(self, language: str) -> str:
-        def shown(place: Place, entry: Reading | None) -> str:
+        def shown(place: Place, entry: ScalarReading | None) -> str:
             text = entry.latex(language) if entry else "?"
             return rf"\boxed{{{text}}}" if place in self.marked else text
 

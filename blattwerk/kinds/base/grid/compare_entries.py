@@ -4,10 +4,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from blattwerk.kinds.base.grid.cells import Cells, Place, entries_of, rows_of, shape_of
-from blattwerk.kinds.base.grid.layout import Shape
 from blattwerk.kinds.base.kind import Kind
 from blattwerk.kinds.base.marks import Match
 from blattwerk.maths.values import Value
+from blattwerk.reader.shapes.rows import Shape
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _MAX_LISTED = 12

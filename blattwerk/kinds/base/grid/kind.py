@@ -4,7 +4,7 @@ import ast
 import math
 import re
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import islice, product
 from typing import Any, ClassVar, Self
@@ -13,29 +13,29 @@ import sympy
 
 from blattwerk.kinds.base.grid.cells import Cells, Container, build, entries_of, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
-from blattwerk.kinds.base.grid.layout import Layout, Shape
-from blattwerk.kinds.base.grid.parsing import MAX_CHARACTERS, MAX_ENTRIES, Parser, too_large
-from blattwerk.kinds.base.grid.phrases import named_rows
 from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
-from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.number_options import PrecisionOptions
 from blattwerk.kinds.base.protocols import HasEntries, Numeric
 from blattwerk.kinds.base.registry import make_kind, public_options, restore
+from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.kinds.base.symbols import SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.values import Value
-from blattwerk.reader.brackets import masked, split
-from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.reader.phrases import REFERS
+from blattwerk.reader.claim import is_blank, understand
+from blattwerk.reader.errors import Unreadable, first_doubt
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.language import separator
+from blattwerk.reader.lexer import masked
+from blattwerk.reader.normalise import normalised
+from blattwerk.reader.shapes.grids import GRID, MAX_ENTRIES, GridReader, too_large
+from blattwerk.reader.shapes.rows import Arrangement, Shape
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
-_OR = re.compile(r"\b(?:oder|or)\b")
-_NUMERAL = re.compile(r"(?<![\w^{(])[0-9]|\([0-9]+[,;|]")  # and no index of a name
 _PROGRAM = re.compile(
     r"""["'@]|\b(?:for|if|lambda)\b|[\w)\]]\[|\b(?:array|Matrix|Tuple|diag|eye|identity)\(|[\w)\]]\.T\b"""
 )
@@ -80,7 +80,7 @@ class GridKind(Kind, HasEntries):
     is_mathematical = True
     example: ClassVar[str]  # what an author's function should return
 
-    element: Kind
+    element: Scalar
     shape: Shape = (0, 0)
     form: Container = "matrix"
 
@@ -121,81 +121,78 @@ class GridKind(Kind, HasEntries):
         return self.element.instructions()
 
     def read(self, answer: Answer) -> Cells | None:
-        if _is_empty(answer.text):
-            return None
-        offers = split(answer.text, _OR) if len(answer.text) <= MAX_CHARACTERS else []
-        if 1 < len(offers) <= _MAX_MEANINGS:
-            raise Unreadable("hedge", self._alternatives(offers))
-        plain, *others = map(self._oriented, self._layouts(answer.text))
+        return understand(answer.text, self._read_cells, GRID)
+
+    def _read_cells(self, text: str) -> Cells:
+        plain, *others = map(self._oriented, self._arrangements(text))
         cells = self._cells(plain)
         if not any(cells.entries):
-            if _NUMERAL.search(answer.text) or REFERS.search(answer.text):  # Something was passed over.
-                raise Unreadable(Note("kinds", "words"))
-            return None
-        rivals = [each for each in others[:_MAX_MEANINGS] if all(map(self._is_entry, _texts(each)))]
-        return replace(cells, rivals=tuple(map(self._cells, rivals))) if rivals else cells
+            raise Unreadable(Note("kinds", "words"))
+        rivals = tuple(self._cells(each) for each in others if all(map(self._is_entry, each.entries)))
+        return replace(cells, rivals=rivals, unsure="ambiguous" if plain.is_unsure else cells.unsure)
 
-    def _alternatives(self, offers: list[str]) -> list[Cells] | None:
-        """The grids between which an answer leaves the choice, if each is a whole one."""
-        try:
-            found = [self.read(Answer(offer)) for offer in offers]
-        except Unreadable:
-            return None
-        whole = [each for each in found if each and each.shape == self.shape]
-        return whole if len(whole) == len(found) else None
+    def _arrangements(self, text: str) -> list[Arrangement]:
+        names = [symbol.name for symbol in self.symbols]
+        return GridReader(self.shape, self._is_entry, names, self._without_labels).read(text)
 
-    def _layouts(self, text: str) -> list[Layout]:
-        rows = None if 1 in self.shape else named_rows(text)
-        return Parser(self.shape, self._is_entry, [symbol.name for symbol in self.symbols]).parse(
-            rows or text
-        )
+    def _without_labels(self, found: Arrangement) -> Arrangement:
+        return found
 
-    def _oriented(self, layout: Layout) -> Layout:
+    def _oriented(self, found: Arrangement) -> Arrangement:
         """Turn a plain list into the row or the column that is expected."""
-        if not layout.is_flat:
-            return layout
+        if not found.is_flat:
+            return found
         is_row = self.shape[0] == 1 and self.shape[1] > 1
-        return Layout((tuple(_texts(layout)),) if is_row else tuple((text,) for text in _texts(layout)))
+        return replace(found, rows=(tuple(found.entries),) if is_row else tuple((e,) for e in found.entries))
+
+    def _entry(self, text: str) -> ScalarReading | None:
+        """None for a placeholder."""
+        return (
+            None if text in ("None", "Ellipsis") or not text.strip(".?_- ") else self.element.read_value(text)
+        )
 
     def _is_entry(self, text: str) -> bool:
         try:
-            return self.element.read(Answer(text)) is not None
+            self._entry(text)
         except Unreadable:
             return False
+        return True
 
-    def _cells(self, layout: Layout) -> Cells:
-        meanings: list[Sequence[Reading | None]] = []
+    def _cells(self, found: Arrangement) -> Cells:
+        """Raises Unreadable, with every grid that unclear entries could make if there are only a few."""
+        meanings: list[Sequence[ScalarReading | None]] = []
         first = None
-        for text in _texts(layout):
+        for text in found.entries:
             try:
-                meanings.append([self.element.read(Answer(text))])
-            except Unreadable as unclear:
-                if unclear.readings is None:
-                    raise
-                if not unclear.readings and unclear.note.key == "prose":  # The words may be a remark.
-                    raise Unreadable(Note("kinds", "words")) from None
-                first = first or unclear
-                meanings.append(unclear.readings or [None])
-        found = [self._filled(layout, entries) for entries in islice(product(*meanings), _MAX_MEANINGS + 1)]
+                meanings.append([self._entry(text)])
+            except Unreadable as error:
+                if error.readings is None or error.reason == "prose" or not found.fits(self.shape):
+                    raise Unreadable(
+                        Note("kinds", "words") if error.reason == "prose" else error.note
+                    ) from None
+                first = first or error
+                meanings.append(error.readings or [None])
+        grids = [self._filled(found, entries) for entries in islice(product(*meanings), _MAX_MEANINGS + 1)]
         if first:
-            raise Unreadable(first.note, found if len(found) <= _MAX_MEANINGS else None)
-        return found[0]
+            raise Unreadable(first.note, grids if len(grids) <= _MAX_MEANINGS else None)
+        return grids[0]
 
-    def _filled(self, layout: Layout, entries: Iterable[Reading | None]) -> Cells:
+    def _filled(self, found: Arrangement, entries: Sequence[ScalarReading | None]) -> Cells:
         remaining = iter(entries)
-        return Cells(tuple(tuple(islice(remaining, len(row))) for row in layout.rows), self.form)
+        rows = tuple(tuple(islice(remaining, len(row))) for row in found.rows)
+        return Cells(rows, self.form, unsure=first_doubt(entries))
 
     def looks_typed(self, source: str) -> bool:
-        if _is_empty(source):
+        if is_blank(source):
             return True
         # Beside the brackets, I is the student's own variable.
         if _PROGRAM.search(source) or re.search(r"\b[IE]\b", masked(source)) or _repeats_a_list(source):
             return False
         try:
-            texts = _texts(self._layouts(source)[0])
+            texts = self._arrangements(normalised(source))[0].entries
         except Unreadable:
             return False
-        return all(_is_empty(text) or self.element.looks_typed(text) for text in texts)
+        return all(is_blank(text) or self.element.looks_typed(text) for text in texts)
 
     def data_to_text(self, data: Data) -> str:
         if isinstance(data, dict):
@@ -240,7 +237,7 @@ class GridKind(Kind, HasEntries):
         meanings = (build(entries, shape, form_of(truth)) for entries in zip(*pairs, strict=True))
         return self._carried(mark.verdict, truth, *meanings)
 
-    def _carried_entry(self, entry: Reading, model: Value) -> Any:
+    def _carried_entry(self, entry: ScalarReading, model: Value) -> Any:
         """An entry as written and as meant, or None if nothing can go on from it."""
         is_near = self.element.compare(entry, model).verdict in ("correct", "imprecise")
         mark = Mark("imprecise" if is_near else "wrong", reading=entry, matched=model if is_near else None)
@@ -275,7 +272,7 @@ class GridKind(Kind, HasEntries):
         def digits(entry: Value) -> str:
             return (number and number.in_digits(entry, language)) or printing.decimal(entry, language)
 
-        rounded = structures.latex(shown, digits, r";\ " if language == "de" else r",\ ")
+        rounded = structures.latex(shown, digits, rf"{separator(language)}\ ")
         is_exact = all(entry.is_Rational and 100 % entry.q == 0 for entry in entries)
         if number and any(number.in_text(entry, language) for entry in entries):
             return f"${rounded}$" if is_exact else rf"$\approx {rounded}$"
@@ -299,14 +296,6 @@ class GridKind(Kind, HasEntries):
         )
         wrong = [slip for slip in slips if self.distinct(slip, value)]
         return Samples([Answer(text) for text in right], wrong, [Answer(self.to_text(value)[:-1])])
-
-
-def _is_empty(text: str) -> bool:
-    return is_blank(text, BRACKETS_AND_COMMAS)
-
-
-def _texts(layout: Layout) -> list[str]:
-    return [text for row in layout.rows for text in row]
 
 
 def _is_missing(entry: Data) -> bool:

@@ -1,4 +1,4 @@
-"""The kind `groups`: what an author may return, and how two partitions compare."""
+"""A partition of items into groups, such as the clusters of k-means."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -21,12 +21,12 @@ from blattwerk.kinds.base.lettered_options import (
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
-from blattwerk.kinds.groups.reading import folded, grouped, read_groups
 from blattwerk.maths.computed import Array, Data, Unordered, spelt, unwrapped
 from blattwerk.maths.values import Value, exact
+from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.giving_up import BRACKETS_AND_COMMAS, is_blank
-from blattwerk.reader.shapes.remarks import without_reason
+from blattwerk.reader.normalise import folded
+from blattwerk.reader.shapes.groups import grouped, read_groups
 from blattwerk.verdicts import Note
 
 MAX_ITEMS = 200
@@ -107,12 +107,13 @@ class Groups(LetteredKind, HasBlanks):
         return set(map(frozenset, a)) != set(map(frozenset, b))
 
     def read(self, answer: Answer) -> Letters | None:
-        if is_blank(answer.text, BRACKETS_AND_COMMAS):
-            return None
+        return understand(answer.text, self._read_groups, Expected(limit=5000, is_open_list=True))
+
+    def _read_groups(self, text: str) -> Letters:
         items = list(self.names)
-        names = {folded(self.wording(key)): at for at, key in enumerate(self.keys)}
+        names = {folded(self.wordings[key]): at for at, key in enumerate(self.keys)}
         names |= {folded(name): at for at, name in enumerate(self.names.values())}
-        places = read_groups(without_reason(answer.text), names, len(items))
+        places = read_groups(text, names, len(items))
         value = tuple(tuple(items[at] for at in sorted(group)) for group in places)
         return Letters(value, self.to_text(value))
 

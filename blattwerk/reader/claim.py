@@ -1,0 +1,293 @@
+"""The one pass for the words around an answer: labels, openings, reasons, remarks, doubt and giving up.
+
+It runs before a kind is asked, so the same words have the same effect around every kind of answer. A word
+that denies or changes an answer is never dropped, and no shape can read past it.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, cast
+
+from blattwerk.reader.errors import Unreadable, within
+from blattwerk.reader.language import LETTER, pattern
+from blattwerk.reader.lexer import masked
+from blattwerk.reader.names import vocabulary
+from blattwerk.reader.normalise import GREEK, normalised
+from blattwerk.verdicts import Note
+
+T = TypeVar("T")
+MAX_ALTERNATIVES = 8
+_PLACEHOLDERS = ".…?_/-()[]{},;|"
+_MAX_BLANK = 2000  # characters; an untouched grid has a placeholder for each entry
+_MAX_GIVING_UP = 16  # words
+_MAX_PEELS = 8
+
+_LABEL = (
+    r"(?:<caption> )?(?:<task> )*"
+    r"(?:\d\d?[a-h]?\)|[a-h]\)|\([a-h]\)(?= [^-+*/^]| -\d)|\d\d? ?\(?[a-h][:)])[:.]?\s*"
+    r"|(?:<caption> )?(?:<task> )+(?:\d\d?(?:\.\d)? ?)?[a-h]?[:)]\s*"
+    rf"|[a-h][.:] (?!\w\.)|1\. (?!{LETTER}{{2}})|[AQ]\d\d?: "
+)
+_SECOND_LABEL = r"^[,;]|(?:^|\s)(?:(?:[a-h]|\d\d?)\)|(?:[a-h]|[A-Z]\d\d?):|[b2]\. )"
+_OPENING = (
+    r"(?:(?:<opening>|<conclusion>)(?! ?[-+*/^] |[-+*/^(=])[,:]?"
+    r"|<caption>(?: <states>:?| ?[:=→])|[:=≈→⇔])\s*(?=\S)"
+)
+_CLOSING = (
+    r"(?:(?:[,;.]| [-#])?\s+(?:<remark>|\(<remark>\.?\)|[:;]-?[()DP])|\s*[🙂😊😅👍]"
+    r"|(?<!\.)\.|[;,]|(?<![\w)!])!|(?<=[^\W\d]{3})!|(?<=[A-Z])!)$"
+)
+# In "A falsch, B richtig" and "A ✗ B ✓", these belong to the last option.
+_APPROVAL = (
+    r"(?:(?<![-+*/=])\s+(?:<states> (?:<affirmation>|<caption>)|<affirmation> <states>|<states>|<verb_end>)"
+    r"|\s*✓)$"
+)
+_VERDICTS = r"<negation>|<no>|[✗✘☐❌]|✓.*✓"
+_REASON = r"(?:^|(?<=[^\s=<>≤≥+*/^-])[,;.]?(?: -)?\s+)(?:<reason>:?|(?<=\s)#)\s*(?=[^\s=<>≤≥+*/^])"
+# Where a reason may end. "Teiler von 12 und 18" goes on, but "positiv und -7" may not.
+_BREAK = r"[,;.]\s+|(?:(?<=[^\W\d]{2})|(?<== \d)|(?<==\d)) (?=<and>|<or>)"
+_NEUTRAL = r"<and>|<or>|<too>|<doubt>|<states>|<affirmation>"
+_RULED_OUT = (
+    r"(?:[,;.]\s*(?:(?:<but>|<and>) )?|\s(?:<but>|<and>) )<not> (?!<affirmation>)(?:(?!<rather>)[^,;\n])+$"
+    r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
+)
+_DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$"
+# A sentence about a number weighs such words itself: "mindestens 40" may be what is asked for.
+_CHANGED = (
+    r"(?:<article> )?(?=\w{3})(?!<minus>|<plus>|<root_of>)"
+    r"(?:<changes_next>|<compares>|<at_least>|<without>) [^=:]"
+)
+_CHANGING = (
+    r"<negation>|<alternative>|<changes_next>|<changes_last>|<compares>|<at_least>|<about_ends>|<last>"
+)
+_WORDS = rf"{LETTER}{{2}}[\w'-]*(?:,? [^\W\d][\w'-]*){{0,12}}?"
+_LEAD = (
+    rf"(?P<words>{_WORDS})(?: <states>(?: <condition>)?:?| <condition>|:(?![\s\S]*{LETTER}{{2}} ?[:=]))\s+"
+    rf"|(?!A )<article> (?P<noun>{LETTER}{{4,}}) (?![=:≈∈])|<condition> "
+    rf"|(?P<name>{LETTER}{{4,}}|[^\W\d]\w?:) (?=[(\[{{])"
+)
+_TAIL = (
+    rf"(?:(?:(?<=[\d)\]}}A-Z])(?: ?→| <states>)|(?<!\.)\.(?= [A-ZÀ-Þ])) (?P<words>{_WORDS})"
+    rf"| \((?P<aside>{LETTER}{{2}}(?:{LETTER}| ){LETTER}[^\d()=]*)\)|!)$"
+)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the pass has to know about a kind of answer."""
+
+    limit: int = 2000  # characters
+    is_open_list: bool = False  # It has any number of members, so more may follow a reason.
+    has_lines: bool = False  # Each line is a step, and feedback counts them, so none may be dropped.
+    reads_sentences: bool = False  # Its shape finds the answer among words that are in no list.
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What an answer commits to, without the words around it."""
+
+    text: str
+    label: str = ""  # "b) " may be the question's letter, and may be an option's
+    is_doubted: bool = False
+    is_complete: bool = True  # False if something was dropped that may belong to the answer
+
+
+def understand(
+    typed: str,
+    read: Callable[[str], T],
+    expected: Expected,
+    verbatim: Callable[[str], T | None] = lambda text: None,
+) -> T | None:
+    """Read an answer through the words around it. None if it is blank. Raises Unreadable.
+
+    `read` reads the bare answer. `verbatim` knows texts that only look like something else, such as an option
+    that is worded "keine Angabe".
+    """
+    within(len(typed.strip()), expected.limit)
+    # The front is not stripped: a form feed there is the \f of \frac.
+    text = normalised(typed.rstrip()[-expected.limit - 1 :])
+    within(len(text), 2 * expected.limit)
+    if text and (reading := verbatim(text)) is not None:
+        return reading
+    if is_blank(text):
+        return None
+    claim = claim_in(text, expected)
+    try:
+        reading = _read_claim(claim, read, expected)
+    except Unreadable as error:
+        raise _with_alternatives(error, claim, read, expected) from None
+    if claim.is_doubted:
+        raise Unreadable("hedge", [reading] if claim.is_complete else None, reading)
+    return reading if claim.is_complete else unsure(reading)
+
+
+def unsure(reading: T) -> T:
+    """Note that text was passed over. The reading can then be right, but no longer wrong."""
+    known: Any = reading
+    return cast(T, replace(known, unsure=known.unsure or "prose"))
+
+
+def _read_claim(claim: Claim, read: Callable[[str], T], expected: Expected) -> T:
+    is_changed = not expected.reads_sentences and pattern(_CHANGED).match(claim.text)
+    if is_changed or pattern(_DENIED).search(claim.text):
+        raise Unreadable(Note("kinds", "words"))
+    if expected.reads_sentences or (expected.has_lines and "\n" in claim.text):
+        bare, other, is_complete = claim.text, claim.label + claim.text, True
+    else:
+        bare, other = _without_tail(without_lead(claim.text)), claim.text
+        is_complete = claim.text.endswith(bare)
+    try:
+        return read(bare) if is_complete else unsure(read(bare))
+    except Unreadable as error:
+        if other != bare and error.readings is None and error.reason != "over_limit":
+            with suppress(Unreadable):
+                return read(other)
+        raise
+
+
+def _with_alternatives(
+    error: Unreadable, claim: Claim, read: Callable[[str], Any], expected: Expected
+) -> Unreadable:
+    """List the readings of "A oder B", and forget those of an answer that is not complete."""
+    readings = error.readings if claim.is_complete else None
+    offers = [each for each in _split(claim.text, r",? ?(?:<or>|<either>|∨)") if each]
+    if error.readings is not None or error.reason == "over_limit" or not 1 < len(offers) <= MAX_ALTERNATIVES:
+        return Unreadable("hedge" if claim.is_doubted else error.note, readings, error.likely)
+    with suppress(Unreadable):
+        found = [_read_claim(claim_in(offer, expected), read, expected) for offer in offers]
+        return Unreadable("hedge", found if claim.is_complete else None)
+    return Unreadable(error.note if expected.is_open_list or expected.has_lines else "hedge")
+
+
+def is_blank(typed: str) -> bool:
+    """Whether an answer holds only placeholders, such as `x = (?, ?)`, or gives up. Nothing else is blank."""
+    if len(typed.strip()) > _MAX_BLANK:
+        return False
+    try:
+        text = normalised(typed.rstrip()[-_MAX_BLANK:])
+    except Unreadable:
+        return False
+    text = pattern(rf"^(?:{_LABEL})(?=\S)|^[^\W\d]\w* ?=|^<caption>:").sub("", text).strip()
+    return text in ("None", "Ellipsis") or not "".join(text.split()).strip(_PLACEHOLDERS) or gives_up(text)
+
+
+def gives_up(text: str) -> bool:
+    """Whether `text` is "keine Ahnung", "TODO" or the like, with no attempt at an answer beside it."""
+    words = re.findall(r"[^\W_]+|[∞∅]", text[:_MAX_BLANK].casefold())
+    if len(words) > _MAX_GIVING_UP:
+        return False
+    phrase = r"(?:<apology> )*<giving_up>(?: (?:<apology>|<giving_up>))*"
+    phrase += r"(?: <how>(?: [^\W\d]{2,}| <letter_word>)+)?"
+    return bool(pattern("<no_entry>").fullmatch(text.strip()) or pattern(phrase).fullmatch(" ".join(words)))
+
+
+def claim_in(text: str, expected: Expected) -> Claim:
+    """Take the known words from around normalised text.
+
+    >>> claim_in("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
+    '5'
+    """
+    text = pattern(r" ?\(<reason>[^()]*\)").sub("", _peeled(text, _CLOSING)) or text
+    text = pattern(r"\n(?=<reason>[^,\n]*$)").sub(" ", text)
+    lines = [_without_reason(line, expected) for line in text.split("\n")]
+    is_complete = all(is_whole for _, is_whole in lines)
+    text = _peeled("\n".join(line for line, _ in lines).strip() or text, _CLOSING)
+    # A doubt about one member, as in "B und vielleicht C", leaves open what the whole is.
+    is_complete &= not pattern(r"(?:,|<and>|<or>|→) <doubt> ").search(text)
+    sure = pattern(r"\(<doubt>\)|<doubt>,?|(?<=[^\s,;?])\s*(?:\?+|\(\?+\))$").sub("", text).strip(" ,")
+    is_doubted, text = bool(sure) and sure != text.strip(" ,"), _peeled(sure or text, _CLOSING)
+    if not pattern(_VERDICTS).search(text):
+        text = _peeled(text, f"{_APPROVAL}|{_CLOSING}")
+    label = _label(text)
+    text = _peeled(text.removeprefix(label), f"^{_OPENING}")
+    return Claim(_without_ruled_out(text, expected), label, is_doubted, is_complete)
+
+
+def _peeled(text: str, template: str) -> str:
+    """Remove what matches again and again, as long as something is left."""
+    for _ in range(_MAX_PEELS):
+        if (rest := pattern(template).sub("", text, count=1).strip()) in ("", text):
+            break
+        text = rest
+    return text
+
+
+def _label(text: str) -> str:
+    """The question's number or letter. In "b), c)" and "1) … 2) …" it is part of the answer."""
+    found = pattern(_LABEL).match(text)
+    rest = text[found.end() :] if found else ""
+    is_listed = re.search(_SECOND_LABEL, masked(rest)) or re.search(r"(?<!\S)\([a-h]\)", rest)
+    return found[0] if found and rest and not is_listed else ""
+
+
+def _without_reason(line: str, expected: Expected) -> tuple[str, bool]:
+    """A line without its "weil …" or "# …", and whether that is sure to hold no part of the answer."""
+    if not (opening := pattern(_REASON).search(masked(line))):
+        return line, True
+    answer, reason = line[: opening.start()], line[opening.end() :]
+    if not answer or pattern("<states>$").search(answer):  # "Da n = 3 ist, gilt …" ends at its comma.
+        end = masked(reason).find(", ")
+        return (f"{answer} {reason[end + 2 :]}".strip(), True) if end >= 0 else (answer or line, bool(answer))
+    may_go_on = expected.is_open_list and not answer.endswith((")", "]", "}"))
+    clauses = (_split(clause, _REASON)[0] for clause in _split(reason, _BREAK)[1:])
+    resumed = [clause for clause in clauses if _resumes(clause, may_go_on)]
+    may_add = (
+        pattern(r"[\dA-Z]\b.*<too>|<too>.*\b[\dA-Z]\b").search(reason)
+        if may_go_on
+        else pattern(r", <conclusion>.*\d").search(reason)
+    )
+    return ", ".join([answer, *resumed]), not (may_add or (may_go_on and re.search(r"\d", "".join(resumed))))
+
+
+def _resumes(clause: str, may_go_on: bool) -> bool:
+    """Whether a clause after a reason offers another answer, or a further member of this one."""
+    if pattern("<alternative>|<doubt>").match(clause):
+        return True
+    rest = pattern(_NEUTRAL).sub("", clause)
+    return may_go_on and bool(re.search(r"[\dA-Z]", rest)) and not re.search(f"{LETTER}{{3}}", rest)
+
+
+def _without_ruled_out(text: str, expected: Expected) -> str:
+    """Drop the "nicht 4" of "5, nicht 4". From an open list such as "x > 0, nicht 2" it takes a member."""
+    found = pattern(_RULED_OUT).search(masked(text)) or pattern(r" \(<not> [A-Z]\)$").search(text)
+    if not found or (
+        expected.is_open_list and found.start() and re.search(r"\d", found[0]) and "}" not in text
+    ):
+        return text
+    return (text[: found.start()] + text[found.end() :]).strip() or text
+
+
+def without_lead(text: str) -> str:
+    """Drop words that are in no list but only name what follows, such as "Der Scheitel liegt bei"."""
+    lead = pattern(_LEAD).match(text)
+    is_name = lead and _is_harmless(lead["words"] or lead["noun"] or lead["name"])
+    return text[lead.end() :].lstrip("≈ ") if lead and is_name else text
+
+
+def _without_tail(text: str) -> str:
+    """Drop "ist der Punkt", "→ Minimum" or words in brackets."""
+    tail = pattern(_TAIL).search(text)
+    return (
+        text[: tail.start()]
+        if tail and tail.start() and _is_harmless(tail["words"] or tail["aside"])
+        else text
+    )
+
+
+def _is_harmless(words: str | None) -> bool:
+    """Whether words neither change a value nor are mathematics themselves."""
+    return not words or not (
+        pattern(_CHANGING).search(words) or words in GREEK or words in vocabulary(frozenset())
+    )
+
+
+def _split(text: str, template: str) -> list[str]:
+    """The stripped pieces between the matches that stand outside all brackets."""
+    edges = [
+        0,
+        *(edge for found in pattern(template).finditer(masked(text)) for edge in found.span()),
+        len(text),
+    ]
+    return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]

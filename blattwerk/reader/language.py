@@ -1,0 +1,50 @@
+"""The words that the reader knows, from languages/*.toml. Students mix languages, so all apply at once."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+LETTER = r"[^\W\d_α-ωΑ-Ω]"  # of an ordinary word; a Greek one is a symbol
+LANGUAGES: dict[str, dict[str, Any]] = {
+    path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
+    for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
+}
+_LIST_NAME = re.compile(r"(?<!\?P)<([a-z_]+)>")
+
+
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compile a regular expression in which `<doubt>` stands for any whole word of that list.
+
+    >>> pattern(r"<doubt> (\\d)").match("Vielleicht 5")[1]
+    '5'
+    """
+    whole = r"(?:(?<![^\W\d])(?<![^\W\d]{{2}}-){}(?![^\W\d]|-[^\W\d]{{2}}))"
+    return re.compile(_LIST_NAME.sub(lambda name: whole.format(any_of(name[1])), template))
+
+
+@cache
+def any_of(name: str) -> str:
+    """One list as a regular expression, which may also match inside a word."""
+    words = dict.fromkeys(word for each in LANGUAGES.values() for word in each["words"].get(name, ()))
+    if not words:
+        raise LookupError(f"no language has the list of words '{name}'")
+    joined = "|".join(sorted(words, key=len, reverse=True))
+    return f"(?i:{_LIST_NAME.sub(lambda inner: any_of(inner[1]), joined)})"
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """What each word of a table stands for, such as 3 for "drei" in `numbers`."""
+    return {word: meant for each in LANGUAGES.values() for word, meant in each.get(name, {}).items()}
+
+
+def decimal_mark(language: str) -> str:
+    return str(LANGUAGES[language]["decimal_mark"])
+
+
+def separator(language: str) -> str:
+    """What stands between the members of a list."""
+    return str(LANGUAGES[language]["separator"])
