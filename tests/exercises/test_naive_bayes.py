@@ -40,4 +40,6 @@ def test_a_notebook_shows_and_reads_the_tables_labels_in_its_language(pinned):
     item = Item.alone(pinned("naive_bayes"))
     part = item.parts[3]
     assert "# Spam, erwünscht\n    [..., ...],  # P(Gewinn | y)" in item.starter(part, "de")
-    assert kinds([item], "de")[item.variables[part.name]].computed({"erwünscht": 2, "Spam": 1}) == "[1; 2]"
+    assert (
+        kinds([item], "de")[item.variables[part.name]].data_to_text({"erwünscht": 2, "Spam": 1}) == "[1; 2]"
+    )
