@@ -12,7 +12,7 @@ from blattwerk.grader.notebooks.code_errors import syntax_error
 from blattwerk.grader.notebooks.form_remarks import form_remarks, unreadable_remarks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import Finding, inspect
-from blattwerk.kinds import Answer, Note, Unreadable, Upload, kind_named, kind_names, restore
+from blattwerk.kinds import Answer, Line, Note, Unreadable, Upload, kind_named, kind_names, restore
 from blattwerk.portal.answer_files import thumbnail
 from blattwerk.portal.forms import Field, Values
 
@@ -98,8 +98,9 @@ def _in_fields(field: Field, found: Finding) -> Values | None:
     if field.is_code:
         whole = field.values([found.text])
         return whole if found.text and not field.is_too_long(whole) else None
-    if found.reading is None:
-        return None
+    if found.reading is None:  # What is typed but unreadable is shown to be mended.
+        is_typed = found.note and found.note.topic == "unreadable" and found.text == found.result
+        return field.guesses(found.text)[0] if is_typed and isinstance(field.widget, Line) else None
     kind = restore(field.public)
     for values in field.guesses(found.result):
         with suppress(Unreadable):

@@ -115,15 +115,16 @@ class StudentSheet:
     @property
     def upload(self) -> HandIn | None:
         """The notebook that the draft builds on: the last upload, unless 0.2.0 has replaced it whole."""
-        codes = {entry.uploaded.code for entry in self.draft.values() if entry.uploaded}
         last = next((each for each in reversed(self.hand_ins) if each.how == "upload"), None)
-        return last if last and (last == self.hand_ins[-1] or last.code in codes) else None
+        return last if last and (last == self.hand_ins[-1] or self._holds(last)) else None
 
     @property
     def is_upload_new(self) -> bool:
         """Whether the draft does not hold the upload's answers yet."""
-        codes = (entry.uploaded.code for entry in self.draft.values() if entry.uploaded)
-        return self.upload is not None and self.upload.code not in codes
+        return self.upload is not None and not self._holds(self.upload)
+
+    def _holds(self, upload: HandIn) -> bool:
+        return any(entry.uploaded and entry.uploaded.code == upload.code for entry in self.draft.values())
 
     @property
     def answers(self) -> DraftAnswers:

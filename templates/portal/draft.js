@@ -4,6 +4,8 @@ import { PAUSE_MS, Part } from "./parts.js";
 
 const LONGEST_MS = 2000;  // between saves, while typing goes on
 const RETRY_MS = 3000;
+const IDLE_MS = 300000;  // without a change by anybody, after which the page asks less often
+const IDLE_FOLLOW_MS = 20000;
 const SLOW_MS = 300000;  // for a file or a plot
 
 export function watchDraft(form) {
@@ -113,6 +115,7 @@ class Draft {
     this.edits = 0;
     this.pending = new Map();  // edits that are not confirmed, by part
     this.behind = new Map();  // what the server has for parts in which somebody is still typing a rival
+    this.activeAt = Date.now();
     this.isKept = true;
     this.filesUnderWay = 0;
     this.hasLeftovers = true;
@@ -161,7 +164,8 @@ class Draft {
     if (reply.status === 200) this.receive(edits, reply);
     else this.say(this.trouble(reply), true);
     const isDue = reply.status === 200 ? this.pending.size && PAUSE_MS : mayPass(reply) && RETRY_MS;
-    this.schedule(isDue || 1000 * this.texts.followSeconds);
+    const isIdle = Date.now() - this.activeAt > IDLE_MS;
+    this.schedule(isDue || Math.max(1000 * this.texts.followSeconds, isIdle ? IDLE_FOLLOW_MS : 0));
     return reply;
   }
 
@@ -200,14 +204,16 @@ class Draft {
       if (this.parts.has(name) && !this.pending.has(name)) this.behind.set(name, saved);
     }
     this.catchUp();
+    if (reply.version !== Number(this.version)) this.activeAt = Date.now();
     this.version = reply.version;
     this.standing = reply.standing;
     for (const [id, html] of Object.entries(reply.sections)) {
       const section = document.getElementById(id);
       if (section) section.innerHTML = html;
     }
-    // The draft is now on other numbers than the page shows, as after a team mate's upload.
-    if (reply.isOutdated && !this.pending.size) return location.assign(this.form.getAttribute("action"));
+    // The draft is now on other numbers than the page shows, or an extension has opened the sheet again.
+    const isOutdated = reply.isOutdated || (reply.isOpen && !document.getElementById("saving"));
+    if (isOutdated && !this.pending.size) return location.assign(this.form.getAttribute("action"));
     const isContested = Boolean(this.form.querySelector(".rivals button"));
     if (this.pending.size) this.say(this.texts.saving);
     else this.say(isContested ? this.texts.contested : reply.state, isContested);

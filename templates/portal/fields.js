@@ -27,11 +27,14 @@ function fit(field) {
 
 /** Tab indents, Shift+Tab takes that back, and a new line keeps the indent. After Escape, Tab leaves the field. */
 function indentWithTab(field) {
-  let mayLeave = true;  // Someone who only tabs through the page is not held up.
+  let mayLeave = false;
+  // Someone who only tabs through the page is not held up.
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (target !== field) mayLeave = key === "Tab";
+  });
   // Unlike setting the value, this keeps the browser's undo history.
   const type = (text) => document.execCommand(text ? "insertText" : "delete", false, text);
   for (const name of ["input", "pointerdown"]) field.addEventListener(name, () => { mayLeave = false; });
-  field.addEventListener("blur", () => { mayLeave = true; });
   field.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.altKey || event.metaKey || event.isComposing) return;
     if (event.key === "Escape" || event.key.startsWith("Arrow")) mayLeave = event.key === "Escape";

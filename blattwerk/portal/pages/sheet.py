@@ -72,6 +72,7 @@ class SheetPage:
             "version": version_of(view.draft),
             "state": status.draft_state(view).striptags(),
             "standing": view.standing,
+            "isOpen": view.window.is_open,
             "sections": {} if is_current else {id: getattr(status, id)(view) for id in _SECTIONS},
             "isOutdated": form.get("stamps") != view.stamps,
         }
@@ -155,7 +156,12 @@ class SheetPage:
             raise Refusal(429, "too_fast")
 
 
-_SECTIONS = ("status", "cost", "history")  # Each is a macro of status.html.j2, and an id in the page.
+_SECTIONS = (
+    "status",
+    "deadline",
+    "cost",
+    "history",
+)  # Each is a macro of status.html.j2, and an id in the page.
 
 
 def _has_button() -> bool:

@@ -5,6 +5,7 @@ from threading import Thread
 
 import pytest
 from every_kind import install, items
+from PIL import Image
 from playwright.sync_api import expect
 from school import School
 from visitors import SHEET, configure, links, served
@@ -23,7 +24,7 @@ def school(tmp_path_factory):
     school = School(tmp_path_factory.mktemp("course"), SHEET, language="en")
     configure(school, 'practice = ["knn_formula"]\n')
     school.write("roster.csv", "id,name,team\n" + "".join(f"s{n},Invented {n},{n // 2}\n" for n in range(10)))
-    install(school, ["matrix", "order", "code"], teams=True)
+    install(school, ["matrix", "order", "code", "file"], teams=True)
     school.write("sheets/c.toml", f'title = "Lecture"\n{SHEET}')
     course, _ = school.open()
     generate(course, course.sheet("c"), ["ipynb"])
@@ -170,6 +171,36 @@ def test_tab_indents_code_and_escape_lets_it_leave(school, device):
     for key in ("Escape", "Tab"):
         page.keyboard.press(key)
     expect(code).not_to_be_focused()
+
+
+def test_a_photo_is_added_and_removed_and_a_lost_one_is_told(school, device):
+    page = device("s7", "Blatt")
+    sketch = part(school, page, 3)
+    Image.new("RGB", (30, 20), "red").save(photo := school.root / "photo.jpg")
+    page.context.set_offline(True)
+    sketch.get_by_label("add a photo").set_input_files(photo)
+    expect(sketch.get_by_role("alert")).to_contain_text("photo.jpg: Not added")
+    page.context.set_offline(False)
+    sketch.get_by_label("add a photo").set_input_files(photo)
+    expect(sketch.get_by_role("img")).to_have_js_property("naturalWidth", 30)
+    sketch.get_by_role("button", name="Remove file 1").click()
+    expect(sketch.get_by_role("img")).to_have_count(0)
+
+
+def test_an_open_page_follows_the_deadline_and_keeps_what_came_too_late(school, device):
+    page, sheet = device("s6", "Lecture"), 'title = "Lecture"\n' + SHEET
+    try:
+        school.write("sheets/c.toml", sheet.replace("2040", "2021"))
+        page.get_by_label("Answer to 1 c)").fill("4711")
+        saved(page, "handing in is closed")
+        page.reload()
+        expect(page.locator("[data-part=q1_variance]")).to_contain_text(
+            re.compile("only in this browser.*4711")
+        )
+    finally:
+        school.write("sheets/c.toml", sheet)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_role("textbox", name="Answer to 1 c)")).to_have_value("4711")
 
 
 def test_back_after_new_numbers_shows_the_marked_attempt(device):

@@ -69,6 +69,12 @@ def test_the_page_shows_an_upload_and_only_the_changed_part_changes(school, visi
     assert [part.verdict for part in parts.values()] == ["correct"] * 3 + ["blank"] * 2
 
 
+def test_an_unreadable_answer_of_an_upload_can_be_mended_in_its_field(school, visit):
+    (student := visit("s1")).upload(school.notebook(q1_variance='"8/3 oder 3"'))
+    assert "Cannot be read" in words(student.open())
+    assert student.form["q1_variance"] == ["8/3 oder 3"]
+
+
 def test_an_upload_drops_nothing_that_was_typed_before(school, visit):
     (student := visit("s1")).open()
     student.save(q1_bias2="1", q1_variance="4711")
@@ -124,3 +130,12 @@ def test_a_missing_colon_is_named_in_the_page_and_on_the_receipt(school, visit):
     student.open()
     assert "line 1 (expected" in next(iter(previews_of(student.type(**broken)).values()))
     assert re.search(r"look again at: 1 a\).*line 1 \(expected", words(student.hand_in()))
+
+
+def test_a_page_says_why_there_is_no_mark_and_shows_solutions_to_who_missed_the_sheet(school, visit, clock):
+    visit("s1").hand_in(q1_variance="8/3 oder 3")
+    clock("2040-01-16T08:00")
+    assert "no mark yet: marking is not finished" in words(visit("s1").open())
+    school.grade(solutions=True)
+    assert "no mark yet: a person has to check" in words(visit("s1").open())
+    assert "See the solutions" in words(visit("s2").open())
