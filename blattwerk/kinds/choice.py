@@ -4,7 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
+
+import sympy
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base.kind import Function, KindOptions, Public, Samples
@@ -19,9 +22,12 @@ from blattwerk.kinds.base.lettered_options import (
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
+from blattwerk.maths.equality import equal
 from blattwerk.maths.values import Value
 from blattwerk.reader.claim import understand
+from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.python_source import is_python
+from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.options import CHOICE, by_wording, looks_like_letters, read_options
 from blattwerk.verdicts import Note
 
@@ -83,7 +89,36 @@ class Choice(LetteredKind):
         return understand(answer.text, self._read_ticks, CHOICE, self._worded)
 
     def _read_ticks(self, text: str) -> Ticks:
-        return self._ticks(read_options(text, self.wordings))
+        if key := self._by_value(text):
+            return self._ticks(frozenset([key]))
+        keys = read_options(text, self.wordings)
+        if worded := self._worded_as_letter(text) - keys:
+            raise Unreadable(Note("marking", "letters"), [self._ticks(keys), self._ticks(worded)])
+        return self._ticks(keys)
+
+    def _worded_as_letter(self, text: str) -> frozenset[str]:
+        """The option that reads "a", if that was typed. It may as well mean option A."""
+        is_small_letter = len(text) == 1 and text.islower()
+        return frozenset(key for key, wording in self.wordings.items() if is_small_letter and wording == text)
+
+    def _by_value(self, text: str) -> str | None:
+        """Where all options are numbers or formulas, the only one that equals the typed value."""
+        if text.isalpha() or self._values is None:
+            return None
+        symbols, values = self._values
+        typed = _value(text, symbols)
+        keys = [key for key, value in values.items() if typed is not None and equal(typed, value)]
+        return keys[0] if len(keys) == 1 else None
+
+    @cached_property
+    def _values(self) -> tuple[frozenset[sympy.Symbol], dict[str, sympy.Expr]] | None:
+        """The symbols in the options and each one's value, or None unless each is one `$…$`."""
+        if not all(re.fullmatch(r"\$[^$=]+\$", self.wording(key)) for key in self.keys):
+            return None
+        letters = re.findall(r"(?<![A-Za-z])[a-df-hj-z](?![A-Za-z])", " ".join(self.wordings.values()))
+        symbols = frozenset(sympy.Symbol(letter, real=True) for letter in letters)
+        values = {key: _value(wording, symbols) for key, wording in self.wordings.items()}
+        return None if any(value is None for value in values.values()) else (symbols, values)
 
     def _worded(self, text: str) -> Ticks | None:
         """An option's own text may be "keine Angabe", or hold a reason. A single letter is never its text."""
@@ -141,7 +176,17 @@ class Choice(LetteredKind):
     def samples(self, value: Value) -> Samples:
         others = (frozenset([key]) if self.several else key for key in self.keys)
         right = [Answer(self.to_text(value)), Answer(self.to_text(value).lower())]
+        right = [each for each in right if not self._worded_as_letter(each.text)]
         return Samples(right, [other for other in others if other != value], [Answer("A oder B")])
+
+
+def _value(text: str, symbols: frozenset[sympy.Symbol]) -> sympy.Expr | None:
+    """The number or formula that a text states, if it can be read in only one way."""
+    try:
+        reading = read_value(text, symbols)
+    except Unreadable:
+        return None
+    return None if reading.rivals or reading.unsure else reading.value
 
 
 def _ticked(value: Value) -> frozenset[str]:

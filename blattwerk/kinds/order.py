@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import islice
 from typing import Any, Self
 
 from blattwerk.errors import suggest
@@ -25,6 +26,8 @@ from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.shapes.options import read_order
 from blattwerk.verdicts import Note
+
+MAX_WAYS = 2000  # to match options that have the same text, tried at each place
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,23 @@ class OrderKind(LetteredKind, HasBlanks):
         return Ordering(keys, self.to_text(keys), is_ranking="<" in text or ">" in text)
 
     def _as_in(self, given: Sequence[str], value: Value) -> tuple[str, ...]:
-        """Options with the same text are interchangeable, so they are taken in the value's order."""
+        """Options with the same text are interchangeable, so they are taken in the way that earns most."""
+        ways = [*self._obeying(given, value), self._in_turn(given, value), tuple(given)]
+        return max(dict.fromkeys(ways), key=lambda way: self._share(way, value))
+
+    def _obeying(self, given: Sequence[str], value: Value) -> list[tuple[str, ...]]:
+        """Find orders that read like the given one, and in which no option comes too early."""
+        earlier, ways = self._earlier(value), [tuple[str, ...]()]
+        for text in map(self.wordings.get, given):
+            twins = [key for key in value if self.wordings.get(key) == text]
+            longer = (
+                (*way, key) for way in ways for key in twins if key not in way and earlier[key] <= {*way}
+            )
+            ways = list({frozenset(way): way for way in islice(longer, MAX_WAYS)}.values())
+        return ways[:1]
+
+    def _in_turn(self, given: Sequence[str], value: Value) -> tuple[str, ...]:
+        """Take options with the same text in the value's order."""
         twins = {
             text: [key for key in value if self.wordings.get(key) == text] for text in self.wordings.values()
         }

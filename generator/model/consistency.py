@@ -1,6 +1,5 @@
 """Load-time checks: every name an author uses exists, and every part and mistake has its text."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,6 @@ from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE, Key, S
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.kinds import Function
 
-IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\])\(([^)\s]*)\)")
 SHARED = ("options", "mistakes")  # sections that serve every part
 
 

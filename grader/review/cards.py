@@ -11,8 +11,8 @@ from blattwerk.files import paths
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.teams import former_record
-from blattwerk.generator.model.consistency import IMAGE
 from blattwerk.generator.model.exercise import Part
+from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.marking.feedback import remarks
@@ -89,7 +89,7 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         question=question,
         cells=cells,
         documents=_documents(records, first) | _embedded(records, first, item, part),
-        reference=[image[0] for image in IMAGE.finditer(f"{question.answer} {question.solution}")],
+        reference=[image[0] for image in PICTURE.finditer(f"{question.answer} {question.solution}")],
         reading=remarks(course.templates, paper, item, part, language).reading,
         is_computed=paper.marks[first.variable].answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 from xml.etree import ElementTree
 
 import pytest
@@ -164,3 +165,37 @@ def test_issued_options_stay_when_the_exercise_is_fixed_and_reach_a_question_ban
     quiz.install(tmp_path, python.replace("a + b", "a * b + 10**6"), text)
     with pytest.raises(BlattwerkError, match="none of the options that were issued"):
         school.generate()
+
+
+@pytest.mark.parametrize(
+    ("listed", "result", "verdicts"),
+    [
+        (
+            "Rational(8, 3), Rational(3, 8), -3, 3, 8",
+            "Rational(8, 3)",
+            {"8/3": "correct", "16/6": "correct", "3/8": "wrong", "3": "wrong", "nicht 8/3": "unreadable"},
+        ),
+        ("2, -3, 3", "-3", {"−3": "correct", "-3,0": "correct", "2": "wrong", "1": "unreadable"}),
+        (
+            "x**2, x + 2, x - 2",
+            "x - 2",
+            {"x-2": "correct", "-2+x": "correct", "x*x": "wrong", "c": "correct"},
+        ),
+        ("'o', 'e', 'a'", "'a'", {"C": "correct", "A": "wrong", "a": "unreadable", "e": "wrong"}),
+    ],
+)
+def test_a_typed_value_ticks_the_option_that_equals_it(tmp_path, listed, result, verdicts):
+    item = one_choice(tmp_path, f"options=[{listed}], shuffle=False", result)
+    assert {text: marks(item, pick=text)["pick"].verdict for text in verdicts} == verdicts
+
+
+def test_steps_with_the_same_computed_text_are_interchangeable_in_every_right_order(tmp_path):
+    code = """
+        @exercise.order(options=["a", "x1", "b", "x2"], after={"x1": "a", "x2": "b"}, shuffle=False)
+        def steps(): return ["a", "x1", "b", "x2"]
+    """
+    item = written(tmp_path, code, "## steps\nSort.\n### option\nDo <<option[0]>>.")
+    for order in map("".join, permutations("ABCD")):
+        words = "".join("axbx"[ord(letter) - ord("A")] for letter in order)
+        is_right = words in ("axbx", "bxax", "abxx", "baxx")
+        assert (marks(item, steps=order)["steps"].verdict == "correct") == is_right, order
