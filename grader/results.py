@@ -1,7 +1,7 @@
 """results/SHEET/results.json and grades.csv."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -52,7 +52,8 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     value: str = ""  # the answer as it was read, in one plain spelling
     slip: SlipResult | None = None
     repeats: str = ""  # the variable in which the same mistake or slip first cost points
-    bonus: bool = False
+    bonus: bool = False  # its points count on top of the maximum
+    void: bool = False  # and that because it was faulty
     hidden: str = ""  # `reason` with what it keeps back about a hidden test; for staff only
 
     @property
@@ -71,6 +72,7 @@ class StudentResult(Struct, omit_defaults=True):
     files: dict[str, str] = {}  # by exercise, as in "q2", where the sheet has source notebooks
     reason: str = ""  # what a person has to settle about the submission as a whole
     days_late: int = 0
+    late_days_used: int = 0  # so many of those were free, from the budget for the term
     late_deduction: Points = 0
     basis: str = ""  # a hash of all that this result rests on, and of its feedback page
     status_basis: str = ""  # a hash of the work, its lateness and the decisions that were marked
@@ -134,6 +136,7 @@ class Making(Struct, kw_only=True):
     engine: str = ""  # a hash of the code that marked them
     sources: str = ""  # a hash of that, and of the sheet, its exercises and the templates
     inputs: str = ""  # a hash of all that they were made from
+    late_days_used: dict[str, int] = {}  # by student; later sheets read it
 
 
 class Results(Making):
@@ -142,6 +145,11 @@ class Results(Making):
     problems: list[Problem] = []
     similar: list[dict[str, Any]] = []
     files: list[FileResult] = []
+    excused: list[str] = []
+
+    def status_of(self, student: str) -> str:
+        """As tables show it."""
+        return "excused" if student in self.excused else self.students[student].status
 
     def variables(self) -> list[str]:
         return list(dict.fromkeys(chain.from_iterable(student.parts for student in self.students.values())))
@@ -194,10 +202,13 @@ def require_results(root: Path, sheet: str) -> Results:
     raise BlattwerkError(f"The sheet '{sheet}' has no results yet. Run: blattwerk grade {sheet}")
 
 
-def write_results(root: Path, results: Results) -> None:
-    """results.json comes last, since it vouches for all other files of the folder."""
+def write_results(root: Path, results: Results, last_cells: Mapping[str, Sequence[str]] = {}) -> None:
+    """results.json comes last, since it vouches for all other files of the folder.
+
+    `last_cells` end each student's row of grades.csv, and under "" its header.
+    """
     folder = paths.results_folder(root, results.sheet)
-    write_file(folder / "grades.csv", csv_bytes(_rows(results)))
+    write_file(folder / "grades.csv", csv_bytes(_rows(results, last_cells)))
     write_file(paths.results_file(root, results.sheet), _json(results))
 
 
@@ -213,14 +224,15 @@ def _json(results: Results) -> Iterator[bytes]:
     yield b"\n " + tail + b"\n"
 
 
-def _rows(results: Results) -> Iterator[list[Any]]:
+def _rows(results: Results, last_cells: Mapping[str, Sequence[str]]) -> Iterator[list[Any]]:
     """Points that are not settled stay empty, so that no failure looks like a zero."""
     variables = results.variables()
-    yield ["id", "name", "status", "points", "max_points", "days_late", *variables]
+    yield ["id", "name", "status", "points", "max_points", "days_late", *variables, *last_cells.get("", ())]
     for id, student in results.students.items():
         parts = {} if student.status == "missing" else student.settled
         total = student.points if student.status == "graded" else None
         yield [
-            *(id, student.name, student.status, total, student.max_points, student.days_late or None),
+            *(id, student.name, results.status_of(id), total, student.max_points, student.days_late or None),
             *[part and part.points for part in map(parts.get, variables)],
+            *last_cells.get(id, ()),
         ]

@@ -5,7 +5,18 @@ import sys
 
 import click
 
-from blattwerk.commands import authoring, exports, grading, imports, mail, review, serve, sheets, students
+from blattwerk.commands import (
+    authoring,
+    exports,
+    grading,
+    imports,
+    mail,
+    review,
+    serve,
+    sheets,
+    students,
+    term,
+)
 
 
 class _InOrder(click.Group):
@@ -33,7 +44,7 @@ def export() -> None:
     cls=_InOrder,
     commands=[
         *(sheets.demo, sheets.init, imports.import_, sheets.generate, sheets.key),
-        *(grading.grade, review.review, mail.mail, exports.grades, export),
+        *(grading.grade, review.review, mail.mail, term.grades, export),
         serve.serve,
         *(students.validate, students.practice),
         *(authoring.new, authoring.preview, authoring.verify, authoring.list_exercises),

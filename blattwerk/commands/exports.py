@@ -1,8 +1,5 @@
 """The commands that hand results to other systems."""
 
-from collections import Counter
-from fractions import Fraction
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,14 +8,11 @@ import click
 from blattwerk.commands import options
 from blattwerk.commands.grading import sheet_with_drafts
 from blattwerk.commands.terminal import say, showing_progress, shown
-from blattwerk.files import paths
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.course.roster import Student
     from blattwerk.generator.course.settings import Sheet
     from blattwerk.grader.platforms.student_zips import Exported
-    from blattwerk.grader.reports.term import Score
     from blattwerk.grader.results import Results
 
 MAX_NAMES = 200
@@ -195,90 +189,18 @@ def nbgrader(sheet: str, folder: Path, unisolated: bool, early: bool) -> None:
         say(f"Hand-ins of the course site, copied into submitted/: {count}")
 
 
-@click.command()
-@click.option(
-    "--threshold",
-    metavar="SHARE",
-    help="Of all points, to pass: 0.5 or 50%. [default: pass_share in course.toml]",
-)
-def grades(threshold: str | None) -> None:
-    """Write the term's table over all sheets, and say who has passed."""
-    from blattwerk.files.storage import write_file
-    from blattwerk.files.tables import csv_bytes, xlsx_bytes
-    from blattwerk.generator.course.course import Course
-    from blattwerk.grader.platforms.student_zips import Exported
-    from blattwerk.grader.reports import term
-
-    course, report = Course.here(), Exported()
-    share = term.parse_threshold(f"{course.settings.pass_share:.9f}" if threshold is None else threshold)
-    sheets = _scores(course, report)
-    students = _students(course, sheets)
-    outcome_of = cache(lambda *scores: term.outcome(scores, share))
-    outcomes = {s.id: outcome_of(*(each[s.id] for each in sheets.values())) for s in students}
-    for id in (id for id, outcome in outcomes.items() if outcome == "open"):
-        report.name("Open until their review is settled", id)
-    rows = list(term.term_rows(students, sheets, share))
-    for suffix, data in (("csv", csv_bytes(rows)), ("xlsx", xlsx_bytes(rows))):
-        write_file(path := paths.results_root(course.root) / f"grades.{suffix}", data)
-        report.written[path] = f"the term's table over {', '.join(sheets)}"
-    counts = Counter(outcomes.values())
-    say(
-        f"With {float(share * 100):g} % to pass: "
-        + ", ".join(f"{counts[o]} {o}" for o in ("passed", "failed", "open"))
-        + "."
-    )
-    say_exported(report)
-
-
-def _scores(course: "Course", report: "Exported") -> dict[str, dict[str, "Score"]]:
-    """Each student's score on each graded sheet. What is left out or may change is named in `report`."""
-    from blattwerk.errors import BlattwerkError
-    from blattwerk.grader.grading.current import is_graded
-    from blattwerk.grader.reports import term
-
-    sheets = {}
-    for name in course.sheet_names():
-        has_drafts = paths.drafts_folder(course.root, name).exists()
-        sheet = sheet_with_drafts(course, name) if has_drafts or is_graded(course, name) else None
-        if sheet is None or not is_graded(course, name):
-            report.name("Not graded yet, so not counted", name)
-            continue
-        results = current_results(course, sheet)
-        sheets[name] = {id: term.score(sheet, result) for id, result in results.students.items()}
-        if any(file.state == "problem" and not file.student for file in results.files):
-            report.name("With files that are nobody's yet, which may change an outcome", name)
-    if not sheets:
-        raise BlattwerkError("No sheet is graded yet. Run: blattwerk grade SHEET PATH")
-    return sheets
-
-
-def _students(course: "Course", sheets: dict[str, dict[str, "Score"]]) -> list["Student"]:
-    """The roster without staff, whom some sheet's results lack. Whoever handed anything in is a student."""
-    from blattwerk.grader.reports.term import Score
-
-    everyone = set.intersection(*map(set, sheets.values()))
-    everyone |= {
-        id for scores in sheets.values() for id, score in scores.items() if score.status != "missing"
-    }
-    for scores in sheets.values():
-        out_of = max(score.out_of for score in scores.values())
-        for id in everyone - scores.keys():
-            scores[id] = Score("missing", Fraction(0), Fraction(0), out_of)
-    return [student for student in course.roster if student.id in everyone]
-
-
 def _one(argument: Path | None, option: Path | None) -> Path | None:
     if argument and option and argument != option:
         raise click.BadParameter(f"give one file, not both {argument} and {option}.")
     return argument or option
 
 
-def current_results(course: "Course", sheet: "Sheet") -> "Results":
+def current_results(course: "Course", sheet: "Sheet", *, update_earlier: bool = True) -> "Results":
     from blattwerk.commands.grading import summarise
     from blattwerk.grader.grading.current import current
 
     with showing_progress() as progress:
-        graded, is_regraded = current(course, sheet, progress)
+        graded, is_regraded = current(course, sheet, progress, update_earlier=update_earlier)
     if is_regraded:
         say(f"results/{sheet.name} was not up to date, so the sheet was graded again.")
         if graded.changes != []:

@@ -53,6 +53,7 @@ def grade(
     from blattwerk.files.dates import stored_time
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading import pipeline as grading
+    from blattwerk.grader.grading.current import update_earlier_sheets
     from blattwerk.grader.grading.options import GradeOptions
     from blattwerk.workers import keep_imports
 
@@ -63,6 +64,8 @@ def grade(
     _leave_the_processor_to_the_site(course)
     settings = sheet_with_drafts(course, sheet, dry_run=dry_run)
     with showing_progress() as progress:
+        if not dry_run:
+            update_earlier_sheets(course, settings, progress)
         graded = grading.grade(
             course,
             settings,

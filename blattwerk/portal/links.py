@@ -13,6 +13,7 @@ import msgspec
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.groups import staff_names
 from blattwerk.portal.folder import changing
 
 FORMAT = 1
@@ -55,7 +56,7 @@ class Links(msgspec.Struct):
 
 def people(course: Course) -> list[Person]:
     """Everyone who may sign in."""
-    staff = [Person("staff", name) for name in dict.fromkeys(course.settings.staff)]
+    staff = [Person("staff", name) for name in staff_names(course.settings)]
     return [*(Person("student", student.id) for student in course.roster), *staff]
 
 

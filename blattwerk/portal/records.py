@@ -8,14 +8,16 @@ from functools import cached_property
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
 from blattwerk.files.cache import Cache
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, StoredVariant, read_issued
+from blattwerk.generator.issue.sources import source_versions
 from blattwerk.generator.issue.teams import as_issued
+from blattwerk.grader.reports.term import EntryPoints, SheetScores, Term
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.forms import Field
 from blattwerk.portal.links import Links, Person, people, read_links
@@ -132,6 +134,20 @@ class Records:
             return None
         return self.kept(("assignment", name), key, lambda: IssuedSheet(course, sheet, issued))
 
+    def term(self, course: Course, entry_points: EntryPoints) -> Term:
+        """All sheets' scores, those of sheets that are not issued yet included."""
+        sources = source_versions(self.root)
+
+        def scores(name: str) -> SheetScores | None:
+            if assignment := self.assignment(course, name):
+                key: object = assignment, sources
+                return self.kept(("scores", name), key, lambda: SheetScores(assignment.records, entry_points))
+            key = course, versions(paths.sheet_file(self.root, name)), sources
+            return self.kept(("scores", name), key, lambda: _planned(course, name, entry_points))
+
+        sheets = list(filter(None, map(scores, self.sheet_names(course))))
+        return self.kept("term", (course, sheets), lambda: Term(course, sheets))
+
     def sheet_names(self, course: Course) -> list[str]:
         return self.kept("sheet names", versions(paths.sheets_root(self.root)), course.sheet_names)
 
@@ -144,3 +160,14 @@ class Records:
 
     def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))
+
+
+def _planned(course: Course, name: str, entry_points: EntryPoints) -> SheetScores | None:
+    """A sheet that is still being written may be faulty, which must stop no page."""
+    try:
+        planned = SheetScores(SheetRecords(course, course.sheet(name), Issued()), entry_points)
+        if planned.is_in_term(dates.now()):
+            planned.planned_worth("")
+    except BlattwerkError:
+        return None
+    return planned

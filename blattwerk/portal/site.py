@@ -17,7 +17,9 @@ from werkzeug.exceptions import HTTPException
 
 from blattwerk.background import Busy, Worker
 from blattwerk.errors import BlattwerkError
+from blattwerk.generator.issue.layout import entry_points
 from blattwerk.grader.grading.live import LiveGrader
+from blattwerk.grader.reports.term import Term
 from blattwerk.kinds import Upload
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
@@ -93,6 +95,10 @@ class Site:
         """Hold the team's lock, and give the sheet as it is under the lock."""
         with self._teams.setdefault((view.sheet.name, view.team), Lock()):
             yield view.again()
+
+    @property
+    def term(self) -> Term:
+        return self.records.term(self.records.course, lambda *sheet: self.composer.call(entry_points, *sheet))
 
     def notebook(self, copy: sheets.Copy, answers: sheets.DraftAnswers) -> bytes:
         return self.composer.call(sheets.notebook, copy, answers)

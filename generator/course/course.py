@@ -12,6 +12,7 @@ from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.files import paths
 from blattwerk.files.storage import read_text
 from blattwerk.generator.course import settings
+from blattwerk.generator.course.groups import with_one_spelling
 from blattwerk.generator.course.privacy import keep_private
 from blattwerk.generator.course.roster import Student, read_roster
 from blattwerk.generator.course.settings import CourseSettings, Sheet
@@ -69,7 +70,7 @@ class Course:
 
     @cached_property
     def roster(self) -> tuple[Student, ...]:
-        return read_roster(self.root, self.settings.roster)
+        return with_one_spelling(read_roster(self.root, self.settings.roster), self.settings)
 
     def language(self, student: Student) -> Language:
         return student.language or self.settings.language
@@ -87,7 +88,13 @@ class Course:
         name = re.sub(r"^(\.[/\\])?sheets[/\\]|\.toml$", "", name)
         if name not in (names := self.sheet_names()):
             raise BlattwerkError(f"There is no sheet '{name}' in sheets/. {suggest(name, names)}")
-        return read_sheet(self.root, name, self.settings.timezone, self.settings.language)
+        sheet = read_sheet(self.root, name, self.settings.timezone, self.settings.language)
+        if sheet.category and sheet.category not in (known := self.settings.categories):
+            raise BlattwerkError(
+                f"{paths.label(paths.sheet_file, name)} has the category '{sheet.category}', but course.toml "
+                f"has no [categories.{sheet.category}]. {suggest(sheet.category, known) if known else ''}"
+            )
+        return sheet
 
     def decisions_lock(self) -> AbstractContextManager[object]:
         """Hold it while a table in overrides/ changes. It is not the course's, so grading delays no TA."""

@@ -33,12 +33,29 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
 
 
 class Extension(Event, frozen=True, kw_only=True, tag="extension"):
-    """Replaces the students' earlier `Extension`. Without `until`, it only takes that back."""
+    """Replaces the students' earlier `Extension`. Without `until`, it only takes that back.
+
+    One for a tutorial `group` replaces only that group's. Its `students` are the members at the time, who
+    keep it if they change groups.
+    """
 
     until: Time | None
     reason: str = ""
+    group: str = ""
 
     affects_marks = False  # It reaches them through the deadline.
+
+
+class Excused(Event, frozen=True, kw_only=True, tag="excused"):
+    """Whether the sheet is left out of these students' term. It wins over the sheet's `excused`.
+
+    Unlike other events, it does not hold for their team mates.
+    """
+
+    is_excused: bool = True
+    reason: str = ""
+
+    affects_marks = False
 
 
 class GaveUp(Event, frozen=True, kw_only=True, tag="gave_up"):
@@ -153,7 +170,7 @@ class ShowExams(Event, frozen=True, kw_only=True, tag="inspection"):
 
 ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
-AnyEvent = ExamEvent | OwnershipEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
+AnyEvent = ExamEvent | OwnershipEvent | Extension | Excused | GaveUp | FeedbackSent | ShowSolutions
 
 E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(AnyEvent)

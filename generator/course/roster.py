@@ -31,6 +31,13 @@ HEADERS = {
     "language": ("language", "sprache"),
     "lms_id": ("lms_id", "canvas id", "moodle id", "ilias id"),
 }
+# Of several such columns the first in this order counts, so that none makes a roster ambiguous.
+GROUP_HEADERS = (
+    *("tutorial group", "übungsgruppe", "uebungsgruppe", "tutoriumsgruppe", "tutorgruppe", "exercise group"),
+    *("tutorium", "tutorial", "group", "gruppe", "gruppenname", "group name", "gruppennummer", "gruppennr"),
+    *("kleingruppe", "praktikumsgruppe", "seminargruppe", "parallelgruppe", "groups", "gruppen"),
+    *("statusgruppe", "statusgruppen", "section", "abschnitt"),
+)
 PARTICIPANT = re.compile(r"(?:participant|teilnehmer\D{0,6})\s*(\d+)", re.IGNORECASE)
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("de", "deutsch", "german"), "de"),
@@ -63,6 +70,9 @@ class Student:
     language: Language | None = None
     lms_id: str = ""
     login: str = ""
+    group: str = dataclasses.field(
+        default="", repr=False
+    )  # the tutorial group. No mark or sheet rests on it.
     # Set for Moodle's participants export, which lists teachers too and has no roles.
     may_be_staff: bool = dataclasses.field(default=False, compare=False)
 
@@ -123,7 +133,7 @@ def _is_total(cells: tuple[str, ...]) -> bool:
 def read_roster(root: Path, columns: RosterColumns) -> tuple[Student, ...]:
     chosen = {field: header for field, header in asdict(columns).items() if header is not None}
     usual = [header for headers in HEADERS.values() for header in headers]
-    table = read_table(_roster_file(root), [*chosen.values(), "id", "name", "email", *usual])
+    table = read_table(_roster_file(root), [*filter(None, chosen.values()), "id", "name", "email", *usual])
     rows = student_rows(table)
     if not rows:
         raise BlattwerkError(f"{table.name} lists no students.")
@@ -176,7 +186,9 @@ def _columns(table: Table, rows: list[int], chosen: dict[str, str]) -> dict[str,
     found = _usual_columns(table, rows)
     for field, header in chosen.items():
         found[field] = _filled(table, rows, header) or table.columns(header)[:1]
-        if not found[field]:
+        if field == "group" and not header:
+            found[field] = []
+        elif not found[field]:
             raise BlattwerkError(
                 f'course.toml has {field} = "{header}" under [roster], but {table.name} has no such column. '
                 f"It has: {', '.join(filter(None, table.headers))}."
@@ -184,6 +196,10 @@ def _columns(table: Table, rows: list[int], chosen: dict[str, str]) -> dict[str,
     if "name" in chosen and found["name"] != found["last"] and fold(chosen["name"]) != "name":
         found["first"] = []
     found["id"] = found["id"] or found["login"][:1] or found["email"]
+    if "group" not in chosen:
+        taken = {at for columns in found.values() for at in columns}  # as by team = "Gruppen"
+        usual = (at for header in GROUP_HEADERS for at in _filled(table, rows, header))
+        found["group"] = [at for at in usual if at not in taken][:1]
     _check_columns(table, found)
     return {field: columns[0] for field, columns in found.items() if columns}
 
@@ -234,5 +250,6 @@ def _student(table: Table, row: int, columns: dict[str, int], is_export: bool) -
         language=_LANGUAGES.get(language),
         lms_id=cells["lms_id"],
         login=cells["login"],
+        group="" if fold(cells["group"]) in _NO_TEAM else re.sub(r"^(\d+)\.0$", r"\1", cells["group"]),
         may_be_staff=is_export,
     )

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 Run = Literal["needed", "always"]  # whether a notebook with current saved values is run too
 Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=0, le=1000)]
 Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 
@@ -31,6 +32,7 @@ class RosterColumns(TomlTable, frozen=True):
     name: str | None = None
     email: str | None = None
     team: str | None = None
+    group: str | None = None  # "" reads none
     language: str | None = None
     lms_id: str | None = None
 
@@ -59,18 +61,48 @@ class MailSettings(TomlTable, frozen=True):
     per_minute: Positive | None = None
 
 
+class Category(TomlTable, frozen=True):
+    """Rules for the sheets that name this category. They hold beside those for the whole term."""
+
+    title: str | dict[Language, str] = ""
+    pass_share: Share = 0
+    drop_lowest: Count = 0
+    min_sheets: Count = 0
+    min_sheet_share: Share = 0
+
+    def __post_init__(self) -> None:
+        _check_min_sheets(self)
+
+
+def _check_min_sheets(rules: "Category | CourseSettings") -> None:
+    if bool(rules.min_sheets) != bool(rules.min_sheet_share):
+        raise ValueError("`min_sheets` and `min_sheet_share` go together, as in 8 and 0.25. Set both")
+
+
 class CourseSettings(TomlTable, frozen=True):
     title: str
     secret: Annotated[str, Meta(min_length=1)] | None = None  # Ask Course.secret.
     language: Language = "de"
     timezone: str = "Europe/Berlin"
     pass_share: Share = 0.5
+    drop_lowest: Count = 0  # of the sheets without a category
+    min_sheets: Count = 0  # so many sheets must each reach `min_sheet_share`
+    min_sheet_share: Share = 0
+    sheet_count: Count = 0  # how many the term will have, for those who write them week by week
+    late_days: Count = 0  # each student's budget for the term
+    objection_days: Count = 0
+    categories: dict[Annotated[str, Meta(min_length=1)], Category] = {}
+    groups: dict[str, str | tuple[str, ...]] = {}  # each tutorial group's TAs
+    contact: str | tuple[str, ...] = ()  # whom students without a TA ask
     roster: RosterColumns = RosterColumns()
     mail: MailSettings | None = None
     staff: tuple[str, ...] = ("staff",)  # who gets a link to the site's staff pages
     practice: tuple[str, ...] = ()  # the exercises that the site offers for practice
     lti: Lti | None = None
     nbgrader: NbgraderSettings = NbgraderSettings()
+
+    def __post_init__(self) -> None:
+        _check_min_sheets(self)
 
 
 class Credit(TomlTable, frozen=True):
@@ -114,6 +146,7 @@ class Entry(Struct, frozen=True):
     points: Positive | None = None
     pool: str | None = None
     bonus: bool = False  # its points are earned on top of the sheet's maximum
+    void: bool | tuple[str, ...] = False  # all parts or these are faulty, and count like a bonus
 
     @property
     def is_notebook(self) -> bool:
@@ -127,6 +160,7 @@ class Pool(TomlTable, frozen=True):
     pool: list[str | dict[str, Any]]
     draw: Annotated[int, Meta(ge=1)] = 1
     bonus: bool = False
+    void: bool = False
     points: Positive | None = None
 
 
@@ -144,6 +178,9 @@ class Sheet(Struct, frozen=True, kw_only=True):
     due: datetime | None = None
     late: Late | None = None
     extensions: dict[str, datetime] = {}
+    group_extensions: dict[str, datetime] = {}
+    excused: tuple[str, ...] = ()
+    category: str = ""
     credit: Credit = Credit()
     run: Run = "needed"
     limits: Limits = Limits()
@@ -168,6 +205,9 @@ class SheetFile(TomlTable, frozen=True):
     due: str | None = None
     late: Late | None = None
     extensions: dict[str, str] = {}
+    group_extensions: dict[str, str] = {}
+    excused: str | int | tuple[str | int, ...] = ()
+    category: str = ""
     credit: Credit = Credit()
     run: Run = "needed"
     limits: Limits = Limits()
@@ -185,10 +225,10 @@ def convert(table: dict[str, Any], kind: type[T], place: str) -> T:
         message = message.replace("Object missing required field", "missing key")
         if "unknown key `password`" in message:
             message = "a course keeps no password. Remove it: `blattwerk mail` asks for it."
-        elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(\w+)`)?", message):
+        elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(\w+))?", message):
             inner = {"roster": RosterColumns, "credit": Credit, "paper": PaperSettings, "grades": GradeScale}
             inner |= {"limits": Limits, "late": Late, "mail": MailSettings, "lti": Lti}
-            inner |= {"nbgrader": NbgraderSettings}
+            inner |= {"categories": Category, "nbgrader": NbgraderSettings}
             table_kind: Any = inner.get(unknown[2], kind)
             message += f". {suggest(unknown[1], table_kind.__struct_fields__)}"
         raise BlattwerkError(f"{place}: {message}") from error

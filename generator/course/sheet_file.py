@@ -15,6 +15,10 @@ from blattwerk.generator.course.templates import read_toml
 from blattwerk.languages import LANGUAGES, Language
 
 NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader gives each cell 30 seconds.
+_OF_THE_SHEET = {
+    *("opens", "due", "teams", "late", "extensions", "credit", "run", "limits"),
+    *("group_extensions", "excused", "category", "exam"),
+}
 
 
 def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
@@ -41,6 +45,9 @@ def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
             due=_deadline(file.due, zone) if file.due else None,
             late=file.late,
             extensions={student: _deadline(time, zone) for student, time in file.extensions.items()},
+            group_extensions={group: _deadline(time, zone) for group, time in file.group_extensions.items()},
+            excused=tuple(map(str, file.excused if isinstance(file.excused, tuple) else [file.excused])),
+            category=file.category,
             credit=file.credit,
             run=file.run,
             limits=limits,
@@ -88,7 +95,8 @@ def _entries(tables: list[dict[str, Any]]) -> tuple[tuple[Entry, ...], dict[str,
                     own = {"use": member} if isinstance(member, str) else member
                     if "bonus" in own:
                         raise BlattwerkError("set `bonus` on the pool, so that it is the same for everyone.")
-                    entries.append(_entry({"points": pool.points, "bonus": pool.bonus, **own}, name))
+                    shared = {"points": pool.points, "bonus": pool.bonus, "void": pool.void}
+                    entries.append(_entry(shared | own, name))
             else:
                 entries.append(_entry(table, None))
     ids = [entry.id for entry in entries]
@@ -122,15 +130,15 @@ def _entry(table: dict[str, Any], pool: str | None) -> Entry:
     table = _with_notebook(table) if "notebook" in table else table
     if "use" not in table:
         raise BlattwerkError('say which exercise this is, as in use = "NAME". See: blattwerk list')
-    if misplaced := sorted(
-        table.keys() & {"opens", "due", "teams", "late", "extensions", "credit", "run", "limits"}
-    ):
+    if misplaced := sorted(table.keys() & _OF_THE_SHEET):
         raise BlattwerkError(
             f"`{misplaced[0]}` is a setting of the sheet. Move it above the first [[exercise]]."
         )
     own: dict[str, Any] = {
-        key: table[key] for key in ("use", "id", "given", "points", "bonus") if key in table
+        key: table[key] for key in ("use", "id", "given", "points", "bonus", "void") if key in table
     }
+    if isinstance(own.get("void"), str):
+        own["void"] = [own["void"]]
     options = {key: value for key, value in table.items() if key not in own}
     entry = convert({"id": table["use"], **own, "options": options, "pool": pool}, Entry, "its settings")
     check_name(entry.id, "exercise id")

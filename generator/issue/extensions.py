@@ -1,12 +1,13 @@
 """Each student's own deadline, from all the places where an extension can be given."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from blattwerk.generator.course.events import Events, Extension
+from blattwerk.generator.course.groups import group_key, members_of
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 
@@ -22,9 +23,13 @@ def with_extensions(
 
     The latest one counts, and none ends before `due`: moving `due` past an extension harms nobody.
     """
-    given = {student: event.until for event in events.of_kind(Extension) for student in event.students}
+    teams = list(teams)
+    given = {
+        id: event.until for event in events.of_kind(Extension) if not event.group for id in event.students
+    }
+    by_group = _by_group(sheet, [student for team in teams for student in team], events)
     latest: dict[str, datetime] = {}
-    for student, until in (*sheet.extensions.items(), *from_platform.items(), *given.items()):
+    for student, until in (*sheet.extensions.items(), *from_platform.items(), *given.items(), *by_group):
         if until:
             known = latest.get(student) or sheet.due or until
             latest[student] = max(until, known).astimezone(ZoneInfo(zone))
@@ -32,3 +37,12 @@ def with_extensions(
         if own := [latest[member.id] for member in team if member.id in latest]:
             latest |= {member.id: max(own) for member in team}
     return replace(sheet, extensions=latest)
+
+
+def _by_group(sheet: Sheet, students: Sequence[Student], events: Events) -> Iterator[tuple[str, datetime]]:
+    for group, until in sheet.group_extensions.items():
+        yield from ((student.id, until) for student in members_of(students, group))
+    last = {group_key(event.group): event for event in events.of_kind(Extension) if event.group}
+    for event in last.values():
+        if event.until:
+            yield from ((id, event.until) for id in event.students)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -36,6 +36,7 @@ class Item:
     total: float | None = None  # the sheet's points for it, where they replace the exercise's own
     bonus: bool = False
     added: Sequence[str] = ()  # the variables of parts that came after it was first issued
+    void: Collection[str] = ()  # the parts that turned out faulty. Their points count on top, like a bonus.
 
     @staticmethod
     def alone(variant: Variant, number: int = 1) -> "Item":
@@ -258,5 +259,7 @@ def total_points(items: Sequence[Item]) -> Fraction:
 
 
 def regular_points(items: Sequence[Item]) -> Fraction:
-    """The points that make 100 % of a sheet. Those of bonus exercises come on top."""
-    return total_points([item for item in items if not item.bonus])
+    """The points that make 100 % of a sheet. Those of bonus exercises and void parts come on top."""
+    regular = (item for item in items if not item.bonus)
+    counted = (points for item in regular for part, points in item.points.items() if part not in item.void)
+    return sum(counted, Fraction(0))

@@ -44,10 +44,11 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
     exercises = {entry.use for entry in sheet.entries} | {
         edition.use for each in editions for edition in each
     }
+    undated = replace(sheet, opens=None, due=None, late=None, extensions={}, group_extensions={})
     return digest(
         engine_digest(),
         (course.settings.title, course.settings.language, course.settings.timezone),
-        repr(replace(sheet, opens=None, due=None, late=None, extensions={}, grades=GradeScale())),
+        repr(replace(undated, excused=(), category="", grades=GradeScale())),
         issued.entries,
         [course.library.fingerprint(name) for name in sorted(exercises)],
         fingerprint(paths.templates_root(course.root)),

@@ -13,6 +13,7 @@ from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.results import Making, Results, read_making, read_results
 from blattwerk.grader.status import SheetRecords
+from blattwerk.grader.status.late_days import earlier_sheets
 from blattwerk.workers import Progress, silent
 
 _EARLY_HINT = "to hand it out anyway: --early"
@@ -30,8 +31,12 @@ def is_graded(course: Course, sheet: str) -> bool:
     return (paths.results_file(course.root, sheet)).exists() or course.has_submissions(sheet)
 
 
-def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[Graded, bool]:
+def current(
+    course: Course, sheet: Sheet, progress: Progress = silent, *, update_earlier: bool = True
+) -> tuple[Graded, bool]:
     """The results, and whether the sheet had to be graded again for them."""
+    if update_earlier:
+        update_earlier_sheets(course, sheet, progress)
     if not is_graded(course, sheet.name):
         raise BlattwerkError(
             f"The sheet '{sheet.name}' is not graded yet. Run: blattwerk grade {sheet.name} PATH"
@@ -50,6 +55,14 @@ def current(course: Course, sheet: Sheet, progress: Progress = silent) -> tuple[
 
     results = None  # A large class's results are not held twice.
     return grade(course, sheet, (), GradeOptions.like(made), progress=progress), True
+
+
+def update_earlier_sheets(course: Course, sheet: Sheet, progress: Progress = silent) -> None:
+    """How many late days are left for a sheet depends on the results of those before it."""
+    for earlier in earlier_sheets(course, sheet):
+        made = read_making(course.root, earlier.name)
+        if is_graded(course, earlier.name) and not (made and is_current(SheetRecords(course, earlier), made)):
+            current(course, earlier, progress, update_earlier=False)
 
 
 def is_current(records: SheetRecords, made: Making) -> bool:

@@ -20,7 +20,8 @@ def inputs_digest(records: SheetRecords, rules: Rules, sources: str, *, shows_so
     return digest(
         sources,
         (sheet.due, sheet.late, sheet.extensions, shows_solutions),
-        records.course.roster,
+        (rules.late_days, sorted(rules.days_spent.items()), sorted(rules.excused)),
+        [(student, student.group) for student in records.course.roster],
         [event for event in rules.events.all if event.affects_marks],
         [path.is_file() and content_digest(path) for path in tables],
         sorted(_held(paths.submissions_folder(root, sheet.name))),

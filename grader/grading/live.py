@@ -5,7 +5,7 @@ happens in a background process: pages stay quick, and share no SymPy or mpmath 
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -45,6 +45,7 @@ class CaughtUp:
     changes: list[str] = field(default_factory=list)  # a line for each student whose marks changed
     again_at: datetime | None = None  # when time alone calls for another, as when solutions become due
     error: str = ""
+    late_days_used: Mapping[str, int] = field(default_factory=dict)
 
 
 def catch_up(root: Path, name: str, unisolated: bool = False) -> CaughtUp:
@@ -59,8 +60,10 @@ def catch_up(root: Path, name: str, unisolated: bool = False) -> CaughtUp:
     waits = GradeOptions.like(made).at(records.rules, dates.now()).solutions_wait
     if not (made and is_current(records, made)):
         options = GradeOptions(unisolated=unisolated)
-        changes = grade(course, records.sheet, options=options, catching_up=True).changes
-    return CaughtUp([str(change) for change in changes or ()], records.rules.closes if waits else None)
+        graded = grade(course, records.sheet, options=options, catching_up=True)
+        made, changes = graded.results, graded.changes
+    again_at = records.rules.closes if waits else None
+    return CaughtUp([str(change) for change in changes or ()], again_at, late_days_used=made.late_days_used)
 
 
 @lru_cache(maxsize=1)
@@ -185,6 +188,9 @@ class LiveGrader:
             self._report("\n  ".join([f"{HEADING} of {name}:", *outcome.changes]))
         if outcome.error not in ("", watched.outcome.error) and not self._closing.is_set():
             log.error("The results of %s cannot be brought up to date: %s", name, outcome.error)
+        if outcome.late_days_used != watched.outcome.late_days_used:
+            for other in set(self._names()) - {name}:
+                self.wake(other)
         watched.outcome, watched.graded, watched.turn = outcome, state, monotonic()
 
     def _attempt(self, name: str) -> CaughtUp:

@@ -164,8 +164,8 @@ def _results(
     most = max((student.max_points for student in students.values()), default=0)
     for student in students.values():
         # Someone who was never issued a sheet has not passed it.
-        student.max_points = student.max_points or most
-    files = gathered.files
+        student.max_points = student.max_points if student.parts else most
+    files, excused = gathered.files, gathered.rules.excused
     for file in files:
         if file.state == "graded" and file.student and not students[file.student].file:
             file.state, file.reason = "problem", students[file.student].reason or "It could not be marked."
@@ -183,4 +183,8 @@ def _results(
         engine=engine_digest(),
         sources=sources,
         inputs=inputs,
+        excused=[id for id in students if id in excused],
+        late_days_used={
+            id: s.late_days_used for id, s in students.items() if s.late_days_used and id not in excused
+        },
     )

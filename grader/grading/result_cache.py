@@ -50,7 +50,7 @@ class Keeper:
         for student, result in marked.items():
             self._hashes.forget(self._page(student))
             # Without points of their own, a student's maximum is taken from the others.
-            result.basis = self._basis(case, student, result) if result.max_points else ""
+            result.basis = self._basis(case, student, result) if result.parts else ""
 
     def save(self) -> None:
         self._hashes.save()

@@ -32,6 +32,7 @@ def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -
         files=_files(case, paper),
         reason=reason,
         days_late=case.late.days,
+        late_days_used=case.late.covered,
         late_deduction=number(earned - kept),
         status_basis=case.status_basis,
     )
@@ -73,7 +74,8 @@ def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates
         override=_decision(paper, variable),
         slip=SlipResult(mark.slip.kind, mark.slip.given) if mark.slip else None,
         repeats=item.variables[mark.repeats] if mark.repeats else "",
-        bonus=item.bonus,
+        bonus=item.bonus or part.name in item.void,
+        void=part.name in item.void,
     )
 
 

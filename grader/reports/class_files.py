@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued
@@ -25,5 +26,5 @@ def publish(course: Course, sheet: Sheet, issued: Issued, results: Results, *, d
             if page.stem not in results.students and page.stem in issued.students:
                 page.unlink()
         write_file(folder / "report.html", report_page(course, sheet, issued, cohort, asked))
-        write_results(course.root, results)
+        write_results(course.root, results, group_column(course.roster))
     return results

@@ -1,61 +1,214 @@
-"""The term's table: every student's points over all graded sheets, and who has passed."""
+"""The term's table: each student's score on each sheet, read from the status, and their standing."""
 
+import dataclasses
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from fractions import Fraction
-from functools import cache, lru_cache
-from typing import Literal
+from functools import cached_property, lru_cache
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files.tables import Value
-from blattwerk.generator.course.roster import Student
+from blattwerk.files.cache import Cache
+from blattwerk.generator.course import grade_scale
+from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.results import Status, StudentResult
+from blattwerk.generator.issue.layout import entry_points
+from blattwerk.grader.reports.admission import Score, Standing, State, TermRules, standing
+from blattwerk.grader.results import Results, StudentResult
+from blattwerk.grader.status import Rules, SheetRecords, TeamStatus
 from blattwerk.verdicts import hundredths
 
-Outcome = Literal["passed", "failed", "open"]
-
-
-class Score(Struct, frozen=True, gc=False, cache_hash=True):
-    """One student on one sheet. Whatever a person still decides, the mark lies from `least` to `most`."""
-
-    status: Status
-    least: Fraction
-    most: Fraction
-    out_of: Fraction
-
-
-@lru_cache(maxsize=4096)
-def _exact(points: float) -> Fraction:
-    return Fraction(str(points)).limit_denominator(10_000)
-
-
-@lru_cache(maxsize=4096)
-def _settled(status: Status, points: float, out_of: float) -> Score:
-    """Many students share a score. As one object, it is quick to look up in `term_rows`."""
-    return Score(status, _exact(points), _exact(points), _exact(out_of))
+Worth = tuple[Fraction, Fraction]  # the maximum, and the most that can be earned
+EntryPoints = Callable[[Course, Sheet], Mapping[str, Worth]]
+exact = lru_cache(maxsize=4096)(grade_scale.exact)
+_ZERO = Fraction(0)
 
 
 def score(sheet: Sheet, result: StudentResult) -> Score:
+    """The range of a result as it stands, before anything more is handed in or objected to."""
+    out_of, late_days = exact(result.max_points), result.late_days_used
     if result.status != "review":
-        return _settled(result.status, result.points, result.max_points)
-    out_of = _exact(result.max_points)
+        return Score(result.status, exact(result.points), exact(result.points), out_of, late_days=late_days)
     if result.reason:  # Which file counts, or when it came, is in doubt.
-        return Score("review", Fraction(0), _exact(result.reachable), out_of)
-    sure = sum(_exact(part.points) for part in result.settled.values())
-    undecided = sum(_exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
-    kept = max(Fraction(0), 1 - result.days_late * _exact(sheet.late.per_day if sheet.late else 0))
-    least, most = (hundredths(each * kept) for each in (sure, sure + undecided))
-    return Score("review", least, most, out_of)
+        return Score("review", _ZERO, exact(result.reachable), out_of, late_days=late_days)
+    sure = sum(exact(part.points) for part in result.settled.values())
+    undecided = sum(exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
+    least, most = (hundredths(each * _kept(sheet, result)) for each in (sure, sure + undecided))
+    return Score("review", least, most, out_of, late_days=late_days)
 
 
-def outcome(scores: Sequence[Score], threshold: Fraction) -> Outcome:
-    needed = threshold * sum(each.out_of for each in scores)
-    if sum(each.least for each in scores) >= needed:
-        return "passed"
-    return "failed" if sum(each.most for each in scores) < needed else "open"
+def _kept(sheet: Sheet, result: StudentResult) -> Fraction:
+    costing = result.days_late - result.late_days_used
+    return max(_ZERO, 1 - costing * exact(sheet.late.per_day if sheet.late else 0))
+
+
+@dataclass(frozen=True, eq=False)
+class SheetColumn:
+    """One sheet's scores, for everyone in the roster."""
+
+    sheet: Sheet
+    scores: Mapping[str, Score]
+    is_graded: bool
+    staff: frozenset[str]  # Moodle's roster lists teachers too, and grading leaves them out of its results.
+
+
+class SheetScores:
+    """The scores of one sheet. Threads may share it.
+
+    `entry_points` loads the exercises, which is needed only for a sheet that is not graded yet.
+    """
+
+    def __init__(self, records: SheetRecords, entry_points: EntryPoints = entry_points) -> None:
+        self.records, self.sheet = records, records.sheet
+        self._entry_points, self._cache = entry_points, Cache()
+
+    def is_in_term(self, now: datetime) -> bool:
+        """A sheet counts once it has work or a date, unless it was due before it was ever issued."""
+        sheet = self.sheet
+        is_ahead = sheet.due is None or now < sheet.due
+        if (sheet.due or sheet.opens) and (is_ahead or self.records.issued.students):
+            return True
+        return bool(self.records.results) or self.records.course.has_submissions(sheet.name)
+
+    def of_class(self, now: datetime) -> SheetColumn:
+        """As staff see them. It is the same object until a record changes or a deadline passes."""
+
+        def read() -> SheetColumn:
+            scorer = self._scorer(now)
+            statuses = self.records.statuses(now) if scorer.results else {}
+            return self._column(scorer, lambda id: scorer.of_status(id, statuses.get(id)))
+
+        return self._cache.get("class", self.records.version(now), read)
+
+    def of_current_results(self, now: datetime, *, so_far: bool = False) -> SheetColumn:
+        """Quicker, for a caller that has just updated the results. `so_far` awaits no more hand-ins."""
+        scorer = self._scorer(now, so_far)
+        results = scorer.results.students if scorer.results else {}
+        return self._column(scorer, lambda id: scorer.of(id, results.get(id), "missing"))
+
+    def as_shown_to(self, student: str, status: TeamStatus) -> Score:
+        """It tells nothing of a mark that the student may not see yet."""
+        scorer = self._scorer(status.now)
+        own = scorer.of_status(student, status)
+        if not status.no_feedback or own.state == "excused" or (own.state == "missing" and not own.is_open):
+            return own
+        most = own.most if status.no_feedback == "missing" else scorer.worth(student)[1]
+        return Score("coming", _ZERO, most, own.out_of, own.is_open, late_days=status.late.covered)
+
+    def _scorer(self, now: datetime, so_far: bool = False) -> "_Scorer":
+        return _Scorer(self.records.rules, self.records.results, self.planned_worth, now, so_far)
+
+    def _column(self, scorer: "_Scorer", score_of: Callable[[str], Score]) -> SheetColumn:
+        roster, results, shared = self.records.course.roster, scorer.results, dict[Score, Score]()
+        scores = {s.id: shared.setdefault(own := score_of(s.id), own) for s in roster}
+        staff = (s.id for s in roster if results and s.may_be_staff and s.id not in results.students)
+        return SheetColumn(self.sheet, scores, bool(results), frozenset(staff))
+
+    def planned_worth(self, student: str) -> Worth:
+        points = self._cache.get("points", None, lambda: self._entry_points(self.records.course, self.sheet))
+        own = [id for id in self.records.issued.students.get(student, ()) if id in points] or self._usual
+        return sum((points[id][0] for id in own), _ZERO), sum((points[id][1] for id in own), _ZERO)
+
+    @cached_property
+    def _usual(self) -> list[str]:
+        """The entries of someone who was issued none: all, and from each pool as many as are drawn."""
+        entries, pools = self.sheet.entries, self.sheet.pools
+        drawn = (e.id for pool, n in pools.items() for e in [e for e in entries if e.pool == pool][:n])
+        return [*(entry.id for entry in entries if entry.pool is None), *drawn]
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    """A sheet's records at one moment."""
+
+    rules: Rules
+    results: Results | None
+    planned_worth: Callable[[str], Worth]
+    now: datetime
+    so_far: bool
+
+    def of_status(self, student: str, status: TeamStatus | None) -> Score:
+        is_missing = status is None or status.no_feedback == "missing"
+        return self.of(student, status.result if status else None, "missing" if is_missing else "marking")
+
+    def of(self, student: str, result: StudentResult | None, otherwise: State) -> Score:
+        """`otherwise` is the state of someone who has no current `result` on a graded sheet."""
+        if student in self.rules.excused:
+            return Score("excused", _ZERO, _ZERO, _ZERO)
+        team = self.rules.teams[student]
+        if result:
+            found = score(self.rules.sheet, result)
+        else:
+            state, (out_of, most) = otherwise if self.results else "coming", self.worth(student)
+            found = Score(state, _ZERO, _ZERO if state == "missing" else most, out_of)
+        if self._is_over or not (window := self.rules.window(team, self.now)).is_open:
+            return found
+        still = self.worth(student)[1]
+        still = hundredths(still * window.late.kept) if window.late.kept < 1 else still
+        return replace(found, most=max(found.most, still), is_open=True)
+
+    def worth(self, student: str) -> Worth:
+        result = self.results.students.get(student) if self.results else None
+        if result and result.parts:
+            return exact(result.max_points), exact(result.reachable)
+        return self.planned_worth(student)
+
+    @cached_property
+    def _is_over(self) -> bool:
+        return self.so_far or (self.rules.closes is not None and self.rules.closes <= self.now)
+
+
+@dataclass(frozen=True)
+class TermTable:
+    sheets: Sequence[Sheet]  # those of the term, with the exams and those still to come
+    graded: Sequence[str]  # the names of those that have results
+    rules: TermRules
+    standings: Mapping[str, Standing]  # by student, in the roster's order
+
+
+def term_table(
+    course: Course, columns: Sequence[SheetColumn], share: Fraction | None = None, *, so_far: bool = False
+) -> TermTable:
+    """`share` replaces the course's `pass_share`. With `so_far`, no more sheets are awaited."""
+    sheets = [column.sheet for column in columns]
+    rules, names = TermRules.of(course.settings, sheets, share), tuple(sheet.name for sheet in sheets)
+    rules = dataclasses.replace(rules, lacking_sheets=0) if so_far else rules
+    standings = {
+        student.id: _standing(rules, names, tuple(column.scores[student.id] for column in columns))
+        for student in course.roster
+        if not _is_staff(student.id, columns)
+    }
+    return TermTable(sheets, [c.sheet.name for c in columns if c.is_graded], rules, standings)
+
+
+def _is_staff(id: str, columns: Sequence[SheetColumn]) -> bool:
+    """Whoever handed anything in is a student."""
+    has_work = (column.scores[id].state in ("graded", "review", "marking") for column in columns)
+    return any(id in column.staff for column in columns) and not any(has_work)
+
+
+@lru_cache(maxsize=4096)
+def _standing(rules: TermRules, names: tuple[str, ...], scores: tuple[Score, ...]) -> Standing:
+    """One hand-in changes one student's standing, so the others' are kept."""
+    return standing(rules, dict(zip(names, scores, strict=True)))
+
+
+class Term:
+    """The term as a long-running process sees it. Make a new one when any of its sheets is new."""
+
+    def __init__(self, course: Course, sheets: Sequence[SheetScores]) -> None:
+        self.course, self._sheets, self._cache = course, sheets, Cache()
+
+    def sheets(self, now: datetime) -> list[SheetScores]:
+        return [each for each in self._sheets if each.is_in_term(now)]
+
+    def table(self, now: datetime) -> TermTable:
+        """The whole class, as staff see it. Never show any of it to a student."""
+        columns = [each.of_class(now) for each in self.sheets(now)]
+        return self._cache.get("table", columns, lambda: term_table(self.course, columns))
 
 
 def parse_threshold(text: str) -> Fraction:
@@ -64,36 +217,3 @@ def parse_threshold(text: str) -> Fraction:
     if share is None or share > 1:
         raise BlattwerkError(f"The threshold '{text}' is no share of the points. Write it as 0.5 or 50%.")
     return share
-
-
-def term_rows(
-    students: Sequence[Student], sheets: Mapping[str, Mapping[str, Score]], threshold: Fraction
-) -> Iterator[list[Value]]:
-    """What is not settled stays empty. A sheet that was not handed in is empty too, and earns nothing."""
-    yield [
-        *("id", "name", "email", *sheets, "points", "max_points", "percent", "result"),
-        *("at_least", "at_most", "review", "missing"),
-    ]
-    cells = cache(lambda *scores: _cells(dict(zip(sheets, scores, strict=True)), threshold))
-    for student in students:
-        scores = (sheet[student.id] for sheet in sheets.values())
-        yield [student.id, student.name, student.email, *cells(*scores)]
-
-
-def _cells(scores: Mapping[str, Score], threshold: Fraction) -> list[Value]:
-    least = sum((each.least for each in scores.values()), Fraction(0))
-    most = sum((each.most for each in scores.values()), Fraction(0))
-    out_of = sum((each.out_of for each in scores.values()), Fraction(0))
-    review, missing = _sheets_with(scores, "review"), _sheets_with(scores, "missing")
-    # Rounded down, so that nobody who failed seems to have reached the threshold.
-    percent = Fraction(least * 1000 // out_of, 10) if out_of and not review else None
-    return [
-        *(each.least if each.status == "graded" else None for each in scores.values()),
-        *(None if review else least, out_of, percent, outcome(list(scores.values()), threshold)),
-        *((least, most) if review else (None, None)),
-        *(review, missing),
-    ]
-
-
-def _sheets_with(scores: Mapping[str, Score], status: Status) -> str | None:
-    return " ".join(name for name, each in scores.items() if each.status == status) or None

@@ -1,6 +1,6 @@
 """A team's deadline, and what it costs to miss it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from functools import cached_property
@@ -25,6 +25,7 @@ class Lateness:
     days: int = 0
     kept: Fraction = Fraction(1)
     undecided: str = ""
+    covered: int = 0  # so many of the days are free, and come out of the budget of late days
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Deadline:
     sheet: Sheet
     due: datetime | None
     is_extended: bool = False
+    free_days: int = 0  # what is left of the team's budget of late days
 
     @cached_property
     def per_day(self) -> Fraction:
@@ -42,12 +44,15 @@ class Deadline:
     @property
     def days_with_points(self) -> int | None:
         """How many days late work can be and still earn something. None if lateness costs nothing."""
-        return min(ceil(1 / self.per_day) - 1, _MOST_DAYS) if self.per_day else None
+        return min(ceil(1 / self.per_day) - 1 + self.free_days, _MOST_DAYS) if self.per_day else None
 
     def cost(self, time: datetime) -> Lateness:
-        """What it costs to hand in at this time."""
-        days = self._days_late(time)
-        return Lateness(days, max(Fraction(0), 1 - days * self.per_day)) if days else Lateness()
+        """What it costs to hand in at this time. No late day is spent on work that earns nothing."""
+        if not (days := self._days_late(time)):
+            return Lateness()
+        covered = min(days, self.free_days)
+        kept = max(Fraction(0), 1 - (days - covered) * self.per_day)
+        return Lateness(days, kept, covered=covered if kept else 0)
 
     def cost_of(self, file: Submission) -> Lateness:
         """What a file's time costs. Unlike the site's clock, a platform can leave that in doubt."""
@@ -62,7 +67,7 @@ class Deadline:
             return late
         table = paths.label(paths.owners_file, self.sheet.name)
         advice = f"To settle it, enter its time on the review page or in {table}."
-        return Lateness(late.days, late.kept, f"{file.file} may be late. {doubt} {advice}")
+        return replace(late, undecided=f"{file.file} may be late. {doubt} {advice}")
 
     def end(self, days: int = 0) -> datetime | None:
         """The first moment at which work is more than `days` late."""

@@ -40,6 +40,7 @@ from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.platforms.sent import read_sent
 from blattwerk.grader.results import Results, read_results
+from blattwerk.grader.status.late_days import EarlierSheets, takes_late_days
 from blattwerk.grader.status.rules import Rules, Window
 from blattwerk.grader.status.team import History, TeamStatus, team_status
 
@@ -77,6 +78,7 @@ class SheetRecords:
         self.course, self.sheet, self.root = course, sheet, course.root
         self.issued = issued or read_issued(course.root, sheet.name) or Issued()
         self._cache, self._events = Cache(), EventReader(course.root, sheet.name)
+        self._earlier = EarlierSheets(course, sheet)
         self._index = paths.submissions_folder(self.root, sheet.name) / submission_index.INDEX
 
     @cached_property
@@ -101,9 +103,14 @@ class SheetRecords:
     @property
     def rules(self) -> Rules:
         events, granted = self.events, self._cached("granted", [self._index], self._read_granted)
-        return self._cache.get(
-            "rules", (events, granted, bool(self.printed)), lambda: self._rules(events, granted)
-        )
+        key = events, granted, bool(self.printed), self._earlier.days_spent()
+        return self._cache.get("rules", key, lambda: self._rules(events, granted))
+
+    def version(self, now: datetime) -> object:
+        """A value that changes whenever any team's points or window may have."""
+        rules, hand_ins = self.rules, versions(paths.hand_ins_folder(self.root, self.sheet.name))
+        files = self._claims, self._overrides, self._grading, self._results_of_today is None
+        return rules, rules.phase(now), hand_ins, files
 
     @property
     def events(self) -> Events:
@@ -224,7 +231,9 @@ class SheetRecords:
 
     def _rules(self, events: Events, granted: Mapping[str, datetime]) -> Rules:
         sheet = with_extensions(self.sheet, self.course.settings.timezone, self.members, events, granted)
-        return Rules(sheet, self.teams, events, is_printed=bool(self.printed))
+        late_days = self.course.settings.late_days if takes_late_days(self.course, sheet) else 0
+        spent, is_printed = self._earlier.days_spent(), bool(self.printed)
+        return Rules(sheet, self.teams, events, is_printed=is_printed, late_days=late_days, days_spent=spent)
 
     def _read_events(self) -> Events:
         sent = sorted(read_sent(self.root, self.sheet.name).feedback.items(), key=lambda pair: pair[1])

@@ -1,11 +1,19 @@
 """A sheet's rules: until when each team can earn points, and when nobody can."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
-from blattwerk.generator.course.events import Event, Events, FeedbackSent, GaveUp, ShowExams, ShowSolutions
+from blattwerk.generator.course.events import (
+    Event,
+    Events,
+    Excused,
+    FeedbackSent,
+    GaveUp,
+    ShowExams,
+    ShowSolutions,
+)
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.status.deadlines import Deadline, Lateness
@@ -42,11 +50,27 @@ class Rules:
     events: Events
     early: bool = False  # staff's `--early`: feedback and solutions wait for no deadline
     is_printed: bool = False  # with codes, so work may come as scans
+    late_days: int = 0  # each student's budget for the term, if this sheet spends from it
+    days_spent: Mapping[str, int] = field(default_factory=dict)  # by student, on the sheets before
 
     def deadline(self, team: Ids) -> Deadline:
         """The one place that says when a team is due and what lateness costs it."""
         is_extended = not self.sheet.extensions.keys().isdisjoint(team)
-        return Deadline(self.sheet, self.sheet.deadline(*team), is_extended)
+        return Deadline(self.sheet, self.sheet.deadline(*team), is_extended, self._free_days(team))
+
+    def _free_days(self, team: Ids) -> int:
+        """A team shares its mark, so it can spend only days that every member has, but for the excused."""
+        spent = (self.days_spent.get(id, 0) for id in team if id not in self.excused)
+        return self.late_days and max(0, self.late_days - max(spent, default=self.late_days))
+
+    def phase(self, now: datetime) -> object:
+        """A value that changes whenever somebody's deadline passes, or another day after it."""
+        windows = (self.window(team, now) for team in self._one_team_per_deadline)
+        return [(window.is_open, window.is_open and window.late.days) for window in windows]
+
+    @cached_property
+    def _one_team_per_deadline(self) -> list[Ids]:
+        return list({(self.sheet.deadline(*team), closes): team for team, closes in self._closing}.values())
 
     def window(self, team: Ids, now: datetime) -> Window:
         deadline, ended = self.deadline(team), self._ended(team)
@@ -88,6 +112,12 @@ class Rules:
     def wants_solutions(self) -> bool:
         """Whether staff have asked for worked solutions in the browser."""
         return any(event.wanted for event in self.events.of_kind(ShowSolutions)[-1:])
+
+    @cached_property
+    def excused(self) -> frozenset[str]:
+        """The students whose term leaves this sheet out, whether or not they hand it in."""
+        decided = {id: event.is_excused for event in self.events.of_kind(Excused) for id in event.students}
+        return frozenset(id for id in (*self.sheet.excused, *decided) if decided.get(id, True))
 
     def _ended(self, team: Ids) -> Event | None:
         return next((e for e in self.events.about(team) if isinstance(e, GaveUp | FeedbackSent)), None)

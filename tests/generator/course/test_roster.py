@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from blattwerk.errors import BlattwerkError
@@ -26,7 +28,7 @@ def read(tmp_path, text, **columns):
     ],
 )
 def test_a_roster_reads_the_same_however_it_is_laid_out(tmp_path, text):
-    assert read(tmp_path, text) == (ERIKA,)
+    assert [replace(student, group="") for student in read(tmp_path, text)] == [ERIKA]
 
 
 def test_a_workbook_is_a_roster_too_but_not_beside_a_csv(tmp_path):
@@ -42,7 +44,9 @@ def test_a_canvas_gradebook_is_a_roster(tmp_path):
         "Student,ID,SIS User ID,SIS Login ID,Section,Blatt 1 (123)\n,,,,,Manual Posting\n"
         '    Points Possible,,,,,12\n"Müller, Erika",4711,00123,emuel,A,EX\n"Student, Test",9,,ab12,A,\n'
     )
-    assert read(tmp_path, text) == (Student("00123", "Müller, Erika", lms_id="4711", login="emuel"),)
+    assert read(tmp_path, text) == (
+        Student("00123", "Müller, Erika", lms_id="4711", login="emuel", group="A"),
+    )
 
 
 @pytest.mark.parametrize(

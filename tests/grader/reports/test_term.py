@@ -3,10 +3,12 @@ from fractions import Fraction
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 from school import LECTURE, School, blattwerk
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.grader.reports.term import Score, outcome, parse_threshold, score
+from blattwerk.grader.reports.admission import Score, TermRules, standing
+from blattwerk.grader.reports.term import parse_threshold, score
 from blattwerk.grader.results import PartResult, StudentResult
 
 
@@ -72,10 +74,14 @@ def test_lateness_narrows_what_a_review_can_bring_and_a_doubt_about_the_file_ope
 
 
 def test_sheets_add_up_exactly(tmp_path):
-    _, sheet = School(tmp_path, LECTURE).open()
-    scores = [score(sheet, StudentResult("graded", points, 1, {})) for points in (0.1, 0.7)]
+    course, sheet = School(tmp_path, LECTURE).open()
+    sheets = {0.1: sheet, 0.7: replace(sheet, name="c")}
+    scores = {s.name: score(s, StudentResult("graded", points, 1, {})) for points, s in sheets.items()}
     assert 0.1 + 0.7 < 0.8
-    assert outcome(scores, Fraction(2, 5)) == "passed"
+    assert (
+        standing(TermRules.of(course.settings, [*sheets.values()], Fraction(2, 5)), scores).outcome
+        == "passed"
+    )
 
 
 @pytest.mark.parametrize("text", ["0.5", "0,5", ".5", "50%", "50 %", "50,0%", "1/2"])

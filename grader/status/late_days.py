@@ -1,0 +1,69 @@
+"""Each student's budget of late days, which the sheets spend in the order of their due dates.
+
+A sheet's results say who spent how many days on it. So a sheet needs only the results of those before it.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from blattwerk.files import paths
+from blattwerk.files.cache import Cache
+from blattwerk.files.storage import versions
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.results import read_making
+
+
+def takes_late_days(course: Course, sheet: Sheet) -> bool:
+    """No day is spent on an exam, or where lateness costs nothing anyway."""
+    return (
+        bool(course.settings.late_days and sheet.due and sheet.late and sheet.late.per_day) and not sheet.exam
+    )
+
+
+def earlier_sheets(course: Course, sheet: Sheet) -> list[Sheet]:
+    """The sheets that spend late days before this one, the first first. Names decide between equal dates."""
+    if not takes_late_days(course, sheet):
+        return []
+    names = course.sheet_names()
+    issued = (name for name in names if name != sheet.name and paths.issued_file(course.root, name).exists())
+    spending = [sheet, *(each for each in map(course.sheet, issued) if takes_late_days(course, each))]
+    spending.sort(key=lambda each: (each.due, names.index(each.name)))
+    return spending[: spending.index(sheet)]
+
+
+class EarlierSheets:
+    """Reads what was spent before one sheet, and again only when a file has changed."""
+
+    def __init__(self, course: Course, sheet: Sheet) -> None:
+        self._course, self._sheet, self._cache = course, sheet, Cache()
+
+    def days_spent(self) -> Mapping[str, int]:
+        """By student."""
+        if not takes_late_days(self._course, self._sheet):
+            return {}
+        folder = versions(paths.sheets_root(self._course.root))
+        settings = self._cache.get("settings", folder, self._settings_files)
+        results = self._cache.get("results", versions(*settings), self._results_files)
+        state = dict(zip(results, versions(*results.values()), strict=True))
+        return self._cache.get("spent", state, lambda: self._added_up(state))
+
+    def _settings_files(self) -> list[Path]:
+        names, root = self._course.sheet_names(), self._course.root
+        return [locate(root, name) for name in names for locate in (paths.sheet_file, paths.issued_file)]
+
+    def _results_files(self) -> dict[str, Path]:
+        earlier = earlier_sheets(self._course, self._sheet)
+        return {sheet.name: paths.results_file(self._course.root, sheet.name) for sheet in earlier}
+
+    def _added_up(self, state: Mapping[str, object]) -> Counter[str]:
+        each = (Counter(_spent_on(self._course.root, name, version)) for name, version in state.items())
+        return sum(each, Counter[str]())
+
+
+@lru_cache(maxsize=256)
+def _spent_on(root: Path, sheet: str, version: object) -> Mapping[str, int]:
+    made = read_making(root, sheet)
+    return made.late_days_used if made else {}
