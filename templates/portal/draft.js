@@ -35,7 +35,7 @@ export function watchDraft(form) {
   });
   // A page that comes with a refusal holds what was not saved.
   for (const [name, part] of draft.parts) {
-    if (!part.fields[0].matches(":disabled") && String(part.values) !== String(part.seen.values)) draft.edited(name);
+    if (!form.querySelector(".closed") && String(part.values) !== String(part.seen.values)) draft.edited(name);
   }
   draft.sync();
 }

@@ -1,7 +1,7 @@
 // Fields that grow with their text, Tab in code, and a sign on whatever is too wide for the screen.
 
 const INDENT = "    ";
-const SCROLLING = `.scroll, math[display=block], p:has(math), pre, .mark dd,
+const SCROLLING = `.scroll, p:has(math), pre, .mark dd,
   .option > div, .sentence > div, label.tick > span:last-of-type`;
 
 export function setUpFields() {

@@ -106,7 +106,8 @@ def _leaf(node: Node) -> str:
         case "maths":
             return str(mathml(node.text))
         case "display":
-            return str(mathml(node.text, True))
+            # Firefox does not scroll a formula itself.
+            return f'<span class="scroll">{mathml(node.text, True)}</span>'
         case "code":
             return f"<code>{escape(node.text)}</code>"
         case "code_block":
