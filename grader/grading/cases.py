@@ -10,6 +10,7 @@ import msgspec
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import LeftTeam
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import SheetLayout
@@ -128,6 +129,11 @@ class _CaseBuilder:
         """Whether anyone was issued a sheet and has left the roster since."""
         return not self.enrolled.issuperset(self.records.issued.students)
 
+    @cached_property
+    def left_behind(self) -> set[str]:
+        """The names of the hand-ins of those who have changed teams."""
+        return {name for move in self.records.events.of_kind(LeftTeam) for name in move.hand_ins}
+
     def case(self, members: Sequence[Student], status: TeamStatus, notices: list[str]) -> GradingCase:
         records = self._records(members, status.work)
         if paper := status.paper:  # It is marked against its own numbers, whoever wrote it.
@@ -158,8 +164,18 @@ class _CaseBuilder:
         # Only a person's decision, or a team mate who has left, brings a student the sheet of a former one.
         stamps, issued = file.content.stamps if file and self.has_former else (), self.records.issued
         former = former_record(issued, self.records.stamps, stamps, self.enrolled)
+        former = former or (self._of_former_mate(members, file) if file else None)
         records = {student: former or issued.students.get(student.id, {}) for student in members}
         return dict(sorted(records.items(), key=lambda pair: not pair[1]))
+
+    def _of_former_mate(self, members: Sequence[Student], file: Submission) -> Record | None:
+        """The variants behind a team's own hand-in, if only someone who has since moved was issued them."""
+        ids = {member.id for member in members}
+        is_own = file.uploader and (file.uploader.login in ids or file.name in self.left_behind)
+        holders = {id for stamp in file.content.stamps for id in self.records.stamps.get(stamp, ())}
+        if file.is_from_site and is_own and holders and holders.isdisjoint(ids):
+            return self.records.issued.students[min(holders)]
+        return None
 
 
 def _is_blank(layout: SheetLayout, notebooks: SheetNotebooks, submission: Submission) -> bool:

@@ -148,6 +148,10 @@ class _Signs:
 
     def claim(self, sheet: str) -> Claim:
         """A sound notebook is its owner's. Any other file is its uploader's, or else whom it names."""
+        # The site has checked this against the team of that moment, whose members may have changed since.
+        is_checked = self.file.is_from_site and self.uploaders and self.issued
+        if is_checked and not (self.file.content.fault or self.file.content.is_foreign(sheet)):
+            return Claim(self.file, self.uploaders[:1], self.evidence)
         fault = self.file.content.fault or self._unfit(sheet) or self._unsubmitted() or self._mismatch()
         if not fault:
             namesakes = tuple(student for student in self.uploaders if self.team and student not in self.team)

@@ -8,7 +8,7 @@ from visitors import SHEET, Visitor, links
 
 from blattwerk.background import Worker
 from blattwerk.files import dates
-from blattwerk.generator.model import jinja
+from blattwerk.generator.course import templates
 from blattwerk.portal.app import application
 from blattwerk.portal.site import Site
 from blattwerk.portal.staff_reviews import Reviews
@@ -32,7 +32,7 @@ COMPILED = Compiled()
 
 @pytest.fixture(autouse=True)
 def compiled_once(monkeypatch):
-    monkeypatch.setattr(jinja, "environment", partial(jinja.environment, bytecode_cache=COMPILED))
+    monkeypatch.setattr(templates, "environment", partial(templates.environment, bytecode_cache=COMPILED))
 
 
 @pytest.fixture
