@@ -19,7 +19,8 @@ def hand_in_draft(view: StudentSheet, how: str, write: Writer) -> HandIn:
     """Hand the draft in with the time, the author and the numbers of its last change."""
     last = view.last_entry
     assert last
-    author = last.student if last.student in view.assignment.students else view.student
+    is_member = last.student in view.team and last.student in view.assignment.students
+    author = last.student if is_member else view.student
     copy = sheets.Copy(view.root, view.sheet.name, author, last.stamps)
     notebook = write(copy, view.answers)
     return store(view.root, view.sheet.name, author, view.status.in_order(last.time), how, notebook)

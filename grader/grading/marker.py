@@ -79,12 +79,10 @@ class Marker:
             heading = Heading.of(self.course, sheet, student)
             page = partial(feedback_page, self.course.templates, heading, paper, result)
             unsolved = paths.unsolved_feedback_file(root, sheet.name, student.id)
-            # In this order, the site finds the page without solutions whenever the other one holds them.
-            if self.options.shows_solutions and sheet.opens:
+            # This one first: the site may be reading, and takes it while solutions have to wait.
+            if (self.options.shows_solutions and sheet.opens) or unsolved.exists():
                 write_file(unsolved, page(solutions=False))
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
-            if not self.options.shows_solutions:
-                unsolved.unlink(missing_ok=True)
             if case.paper:
                 write_paper_marks(root, self.course.templates, heading, paper)
         if OWN in case.notebooks and not (case.paper or self.options.dry_run):

@@ -75,6 +75,7 @@ POLICIES = [
     (None, None),
 ]  # the day of `due`, and per_day
 
+RUNS = 5  # Each takes a few seconds. Raise it after a change to the status or to drafts.
 ACTIONS = []
 
 
@@ -454,11 +455,8 @@ def test_the_five_promises_hold_whatever_happens(tmp_path, monkeypatch):
     monkeypatch.setattr(Worker, "call", lambda _, function, *arguments: function(*arguments))
     monkeypatch.setattr("blattwerk.background.lower_priority", lambda: None)
     folders = (tmp_path / str(run) for run in count())
-    import os
 
     run_state_machine_as_test(
         lambda: Course(next(folders), monkeypatch),
-        settings=settings(
-            max_examples=int(os.environ.get("N", 8)), stateful_step_count=45, phases=[Phase.generate]
-        ),
+        settings=settings(max_examples=RUNS, stateful_step_count=45, phases=[Phase.generate]),
     )

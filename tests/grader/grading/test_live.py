@@ -1,0 +1,78 @@
+import json
+import time
+
+import pytest
+from school import THIRDS, School
+
+from blattwerk.background import Worker
+from blattwerk.files import dates
+from blattwerk.grader.grading import marker
+from blattwerk.grader.grading.live import LiveGrader
+from blattwerk.grader.intake.hand_ins import store
+from blattwerk.grader.results import read_results
+from blattwerk.grader.sandbox.runner import Runner
+
+
+@pytest.fixture
+def school(tmp_path):
+    school = School(tmp_path, THIRDS)
+    school.generate()
+    return school
+
+
+@pytest.fixture
+def grader(school, monkeypatch):
+    """It works in this process, and only when told to."""
+    monkeypatch.setattr(Worker, "call", lambda _, function, *arguments: function(*arguments))
+    return LiveGrader(school.root)
+
+
+def hand_in(school, student, answer):
+    notebook = json.dumps(school.notebook(student, q1_variance=answer)).encode()
+    store(school.root, "b", student, dates.now(), "upload", notebook)
+
+
+def work(grader):
+    while grader.step() and not grader.error("b"):
+        pass
+
+
+def points(school):
+    results = read_results(school.root, "b")
+    return results and [each.points for each in results.students.values()]
+
+
+def test_a_broken_table_is_reported_and_never_passes_for_current(school, grader):
+    work(grader)
+    assert points(school) is None
+    hand_in(school, "s1", "38/9")
+    assert grader.is_behind("b")
+    work(grader)
+    assert (points(school), grader.is_behind("b")) == ([2, 0], False)
+    school.write("overrides/b.csv", "student,variable,points\ns1,q1_variance,many\n")
+    work(grader)
+    assert grader.is_behind("b") and "many" in grader.error("b")
+    school.write("overrides/b.csv", "student,variable,points\ns1,q1_variance,1\n")
+    work(grader)
+    assert (points(school), grader.is_behind("b")) == ([1, 0], False)
+
+
+def test_new_work_is_isolated_also_where_a_person_graded_without_isolation(school, grader, monkeypatch):
+    hand_in(school, "s1", "38/9")
+    school.grade(unisolated=True)
+    runners = []
+    monkeypatch.setattr(marker, "Runner", lambda isolated: runners.append(isolated) or Runner(isolated))
+    hand_in(school, "s2", "38/9")
+    work(grader)
+    assert (points(school), runners) == ([2, 2], [True])
+
+
+@pytest.mark.slow
+def test_the_real_process_notices_a_hand_in_by_itself(school):
+    with LiveGrader(school.root):
+        hand_in(school, "s2", "38/9")
+        for _ in range(1200):
+            if points(school):
+                break
+            time.sleep(0.1)
+    assert points(school) == [0, 2]
