@@ -11,7 +11,7 @@ from typing import Any, Self, cast
 import sympy
 
 from blattwerk.kinds.base.compare_numbers import WHOLE, assess, assess_quantity
-from blattwerk.kinds.base.forms import in_form
+from blattwerk.kinds.base.form_option import in_form
 from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
 from blattwerk.kinds.base.number_options import (

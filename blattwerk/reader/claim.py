@@ -26,7 +26,8 @@ _MAX_PEELS = 8
 
 _LABEL = (
     r"(?:<caption> )?(?:<task> )*"
-    r"(?:\d\d?[a-h]?\)|[a-h]\)|\([a-h]\)(?= [^-+*/^]| -\d)|\d\d? ?\(?[a-h][:)])[:.]?\s*"
+    r"(?:\d\d?[a-h]?\)|[a-h]\)|\([a-h]\)(?= [^-+*/^(]| -\d| \([^()]*[,;|])"
+    r"|\d\d? ?\(?[a-h][:)])[:.]?\s*"
     r"|(?:<caption> )?(?:<task> )+(?:\d\d?(?:\.\d)? ?)?[a-h]?[:)]\s*"
     rf"|[a-h][.:] (?!\w\.)|1\. (?!{LETTER}{{2}})|[AQ]\d\d?: "
 )
@@ -39,11 +40,13 @@ _CLOSING = (
     r"(?:(?:[,;.]| [-#])?\s+(?:<remark>|\(<remark>\.?\)|[:;]-?[()DP])|\s*[🙂😊😅👍]"
     r"|(?<!\.)\.|[;,]|(?<![\w)!])!|(?<=[^\W\d]{3})!|(?<=[A-Z])!)$"
 )
-# In "A falsch, B richtig" and "A ✗ B ✓", these belong to the last option.
 _APPROVAL = (
     r"(?:(?<![-+*/=])\s+(?:<states> (?:<affirmation>|<caption>)|<affirmation> <states>|<states>|<verb_end>)"
     r"|\s*✓)$"
 )
+# In "Die Aussage ist wahr", the approval is the answer.
+_ONLY_APPROVAL = r"(?:<article> \w+|<article>|<option>|<filler>)(?<!\b[AaIi]) <states> <affirmation>$"
+# In "A falsch, B richtig" and "A ✗ B ✓", it belongs to the last option.
 _VERDICTS = r"<negation>|<no>|[✗✘☐❌]|✓.*✓"
 _REASON = r"(?:^|(?<=[^\s=<>≤≥+*/^-])[,;.]?(?: -)?\s+)(?:<reason>:?|(?<=\s)#)\s*(?=[^\s=<>≤≥+*/^])"
 # Where a reason may end. "Teiler von 12 und 18" goes on, but "positiv und -7" may not.
@@ -198,7 +201,7 @@ def claim_in(text: str, expected: Expected) -> Claim:
     is_complete &= not pattern(r"(?:,|<and>|<or>|→) <doubt> ").search(text)
     sure = pattern(r"\(<doubt>\)|<doubt>,?|(?<=[^\s,;?])\s*(?:\?+|\(\?+\))$").sub("", text).strip(" ,")
     is_doubted, text = bool(sure) and sure != text.strip(" ,"), _peeled(sure or text, _CLOSING)
-    if not pattern(_VERDICTS).search(text):
+    if not pattern(f"{_VERDICTS}|{_ONLY_APPROVAL}").search(text):
         text = _peeled(text, f"{_APPROVAL}|{_CLOSING}")
     label = _label(text)
     text = _peeled(text.removeprefix(label), f"^{_OPENING}")

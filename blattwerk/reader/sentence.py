@@ -1,8 +1,8 @@
-"""Read the one value that a sentence commits to.
+"""Read the one value that a sentence commits to, once `claim` has taken off reasons and doubt.
 
 The text is cut into clauses, and each stretch of mathematics gets a role from the words before it.
 The value with the strongest role is the answer. The others become its rivals, so that a person decides
-where one of them would have been right. A negation, a comparison or an alternative commits to nothing.
+where one of them would have been right.
 """
 
 import re
@@ -41,6 +41,8 @@ _HIDDEN, _SHOWN = str.maketrans(",;", "\0\1"), str.maketrans("\0\1", ",;")
 _ENUMERATION = r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= <and>)"
 _BARE = re.compile(r"-?[0-9][0-9.,/]*")
 _WORD = re.compile(f"{LETTER}{{3,}}")
+_NAMED = r"(?:[A-ZÀ-Þ][^\W\d]*|[α-ω])(?:\^\(?2\)?)?"
+_RULE = re.compile(rf"{_NAMED}(?: [-+*/] {_NAMED})+")  # "Bias² + Varianz" gives a rule, and no number
 _CODE = re.compile(r"[^\W\d][\w.]*[(\[]|[^\W\d](?:_\w|[0-9])|[^\W\d]{2}\.[^\W\d]")
 
 
@@ -66,7 +68,7 @@ def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
     """`why` says why the text is no plain mathematics. Raises Unreadable."""
     text = in_symbols(re.sub(rf"\[{LETTER}{{3,}}\]", "", text) or text)  # 52/3 [Punkte]
     if not (mentions := _weighed(text, symbols)):
-        raise _without_value(text, why)
+        raise _without_value(text, symbols, why)
     is_complete = not any(_may_be_more(mention, symbols) for mention in mentions)
     is_complete &= not pattern("<otherwise>").search(text)
     try:
@@ -268,10 +270,11 @@ def _with_either_sign(reading: ScalarReading) -> ScalarReading:
     return replace(reading, rivals=(*reading.rivals, ("prose", opposite)), open=True)
 
 
-def _without_value(text: str, why: Note) -> Unreadable:
+def _without_value(text: str, symbols: Symbols, why: Note) -> Unreadable:
     """Words alone are wrong only if each is known to name no value, or says that something vanishes."""
     if pattern("<means_zero>").search(text) and not _CODE.search(text):
         return Unreadable("prose", [read_chain("0", frozenset())] if len(text.split()) < 3 else None)
-    if pattern(r"(?:(?:<vague>|<article>|<states>)\W*)+").fullmatch(text):
+    is_rule = not symbols and _RULE.fullmatch(text)
+    if is_rule or pattern(r"(?:(?:<vague>|<article>|<states>)\W*)+").fullmatch(text):
         return Unreadable("prose", ())
     return Unreadable(why)

@@ -1,4 +1,4 @@
-"""Find the stretches of mathematics in a clause, and read each of them."""
+"""Finding the stretches of mathematics in a sentence, such as the 26/9 of "Die Varianz ist 26/9"."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What an answer could mean that holds symbols which its part does not know."""
+"""What an answer could mean if it holds letters that its part does not know, as σ²/n for σ²/k."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

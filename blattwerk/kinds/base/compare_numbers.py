@@ -1,4 +1,4 @@
-"""Compare a parsed answer with one value, by equality and the rounding rule."""
+"""Comparing a number, a quantity or a formula with one value, by equality and the rounding rule."""
 
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""Holding a typed relation against another, with rounded decimals taken for what they round."""
+"""Comparing a typed relation with another, with rounded decimals taken for what they round."""
 
 import math
 from collections.abc import Iterator

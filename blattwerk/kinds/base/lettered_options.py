@@ -1,4 +1,4 @@
-"""What the kinds with lettered options share."""
+"""What choices, orders and groups share: options that are shown with letters."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

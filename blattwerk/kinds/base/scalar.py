@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from blattwerk.kinds.base.compare_numbers import Assessment, assess
-from blattwerk.kinds.base.forms import check_form, demanded, form_flaw, in_form
+from blattwerk.kinds.base.form_option import check_form, demanded, form_flaw, in_form
 from blattwerk.kinds.base.kind import Kind
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.symbols import stray_symbols

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from blattwerk.kinds.base.forms import in_form
+from blattwerk.kinds.base.form_option import in_form
 from blattwerk.kinds.base.kind import KindOptions, Public, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.scalar import Scalar

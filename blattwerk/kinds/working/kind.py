@@ -10,7 +10,7 @@ from typing import Any, Self
 import sympy
 
 from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unreadable
-from blattwerk.kinds.base.forms import check_form, demanded, in_form
+from blattwerk.kinds.base.form_option import check_form, demanded, in_form
 from blattwerk.kinds.base.kind import KindOptions, Public, Setting
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.formula import Formula

@@ -178,6 +178,10 @@ CASES = [
         "B, C, A, D, weil der Anfang zuerst kommt ¦ zuerst B, dann C, A, zuletzt D",
     ),
     (list("BCAD"), {}, "unreadable", "zuletzt D, zuerst B, dann C, dann A ¦ C, A, D, zuerst B"),
+    ("wahr", {}, "correct", "Die Aussage ist wahr ¦ Das ist wahr."),
+    (x * (y + 1), {}, "correct", "a) x (y + 1) ¦ (x) (y + 1)"),
+    (Interval.open(0, 1) | Interval.open(2, 3), {}, "correct", "]0;1[U]2;3[ ¦ 0<x<1 ∪ 2<x<3 ¦ (0,3)-[1,2]"),
+    (PAIR, {}, "correct", "The point is (1, 2). ¦ 0,5(2;4) ¦ (1, 2), nicht (2, 1)"),
     (GROUPS, {}, "correct", "{A, C} und der Rest ¦ {A, C}, {B, D}, weil A nah an C liegt"),
 ]
 

@@ -19,7 +19,7 @@ CHOICE = Exercise().choice(options=["odd", "even"], several=True)(lambda: ["odd"
 
 def value_of(text, part=NUMBER):
     reading = part.kind.read(Answer(text))
-    return part.kind.plain(reading) if reading else ""
+    return part.kind.summary(reading) if reading else ""
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Holding a grid that was read against a value, entry by entry."""
+"""Comparing a grid that was read with a value, entry by entry."""
 
 from dataclasses import replace
 from fractions import Fraction
