@@ -39,7 +39,7 @@ class Ticks(Letters):
     keys: frozenset[str]
 
 
-def _public_key(kind: "Choice", letter: str, key: str) -> str:
+def _public_key(kind: "ChoiceKind", letter: str, key: str) -> str:
     """Only a key that the wording shows anyway is kept, so that "Kurve 2" can be answered with 2."""
     words = re.findall(r"\w+", kind.wording(key))
     is_shown = (key.isdigit() and key in words) or (key in ("true", "false") and len(words) == 1)
@@ -55,15 +55,15 @@ class ChoiceOptions(KindOptions):
     several: bool = False
     shuffle: bool = True
 
-    def build(self) -> "Choice":
+    def build(self) -> "ChoiceKind":
         keys: Any = (
             {"keys": tuple(self.options)} if isinstance(self.options, Iterable) else drawn_by(self.options)
         )
-        return Choice(several=self.several, shuffle=self.shuffle, **keys)
+        return ChoiceKind(several=self.several, shuffle=self.shuffle, **keys)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice(LetteredKind):
+class ChoiceKind(LetteredKind):
     name = "choice"
     options = ChoiceOptions
     box_height = 10

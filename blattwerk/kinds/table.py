@@ -36,16 +36,18 @@ class TableOptions(GridOptions):
     rows: Iterable[Value] | Function = ()
     columns: Iterable[Value] | Function = ()
 
-    def build(self) -> "Table":
+    def build(self) -> "TableKind":
         axes: tuple[Any, Any] = (self.rows, self.columns)
         if any(isinstance(e, str) or not (isinstance(e, Iterable) or hasattr(e, "apply")) for e in axes):
             raise TypeError('`rows` and `columns` are lists of labels, such as ["TPR", "FPR"]')
         helpers = tuple(labels for labels in axes if hasattr(labels, "apply"))
-        return Table(rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self._shared())
+        return TableKind(
+            rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self._shared()
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(GridKind):
+class TableKind(GridKind):
     """`rows` and `columns` hold the labels, or are functions of the givens that return them.
 
     A label is Markdown or a number. One that has a section in the exercise's text is worded by it.

@@ -88,7 +88,7 @@ class Expected:
 
 
 @dataclass(frozen=True)
-class Claim:
+class BareAnswer:
     """What an answer commits to, without the words around it."""
 
     text: str
@@ -132,7 +132,7 @@ def unsure(reading: T) -> T:
     return cast(T, replace(known, unsure=known.unsure or "prose"))
 
 
-def _read_claim(claim: Claim, read: Callable[[str], T], expected: Expected) -> T:
+def _read_claim(claim: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
     is_changed = not expected.reads_sentences and pattern(_CHANGED).match(claim.text)
     if is_changed or pattern(_DENIED).search(claim.text):
         raise Unreadable(Note("kinds", "words"))
@@ -151,7 +151,7 @@ def _read_claim(claim: Claim, read: Callable[[str], T], expected: Expected) -> T
 
 
 def _with_alternatives(
-    error: Unreadable, claim: Claim, read: Callable[[str], Any], expected: Expected
+    error: Unreadable, claim: BareAnswer, read: Callable[[str], Any], expected: Expected
 ) -> Unreadable:
     """List the readings of "A oder B", and forget those of an answer that is not complete."""
     readings = error.readings if claim.is_complete else None
@@ -186,7 +186,7 @@ def gives_up(text: str) -> bool:
     return bool(pattern("<no_entry>").fullmatch(text.strip()) or pattern(phrase).fullmatch(" ".join(words)))
 
 
-def claim_in(text: str, expected: Expected) -> Claim:
+def claim_in(text: str, expected: Expected) -> BareAnswer:
     """Take the known words from around normalised text.
 
     >>> claim_in("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
@@ -205,7 +205,7 @@ def claim_in(text: str, expected: Expected) -> Claim:
         text = _peeled(text, f"{_APPROVAL}|{_CLOSING}")
     label = _label(text)
     text = _peeled(text.removeprefix(label), f"^{_OPENING}")
-    return Claim(_without_ruled_out(text, expected), label, is_doubted, is_complete)
+    return BareAnswer(_without_ruled_out(text, expected), label, is_doubted, is_complete)
 
 
 def _peeled(text: str, template: str) -> str:

@@ -22,7 +22,7 @@ MAX_GENERATORS = 6
 MAX_COEFFICIENT = 10**18
 
 
-class _TooLarge(Exception):
+class _TooLargeToFactor(Exception):
     pass
 
 
@@ -36,7 +36,7 @@ def has_form(tree: Node, form: Form, truth: sympy.Expr | None = None) -> bool | 
         ):
             return False
         return _CHECKS[form](tree)
-    except _TooLarge:
+    except _TooLargeToFactor:
         return None
 
 
@@ -218,7 +218,7 @@ def _generators(node: Node) -> set[Any]:
 def _polynomials(nodes: list[Node]) -> list[Any]:
     names = sorted(set().union(*map(_generators, nodes)), key=str)
     if len(names) > MAX_GENERATORS:
-        raise _TooLarge
+        raise _TooLargeToFactor
     domain, *unknowns = ring([f"g{index}" for index in range(len(names) or 1)], sympy.QQ)
     return [_Polynomials(domain, dict(zip(names, unknowns, strict=False))).of(node) for node in nodes]
 
@@ -237,7 +237,7 @@ class _Polynomials:
         if node.name == "pow":
             exponent = _exponent(node) or 0
             if abs(exponent) > MAX_DEGREE:
-                raise _TooLarge
+                raise _TooLargeToFactor
             base = self.inverse(first) if exponent < 0 else self.of(first)
             return reduce(_times, [base] * abs(exponent), self.domain.one)
         if node.name == "div":
@@ -256,7 +256,7 @@ def _times(a: Any, b: Any) -> Any:
     product = mul(a, b)
     is_large = any(max(abs(each.numerator), each.denominator) > MAX_COEFFICIENT for each in product.coeffs())
     if is_large or len(product) > MAX_TERMS or any(sum(powers) > MAX_DEGREE for powers in product):
-        raise _TooLarge
+        raise _TooLargeToFactor
     return product
 
 

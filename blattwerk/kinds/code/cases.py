@@ -18,7 +18,7 @@ from blattwerk.verdicts import Note
 MAX_SHOWN = 700  # characters of one input or result
 
 
-class Trial(Protocol):
+class AuthorTrial(Protocol):
     """An author's function that uses the student's function or class."""
 
     name: str
@@ -48,7 +48,7 @@ class Case:
 
     names: tuple[str, ...]
     arguments: tuple[Any, ...]
-    trial: Trial | None = None
+    trial: AuthorTrial | None = None
 
     @property
     def inputs(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from blattwerk.kinds.base.kind import Function, Kind, KindOptions, Public, Sampl
 from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Probe
 from blattwerk.kinds.base.protocols import Runnable
 from blattwerk.kinds.base.widgets import Editor
-from blattwerk.kinds.code.cases import Case, Trial, explain
+from blattwerk.kinds.code.cases import AuthorTrial, Case, explain
 from blattwerk.kinds.code.compare_results import Mismatch, difference
 from blattwerk.kinds.code.custom import agrees
 from blattwerk.kinds.code.forbidden_names import forbidden_use
@@ -78,7 +78,7 @@ class Code(Kind, Runnable):
     stub: str = ""  # the source that students start from
     inputs: Function | None = None
     input_points: Fraction = Fraction(1)  # what `inputs` weighs beside the trials' points
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[AuthorTrial, ...] = ()
     forbid: tuple[str, ...] = ()
     comparison: Function | None = None
     setting: Setting | None = field(default=None, compare=False)
@@ -154,7 +154,7 @@ class Code(Kind, Runnable):
 
     def _share(self, found: Mismatches, imprecise: Fraction) -> Fraction:
         """A trial earns its points if all its cases pass, and so do the inputs."""
-        earned: dict[Trial | None, Fraction] = {}
+        earned: dict[AuthorTrial | None, Fraction] = {}
         for case, each in zip(self.cases, found, strict=True):
             share = Fraction(1) if each is None else imprecise if each.cause == "imprecise" else Fraction(0)
             earned[case.trial] = min(share, earned.get(case.trial, share))

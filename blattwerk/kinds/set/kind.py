@@ -21,6 +21,7 @@ from blattwerk.maths.computed import Data, Exact, Tupled, spelt
 from blattwerk.maths.values import Value, exact
 from blattwerk.reader.claim import Expected, is_blank, understand, unsure
 from blattwerk.reader.errors import MAX_LISTED, Understood, first_doubt
+from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes import pieces
 from blattwerk.reader.shapes.sets import SetMeaning, read_set
 
@@ -108,7 +109,7 @@ class Set(Kind):
             not re.fullmatch(r"(\w+\.)?(sqrt|pi|log|ln|exp|inf|oo|Fraction|Rational)|.|..?\d", n)
             for n in names
         )
-        if re.search("[\"']", source) or (is_program and not re.search(r"\b(oder|or|und|and)\b", source)):
+        if re.search("[\"']", source) or (is_program and not pattern("<or>|<and>").search(source)):
             return False
         try:
             return self.read(Answer(source)) is not None

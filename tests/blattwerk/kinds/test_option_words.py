@@ -4,7 +4,7 @@ import pytest
 
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Answer, Unreadable
-from blattwerk.kinds.choice import Choice
+from blattwerk.kinds.choice import ChoiceKind
 
 REGIMES = {
     "under": "Underfitting: Das Modell ist zu starr.",
@@ -90,7 +90,7 @@ CASES = [
 
 
 def choice(wordings, several=True):
-    return Choice(keys=tuple(wordings), wording=wordings.get, several=several)
+    return ChoiceKind(keys=tuple(wordings), wording=wordings.get, several=several)
 
 
 def letters(wordings, text):
