@@ -7,6 +7,7 @@ import click
 
 from blattwerk.commands import (
     authoring,
+    exams,
     exports,
     grading,
     imports,
@@ -32,6 +33,8 @@ class _InOrder(click.Group):
         exports.canvas,
         exports.handout,
         exports.nbgrader,
+        exams.office,
+        exams.archive,
         serve.links,
         serve.lti,
     ],

@@ -208,11 +208,11 @@ def current_results(course: "Course", sheet: "Sheet", *, update_earlier: bool = 
     return graded.results
 
 
-def say_exported(exported: "Exported") -> None:
+def say_exported(exported: "Exported", most: int = MAX_NAMES) -> None:
     for notice in exported.notices:
         say(f"Note: {notice}")
     for cause, names in exported.listed.items():
-        more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
-        say(f"{cause}: {', '.join(names[:MAX_NAMES])}{more}")
+        more = f" and {len(names) - most} more" if len(names) > most else ""
+        say(f"{cause}: {', '.join(names[:most])}{more}")
     for path, what in exported.written.items():
         say(f"Wrote {shown(path)}: {what}")

@@ -20,6 +20,7 @@ def demo(folder: Path, language: Language) -> None:
     """Run a whole course with simulated students."""
     from blattwerk.commands.grading import summarise
     from blattwerk.demo.course import SHEET, run_demo
+    from blattwerk.demo.exam import EXAM
 
     with showing_progress() as progress:
         graded = run_demo(folder, language, progress)
@@ -31,6 +32,8 @@ def demo(folder: Path, language: Language) -> None:
     say(f"  results/{SHEET}/grades.csv               the grades")
     say(f"  results/{SHEET}/report.html              how the class did")
     say(f"To settle what needs a person, and see the similar answers, run there: blattwerk review {SHEET}")
+    say(f"The class also sat an exam: release/{EXAM}-print.pdf was printed, and scans/ came back.")
+    say(f"To sort its pages, mark its boxes and set its grades, run there: blattwerk review {EXAM}")
     _say_how_to_visit(folder, graded.results)
 
 

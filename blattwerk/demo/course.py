@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from blattwerk.demo.exam import run_exam
 from blattwerk.demo.simulation import simulate_class
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
@@ -35,6 +36,7 @@ def run_demo(folder: Path, language: str, progress: Progress) -> Graded:
     for name, data in simulate_class(course, sheet, mishaps=True):
         write_file(inbox / name, data)
     graded = grade(course, sheet, [inbox], GradeOptions(solutions=True, early=True), progress=progress)
+    run_exam(course, progress)
     write_file(folder / ".demo", "\n".join(_contents(folder)).encode())
     return graded
 

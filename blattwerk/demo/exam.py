@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cache
+from itertools import count, islice
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -12,19 +13,61 @@ from PIL import Image, ImageDraw, ImageFont
 
 from blattwerk.demo.simulation import worked_values
 from blattwerk.files import dates, paths
+from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.events import BoxRead, Event, PaperGiven
+from blattwerk.generator.course.events import BoxRead, Event, PaperGiven, ShowExams
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.printed import COVER, Box, PrintedPaper, read_printed
 from blattwerk.generator.issue.record import require_issued
+from blattwerk.generator.release.generate import generate
+from blattwerk.grader.changes import Graded
+from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.intake.papers import ScannedPaper
+from blattwerk.grader.status import SheetRecords
+from blattwerk.workers import Progress
 
+EXAM = "klausur"
 DPI = 150
 _PER_MM = DPI / 25.4
 _INK = 45
+_PAPERS_A_STACK = 10
+_LEFT_TO_MARK = 8
 Answers = Mapping[str, str]  # what a student writes in each result box, by variable
+
+
+def run_exam(course: Course, progress: Progress) -> Graded:
+    """Print, write, scan and mark an exam. A few pages and the last papers' boxes are left for the visitor."""
+    write_file(paths.sheet_file(course.root, EXAM), course.templates.render("course/exam.toml.j2").encode())
+    sheet, inbox = course.sheet(EXAM), course.root / "scans"
+    generate(course, sheet, (), print_file=True, progress=progress)
+    answers = simulate_answers(course, sheet)
+    papers = _written_papers(course, sheet, answers)
+    for number in count(1):
+        if not (stack := [page for pages in islice(papers, _PAPERS_A_STACK) for page in pages]):
+            break
+        write_file(inbox / f"stack-{number}.pdf", scanned(stack, str(number)))
+        progress("Writing and scanning the exam", number, None)
+    grade(course, sheet, [inbox], progress=progress)
+    records = SheetRecords(course, sheet)
+    read = [paper for paper in records.papers.papers.values() if paper.owner][:-_LEFT_TO_MARK]
+    records.record(*(event for paper in read for event in read_boxes(paper, answers[paper.id], "demo")))
+    records.record(ShowExams(time=dates.now(), by="demo", is_open=True))
+    return grade(course, sheet, progress=progress)
+
+
+def _written_papers(
+    course: Course, sheet: Sheet, answers: Mapping[str, Answers]
+) -> Iterator[list[Image.Image]]:
+    """s009 stays away and s012 writes on a spare paper. The scanner skips a page and takes one twice."""
+    printed, names = read_printed(course.root, sheet.name), {s.id: s.name for s in course.roster}
+    names["spare 1"] = names.pop("s012")
+    del names["s009"]
+    for code, pages in printed_pages(course, sheet):
+        if (holder := printed[code].holder) in names:
+            write_on(pages, printed[code], names[holder], answers[code])
+            yield {"s020": pages[:1] + pages[2:], "s027": pages + pages[1:2]}.get(holder, pages)
 
 
 def simulate_answers(course: Course, sheet: Sheet) -> dict[str, Answers]:

@@ -105,6 +105,10 @@ class Table:
 
 def read_table(path: Path, headers: Collection[str]) -> Table:
     """Read CSV or a workbook. The header is the row that holds most of the expected `headers`."""
+    return parse_table(read_table_file(path), path.name, headers)
+
+
+def read_table_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_MB * 2**20 + 1)
@@ -112,7 +116,7 @@ def read_table(path: Path, headers: Collection[str]) -> Table:
         raise BlattwerkError(f"{path} cannot be read: {error.strerror}.") from error
     if len(data) > MAX_MB * 2**20:
         raise BlattwerkError(f"{path.name} is larger than {MAX_MB} MB, the limit for a table.")
-    return parse_table(data, path.name, headers)
+    return data
 
 
 def parse_table(data: bytes, name: str, headers: Collection[str]) -> Table:

@@ -8,6 +8,7 @@ UPLOAD_MB = 20
 FORM_MB = 2
 ANSWER_CHARACTERS = 5_000
 TEXT_CHARACTERS = 20_000  # free text and code
+PHOTO_PAGES = 40  # of a paper, in one upload
 HAND_INS = 100  # per student and sheet
 HAND_INS_MB = 200  # the same
 PICTURE_PIXELS = 2400  # the longer side, to which a larger picture is scaled

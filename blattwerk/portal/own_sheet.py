@@ -38,6 +38,8 @@ def fields_of(site: Site, view: StudentSheet, stamps: str | None = None) -> list
 
 def _is_shown(assignment: IssuedSheet) -> bool:
     opens = assignment.sheet.opens
+    if assignment.sheet.exam and (rules := assignment.records.rules).is_paper_exam:
+        return not rules.hides_exam and person().id in assignment.students
     return opens is not None and opens <= g.now and person().id in assignment.students
 
 

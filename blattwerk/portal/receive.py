@@ -29,7 +29,7 @@ def receive_draft(site: Site, view: StudentSheet, copy: Copy) -> HandIn:
             return last
         if not (current.upload or any(current.answers.texts.values())):
             raise Refusal(422, "no_answers")
-        _require_known_cost(current)
+        require_known_cost(current)
         return _store(site, current, "page", site.notebook(copy, current.answers))
 
 
@@ -55,7 +55,7 @@ def receive_notebooks(site: Site, view: StudentSheet, copy: Copy, fields: Sequen
         raise Refusal(422, "untouched")
     hand_ins = [receive_upload(site, view, fields, io.BytesIO(touched.pop(OWN)))] if OWN in touched else []
     with site.changing(view) as current:
-        _require_known_cost(current)
+        require_known_cost(current)
         for entry, data in touched.items():
             last = current.status.counting.get(entry or "")
             is_same = last and last.path.read_bytes() == data
@@ -92,7 +92,7 @@ def receive_upload(
                 and last.path.read_bytes() == data
             ):
                 return last
-            _require_known_cost(current)
+            require_known_cost(current)
             hand_in = _store(site, current, "upload", data)
             with suppress(OSError):  # The hand-in stands, and the next page tries again.
                 take_upload(current.again(), fields, hand_in, arrival)
@@ -118,7 +118,7 @@ def _last_if_it_counts(view: StudentSheet) -> HandIn | None:
     )
 
 
-def _require_known_cost(view: StudentSheet) -> None:
+def require_known_cost(view: StudentSheet) -> None:
     """A page that was left open has not named what handing in costs by now."""
     named = (
         view.window.deadline.per_day == 0 or request.form.get("days", 0, type=int) >= view.window.late.days

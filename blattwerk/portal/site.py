@@ -150,7 +150,11 @@ def language_of(who: Person) -> Language:
 
 def texts() -> dict[str, Any]:
     templates = enrolment().course.templates
-    return templates.texts("sheet", language()) | templates.texts("site", language())
+    return (
+        templates.texts("sheet", language())
+        | templates.texts("site", language())
+        | templates.texts("site_paper", language())
+    )
 
 
 def sentence(key: str) -> str:

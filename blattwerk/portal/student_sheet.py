@@ -74,6 +74,15 @@ class StudentSheet:
         return self.assignment.records.feedback_page(self.status, self.student)
 
     @property
+    def is_printed(self) -> bool:
+        """Whether the sheet was printed with codes, so that it has a page for work on paper."""
+        return self.assignment.records.rules.is_printed
+
+    @property
+    def is_paper_exam(self) -> bool:
+        return self.assignment.records.rules.is_paper_exam
+
+    @property
     def awaits_solutions(self) -> bool:
         """Whether there are solutions, and only others' handing in keeps them from this team."""
         is_waiting = not self.window.is_open and self.assignment.records.rules.solutions_wait(self.now)

@@ -41,7 +41,7 @@ class FilledFile:
     system: str
     data: bytes = b""
     written: int = 0
-    open: list[str] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)  # The grade is open, but the file has an entry.
     only_in_file: list[str] = field(default_factory=list)
     only_in_course: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)  # an earlier grade
@@ -62,7 +62,7 @@ def fill_office_file(
         for row in own:
             old = table.cell(row, grade_column)
             if grade.state == "open":
-                filled.open.append(f"{who}, whose cell still holds {old}" if old else who)
+                filled.stale += [f"{who}: {old}"] if old else []
             elif old and as_number(old) is None and old not in (*codes.values(), *scale.names):
                 filled.kept.append(f"{who}: {old}, and not {value}")
             else:

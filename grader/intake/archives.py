@@ -20,6 +20,7 @@ MAX_STACK_MB = 4000
 
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "submission_secret.txt"}
 _DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".pages", ".numbers", ".npz")
+_SCANS = {b"%PDF": "pdf", b"II*\0": "tif", b"MM\0*": "tif", b"\xff\xd8\xff": "jpg", b"\x89PNG": "png"}
 TOO_LARGE = f"is larger than {MAX_MB} MB"
 
 
@@ -52,9 +53,9 @@ def is_zip(name: str, start: bytes) -> bool:
     return start.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not name.lower().endswith(_DOCUMENTS)
 
 
-def may_be_scan(start: bytes) -> bool:
-    """Whether a file begins as a PDF, TIFF, JPEG or PNG does."""
-    return start.startswith((b"%PDF", b"II*\0", b"MM\0*", b"\xff\xd8\xff", b"\x89PNG"))
+def scan_suffix(start: bytes) -> str:
+    """The ending of a file that begins as a PDF, TIFF, JPEG or PNG does. Empty for any other."""
+    return next((suffix for magic, suffix in _SCANS.items() if start.startswith(magic)), "")
 
 
 def unpack(stream: IO[bytes], parts: tuple[str, ...]) -> Iterator[Found]:

@@ -17,7 +17,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import digest, write_file
-from blattwerk.grader.intake.archives import Found, may_be_scan
+from blattwerk.grader.intake.archives import Found, scan_suffix
 from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
 from blattwerk.grader.notebooks.embedded_files import embedded_files
@@ -49,7 +49,7 @@ class Copies:
 
     def keep_scan(self, found: Found, name: str, *, is_from_site: bool) -> Submission | None:
         """Read a stack's pages and copy it, without holding it in memory. None if it is no scan."""
-        if not (self._scans and (found.stack or may_be_scan(found.data))):
+        if not (self._scans and (found.stack or scan_suffix(found.data))):
             return None
         with found.stack.open("rb") if found.stack else io.BytesIO(found.data) as stream:
             hashed = hashlib.file_digest(stream, "sha256").hexdigest()

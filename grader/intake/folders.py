@@ -10,7 +10,7 @@ from blattwerk.grader.intake.archives import (
     Found,
     is_clutter,
     is_zip,
-    may_be_scan,
+    scan_suffix,
     unpack,
 )
 from blattwerk.grader.notebooks.notebook_file import MAX_MB
@@ -61,7 +61,7 @@ def _read(path: Path, parts: Parts) -> Iterator[Found]:
         if is_zip(path.name, start := file.read(4)):
             yield from unpack(file, parts)
         elif (size := os.fstat(file.fileno()).st_size) > MAX_MB * 2**20:
-            is_stack, limit = may_be_scan(start), f"is larger than {MAX_STACK_MB:,} MB. Split it"
+            is_stack, limit = scan_suffix(start), f"is larger than {MAX_STACK_MB:,} MB. Split it"
             if is_stack and size > MAX_STACK_MB * 2**20:
                 yield Found(parts, fault=limit)
             else:

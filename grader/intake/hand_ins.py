@@ -19,7 +19,7 @@ from blattwerk.grader.platforms.accounts import Uploader
 MOMENT = timedelta(microseconds=1)
 _TIME = "%Y%m%dT%H%M%S.%fZ"
 HAND_IN_NAME = re.compile(
-    r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft|notebook)-(?P<code>[0-9a-f]{12})\.ipynb"
+    r"(?P<time>\d{8}T\d{6}\.\d{6}Z)-(?P<how>page|upload|draft|notebook|photo)-(?P<code>[0-9a-f]{12})\.\w+"
 )
 
 
@@ -41,6 +41,11 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
         if (name := HAND_IN_NAME.fullmatch(path.name))
     ]
     return sorted(found, key=lambda each: each.time)
+
+
+def photos_of(root: Path, sheet: str, team: Iterable[str]) -> list[Path]:
+    """Photos of a paper lie beside the hand-ins. They count page by page, once `grade` has read them."""
+    return [path for student in team for path in _folder(root, sheet, student).glob("*Z-photo-*")]
 
 
 def of_the_page(hand_ins: Iterable[HandIn]) -> list[HandIn]:
@@ -71,11 +76,13 @@ def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:
     )
 
 
-def store(root: Path, sheet: str, student: str, time: datetime, how: str, data: bytes) -> HandIn:
+def store(
+    root: Path, sheet: str, student: str, time: datetime, how: str, data: bytes, suffix: str = "ipynb"
+) -> HandIn:
     """Return only once the file would survive a power cut. After an OSError, nothing was handed in."""
     stamp = f"{time.astimezone(UTC):{_TIME}}"
     code = hashlib.sha256(f"{student} {stamp} ".encode() + data).hexdigest()[:12]
-    path = _folder(root, sheet, student) / f"{stamp}-{how}-{code}.ipynb"
+    path = _folder(root, sheet, student) / f"{stamp}-{how}-{code}.{suffix}"
     write_file(path, data, durable=True, racing=True)
     try:
         for folder in path.relative_to(root).parents if os.name == "posix" else ():

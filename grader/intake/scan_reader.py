@@ -67,6 +67,13 @@ class ScanReader:
             yield page
 
 
+def look_at(file: IO[bytes], hash: str, most: int) -> list[ScannedPage]:
+    """A file's pages as they will be taken in. Raises BlattwerkError if it has more than `most`."""
+    from blattwerk.grader.scans.stacks import read_pages
+
+    return [_examine(digest(hash, at), picture) for at, picture in enumerate(read_pages(file, most), 1)]
+
+
 def _examine(id: str, picture: "Page") -> ScannedPage:
     from blattwerk.grader.scans.alignment import locate
     from blattwerk.grader.scans.cut_outs import looks_blank

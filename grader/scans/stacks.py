@@ -24,17 +24,17 @@ Page = Image.Image | str
 """A page's picture, or why it has none."""
 
 
-def read_pages(file: IO[bytes]) -> Iterator[Page]:
+def read_pages(file: IO[bytes], most: int = MAX_PAGES) -> Iterator[Page]:
     """Raises BlattwerkError, before the first page, for a file that cannot be opened or is past a limit."""
     file.seek(0)
     is_pdf = file.read(5) == b"%PDF-"
     file.seek(0)
-    return _pdf_pages(file) if is_pdf else _picture_pages(file)
+    return _pdf_pages(file, most) if is_pdf else _picture_pages(file, most)
 
 
-def _check_count(count: int) -> None:
-    if count > MAX_PAGES:
-        raise BlattwerkError(f"It has {count:,} pages, and the limit is {MAX_PAGES:,}. Split it.")
+def _check_count(count: int, most: int) -> None:
+    if count > most:
+        raise BlattwerkError(f"It has {count:,} pages, and the limit is {most:,}. Split it.")
 
 
 def _check_size(width: int, height: int) -> None:
@@ -53,7 +53,7 @@ def _attempt(read: Callable[[], Image.Image]) -> Page:
         return f"It is damaged ({error})."
 
 
-def _picture_pages(file: IO[bytes]) -> Iterator[Page]:
+def _picture_pages(file: IO[bytes], most: int) -> Iterator[Page]:
     try:
         picture = _open_picture(file)
         # A phone's JPEG may hold further frames, which are previews and no pages.
@@ -62,7 +62,7 @@ def _picture_pages(file: IO[bytes]) -> Iterator[Page]:
         raise BlattwerkError(f"It has more than {MAX_PIXELS // 10**6} million pixels.") from error
     except Exception as error:
         raise BlattwerkError("It is damaged or cut short, and cannot be opened as a picture.") from error
-    _check_count(count)
+    _check_count(count, most)
     for frame in range(count):
         yield _attempt(partial(_frame, picture, frame))
 
@@ -90,10 +90,10 @@ def _grey(picture: Image.Image) -> Image.Image:
     return picture if picture.mode == "L" else picture.convert("L")
 
 
-def _pdf_pages(file: IO[bytes]) -> Iterator[Page]:
+def _pdf_pages(file: IO[bytes], most: int) -> Iterator[Page]:
     with _PDFIUM, closing(_open_pdf(file)) as document:
         count = len(document)
-    _check_count(count)
+    _check_count(count, most)
     for start in range(0, count, _PAGES_PER_OPENING):
         with _PDFIUM:
             document = _open_pdf(file)

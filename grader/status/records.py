@@ -1,7 +1,7 @@
 """Read from the course folder what `team_status` needs. Each file is read again only when it has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -127,6 +127,11 @@ class SheetRecords:
         """The scanned pages, sorted into papers."""
         claims, events = self._claims, self.events
         return self._cache.get("papers", (claims, events, self.printed), lambda: self.papers_of(claims))
+
+    @property
+    def taken_in(self) -> Collection[str]:
+        """The names of the site's files that `grade` has read."""
+        return self._claims.names
 
     @property
     def printed(self) -> Mapping[str, PrintedPaper]:

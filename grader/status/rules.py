@@ -103,10 +103,15 @@ class Rules:
         return self._closing[0][1] if self._closing else _LONG_AGO
 
     @property
+    def is_paper_exam(self) -> bool:
+        """Such an exam takes no work on the site, whatever its dates."""
+        return self.sheet.exam and self.is_printed
+
+    @property
     def hides_exam(self) -> bool:
         """Whether this is an exam on paper, which students see only while staff let them."""
         is_shown = self.early or any(event.is_open for event in self.events.of_kind(ShowExams)[-1:])
-        return self.sheet.exam and self.is_printed and not is_shown
+        return self.is_paper_exam and not is_shown
 
     @property
     def wants_solutions(self) -> bool:
@@ -127,6 +132,8 @@ class Rules:
 
         Only the site takes work without end. Elsewhere, free lateness or no `due` holds nothing back.
         """
+        if self.is_paper_exam:
+            return _LONG_AGO
         is_late_taken = deadline.due is None or self.sheet.late is not None
         if is_late_taken and not ended:
             if deadline.due and deadline.days_with_points is not None:

@@ -33,6 +33,8 @@ class SheetPage:
 
     def sheet(self, name: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)
+        if view.is_paper_exam:
+            return redirect(url_for(".paper", name=name))
         with suppress(Busy, OSError):  # The page can still be read.
             view = with_upload_taken(self.site, view, fields_of(self.site, view)) if view.upload else view
         return self._page(view)

@@ -10,6 +10,7 @@ from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets, source_notebooks
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
+from blattwerk.portal.pages.paper import PaperPage
 from blattwerk.portal.pages.sheet import SheetPage
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, macros, page, sentence
@@ -32,6 +33,7 @@ def student_pages(site: Site) -> Blueprint:
     pages.get("/sheets/<name>/feedback")(views.feedback)
     pages.post("/sheets/<name>/give-up")(views.give_up)
     SheetPage(site).register(pages)
+    PaperPage(site).register(pages)
     return pages
 
 

@@ -71,9 +71,9 @@ def test_hisinone_gains_its_grades_as_numbers_and_keeps_all_else():
     assert sheet["C6"].number_format == "0.0"
 
 
-def test_everyone_on_one_list_only_and_every_open_grade_is_named():
+def test_everyone_on_one_list_only_is_named():
     filled = fill(his_in_one())
-    assert (filled.system, filled.written, filled.open) == ("HISinOne", 4, ["300003 (Invented 3)"])
+    assert (filled.system, filled.written) == ("HISinOne", 4)
     assert (filled.only_in_file, filled.only_in_course) == (["399999 (Müller)"], ["300006 (Invented 6)"])
 
 
@@ -82,7 +82,7 @@ def test_an_earlier_grade_is_replaced_and_a_remark_of_the_office_stays():
     assert [row[2] for row in cells_of(filled.data)[5:11]] == [3.7, "RT", 2.3, "TA", 1, 5]
     assert filled.replaced == ["0300001 (Invented 1): 4 is now 3.7"]
     assert filled.kept == ["300002 (Invented 2): RT, and not NE"]
-    assert filled.open == ["300003 (Invented 3), whose cell still holds 2.3"]
+    assert filled.stale == ["300003 (Invented 3): 2.3"]
 
 
 def test_qis_gets_hundredths_and_the_sheets_own_codes():

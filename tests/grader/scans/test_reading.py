@@ -16,7 +16,7 @@ CORNERS = np.array([(24, 28), (186, 28), (24, 269), (186, 269)], float)
 
 
 def read(data):
-    return list(stacks.read_pages(io.BytesIO(data)))
+    return list(stacks.read_pages(io.BytesIO(data), 2))
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,6 @@ def test_a_stack_past_a_limit_or_damaged_is_refused_with_the_cause(monkeypatch):
     locked = PdfWriter(io.BytesIO(saved([page])))
     locked.encrypt("secret", algorithm="RC4-128")
     locked.write(file := io.BytesIO())
-    monkeypatch.setattr(stacks, "MAX_PAGES", 2)
     for data, cause in (
         (saved([page] * 3), "3 pages, and the limit is 2"),
         (saved([page] * 3, "TIFF"), "3 pages, and the limit is 2"),

@@ -1,0 +1,76 @@
+from fractions import Fraction
+
+import openpyxl
+import pytest
+from exam_hall import EXAM
+from pypdf import PdfReader
+from school import LECTURE, blattwerk
+
+from blattwerk.generator.course.events import ExamRemark
+from blattwerk.generator.course.grade_scale import Bonus, GradeScale
+from blattwerk.generator.release.generate import generate
+from blattwerk.grader.exam.grades import exam_grade
+from blattwerk.grader.exam.term_bonus import class_grades
+from blattwerk.grader.results import StudentResult
+
+SCALE = GradeScale(bonus=(Bonus(0.8, steps=1),))
+
+
+@pytest.mark.parametrize(
+    ("status", "points", "remark", "shares", "expected"),
+    [
+        ("graded", 30, "", (0, 0), ("graded", "4,0", "")),
+        ("graded", 30, "", (0.8, 1), ("graded", "3,7", "")),
+        ("graded", 30, "", (0.7, 0.8), ("open", "", "bonus")),
+        ("graded", 29, "", (0.7, 0.8), ("graded", "5,0", "")),
+        ("review", 60, "", (0, 0), ("open", "", "review")),
+        ("review", 60, "cheated", (0, 0), ("cheated", "", "")),
+        ("missing", 0, "", (0, 0), ("open", "", "missing")),
+        ("missing", 0, "absent", (0, 0), ("absent", "", "")),
+        ("graded", 60, "absent", (0, 0), ("open", "", "has_work")),
+    ],
+)
+def test_a_grade_is_open_while_anything_could_change_it(status, points, remark, shares, expected):
+    found = exam_grade(
+        SCALE, StudentResult(status, points, 60, {}), remark, [Fraction(str(s)) for s in shares]
+    )
+    assert (found.state, found.grade, found.doubt) == expected
+
+
+@pytest.mark.slow
+def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over_the_sheet(hall):
+    hall.scan(hall.pages("s1"))
+    hall.read("s1", hall.right("s1") | {"q1_variance": ""})
+    hall.set(EXAM + '[grades]\nbonus = [{ share = 0.8, steps = 2 }]\nabsent = ["s2"]')
+
+    def grades():
+        found = class_grades(hall.records(), hall.grade().results.students)
+        return [each.grade or each.state for each in found.values()]
+
+    assert grades() == ["3,0", "absent"]
+    hall.write("sheets/h.toml", f'title = "Homework"\n{LECTURE}')
+    course = hall.open()[0]
+    generate(course, course.sheet("h"), ["ipynb"])
+    hall.write("submissions/h/s1.ipynb", (hall.root / "solutions" / "h" / "s1" / "h.ipynb").read_bytes())
+    assert blattwerk("grade", "h", cwd=hall.root).returncode == 0
+    hall.decide(ExamRemark, students=("s2",), remark="")
+    assert grades() == ["2,3", "open"]
+
+
+@pytest.mark.slow
+def test_the_exports_write_no_open_grade_and_name_everyone_who_has_none(hall):
+    hall.scan(hall.pages("s1") + hall.pages("s2"))
+    hall.read("s1", hall.right("s1"))
+    before = hall.write(
+        "office.csv", '"REGISTRATION_NUMBER";"GRADE"\n"s1";""\n"s2";""\n"s9";""\n'
+    ).read_bytes()
+    run = blattwerk("export", "office", "b", "office.csv", cwd=hall.root)
+    assert "Only in the office's file: s9" in run.stdout
+    assert "No grade. The marking is not finished: s2" in run.stdout
+    folder = hall.root / "exports" / "b"
+    assert (folder / "office" / "office.csv").read_bytes() == before.replace(b'"s1";""', b'"s1";"1.0"')
+    rows = list(openpyxl.load_workbook(folder / "exam-grades.xlsx").active.values)
+    assert [row[2:5] for row in rows[1:]] == [("graded", "1,0", 6), ("open", "", None)]
+    assert "Not marked to the end: s2" in blattwerk("export", "archive", "b", cwd=hall.root).stdout
+    (pdf,) = (folder / "archive").iterdir()
+    assert "Note 1,0" in PdfReader(pdf).pages[0].extract_text()
