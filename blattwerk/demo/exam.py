@@ -38,7 +38,7 @@ Answers = Mapping[str, str]  # what a student writes in each result box, by vari
 
 
 def run_exam(course: Course, progress: Progress) -> Graded:
-    """Print, write, scan and mark an exam. A few pages and the last papers' boxes are left for the visitor."""
+    """Print, write, scan and mark an exam. Some pages and the last papers' boxes are left to do."""
     write_file(paths.sheet_file(course.root, EXAM), course.templates.render("course/exam.toml.j2").encode())
     sheet, inbox = course.sheet(EXAM), course.root / "scans"
     generate(course, sheet, (), print_file=True, progress=progress)
