@@ -28,7 +28,7 @@ class PaperPage:
         pages.post("/sheets/<name>/paper")(self.photos)
         pages.get("/sheets/<name>/paper/print")(self.to_print)
         pages.get("/sheets/<name>/paper/marked")(self.marked_pdf)
-        pages.get("/sheets/<name>/paper/pages/<id>")(self.scan)
+        pages.get("/sheets/<name>/paper/pages/<code>")(self.scan)
 
     def paper(self, name: str) -> ResponseReturnValue:
         return self._page(self._view(name))
@@ -61,13 +61,13 @@ class PaperPage:
         pdf = self.site.composer.call(paper_pdf, enrolment().course, view.sheet, marked)
         return attachment(f"{name}-{view.student}.pdf", pdf)
 
-    def scan(self, name: str, id: str) -> ResponseReturnValue:
+    def scan(self, name: str, code: str) -> ResponseReturnValue:
         """A page of the student's paper: one that the team photographed, or any once it is marked."""
         view = self._view(name)
         pages = {page.id: page for page in view.status.paper.pages} if view.status.paper else {}
-        if id not in pages or (view.status.no_feedback and not pages[id].uploaders):
+        if code not in pages or (view.status.no_feedback and not pages[code].uploaders):
             raise Refusal(404, "not_found")
-        return Response(jpeg(page_picture(view.root, name, pages[id])), mimetype="image/jpeg")
+        return Response(jpeg(page_picture(view.root, name, pages[code])), mimetype="image/jpeg")
 
     def _view(self, name: str) -> StudentSheet:
         view = own_sheet(self.site, name)

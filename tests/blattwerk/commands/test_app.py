@@ -73,6 +73,9 @@ def test_the_demo_shows_every_kind_of_answer_and_replaces_only_itself(tmp_path):
     assert any(part["verdict"] == "correct" and "," in part["answer"] for part in parts)
     assert [case["student"] for case in results["similar"]] == ["s015"]
     assert len(list((tmp_path / "demo" / "results" / "blatt1" / "feedback").iterdir())) == 40
+    exam = json.loads((tmp_path / "demo" / "results" / "klausur" / "results.json").read_bytes())
+    assert Counter(each["status"] for each in exam["students"].values())["graded"] == 28
+    assert len(exam["problems"]) == 3
     (tmp_path / "demo" / "notes.txt").write_text("mine")
     assert "did not make" in refused("demo", cwd=tmp_path)
 
