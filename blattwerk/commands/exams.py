@@ -46,12 +46,14 @@ def archive(sheet: str) -> None:
 
 def _graded(name: str) -> tuple["SheetRecords", dict[str, "ExamGrade"]]:
     from blattwerk.commands.grading import sheet_with_drafts
+    from blattwerk.commands.term import current_table
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.exam.term_bonus import class_grades
+    from blattwerk.grader.exam.grades import class_grades
+    from blattwerk.grader.platforms.student_zips import Exported
     from blattwerk.grader.status import SheetRecords
 
     course = Course.here()
     sheet = sheet_with_drafts(course, name)
     results = current_results(course, sheet)
     records = SheetRecords(course, sheet, results=results)
-    return records, class_grades(records, results.students)
+    return records, class_grades(records, results.students, lambda: current_table(course, Exported()))

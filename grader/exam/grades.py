@@ -1,7 +1,7 @@
 """Each student's grade in an exam, from the points, the term's bonus and any remark."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -12,7 +12,9 @@ from blattwerk.files.tables import Value
 from blattwerk.generator.course.events import Events, ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale, exact
 from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.reports.term import TermTable
 from blattwerk.grader.results import StudentResult
+from blattwerk.grader.status import SheetRecords
 
 State = Literal["graded", "absent", "cheated", "open"]
 Doubt = Literal["", "review", "missing", "has_work", "bonus"]
@@ -69,6 +71,23 @@ def exam_grade(scale: GradeScale, result: StudentResult, remark: str, shares: Sh
         return ExamGrade(name, "open", doubt="bonus", points=points, out_of=out_of)
     short, is_raised = scale.points_short(points, out_of, bonus), grade != scale.grade(points, out_of)
     return ExamGrade(name, "graded", grade, "", points, out_of, bonus, short, is_raised)
+
+
+def class_grades(
+    records: SheetRecords,
+    results: Mapping[str, StudentResult],
+    term: Callable[[], TermTable],
+    scale: GradeScale | None = None,
+) -> dict[str, ExamGrade]:
+    """The `term` is asked for only if there is a bonus. A `scale` is tried in place of the sheet's."""
+    scale, remarks = scale or records.sheet.grades, remarks_of(records.sheet, records.events, records.teams)
+    standings = term().standings if scale.bonus else {}
+
+    def shares(id: str) -> Shares:
+        own = standings.get(id)
+        return (own.so_far.share, own.so_far_at_most.share) if own else (Fraction(0), Fraction(0))
+
+    return {id: exam_grade(scale, result, remarks.get(id, ""), shares(id)) for id, result in results.items()}
 
 
 def distribution(scale: GradeScale, grades: Iterable[ExamGrade]) -> dict[str, int]:

@@ -7,9 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.files import paths
 from blattwerk.generator.render.markup import to_html, to_inline_html
+from blattwerk.grader.exam.grades import class_grades
 from blattwerk.grader.exam.inspection import MarkedPaper, marked_paper, paper_pdf
 from blattwerk.grader.exam.pictures import jpeg, page_picture
-from blattwerk.grader.exam.term_bonus import class_grades
 from blattwerk.grader.intake.hand_ins import photos_of
 from blattwerk.portal.own_sheet import own_sheet
 from blattwerk.portal.photos import receive_photos
@@ -56,7 +56,7 @@ class PaperPage:
 
     def marked_pdf(self, name: str) -> ResponseReturnValue:
         view = self._view(name)
-        if (marked := _marked(view)) is None:
+        if (marked := _marked(self.site, view)) is None:
             raise Refusal(404, "no_feedback")
         pdf = self.site.composer.call(paper_pdf, enrolment().course, view.sheet, marked)
         return attachment(f"{name}-{view.student}.pdf", pdf)
@@ -88,7 +88,7 @@ class PaperPage:
             "paper",
             status,
             view=view,
-            marked=_marked(view),
+            marked=_marked(self.site, view),
             photos=len(photos),
             is_reading=is_reading,
             refused=refused,
@@ -102,12 +102,13 @@ class PaperPage:
         return response
 
 
-def _marked(view: StudentSheet) -> MarkedPaper | None:
+def _marked(site: Site, view: StudentSheet) -> MarkedPaper | None:
     """The marked paper, if the student may see it. That is recorded, as for the feedback page."""
     status, records = view.status, view.assignment.records
     if status.no_feedback or not (status.paper and status.result):
         return None
-    grade = class_grades(records, {view.student: status.result})[view.student] if view.sheet.exam else None
+    own = {view.student: status.result} if view.sheet.exam else {}
+    grade = class_grades(records, own, lambda: site.term.table(view.now)).get(view.student)
     records.record_feedback([view.student], by=view.student)
     student = view.assignment.students[view.student]
     return marked_paper(records.course, view.sheet, student, status.paper, status.result, grade)

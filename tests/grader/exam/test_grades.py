@@ -6,11 +6,12 @@ from exam_hall import EXAM
 from pypdf import PdfReader
 from school import LECTURE, blattwerk
 
+from blattwerk.commands.term import current_table
 from blattwerk.generator.course.events import ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale
 from blattwerk.generator.release.generate import generate
-from blattwerk.grader.exam.grades import exam_grade
-from blattwerk.grader.exam.term_bonus import class_grades
+from blattwerk.grader.exam.grades import class_grades, exam_grade
+from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.results import StudentResult
 
 SCALE = GradeScale(bonus=(Bonus(0.8, steps=1),))
@@ -44,7 +45,8 @@ def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over
     hall.set(EXAM + '[grades]\nbonus = [{ share = 0.8, steps = 2 }]\nabsent = ["s2"]')
 
     def grades():
-        found = class_grades(hall.records(), hall.grade().results.students)
+        results = hall.grade().results.students
+        found = class_grades(hall.records(), results, lambda: current_table(hall.open()[0], Exported()))
         return [each.grade or each.state for each in found.values()]
 
     assert grades() == ["3,0", "absent"]
