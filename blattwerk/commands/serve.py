@@ -99,5 +99,5 @@ def _require_extra() -> None:
 
     from blattwerk.errors import BlattwerkError
 
-    if not (find_spec("waitress") and find_spec("pylti1p3")):
+    if not find_spec("pylti1p3"):
         raise BlattwerkError("This needs the extra [serve]. In a clone: pipx install --force '.[serve]'")

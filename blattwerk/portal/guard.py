@@ -1,12 +1,13 @@
 """Who may do what: every request passes here before it reaches a page."""
 
 import secrets
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, abort, g, request
 
 from blattwerk.files import dates
 from blattwerk.portal import limits
-from blattwerk.portal.links import Person, Role
+from blattwerk.portal.links import LOOPBACK, Person, Role
 from blattwerk.portal.sessions import signed_in
 from blattwerk.portal.site import Refusal, Site, enrolment
 
@@ -23,7 +24,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 # Any other page is for students, so that a new one is never public by mistake.
-_ROLES: dict[str | None, Role | None] = {"public": None, "lti": None, "staff": "staff"}
+_ROLES: dict[str, Role | None] = {"public": None, "lti": None, "staff": "staff"}
 
 
 class Guard:
@@ -37,13 +38,16 @@ class Guard:
 
     def _check(self) -> None:
         g.now, g.enrolment = dates.now(), self._site.records.enrolment
-        role = None if request.routing_exception else _ROLES.get(request.blueprint, "student")
+        if self._site.local and urlsplit(f"//{request.host}").hostname not in LOOPBACK:
+            abort(403)  # Another site's name can be made to lead to this computer.
+        area = (request.blueprint or "").partition(".")[0]
+        role = None if request.routing_exception else _ROLES.get(area, "student")
         if role is None:
             if request.blueprint == "lti" and not self._anonymous.allows(request.remote_addr):
                 raise Refusal(429, "too_fast")
             return
         if (who := signed_in(self._site, role)) is None:
-            raise Refusal(403, "signed_out")
+            raise Refusal(403, "signed_out_locally" if self._site.local else "signed_out")
         g.person = who
         if not (self._known.allows(who) and self._site.processor.allows(who, 0)):
             raise Refusal(429, "too_fast")
@@ -59,8 +63,6 @@ def _is_own_form(who: Person) -> bool:
     own = f"{request.scheme}://{request.host}"
     if source not in (None, "same-origin") or (source is None and request.origin not in (None, own)):
         return False
-    if request.endpoint == "staff.review":  # Its forms carry no token.
-        return bool(source or request.origin)
     token = request.form.get("csrf", "").encode(errors="replace")
     return secrets.compare_digest(token, enrolment().links.signature("form", who).encode())
 

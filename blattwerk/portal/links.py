@@ -3,7 +3,7 @@
 import hmac
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -52,6 +52,28 @@ class Links(msgspec.Struct):
 
     def derive(self, purpose: str) -> str:
         return hmac.digest(self.key.encode(), purpose.encode(), "sha256").hex()[:32]
+
+
+@dataclass
+class LocalUser:
+    """The one person who may sign in under `review`. Their link is stored nowhere, and new with each start.
+
+    The browser is opened with the `ticket`, which works once, since other users can read its command line.
+    """
+
+    name: str
+    links: Links = field(default_factory=lambda: Links(FORMAT, secrets.token_hex(32)))
+    ticket: str = field(default_factory=lambda: secrets.token_hex(16))
+
+    @property
+    def person(self) -> Person:
+        return Person("staff", self.name)
+
+    def redeem(self, ticket: str) -> Person | None:
+        if not secrets.compare_digest(ticket.encode(errors="replace"), self.ticket.encode()):
+            return None
+        self.ticket = secrets.token_hex(16)
+        return self.person
 
 
 def people(course: Course) -> list[Person]:

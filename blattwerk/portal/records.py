@@ -1,7 +1,7 @@
 """The course folder as a long-running process reads it: each file again only when it has changed."""
 
 import logging
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -20,7 +20,7 @@ from blattwerk.generator.issue.teams import as_issued
 from blattwerk.grader.reports.term import EntryPoints, SheetScores, Term
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.forms import Field
-from blattwerk.portal.links import Links, Person, people, read_links
+from blattwerk.portal.links import Links, LocalUser, Person, people, read_links
 
 log = logging.getLogger("blattwerk")
 
@@ -31,6 +31,7 @@ class Enrolment:
 
     course: Course
     links: Links
+    people: Sequence[Person]
 
     @cached_property
     def students(self) -> dict[str, Student]:
@@ -38,11 +39,11 @@ class Enrolment:
 
     @cached_property
     def by_token(self) -> dict[str, Person]:
-        return {self.links.token(person): person for person in people(self.course)}
+        return {self.links.token(person): person for person in self.people}
 
     @cached_property
     def by_session(self) -> dict[str, Person]:
-        return {self.links.signature("session", person): person for person in people(self.course)}
+        return {self.links.signature("session", person): person for person in self.people}
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +93,8 @@ class IssuedSheet:
 class Records:
     """A cache of the course's files. One that becomes unreadable stays as it was, so a typo stops nobody."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, local: LocalUser | None = None) -> None:
+        self.root, self._local = root, local
         self.kept = Cache().get
 
     @property
@@ -113,7 +114,13 @@ class Records:
     @property
     def enrolment(self) -> Enrolment:
         course, links = self.course, versions(paths.site_links_file(self.root))
-        return self.kept("enrolment", (course, links), lambda: Enrolment(course, read_links(self.root)))
+
+        def read() -> Enrolment:
+            if self._local:
+                return Enrolment(course, self._local.links, [self._local.person])
+            return Enrolment(course, read_links(self.root), people(course))
+
+        return self.kept("enrolment", (course, links), read)
 
     def assignment(self, course: Course, name: str) -> IssuedSheet | None:
         """None if there is no such sheet, or if it has not been issued or has never been readable."""

@@ -19,13 +19,12 @@ from blattwerk.background import Busy
 from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
+from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.portal import answer_preview, limits, sheets
 from blattwerk.portal.app import application
-from blattwerk.portal.links import update_links
-from blattwerk.portal.lti.tool import registered
+from blattwerk.portal.links import LocalUser, update_links
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.site import THREADS, Site, log
-from blattwerk.portal.staff_reviews import Reviews
 
 HOST = "127.0.0.1"
 CLOCK_SECONDS = 5
@@ -45,21 +44,30 @@ def check_settings(course: Course) -> list[str]:
         for name in course.settings.practice:
             course.library.load(name)
     if course.settings.lti:
+        from blattwerk.portal.lti.tool import registered  # It needs the extra [serve].
+
         registered(course)
     opening = [each.sheet.name for each in Records(course.root).assignments(course) if each.sheet.opens]
     return [] if opening else ["Students see no sheet yet. Give one `opens = DATE`, and generate it."]
 
 
 @contextmanager
-def serving(root: Path, port: int) -> Iterator[Served]:
-    """Set the site up on a port, and close it when the block ends. Call `server.run()` in the block."""
-    update_links(root)
+def serving(
+    root: Path, port: int, local: LocalUser | None = None, grader: LiveGrader | None = None
+) -> Iterator[Served]:
+    """Set the site up on a port, and close it when the block ends. Call `server.run()` in the block.
+
+    For a `local` user it has only the staff's pages, and can run beside the course's site.
+    """
     with ExitStack() as stack:
-        stack.enter_context(_only_server(root))
+        if local is None:
+            update_links(root)
+            stack.enter_context(_only_server(root))
         listener = stack.enter_context(_listen(port))
-        site = stack.enter_context(closing(Site(root)))
+        site = stack.enter_context(closing(Site(root, local, grader)))
         site.records.enrolment  # noqa: B018 (a faulty course is refused now)
-        server = _server(application(site, Reviews(root, stack.enter_context(site.grader))), listener)
+        stack.enter_context(site.grader)
+        server = _server(application(site), listener)
         stack.callback(server.close)
         stack.callback((stopping := Event()).set)
         Thread(target=_keep_time, args=(site, stopping), daemon=True).start()
@@ -118,9 +126,10 @@ def _server(app: Any, listener: socket.socket) -> Any:
 
 
 def _keep_time(site: Site, stopping: Event) -> None:
-    with suppress(Busy):
-        site.reader.call(answer_preview.warm_up)
-        site.composer.call(sheets.warm_up)
+    if site.local is None:
+        with suppress(Busy):
+            site.reader.call(answer_preview.warm_up)
+            site.composer.call(sheets.warm_up)
     collected: dict[str, object] = {}
     while not stopping.is_set():
         try:

@@ -35,10 +35,14 @@ def sign_in(response: Response, who: Person) -> None:
 def sign_out(site: Site, response: Response, role: Role) -> None:
     """End this session, also for every copy of its cookie. The person's other devices stay signed in."""
     with paths.signed_out_file(site.root).open("a", encoding="ascii") as file:
-        file.write(f"\n{_cookie_parts(role)[1]}")
+        file.write(f"\n{session_id(role)}")
         file.flush()
         os.fsync(file.fileno())
     response.delete_cookie(_cookie(role), path=_path(), secure=request.is_secure)
+
+
+def session_id(role: Role) -> str:
+    return _cookie_parts(role)[1]
 
 
 def _ended(site: Site) -> frozenset[str]:

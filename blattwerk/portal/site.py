@@ -25,7 +25,7 @@ from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
 from blattwerk.portal import limits, sheets
 from blattwerk.portal.deadline_drafts import hand_in_draft, with_drafts
-from blattwerk.portal.links import Person
+from blattwerk.portal.links import LocalUser, Person
 from blattwerk.portal.records import Enrolment, IssuedSheet, Records
 from blattwerk.portal.student_sheet import StudentSheet
 
@@ -34,6 +34,7 @@ log = logging.getLogger("blattwerk")
 THREADS = 64
 UPLOADS_AT_ONCE = 4
 LANGUAGE_COOKIE = "blattwerk-language"
+STAFF_LANGUAGE_COOKIE = "blattwerk-staff-language"
 _SENTENCES = {404: "not_found", 405: "not_found", 413: "too_large"}
 
 
@@ -67,13 +68,13 @@ class Site:
     with code. These two may hold only a few threads, so they never stand in the way of a hand-in.
     """
 
-    def __init__(self, root: Path) -> None:
-        self.root, self.records = root, Records(root)
+    def __init__(self, root: Path, local: LocalUser | None = None, grader: LiveGrader | None = None) -> None:
+        self.root, self.local, self.records = root, local, Records(root, local)
         self.reader = Worker(10, THREADS, self._charge)  # It is given no truth, so no preview depends on one.
         self.composer = Worker(120, THREADS, self._charge)
         self.tutor = Worker(60, 8)
         self.runner = Worker(120, 4)
-        self.grader = LiveGrader(root)
+        self.grader = grader or LiveGrader(root)
         self.uploads = BoundedSemaphore(UPLOADS_AT_ONCE)
         self.hand_in_rate, self.practice_rate = (
             limits.Rate(limits.HAND_IN_ATTEMPTS),
@@ -145,7 +146,12 @@ def language() -> Language:
 
 
 def language_of(who: Person) -> Language:
-    return "en" if who.role == "staff" else enrolment().course.language(enrolment().students[who.id])
+    """A student's is in the roster. Staff start with the course's, and can choose another on any page."""
+    course = enrolment().course
+    if who.role == "student":
+        return course.language(enrolment().students[who.id])
+    wanted = request.args.get("language"), request.cookies.get(STAFF_LANGUAGE_COOKIE)
+    return next((each for name in wanted for each in LANGUAGES if each == name), course.settings.language)
 
 
 def texts() -> dict[str, Any]:
@@ -163,17 +169,17 @@ def sentence(key: str) -> str:
 
 
 def page(name: str, status: int = 200, /, **context: Any) -> Response:
-    html = enrolment().course.templates.render(f"portal/{name}.html.j2", **_context(), **context)
+    html = enrolment().course.templates.render(f"portal/{name}.html.j2", **page_context(), **context)
     return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
 
 
 def macros(name: str) -> Any:
     """The macros of a template, for a reply that holds only pieces of a page."""
     template = enrolment().course.templates.jinja.get_template(f"portal/{name}.html.j2")
-    return template.make_module(_context())
+    return template.make_module(page_context())
 
 
-def _context() -> dict[str, Any]:
+def page_context() -> dict[str, Any]:
     """What every template is given."""
     course, links, who = enrolment().course, enrolment().links, g.get("person")
     is_student = who is not None and who.role == "student"

@@ -97,6 +97,7 @@ class DetachedMark(msgspec.Struct, frozen=True):
     answer: str | None
     meant: str
     by: str
+    when: str = ""
 
 
 class MarksDetached(Event, frozen=True, kw_only=True, tag="marks_detached"):
@@ -169,8 +170,27 @@ class ShowExams(Event, frozen=True, kw_only=True, tag="inspection"):
 
 
 ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
+
+
+class TakenBack(Event, frozen=True, kw_only=True, tag="taken_back"):
+    """Staff removed a decision from a table in overrides/."""
+
+    about: str  # a variable, or a file's name
+
+    affects_marks = False  # It reaches them through the table.
+
+
+class DraftCounted(Event, frozen=True, kw_only=True, tag="draft_counted"):
+    """Staff handed in the team's draft."""
+
+    affects_marks = False
+
+
+StaffEvent = TakenBack | DraftCounted
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
-AnyEvent = ExamEvent | OwnershipEvent | Extension | Excused | GaveUp | FeedbackSent | ShowSolutions
+AnyEvent = (
+    StaffEvent | ExamEvent | OwnershipEvent | Extension | Excused | GaveUp | FeedbackSent | ShowSolutions
+)
 
 E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(AnyEvent)

@@ -5,7 +5,7 @@ happens in a background process: pages stay quick, and share no SymPy or mpmath 
 """
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -86,20 +86,19 @@ class _Watched:
 
 
 class LiveGrader:
-    """Watches the course's sheets, or the named ones, within a `with` block.
+    """Watches the course's sheets within a `with` block.
 
-    Students' code runs in isolation unless `unisolated` is set. `report` is told whose marks have changed.
+    Students' code runs in isolation except on the `unisolated` sheets. `report` is told whose marks changed.
     """
 
     def __init__(
         self,
         root: Path,
-        sheets: Sequence[str] | None = None,
         *,
-        unisolated: bool = False,
+        unisolated: Container[str] = (),
         report: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self._root, self._only, self._unisolated, self._report = root, sheets, unisolated, report
+        self._root, self._unisolated, self._report = root, unisolated, report
         self._sheets: dict[str, _Watched] = {}
         self._worker, self._closing = Worker(None, 1), Event()
         self._thread = Thread(target=self._watch, daemon=True)
@@ -129,10 +128,10 @@ class LiveGrader:
         return self._watched(sheet).outcome.error
 
     def finish(self) -> None:
-        """Stop watching, and bring the results up to date a last time."""
+        """Stop watching, and a last time bring up to date the sheets that were woken."""
         self._closing.set()
         self._thread.join()
-        for name in self._names():
+        for name in [name for name in self._names() if self._watched(name).wakes]:
             if self.is_behind(name):
                 self._grade(name)
             if error := self.error(name):
@@ -166,7 +165,7 @@ class LiveGrader:
             self._worker.close_if_idle(IDLE_SECONDS)
 
     def _names(self) -> Sequence[str]:
-        return self._only or sorted(path.stem for path in paths.sheets_root(self._root).glob("*.toml"))
+        return sorted(path.stem for path in paths.sheets_root(self._root).glob("*.toml"))
 
     def _watched(self, name: str) -> _Watched:
         return self._sheets.setdefault(name, _Watched())
@@ -195,6 +194,6 @@ class LiveGrader:
 
     def _attempt(self, name: str) -> CaughtUp:
         try:
-            return self._worker.call(catch_up, self._root, name, self._unisolated)
+            return self._worker.call(catch_up, self._root, name, name in self._unisolated)
         except (BlattwerkError, Busy, RuntimeError) as error:
             return CaughtUp([], dates.now() + RETRY, str(error) or "The process that grades has stopped.")

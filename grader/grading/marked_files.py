@@ -63,7 +63,8 @@ def _detach(
             judged = read_judged(root, sheet)
             rows = [judged.complete(row.variable, row) for row in overrides[team]]
             marks = tuple(
-                DetachedMark(r.variable, str(r.points), r.comment, r.answer, r.meant, r.by) for r in rows
+                DetachedMark(r.variable, str(r.points), r.comment, r.answer, r.meant, r.by, r.when)
+                for r in rows
             )
             # The event first: a crash in between must not lose the points.
             records.record(MarksDetached(time=dates.now(), by=_BY, students=team, file=file, marks=marks))
@@ -89,5 +90,12 @@ def _attach(records: SheetRecords, claims: Mapping[Ids, Sequence[Claim]]) -> Ite
 
 def _override(student: str, mark: DetachedMark) -> Override:
     return Override(
-        student, mark.variable, Fraction(mark.points), mark.comment, mark.answer, mark.meant, mark.by
+        student,
+        mark.variable,
+        Fraction(mark.points),
+        mark.comment,
+        mark.answer,
+        mark.meant,
+        mark.by,
+        mark.when,
     )

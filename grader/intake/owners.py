@@ -22,6 +22,7 @@ _HEADERS = {
     "student": ("student",),
     "time": ("time", "zeit"),
     "by": ("by", "von"),
+    "when": ("when", "wann"),
 }
 _SHORTEST_HASH = 8
 _CLOCK = re.compile(r"(um |at )?\d\d?([:.]\d\d(?![.\d])| ?(uhr|[ap]m))", re.IGNORECASE)
@@ -38,6 +39,7 @@ class OwnerDecision:
     row: int
     where: str
     by: str = ""  # who decided
+    when: str = ""
 
 
 def read_owners(root: Path, sheet: str) -> list[OwnerDecision]:
@@ -46,13 +48,14 @@ def read_owners(root: Path, sheet: str) -> list[OwnerDecision]:
 
 
 def add_decision(
-    root: Path, sheet: str, file: Submission, student: str, time: str = "", by: str = ""
+    root: Path, sheet: str, file: Submission, student: str, time: str = "", by: str = "", when: str = ""
 ) -> None:
     """Give a file to a student, DISCARD it, or enter when it came. The caller holds the decisions' lock."""
     table = read_decisions(path := paths.owners_file(root, sheet), _HEADERS)
     earlier = [row for row in read_owners(root, sheet) if (row.file, row.hash) == (file.file, file.hash)]
     cells = {"file": file.file, "hash": file.hash, "student": student} | ({"time": time} if time else {})
     cells |= {"by": by} if by or table.columns(*_HEADERS["by"]) else {}
+    cells |= {"when": when} if when or table.columns(*_HEADERS["when"]) else {}
     # A discarded file's time still counts for points given by hand, so the row that says whose it is stays.
     replaced = {row.row for row in earlier if student not in ("", DISCARD) or row.student in ("", student)}
     # The last row wins, so a new owner goes to the end and takes along what a person added to the old row.
@@ -70,7 +73,7 @@ def remove_decisions(root: Path, sheet: str, decisions: Sequence[OwnerDecision])
 
 def _decision(table: Table, row: int) -> OwnerDecision:
     columns, where = [table.column(*names) for names in _HEADERS.values()], table.where(row)
-    file, digest, student, time, by = (unprotect(table.cell(row, column)) for column in columns)
+    file, digest, student, time, by, when = (unprotect(table.cell(row, column)) for column in columns)
     if not (file or digest) or not (student or time):
         raise BlattwerkError(
             f"{where} needs a file and a student ({DISCARD} discards the file), "
@@ -82,7 +85,7 @@ def _decision(table: Table, row: int) -> OwnerDecision:
         raise BlattwerkError(f"{where}: the time is split over two cells. Write {time} {clock} in one.")
     file = normalize("NFC", file).replace("\\", "/")
     student = DISCARD if student.casefold() in ("–", "discard") else student
-    return OwnerDecision(file, digest.lower(), student, time, row, where, by)
+    return OwnerDecision(file, digest.lower(), student, time, row, where, by, when)
 
 
 def decided(

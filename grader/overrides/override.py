@@ -22,6 +22,7 @@ class Override:
     answer: str | None = None  # the answer that was judged; None in a row typed without one
     meant: str = ""  # the value that later parts follow through from, in place of the answer
     by: str = field(default="", compare=False, repr=False)  # who decided; no mark depends on it
+    when: str = field(default="", compare=False, repr=False)  # as the table has it
 
     def is_about(self, answer: str) -> bool:
         """Whether this is still the answer that was judged, even if a spreadsheet made a date of 8/3."""

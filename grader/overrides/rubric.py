@@ -12,7 +12,7 @@ from typing import Annotated
 import msgspec
 
 from blattwerk.files import paths
-from blattwerk.files.storage import read_record, write_file
+from blattwerk.files.storage import digest, read_record, write_file
 from blattwerk.grader.overrides.override import Override
 
 FORMAT = 1
@@ -30,6 +30,13 @@ class RubricEntry(msgspec.Struct, frozen=True):
     def value(self) -> Fraction:
         return Fraction(self.points)
 
+    @property
+    def seen(self) -> str:
+        return digest(self.points, self.comment)[:12]
+
+
+DELETED = RubricEntry("0", "")  # It keeps the place of an entry, whose letter must not pass to another.
+
 
 class Rubric(msgspec.Struct):
     format: int = FORMAT
@@ -37,6 +44,10 @@ class Rubric(msgspec.Struct):
 
     def entries(self, variable: str) -> list[RubricEntry]:
         return self.parts.get(variable.lower(), [])
+
+    def with_entry(self, variable: str, position: int, entry: RubricEntry) -> "Rubric":
+        entries = [entry if at == position else each for at, each in enumerate(self.entries(variable))]
+        return Rubric(self.format, self.parts | {variable.lower(): entries})
 
 
 def read_rubric(root: Path, sheet: str, overrides: Iterable[Override]) -> Rubric:
@@ -54,7 +65,7 @@ def read_rubric(root: Path, sheet: str, overrides: Iterable[Override]) -> Rubric
 
 
 def write_rubric(root: Path, sheet: str, rubric: Rubric) -> None:
-    """Save the rubric if it has changed. The caller holds the course's lock."""
+    """Save the rubric if it has changed. The caller holds the decisions' lock."""
     path = paths.rubric_file(root, sheet)
     data = msgspec.json.format(msgspec.json.encode(rubric, order="deterministic"), indent=1) + b"\n"
     if rubric.parts and not (path.exists() and path.read_bytes() == data):

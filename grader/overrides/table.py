@@ -26,6 +26,7 @@ _HEADERS = {
     "answer": ("answer", "antwort"),
     "meant": ("meant", "gemeint"),
     "by": ("by", "von"),
+    "when": ("when", "wann"),
 }
 _NEEDED = ("student", "variable", "points")
 _POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
@@ -108,7 +109,7 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
     for row in table.body():
         raw = dict(enumerate(table.rows[row]))
         cells = {field: "" if at is None else raw.get(at, "") for field, at in columns.items()}
-        student, variable, points, comment, answer, meant, by = map(unprotect, cells.values())
+        student, variable, points, comment, answer, meant, by, when = map(unprotect, cells.values())
         if not student or not variable:
             raise BlattwerkError(f"{table.where(row)} needs both a student and a variable.")
         if not _POINTS.fullmatch(points):
@@ -123,7 +124,7 @@ def _rows(table: Table, students: Collection[str]) -> dict[int, Override]:
             )
         value = Fraction(points.replace(",", "."))
         judged = answer if cells["answer"].strip() else None
-        overrides[row] = Override(find(student), variable, value, comment, judged, meant, by)
+        overrides[row] = Override(find(student), variable, value, comment, judged, meant, by, when)
     return overrides
 
 
@@ -151,4 +152,6 @@ def _cells(override: Override, table: Table, is_before_digits: bool) -> dict[str
         cells["meant"] = text(override.meant)
     if override.by or table.columns(*_HEADERS["by"]):
         cells["by"] = text(override.by)
+    if override.when or table.columns(*_HEADERS["when"]):
+        cells["when"] = protect(override.when)
     return cells

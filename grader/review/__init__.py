@@ -1,1 +1,1 @@
-"""The local page on which a TA settles what needs a person."""
+"""What waits for a person, what they see of it, and saving what they decide."""

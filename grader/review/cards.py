@@ -1,5 +1,6 @@
 """What the TA sees of an answer. Notebooks are only read here: no student's code runs for a page."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
@@ -22,7 +23,7 @@ from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.outputs import MAX_CHARACTERS
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
-from blattwerk.grader.review.records import ReviewRecords, file_id
+from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords, file_id
 from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.grader.source_notebooks.marks import joined, mark_entry
@@ -54,6 +55,8 @@ class Card:
         str, str
     ]  # media types by file id, of PDFs and photos handed in for a notebook or inside it
     reference: list[str]  # the figures of the solution, as Markdown
+    solution: str  # the rest of it
+    typed: str  # the answer's text, where its cell only holds that in quotation marks
     reading: Markup | str
     is_computed: bool
     diagnosis: str
@@ -67,6 +70,11 @@ def _refuse(*_: object) -> NoReturn:
 
 def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     """Gather what the page shows of a group. None if the part has left the sheet since it was graded."""
+    with MATHEMATICS:
+        return _card(records, slots)
+
+
+def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     first, course, layout = slots[0], records.course, records.layout
     language = course.settings.language
     paper = _paper(records, layout, first)
@@ -81,7 +89,9 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     cells: dict[tuple[ShownCell, ...], list[AnswerSlot]] = {}
     for slot in slots:
         cells.setdefault(_cells(records, slot, item), []).append(slot)
-    mistake = first.part.mistake
+    mistake, answer = first.part.mistake, paper.marks[first.variable].answer
+    solution = question.solution or question.answer
+    is_drawing = part.kind.is_drawing
     needs = (item.variant.needs(each, way) for each in item.parts for way in each.ways)
     return Card(
         document=document,
@@ -89,15 +99,30 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         question=question,
         cells=cells,
         documents=_documents(records, first) | _embedded(records, first, item, part),
-        reference=[image[0] for image in PICTURE.finditer(f"{question.answer} {question.solution}")],
+        reference=[image[0] for image in PICTURE.finditer(solution)] if is_drawing else [],
+        solution=PICTURE.sub("", solution).strip() if is_drawing else solution,
+        typed=answer.text if len(cells) == 1 and _is_quoted(answer.source, first.variable) else "",
         reading=remarks(course.templates, paper, item, part, language).reading,
-        is_computed=paper.marks[first.variable].answer.is_computed,
+        is_computed=answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
         earlier=[]
         if item.notebook
         else list(_earlier(records, first, paper, item, task.questions[:position])),
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
     )
+
+
+def _is_quoted(source: str, variable: str) -> bool:
+    """Whether a cell is `variable = "…"` and nothing else, as the site writes what is typed into a page."""
+    try:
+        (statement,) = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant(str()) as value) if name == variable:
+            before, _, after = source.partition(ast.get_source_segment(source, value) or source)
+            return "#" not in before + after  # A comment may hold part of the answer.
+    return False
 
 
 def part_of(records: ReviewRecords, slot: AnswerSlot) -> Part:
@@ -123,7 +148,7 @@ def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> Mar
     if notebook is None:
         return unmarked(layout.items(held[0]), Mark("blank"))
     if former := former_record(
-        records.issued, records.stamps, notebook.stamps, records.state.results.students
+        records.issued, records.sheet_records.stamps, notebook.stamps, records.state.results.students
     ):
         held = [former]
     for entry in layout.sheet.entries:

@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
-from blattwerk.errors import BlattwerkError
-from blattwerk.files.dates import parse_time
+from blattwerk.files import dates
 from blattwerk.files.storage import digest
+from blattwerk.generator.course.events import TakenBack
 from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
-from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
-from blattwerk.grader.review.answer_decisions import Outdated, deciding
+from blattwerk.grader.review.answer_decisions import deciding, now
 from blattwerk.grader.review.records import ReviewRecords, file_id
+from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status import SheetRecords
 
+_LONGEST_SHEET = timedelta(days=300)  # So a time in the wrong year is before every sheet.
 
-class Taken(BlattwerkError):
+
+class Taken(Refused):
     """The student has another notebook, which this one would replace."""
 
 
@@ -38,6 +41,10 @@ class Ruling:
     @property
     def by(self) -> str:
         return ", ".join(dict.fromkeys(row.by for row in self.rows if row.by))
+
+    @property
+    def when(self) -> str:
+        return self.rows[-1].when if self.rows else ""
 
     @property
     def own_rows(self) -> list[OwnerDecision]:
@@ -69,57 +76,61 @@ def marked_by_hand(records: ReviewRecords, student: str) -> tuple[list[str], lis
     return [s.variable for s in slots if s.override], [s.variable for s in slots if not s.override]
 
 
-def give(records: ReviewRecords, id: str, seen: str, whom: str, by: str, *, replacing: bool) -> str:
-    """Give a file to the student whose id or name fits `whom`, and return their id."""
+def give(records: ReviewRecords, id: str, seen: str, student: str, by: str, *, replacing: bool) -> None:
     with _unchanged(records, id, seen) as ruled:
-        graded = records.state.graded
-        found = records.search(whom) if whom.strip() else []
-        if len(found) != 1:
-            some = ", ".join(f"{graded.results.students[each].name} ({each})" for each in found[:5])
-            fits = f"fits {len(found)} students, such as {some}" if found else "fits no student"
-            raise BlattwerkError(f"'{whom[:80]}' {fits}. Give the id.")
-        student, result = found[0], graded.results.students[found[0]]
-        team = graded.teams[student]
-        rivals = [other for other in records.owners if ruling(records, other).student in team]
-        marked = dict.fromkeys([result.file, *result.files.values()])
-        rivals += [file_id(file, graded.hashes.get((team[0], file), "")) for file in marked]
-        which = SheetNotebooks(records.course.notebooks, records.layout.sheet, records.issued).of_file
-        is_notebook = ruled.file.content.kind == "notebook"
-        for rival in () if replacing or not is_notebook else filter(None, map(records.files.get, rivals)):
-            if (
-                rival.hash != ruled.file.hash
-                and rival.content.kind == "notebook"
-                and which(ruled.file) in (None, which(rival))
-            ):
-                raise Taken(f"{result.name} ({student}) already has a notebook: {rival.file}.")
-        add_decision(records.root, records.sheet, ruled.file, student, by=by)
-    return student
+        if not replacing and (rival := _rival(records, ruled.file, student)):
+            name = records.state.results.students[student].name
+            raise Taken("has_notebook", name=name, id=student, file=rival.file)
+        add_decision(records.root, records.sheet, ruled.file, student, by=by, when=now(records))
 
 
-def discard(records: ReviewRecords, id: str, seen: str, by: str) -> None:
+def _rival(records: ReviewRecords, file: Submission, student: str) -> Submission | None:
+    """A notebook of the student's that this file would replace."""
+    if file.content.kind != "notebook":
+        return None
+    graded, which = records.state.graded, records.sheet_records.notebooks.of_file
+    result, team = graded.results.students[student], graded.teams[student]
+    ids = [other for other in records.owners if ruling(records, other).student in team]
+    ids += [
+        file_id(name, graded.hashes.get((team[0], name), ""))
+        for name in (result.file, *result.files.values())
+    ]
+    others = (each for each in map(records.files.get, ids) if each and each.hash != file.hash)
+    return next((o for o in others if o.content.kind == "notebook" and which(file) in (None, which(o))), None)
+
+
+def discard(records: ReviewRecords, id: str, seen: str, by: str) -> bool:
+    """Set a file aside, and say whether it was marked by hand. Then its points and its time still count."""
     with _unchanged(records, id, seen) as ruled:
-        if owner := owner_of(records, id):
-            decided, waiting = marked_by_hand(records, owner)
-            if decided and waiting:
-                raise BlattwerkError(
-                    f"This work is marked only in part. Give points for {', '.join(waiting)} first, or take "
-                    "the other decisions back."
-                )
-        add_decision(records.root, records.sheet, ruled.file, DISCARD, by=by)
+        owner = owner_of(records, id)
+        decided, waiting = marked_by_hand(records, owner) if owner else ([], [])
+        if decided and waiting:
+            labels = records.labels_of(owner)
+            raise Refused("marked_in_part", parts=", ".join(labels[variable] for variable in waiting))
+        add_decision(records.root, records.sheet, ruled.file, DISCARD, by=by, when=now(records))
+    return bool(decided)
 
 
 def date(records: ReviewRecords, id: str, seen: str, time: str, by: str) -> None:
-    zone = records.course.settings.timezone
-    moment = parse_time(time, zone)
-    if moment != parse_time(time, zone, end_of_day=True):
-        raise BlattwerkError("Give the time of day too, as in 2027-01-15 23:59.")
+    sheet, zone = records.sheet_records.sheet, records.sheet_records.course.settings.timezone
+    moment = dates.parse_time(time, zone)
+    if moment != dates.parse_time(time, zone, end_of_day=True):
+        raise Refused("needs_time_of_day")
+    if moment > dates.now():
+        raise Refused("time_in_future", time=time.strip())
+    if moment < min(filter(None, (sheet.opens, sheet.due, dates.now()))) - _LONGEST_SHEET:
+        raise Refused("time_too_early", time=time.strip())
     with _unchanged(records, id, seen) as ruled:
-        add_decision(records.root, records.sheet, ruled.file, "", moment.isoformat(" ", "minutes"), by)
+        written = moment.isoformat(" ", "minutes")
+        add_decision(records.root, records.sheet, ruled.file, "", written, by, now(records))
 
 
-def take_back(records: ReviewRecords, id: str, seen: str) -> None:
+def take_back(records: ReviewRecords, id: str, seen: str, by: str) -> None:
     with _unchanged(records, id, seen) as ruled:
+        students = tuple(filter(None, [owner_of(records, id)]))
         remove_decisions(records.root, records.sheet, ruled.own_rows)
+        event = TakenBack(time=dates.now(), by=by, students=students, about=ruled.file.file)
+        records.sheet_records.record(event)
 
 
 @contextmanager
@@ -127,8 +138,8 @@ def _unchanged(records: ReviewRecords, id: str, seen: str) -> Iterator[Ruling]:
     with deciding(records):
         ruled = ruling(records, id)
         if ruled.seen != seen:
-            raise Outdated("Since this page was opened, someone has decided about this file. Look again.")
-        sheet = SheetRecords(records.course, records.course.sheet(records.sheet), records.issued)
+            raise Outdated("file_outdated")
+        sheet = SheetRecords(records.sheet_records.course, records.sheet_records.sheet, records.issued)
         move_marks_with_files(sheet)  # It notes which file the points so far are about.
         yield ruled
         move_marks_with_files(SheetRecords(sheet.course, sheet.sheet, sheet.issued))

@@ -1,4 +1,4 @@
-"""The answers of a class by part, as the review page lists them."""
+"""The answers of a class by part, as the staff's pages list them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Index:
     """The results, with the indexes that are made once for each grading."""
 
@@ -50,8 +50,10 @@ class Index:
         return found
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class State:
+    """The last results, with the overrides as they are now."""
+
     graded: Index
     overrides: Mapping[Key, Override]
 
@@ -90,8 +92,20 @@ class State:
         slots = (self.slot(id, variable) for id, team in self.graded.teams.items() if id == team[0])
         return (slot for slot in slots if slot and (slot.result.file or slot.rows or slot.is_open))
 
+    def progress(self, among: frozenset[str] | None = None) -> dict[str, tuple[int, int]]:
+        """By variable, how many answers are open and how many decided, in the teams of these students."""
+        if among not in self._progress:
+            found = {
+                name: [is_open for team, is_open in queue if among is None or not among.isdisjoint(team)]
+                for name, queue in self._openness.items()
+            }
+            self._progress[among] = {name: (sum(each), each.count(False)) for name, each in found.items()}
+        return self._progress[among]
+
     @cached_property
-    def progress(self) -> dict[str, tuple[int, int]]:
-        """By variable, how many answers are open and how many are decided."""
-        states = {name: [slot.is_open for slot in self.queue(name)] for name in self.graded.variables}
-        return {name: (sum(each), len(each) - sum(each)) for name, each in states.items()}
+    def _progress(self) -> dict[frozenset[str] | None, dict[str, tuple[int, int]]]:
+        return {}
+
+    @cached_property
+    def _openness(self) -> dict[str, list[tuple[tuple[str, ...], bool]]]:
+        return {name: [(s.team, s.is_open) for s in self.queue(name)] for name in self.graded.variables}

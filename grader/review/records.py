@@ -1,29 +1,29 @@
-"""A sheet's files as the page reads them. Each is read again only when it has changed."""
+"""What marking by hand reads beside a sheet's status. Each file is read again only when it has changed."""
 
-from collections.abc import Callable, Collection
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from collections.abc import Collection
+from threading import RLock
 
+from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.storage import digest, files_below, versions
+from blattwerk.files.cache import Cache
+from blattwerk.files.storage import digest, versions
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.roster import read_roster
 from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.record import Issued, require_issued
-from blattwerk.grader.intake import Submission, submission_index
+from blattwerk.generator.issue.sources import source_versions
+from blattwerk.generator.model.exercise_text import TITLE
+from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import OwnerDecision, decided, read_owners
 from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
-from blattwerk.grader.results import require_results
+from blattwerk.grader.reports.cohort import topics
+from blattwerk.grader.reports.part_labels import class_labels, own_labels
+from blattwerk.grader.results import Results
 from blattwerk.grader.review.answer_groups import Group, grouped
 from blattwerk.grader.review.queues import Index, State
-from blattwerk.grader.review.search import Search
+from blattwerk.grader.status import SheetRecords
 
-T = TypeVar("T")
-
-
-def decision_files(root: Path, sheet: str) -> tuple[Path, Path]:
-    return paths.overrides_file(root, sheet), paths.owners_file(root, sheet)
+MATHEMATICS = RLock()
+"""Hold it to use an exercise in a server's thread, since all threads share mpmath's precision."""
 
 
 def file_id(name: str, hash: str) -> str:
@@ -31,114 +31,101 @@ def file_id(name: str, hash: str) -> str:
 
 
 class ReviewRecords:
-    def __init__(self, root: Path, sheet: str) -> None:
-        self.root, self.sheet = root, sheet
-        self._results = paths.results_file(root, sheet)
-        self._issued = paths.issued_file(root, sheet)
-        self._index = paths.submissions_folder(root, sheet) / submission_index.INDEX
-        self._overrides, self._owners = decision_files(root, sheet)
-        self._rubric = paths.rubric_file(root, sheet)
-        self._cache: dict[str, tuple[object, Any]] = {}
+    """Threads may share it."""
 
-    def _cached(self, name: str, key: object, read: Callable[[], T]) -> T:
-        known = self._cache.get(name)
-        if known is None or known[0] != key:
-            known = self._cache[name] = key, read()
-        return cast(T, known[1])
+    def __init__(self, records: SheetRecords) -> None:
+        self.sheet_records, self.issued = records, records.issued
+        self.root, self.sheet = records.root, records.sheet.name
+        self._cached, self._saves = Cache().get, 0
+        self._ungraded = Results(sheet=self.sheet, students={})
 
     def forget_decisions(self) -> None:
-        """Drop the cached decisions, since a coarse clock can give two versions of a file one time."""
-        for name in ("overrides", "state", "groups", "owners", "rubric"):
-            self._cache.pop(name, None)
+        """Read the decisions anew, since a coarse clock can give two versions of a file one time."""
+        self._saves += 1
 
     @property
     def course(self) -> Course:
-        """The course, loaded again when its settings or an exercise's files change."""
-        code = files_below(paths.exercises_root(self.root), paths.lib_root(self.root))
-        return self._cached(
-            "course", versions(paths.course_file(self.root), *code), lambda: Course(self.root)
-        )
-
-    @property
-    def issued(self) -> Issued:
-        return self._cached("issued", versions(self._issued), lambda: require_issued(self.root, self.sheet))
-
-    @property
-    def stamps(self) -> dict[str, tuple[str, ...]]:
-        return self._cached("stamps", versions(self._issued), self.issued.stamps)
+        """The course, loaded again when an exercise's files change."""
+        return self._cached("course", source_versions(self.root), lambda: Course(self.root))
 
     @property
     def layout(self) -> SheetLayout:
-        course = self.course
-        return SheetLayout(course.library, course.sheet(self.sheet), self.issued.entries)
+        return SheetLayout(self.course.library, self.sheet_records.sheet, self.issued.entries)
 
     @property
     def state(self) -> State:
-        key = results, overrides = versions(self._results, self._overrides)
-        graded = self._cached("results", results, lambda: Index(require_results(self.root, self.sheet)))
-        ids = graded.results.students
-        rows = self._cached(
-            "overrides", (overrides, len(ids)), lambda: read_overrides(self.root, self.sheet, ids)
-        )
-        return self._cached("state", key, lambda: State(graded, rows))
+        """The last results, with the decisions made since. Before the first grading it has no students."""
+        results = self.sheet_records.results or self._ungraded
+        graded = self._cached("results", id(results), lambda: Index(results))
+        key = versions(paths.overrides_file(self.root, self.sheet)), self._saves, len(results.students)
+        rows = self._cached("overrides", key, lambda: read_overrides(self.root, self.sheet, results.students))
+        return self._cached("state", (graded, key), lambda: State(graded, rows))
 
     @property
     def rubric(self) -> Rubric:
-        def read() -> Rubric:
-            return read_rubric(self.root, self.sheet, self.state.overrides.values())
-
-        return self._cached("rubric", versions(self._rubric, self._overrides), read)
+        state = self.state
+        key = state, versions(paths.rubric_file(self.root, self.sheet))
+        return self._cached(
+            "rubric", key, lambda: read_rubric(self.root, self.sheet, state.overrides.values())
+        )
 
     @property
-    def version(self) -> str:
-        """Changes with every decision and every grading, so that an open page can follow."""
-        return digest(versions(self._results, self._overrides, self._owners))
+    def labels(self) -> dict[str, str]:
+        """Each part's name on the sheet, by variable, in the sheet's order."""
+        graded, sheet = self.state.graded, self.sheet_records.sheet
+        return self._cached("labels", graded, lambda: class_labels(sheet, self.issued, graded.results))
 
-    def search(self, query: str) -> list[str]:
-        """The students whose id, name, team or email address fits."""
+    def labels_of(self, student: str) -> dict[str, str]:
+        """The same for one student, whose exercises from a pool may stand in other places."""
+        result = self.state.results.students.get(student)
+        return own_labels(self.sheet_records.sheet, self.issued, student, result.parts if result else ())
 
-        def index() -> Search:
-            course = self.course
-            return Search(self.state.results.students, read_roster(course.root, course.settings.roster))
+    def titles(self, language: str) -> dict[str, str]:
+        """The title of each part's exercise, as Markdown. Empty while an exercise cannot be loaded."""
 
-        return self._cached("search", versions(self._results, *self.root.glob("roster.*")), index).find(query)
+        def read() -> dict[str, str]:
+            with MATHEMATICS:
+                try:
+                    found = topics(self.layout, graded.results)
+                    return {name: each.item.text(language, TITLE) for each in found for name in each.parts}
+                except BlattwerkError:
+                    return {}
+
+        graded = self.state.graded
+        return self._cached(("titles", language), (self.course, graded.variables), read)
+
+    def groups(self, variable: str, *, everyone: bool, among: frozenset[str] | None = None) -> list[Group]:
+        """A part's queue, or all answers to it. `among` limits them to the teams of these students."""
+        state = self.state
+
+        def group() -> list[Group]:
+            slots = state.answers(variable) if everyone else state.queue(variable)
+            return grouped((s for s in slots if among is None or not among.isdisjoint(s.team)), self.issued)
+
+        return self._cached(("groups", among), (variable, everyone, state), group)
 
     def unread_files(self, team: Collection[str]) -> dict[str, Submission]:
         """The files of a team that are no readable notebooks, by id, the latest first."""
-        accounts = (f for f in self.state.results.files if f.student in team or set(team) & {*f.candidates})
-        ids = {file_id(account.file, account.hash) for account in accounts}
+        graded = (f for f in self.state.results.files if f.student in team or set(team) & {*f.candidates})
+        ids = {file_id(file.file, file.hash) for file in graded}
         ids |= {id for id, rows in self.owners.items() if any(row.student in team for row in rows)}
         files = reversed(self.files.items())
         return {id: file for id, file in files if id in ids and file.content.kind != "notebook"}
 
-    def groups(self, variable: str, *, everyone: bool) -> list[Group]:
-        def group() -> list[Group]:
-            slots = self.state.answers(variable) if everyone else self.state.queue(variable)
-            return grouped(slots, self.issued)
-
-        key = variable, everyone, versions(self._results, self._overrides, self._issued)
-        return self._cached("groups", key, group)
-
     @property
     def files(self) -> dict[str, Submission]:
-        def read() -> dict[str, Submission]:
-            return {file_id(each.file, each.hash): each for each in self._submissions}
-
-        return self._cached("files", versions(self._index), read)
-
-    @property
-    def _submissions(self) -> tuple[Submission, ...]:
-        return self._cached(
-            "index", versions(self._index), lambda: submission_index.load(self._index.parent).submissions
-        )
+        """All that were taken in, by id."""
+        held = self.sheet_records.holdings.submissions
+        return self._cached("files", held, lambda: {file_id(each.file, each.hash): each for each in held})
 
     @property
     def owners(self) -> dict[str, list[OwnerDecision]]:
         """The rows of the owners table, by file id. Of several, the last one counts."""
+        held = self.sheet_records.holdings.submissions
 
         def read() -> dict[str, list[OwnerDecision]]:
-            files = self._submissions
-            about = decided(read_owners(self.root, self.sheet), files)
-            return {file_id(files[at].file, files[at].hash): rows for at, rows in about.items()}
+            about = decided(read_owners(self.root, self.sheet), held)
+            return {file_id(held[at].file, held[at].hash): rows for at, rows in about.items()}
 
-        return self._cached("owners", versions(self._index, self._owners), read)
+        key = held, versions(paths.owners_file(self.root, self.sheet)), self._saves
+        return self._cached("owners", key, read)

@@ -4,12 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import digest
-from blattwerk.grader.overrides.rubric import RubricEntry, write_rubric
+from blattwerk.grader.overrides.rubric import DELETED, RubricEntry, write_rubric
 from blattwerk.grader.overrides.table import set_overrides
-from blattwerk.grader.review.answer_decisions import Outdated, deciding, read_comment, read_points
+from blattwerk.grader.review.answer_decisions import (
+    deciding,
+    now,
+    read_comment,
+    read_points,
+    remove_decisions,
+)
 from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status.answers import AnswerSlot
 
 MAX_OFFERED = 300
@@ -29,51 +35,82 @@ class Offer:
 
     @property
     def seen(self) -> str:
-        return digest(self.position, self.entry.points, self.entry.comment)
+        return digest(self.position, self.entry.seen)
 
 
 def offers(records: ReviewRecords, variable: str) -> list[Offer]:
     counts = Counter(RubricEntry.of(slot.override) for slot in records.state.queue(variable) if slot.override)
-    return [Offer(at, entry, counts[entry]) for at, entry in enumerate(records.rubric.entries(variable))]
+    entries = enumerate(records.rubric.entries(variable))
+    return [Offer(at, entry, counts[entry]) for at, entry in entries if entry != DELETED]
 
 
 def other_comments(records: ReviewRecords, variable: str) -> list[str]:
     """The comments given in other parts, whose points do not carry over."""
     others = (entries for name, entries in records.rubric.parts.items() if name != variable.lower())
-    return list(dict.fromkeys(entry.comment for entries in others for entry in entries))[:MAX_OFFERED]
+    comments = (entry.comment for entries in others for entry in entries if entry != DELETED)
+    return list(dict.fromkeys(comments))[:MAX_OFFERED]
 
 
 def change_entry(records: ReviewRecords, variable: str, seen: str, points: str, comment: str, by: str) -> int:
-    """Change the entry that `seen` stands for, and every decision that has it. Returns how many those are."""
+    """Change the entry that `seen` stands for, and every decision that has it. Returns how many those are.
+
+    Made equal to another entry, it merges into that.
+    """
     with deciding(records):
-        offer = next((offer for offer in offers(records, variable) if offer.seen == seen), None)
-        if offer is None:
-            raise Outdated("Since this page was opened, someone has changed this entry. Look again.")
-        state, rubric = records.state, records.rubric
-        slots = [s for s in state.queue(variable) if s.override and RubricEntry.of(s.override) == offer.entry]
-        most = min((slot.part.max_points for slot in slots or state.answers(variable)), default=0)
+        offer = _offer(records, variable, seen)
+        slots = _having(records, variable, offer) or records.state.answers(variable)
+        most = min((slot.part.max_points for slot in slots), default=0)
         new = RubricEntry(str(read_points(points, most)), read_comment(comment))
-        _check(new, offer, rubric.entries(variable))
-        if slots:
-            _rewrite(records, slots, new, by)
-        # After the marks: a crash in between then leaves one entry too many, and no wrong count.
-        rubric.entries(variable)[offer.position] = new
-        write_rubric(records.root, records.sheet, rubric)
-    return len(slots)
+        if not new.comment:
+            raise Refused("entry_needs_comment")
+        return _replace(records, variable, offer, new, by)
 
 
-def _check(new: RubricEntry, old: Offer, entries: list[RubricEntry]) -> None:
-    if not new.comment:
-        raise BlattwerkError("An entry of the rubric needs a comment.")
-    if new != old.entry and new in entries:
-        raise BlattwerkError("Another entry has these points and this comment. Word one of them differently.")
+def merge_entries(records: ReviewRecords, variable: str, seen: str, into: str, by: str) -> int:
+    """Give the answers of one entry another, and delete the first."""
+    with deciding(records):
+        offer, target = _offer(records, variable, seen), _offer(records, variable, into)
+        for slot in _having(records, variable, offer):
+            read_points(target.entry.points, slot.part.max_points)
+        return _replace(records, variable, offer, target.entry, by)
 
 
-def _rewrite(records: ReviewRecords, slots: list[AnswerSlot], new: RubricEntry, by: str) -> None:
+def delete_entry(records: ReviewRecords, variable: str, seen: str, count: int, by: str) -> int:
+    """Delete an entry and take its decisions back, if those are still the `count` that the page named."""
+    with deciding(records):
+        offer = _offer(records, variable, seen)
+        if offer.count != count:
+            raise Outdated("entry_outdated")
+        rubric = records.rubric
+        remove_decisions(records, _having(records, variable, offer), by)
+        write_rubric(records.root, records.sheet, rubric.with_entry(variable, offer.position, DELETED))
+    return count
+
+
+def _offer(records: ReviewRecords, variable: str, seen: str) -> Offer:
+    if offer := next((offer for offer in offers(records, variable) if offer.seen == seen), None):
+        return offer
+    raise Outdated("entry_outdated")
+
+
+def _having(records: ReviewRecords, variable: str, offer: Offer) -> list[AnswerSlot]:
+    queue = records.state.queue(variable)
+    return [slot for slot in queue if slot.override and RubricEntry.of(slot.override) == offer.entry]
+
+
+def _replace(records: ReviewRecords, variable: str, offer: Offer, new: RubricEntry, by: str) -> int:
     """Each row keeps the answer that it was about, so one whose answer has changed stays open."""
+    if new == offer.entry:
+        return 0
+    rubric, slots = records.rubric, _having(records, variable, offer)
     rows = [
-        replace(row, points=new.value, comment=new.comment, answer=slot.judged, by=by)
+        replace(row, points=new.value, comment=new.comment, answer=slot.judged, by=by, when=now(records))
         for slot in slots
         for row in slot.rows
     ]
-    set_overrides(records.root, records.sheet, rows, records.state.results.students)
+    if rows:
+        set_overrides(records.root, records.sheet, rows, records.state.results.students)
+    # After the marks: a crash in between then leaves one entry too many, and no wrong count.
+    kept = DELETED if new in rubric.entries(variable) else new
+    write_rubric(records.root, records.sheet, rubric.with_entry(variable, offer.position, kept))
+    return len(slots)

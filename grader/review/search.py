@@ -1,13 +1,12 @@
 """Finding students by what a TA types: an id, an email address, or parts of a name in any spelling."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 
 from anyascii import anyascii
 
 from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.generator.course.roster import Student
-from blattwerk.grader.results import StudentResult
 
 
 def folded(text: str) -> str:
@@ -17,10 +16,12 @@ def folded(text: str) -> str:
 
 
 class Search:
-    def __init__(self, students: Mapping[str, StudentResult], roster: Iterable[Student]) -> None:
-        self._emails = {student.id: student.email.casefold() for student in roster if student.id in students}
-        self._names = {id: folded(f"{id} {each.name} {each.team}") for id, each in students.items()}
-        self._id = id_finder(students)
+    def __init__(self, roster: Sequence[Student]) -> None:
+        self._emails = {student.id: student.email.casefold() for student in roster}
+        self._names = {
+            student.id: folded(f"{student.id} {student.name} {student.team}") for student in roster
+        }
+        self._id = id_finder(self._names)
 
     def find(self, query: str) -> list[str]:
         """A whole id or address finds only its student. Otherwise each word must be part of the entry."""

@@ -155,7 +155,7 @@ class SheetRecords:
     ) -> dict[str, TeamStatus]:
         """By student, for the whole class unless `students` are named. A team's members share one."""
         rules = replace(self.rules, early=True) if early else self.rules
-        claims, overrides, results = self._claims, self._overrides, self._results_of_today
+        claims, overrides, results = self._claims, self.overrides, self._results_of_today
         papers, left_behind = self.papers, self._left_behind
         wanted = self.teams if students is None else {student: self.teams[student] for student in students}
 
@@ -248,7 +248,7 @@ class SheetRecords:
         return Events().plus([*older, *self._events.read().all])
 
     def _read_granted(self) -> dict[str, datetime]:
-        return moodle_extensions(self.sheet.due, self._holdings, self.course.roster)
+        return moodle_extensions(self.sheet.due, self.holdings, self.course.roster)
 
     def _hand_ins(self, team: Ids, left_behind: Mapping[str, tuple[str, Ids]]) -> list[HandIn]:
         kept = {name: student for name, (student, heirs) in left_behind.items() if heirs == team}
@@ -272,7 +272,7 @@ class SheetRecords:
         }
 
     @property
-    def _holdings(self) -> Holdings:
+    def holdings(self) -> Holdings:
         def read() -> Holdings:
             return replace(submission_index.load(self._index.parent), zone=self.course.settings.timezone)
 
@@ -283,11 +283,11 @@ class SheetRecords:
         blank = self._grading.blank  # To find out takes the exercises, so `grade` does it.
         key = versions(self._index, paths.owners_file(self.root, self.sheet.name)), blank, self._left_behind
         return self._cache.get(
-            "claims", key, lambda: self.claims_of(self._holdings, lambda f: f.hash in blank)
+            "claims", key, lambda: self.claims_of(self.holdings, lambda f: f.hash in blank)
         )
 
     @property
-    def _overrides(self) -> dict[Ids, list[Override]]:
+    def overrides(self) -> dict[Ids, list[Override]]:
         return self._cached(
             "overrides", [paths.overrides_file(self.root, self.sheet.name)], self.read_overrides
         )

@@ -10,9 +10,11 @@ from blattwerk.portal import limits
 from blattwerk.portal.sessions import sign_in, signed_in
 from blattwerk.portal.site import Site, enrolment, page, sentence
 
-_ASSETS = {"site.css": "text/css", "maths.woff2": "font/woff2"} | {
-    script.name: "text/javascript" for script in (BUILT_IN / "portal").glob("*.js")
+_STYLES = {"site.css": "portal/site.css", "staff.css": "staff/staff.css"}  # A course can replace these.
+_FILES = {"maths.woff2": BUILT_IN / "fonts/maths-full.woff2"} | {
+    script.name: script for folder in ("portal", "staff") for script in (BUILT_IN / folder).glob("*.js")
 }
+_TYPES = {"css": "text/css", "js": "text/javascript", "woff2": "font/woff2"}
 
 
 def public_pages(site: Site) -> Blueprint:
@@ -20,17 +22,23 @@ def public_pages(site: Site) -> Blueprint:
 
     @pages.get("/")
     def home() -> ResponseReturnValue:
-        is_staff = signed_in(site, "staff") and not signed_in(site, "student")
+        is_staff = site.local or (signed_in(site, "staff") and not signed_in(site, "student"))
         return redirect(url_for("staff.overview" if is_staff else "student.overview"))
 
     @pages.get("/enter/<token>")
     def enter(token: str) -> ResponseReturnValue:
         """Leads away at once, so that the token stays neither in the address bar nor in a referrer."""
-        if who := enrolment().by_token.get(token):
-            response = make_response(redirect(url_for(f"{who.role}.overview"), 303))
+        if who := enrolment().by_token.get(token) or (site.local and site.local.redeem(token)):
+            sheet = request.args.get("sheet") if who.role == "staff" else None
+            start = (
+                url_for("staff.sheets.overview", sheet=sheet) if sheet else url_for(f"{who.role}.overview")
+            )
+            response = make_response(redirect(start, 303))
             sign_in(response, who)
         elif wrong_links.allows(request.remote_addr):
-            response = page("message", 403, message=sentence("wrong_link"))
+            response = page(
+                "message", 403, message=sentence("signed_out_locally" if site.local else "wrong_link")
+            )
         else:
             response = page("message", 429, message=sentence("too_fast"))
         response.headers["Referrer-Policy"] = "no-referrer"
@@ -38,7 +46,7 @@ def public_pages(site: Site) -> Blueprint:
 
     @pages.get("/assets/<name>")
     def asset(name: str) -> ResponseReturnValue:
-        kind = _ASSETS.get(name) or abort(404)
+        kind = _TYPES[name.rpartition(".")[2]] if name in _STYLES or name in _FILES else abort(404)
         data, tag = site.records.kept(("asset", name), enrolment().course, lambda: _asset(name))
         response = Response(data, mimetype=kind, headers={"Cache-Control": "no-cache"})
         response.set_etag(tag)
@@ -48,10 +56,9 @@ def public_pages(site: Site) -> Blueprint:
 
 
 def _asset(name: str) -> tuple[bytes, str]:
-    if name == "site.css":
-        data = enrolment().course.templates.render("portal/site.css").encode()
-    else:
-        data = (
-            BUILT_IN / (f"portal/{name}" if name.endswith(".js") else "fonts/maths-full.woff2")
-        ).read_bytes()
+    data = (
+        enrolment().course.templates.render(_STYLES[name]).encode()
+        if name in _STYLES
+        else _FILES[name].read_bytes()
+    )
     return data, hashlib.sha256(data).hexdigest()[:16]

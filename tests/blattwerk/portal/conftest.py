@@ -11,7 +11,6 @@ from blattwerk.files import dates
 from blattwerk.generator.course import templates
 from blattwerk.portal.app import application
 from blattwerk.portal.site import Site
-from blattwerk.portal.staff_reviews import Reviews
 
 
 class Compiled(jinja2.BytecodeCache):
@@ -43,11 +42,15 @@ def school(tmp_path):
 
 
 @pytest.fixture
-def app(school, monkeypatch):
-    """The site with its workers' functions called in this process."""
+def in_process(monkeypatch):
+    """The workers' functions are called in this process."""
     monkeypatch.setattr(Worker, "call", lambda _, function, *arguments: function(*arguments))
+
+
+@pytest.fixture
+def app(school, in_process):
     links(school)
-    return application(site := Site(school.root), Reviews(school.root, site.grader))
+    return application(Site(school.root))
 
 
 @pytest.fixture

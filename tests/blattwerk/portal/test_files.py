@@ -12,6 +12,7 @@ from visitors import DUE, words
 
 from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.status import SheetRecords
 from blattwerk.kinds import Upload
 
 PDF = b"%PDF-1.4\ninvented\n%%EOF\n"
@@ -37,9 +38,9 @@ def add(student, name, *files):
 
 def seen_by_ta(school, visit, name):
     school.grade()
-    records = ReviewRecords(school.root, "b")
+    records = ReviewRecords(SheetRecords(*school.open()))
     ids = card(records, [records.state.slot("s1", name)]).documents
-    return [visit("staff").get(f"/staff/sheets/b/review/files/{id}/view").data for id in ids]
+    return [visit("staff").get(f"/staff/sheets/b/files/{id}/view").data for id in ids]
 
 
 def pasted(school, name, content):

@@ -184,8 +184,9 @@ def test_changes_after_a_hand_in_are_named_to_everyone_and_staff_can_count_them(
         "not handed in and not graded (see the staff page): s1" in settle_drafts(Course(school.root), "b")[0]
     )
     assert answers(school) == {"q1_variance": "1"}
-    assert "1 of 3 students" in words(staff.open("/staff/sheets/b"))
-    staff.post("/staff/sheets/b/drafts/s1")
+    assert "1 draft was not handed in" in words(staff.open("/staff/sheets/b"))
+    staff.open("/staff/sheets/b/students/s1")
+    staff.post("/staff/sheets/b/students/s1/draft")
     assert answers(school) == {"q1_variance": "8/3"}
     assert school.grade().results.students["s1"].days_late == 0
 

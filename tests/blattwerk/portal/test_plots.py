@@ -10,6 +10,7 @@ from PIL import Image
 
 from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.practice_attempts import isolated_runner
 
 RED = "import matplotlib.pyplot as plt\nplt.fill([0, 1, 1], [0, 0, 1], color='#ff0000')\n"
@@ -40,6 +41,6 @@ def test_the_student_sees_the_figure_and_the_error_and_the_code_is_isolated(scho
 def test_the_ta_sees_the_figure(school, visit, variable):
     visit("s1").hand_in(**{variable: RED})
     school.grade()
-    records = ReviewRecords(school.root, "b")
+    records = ReviewRecords(SheetRecords(*school.open()))
     ((cell,),) = card(records, [records.state.slot("s1", variable)]).cells
     assert is_red(cell.pictures[0].content)

@@ -101,7 +101,8 @@ def test_an_upload_to_0_2_0_is_kept_when_the_draft_is_handed_in(school, visit, c
         entry = {"values": ["1"], "text": "1", "stamps": "", "time": dates.now().isoformat(), "student": "s1"}
         school.write("site/drafts/b/s1.jsonl", json.dumps({"format": 1, "entries": {"q1_bias2": entry}}))
         clock("2040-01-16T08:00")
-        visit("staff").post("/staff/sheets/b/drafts/s1")
+        visit("staff").open("/staff/sheets/b/students/s1")
+        visit("staff").post("/staff/sheets/b/students/s1/draft")
     assert answers(school) == {"q1_bias2": "1", "q1_variance": "8/3"}
 
 

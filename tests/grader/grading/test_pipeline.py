@@ -11,6 +11,7 @@ from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.status import SheetRecords
 
 V = "q1_variance"
 
@@ -346,7 +347,7 @@ def test_a_file_given_to_a_corrected_id_is_marked_against_the_old_ids_numbers(tm
         ("graded", 16),
         ("review", 0),
     ]
-    desk = ReviewRecords(tmp_path, "b")
+    desk = ReviewRecords(SheetRecords(*school.open()))
     shown = card(desk, [desk.state.slot("t1", V)])
     ((cell,),) = shown.cells
     assert shown.reading and cell.source == f'{V} = "{students["t1"].parts[V].truth}"'

@@ -49,6 +49,7 @@ def test_the_review_page_marks_everyone_again_after_an_upgrade(upgraded):
 @pytest.mark.slow
 def test_the_review_page_prints_the_changes(upgraded, capsys):
     with LiveGrader(upgraded.root, report=print) as grader:
+        grader.wake("b")
         grader.finish()
     assert CHANGE in capsys.readouterr().out
 

@@ -1,0 +1,1 @@
+"""The staff's application: the same pages under `serve` and under `review`."""

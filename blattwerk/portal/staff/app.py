@@ -1,0 +1,85 @@
+"""Put the staff's pages together below /staff.
+
+To add a page, write a module with a Blueprint `pages` whose views call `frame.render`, and add it to AREAS.
+A page about one sheet has `<sheet>` in its address and reads it with `frame.sheet()`. The guard lets only
+staff in, and checks the token that `form` in staff/pieces.html.j2 puts into each form. Texts go into
+texts/staff.toml or any texts/staff_*.toml.
+"""
+
+from typing import Any
+
+from flask import Blueprint, Flask, Response, g, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.portal.guard import POLICY
+from blattwerk.portal.sessions import sign_out
+from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
+from blattwerk.portal.staff import answers, files, frame, rubric, sheets, students, term
+from blattwerk.portal.staff.frame import Tab, Workplace
+
+AREAS = (
+    term.pages,
+    sheets.pages,
+    answers.pages,
+    rubric.pages,
+    files.pages,
+    students.pages,
+)
+COURSE_TABS = (
+    Tab("overview", "tab_term"),
+    Tab("term.students", "tab_all_students", area="term"),
+)
+SHEET_TABS = (
+    Tab("sheets.overview", "tab_overview"),
+    Tab("answers.first_open", "tab_answers", area="answers", count=answers.count_open),
+    Tab("files.files", "tab_files", area="files", count=files.count_open),
+    Tab("students.students", "tab_students", area="students"),
+    Tab("sheets.similar", "tab_similar", count=sheets.count_similar, is_urgent=False),
+)
+
+_POLICY = f"{POLICY}; frame-src 'self'"
+_YEAR = 365 * 24 * 3600
+
+
+def add_staff_pages(app: Flask, site: Site) -> None:
+    app.extensions["staff"] = Workplace(site, COURSE_TABS, SHEET_TABS)
+    staff = Blueprint("staff", __name__, url_prefix="/staff")
+    staff.get("/")(term.overview)
+    staff.post("/leave")(leave)
+    for pages in AREAS:
+        staff.register_blueprint(pages)
+    staff.url_value_preprocessor(_take_sheet)
+    staff.after_request(_finish)
+    app.register_blueprint(staff)
+
+
+def leave() -> ResponseReturnValue:
+    response = page("message", message=frame.say("left"), is_leaving=True)
+    sign_out(frame.site(), response, "staff")
+    return response
+
+
+def failed(error: Exception) -> Response:
+    """The page for a request that failed. Unlike students, staff are told the cause."""
+    refusal = as_refusal(error)
+    message = frame.explain(error) if isinstance(error, BlattwerkError | OSError) else frame.say(refusal.key)
+    typed = {} if isinstance(error, HTTPException) else request.form
+    g.pop("sheet_name", None)  # The sheet's tabs may be what fails.
+    return frame.render("error", refusal.status, frame.link("overview"), message=message, typed=typed)
+
+
+def _take_sheet(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    if values and "sheet" in values:
+        g.sheet_name = values.pop("sheet")
+
+
+def _finish(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _POLICY)
+    if "language" in request.args and "person" in g:
+        path, is_secure = f"{request.script_root}/", request.is_secure
+        response.set_cookie(
+            STAFF_LANGUAGE_COOKIE, language(), _YEAR, path=path, secure=is_secure, samesite="Lax"
+        )
+    return response

@@ -1,0 +1,230 @@
+"""What all staff pages share: the sheet and students that a request is about, texts, links and the frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from flask import Response, abort, current_app, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files.dates import parse_time
+from blattwerk.generator.course.templates import BUILT_IN
+from blattwerk.generator.render.markup import to_html, to_inline_html
+from blattwerk.grader.review.refusals import Outdated, Refused
+from blattwerk.portal import limits
+from blattwerk.portal.records import IssuedSheet
+from blattwerk.portal.sessions import session_id
+from blattwerk.portal.site import Site, enrolment, language, page_context, person
+from blattwerk.portal.staff.selection import Selection
+from blattwerk.portal.staff.staff_sheet import StaffSheet
+from blattwerk.portal.staff.translation import translated
+
+T = TypeVar("T")
+Failure = BlattwerkError | OSError
+
+PAGE_SIZE = 50
+_TOPICS = ("sheet", "site", *sorted(path.stem for path in (BUILT_IN / "texts").glob("staff*.toml")))
+
+
+@dataclass(frozen=True)
+class Tab:
+    """An entry of the navigation. It is also marked on the other pages of its `area`, a blueprint's name."""
+
+    endpoint: str
+    text: str  # a key of the texts
+    area: str = ""
+    count: Callable[[], int] = lambda: 0
+    is_urgent: bool = True  # whether the count is of things that wait
+    is_shown: Callable[[], bool] = lambda: True
+
+    @property
+    def is_current(self) -> bool:
+        return request.endpoint == f"staff.{self.endpoint}" or request.blueprint == f"staff.{self.area}"
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    link: str = ""  # to look again at what was saved
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What the staff's application keeps between requests."""
+
+    site: Site
+    course_tabs: Sequence[Tab]
+    sheet_tabs: Sequence[Tab]
+    notices: dict[str, Notice] = field(default_factory=dict)  # for each session's next page
+
+    def sheet(self, issued: IssuedSheet) -> StaffSheet:
+        return self.site.records.kept(("staff", issued.sheet.name), issued, partial(StaffSheet, issued))
+
+
+def workplace() -> Workplace:
+    found: Workplace = current_app.extensions["staff"]
+    return found
+
+
+def site() -> Site:
+    return workplace().site
+
+
+def user() -> str:
+    """The name under which decisions are recorded."""
+    return person().id
+
+
+def sheet() -> StaffSheet:
+    """The sheet that the address names."""
+    if "sheet" not in g:
+        g.sheet = workplace().sheet(site().records.assignment(enrolment().course, g.sheet_name) or abort(404))
+    found: StaffSheet = g.sheet
+    return found
+
+
+def all_sheets() -> list[StaffSheet]:
+    return [workplace().sheet(issued) for issued in site().records.assignments(enrolment().course)]
+
+
+def selection() -> Selection:
+    """The students whom lists and queues show: the user's own groups, until they choose others."""
+    course, wanted = enrolment().course, request.args.get("group", "")
+    if "selection" not in g:
+        g.selection = Selection.of(course, user(), wanted)
+    found: Selection = g.selection
+    return found
+
+
+def link(endpoint: str, **values: Any) -> str:
+    """The address of a staff page, such as "files.file". It keeps this request's sheet and groups."""
+    endpoint = f"staff.{endpoint}"
+    if current_app.url_map.is_endpoint_expecting(endpoint, "sheet"):
+        values.setdefault("sheet", g.get("sheet_name"))
+    values.setdefault("group", request.args.get("group") or None)
+    return url_for(endpoint, **values)
+
+
+def this_page(**changes: Any) -> str:
+    """This page's address, with some of its arguments changed."""
+    arguments = {**request.args, "language": None, **(request.view_args or {}), **changes}
+    known = {name: value for name, value in arguments.items() if name.isalpha() and name != "endpoint"}
+    return link(str(request.endpoint).removeprefix("staff."), **known)
+
+
+def texts() -> dict[str, Any]:
+    templates, spoken = enrolment().course.templates, language()
+
+    def merge() -> dict[str, Any]:
+        return {key: text for topic in _TOPICS for key, text in templates.texts(topic, spoken).items()}
+
+    if "staff_texts" not in g:
+        g.staff_texts = site().records.kept(("staff texts", spoken), templates, merge)
+    found: dict[str, Any] = g.staff_texts
+    return found
+
+
+def say(key: str, /, **fields: Any) -> str:
+    """A text with its fields filled in. Of a pair of texts, the first is for a `count` of 1."""
+    text = texts()[key]
+    chosen: str = text[fields["count"] != 1] if isinstance(text, list) else text
+    return chosen.format(limits=limits, **fields)
+
+
+def from_engine(sentence: str, note: str = "") -> str:
+    """One of the engine's English sentences, in the user's language. `note` is its key, if it has one."""
+    return translated(enrolment().course.templates, language(), sentence, note)
+
+
+def explain(error: Failure) -> str:
+    if isinstance(error, Refused):
+        return say(error.key, **error.fields)
+    return from_engine(str(error))
+
+
+def status_of(error: Failure | None) -> int:
+    return 200 if error is None else 409 if isinstance(error, Outdated) else 422
+
+
+def saved(text: str, address: str, again: str = "") -> ResponseReturnValue:
+    """Have a decision marked, and go to `address`, which shows `text` and a link to look `again`."""
+    if "sheet_name" in g:
+        site().grader.wake(g.sheet_name)
+    workplace().notices[session_id("staff")] = Notice(text, again)
+    return redirect(address, 303)
+
+
+def is_refresh() -> bool:
+    """Whether an open page is only fetching its marks again."""
+    return "X-Refresh" in request.headers
+
+
+def progress() -> dict[str, Any]:
+    """Whether the sheet's results are up to date. An open page asks for this, and follows `version`."""
+    grader, name = site().grader, sheet().name
+    error = grader.error(name)
+    return {
+        "behind": grader.is_behind(name),
+        "error": error and say("grading_failed", cause=from_engine(error)),
+        "version": sheet().version,
+    }
+
+
+def render(name: str, status: int = 200, /, address: str = "", **context: Any) -> Response:
+    """Render templates/staff/NAME.html.j2, which extends staff/frame.html.j2.
+
+    Give `address` if the page answers a form that was sent to another address than its own.
+    """
+    is_about_sheet, common = "sheet_name" in g, page_context()
+    shared = common | {
+        "texts": texts(),
+        "say": say,
+        "url": link,
+        "this_page": this_page,
+        "explain": explain,
+        "from_engine": from_engine,
+        "html": to_html,
+        "inline": to_inline_html,
+        "now": g.now,
+        "zone": enrolment().course.settings.timezone,
+        "is_local": site().local is not None,
+        "roster": enrolment().students,
+        "selection": selection(),
+        "workplace": workplace(),
+        "sheet": sheet() if is_about_sheet else None,
+        "progress": progress() if is_about_sheet else None,
+        "notice": None if is_refresh() else workplace().notices.pop(session_id("staff"), None),
+        "arguments": request.args,
+        "address": address or this_page(),
+        "moment": partial(_moment, common["when"]),
+        "error": None,
+    }
+    html = enrolment().course.templates.render(f"staff/{name}.html.j2", **shared | context)
+    return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
+
+
+def _moment(when: Callable[[datetime], str], text: str) -> str:
+    """A time from a table in overrides/, where a person may have typed anything."""
+    try:
+        return when(parse_time(text, enrolment().course.settings.timezone))
+    except BlattwerkError:
+        return text
+
+
+@dataclass(frozen=True)
+class ListPage(Generic[T]):
+    """One page of a long list."""
+
+    rows: Sequence[T]
+    number: int
+    last: int
+    total: int
+
+
+def paged(rows: Sequence[T]) -> ListPage[T]:
+    last = max(1, -(-len(rows) // PAGE_SIZE))
+    number = min(max(1, request.args.get("page", 1, type=int)), last)
+    return ListPage(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))

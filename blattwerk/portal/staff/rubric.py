@@ -1,0 +1,50 @@
+"""The page on which the entries of a part's rubric are changed, merged and deleted."""
+
+from flask import Blueprint, abort, request
+from flask.typing import ResponseReturnValue
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.grader.review.answer_decisions import MAX_COMMENT, exact_points
+from blattwerk.grader.review.rubric import change_entry, delete_entry, merge_entries, offers
+from blattwerk.portal.staff.frame import Failure, render, saved, say, sheet, status_of, this_page, user
+
+pages = Blueprint("rubric", __name__, url_prefix="/sheets/<sheet>")
+
+
+@pages.route("/rubric/<variable>", methods=["GET", "POST"])
+def rubric(variable: str) -> ResponseReturnValue:
+    if variable not in sheet().review.state.graded.variables:
+        abort(404)
+    if request.method != "POST":
+        return _show(variable)
+    try:
+        return saved(_save(variable), this_page())
+    except (BlattwerkError, OSError) as error:
+        return _show(variable, error)
+
+
+def _save(variable: str) -> str:
+    records, form = sheet().review, request.form
+    seen = form.get("seen", "")
+    match form.get("action"):
+        case "merge":
+            count = merge_entries(records, variable, seen, form.get("into", ""), user())
+            return say("entry_merged", count=count)
+        case "delete":
+            count = delete_entry(records, variable, seen, form.get("count", 0, type=int), user())
+            return say("entry_deleted_with", count=count) if count else say("entry_deleted")
+    count = change_entry(records, variable, seen, form.get("points", ""), form.get("comment", ""), user())
+    return say("entry_changed", count=count)
+
+
+def _show(variable: str, error: Failure | None = None) -> ResponseReturnValue:
+    return render(
+        "rubric",
+        status_of(error),
+        variable=variable,
+        offers=offers(sheet().review, variable),
+        exact_points=exact_points,
+        max_comment=MAX_COMMENT,
+        error=error,
+        typed=request.form,
+    )

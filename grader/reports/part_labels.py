@@ -1,0 +1,40 @@
+"""The names that parts have on the sheet, such as "1 a)" for q1_gram."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from string import ascii_lowercase
+
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue.record import Issued
+from blattwerk.grader.results import Results
+from blattwerk.variables import prefix, prefix_of
+
+
+def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[str]) -> dict[str, str]:
+    """As on this student's sheet. `variables` are all of theirs, in order."""
+    entries = (entry for entry in sheet.entries if entry.id in issued.students.get(student, ()))
+    numbers = {prefix(issued.entries[entry.id].number): number for number, entry in enumerate(entries, 1)}
+    return {
+        variable: f"{numbers[exercise]} {_letter(index)})" if exercise in numbers else variable
+        for exercise, parts in groupby(variables, prefix_of)
+        for index, variable in enumerate(parts)
+    }
+
+
+def class_labels(sheet: Sheet, issued: Issued, results: Results) -> dict[str, str]:
+    """In the sheet's order. A part from a pool is named as on the first sheet that has it."""
+    labels: dict[str, str] = {}
+    for id, student in results.students.items():
+        if not labels.keys() >= student.parts.keys():
+            labels = own_labels(sheet, issued, id, student.parts) | labels
+    places = {
+        prefix(issued.entries[e.id].number): at
+        for at, e in enumerate(sheet.entries)
+        if e.id in issued.entries
+    }
+    ordered = sorted(results.variables(), key=lambda variable: places.get(prefix_of(variable), len(places)))
+    return {variable: labels[variable] for variable in ordered}
+
+
+def _letter(index: int) -> str:
+    return ascii_lowercase[index % 26] * (index // 26 + 1)
