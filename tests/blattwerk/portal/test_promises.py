@@ -33,7 +33,6 @@ from blattwerk.files import dates
 from blattwerk.generator.course.events import Extension, ShowSolutions, record_events
 from blattwerk.portal.app import application
 from blattwerk.portal.site import Site
-from blattwerk.portal.staff_reviews import Reviews
 
 EXERCISE = """\
 from blattwerk import Exercise
@@ -144,7 +143,7 @@ class Course(RuleBasedStateMachine):
         """Pages that were left open outlive a restart."""
         forms = {key: device.form for key, device in getattr(self, "devices", {}).items()}
         self.site = Site(self.school.root)
-        self.app = application(self.site, Reviews(self.school.root, self.site.grader))
+        self.app = application(self.site)
         self.devices, self.lookers = {}, {}
         for key, form in forms.items():
             fresh = self.device(key)
