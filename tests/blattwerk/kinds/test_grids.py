@@ -146,7 +146,7 @@ def test_each_right_entry_earns_its_share_and_a_wrong_shape_is_named(truth, text
 
 def test_feedback_marks_the_wrong_entries():
     found = check("[[5, 4], [3, 11]]", A)
-    assert found.note.fields["places"] == "(2, 2)"
+    assert found.note.fields["places"] == "(2; 2)"
     assert found.reading.latex("de") == r"\begin{pmatrix} 5 & 4 \\ 3 & \boxed{11} \end{pmatrix}"
 
 

@@ -53,7 +53,7 @@ def _is_transposed(element: Kind, cells: Cells, value: Value) -> bool:
 def _places(missed: dict[Place, Match], shape: Shape) -> Note:
     if len(missed) == shape[0] * shape[1]:
         return Note("kinds", "no_entry")
-    names = [str(i + j + 1) if 1 in shape else f"({i + 1}, {j + 1})" for i, j in missed]
+    names = [str(i + j + 1) if 1 in shape else f"({i + 1}; {j + 1})" for i, j in missed]
     listed = ", ".join(names[:_MAX_LISTED]) + (", …" if len(names) > _MAX_LISTED else "")
     return Note("kinds", "entries" if 1 in shape else "cells", fields={"places": listed})
 
