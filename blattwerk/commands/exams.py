@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.exports import current_results, say_exported
+from blattwerk.commands.exports import say_exported
+from blattwerk.commands.grading import course_exports
 from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
@@ -45,15 +46,5 @@ def archive(sheet: str) -> None:
 
 
 def _graded(name: str) -> tuple["SheetRecords", dict[str, "ExamGrade"]]:
-    from blattwerk.commands.grading import sheet_with_drafts
-    from blattwerk.commands.term import current_table
-    from blattwerk.generator.course.course import Course
-    from blattwerk.grader.exam.grades import class_grades
-    from blattwerk.grader.platforms.student_zips import Exported
-    from blattwerk.grader.status import SheetRecords
-
-    course = Course.here()
-    sheet = sheet_with_drafts(course, name)
-    results = current_results(course, sheet)
-    records = SheetRecords(course, sheet, results=results)
-    return records, class_grades(records, results.students, lambda: current_table(course, Exported()))
+    exports = course_exports()
+    return exports.exam_grades(exports.sheet(name))

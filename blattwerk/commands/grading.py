@@ -12,9 +12,9 @@ from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.course.settings import Sheet
     from blattwerk.grader.changes import Graded
     from blattwerk.grader.results import Results, StudentResult
+    from blattwerk.portal.exports import Exports
 
 MAX_LINES = 40
 
@@ -62,7 +62,7 @@ def grade(
     chosen = GradeOptions(solutions, unisolated, dry_run, early, everyone=everyone)
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None
     _leave_the_processor_to_the_site(course)
-    settings = sheet_with_drafts(course, sheet, dry_run=dry_run)
+    settings = course_exports(course).sheet(sheet, dry_run=dry_run)
     with showing_progress() as progress:
         if not dry_run:
             update_earlier_sheets(course, settings, progress)
@@ -85,20 +85,20 @@ def grade(
             say(f"To settle what needs a person: blattwerk review {settings.name}")
 
 
-def sheet_with_drafts(course: "Course", name: str, *, dry_run: bool = False) -> "Sheet":
-    """The sheet, once its due drafts are handed in: the site may have been down at the deadline.
+def course_exports(course: "Course | None" = None) -> "Exports":
+    """Every command that reads marks opens its sheet and its results through this."""
+    from blattwerk.generator.course.course import Course
+    from blattwerk.portal.exports import Exports
 
-    Every command that reads marks opens its sheet this way.
-    """
-    from blattwerk.files.paths import drafts_folder
+    def note(text: str) -> None:
+        say(f"Note: {text}")
 
-    sheet = course.sheet(name)
-    if drafts_folder(course.root, sheet.name).exists():
-        from blattwerk.portal.deadline_drafts import settle_drafts
+    def regraded(graded: "Graded") -> None:
+        say(f"results/{graded.results.sheet} was not up to date, so the sheet was graded again.")
+        if graded.changes != []:
+            summarise(graded)
 
-        for notice in settle_drafts(course, sheet.name, dry_run=dry_run):
-            say(f"Note: {notice}")
-    return sheet
+    return Exports(course or Course.here(), note=note, regraded=regraded, progress=showing_progress)
 
 
 def _leave_the_processor_to_the_site(course: "Course") -> None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.exports import current_results, say_exported
-from blattwerk.commands.grading import sheet_with_drafts
+from blattwerk.commands.exports import say_exported
+from blattwerk.commands.grading import course_exports
 from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ MAX_LISTED = 20
 def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again: tuple[str, ...]) -> None:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import release_of
     from blattwerk.grader.platforms.mail.sheets import feedback_letters, sheet_letters
     from blattwerk.portal.invitations import link_letters
 
@@ -42,11 +41,10 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
     if links:
         send(course, link_letters(course), yes=yes, again=again)
         return
-    settings = sheet_with_drafts(course, sheet)
+    exports = course_exports(course)
+    settings = exports.sheet(sheet)
     if feedback:
-        mailing = feedback_letters(
-            course, release_of(course, settings, current_results(course, settings), early)
-        )
+        mailing = feedback_letters(course, exports.release(settings, exports.results(settings), early))
     else:
         mailing = sheet_letters(course, settings)
     send(course, mailing, yes=yes, again=again)

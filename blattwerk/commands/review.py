@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.grading import sheet_with_drafts
+from blattwerk.commands.grading import course_exports
 from blattwerk.commands.terminal import say
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def _checked(course: "Course", sheet: str, unisolated: bool) -> str:
     from blattwerk.generator.issue.record import require_issued
     from blattwerk.grader.results import read_making
 
-    name = sheet_with_drafts(course, sheet).name
+    name = course_exports(course).sheet(sheet).name
     require_issued(course.root, name)
     if (made := read_making(course.root, name)) and made.unisolated and not unisolated:
         raise BlattwerkError(

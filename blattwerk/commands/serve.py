@@ -5,9 +5,9 @@ import sys
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.exports import current_results, say_exported
-from blattwerk.commands.grading import sheet_with_drafts
-from blattwerk.commands.terminal import say, showing_progress, shown
+from blattwerk.commands.exports import say_exported
+from blattwerk.commands.grading import course_exports
+from blattwerk.commands.terminal import say, shown
 from blattwerk.files import paths
 
 
@@ -78,16 +78,9 @@ def lti(sheet: str) -> None:
     """Post the settled grades to the learning platform."""
     _require_extra()
     from blattwerk.errors import BlattwerkError
-    from blattwerk.generator.course.course import Course
-    from blattwerk.portal.lti.grades import post_grades
-    from blattwerk.portal.lti.tool import registered
 
-    course = Course.here()
-    settings = sheet_with_drafts(course, sheet)
-    registered(course)
-    results = current_results(course, settings)
-    with showing_progress() as progress:
-        posted = post_grades(course, settings.title, results, progress)
+    exports = course_exports()
+    posted, results = exports.lti(exports.sheet(sheet))
     say_exported(posted.report)
     say(f"Posted: {posted.count} of {len(results.students)} grades.")
     if posted.failures:

@@ -79,11 +79,13 @@ def _is_whole(course: Course, results: Results) -> bool:
     return has_report and results.students.keys() <= pages
 
 
-def release_of(course: Course, sheet: Sheet, results: Results, early: bool = False) -> Release:
+def release_of(
+    course: Course, sheet: Sheet, results: Results, early: bool = False, by: str = "export"
+) -> Release:
     """What an export may hand out of the current results. `early` lifts the wait for deadlines."""
     records, now = SheetRecords(course, sheet, results=results), dates.now()
     wait = records.rules.solutions_wait(now) if results.shows_solutions and not early else ""
     for_all = wait and f"Without feedback, since it holds worked solutions and {wait} ({_EARLY_HINT})"
     statuses = records.statuses(now, early=early)
     withheld = {id: _NO_FEEDBACK.get(status.no_feedback, for_all) for id, status in statuses.items()}
-    return Release(records.rules.sheet, results, withheld, partial(records.record_feedback, by="export"))
+    return Release(records.rules.sheet, results, withheld, partial(records.record_feedback, by=by))

@@ -6,13 +6,13 @@ from exam_hall import EXAM
 from pypdf import PdfReader
 from school import LECTURE, blattwerk
 
-from blattwerk.commands.term import current_table
 from blattwerk.generator.course.events import ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.exam.grades import class_grades, exam_grade
 from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.results import StudentResult
+from blattwerk.portal.exports import Exports
 
 SCALE = GradeScale(bonus=(Bonus(0.8, steps=1),))
 
@@ -46,7 +46,7 @@ def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over
 
     def grades():
         results = hall.grade().results.students
-        found = class_grades(hall.records(), results, lambda: current_table(hall.open()[0], Exported()))
+        found = class_grades(hall.records(), results, lambda: Exports(hall.open()[0]).term(Exported()))
         return [each.grade or each.state for each in found.values()]
 
     assert grades() == ["3,0", "absent"]
