@@ -109,7 +109,7 @@ class SheetRecords:
     def version(self, now: datetime) -> object:
         """A value that changes whenever any team's points or window may have."""
         rules, hand_ins = self.rules, versions(paths.hand_ins_folder(self.root, self.sheet.name))
-        files = self._claims, self._overrides, self._grading, self._results_of_today is None
+        files = self._claims, self.overrides, self._grading, self._results_of_today is None
         return rules, rules.phase(now), hand_ins, files
 
     @property
