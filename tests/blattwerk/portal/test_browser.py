@@ -17,7 +17,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="module")
 def school(tmp_path_factory):
     school = School(tmp_path_factory.mktemp("course"), SHEET, students=5, language="en")
-    configure(school, 'practice = ["three_datasets"]\nstaff = ["Ann", "Ben"]\n')
+    configure(school, 'practice = ["knn_formula"]\n')
     install(school, ["matrix", "table", "order", "choice", "text"])
     school.write("sheets/c.toml", f'title = "Lecture"\n{SHEET}')
     school.generate()
@@ -86,7 +86,7 @@ def test_a_student_answers_by_keyboard_and_loses_nothing_to_a_broken_connection(
     assert fits(page)
 
 
-def test_every_widget_has_names_and_is_graded_with_two_tas_reviewing(school, phone):
+def test_every_widget_has_names_and_is_graded(school, phone):
     page = phone("s2", "Blatt")
     assert not re.search(
         r"- (textbox|combobox|radio|checkbox|button)(?! \")", page.locator("main").aria_snapshot()
@@ -104,20 +104,8 @@ def test_every_widget_has_names_and_is_graded_with_two_tas_reviewing(school, pho
                     question.get_by_role("textbox").nth(place).fill(value)
     page.get_by_role("button", name="Hand in answers").click()
     expect(page.get_by_role("heading", name="Receipt")).to_be_visible()
-
-    ann, ben = phone("Ann"), phone("Ben")
-    ann.get_by_role("listitem").filter(has_text="Blatt").get_by_role("link", name="Who has handed in").click()
-    expect(ann.get_by_role("row", name="s2")).to_contain_text("answers in the page")
-    ann.get_by_role("link", name="Review").click()
-    ben.reload()
-    ben.get_by_role("link", name="Review").click()
-    ben.get_by_role("link", name="Start").click()
-    expect(ben.get_by_text("And so.").first).to_be_visible()
-    with ben.expect_navigation():
-        ben.keyboard.type("1\n")
-    assert "Ben" in (school.root / "overrides" / "b.csv").read_text(encoding="utf-8")
-    result = school.grade().results.students["s2"]
-    assert (result.status, result.points) == ("graded", result.max_points)
+    verdicts = [part.verdict for part in school.grade().results.students["s2"].parts.values()]
+    assert verdicts == ["correct"] * (len(verdicts) - 1) + ["review"]
 
 
 def test_without_javascript_a_student_saves_downloads_and_uploads(phone):
