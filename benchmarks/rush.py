@@ -22,9 +22,11 @@ from urllib.parse import urlencode
 import psutil
 from harness import SHEET, hand_in, machine, make_course, row
 
-from blattwerk.files import paths
+from blattwerk.files import dates, paths
+from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.release.generate import generate
+from blattwerk.grader.intake.hand_ins import store
 from blattwerk.portal.links import Person, update_links
 
 BLATTWERK = [sys.executable, "-m", "blattwerk"]
@@ -80,22 +82,32 @@ class Student:
         response, reply = self.send(f"/sheets/{SHEET}/draft", urlencode(self.form | answer).encode())
         return response.status == 200 and b"span" in reply
 
-    def upload(self, notebook: bytes) -> bool:
-        """Until the receipt has been read."""
+    def upload(self, notebook: bytes, receipts: dict[str, float]) -> bool:
+        """Until the receipt has been read. `receipts` gets its code, with the time of sending."""
+        sent = time.monotonic()
         head = "--cut\r\nContent-Disposition: form-data; name="
         body = f'{head}csrf\r\n\r\n{self.form["csrf"]}\r\n{head}notebook; filename="a.ipynb"\r\n\r\n'.encode()
         body += notebook + b"\r\n--cut--\r\n"
         response, _ = self.send(f"/sheets/{SHEET}/upload", body, "multipart/form-data; boundary=cut")
-        return response.status == 303 and b'class="arrived"' in self.send(response.headers["Location"])[1]
+        if response.status != 303:
+            return False
+        receipts[response.headers["Location"][-12:]] = sent
+        return b'class="arrived"' in self.send(response.headers["Location"])[1]
 
 
 def prepare(root: Path, students: int) -> Path:
-    """A course in which everyone has already handed in once. Returns the folder of those notebooks."""
+    """A course in which everyone has handed in once and is graded. Returns the folder of those notebooks."""
     sheet = paths.sheet_file(make_course(root, students), SHEET)
     sheet.write_bytes(b"opens = 2020-01-01\ndue = 2099-01-01\n" + sheet.read_bytes())
     course = Course(root)
     generate(course, course.sheet(SHEET), ["ipynb"])
-    return hand_in(root)
+    inbox = hand_in(root)
+    for folder in inbox.iterdir():
+        store(
+            root, SHEET, folder.name, dates.now(), "upload", (folder / SHEET / f"{SHEET}.ipynb").read_bytes()
+        )
+    subprocess.run([*BLATTWERK, "grade", SHEET], cwd=root, check=True, capture_output=True)
+    return inbox
 
 
 @contextmanager
@@ -109,12 +121,16 @@ def serving(root: Path) -> Iterator[tuple[psutil.Process, int]]:
             server.communicate()
 
 
-def grade_until(end: float, root: Path, inbox: Path) -> int:
-    runs = 0
-    while time.monotonic() < end:
-        subprocess.run([*BLATTWERK, "grade", SHEET, str(inbox)], cwd=root, check=True, capture_output=True)
-        runs += 1
-    return runs
+def watch_results(root: Path, receipts: dict[str, float], times: Times, end: float) -> None:
+    """Time each hand-in until results.json names its file. One that is a minute overdue has failed."""
+    path, seen = paths.results_file(root, SHEET), None
+    while time.monotonic() < end + (60 if receipts else 1):
+        if (version := versions(path)) != seen:
+            data, seen = path.read_bytes(), version
+            for code in [code for code in list(receipts) if code.encode() in data]:
+                times.seconds.append(time.monotonic() - receipts.pop(code))
+        time.sleep(0.1)
+    times.failures = len(receipts)
 
 
 def with_picture(notebook: bytes) -> bytes:
@@ -135,7 +151,7 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
     links, ids = update_links(root), [student.id for student in Course(root).roster]
     typists, uploaders = ids[: size.typing], ids[-size.uploads :]
     notebooks = [with_picture((inbox / id / SHEET / f"{SHEET}.ipynb").read_bytes()) for id in uploaders]
-    saves, uploads = Times(), Times()
+    saves, uploads, results, receipts = Times(), Times(), Times(), dict[str, float]()
     with serving(root) as (server, port), ThreadPoolExecutor(size.typing + size.uploads + 1) as pool:
         students = {id: Student(port, links.token(Person("student", id))) for id in {*typists, *uploaders}}
         start, before = time.monotonic() + 2, spent(server)
@@ -146,10 +162,11 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
 
         def upload(place: int, student: Student) -> None:
             uploads.take(
-                start + place * size.seconds / size.uploads, lambda: student.upload(notebooks[place])
+                start + place * size.seconds / size.uploads,
+                lambda: student.upload(notebooks[place], receipts),
             )
 
-        grading = pool.submit(grade_until, 0 if size.no_grade else start + size.seconds, root, inbox)
+        watching = pool.submit(watch_results, root, receipts, results, start + size.seconds)
         jobs = [pool.submit(type_along, place, students[id]) for place, id in enumerate(typists)]
         jobs += [pool.submit(upload, place, students[id]) for place, id in enumerate(uploaders)]
         megabytes = 0.0
@@ -159,10 +176,12 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
         for job in jobs:
             job.result()
         busy = spent(server) - before
-        print(f"{machine()}; {size.students} students; runs of grade: {grading.result()}")
+        watching.result()
+        print(f"{machine()}; {size.students} students")
     row("Request", "Count", "Failed", "Median", "95th percentile", "Slowest")
     saves.report("Save and preview")
     uploads.report("Upload and receipt")
+    results.report("From upload to results")
     count = len(saves.seconds) + len(uploads.seconds)
     print(f"The site's processes: at most {megabytes:.0f} MB together")
     print(f"Their processor time for each request: {busy / count * 1000:.1f} ms")
@@ -172,7 +191,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("students", 1000), ("typing", 200), ("uploads", 300), ("seconds", 60)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--no-grade", action="store_true", help="Leave grade out.")
     size = parser.parse_args()
     with TemporaryDirectory() as folder:
         rush(Path(folder), prepare(Path(folder), size.students), size)

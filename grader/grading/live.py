@@ -28,7 +28,7 @@ from blattwerk.grader.results import read_making
 from blattwerk.grader.status import SheetRecords
 
 POLL_SECONDS = 0.25
-IDLE_SECONDS = 600
+RUN_SECONDS = 1
 RETRY = timedelta(seconds=10)
 _SHEET_FILES = (
     *(paths.sheet_file, paths.issued_file, paths.overrides_file, paths.owners_file, paths.events_file),
@@ -48,8 +48,8 @@ class CaughtUp:
     late_days_used: Mapping[str, int] = field(default_factory=dict)
 
 
-def catch_up(root: Path, name: str, unisolated: bool = False) -> CaughtUp:
-    """Mark again the students whose results no longer hold."""
+def catch_up(root: Path, name: str, unisolated: bool = False, seconds: float | None = None) -> CaughtUp:
+    """Mark again the students whose results no longer hold. time_box.py explains `seconds`."""
     from blattwerk.grader.grading.pipeline import grade  # with SymPy, which the watching process does without
 
     course = _course(root, _course_versions(root))
@@ -60,7 +60,7 @@ def catch_up(root: Path, name: str, unisolated: bool = False) -> CaughtUp:
     waits = GradeOptions.like(made).at(records.rules, dates.now()).solutions_wait
     if not (made and is_current(records, made)):
         options = GradeOptions(unisolated=unisolated)
-        graded = grade(course, records.sheet, options=options, catching_up=True)
+        graded = grade(course, records.sheet, options=options, catching_up=True, seconds=seconds, workers=1)
         made, changes = graded.results, graded.changes
     again_at = records.rules.closes if waits else None
     return CaughtUp([str(change) for change in changes or ()], again_at, late_days_used=made.late_days_used)
@@ -132,7 +132,8 @@ class LiveGrader:
         self._closing.set()
         self._thread.join()
         for name in [name for name in self._names() if self._watched(name).wakes]:
-            if self.is_behind(name):
+            self._grade(name)
+            while self.is_behind(name) and not self.error(name):
                 self._grade(name)
             if error := self.error(name):
                 raise BlattwerkError(f"The decisions are saved, but the results lack some. {error}")
@@ -162,7 +163,6 @@ class LiveGrader:
             except OSError as error:
                 log.error("The course cannot be watched: %s", error)
                 self._closing.wait(RETRY.seconds)
-            self._worker.close_if_idle(IDLE_SECONDS)
 
     def _names(self) -> Sequence[str]:
         return sorted(path.stem for path in paths.sheets_root(self._root).glob("*.toml"))
@@ -194,6 +194,6 @@ class LiveGrader:
 
     def _attempt(self, name: str) -> CaughtUp:
         try:
-            return self._worker.call(catch_up, self._root, name, name in self._unisolated)
+            return self._worker.call(catch_up, self._root, name, name in self._unisolated, RUN_SECONDS)
         except (BlattwerkError, Busy, RuntimeError) as error:
             return CaughtUp([], dates.now() + RETRY, str(error) or "The process that grades has stopped.")

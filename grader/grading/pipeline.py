@@ -20,6 +20,7 @@ from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.result_cache import Keeper
+from blattwerk.grader.grading.time_box import TimeBox, postponed
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
@@ -44,12 +45,14 @@ def grade(
     worksheet: Path | None = None,
     time: datetime | None = None,
     catching_up: bool = False,
+    seconds: float | None = None,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Graded:
     """The results are those of marking everyone, but a result that still holds is kept.
 
     `catching_up` is for runs that nobody typed: they keep the last run's options, and retry no timeout.
+    After `seconds`, those whose own work has not changed are left to the next run.
     """
     options = options or GradeOptions()
     files = count(1)
@@ -87,7 +90,11 @@ def grade(
         notices = [*moved, *gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
         known = before.students if before else {}
         due = [c for c in gathered.cases if options.everyone or _is_due(c, known, keeper, catching_up)]
-        students = _mark(course, sheet, issued, due, options, keeper, known, workers, progress)
+        box = TimeBox(due, known, seconds)
+        students = _mark(course, sheet, issued, box, options, keeper, known, workers, progress)
+        if left := [case for case in due if case.first not in students]:
+            students |= postponed(left, known, still_hold=bool(before and before.sources == sources))
+            options, inputs = replace(options, shows_solutions=bool(before and before.shows_solutions)), ""
         students = {
             s.id: students.get(s.id) or known[s.id] for s in course.roster if s.id not in gathered.staff
         }
@@ -95,7 +102,7 @@ def grade(
             sheet, students, gathered, replace(options, unisolated=unisolated), sources, inputs
         )
         changed = changes(before, results) if before else None
-        del before, records, known, gathered, due  # Publishing needs room.
+        del before, records, known, gathered, due, box, left  # Publishing needs room.
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
     return Graded(results, changed, list(dict.fromkeys(notices)))
 
@@ -113,7 +120,7 @@ def _mark(
     course: Course,
     sheet: Sheet,
     issued: Issued,
-    cases: Sequence[GradingCase],
+    box: TimeBox,
     options: GradeOptions,
     keeper: Keeper,
     known: dict[str, StudentResult],
@@ -127,11 +134,15 @@ def _mark(
     marked: dict[str, StudentResult] = {}
     shared = SharedParts()
     make = partial(marker, course, sheet, issued.entries, options)
-    for team, case in zip(spread(make, cases, "Marking", workers, progress), cases, strict=True):
+    cases: list[GradingCase] = []
+    for team, case in zip(spread(make, box.cases, "Marking", workers, progress), box.cases, strict=True):
         if not options.dry_run:
             keeper.seal(case, team)
         marked |= {id: shared(result) for id, result in team.items()}
         known |= {id: new for id, new in team.items() if not change(id, known.get(id), new)}
+        cases.append(case)
+        if box.is_over(len(cases)):
+            break
     if not options.dry_run:
         keeper.save()
         record_judged(course.root, sheet.name, ((case.overrides, marked[case.first]) for case in cases))

@@ -11,6 +11,7 @@ from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.grader.intake.hand_ins import store
 from blattwerk.grader.results import read_results
 from blattwerk.grader.sandbox.runner import Runner
+from blattwerk.grader.status import SheetRecords
 
 
 @pytest.fixture
@@ -76,3 +77,24 @@ def test_the_real_process_notices_a_hand_in_by_itself(school):
                 break
             time.sleep(0.1)
     assert points(school) == [0, 2]
+
+
+def test_a_hand_in_goes_before_a_regrading_of_everyone_which_then_goes_on(school, grader, monkeypatch):
+    monkeypatch.setattr("blattwerk.grader.grading.live.RUN_SECONDS", 0)
+    school.enrol(["s1", "s2", "s3"])
+    school.generate()
+
+    def current():
+        statuses = SheetRecords(*school.open()).statuses(dates.now())
+        return [id for id, status in statuses.items() if status.result]
+
+    for student, sheet in (("s3", THIRDS), ("s2", f"credit.imprecise = 1\n{THIRDS}")):
+        school.set(sheet)
+        hand_in(school, student, "38/9")
+        grader.step()
+        assert (current(), grader.is_behind("b")) == ([student], True)
+        assert read_results(school.root, "b").students[student].points == 2
+        work(grader)
+        assert current() == ["s1", "s2", "s3"]
+    kept = read_results(school.root, "b")
+    assert school.grade(everyone=True).results == kept
