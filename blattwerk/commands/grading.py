@@ -22,7 +22,9 @@ MAX_LINES = 40
 @click.command()
 @options.sheet
 @click.argument("paths", metavar="[PATH]...", type=options.PATH, nargs=-1)
-@click.option("--solutions", is_flag=True, help="Put worked solutions in the feedback, once all are due.")
+@click.option(
+    "--solutions", is_flag=True, help="Put worked solutions in the feedback, once nobody can hand in."
+)
 @click.option("--worksheet", type=options.PATH, help="Moodle's grading worksheet, for names and times.")
 @click.option(
     "--time",
