@@ -8,6 +8,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import csv_bytes
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.groups import group_column
 from blattwerk.grader.platforms.mail import Letter, Mailing
 from blattwerk.portal.links import Links, Person, people, read_links, update_links
 from blattwerk.portal.lti.accounts import untie
@@ -19,10 +20,11 @@ def export_links(course: Course, url: str = "", replace: Sequence[str] = ()) -> 
     withdrawn = [_named(name, everyone) for name in replace]
     links = update_links(course.root, _checked(url or update_links(course.root).url), withdrawn)
     untie(course.root, [person.id for person in withdrawn if person.role == "student"])
-    students = [[s.id, s.name, s.email, links.link(Person("student", s.id))] for s in course.roster]
+    groups = group_column(course.roster)
+    students = [[s.id, s.name, s.email, links.link(Person("student", s.id)), *groups[s.id]] for s in course.roster]
     staff = [[person.id, links.link(person)] for person in everyone if person.role == "staff"]
     for path, rows in (
-        (paths.links_table(course.root), [["id", "name", "email", "link"], *students]),
+        (paths.links_table(course.root), [["id", "name", "email", "link", *groups[""]], *students]),
         (paths.links_table(course.root, staff=True), [["name", "link"], *staff]),
     ):
         write_file(path, csv_bytes(rows))

@@ -187,6 +187,7 @@ def page_context() -> dict[str, Any]:
         "course": course.settings.title,
         "language": language(),
         "texts": texts(),
+        "words": course.templates.texts("term", language()),
         "user": who and ((is_student and enrolment().students[who.id].name) or who.id),
         "role": who and who.role,
         "csrf": who and links.signature("form", who),

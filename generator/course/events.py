@@ -169,6 +169,44 @@ class ShowExams(Event, frozen=True, kw_only=True, tag="inspection"):
     affects_marks = False
 
 
+class InGroup(Event, frozen=True, kw_only=True, tag="in_group"):
+    """The students were in a group that the sheet's file gives an extension. They keep it if they move."""
+
+    group: str
+
+    affects_marks = False
+
+
+class Marked(Event, frozen=True, kw_only=True, tag="marked"):
+    """The team's points for these parts are new or have changed, which starts their period for objections."""
+
+    points: dict[str, float]
+
+    affects_marks = False
+
+
+class Objection(Event, frozen=True, kw_only=True, tag="objection"):
+    """A student disputes the `points` of one part. `label` is its name on their sheet, such as "1 a)"."""
+
+    variable: str
+    label: str
+    points: float
+    text: str
+
+    affects_marks = False
+
+
+class Reply(Event, frozen=True, kw_only=True, tag="reply"):
+    """The answer to the part's last objection, and the `points` that it has now."""
+
+    variable: str
+    points: float
+    text: str
+
+    affects_marks = False  # New points are an override.
+
+
+TermEvent = Excused | InGroup | Marked | Objection | Reply
 ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
 
 
@@ -189,7 +227,7 @@ class DraftCounted(Event, frozen=True, kw_only=True, tag="draft_counted"):
 StaffEvent = TakenBack | DraftCounted
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
 AnyEvent = (
-    StaffEvent | ExamEvent | OwnershipEvent | Extension | Excused | GaveUp | FeedbackSent | ShowSolutions
+    TermEvent | StaffEvent | ExamEvent | OwnershipEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
 )
 
 E = TypeVar("E", bound=Event)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from blattwerk.generator.course.events import Events, Extension
+from blattwerk.generator.course.events import Events, Extension, InGroup
 from blattwerk.generator.course.groups import group_key, members_of
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
@@ -39,9 +39,16 @@ def with_extensions(
     return replace(sheet, extensions=latest)
 
 
+def former_members(events: Events, group: str) -> set[str]:
+    """Who was in the group at any time since the sheet was due."""
+    own = (event for event in events.of_kind(InGroup) if group_key(event.group) == group_key(group))
+    return {id for event in own for id in event.students}
+
+
 def _by_group(sheet: Sheet, students: Sequence[Student], events: Events) -> Iterator[tuple[str, datetime]]:
     for group, until in sheet.group_extensions.items():
-        yield from ((student.id, until) for student in members_of(students, group))
+        members = {student.id for student in members_of(students, group)} | former_members(events, group)
+        yield from ((id, until) for id in sorted(members))
     last = {group_key(event.group): event for event in events.of_kind(Extension) if event.group}
     for event in last.values():
         if event.until:

@@ -72,7 +72,7 @@ def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) ->
         if "![" in text
         for file, picture in item.pictures_in(text).items()
     }
-    bonus = total_points(items) - regular_points(items)
+    bonus = total_points([item for item in items if item.bonus])
     return Document(
         language=language,
         course=heading.course,
@@ -116,7 +116,7 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
         widget=widget,
         lists_options=part.lists_options,
         points=printing.points(item.points[part.name], language),
-        text=_continued(item.text(language, (part.name,)), _instructions(kind, heading)),
+        text=_continued(item.text(language, (part.name,)), _instructions(kind, heading)) + _void(item, part, heading),
         options=tuple((letter, item.option(language, part, key)) for letter, key in keys),
     )
     if not solved:
@@ -142,6 +142,11 @@ def _instructions(kind: Kind, heading: Heading) -> str:
         label = templates.texts("sheet", language)["symbols" if len(kind.symbols) > 1 else "symbol"]
         sentences.append(f"{label}: {', '.join(f'${printing.latex(symbol)}$' for symbol in kind.symbols)}.")
     return " ".join(sentences)
+
+
+def _void(item: Item, part: Part, heading: Heading) -> str:
+    is_void = part.name in item.void
+    return f"\n\n**{_templates(heading.templates).texts('sheet', heading.language)['void']}**" if is_void else ""
 
 
 @lru_cache(maxsize=8)

@@ -11,8 +11,10 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import LeftTeam
+from blattwerk.generator.course.groups import group_names, members_of
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue.extensions import former_members
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, Record
 from blattwerk.generator.issue.teams import as_issued, changed_teams, former_record
@@ -70,7 +72,7 @@ class GradingCases:
 def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> GradingCases:
     """One case for each team, or for each student who works alone."""
     records, enrolled = SheetRecords(course, sheet, issued), {student.id for student in course.roster}
-    _check_extensions(sheet, {*enrolled, *issued.students})
+    _check_exceptions(records, {*enrolled, *issued.students})
     rules, overrides, now = records.rules_with(holdings), records.read_overrides(), dates.now()
     check_students(sheet, overrides.values(), {*enrolled, *issued.students})
     layout = SheetLayout(course.library, sheet, issued.entries)
@@ -108,10 +110,21 @@ def _active(statuses: Iterable[TeamStatus], files: Iterable[FileResult]) -> set[
     return {id for team in teams for id in team} | {id for file in files for id in file.candidates}
 
 
-def _check_extensions(sheet: Sheet, known: set[str]) -> None:
-    if unknown := sheet.extensions.keys() - known:
-        place = paths.label(paths.sheet_file, sheet.name)
-        raise BlattwerkError(f"{place} gives an extension to '{min(unknown)}', who is not in the roster.")
+def _check_exceptions(records: SheetRecords, known: set[str]) -> None:
+    """Refuse an extension or an excuse that reaches nobody, since its student would lose points silently."""
+    sheet, roster = records.sheet, records.course.roster
+    place = paths.label(paths.sheet_file, sheet.name)
+    if id := min(sheet.extensions.keys() - known, default=""):
+        hint = " A group's extension goes under [group_extensions]." if members_of(roster, id) else ""
+        raise BlattwerkError(f"{place} gives an extension to '{id}', who is not in the roster.{hint}")
+    if id := min(set(sheet.excused) - known, default=""):
+        raise BlattwerkError(f"{place} excuses '{id}', who is not in the roster. Write ids in quotation marks.")
+    for group in sheet.group_extensions:
+        if not (members_of(roster, group) or former_members(records.events, group)):
+            raise BlattwerkError(
+                f"{place} gives an extension to the group '{group}', but nobody in the roster is in it. "
+                f"Its groups are: {', '.join(group_names(roster)[:30]) or 'none'}."
+            )
 
 
 @dataclass(frozen=True)

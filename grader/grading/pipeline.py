@@ -19,6 +19,7 @@ from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.remembered import remember
 from blattwerk.grader.grading.result_cache import Keeper
 from blattwerk.grader.grading.time_box import TimeBox, postponed
 from blattwerk.grader.intake import take_in
@@ -102,6 +103,8 @@ def grade(
             sheet, students, gathered, replace(options, unisolated=unisolated), sources, inputs
         )
         changed = changes(before, results) if before else None
+        if not options.dry_run:
+            remember(records, results, dates.now())
         del before, records, known, gathered, due, box, left  # Publishing needs room.
         results = publish(course, sheet, issued, results, dry_run=options.dry_run)
     return Graded(results, changed, list(dict.fromkeys(notices)))

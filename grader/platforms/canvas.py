@@ -55,13 +55,16 @@ def export_gradebook(
     column = _column(table, sheet, wanted)
     most = _points_possible(table, column)
     rows = []
+    cells: dict[tuple[int, int], str] = {}
     for row in gradebooks.linked(course, table, uploads, report):
         if table.cell(row.number, column).upper() in _EXEMPT:
             report.name("Excused or not assigned in Canvas, left so", row.student.id)
+        elif row.student.id in results.excused:
+            cells[row.number, column] = "EX"
+            report.name("Excused, and entered as EX", row.student.id)
         else:
             rows.append(row)
     separator = ";" if table.separator == ";" else ","
-    cells: dict[tuple[int, int], str] = {}
     graded = list(gradebooks.settled(table, column, rows, results, report))
     for row, result in graded:
         cells |= gradebooks.fill_grade(

@@ -52,7 +52,9 @@ def settled(
         if not (result := results.students.get(row.student.id)):
             continue
         stored = table.cell(row.number, column)
-        if result.status == "graded":
+        if row.student.id in results.excused:
+            report.name("Excused, so left as it is", row.student.id)
+        elif result.status == "graded":
             yield row, result
         elif stored:
             report.name(f"{_LEFT[result.status]}, so the stored grade stays", f"{row.student.id} ({stored})")
@@ -78,7 +80,7 @@ def fill_grade(
 ) -> dict[tuple[int, int], str]:
     """The mark out of `most`, to the nearest hundredth. Only a platform that `has_bonus` takes more."""
     points, own = Fraction(str(result.points)), Fraction(str(result.max_points))
-    if most and most != own:
+    if most and own and most != own:  # A sheet whose parts are all void is worth 0.
         points = (
             hundredths(points * most / own) if points > own else min(most, hundredths(points * most / own))
         )

@@ -9,6 +9,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import Value, csv_bytes
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms.sent import Release, changing_sent
@@ -20,7 +21,7 @@ from blattwerk.grader.platforms.student_zips import (
     returning,
     write_zip,
 )
-from blattwerk.grader.results import StudentResult
+from blattwerk.grader.results import Results
 from blattwerk.workers import Progress, silent
 
 _NAME = re.compile(r"[0-9a-f]{32}\.zip")
@@ -48,8 +49,9 @@ def export_handout(
     contents = {student.id: released(course, sheet, student) for student in course.roster}
     _keep_links(course, sheet, folder, set(names.values()), new_links)
     returned = returning(release, release.results.students, report) if release else set()
+    groups = group_column(course.roster)
     rows: list[list[Value]] = [
-        ["id", "name", "email", "language", "file", "link", "status", "points", "max_points"]
+        ["id", "name", "email", "language", "file", "link", "status", "points", "max_points", *groups[""]]
     ]
     for done, student in enumerate(course.roster, 1):
         name, files = names[student.id], contents.pop(student.id)
@@ -59,9 +61,9 @@ def export_handout(
             report.name("No email address in the roster", student.id)
         write_zip(folder / name, files.items())
         link = f"{url.rstrip('/')}/{name}" if url else ""
-        result = release.results.students.get(student.id) if release else None
-        mark = _mark(result) if result else [None] * 3
-        rows.append([student.id, student.name, student.email, course.language(student), name, link, *mark])
+        is_marked = release and student.id in release.results.students
+        mark = _mark(release.results, student.id) if release and is_marked else [None] * 3
+        rows.append([student.id, student.name, student.email, course.language(student), name, link, *mark, *groups[student.id]])
         progress("Packing", done, len(course.roster))
     for name in _zips(folder) - set(names.values()):
         (folder / name).unlink()
@@ -73,8 +75,9 @@ def export_handout(
     return report
 
 
-def _mark(result: StudentResult) -> list[Value]:
-    return [result.status, result.points if result.status == "graded" else None, result.max_points]
+def _mark(results: Results, student: str) -> list[Value]:
+    result = results.students[student]
+    return [results.status_of(student), result.points if result.status == "graded" else None, result.max_points]
 
 
 def _zips(folder: Path) -> set[str]:

@@ -14,11 +14,14 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.cache import Cache
 from blattwerk.generator.course import grade_scale
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import entry_points
+from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.reports.admission import Score, Standing, State, TermRules, standing
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.grader.status import Rules, SheetRecords, TeamStatus
+from blattwerk.grader.status.objections import disputes
 from blattwerk.verdicts import hundredths
 
 Worth = tuple[Fraction, Fraction]  # the maximum, and the most that can be earned
@@ -140,7 +143,7 @@ class _Scorer:
             return Score("excused", _ZERO, _ZERO, _ZERO)
         team = self.rules.teams[student]
         if result:
-            found = score(self.rules.sheet, result)
+            found = self._with_objections(score(self.rules.sheet, result), team, result)
         else:
             state, (out_of, most) = otherwise if self.results else "coming", self.worth(student)
             found = Score(state, _ZERO, _ZERO if state == "missing" else most, out_of)
@@ -149,6 +152,23 @@ class _Scorer:
         still = self.worth(student)[1]
         still = hundredths(still * window.late.kept) if window.late.kept < 1 else still
         return replace(found, most=max(found.most, still), is_open=True)
+
+    def _with_objections(self, found: Score, team: Ids, result: StudentResult) -> Score:
+        """An objection that waits may still bring the part's full points."""
+        if self._objectors.isdisjoint(team):
+            return found
+        waiting = [d.part for d in disputes(self.rules.events.about(team), result) if d.is_open and d.part]
+        lost = sum(exact(part.max_points) - exact(part.points) for part in waiting if not part.needs_a_person)
+        if found.state == "graded":
+            whole = exact(result.points) + exact(result.late_deduction) + lost
+            most = hundredths(whole * kept) if (kept := _kept(self.rules.sheet, result)) < 1 else whole
+        else:
+            most = min(found.most + lost, exact(result.reachable))
+        return replace(found, most=most, has_objection=True) if waiting else found
+
+    @cached_property
+    def _objectors(self) -> set[str]:
+        return {id for event in self.rules.events.of_kind(Objection) for id in event.students}
 
     def worth(self, student: str) -> Worth:
         result = self.results.students.get(student) if self.results else None

@@ -124,6 +124,12 @@ class Rules:
         decided = {id: event.is_excused for event in self.events.of_kind(Excused) for id in event.students}
         return frozenset(id for id in (*self.sheet.excused, *decided) if decided.get(id, True))
 
+    def feedback_from(self, team: Ids) -> datetime:
+        """When the team's feedback was no longer held back for a deadline, or for an exam's inspection."""
+        gave_up = (event.time for event in self.events.about(team) if isinstance(event, GaveUp))
+        closes = min(filter(None, (self._closes(self.deadline(team), None), *gave_up)), default=_LONG_AGO)
+        return max([closes, *(event.time for event in self.events.of_kind(ShowExams) if event.is_open)])
+
     def _ended(self, team: Ids) -> Event | None:
         return next((e for e in self.events.about(team) if isinstance(e, GaveUp | FeedbackSent)), None)
 

@@ -15,6 +15,7 @@ from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
 from blattwerk.grader.status.deadlines import Lateness
+from blattwerk.grader.status.objections import Dispute, disputes
 from blattwerk.grader.status.rules import Rules, Window
 from blattwerk.grader.status.work import Work, choose_work, with_paper
 
@@ -91,6 +92,11 @@ class TeamStatus:
         """The scanned paper, if that is the work that counts."""
         is_scanned = self.work is not None and self.work.content.kind == "scan"
         return self.history.papers.paper if is_scanned and self.history.papers else None
+
+    @property
+    def disputes(self) -> list[Dispute]:
+        """The team's objections to their marks, each with its reply."""
+        return disputes(self.events, self.result)
 
     @property
     def has_work(self) -> bool:

@@ -50,7 +50,11 @@ def post_grades(course: Course, title: str, results: Results, progress: Progress
         connector = FlaskServiceConnector(registration, connection)
         gradebook = _Gradebook(course, results.sheet, title, connector, list(accounts.values()), courses)
         for done, (id, result) in enumerate(results.students.items(), 1):
-            if result.status != "graded":
+            if id in results.excused:
+                posted.report.name("Excused, so not posted", id)
+            elif not result.max_points:
+                posted.report.name("With every part void, so not posted", id)
+            elif result.status != "graded":
                 posted.report.name(_UNSETTLED[result.status], id)
             elif id not in accounts:
                 posted.report.name("Never came in from the platform, so not posted", id)

@@ -2,10 +2,13 @@
 
 from contextlib import suppress
 
-from flask import Blueprint, Response, abort, redirect, request, url_for
+from flask import Blueprint, Response, abort, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blattwerk.background import Busy
+from blattwerk.errors import BlattwerkError
+from blattwerk.portal.student_term import StudentTerm
+from blattwerk.portal.pages.objections import add_objection_page, with_objections
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets, source_notebooks
@@ -13,13 +16,13 @@ from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
 from blattwerk.portal.pages.paper import PaperPage
 from blattwerk.portal.pages.sheet import SheetPage
 from blattwerk.portal.sessions import sign_out
-from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, macros, page, sentence
+from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, log, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
 
 # The feedback page is one file with its style, font and figures inside. The site adds only its own script.
 _FEEDBACK_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; font-src data:; img-src data:; "
-    "form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -32,6 +35,7 @@ def student_pages(site: Site) -> Blueprint:
     pages.get("/sheets/<name>/receipts/<code>/notebook")(views.handed_in)
     pages.get("/sheets/<name>/feedback")(views.feedback)
     pages.post("/sheets/<name>/give-up")(views.give_up)
+    add_objection_page(site, pages)
     SheetPage(site).register(pages)
     PaperPage(site).register(pages)
     return pages
@@ -43,7 +47,13 @@ class _Student:
 
     def overview(self) -> ResponseReturnValue:
         has_practice = bool(enrolment().course.settings.practice)
-        return page("sheets", views=own_sheets(self.site), has_practice=has_practice)
+        views, student = own_sheets(self.site), enrolment().students[person().id]
+        try:
+            term = StudentTerm.of(self.site.term, student, views, g.now)
+        except (BlattwerkError, Busy) as error:  # The way to the sheets must stay open.
+            log.error("The term cannot be worked out: %s", error)
+            term = None
+        return page("sheets", views=views, term=term, has_practice=has_practice)
 
     def leave(self) -> ResponseReturnValue:
         response = page("message", message=sentence("left"), is_leaving=True)
@@ -86,7 +96,7 @@ class _Student:
         view = own_sheet(self.site, name)
         if view.feedback_page is None:
             raise Refusal(404, "no_feedback")
-        html = view.feedback_page.read_text(encoding="utf-8")
+        html = with_objections(view, view.feedback_page.read_text(encoding="utf-8"))
         view.assignment.records.record_feedback([view.student], by=view.student)
         html = html.replace("<body>", f"<body>{macros('status').above_feedback(view)}", 1)
         return Response(html, mimetype="text/html", headers={"Content-Security-Policy": _FEEDBACK_POLICY})
