@@ -161,7 +161,7 @@ class Exports:
 
     def term(self, report: Exported, share: Fraction | None = None, *, so_far: bool = False) -> TermTable:
         """The term's table. What is left out of it or may change is named in `report`."""
-        course, columns, now = self.course, [], dates.now()
+        course, columns, unfinished, now = self.course, [], 0, dates.now()
         for sheet in self._sheets_by_date(report):
             results = self.results(sheet, update_earlier=False) if is_graded(course, sheet.name) else None
             scores = SheetScores(SheetRecords(course, sheet, results=results))
@@ -169,11 +169,14 @@ class Exports:
                 report.name("Not graded yet, so not counted", sheet.name)
             if results and any(file.state == "problem" and not file.student for file in results.files):
                 report.name("With files that are nobody's yet, which may change an outcome", sheet.name)
-            if results or (scores.is_in_term(now) and not so_far):
+            is_awaited = not so_far and scores.is_in_term(now)
+            if is_awaited and scores.is_unfinished:
+                unfinished += not sheet.exam
+            elif results or is_awaited:
                 columns.append(scores.of_current_results(now, so_far=so_far))
         order = course.sheet_names()
         columns.sort(key=lambda column: order.index(column.sheet.name))
-        return term_table(course, columns, share, so_far=so_far)
+        return term_table(course, columns, unfinished, share, so_far=so_far)
 
     def _sheets_by_date(self, report: Exported) -> Iterator[Sheet]:
         """The order in which they spend late days. A faulty sheet that was never issued is passed over."""

@@ -21,7 +21,9 @@ def export_links(course: Course, url: str = "", replace: Sequence[str] = ()) -> 
     links = update_links(course.root, _checked(url or update_links(course.root).url), withdrawn)
     untie(course.root, [person.id for person in withdrawn if person.role == "student"])
     groups = group_column(course.roster)
-    students = [[s.id, s.name, s.email, links.link(Person("student", s.id)), *groups[s.id]] for s in course.roster]
+    students = [
+        [s.id, s.name, s.email, links.link(Person("student", s.id)), *groups[s.id]] for s in course.roster
+    ]
     staff = [[person.id, links.link(person)] for person in everyone if person.role == "staff"]
     for path, rows in (
         (paths.links_table(course.root), [["id", "name", "email", "link", *groups[""]], *students]),

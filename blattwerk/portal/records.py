@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import dates, paths
+from blattwerk.files import paths
 from blattwerk.files.cache import Cache
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
@@ -172,9 +172,6 @@ class Records:
 def _planned(course: Course, name: str, entry_points: EntryPoints) -> SheetScores | None:
     """A sheet that is still being written may be faulty, which must stop no page."""
     try:
-        planned = SheetScores(SheetRecords(course, course.sheet(name), Issued()), entry_points)
-        if planned.is_in_term(dates.now()):
-            planned.planned_worth("")
+        return SheetScores(SheetRecords(course, course.sheet(name), Issued()), entry_points)
     except BlattwerkError:
         return None
-    return planned

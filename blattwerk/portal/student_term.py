@@ -31,7 +31,9 @@ class StudentTerm:
             view = shown.get(each.sheet.name)
             status = view.status if view else each.records.status(student.id, now)
             scores[each.sheet.name] = each.as_shown_to(student.id, status)
-        rules = TermRules.of(term.course.settings, [each.sheet for each in sheets])
+        rules = TermRules.of(
+            term.course.settings, [each.sheet for each in sheets], None, term.unfinished(now)
+        )
         elsewhere = [
             each.sheet
             for each in sheets

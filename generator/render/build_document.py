@@ -116,7 +116,8 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
         widget=widget,
         lists_options=part.lists_options,
         points=printing.points(item.points[part.name], language),
-        text=_continued(item.text(language, (part.name,)), _instructions(kind, heading)) + _void(item, part, heading),
+        text=_continued(item.text(language, (part.name,)), _instructions(kind, heading))
+        + _void(item, part, heading),
         options=tuple((letter, item.option(language, part, key)) for letter, key in keys),
     )
     if not solved:
@@ -146,7 +147,9 @@ def _instructions(kind: Kind, heading: Heading) -> str:
 
 def _void(item: Item, part: Part, heading: Heading) -> str:
     is_void = part.name in item.void
-    return f"\n\n**{_templates(heading.templates).texts('sheet', heading.language)['void']}**" if is_void else ""
+    return (
+        f"\n\n**{_templates(heading.templates).texts('sheet', heading.language)['void']}**" if is_void else ""
+    )
 
 
 @lru_cache(maxsize=8)

@@ -118,7 +118,9 @@ def _check_exceptions(records: SheetRecords, known: set[str]) -> None:
         hint = " A group's extension goes under [group_extensions]." if members_of(roster, id) else ""
         raise BlattwerkError(f"{place} gives an extension to '{id}', who is not in the roster.{hint}")
     if id := min(set(sheet.excused) - known, default=""):
-        raise BlattwerkError(f"{place} excuses '{id}', who is not in the roster. Write ids in quotation marks.")
+        raise BlattwerkError(
+            f"{place} excuses '{id}', who is not in the roster. Write ids in quotation marks."
+        )
     for group in sheet.group_extensions:
         if not (members_of(roster, group) or former_members(records.events, group)):
             raise BlattwerkError(

@@ -63,7 +63,18 @@ def export_handout(
         link = f"{url.rstrip('/')}/{name}" if url else ""
         is_marked = release and student.id in release.results.students
         mark = _mark(release.results, student.id) if release and is_marked else [None] * 3
-        rows.append([student.id, student.name, student.email, course.language(student), name, link, *mark, *groups[student.id]])
+        rows.append(
+            [
+                student.id,
+                student.name,
+                student.email,
+                course.language(student),
+                name,
+                link,
+                *mark,
+                *groups[student.id],
+            ]
+        )
         progress("Packing", done, len(course.roster))
     for name in _zips(folder) - set(names.values()):
         (folder / name).unlink()
@@ -77,7 +88,11 @@ def export_handout(
 
 def _mark(results: Results, student: str) -> list[Value]:
     result = results.students[student]
-    return [results.status_of(student), result.points if result.status == "graded" else None, result.max_points]
+    return [
+        results.status_of(student),
+        result.points if result.status == "graded" else None,
+        result.max_points,
+    ]
 
 
 def _zips(folder: Path) -> set[str]:

@@ -54,10 +54,12 @@ class Requirement:
 class TermRules:
     requirements: tuple[Requirement, ...]  # the whole term's first
     drops: tuple[tuple[str, tuple[str, ...], int], ...]  # each category or "", its sheets, and how many go
-    lacking_sheets: int = 0  # so many are planned and have no date yet
+    lacking_sheets: int = 0  # so many more are planned, and their points are not known yet
 
     @staticmethod
-    def of(settings: CourseSettings, sheets: Sequence[Sheet], share: Fraction | None = None) -> "TermRules":
+    def of(
+        settings: CourseSettings, sheets: Sequence[Sheet], share: Fraction | None = None, unfinished: int = 0
+    ) -> "TermRules":
         """The rules over these sheets, without the exams. `share` replaces the course's `pass_share`."""
         counted = [sheet for sheet in sheets if not sheet.exam]
 
@@ -78,7 +80,7 @@ class TermRules:
         )
         lacking = [settings.sheet_count - len(counted), *(r.min_sheets - len(r.sheets) for r in requirements)]
         drops = tuple((name, names(name), rules.drop_lowest) for name, rules in groups.items())
-        return TermRules(requirements, drops, max(0, *lacking))
+        return TermRules(requirements, drops, max(unfinished, *lacking))
 
 
 @dataclass(frozen=True)

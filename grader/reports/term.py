@@ -68,6 +68,16 @@ class SheetScores:
         self.records, self.sheet = records, records.sheet
         self._entry_points, self._cache = entry_points, Cache()
 
+    @cached_property
+    def is_unfinished(self) -> bool:
+        """Whether it is not issued yet and its exercises do not load, so that its points are unknown."""
+        try:
+            if not self.records.issued.students:
+                self.planned_worth("")
+        except BlattwerkError:
+            return True
+        return False
+
     def is_in_term(self, now: datetime) -> bool:
         """A sheet counts once it has work or a date, unless it was due before it was ever issued."""
         sheet = self.sheet
@@ -190,11 +200,19 @@ class TermTable:
 
 
 def term_table(
-    course: Course, columns: Sequence[SheetColumn], share: Fraction | None = None, *, so_far: bool = False
+    course: Course,
+    columns: Sequence[SheetColumn],
+    unfinished: int,
+    share: Fraction | None = None,
+    *,
+    so_far: bool = False,
 ) -> TermTable:
-    """`share` replaces the course's `pass_share`. With `so_far`, no more sheets are awaited."""
+    """`unfinished` counts further sheets whose points are unknown. With `so_far`, none is awaited."""
     sheets = [column.sheet for column in columns]
-    rules, names = TermRules.of(course.settings, sheets, share), tuple(sheet.name for sheet in sheets)
+    rules, names = (
+        TermRules.of(course.settings, sheets, share, unfinished),
+        tuple(sheet.name for sheet in sheets),
+    )
     rules = dataclasses.replace(rules, lacking_sheets=0) if so_far else rules
     standings = {
         student.id: _standing(rules, names, tuple(column.scores[student.id] for column in columns))
@@ -223,12 +241,20 @@ class Term:
         self.course, self._sheets, self._cache = course, sheets, Cache()
 
     def sheets(self, now: datetime) -> list[SheetScores]:
-        return [each for each in self._sheets if each.is_in_term(now)]
+        return [each for each in self._sheets if each.is_in_term(now) and not each.is_unfinished]
+
+    def unfinished(self, now: datetime) -> int:
+        return sum(
+            each.is_in_term(now) and each.is_unfinished and not each.sheet.exam for each in self._sheets
+        )
 
     def table(self, now: datetime) -> TermTable:
         """The whole class, as staff see it. Never show any of it to a student."""
         columns = [each.of_class(now) for each in self.sheets(now)]
-        return self._cache.get("table", columns, lambda: term_table(self.course, columns))
+        unfinished = self.unfinished(now)
+        return self._cache.get(
+            "table", (columns, unfinished), lambda: term_table(self.course, columns, unfinished)
+        )
 
 
 def parse_threshold(text: str) -> Fraction:

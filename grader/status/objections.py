@@ -22,6 +22,13 @@ class Dispute:
     reply: Reply | None = None
 
     @property
+    def student(self) -> str:
+        return self.objection.by
+
+    def is_about(self, points: float) -> bool:
+        return is_same_mark(self.objection.points, points)
+
+    @property
     def is_open(self) -> bool:
         """It needs no reply once the part has its full points, as after a corrected exercise."""
         return self.reply is None and not (self.part and _is_full(self.part))
@@ -76,10 +83,15 @@ def changed_marks(rules: Rules, results: Results, now: datetime) -> Iterator[Mar
                 yield Marked(time=now, by="grade", students=team, points=new)
 
 
+def is_same_mark(a: float, b: float) -> bool:
+    """As pages show points: to the hundredth."""
+    return isclose(a, b, abs_tol=0.00501)
+
+
 def _is_full(part: PartResult) -> bool:
     return part.points >= part.max_points and not part.needs_a_person
 
 
 def _is_disputed(last: Dispute | None, part: PartResult) -> bool:
     """A reply closes the matter, unless the mark has changed again since."""
-    return last is not None and (last.reply is None or isclose(last.reply.points, part.points, abs_tol=0.005))
+    return last is not None and (last.reply is None or is_same_mark(last.reply.points, part.points))

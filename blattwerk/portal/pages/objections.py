@@ -22,7 +22,9 @@ def add_objection_page(site: Site, pages: Blueprint) -> None:
         with site.changing(own_sheet(site, name)) as view:
             if refusal := _take(view, variable, typed):
                 status = 400 if refusal in ("empty", "long") else 409
-                return page("objection_refused", status, view=view, refusal=refusal, typed=typed, most=MAX_COMMENT)
+                return page(
+                    "objection_refused", status, view=view, refusal=refusal, typed=typed, most=MAX_COMMENT
+                )
         return redirect(url_for(".feedback", name=name, _anchor=f"objection-{variable}"), 303)
 
 
@@ -46,7 +48,15 @@ def _take(view: StudentSheet, variable: str, typed: str) -> str:
     points = result.parts[variable].points
     label = own_labels(view.sheet, view.assignment.issued, view.student, result.parts)[variable]
     view.assignment.records.record(
-        Objection(time=view.now, by=view.student, students=view.team, variable=variable, label=label, points=points, text=text)
+        Objection(
+            time=view.now,
+            by=view.student,
+            students=view.team,
+            variable=variable,
+            label=label,
+            points=points,
+            text=text,
+        )
     )
     return ""
 

@@ -7,17 +7,28 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.background import Busy
 from blattwerk.errors import BlattwerkError
-from blattwerk.portal.student_term import StudentTerm
-from blattwerk.portal.pages.objections import add_objection_page, with_objections
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets, source_notebooks
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
+from blattwerk.portal.pages.objections import add_objection_page, with_objections
 from blattwerk.portal.pages.paper import PaperPage
 from blattwerk.portal.pages.sheet import SheetPage
 from blattwerk.portal.sessions import sign_out
-from blattwerk.portal.site import Refusal, Site, attachment, enrolment, language, log, macros, page, person, sentence
+from blattwerk.portal.site import (
+    Refusal,
+    Site,
+    attachment,
+    enrolment,
+    language,
+    log,
+    macros,
+    page,
+    person,
+    sentence,
+)
 from blattwerk.portal.student_sheet import StudentSheet
+from blattwerk.portal.student_term import StudentTerm
 
 # The feedback page is one file with its style, font and figures inside. The site adds only its own script.
 _FEEDBACK_POLICY = (

@@ -16,7 +16,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.portal.guard import POLICY
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
-from blattwerk.portal.staff import answers, files, frame, rubric, sheets, students, term
+from blattwerk.portal.staff import answers, files, frame, objections, rubric, sheets, students, term
 from blattwerk.portal.staff.frame import Tab, Workplace
 
 AREAS = (
@@ -25,6 +25,7 @@ AREAS = (
     answers.pages,
     rubric.pages,
     files.pages,
+    objections.pages,
     students.pages,
 )
 COURSE_TABS = (
@@ -35,6 +36,13 @@ SHEET_TABS = (
     Tab("sheets.overview", "tab_overview"),
     Tab("answers.first_open", "tab_answers", area="answers", count=answers.count_open),
     Tab("files.files", "tab_files", area="files", count=files.count_open),
+    Tab(
+        "objections.objections",
+        "tab_objections",
+        area="objections",
+        count=objections.count_open,
+        is_shown=objections.is_used,
+    ),
     Tab("students.students", "tab_students", area="students"),
     Tab("sheets.similar", "tab_similar", count=sheets.count_similar, is_urgent=False),
 )

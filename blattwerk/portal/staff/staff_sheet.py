@@ -12,6 +12,7 @@ from typing import Literal
 
 from blattwerk.files import paths
 from blattwerk.files.storage import digest, versions
+from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.sources import source_versions
 from blattwerk.grader.intake.claims import Ids
@@ -19,6 +20,7 @@ from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.grader.status import SheetRecords, TeamStatus
+from blattwerk.grader.status.objections import Dispute
 from blattwerk.portal.drafts import read_draft
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.staff.presence import Presence
@@ -46,6 +48,7 @@ class Summary:
     stages: Counter[Stage]
     open_answers: int
     open_files: int
+    open_objections: int
     asked: list[str]  # one member of each team with a question that is not about an answer
     drafts: list[str]  # the same for drafts that staff may count
     may_hand_in: int
@@ -61,7 +64,8 @@ class Summary:
 
     @property
     def is_settled(self) -> bool:
-        return not (self.open_answers or self.open_files or self.stages["review"] or self.stages["marking"])
+        waiting = self.open_answers, self.open_files, self.open_objections
+        return not (any(waiting) or self.stages["review"] or self.stages["marking"])
 
 
 class StaffSheet:
@@ -116,6 +120,14 @@ class StaffSheet:
     def open_answers(self, selection: Selection) -> int:
         return sum(count for count, _ in self.review.state.progress(selection.students).values())
 
+    def disputes(self, now: datetime, selection: Selection) -> list[Dispute]:
+        """All objections, oldest first."""
+        teams = self.records.teams
+        objectors = {teams[e.by] for e in self.records.events.of_kind(Objection) if e.by in teams}
+        statuses = self._class.at(now) if objectors else {}
+        found = (each for team in objectors if selection.has(team) for each in statuses[team[0]].disputes)
+        return sorted(found, key=lambda each: (each.objection.time, each.student, each.objection.variable))
+
     def summary(self, now: datetime, selection: Selection) -> Summary:
         statuses = self.statuses(now, selection)
         stages = {id: stage_of(status) for id, status in statuses.items()}
@@ -128,6 +140,7 @@ class StaffSheet:
             stages=Counter(stages.values()),
             open_answers=self.open_answers(selection),
             open_files=len(self.open_files(now, selection)),
+            open_objections=sum(each.is_open for each in self.disputes(now, selection)),
             asked=[id for id, status in firsts.items() if status.questions not in ((), ("answers",))],
             drafts=[id for id, status in firsts.items() if status.may_count_draft],
             may_hand_in=sum(status.window.is_open for status in statuses.values()),

@@ -1,0 +1,224 @@
+"""The term's rules from the hand-in to the table: pages, results and exports must agree."""
+
+from functools import partial
+
+import pytest
+from school import LECTURE, blattwerk
+from term_course import RIGHT, ROSTER, TermCourse, sheet
+from visitors import words
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import dates
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import Excused, Extension, record_events
+from blattwerk.grader.grading.current import current
+
+pytestmark = pytest.mark.slow
+
+LATE = "[late]\nper_day = 0.25"
+ONE = {"q1_mean_prediction": "4"}
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch, in_process):
+    return partial(TermCourse, tmp_path, monkeypatch)
+
+
+def start(term, who="s1"):
+    return words(term.visit(who).get("/sheets/"))
+
+
+def cells(term, *names, **options):
+    return {id: tuple(row[name] for name in names) for id, row in term.table(**options).items()}
+
+
+def test_the_start_page_shows_points_total_need_and_whom_to_ask(course):
+    rules = 'contact = "Prof. Invented"\n[groups]\nA = ["Anna <anna@example.org>"]'
+    term = course(rules, a=sheet(10), b=sheet(20))
+    term.send("s1", "a")
+    term.send("s1", "b")
+    term.settle()
+    term.at("01-11")
+    said = start(term)
+    assert "4 of 6 points so far (66.6 %)" in said and "at least 2 points (it takes 50 %, which is 6)" in said
+    assert "Your tutorial group: A . With questions, turn to Anna ( anna@example.org )" in said
+    assert "turn to Prof. Invented" in start(term, "s3") and "0 of 6 points" in start(term, "s3")
+    term.at("01-21")
+    assert "8 of 12 points so far" in start(term) and "you meet the conditions" in start(term)
+    assert "are not enough" in start(term, "s2")
+
+
+def test_the_start_page_tells_nothing_of_a_mark_while_the_sheet_is_open(course):
+    term = course("drop_lowest = 1\nmin_sheets = 1\nmin_sheet_share = 0.5", a=sheet(10), b=sheet(20))
+    term.send("s1", "a")
+    term.send("s2", "a", {"q1_mean_prediction": "77"})
+    term.settle()
+    assert start(term).replace("Invented One", "Invented Two") == start(term, "s2")
+
+
+def test_nobody_fails_while_a_sheet_is_open_ungraded_or_planned(course):
+    term = course("", a=sheet(10), b=sheet(20))
+    term.send("s1", "a", ONE)
+    term.at("01-11")
+    assert cells(term, "max_points", "result", "reason")["s1"] == (6, "open", "can still hand in: b")
+    assert cells(term, "result", so_far=True)["s1"] == ("failed",)
+    term.at("01-21")
+    assert cells(term, "result", "reason")["s1"] == ("open", "not graded yet: b")
+    term.at("01-20")
+    term.send("s2", "b")
+    term.at("01-21")
+    assert cells(term, "result", "reason")["s1"] == ("failed", "too few points: 1, needs 6")
+    term.put("c", f"due = 2040-02-01\n{LECTURE}points = 20")
+    assert cells(term, "result")["s1"] == ("open",) and "at least 15 points" in start(term)
+    term.put("c", 'due = 2040-02-01\n[[exercise]]\nuse = "not_written_yet"')
+    assert "at least 5 points" in start(term) and cells(term, "result")["s1"] == ("open",)
+    (term.root / "sheets/c.toml").unlink()
+    term.rules("sheet_count = 3")
+    assert cells(term, "result")["s1"] == ("open",) and "More will follow" in start(term)
+
+
+def test_excuses_and_exams_stay_out_of_the_sum(course):
+    term = course("", a=sheet(10, 'excused = ["s1", "s2"]'), b=sheet(10), e=sheet(10, "exam = true"))
+    for name in "abe":
+        term.send("s1", name, ONE if name == "a" else RIGHT)
+    term.at("01-11")
+    record_events(term.root, "a", Excused(time=dates.now(), by="ta", students=("s2",), is_excused=False))
+    record_events(term.root, "b", Excused(time=dates.now(), by="ta", students=("s3",)))
+    assert cells(term, "points", "max_points", "excused", "e", "group") == {
+        "s1": (4, 6, "a", 4, "A"),
+        "s2": (0, 12, None, None, "A"),
+        "s3": (0, 6, "b", None, "B"),
+    }
+    assert [(row["status"], row["group"]) for row in term.csv("results/b/grades.csv").values()] == [
+        ("graded", "A"),
+        ("missing", "A"),
+        ("excused", "B"),
+    ]
+    assert "4 of 6 points so far" in start(term) and "does not count for you" in start(term)
+
+
+def test_a_late_enrolment_needs_no_sheet_to_be_excused_from_it(course):
+    term = course("", a=sheet(10), b=sheet(20))
+    term.send("s1", "a")
+    term.write("roster.csv", ROSTER + "s4,Invented Four,B,\n")
+    term.at("01-11")
+    assert cells(term, "max_points")["s4"] == (6,)
+    term.put("a", sheet(10, 'excused = ["s4"]'))
+    assert cells(term, "max_points", "result")["s4"] == (0, "open")
+    term.put("a", sheet(10, 'excused = ["s44"]'))
+    with pytest.raises(BlattwerkError, match="excuses 's44', who is not in the roster"):
+        term.table()
+
+
+def test_late_days_are_spent_in_order_and_every_page_and_result_agrees(course):
+    term = course("late_days = 3", z=sheet(5, "", LATE), a=sheet(15, "teams = true", LATE))
+    term.at("01-07")
+    assert "Handing in now uses late days: 2" in words(term.visit("s1").open("/sheets/z"))
+    assert "costs no points. Late days used: 2" in words(term.send("s1", "z"))
+    term.settle()
+    term.at("01-17")
+    assert "costs 25 % of the points earned (days started: 2). Late days used: 1" in words(
+        term.send("s3", "a")
+    )
+    term.send("s2", "a")
+    term.at("02-01")
+    term.settle()
+    assert cells(term, "z", "a", "late_days") == {"s1": (4, 3, 3), "s2": (None, 4, 2), "s3": (None, 3, 1)}
+    assert "Points deducted: 1. Late days used: 1." in words(term.visit("s3").get("/sheets/a/feedback"))
+    assert "Late days left: 2 of 3" in start(term, "s3")
+
+    # An extension gives the days back, and the later sheet follows by itself.
+    term.put("z", sheet(5, "", f"{LATE}\n[extensions]\ns1 = 2040-01-06"))
+    term.settle()
+    assert term.csv("results/a/grades.csv")["s3"]["points"] == "4"
+    # So it does for an export, with no server running.
+    term.put("z", sheet(5, "", LATE))
+    opened = Course(term.root)
+    assert current(opened, opened.sheet("a"))[0].results.students["s3"].points == 3
+    term.put("z", sheet(5, 'excused = ["s1"]', LATE))
+    assert cells(term, "a", "late_days")["s1"] == (4, 2)
+
+
+def test_late_days_keep_a_sheet_open_and_its_solutions_back(course):
+    term = course("late_days = 2", a=sheet(5, "", "[late]"))
+    term.at("01-07", "23:59")
+    assert "Late days used: 2" in words(term.send("s1", "a"))
+    assert term.site.records.assignment(term.site.records.course, "a").records.rules.solutions_wait(
+        dates.now()
+    )
+    term.at("01-08", "00:00")
+    term.send("s2", "a")
+    assert cells(term, "a", "late_days") == {"s1": (4, 2), "s2": (None, 0), "s3": (None, 0)}
+
+
+def test_a_groups_extension_stays_with_who_was_in_it(course):
+    term = course("", a=sheet(5, "", f'{LATE}\n[group_extensions]\n"gruppe a" = 2040-01-07'))
+    term.at("01-07")
+    for who in ("s1", "s2", "s3"):
+        term.send(who, "a")
+    assert cells(term, "a") == {"s1": (4,), "s2": (4,), "s3": (2,)}
+    term.write("roster.csv", ROSTER.replace("One,A", "One,B"))
+    assert cells(term, "a", "group")["s1"] == (4, "B")
+
+    def extend(day, **fields):
+        until = day and dates.now().replace(day=day)
+        record_events(
+            term.root, "a", Extension(time=dates.now(), by="ta", students=("s3",), until=until, **fields)
+        )
+        return cells(term, "a")["s3"]
+
+    assert [extend(6, reason="own"), extend(8, group="B"), extend(None, group="b")] == [(3,), (4,), (3,)]
+    term.put("a", sheet(5, "", "[group_extensions]\nC = 2040-01-07"))
+    with pytest.raises(BlattwerkError, match="Its groups are: A, B"):
+        term.table()
+
+
+def test_a_void_part_leaves_the_maximum_and_keeps_its_points_with_follow_through_and_lateness(course):
+    term = course("", a=sheet(5, "", LATE))
+    term.send("s1", "a")
+    term.send("s2", "a", RIGHT | {"q1_variance": "4", "q1_mse": "5"})
+    term.at("01-06")
+    term.send("s3", "a")
+    term.at("02-01")
+    before = cells(term, "points")
+    assert before == {"s1": (4,), "s2": (3,), "s3": (3,)}
+    term.put("a", sheet(5, "", LATE, 'void = ["variance"]'))
+    assert cells(term, "points", "max_points") == {id: (*points, 4) for id, points in before.items()}
+    said = words(term.visit("s2").get("/sheets/a/feedback"))
+    assert "3 of 4" in said and "Void: 1 c)." in said and "Bonus" not in said
+    term.put("a", sheet(5, "", LATE, "void = true"))
+    assert cells(term, "points", "max_points", "percent")["s1"] == (4, 0, None)
+    assert "4 of 0" in start(term)
+    term.put("a", sheet(5, "", LATE, 'void = ["varianz"]'))
+    with pytest.raises(BlattwerkError, match=r"no part of 'three_datasets'\. Its parts are: .*variance"):
+        term.table()
+
+
+def test_a_void_member_of_a_pool_lowers_only_the_maximum_of_those_who_drew_it(course):
+    pool = '[[exercise]]\npool = [{{ use = "bagging"{} }}, "knn_formula"]\npoints = 5\n'
+    bonus = '[[exercise]]\nuse = "knn_bias_variance"\nbonus = true\nvoid = true\n'
+    term = course("", a=sheet(5, entry=pool.format("") + bonus))
+    drawn = term.site.records.assignment(term.site.records.course, "a").issued.students
+    expected = {id: (6 if "bagging" in drawn[id] else 11,) for id in drawn}
+    assert len(set(expected.values())) == 2
+    term.put("a", sheet(5, entry=pool.format(", void = true") + bonus))
+    planned = term.site.term.table(dates.now()).standings
+    assert {id: (each.scores["a"].out_of,) for id, each in planned.items()} == expected
+    term.send("s1", "a")
+    assert cells(term, "max_points") == expected
+
+
+def test_the_command_names_the_rule_that_is_not_met(course):
+    rules = "[categories.code]\ntitle = 'Programming'\nmin_sheets = 1\nmin_sheet_share = 0.5\n"
+    undated = {
+        "a": f"opens = 2020-01-01\n{LECTURE}",
+        "b": f'opens = 2020-01-01\ncategory = "code"\n{LECTURE}',
+    }
+    term = course(f"pass_share = 0.4\n{rules}", **undated)
+    term.send("s1", "a")
+    term.send("s1", "b", ONE)
+    assert "0 failed, 3 open" in blattwerk("grades", cwd=term.root).stdout
+    assert "3 failed" in blattwerk("grades", "--so-far", cwd=term.root).stdout
+    row = term.csv("results/grades.csv")["s1"]
+    assert row["reason"] == "Programming: too few sheets with at least 50 %: 0, needs 1"
+    assert (row["points"], row["code_points"], row["code_max_points"]) == ("5", "1", "6")
