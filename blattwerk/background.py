@@ -1,6 +1,6 @@
 """Long-lived background processes, for the site's pages and for keeping results current.
 
-mpmath's precision is shared by a process's threads, so a server's threads compute nothing themselves.
+Threads share the precision of flint and mpmath, so a server's threads compute nothing themselves.
 A worker that hangs or dies is replaced, and takes no other with it.
 """
 

@@ -1,18 +1,17 @@
-"""Whether an answer equals a truth: rationals exactly, all else by interval arithmetic at chosen points."""
+"""Whether an answer equals a truth: rationals exactly, all else by ball arithmetic at chosen points."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import starmap
 from typing import Literal
 
 import sympy
+from flint import fmpq
 
-from blattwerk.maths import intervals
-from blattwerk.maths.intervals import NEGLIGIBLE_BITS, PRECISIONS, Enclosure, Pole, Undefined, Unknown
-from blattwerk.maths.intervals import TooLarge as TooLarge
+from blattwerk.maths import balls
+from blattwerk.maths.balls import NEGLIGIBLE_BITS, PRECISIONS, Ball, Pole, TooLarge, Undefined, Unknown
 from blattwerk.maths.points import USUAL, Point, random_point, round_points, symbols_of
 from blattwerk.maths.regions import region_points
 
@@ -23,6 +22,7 @@ _NEEDED, _MAX_POINTS = 4, 120
 _MAX_SNAPPED = 128
 _SIMPLE = 10**12
 _MAX_FRACTION_BITS = 20_000
+_MAX_SIZE = 2**21  # in bits
 _ZERO = Fraction(0)
 _NO_VALUE = (sympy.nan, sympy.zoo)
 INFINITE = (sympy.oo, -sympy.oo)
@@ -98,11 +98,11 @@ def magnitude(expression: sympy.Expr) -> int | None:
 
 def _size_at(expression: sympy.Expr, point: Point) -> int:
     try:
-        return intervals.size(_enclose(expression, point, PRECISIONS[0], True))
+        return balls.size(_enclose(expression, point, PRECISIONS[0], True))
     except TooLarge:
         raise
     except Unknown:
-        return intervals.size(_enclose(expression, point, PRECISIONS[-1], True))
+        return balls.size(_enclose(expression, point, PRECISIONS[-1], True))
 
 
 def explodes(formula: sympy.Expr) -> bool:
@@ -204,20 +204,19 @@ def _is_pole(formula: sympy.Expr, point: Point, allows_complex: bool) -> bool:
     return False
 
 
-def _relation(given: Enclosure, wanted: Enclosure, bits: int) -> Outcome:
-    """Raises Unknown if the intervals overlap but are too wide to show agreement."""
-    if type(given) is type(wanted) is Fraction:
+def _relation(given: Ball, wanted: Ball, bits: int) -> Outcome:
+    """Raises Unknown if the balls overlap but are too wide to show agreement."""
+    if type(given) is type(wanted) is fmpq:
         return "same" if given == wanted else "different"
-    given, wanted = intervals.interval(given, bits), intervals.interval(wanted, bits)
-    gap, scale = abs(given - wanted), abs(wanted)
-    # The margin covers mpmath's functions, which may be off by a unit in their last place.
-    if gap.a > 16 * gap.delta + scale.b / 2 ** (bits - 8):
-        return "different"
-    if gap.b * 2**_AGREEING_BITS <= scale.a:
-        return "same"
-    may_be_zero = scale.a == 0 and abs(given).a == 0
-    if may_be_zero and bits == PRECISIONS[-1] and gap.b * 2**NEGLIGIBLE_BITS < 1:
-        return "same"
+    with balls.precision(bits):
+        gap = given - wanted
+        if not gap.contains(0):
+            return "different"
+        if gap.abs_upper() * 2**_AGREEING_BITS <= balls.inexact(wanted).abs_lower():
+            return "same"
+        may_be_zero = balls.may_be_zero(wanted) and balls.may_be_zero(given)
+        if may_be_zero and bits == PRECISIONS[-1] and gap.abs_upper() * 2**NEGLIGIBLE_BITS < 1:
+            return "same"
     raise Unknown
 
 
@@ -232,6 +231,8 @@ def _accurate(
     for bits in PRECISIONS:
         try:
             value = _enclose(formula, point, bits, allows_complex)
+            if type(value) is fmpq:
+                return balls.fraction(value), _ZERO
             return _middle(value.real, bits), _middle(value.imag, bits)
         except Undefined:
             break
@@ -240,19 +241,18 @@ def _accurate(
     return None
 
 
-def _middle(value: Enclosure, bits: int) -> Fraction:
-    """Raises Unknown unless the interval is narrow."""
-    if isinstance(value, Fraction | int):
-        return Fraction(value)
-    if abs(intervals.size(value)) > _MAX_FRACTION_BITS:
+def _middle(value: Ball, bits: int) -> Fraction:
+    """Raises Unknown unless the ball is narrow."""
+    if abs(balls.size(value)) > _MAX_FRACTION_BITS:
         raise TooLarge
-    low, high = intervals.ends(value)
-    whole = intervals.nearest_integer(value)
-    if whole is not None and (whole or low == high or bits == PRECISIONS[-1]):
-        return whole
+    whole = balls.nearest_integer(value)
+    if whole is not None and (whole or value.is_exact() or bits == PRECISIONS[-1]):
+        return balls.fraction(whole)
+    centre, radius = balls.fraction(value), balls.fraction(value.rad())
+    low, high = centre - radius, centre + radius
     if (high - low) * 2**_AGREEING_BITS > abs(low):
         raise Unknown
-    # The parts of 3/5 + 9i/5 come as intervals. No other value lies this close to so simple a fraction.
+    # The parts of 3/5 + 9i/5 come as balls. No other value lies this close to so simple a fraction.
     simple = low.limit_denominator(_SIMPLE)
     return simple if low <= simple <= high and (high - low) * _SIMPLE**4 < 1 else (low + high) / 2
 
@@ -263,7 +263,7 @@ def _enclose(
     bits: int,
     allows_complex: bool,
     odd_roots: bool = False,
-) -> Enclosure:
+) -> Ball:
     # As pairs of integers, which are much quicker to look up than fractions.
     coordinates = tuple(point[symbol].as_integer_ratio() for symbol in symbols_of(formula))
     result = _cached(formula, coordinates, bits, allows_complex, odd_roots)
@@ -279,11 +279,13 @@ def _cached(
     bits: int,
     allows_complex: bool,
     odd_roots: bool,
-) -> Enclosure:
+) -> Ball:
     # Elsewhere a value may only seem whole, as tanh(1000) does.
     snaps = bits == PRECISIONS[-1] and all(q == 1 and abs(p) <= _MAX_SNAPPED for p, q in coordinates)
-    point = dict(zip(symbols_of(formula), starmap(_fraction, coordinates), strict=True))
+    point = {symbol: fmpq(*each) for symbol, each in zip(symbols_of(formula), coordinates, strict=True)}
     try:
-        return intervals.Evaluator(point, bits, allows_complex, odd_roots, snaps).value(formula)
+        with balls.precision(bits):
+            value = balls.Evaluator(point, allows_complex, odd_roots, snaps).value(formula)
+        return TooLarge if abs(balls.size(value)) > _MAX_SIZE else value
     except (Undefined, Unknown) as error:
         return type(error)

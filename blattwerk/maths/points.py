@@ -8,6 +8,8 @@ from itertools import product
 
 import sympy
 
+from blattwerk.maths.balls import Place, exact
+
 Point = dict[sympy.Symbol, Fraction]
 
 # Most points are small, where formulas tend to be defined and evaluate accurately.
@@ -22,6 +24,11 @@ def symbols_of(expression: sympy.Expr) -> tuple[sympy.Symbol, ...]:
     return tuple(sorted(expression.free_symbols, key=lambda symbol: symbol.name))
 
 
+def place_of(point: Point) -> Place:
+    """The point as the evaluator takes it."""
+    return {symbol: exact(value) for symbol, value in point.items()}
+
+
 def random_point(symbols: Collection[sympy.Symbol], whole: Collection[sympy.Symbol], index: int) -> Point:
     """The point with this number. The symbols in `whole` take integers."""
     return {symbol: _coordinate(symbol, symbol in whole, index) for symbol in symbols}
@@ -34,9 +41,9 @@ def round_points(symbols: Collection[sympy.Symbol], whole: Collection[sympy.Symb
             yield random_point(symbols, whole, index % 4) | {symbol: Fraction(value)}
 
 
-def admits(symbol: sympy.Symbol, value: float) -> bool:
+def admits(symbol: sympy.Symbol, value: Fraction | float) -> bool:
     """Whether the symbol's assumptions on sign, parity and primality hold for the value."""
-    number = sympy.Integer(value) if isinstance(value, int) else sympy.Integer((value > 0) - (value < 0))
+    number = sympy.Integer(int(value) if value == int(value) else (value > 0) - (value < 0))
     return all(getattr(number, fact) for fact in _facts(symbol))
 
 

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from blattwerk.maths.balls import TooLarge
 from blattwerk.maths.equality import as_fraction, magnitude
-from blattwerk.maths.intervals import TooLarge
 from blattwerk.reader.errors import MAX_EXPONENT, MAX_RESULT_BITS, MAX_WORKING_BITS, Unreadable, within
 from blattwerk.reader.names import TRIGONOMETRIC
 from blattwerk.reader.tree import Name, Node, Numeral, operands, ungrouped

@@ -1,7 +1,7 @@
 """Keep results current while `serve` or `review` runs.
 
 A thread watches the course's files, so a row typed by hand counts like a decision made on a page. The marking
-happens in a background process: pages stay quick, and share no SymPy or mpmath state with it.
+happens in a background process: pages stay quick, and share no SymPy or flint state with it.
 """
 
 import logging

@@ -23,7 +23,7 @@ from blattwerk.grader.review.queues import Index, State
 from blattwerk.grader.status import SheetRecords
 
 MATHEMATICS = RLock()
-"""Hold it to use an exercise in a server's thread, since all threads share mpmath's precision."""
+"""Hold it to use an exercise in a server's thread, since all threads share flint's precision."""
 
 
 def file_id(name: str, hash: str) -> str:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import sympy
 
+from blattwerk.maths.balls import minus
 from blattwerk.maths.equality import decide, equal
 from blattwerk.maths.evaluation import substitute
-from blattwerk.maths.intervals import minus
 from blattwerk.reader.language import pattern, table
 
 _NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2"

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from blattwerk.maths.intervals import minus
+from blattwerk.maths.balls import minus
 from blattwerk.maths.solutions.floats import Point, Undecided, compiled, value
 
 MAX_DEGREE = 40

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from blattwerk.maths.intervals import minus
+from blattwerk.maths.balls import minus
 
 Sign = Literal["=", "≠", "<", "≤", ">", "≥"]
 
