@@ -81,7 +81,7 @@ class AutogradeRun:
         )
         weakref.finalize(self, runner.close)  # nbgrader does not say when it is done.
         self.marker = Marker(course, layout, runner, GradeOptions(unisolated=link.unisolated))
-        # For the whole class at once: its files were all taken in, whoever is asked for.
+        # Tie new overrides to their answers for the whole class, even if only one student is marked.
         new = [case for case in gathered.cases if any(o.answer is None for o in case.overrides.values())]
         with course.lock():
             record_judged(home, name, ((case.overrides, self.marker.mark(case)[1]) for case in new))
@@ -98,7 +98,7 @@ class AutogradeRun:
         return Gradebook(self.coursedir.db_url, self.coursedir.course_id)
 
     def also_due(self) -> Iterator[str]:
-        """Who has a mark, even without a notebook in submitted/: a team mate, or whoever sent a PDF."""
+        """The students to mark, including team mates and others without a notebook in submitted/."""
         asked = {s.id for id, s in self.students.items() if fnmatchcase(id, self.coursedir.student_id)}
         with self._book() as book:
             earlier = {each.student_id for each in book.assignment_submissions(self.sheet.name)}

@@ -1,4 +1,4 @@
-"""The release rules inside `nbgrader generate_feedback`, whose pages `release_feedback` hands out unseen."""
+"""Apply the release rules in `nbgrader generate_feedback`, since `release_feedback` checks nothing."""
 
 from pathlib import Path
 

@@ -42,7 +42,7 @@ def _make_releasable(folder: Path) -> None:
 
 
 class FollowManualGrades(GetGrades):  # type: ignore[misc]
-    """Keeps the feedback from calling a part open, or a mistake, after a person has graded it."""
+    """Replaces Blattwerk's remarks in the feedback wherever a person has graded in the formgrader."""
 
     def _gate(self, sheet: str) -> Gate | None:
         """One for each run of nbgrader. None for an assignment that is not Blattwerk's."""

@@ -124,7 +124,7 @@ class SourceNotebook:
         return [
             name
             for name, data in self.files.items()
-            if any(mark.encode() in data for mark in marks) or (b'"nbgrader"' in data and b'"cells"' in data)
+            if any(mark.encode() in data for mark in marks) or (b"nbgrader" in data and b"grade_id" in data)
         ]
 
     def lead_up(self, cell: SourceCell) -> tuple[SourceCell, ...]:

@@ -1,11 +1,14 @@
 """The manual's examples, run as they stand."""
 
+import json
 import re
+import statistics
 from pathlib import Path
 
 import pytest
 from school import THIRDS, School, blattwerk
 from sklearn.metrics import precision_recall_fscore_support
+from source_notebooks import NotebookSchool, answer, check, code, notebook
 
 from blattwerk.commands.app import app
 from blattwerk.generator.model.library import Library
@@ -85,6 +88,17 @@ def test_the_example_of_lateness_costs_what_it_says(tmp_path, time, points):
     school.hand_in(school.notebook("s1", school.truths("s1")))
     school.write("overrides/b.owners.csv", f"file,student,time\nwork.ipynb,,2027-01-16 {time}\n")
     assert school.grade().results.students["s1"].points == points
+
+
+@pytest.mark.usefixtures("isolation")
+def test_the_example_of_a_personal_nbgrader_notebook_tests_each_students_own_numbers(tmp_path):
+    drawing, solved, tests = blocks("nbgrader.md", "python")
+    school = NotebookSchool(tmp_path, p=notebook(code(drawing), answer("a", solved), check("t", tests)))
+    school.generate()
+    median = statistics.median(json.loads(school.key()["s1"][0]["given"]["data"]))
+    for student in ("s1", "s2"):
+        school.hand_in(school.work(student, "p", a=f"median = {median}"), f"{student}.ipynb")
+    assert [each.points for each in school.grade().results.students.values()] == [1, 0]
 
 
 def test_the_gallery_shows_every_exercise():

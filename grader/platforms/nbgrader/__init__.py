@@ -1,1 +1,1 @@
-"""A real nbgrader course whose marks are Blattwerk's."""
+"""Importing an nbgrader course, and exporting one in which Blattwerk does the marking."""

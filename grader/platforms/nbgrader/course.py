@@ -46,7 +46,7 @@ def export_course(
 
 
 def students_there(course: Course, submitted: Path) -> dict[str, Student]:
-    """The roster by nbgrader's ids: a student's folder, which a hub names after the login, or else the id."""
+    """The roster by nbgrader's id: the name of the student's folder, often a login, or else our id."""
     people = People(course.roster)
     found = {}
     for folder in sorted(submitted.glob("*/")):

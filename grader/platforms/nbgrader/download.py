@@ -18,7 +18,7 @@ def is_folder_of(folder: str, sheet: str) -> bool:
 
 
 def uploader(parts: Sequence[str], at: int, sheet: str, dated: Container[tuple[str, ...]]) -> Uploader | None:
-    """The uploader whom `parts[at]` names, given any two signs of submitted/ID/SHEET/timestamp.txt."""
+    """Take `parts[at]` for the ID in submitted/ID/SHEET/timestamp.txt if two of the other three fit."""
     if at == 0 or at + 2 >= len(parts):
         return None
     signs = (parts[at - 1] == "submitted", is_folder_of(parts[at + 1], sheet))

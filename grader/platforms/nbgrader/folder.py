@@ -1,4 +1,4 @@
-"""Blattwerk's own files in an nbgrader course: which sheets it marks, and what the gradebook cannot hold."""
+"""Blattwerk's files in an exported course: links to its sheets, and each student's last marking."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Link(msgspec.Struct, frozen=True):
-    course: str  # absolute, or from the nbgrader course
+    course: str  # the Blattwerk course: an absolute path, or one relative to the nbgrader course
     unisolated: bool = False
     early: bool = False  # feedback also for those who may still hand in
 

@@ -33,7 +33,7 @@ def auto_scores(book: Any, sheet: str) -> dict[str, dict[str, float | None]]:
 def enter_marks(
     submission: Any, slots: Sequence[Slot], paper: MarkedWork, result: StudentResult, before: Marked | None
 ) -> dict[str, str]:
-    """Returns a digest of each slot's answer, by which the next run knows a manual grade to be outdated."""
+    """Store the automatic scores. Returns a digest of each answer, to notice later that it has changed."""
     grades, answers = {grade.name: grade for grade in submission.grades}, {}
     for slot in slots:
         grade, parts = grades[test_id(slot.name)], slot.parts(paper.items)
@@ -51,7 +51,7 @@ def enter_marks(
 
 
 def enter_penalty(book: Any, submission: Any, kept: Fraction) -> None:
-    """A share of the score as it stands, manual grades included."""
+    """Store the late penalty so that `kept` of the current score remains, manual grades included."""
     book.db.commit()
     earned = Fraction(str(round(submission.score, 6)))
     left = hundredths(earned * kept)

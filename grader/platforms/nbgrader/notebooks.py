@@ -87,7 +87,7 @@ def marked(
 
 
 def _other_cells(submitted: Notebook | None, blank: Sequence[Cell], paper: MarkedWork) -> list[str]:
-    """A student's working, which whoever marks by hand wants to see."""
+    """The cells that the student added or edited outside the answers, for the formgrader."""
     shown = {each.source for each in read_notebook(dump(blank), "The sheet").cells} | {
         m.answer.source.strip() for m in paper.marks.values()
     }

@@ -1,4 +1,4 @@
-"""nbgrader's graded cells, which must be the same for everyone although the sheets are not."""
+"""Map personal sheets onto one list of graded cells, since nbgrader needs the same cells for all students."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
