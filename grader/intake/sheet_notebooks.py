@@ -15,7 +15,8 @@ from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.variables import prefix
 
 OWN = ""  # the notebook that Blattwerk writes for a sheet's exercises; the others go by their entry's id
-HANDED_OUT = "It was handed out with the notebook."
+# Every student hands such files in again, so the results do not list them.
+NOTHING_TO_MARK = "It was handed out, and has no graded cell."
 LEAST_LIKENESS = 0.25
 _DOCUMENTS = (".pdf", ".html", ".doc", ".docx", ".odt", ".zip", ".rar", ".7z", ".jpg", ".jpeg", ".heic")
 
@@ -80,10 +81,9 @@ class SheetNotebooks:
         claim.notebook = found = self.of_file(claim.file)
         if claim.state == "ignored" or claim.row:
             return
-        if claim.file.content.kind == "other" and self._was_handed_out(claim.file.file):
-            claim.end("ignored", HANDED_OUT)
-        elif found and not self.sources[found].graded:
-            claim.end("ignored", "This notebook has no graded cell.")
+        is_data = claim.file.content.kind == "other" and self._was_handed_out(claim.file.file)
+        if is_data or (found and not self.sources[found].graded):
+            claim.end("ignored", NOTHING_TO_MARK)
         elif not claim.fault and (found is None or (found == OWN and OWN not in self._keys)):
             claim.notebook, claim.fault = None, f"It is none of the notebooks of {self.sheet.name}."
             claim.end("problem", claim.fault)

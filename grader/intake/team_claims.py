@@ -9,7 +9,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.arrival_times import settled
 from blattwerk.grader.intake.claims import Claim, Ids, examine
 from blattwerk.grader.intake.owners import OwnerDecision, decided
-from blattwerk.grader.intake.sheet_notebooks import HANDED_OUT, SheetNotebooks
+from blattwerk.grader.intake.sheet_notebooks import NOTHING_TO_MARK, SheetNotebooks
 from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.people import People
 from blattwerk.grader.results import FileResult
@@ -86,7 +86,7 @@ class ClassClaims:
         claims = list(self._claims)
         for claim in weighed:
             claims[claim.place] = claim
-        return [self._account(claim) for claim in claims if claim.reason != HANDED_OUT]
+        return [self._account(claim) for claim in claims if claim.reason != NOTHING_TO_MARK]
 
     def _examine(self, file: Submission, rows: list[OwnerDecision], place: int = -1) -> Claim:
         claim = examine(file, rows, self._sheet, self._zone, self._people, self._stamps)

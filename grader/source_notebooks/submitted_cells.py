@@ -82,11 +82,18 @@ class SubmittedCells:
         return not any(each.is_changed for each in self.cells)
 
     def answer(self, graded: SourceCell) -> list[SubmittedCell]:
-        """The cells that a graded cell is about, with those that the student put beside them."""
+        """The cells that a graded cell is about, with those that the student put beside them.
+
+        A task with no new cell below it may be answered anywhere, so it takes all other edited cells.
+        """
         if graded.role == "test":
             found = self._tested(graded)
         else:
             found = [each for copy in self.copies(graded) for each in self._with_following(copy)]
+        if graded.role == "task" and not found:
+            found = [
+                each for each in self.cells if each.is_changed and not (each.origin and each.origin.is_part)
+            ]
         return sorted({each.cell.number: each for each in found}.values(), key=lambda each: each.cell.number)
 
     def is_blank(self, graded: SourceCell) -> bool:

@@ -75,9 +75,9 @@ def test_the_answers_in_the_readme_get_their_marks(tmp_path):
     school = School(tmp_path, THIRDS, students=1)
     school.generate()
     for mark, expected in {"Full": ("correct", 2), "Half": ("mistake", 1), "A TA": ("unreadable", 0)}.items():
-        for answer in re.findall(r"`(.*?)`", rows[mark]):
-            part = school.result(school.notebook(q1_variance=answer)).parts["q1_variance"]
-            assert (part.verdict, part.points) == expected, answer
+        for typed in re.findall(r"`(.*?)`", rows[mark]):
+            part = school.result(school.notebook(q1_variance=typed)).parts["q1_variance"]
+            assert (part.verdict, part.points) == expected, typed
 
 
 @pytest.mark.parametrize(("time", "points"), [("00:05", 12), ("12:00", 9)])

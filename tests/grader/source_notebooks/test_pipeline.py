@@ -92,6 +92,17 @@ def test_the_latest_notebook_with_answers_sets_the_lateness(tmp_path):
     assert totals(school.grade().results) == {"s1": ("graded", 2), "s2": ("graded", 3), "s3": ("graded", 3)}
 
 
+def test_a_moodle_folder_holds_several_notebooks_and_a_source_may_be_saved_on_windows(tmp_path):
+    school = NotebookSchool(tmp_path, p=DOUBLING, q=WRITING.replace("\\n", "\\r\\n").encode("utf-8-sig"))
+    school.generate()
+    (tmp_path / "inbox").mkdir()
+    with zipfile.ZipFile(tmp_path / "inbox" / "download.zip", "w") as archive:
+        for name in ("p", "q"):
+            work = anonymous(school.work("s1", name, double=DOUBLE, half="half = 21"))
+            archive.writestr(f"Invented s1_71_assignsubmission_file/{name} (1).ipynb", json.dumps(work))
+    assert totals(school.grade().results)["s1"] == ("graded", 4)
+
+
 def test_a_team_may_split_its_notebooks(tmp_path):
     school = NotebookSchool(tmp_path, "teams = true", p=DOUBLING, q=WRITING)
     school.write("roster.csv", "id,name,team\ns1,Invented A,x\ns2,Invented B,x\n")
