@@ -133,15 +133,16 @@ class SourceNotebook:
 
     def tested_by(self, test: SourceCell) -> list[SourceCell]:
         """The answer cells that lead up to a test, or else the last one before it."""
-        if test.grade_id not in self._tested:
-            earlier = (cell for cell in self.cells[: self.cells.index(test)] if cell.is_answer_in_code)
-            own = [cell for cell in self.lead_up(test) if cell.is_answer_in_code]
-            self._tested[test.grade_id] = own or [*earlier][-1:]
         return self._tested[test.grade_id]
 
     @cached_property
     def _tested(self) -> dict[str, list[SourceCell]]:
-        return {}
+        found, earlier = {}, list[SourceCell]()
+        for cell in self.graded.values():
+            own = [each for each in self.lead_up(cell) if each.is_answer_in_code]
+            found[cell.grade_id] = own or earlier[-1:]
+            earlier += [*own, cell] if cell.is_answer_in_code else own
+        return found
 
     @cached_property
     def _lead_ups(self) -> dict[str, tuple[SourceCell, ...]]:

@@ -57,7 +57,7 @@ class CellRunner:
         return -1
 
     def run(self, source: str, is_test: bool, givens: Mapping[str, str]) -> CellOutcome:
-        self.stderr.text, self.shell.skipped_command = "", False
+        self.stderr.text, self.shell.skipped_command, self.shell.display_error = "", False, None
         failure, line, shown, filename = None, 0, "", "<cell>"
         try:
             statements, filename = self.shell.parse(source)
@@ -68,6 +68,8 @@ class CellRunner:
                     self.announce(statement.lineno)
                 value = self.shell.execute(statement, filename, last=statement is statements[-1])
                 shown = self._shown(value, source) if is_test and value is not None else ""
+            if self.shell.display_error:  # such as a __repr__ that fails
+                raise self.shell.display_error
         except MemoryError:
             raise
         except BaseException as error:

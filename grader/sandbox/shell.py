@@ -22,6 +22,7 @@ SEED = 0
 
 class Shell(InteractiveShell):
     swallowed: BaseException | None = None
+    display_error: BaseException | None = None
     skipped_command = False
 
     @classmethod
@@ -61,11 +62,13 @@ class Shell(InteractiveShell):
             self.user_ns["_"] = self.user_ns_hidden["_"] = shown
         return shown
 
-    def showtraceback(self, exc_tuple: object = None, *_: Any, **__: Any) -> None:
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Magics such as %%capture show an error instead of raising it."""
         # display() passes its own errors as a tuple, and they stop no cell in Jupyter either.
         if exc_tuple is None:
             self.swallowed = sys.exception()
+        else:
+            self.display_error = exc_tuple[1]
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
         self.showtraceback()

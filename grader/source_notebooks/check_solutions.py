@@ -46,7 +46,7 @@ def _failed(exercise: NotebookExercise, run_cells: RunCells) -> dict[str, Note]:
         for cell, outcome, doubt in zip(run.cells, run.outcomes, run.doubts, strict=True):
             if not (cell.origin and cell.is_test):
                 continue
-            if outcome.failure or outcome.stderr:
+            if outcome.failure or outcome.stderr or outcome.skipped_command:
                 note = doubt_note(doubt) if doubt else failure_note(cell.source, outcome)
                 failed.setdefault(cell.origin.grade_id, note)
             elif score(outcome, cell.origin.points) != cell.origin.points:

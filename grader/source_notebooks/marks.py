@@ -25,6 +25,7 @@ from blattwerk.grader.source_notebooks.notebook_run import (
 )
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.kinds import Answer, Mark, Note
+from blattwerk.verdicts import Verdict
 
 MAX_ANSWER = 20_000  # characters that results and feedback keep
 _OF_THE_RUN = ("machine", "machine_unnamed", "timeout", "memory", "crash", "not_run")
@@ -170,22 +171,23 @@ class _Tests:
             return Mark("review", note=Note("marking", "not_run", detail=self._refusal.rstrip("."))), None
         outcome = self.run.outcomes[at]
         earned, has_failed = score(outcome, test.points), bool(outcome.failure or outcome.stderr)
+        if outcome.skipped_command and not has_failed:
+            return Mark("review", note=doubt_note(SHELL_COMMAND)), None  # It may have passed for that reason.
         if earned == test.points and not has_failed:
             return Mark("correct", Fraction(1)), None
         if doubt := self._doubt(test, at):
-            is_open = at < self._first_hidden or doubt.kind != "error" or doubt is SHELL_COMMAND
-            public = doubt_note(doubt) if is_open else Note("tests", "machine_unnamed")
+            is_harmless = at < self._first_hidden or doubt.kind != "error" or doubt is SHELL_COMMAND
+            public = doubt_note(doubt) if is_harmless else Note("tests", "machine_unnamed")
             return Mark("review", note=public), doubt_note(doubt)
         if earned is None:
-            return Mark("review", note=Note("tests", "unclear_value")), Note(
-                "tests", "value", detail=outcome.shown
-            )
+            value = Note("tests", "value", detail=outcome.shown)
+            return Mark("review", note=Note("tests", "unclear_value")), value
         if earned:
             return Mark("partial", earned / test.points, note=Note("tests", "partial")), None
-        verdict = "blank" if self.submitted.is_blank(test) else "wrong"
+        verdict: Verdict = "blank" if self.submitted.is_blank(test) else "wrong"
         if not has_failed:
-            return Mark(verdict, note=Note("tests", "partial")), None  # type: ignore[arg-type]
-        return Mark(verdict, note=self._public_note(test, at)), self._note(self.run, test, at)  # type: ignore[arg-type]
+            return Mark(verdict, note=Note("tests", "partial")), None
+        return Mark(verdict, note=self._public_note(test, at)), self._note(self.run, test, at)
 
     def _answers(self, test: SourceCell) -> list[int]:
         """Where the test's answer is among the cells that run before it."""

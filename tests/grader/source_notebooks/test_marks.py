@@ -127,6 +127,14 @@ def test_what_a_cell_defined_above_an_endless_loop_survives_as_in_nbgrader(marki
     assert marking()(double=f"{DOUBLE}\nwhile True: pass") == [1, 2]
 
 
+def test_a_test_earns_nothing_by_a_skipped_command_or_an_error_in_showing_its_value(marking):
+    shell = check("shell", "lines = !python -m pytest\nassert 'FAILED' not in lines")
+    mark = marking(
+        answer("a", "class A: ..."), shell, check("shown", "A()"), check("displayed", "display(A())")
+    )
+    assert mark(a="class A:\n    def __repr__(self): return 1 / 0") == ["?", 0, 0]
+
+
 def test_a_test_without_points_asks_no_person(marking):
     assert marking(answer("a", "a = 1"), check("t", "assert a", 0))(a="import not_installed") == [0]
 
