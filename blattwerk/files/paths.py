@@ -162,6 +162,11 @@ def exports_folder(root: Path, sheet: str) -> Path:
     return root / "exports" / sheet
 
 
+def browser_folder(root: Path) -> Path:
+    """What staff upload and download in the browser, for a day."""
+    return root / "exports" / ".browser"
+
+
 def feedback_file(root: Path, sheet: str, student: str) -> Path:
     return feedback_folder(root, sheet) / f"{student}.html"
 

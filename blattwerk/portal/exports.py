@@ -21,13 +21,13 @@ from blattwerk.grader.grading.current import current, is_graded, release_of
 from blattwerk.grader.grading.uploads import uploads
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import Exported
-from blattwerk.grader.reports.term import SheetScores, TermTable, term_table
 from blattwerk.grader.results import Results
 from blattwerk.grader.status import SheetRecords
 from blattwerk.workers import Progress, silent
 
 if TYPE_CHECKING:
     from blattwerk.grader.exam.grades import ExamGrade
+    from blattwerk.grader.reports.term import TermTable
     from blattwerk.portal.lti.grades import Posted
 
 
@@ -159,8 +159,10 @@ class Exports:
         records = SheetRecords(self.course, sheet, results=results)
         return records, class_grades(records, results.students, lambda: self.term(Exported()))
 
-    def term(self, report: Exported, share: Fraction | None = None, *, so_far: bool = False) -> TermTable:
+    def term(self, report: Exported, share: Fraction | None = None, *, so_far: bool = False) -> "TermTable":
         """The term's table. What is left out of it or may change is named in `report`."""
+        from blattwerk.grader.reports.term import SheetScores, term_table
+
         course, columns, unfinished, now = self.course, [], 0, dates.now()
         for sheet in self._sheets_by_date(report):
             results = self.results(sheet, update_earlier=False) if is_graded(course, sheet.name) else None

@@ -25,6 +25,7 @@ HEADERS = {
 }
 # Any other page is for students, so that a new one is never public by mistake.
 _ROLES: dict[str, Role | None] = {"public": None, "lti": None, "staff": "staff"}
+_UPLOAD_MB = {"student": limits.UPLOAD_MB, "staff": limits.STAFF_REQUEST_MB}
 
 
 class Guard:
@@ -51,8 +52,8 @@ class Guard:
         g.person = who
         if not (self._known.allows(who) and self._site.processor.allows(who, 0)):
             raise Refusal(429, "too_fast")
-        if request.blueprint == "student" and request.mimetype == "multipart/form-data":
-            request.max_content_length = limits.UPLOAD_MB * 2**20 + 2**16
+        if area in _UPLOAD_MB and request.mimetype == "multipart/form-data":
+            request.max_content_length = _UPLOAD_MB[area] * 2**20 + 2**16
         if request.method not in ("GET", "HEAD") and not _is_own_form(who):
             raise Refusal(403, "foreign")
 

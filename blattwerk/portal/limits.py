@@ -16,6 +16,12 @@ DECODED_MEGAPIXELS = 50  # A JPEG is scaled while it is decoded, so it may have 
 DRAFT_FILES_MB = 50  # the photos and PDFs of all parts of a sheet
 STORED_FILES_MB = 200  # per student and sheet, with those that were removed again
 
+# For staff
+STAFF_UPLOAD_MB = 2_000  # all files of a form
+STAFF_FILES = 500
+STAFF_REQUEST_MB = 50  # which is all that a browser without JavaScript can upload
+STAFF_PIECE_MB = 8
+
 # How often an open page asks what others have saved
 FOLLOW_TEAM_SECONDS = 4
 FOLLOW_SECONDS = 30  # and whenever the student returns to it

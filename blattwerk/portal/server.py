@@ -139,7 +139,7 @@ def _keep_time(site: Site, stopping: Event) -> None:
                     collected[name] = site.collect(assignment, dates.now()) and phase
         except (BlattwerkError, OSError) as error:
             log.error("Drafts could not be collected: %s", error)
-        for worker in (site.tutor, site.runner):
+        for worker in (site.tutor, site.runner, site.clerk):
             worker.close_if_idle(IDLE_SECONDS)
         stopping.wait(CLOCK_SECONDS)
 

@@ -62,10 +62,11 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 class Site:
-    """The server's shared state: records, rate limits, four worker processes and the grader.
+    """The server's shared state: records, rate limits, five worker processes and the grader.
 
     `reader` makes previews and `composer` sheets and notebooks. `tutor` does practice, and `runner` practice
     with code. These two may hold only a few threads, so they never stand in the way of a hand-in.
+    `clerk` takes in what staff upload, and writes their exports.
     """
 
     def __init__(self, root: Path, local: LocalUser | None = None, grader: LiveGrader | None = None) -> None:
@@ -74,6 +75,7 @@ class Site:
         self.composer = Worker(120, THREADS, self._charge)
         self.tutor = Worker(60, 8)
         self.runner = Worker(120, 4)
+        self.clerk = Worker(None, THREADS)
         self.grader = grader or LiveGrader(root)
         self.uploads = BoundedSemaphore(UPLOADS_AT_ONCE)
         self.hand_in_rate, self.practice_rate = (
@@ -88,7 +90,7 @@ class Site:
             self.processor.charge(person(), seconds)
 
     def close(self) -> None:
-        for worker in (self.reader, self.composer, self.tutor, self.runner):
+        for worker in (self.reader, self.composer, self.tutor, self.runner, self.clerk):
             worker.close()
 
     @contextmanager

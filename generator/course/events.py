@@ -224,7 +224,16 @@ class DraftCounted(Event, frozen=True, kw_only=True, tag="draft_counted"):
     affects_marks = False
 
 
-StaffEvent = TakenBack | DraftCounted
+class Uploaded(Event, frozen=True, kw_only=True, tag="uploaded"):
+    """Staff gave these files in the browser, as `grade` takes them. `dated` is the time for undated work."""
+
+    files: tuple[str, ...]
+    dated: Time | None = None
+
+    affects_marks = False
+
+
+StaffEvent = TakenBack | DraftCounted | Uploaded
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
 AnyEvent = (
     TermEvent | StaffEvent | ExamEvent | OwnershipEvent | Extension | GaveUp | FeedbackSent | ShowSolutions

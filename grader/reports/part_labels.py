@@ -1,12 +1,12 @@
 """The names that parts have on the sheet, such as "1 a)" for q1_gram."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 from string import ascii_lowercase
 
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
-from blattwerk.grader.results import Results
+from blattwerk.grader.results import StudentResult
 from blattwerk.variables import prefix, prefix_of
 
 
@@ -21,18 +21,19 @@ def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[s
     }
 
 
-def class_labels(sheet: Sheet, issued: Issued, results: Results) -> dict[str, str]:
+def class_labels(sheet: Sheet, issued: Issued, students: Mapping[str, StudentResult]) -> dict[str, str]:
     """In the sheet's order. A part from a pool is named as on the first sheet that has it."""
     labels: dict[str, str] = {}
-    for id, student in results.students.items():
+    for id, student in students.items():
         if not labels.keys() >= student.parts.keys():
-            labels = own_labels(sheet, issued, id, student.parts) | labels
+            own = own_labels(sheet, issued, id, student.parts)
+            labels |= {variable: label for variable, label in own.items() if variable not in labels}
     places = {
         prefix(issued.entries[e.id].number): at
         for at, e in enumerate(sheet.entries)
         if e.id in issued.entries
     }
-    ordered = sorted(results.variables(), key=lambda variable: places.get(prefix_of(variable), len(places)))
+    ordered = sorted(labels, key=lambda variable: places.get(prefix_of(variable), len(places)))
     return {variable: labels[variable] for variable in ordered}
 
 

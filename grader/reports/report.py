@@ -18,6 +18,7 @@ from blattwerk.generator.model.exercise_text import TITLE, Key
 from blattwerk.generator.model.pictures import PICTURE, without_pictures
 from blattwerk.generator.render.markup import MarkupError, mathml, page_style, to_html, to_inline_html
 from blattwerk.grader.reports.cohort import Cohort, Topic
+from blattwerk.grader.reports.part_labels import class_labels
 from blattwerk.grader.reports.patterns import Pattern, find_patterns
 from blattwerk.grader.reports.statistics import PartFigures, part_figures, scores
 from blattwerk.maths import printing
@@ -43,7 +44,17 @@ def report_page(
     cohort: Cohort,
     topics: Sequence[Topic],
 ) -> bytes:
-    language, templates, students = course.settings.language, course.templates, cohort.students
+    facts = report_facts(course, sheet, issued, cohort, topics, course.settings.language)
+    page = course.templates.render("report.html.j2", style=partial(page_style, course.templates), **facts)
+    return page.encode("utf-8", "replace")
+
+
+def report_facts(
+    course: Course, sheet: Sheet, issued: Issued, cohort: Cohort, topics: Sequence[Topic], language: str
+) -> dict[str, Any]:
+    """What report_body.html.j2 shows, for the file and for the staff's page."""
+    templates, students = course.templates, cohort.students
+    labels = class_labels(sheet, issued, students)
     texts = templates.texts("report", language)
     present = [student for student in students.values() if student.status != "missing"]
     figures = part_figures(cohort, [variable for topic in topics for variable in topic.parts])
@@ -51,26 +62,24 @@ def report_page(
     sections = [
         (to_inline_html(_text(topic, language, TITLE)), rows)
         for topic in topics
-        if (rows := _rows(topic, patterns, figures, language, texts))
+        if (rows := _rows(topic, patterns, figures, language, texts, labels))
     ]
     verdicts = sum((each.verdicts for each in figures.values()), Counter[str]())
-    page = templates.render(
-        "report.html.j2",
-        language=language,
-        course=course.settings.title,
-        sheet=sheet,
-        statuses=Counter(student.status for student in students.values()),
-        is_traceable=0 < len(present) < FEWEST_TO_HIDE_IN,
-        scores=scores(present),
-        verdicts={verdict: verdicts[verdict] for verdict in VERDICTS if verdicts[verdict]},
-        sections=sections,
-        mistakes=_ranked(sections, lambda row: row.mistakes),
-        slips=_ranked(sections, lambda row: row.figures.slips.items()),
-        texts=texts,
-        number=partial(printing.points, language=language),
-        style=partial(page_style, templates),
-    )
-    return page.encode("utf-8", "replace")
+    return {
+        "language": language,
+        "course": course.settings.title,
+        "sheet": sheet,
+        "statuses": Counter(student.status for student in students.values()),
+        "is_traceable": 0 < len(present) < FEWEST_TO_HIDE_IN,
+        "scores": scores(present),
+        "verdicts": {verdict: verdicts[verdict] for verdict in VERDICTS if verdicts[verdict]},
+        "sections": sections,
+        "mistakes": _ranked(sections, lambda row: row.mistakes),
+        "slips": _ranked(sections, lambda row: row.figures.slips.items()),
+        "texts": texts,
+        "number": partial(printing.points, language=language),
+        "labels": labels,
+    }
 
 
 def _ranked(
@@ -88,6 +97,7 @@ def _rows(
     figures: dict[str, PartFigures],
     language: str,
     texts: dict[str, Any],
+    labels: dict[str, str],
 ) -> list[ReportRow]:
     return [
         ReportRow(
@@ -99,7 +109,7 @@ def _rows(
                 for name, count in figures[variable].mistakes.most_common()
             ],
             [
-                (each, _describe(each, topic, language, texts))
+                (each, _describe(each, topic, language, texts, labels))
                 for each in patterns
                 if each.variable == variable
             ],
@@ -124,10 +134,12 @@ def _option(topic: Topic, part: Part, key: str, language: str) -> str:
         return key
 
 
-def _describe(pattern: Pattern, topic: Topic, language: str, texts: dict[str, Any]) -> Markup:
+def _describe(
+    pattern: Pattern, topic: Topic, language: str, texts: dict[str, Any], labels: dict[str, str]
+) -> Markup:
     kind, what = str(pattern.kind), pattern.what
     if kind == "part":
-        shown = Markup("<code>{}</code>").format(what)
+        shown = Markup.escape(labels.get(str(what), what))
     elif isinstance(what, str):
         options = (_option(topic, topic.parts[pattern.variable], key, language) for key in what.split(","))
         shown = Markup(" · ").join(map(to_inline_html, options))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from blattwerk.files import dates
 from blattwerk.files.storage import digest
@@ -16,7 +16,7 @@ from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status import SheetRecords
 
-_LONGEST_SHEET = timedelta(days=300)  # So a time in the wrong year is before every sheet.
+LONGEST_SHEET = timedelta(days=300)  # A time that is further from a sheet's dates has the wrong year.
 
 
 class Taken(Refused):
@@ -111,15 +111,21 @@ def discard(records: ReviewRecords, id: str, seen: str, by: str) -> bool:
     return bool(decided)
 
 
-def date(records: ReviewRecords, id: str, seen: str, time: str, by: str) -> None:
-    sheet, zone = records.sheet_records.sheet, records.sheet_records.course.settings.timezone
+def hand_in_time(records: SheetRecords, time: str) -> datetime:
+    """Read when work came, as a person typed it."""
+    sheet, zone = records.sheet, records.course.settings.timezone
     moment = dates.parse_time(time, zone)
     if moment != dates.parse_time(time, zone, end_of_day=True):
         raise Refused("needs_time_of_day")
     if moment > dates.now():
         raise Refused("time_in_future", time=time.strip())
-    if moment < min(filter(None, (sheet.opens, sheet.due, dates.now()))) - _LONGEST_SHEET:
+    if moment < min(filter(None, (sheet.opens, sheet.due, dates.now()))) - LONGEST_SHEET:
         raise Refused("time_too_early", time=time.strip())
+    return datetime.fromisoformat(moment.isoformat())  # with a fixed offset, as it is stored
+
+
+def date(records: ReviewRecords, id: str, seen: str, time: str, by: str) -> None:
+    moment = hand_in_time(records.sheet_records, time)
     with _unchanged(records, id, seen) as ruled:
         written = moment.isoformat(" ", "minutes")
         add_decision(records.root, records.sheet, ruled.file, "", written, by, now(records))

@@ -73,7 +73,9 @@ class ReviewRecords:
     def labels(self) -> dict[str, str]:
         """Each part's name on the sheet, by variable, in the sheet's order."""
         graded, sheet = self.state.graded, self.sheet_records.sheet
-        return self._cached("labels", graded, lambda: class_labels(sheet, self.issued, graded.results))
+        return self._cached(
+            "labels", graded, lambda: class_labels(sheet, self.issued, graded.results.students)
+        )
 
     def labels_of(self, student: str) -> dict[str, str]:
         """The same for one student, whose exercises from a pool may stand in other places."""

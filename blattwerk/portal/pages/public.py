@@ -10,7 +10,8 @@ from blattwerk.portal import limits
 from blattwerk.portal.sessions import sign_in, signed_in
 from blattwerk.portal.site import Site, enrolment, page, sentence
 
-_STYLES = {"site.css": "portal/site.css", "staff.css": "staff/staff.css"}  # A course can replace these.
+# A course can replace the styles.
+_STYLES = {"site.css": "portal/site.css", "staff.css": "staff/staff.css", "report.css": "report.css"}
 _FILES = {"maths.woff2": BUILT_IN / "fonts/maths-full.woff2"} | {
     script.name: script for folder in ("portal", "staff") for script in (BUILT_IN / folder).glob("*.js")
 }

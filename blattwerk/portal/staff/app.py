@@ -16,7 +16,20 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.portal.guard import POLICY
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
-from blattwerk.portal.staff import answers, files, frame, objections, rubric, sheets, students, term
+from blattwerk.portal.staff import (
+    answers,
+    exchange,
+    extensions,
+    files,
+    frame,
+    objections,
+    report,
+    rubric,
+    sheets,
+    students,
+    term,
+    uploads,
+)
 from blattwerk.portal.staff.frame import Tab, Workplace
 
 AREAS = (
@@ -27,6 +40,10 @@ AREAS = (
     files.pages,
     objections.pages,
     students.pages,
+    extensions.pages,
+    report.pages,
+    exchange.pages,
+    uploads.pages,
 )
 COURSE_TABS = (
     Tab("overview", "tab_term"),
@@ -44,7 +61,10 @@ SHEET_TABS = (
         is_shown=objections.is_used,
     ),
     Tab("students.students", "tab_students", area="students"),
+    Tab("extensions.extensions", "tab_extensions"),
+    Tab("report.report", "tab_report"),
     Tab("sheets.similar", "tab_similar", count=sheets.count_similar, is_urgent=False),
+    Tab("exchange.overview", "tab_exchange", area="exchange"),
 )
 
 _POLICY = f"{POLICY}; frame-src 'self'"

@@ -16,12 +16,12 @@ from blattwerk.grader.notebooks.outputs import saved_outputs
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review import file_decisions
 from blattwerk.grader.review.records import file_id
-from blattwerk.grader.review.refusals import Refused
 from blattwerk.grader.review.work import cells_of, viewable_type
-from blattwerk.portal.site import enrolment
 from blattwerk.portal.staff.frame import (
     Failure,
     link,
+    named,
+    one_student,
     paged,
     render,
     saved,
@@ -31,7 +31,6 @@ from blattwerk.portal.staff.frame import (
     status_of,
     user,
 )
-from blattwerk.portal.staff.term import find_students
 
 pages = Blueprint("files", __name__, url_prefix="/sheets/<sheet>/files")
 
@@ -121,9 +120,9 @@ def _save(id: str) -> str:
     seen, name = form.get("seen", ""), _file(id).name[-200:]
     match form.get("action"):
         case "give":
-            student = _one_student(form.get("student", ""))
+            student = one_student(form.get("student", ""), records.state.results.students)
             file_decisions.give(records, id, seen, student, user(), replacing="replace" in form)
-            return say("file_given", file=name, student=_named(student))
+            return say("file_given", file=name, student=named(student))
         case "discard":
             is_marked = file_decisions.discard(records, id, seen, user())
             return say("file_set_aside" if is_marked else "file_discarded", file=name)
@@ -134,19 +133,6 @@ def _save(id: str) -> str:
             file_decisions.take_back(records, id, seen, user())
             return say("file_taken_back", file=name)
     raise BadRequest
-
-
-def _one_student(query: str) -> str:
-    known = sheet().review.state.results.students
-    found = [id for id in find_students(query) if id in known] if query.strip() else []
-    if len(found) == 1:
-        return found[0]
-    some = ", ".join(map(_named, found[:5]))
-    raise Refused("fits_several" if found else "fits_nobody", query=query[:80], count=len(found), some=some)
-
-
-def _named(id: str) -> str:
-    return f"{enrolment().students[id].name} ({id})".strip()
 
 
 def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:

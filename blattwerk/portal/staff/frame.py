@@ -1,10 +1,11 @@
 """What all staff pages share: the sheet and students that a request is about, texts, links and the frame."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from typing import Any, Generic, TypeVar
+from urllib.parse import parse_qsl, urlencode
 
 from flask import Response, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,11 +15,13 @@ from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.templates import BUILT_IN
 from blattwerk.generator.render.markup import to_html, to_inline_html
 from blattwerk.grader.review.refusals import Outdated, Refused
+from blattwerk.grader.review.search import Search
 from blattwerk.portal import limits
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sessions import session_id
 from blattwerk.portal.site import Site, enrolment, language, page_context, person
-from blattwerk.portal.staff.selection import Selection
+from blattwerk.portal.staff.jobs import Job
+from blattwerk.portal.staff.selection import Selection, selections
 from blattwerk.portal.staff.staff_sheet import StaffSheet
 from blattwerk.portal.staff.translation import translated
 
@@ -59,6 +62,7 @@ class Workplace:
     course_tabs: Sequence[Tab]
     sheet_tabs: Sequence[Tab]
     notices: dict[str, Notice] = field(default_factory=dict)  # for each session's next page
+    jobs: dict[str, Job] = field(default_factory=dict)
 
     def sheet(self, issued: IssuedSheet) -> StaffSheet:
         return self.site.records.kept(("staff", issued.sheet.name), issued, partial(StaffSheet, issued))
@@ -92,11 +96,32 @@ def all_sheets() -> list[StaffSheet]:
 
 def selection() -> Selection:
     """The students whom lists and queues show: the user's own groups, until they choose others."""
-    course, wanted = enrolment().course, request.args.get("group", "")
-    if "selection" not in g:
-        g.selection = Selection.of(course, user(), wanted)
-    found: Selection = g.selection
-    return found
+    choices = _selections()
+    return choices.get(request.args.get("group", "")) or next(iter(choices.values()))
+
+
+def _selections() -> dict[str, Selection]:
+    course = enrolment().course
+    return site().records.kept(("selections", user()), course, partial(selections, course, user()))
+
+
+def find_students(query: str) -> list[str]:
+    """Search the whole roster, whichever groups are shown."""
+    course = enrolment().course
+    return site().records.kept("search", course, lambda: Search(course.roster)).find(query)
+
+
+def one_student(query: str, among: Container[str]) -> str:
+    """The id of the student whom a form names."""
+    found = [id for id in find_students(query) if id in among] if query.strip() else []
+    if len(found) == 1:
+        return found[0]
+    some = ", ".join(map(named, found[:5]))
+    raise Refused("fits_several" if found else "fits_nobody", query=query[:80], count=len(found), some=some)
+
+
+def named(student: str) -> str:
+    return f"{enrolment().students[student].name} ({student})".strip()
 
 
 def link(endpoint: str, **values: Any) -> str:
@@ -110,9 +135,16 @@ def link(endpoint: str, **values: Any) -> str:
 
 def this_page(**changes: Any) -> str:
     """This page's address, with some of its arguments changed."""
-    arguments = {**request.args, "language": None, **(request.view_args or {}), **changes}
-    known = {name: value for name, value in arguments.items() if name.isalpha() and name != "endpoint"}
-    return link(str(request.endpoint).removeprefix("staff."), **known)
+    path = link(str(request.endpoint).removeprefix("staff."), group=None, **request.view_args or {})
+    changed = {name: "" if value is None else str(value) for name, value in changes.items()}
+    return _changed(f"{path}?{urlencode(request.args)}", language="", **changed)
+
+
+def _changed(address: str, **changes: str) -> str:
+    """An address with some of its arguments changed. An empty one is left out."""
+    path, _, query = address.partition("?")
+    arguments = {name: value for name, value in (dict(parse_qsl(query)) | changes).items() if value}
+    return f"{path}?{urlencode(arguments)}" if arguments else path
 
 
 def texts() -> dict[str, Any]:
@@ -165,11 +197,12 @@ def is_refresh() -> bool:
 def progress() -> dict[str, Any]:
     """Whether the sheet's results are up to date. An open page asks for this, and follows `version`."""
     grader, name = site().grader, sheet().name
-    error = grader.error(name)
+    error, jobs = grader.error(name), list(workplace().jobs.values())
+    running = sum(job.is_running for job in jobs if job.order.sheet == name)
     return {
-        "behind": grader.is_behind(name),
+        "behind": bool(running) or grader.is_behind(name),
         "error": error and say("grading_failed", cause=from_engine(error)),
-        "version": sheet().version,
+        "version": f"{sheet().version}-{running}",
     }
 
 
@@ -184,6 +217,7 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
         "say": say,
         "url": link,
         "this_page": this_page,
+        "changed": _changed,
         "explain": explain,
         "from_engine": from_engine,
         "html": to_html,
@@ -193,6 +227,8 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
         "is_local": site().local is not None,
         "roster": enrolment().students,
         "selection": selection(),
+        "selections": _selections(),
+        "has_groups": len(_selections()) > 1,
         "workplace": workplace(),
         "sheet": sheet() if is_about_sheet else None,
         "progress": progress() if is_about_sheet else None,

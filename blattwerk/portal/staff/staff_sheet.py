@@ -27,18 +27,7 @@ from blattwerk.portal.staff.presence import Presence
 from blattwerk.portal.staff.selection import EVERYONE, Selection
 from blattwerk.portal.student_sheet import unsent
 
-Stage = Literal["review", "marking", "graded", "draft", "open", "missing"]
-
-
-def stage_of(status: TeamStatus) -> Stage:
-    """A status in one word, for lists and counts."""
-    if status.questions:
-        return "review"
-    if status.no_feedback != "missing":
-        return "graded" if status.result else "marking"
-    if status.unsent:
-        return "draft"
-    return "open" if status.window.is_open else "missing"
+Stage = Literal["review", "marking", "graded", "draft", "open", "missing", "excused"]
 
 
 @dataclass(frozen=True)
@@ -100,6 +89,10 @@ class StaffSheet:
         found = self._class.at(now)
         return {id: found[id] for id in self.issued.students if selection.has(found[id].team)}
 
+    def stage(self, student: str, status: TeamStatus) -> Stage:
+        """A status in one word, for lists and counts."""
+        return _stage(status, student in self.records.rules.excused)
+
     def open_files(self, now: datetime, selection: Selection) -> list[FileResult]:
         """The files that could not be marked, and those whose lateness is undecided."""
         undated = {
@@ -129,8 +122,8 @@ class StaffSheet:
         return sorted(found, key=lambda each: (each.objection.time, each.student, each.objection.variable))
 
     def summary(self, now: datetime, selection: Selection) -> Summary:
-        statuses = self.statuses(now, selection)
-        stages = {id: stage_of(status) for id, status in statuses.items()}
+        statuses, excused = self.statuses(now, selection), self.records.rules.excused
+        stages = {id: _stage(status, id in excused) for id, status in statuses.items()}
         firsts = {id: status for id, status in statuses.items() if id == status.team[0]}
         graded = [
             result for id, each in statuses.items() if stages[id] == "graded" and (result := each.result)
@@ -205,6 +198,18 @@ class _ClassStatuses:
     def _unsent(self, team: Ids, hand_ins: Sequence[HandIn]) -> datetime | None:
         members = self._issued.teams.get(team[0], ())
         return unsent(read_draft(self._issued.course.root, self._issued.sheet.name, members), hand_ins)
+
+
+def _stage(status: TeamStatus, is_excused: bool) -> Stage:
+    if status.questions:
+        return "review"
+    if is_excused:
+        return "excused"
+    if status.no_feedback != "missing":
+        return "graded" if status.result else "marking"
+    if status.unsent:
+        return "draft"
+    return "open" if status.window.is_open else "missing"
 
 
 def _entries(folder: Path, suffix: str = "") -> dict[str, object]:

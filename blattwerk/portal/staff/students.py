@@ -4,7 +4,7 @@ from flask import Blueprint, Response, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
 from blattwerk.files import paths
-from blattwerk.generator.course.events import DraftCounted
+from blattwerk.generator.course.events import DraftCounted, Event, Excused, Extension
 from blattwerk.grader.review.refusals import Outdated
 from blattwerk.portal import sheets
 from blattwerk.portal.deadline_drafts import hand_in_draft
@@ -13,6 +13,7 @@ from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.files import file_row
 from blattwerk.portal.staff.frame import (
     Failure,
+    find_students,
     link,
     paged,
     render,
@@ -22,10 +23,9 @@ from blattwerk.portal.staff.frame import (
     sheet,
     site,
     status_of,
+    texts,
     user,
 )
-from blattwerk.portal.staff.staff_sheet import stage_of
-from blattwerk.portal.staff.term import find_students
 from blattwerk.portal.student_sheet import StudentSheet
 
 pages = Blueprint("students", __name__, url_prefix="/sheets/<sheet>/students")
@@ -46,12 +46,11 @@ def students() -> ResponseReturnValue:
     if wanted == "unsent":
         found = [id for id in found if statuses[id].unsent]
     elif wanted:
-        found = [id for id in found if stage_of(statuses[id]) == wanted]
+        found = [id for id in found if sheet().stage(id, statuses[id]) == wanted]
     return render(
         "students",
         page=paged(found),
         statuses=statuses,
-        stage_of=stage_of,
         summary=sheet().summary(g.now, selection()),
         unsent=sum(bool(status.unsent) for status in statuses.values()),
         query=query,
@@ -71,7 +70,8 @@ def student(id: str, error: Failure | None = None) -> ResponseReturnValue:
         id=id,
         view=view,
         status=view.status,
-        stage=stage_of(view.status),
+        stage=sheet().stage(id, view.status),
+        history=_history(view),
         slots=state.of_student(id) if id in state.results.students else [],
         labels=sheet().review.labels_of(id),
         files=[file_row(file) for file in files],
@@ -120,6 +120,19 @@ def feedback_page(id: str) -> ResponseReturnValue:
         abort(404)
     headers = {"Content-Security-Policy": _FEEDBACK_POLICY}
     return Response(path.read_bytes(), mimetype="text/html", headers=headers)
+
+
+def _history(view: StudentSheet) -> list[tuple[str, Event]]:
+    """The events that texts/staff.toml has words for, each with its key. An excuse is one student's own."""
+    found = []
+    for event in view.status.events:
+        is_undone = (isinstance(event, Extension) and not event.until) or (
+            isinstance(event, Excused) and not event.is_excused
+        )
+        key = f"event_{event.__struct_config__.tag}{'_undone' * is_undone}"
+        if key in texts() and (view.student in event.students or not isinstance(event, Excused)):
+            found.append((key, event))
+    return found
 
 
 def view_of(id: str) -> StudentSheet:

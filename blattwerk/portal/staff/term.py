@@ -1,44 +1,133 @@
-"""The term at a glance: how each sheet stands, and each student over all sheets."""
+"""The term at a glance: how each sheet stands, each student over all sheets, and the term's table."""
+
+from collections import Counter
 
 from flask import Blueprint, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.grader.review.search import Search
-from blattwerk.portal.site import enrolment
-from blattwerk.portal.staff.frame import all_sheets, link, paged, render, selection, site
-from blattwerk.portal.staff.staff_sheet import stage_of
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
+from blattwerk.files.tables import csv_bytes, xlsx_bytes
+from blattwerk.grader.reports.admission import Standing
+from blattwerk.grader.reports.term import TermTable
+from blattwerk.grader.reports.term_rows import idle_rules, reasons, term_rows
+from blattwerk.portal.invitations import export_links
+from blattwerk.portal.site import attachment, enrolment, language
+from blattwerk.portal.staff.frame import (
+    Failure,
+    all_sheets,
+    find_students,
+    link,
+    paged,
+    render,
+    selection,
+    site,
+    status_of,
+)
+from blattwerk.portal.staff.staff_sheet import StaffSheet, Summary
 
 pages = Blueprint("term", __name__)
 
 
-def overview() -> ResponseReturnValue:
-    sheets = all_sheets()
-    names = site().records.sheet_names(enrolment().course)
+def overview(error: Failure | None = None) -> ResponseReturnValue:
+    sheets, course = all_sheets(), enrolment().course
+    issued = {each.name for each in sheets}
+    try:
+        table, fault = _table(), None
+    except BlattwerkError as failure:
+        table, fault = None, failure
+    standings = _shown(table) if table else {}
     return render(
         "term",
-        summaries=[(each, each.summary(g.now, selection())) for each in sheets],
-        not_issued=sorted(set(names) - {each.name for each in sheets}, key=names.index),
+        status_of(error),
+        link("overview"),
+        summaries=[(each, _summary(each), site().grader.error(each.name)) for each in sheets],
+        not_issued=[name for name in site().records.sheet_names(course) if name not in issued],
+        term=table,
+        fault=fault,
+        counts=Counter(kind for each in standings.values() for kind in _kinds(each)),
+        idle=list(idle_rules(course, table)) if table else [],
+        error=error,
     )
 
 
 @pages.get("/students")
 def students() -> ResponseReturnValue:
-    query = request.args.get("q", "").strip()
-    found = find_students(query) if query else [id for id in enrolment().students if selection().has([id])]
+    query, wanted, table = request.args.get("q", "").strip(), request.args.get("show", ""), _table()
+    standings = _shown(table)
+    if query:
+        found = [id for id in find_students(query) if id in table.standings]
+    else:
+        found = [id for id, each in standings.items() if not wanted or wanted in _kinds(each)]
     if query and len(found) == 1:
         return redirect(link("term.student", id=found[0]))
-    sheets = [(each, each.statuses(g.now)) for each in all_sheets()]
-    return render("term_students", page=paged(found), sheets=sheets, query=query, stage_of=stage_of)
+    page = paged(found)
+    return render(
+        "term_students",
+        page=page,
+        term=table,
+        reasons={id: _reasons(table, id) for id in page.rows},
+        counts=Counter(kind for each in standings.values() for kind in _kinds(each)),
+        everyone=len(standings),
+        query=query,
+        shown=wanted,
+    )
 
 
 @pages.get("/students/<id>")
 def student(id: str) -> ResponseReturnValue:
-    found = enrolment().students.get(id) or abort(404)
-    sheets = [(each, each.statuses(g.now)[id]) for each in all_sheets() if id in each.issued.students]
-    return render("term_student", student=found, sheets=sheets, stage_of=stage_of)
+    found, table = enrolment().students.get(id) or abort(404), _table()
+    return render(
+        "term_student",
+        student=found,
+        sheets=[(each, each.statuses(g.now)[id]) for each in all_sheets() if id in each.issued.students],
+        own=table.standings.get(id),
+        reasons=_reasons(table, id) if id in table.standings else [],
+    )
 
 
-def find_students(query: str) -> list[str]:
-    """Search the whole roster, whichever groups are shown."""
-    course = enrolment().course
-    return site().records.kept("search", course, lambda: Search(course.roster)).find(query)
+@pages.get("/grades.<any(csv, xlsx):suffix>")
+def grades(suffix: str) -> ResponseReturnValue:
+    """The table of `blattwerk grades`. A result that is being made again is left open in it."""
+    rows = list(term_rows(enrolment().course, _table()))
+    return attachment(f"grades.{suffix}", csv_bytes(rows) if suffix == "csv" else xlsx_bytes(rows))
+
+
+@pages.post("/links")
+def links() -> ResponseReturnValue:
+    """A link signs in as its person, so only the user of `review` gets them, who has the folder anyway."""
+    if site().local is None:
+        abort(403)
+    try:
+        export_links(enrolment().course, request.form.get("url", ""))
+    except BlattwerkError as error:
+        return overview(error)
+    path = paths.links_table(site().root, staff=request.form.get("of") == "staff")
+    return attachment(path.name, path)
+
+
+def _table() -> TermTable:
+    return site().term.table(g.now)
+
+
+def _shown(table: TermTable) -> dict[str, Standing]:
+    chosen = selection()
+    return {id: each for id, each in table.standings.items() if chosen.has([id])}
+
+
+def _kinds(own: Standing) -> list[str]:
+    """The outcome, and "behind" if it is open and the sheets so far would not do."""
+    is_behind = own.outcome == "open" and own.so_far_at_most.shortfalls
+    return [own.outcome, "behind"] if is_behind else [own.outcome]
+
+
+def _reasons(table: TermTable, id: str) -> list[str]:
+    return reasons(enrolment().course, table.rules, table.standings[id], language())
+
+
+def _summary(sheet: StaffSheet) -> Summary | BlattwerkError:
+    """A damaged file of one sheet must not hide the others."""
+    try:
+        return sheet.summary(g.now, selection())
+    except BlattwerkError as error:
+        return error

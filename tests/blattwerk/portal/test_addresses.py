@@ -64,6 +64,19 @@ RULES = {
     "staff.students.own_sheet": STAFF,
     "staff.students.feedback": STAFF,
     "staff.students.feedback_page": STAFF,
+    "staff.term.grades": STAFF,
+    "staff.term.links": LAPTOP,
+    "staff.extensions.extensions": STAFF,
+    "staff.report.report": STAFF,
+    "staff.exchange.overview": STAFF,
+    "staff.exchange.upload": STAFF,
+    "staff.exchange.export": STAFF,
+    "staff.exchange.nbgrader": LAPTOP,
+    "staff.exchange.solutions": STAFF,
+    "staff.exchange.stored": STAFF,
+    "staff.exchange.job": STAFF,
+    "staff.exchange.download": STAFF,
+    "staff.uploads.piece": STAFF,
 }
 PRIVATE = "7654321"  # the owner's answer
 
@@ -80,13 +93,14 @@ def requests(app, values):
 @pytest.fixture
 def values(school, visit):
     """What an address needs to name the owner's things, whose hand-in is marked."""
-    configure(school, 'staff = ["lecturer", "ta"]\n')
+    configure(school, 'staff = ["lecturer"]\n[groups]\nA = "ta"\n')
+    school.write("roster.csv", "id,name,group\ns1,Invented,A\ns2,Invented,A\ns3,Invented,B\n")
     code = visit("s1").hand_in(q1_variance=PRIVATE).request.path.rpartition("/")[2]
     school.grade()
     (file,) = re.findall(r"/files/(\w+)", visit("ta").get("/staff/sheets/b/files?show=all").text)
     found = dict.fromkeys(("name", "sheet"), "b") | dict.fromkeys(("id", "student"), "s1")
     found |= {"code": code, "file_id": file, "file": "b.ipynb", "variable": "q1_variance"}
-    return found | {"scope": "all", "seed": "0" * 12, "token": links(school)["s3"][-32:]}
+    return found | {"scope": "all", "suffix": "csv", "seed": "0" * 12, "token": links(school)["s3"][-32:]}
 
 
 def test_every_address_has_a_rule(app):

@@ -140,7 +140,7 @@ def test_every_built_in_exercise_can_be_reported(tmp_path):
     sheet = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in Library().folders)
     school = School(tmp_path, sheet, students=2)
     variables = simulate(school).variables()
-    assert re.findall(r"q\d+_\w+", words(school, "parts")) == variables
+    assert re.findall(r'<td><b class="part" title="(\w+)">\d+ [a-z]\)', page(school)) == variables
 
 
 def test_a_drawn_statement_that_all_misjudge_is_counted_among_those_who_saw_it(tmp_path):

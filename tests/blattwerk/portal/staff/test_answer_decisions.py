@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from school import LECTURE, blattwerk
+from visitors import configure
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.grader.review.answer_decisions import read_points
+from blattwerk.grader.review.answer_decisions import exact_points, read_points
 
 VARIANCE = "/answers/queue/q1_variance"
 
@@ -139,3 +140,45 @@ def test_later_parts_follow_through_from_what_a_person_says_an_answer_meant(scho
     assert verdicts() == [("unreadable", 0), ("follow_through", 1)]
     visitor.form(address)(points="0", meant="")
     assert verdicts() == [("unreadable", 0), ("wrong", 0)]
+
+
+@given(st.fractions(0, 20, max_denominator=60), st.sampled_from(["de", "en"]))
+def test_points_are_read_back_as_they_are_shown_and_a_rounded_maximum_is_all_points(points, language):
+    assert read_points(exact_points(points, language), 21) == points
+    assert read_points(f"{float(points):.2f}", round(float(points), 6)) == points
+
+
+def test_a_decision_keeps_who_made_it_and_when_until_it_is_changed(school, assistant, clock):
+    def made():
+        return [school.rows()["s4", "q2_why"][column] for column in ("by", "when")]
+
+    configure(school, 'staff = ["Ada", "Łukasz"]\n')
+    address = "/answers/student/q2_why?at=s4"
+    clock("2027-01-20T10:00")
+    assistant("Ada").form(address)(points="1", comment="Thin")
+    clock("2027-01-21T11:00")
+    assistant("Łukasz").form(address)(points="1,0", comment="Thin")
+    assert made() == ["Ada", "2027-01-20 10:00:00+01:00"]
+    assistant("Łukasz").form(address)(points="2", comment="Thin")
+    assert made() == ["Łukasz", "2027-01-21 11:00:00+01:00"]
+    assistant("Ada").form(address)(take_back="")
+    assert "11:00, Ada : decision about 2 b) taken back" in assistant("Ada").words("/students/s4")
+
+
+def test_two_tas_are_led_to_different_answers(school, assistant):
+    configure(school, 'staff = ["Ada", "Ben"]\n')
+    for send in [assistant(name).form("/answers/queue/q2_why") for name in ("Ada", "Ben")]:
+        assert send(points="1").status_code == 303
+    assert sorted(row["by"] for row in school.rows().values()) == ["Ada", "Ben"]
+
+
+def test_typed_text_is_shown_as_text_but_a_cell_with_more_in_it_whole(school, visitor):
+    cells = {
+        "s1": r'q2_why = "Two \"equal\" terms:\n$a \\cdot b$"',
+        "s2": 'q2_why = "Darum."  # weil 2n = n + n',
+    }
+    for student, cell in cells.items():
+        school.hand_in(school.notebook(student, {"q2_why": cell}), f"{student}.ipynb")
+    school.grade()
+    assert 'Two "equal" terms: $a \\cdot b$' in visitor.words("/answers/student/q2_why?at=s1")
+    assert cells["s2"].replace("  ", " ") in visitor.words("/answers/student/q2_why?at=s2")

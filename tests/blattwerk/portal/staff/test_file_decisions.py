@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -112,3 +113,66 @@ def test_a_problem_file_downloads_unchanged_and_is_never_shown_as_a_page(school,
         assert response.data == (school.root / "inbox" / "broken.ipynb").read_bytes()
         assert response.headers["Content-Disposition"] == "attachment; filename=broken.ipynb"
         assert response.mimetype == "application/octet-stream"
+
+
+@pytest.mark.parametrize(
+    ("time", "said"), [("15.01.3062 10:00", "future"), ("15.01.2998 10:00", "before the sheet")]
+)
+def test_a_time_in_the_wrong_year_is_refused(school, visitor, later, time, said):
+    later()
+    assert said in visitor.form(visitor.file("first"))(action="date", time=time).text
+    assert not (school.root / "overrides" / "b.owners.csv").exists()
+
+
+def test_marks_and_lateness_go_with_a_photo_to_its_real_owner(school, visitor, later):
+    school.enrol(f"s{number}" for number in range(1, 9))
+    school.generate()
+    school.hand_in(b"\xff\xd8\xff invented", "photo.jpg")
+    school.grade()
+    later()
+    visitor.form(address := visitor.file("photo"))(action="give", student="s7")
+    visitor.form(address)(action="date", time="17.01.2999 10:00")
+    school.caught_up()
+    mark_by_hand(school, visitor, "s7", q1_variance="2", q2_double="2")
+    visitor.form(address)(action="give", student="s8")
+    students = school.caught_up()
+    assert [(students[id]["status"], students[id]["points"]) for id in ("s7", "s8")] == [
+        ("missing", 0),
+        ("graded", 2),
+    ]
+    assert {row["by"] for row in school.rows().values()} == {"Invented TA"}
+
+
+def test_points_for_one_part_of_a_student_without_a_file_leave_the_others_open(school, visitor):
+    visitor.form("/answers/student/q1_variance?at=s7")(points="2")
+    assert school.caught_up()["s7"]["status"] == "review"
+    assert "Only some parts have points" in visitor.words("/students/s7")
+    assert "s7" in [slot.student for slot in visitor.records.state.queue("q2_why")]
+
+
+def test_an_undated_pdf_that_is_marked_and_set_aside_still_waits_for_its_time(school, visitor, later):
+    later()
+    visitor.form(visitor.file("first"))(action="give", student="s5")
+    visitor.form(visitor.file("broken"))(action="discard")
+    school.hand_in(PDF, "scan.pdf")
+    school.grade()
+    visitor.form(address := visitor.file("scan"))(action="give", student="s7")
+    school.caught_up()
+    mark_by_hand(school, visitor, "s7", q1_variance="2")
+    visitor.form(address)(action="discard")
+    while "/answers/" in (answer := visitor.open("/next").location):
+        visitor.form(answer)(points="0")
+
+    def overview():
+        while visitor.app.extensions["staff"].site.grader.step():
+            pass
+        return visitor.words("")
+
+    assert "When did it come?" in overview() and "settled" not in overview()
+    assert re.search(r"scan.pdf marked by hand .* may be late", visitor.words("/files"))
+    visitor.form(address)(action="date", time="15.01.2999 10:00")
+    assert "settled" not in visitor.words("")
+    assert "Everything is settled" in overview()
+    assert "iscarded" not in visitor.words(address) + visitor.words("/students/s7")
+    school.write("overrides/b.csv", (school.root / "overrides/b.csv").read_bytes() + b"s4,q1_variance,1\r\n")
+    assert "settled" not in visitor.words("")

@@ -63,3 +63,33 @@ def test_changing_an_entry_does_not_settle_an_answer_that_has_changed(school, vi
     school.grade()
     entry(visitor, 0)(points="2", comment="Vague")
     assert school.caught_up()["s4"]["parts"]["q2_why"]["override"]["stale"]
+
+
+def test_an_entry_that_changed_while_an_answer_was_open_is_not_saved_as_a_twin(school, visitor):
+    give(visitor, "s1", "1", "Vague")
+    colleague = visitor.form("/answers/student/q2_why?at=s2")
+    entry(visitor, 0)(points="2", comment="Vague")
+    refused = colleague(points="1", comment="Vague")
+    assert (refused.status_code, "changed this entry" in refused.text) == (409, True)
+    assert letters(visitor) == {"a": ("2", "Vague", 1)}
+
+
+def test_thirds_stay_one_entry_however_they_are_entered_again(school, visitor):
+    give(visitor, "s1", "2/3", "Vague")
+    give(visitor, "s2", letters(visitor)["a"][0], "Vague")
+    give(visitor, "s4", "0,67", "Vague")
+    assert letters(visitor) == {"a": ("2/3", "Vague", 3)}
+
+
+def test_entries_merge_and_are_deleted_and_their_letters_pass_to_no_other(school, visitor):
+    for student, points, comment in (("s1", "1", "Vague"), ("s2", "2", "Unclear"), ("s4", "3", "Good")):
+        give(visitor, student, points, comment)
+    entry(visitor, 0)(action="merge", into=seen(visitor)[1])
+    assert letters(visitor) == {"b": ("2", "Unclear", 2), "c": ("3", "Good", 1)}
+    assert entry(visitor, 0)(action="delete", count="1").status_code == 409
+    entry(visitor, 0)(action="delete", count="2")
+    give(visitor, "s1", "0", "New")
+    assert letters(visitor) == {"c": ("3", "Good", 1), "d": ("0", "New", 1)}
+    entry(visitor, 1)(points="3", comment="Good")
+    assert letters(visitor) == {"c": ("3", "Good", 2)}
+    assert school.points() == {("s4", "q2_why"): "3", ("s1", "q2_why"): "3"}
