@@ -1,6 +1,5 @@
 """What the TA sees of an answer. Notebooks are only read here: no student's code runs for a page."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
@@ -24,7 +23,7 @@ from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.notebooks.outputs import MAX_CHARACTERS
 from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords, file_id
-from blattwerk.grader.review.work import ShownCell, around, cells_of, viewable_type
+from blattwerk.grader.review.work import ShownCell, around, cells_of, is_quoted, viewable_type
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.grader.source_notebooks.marks import joined, mark_entry
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
@@ -101,7 +100,7 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         documents=_documents(records, first) | _embedded(records, first, item, part),
         reference=[image[0] for image in PICTURE.finditer(solution)] if is_drawing else [],
         solution=PICTURE.sub("", solution).strip() if is_drawing else solution,
-        typed=answer.text if len(cells) == 1 and _is_quoted(answer.source, first.variable) else "",
+        typed=answer.text if len(cells) == 1 and is_quoted(answer.source, first.variable) else "",
         reading=remarks(course.templates, paper, item, part, language).reading,
         is_computed=answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
@@ -110,19 +109,6 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         else list(_earlier(records, first, paper, item, task.questions[:position])),
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
     )
-
-
-def _is_quoted(source: str, variable: str) -> bool:
-    """Whether a cell is `variable = "…"` and nothing else, as the site writes what is typed into a page."""
-    try:
-        (statement,) = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    match statement:
-        case ast.Assign([ast.Name(name)], ast.Constant(str()) as value) if name == variable:
-            before, _, after = source.partition(ast.get_source_segment(source, value) or source)
-            return "#" not in before + after  # A comment may hold part of the answer.
-    return False
 
 
 def part_of(records: ReviewRecords, slot: AnswerSlot) -> Part:

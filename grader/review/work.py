@@ -1,5 +1,6 @@
 """A student's work as the page shows it: cells with their saved outputs, and files that are no notebooks."""
 
+import ast
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -47,6 +48,19 @@ def around(
 
 def _is_own_code(cell: Cell) -> bool:
     return cell.kind == "code" and not (cell.grade_id or cell.sheet) and bool(cell.source.strip())
+
+
+def is_quoted(source: str, variable: str) -> bool:
+    """Whether a cell is `variable = "…"` and nothing else, as the site writes what is typed into a page."""
+    try:
+        (statement,) = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant(str()) as value) if name == variable:
+            before, _, after = source.partition(ast.get_source_segment(source, value) or source)
+            return "#" not in before + after  # A comment may hold part of the answer.
+    return False
 
 
 def viewable_type(file: Submission) -> str:

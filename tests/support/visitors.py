@@ -57,7 +57,7 @@ class Fields(HTMLParser):
     def handle_starttag(self, tag, attributes):
         found = dict(attributes)
         if tag == "input" and (found["type"] in ("text", "hidden") or "checked" in found):
-            self.values.setdefault(found["name"], []).append(found["value"])
+            self.values.setdefault(found["name"], []).append(found.get("value", ""))
         self.textarea = found["name"] if tag == "textarea" else None
 
     def handle_data(self, data):

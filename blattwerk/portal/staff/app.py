@@ -111,3 +111,7 @@ def _finish(response: Response) -> Response:
             STAFF_LANGUAGE_COOKIE, language(), _YEAR, path=path, secure=is_secure, samesite="Lax"
         )
     return response
+
+
+def read_ahead(app: Flask) -> None:
+    pass

@@ -16,7 +16,7 @@ from blattwerk.grader.notebooks.outputs import saved_outputs
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review import file_decisions
 from blattwerk.grader.review.records import file_id
-from blattwerk.grader.review.work import cells_of, viewable_type
+from blattwerk.grader.review.work import cells_of, is_quoted, viewable_type
 from blattwerk.portal.staff.frame import (
     Failure,
     link,
@@ -141,6 +141,8 @@ def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:
     graded = next((each for each in results.files if (each.file, each.hash) == (file.file, file.hash)), None)
     owner = file_decisions.owner_of(records, id)
     decided, waiting = file_decisions.marked_by_hand(records, owner) if owner else ([], [])
+    cells, parts = cells_of(file), results.students[owner].parts if owner else {}
+    is_marked = graded is not None and graded.state == "graded" and file.is_from_site
     return render(
         "file",
         status_of(error),
@@ -150,10 +152,11 @@ def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:
         candidates=graded.candidates if graded else (),
         ruling=file_decisions.ruling(records, id),
         owner=owner,
-        answer_cells=results.students[owner].parts if owner else (),
+        answer_cells=parts,
         decided=decided,
         waiting=waiting,
-        cells=cells_of(file),
+        cells=cells,
+        typed_texts={c.number: parts[c.grade_id].answer for c in cells if c.grade_id in parts and is_quoted(c.source, c.grade_id)} if is_marked else {},
         saved_outputs=saved_outputs,
         viewable=viewable_type(file),
         error=error,

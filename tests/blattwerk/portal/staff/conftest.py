@@ -140,7 +140,7 @@ class Assistant:
             hidden.setdefault(name, []).append(value)
         decision = re.search(r'action="([^"]*)"[^>]* id="decision"', page)
         target = self.whole(action or (unescape(decision[1]) if decision else address))
-        return lambda **fields: self.client.post(target, data=hidden | fields)
+        return lambda **fields: self.client.post(target, data=hidden | fields, buffered=True)
 
     def file(self, name):
         return re.search(rf'href="(\S+/files/\w+)"><bdi>inbox/{name}', self.get("/files?show=all"))[1]

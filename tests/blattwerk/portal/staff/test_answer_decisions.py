@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import pytest
@@ -150,7 +151,7 @@ def test_points_are_read_back_as_they_are_shown_and_a_rounded_maximum_is_all_poi
 
 def test_a_decision_keeps_who_made_it_and_when_until_it_is_changed(school, assistant, clock):
     def made():
-        return [school.rows()["s4", "q2_why"][column] for column in ("by", "when")]
+        return [school.rows()["s4", "q2_why"][column].lstrip("'") for column in ("by", "when")]
 
     configure(school, 'staff = ["Ada", "Łukasz"]\n')
     address = "/answers/student/q2_why?at=s4"
@@ -172,13 +173,13 @@ def test_two_tas_are_led_to_different_answers(school, assistant):
     assert sorted(row["by"] for row in school.rows().values()) == ["Ada", "Ben"]
 
 
-def test_typed_text_is_shown_as_text_but_a_cell_with_more_in_it_whole(school, visitor):
-    cells = {
-        "s1": r'q2_why = "Two \"equal\" terms:\n$a \\cdot b$"',
-        "s2": 'q2_why = "Darum."  # weil 2n = n + n',
-    }
-    for student, cell in cells.items():
-        school.hand_in(school.notebook(student, {"q2_why": cell}), f"{student}.ipynb")
+def test_text_from_the_site_is_shown_as_it_was_typed_but_a_cell_with_more_in_it_whole(school, visit, visitor):
+    school.set(f"opens = 2020-01-01\n{(school.root / 'sheets/b.toml').read_text().partition(chr(10))[2]}")
+    visit("s7").hand_in(q2_why='Two "equal" terms:\n$a \\cdot b$')
+    cell = 'q2_why = "Darum." # weil 2n = n + n'
+    school.hand_in(school.notebook("s2", {"q2_why": cell}), "s2.ipynb")
     school.grade()
-    assert 'Two "equal" terms: $a \\cdot b$' in visitor.words("/answers/student/q2_why?at=s1")
-    assert cells["s2"].replace("  ", " ") in visitor.words("/answers/student/q2_why?at=s2")
+    notebook = re.search(r'href="(\S+)">The whole notebook', visitor.get("/answers/student/q2_why?at=s7"))[1]
+    for address in ("/answers/student/q2_why?at=s7", "/students/s7", notebook):
+        assert 'Two "equal" terms: $a \\cdot b$' in visitor.words(address)
+    assert cell in visitor.words("/answers/student/q2_why?at=s2")

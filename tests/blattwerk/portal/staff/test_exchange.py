@@ -69,9 +69,9 @@ def test_an_upload_past_the_stated_limit_is_refused_and_leaves_nothing(school, v
     monkeypatch.setattr(limits, "STAFF_UPLOAD_MB", 1)
     assert "500 files with 1 MB in all" in visitor.words("/exchange")
     send = visitor.form("/exchange", "/staff/uploads")
-    for number, status in enumerate((204, 413)):
+    for number, status in enumerate((204, 204, 413)):
         about = {"upload": UPLOAD, "field": "files", "number": number, "name": "a.zip", "offset": 0}
-        assert send(piece=(io.BytesIO(bytes(600_000)), "blob"), **about).status_code == status
+        assert send(piece=(io.BytesIO(bytes(400_000)), "blob"), **about).status_code == status
     assert not list(school.root.glob("exports/.browser/*"))
 
 

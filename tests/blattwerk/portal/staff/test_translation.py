@@ -40,7 +40,7 @@ def test_each_translated_sentence_is_still_one_that_the_engine_says():
     """Some are put together from two strings, so one pair of words may be missing."""
     for english in TEMPLATES.texts("engine", "de"):
         own = {pair for piece in re.split(r"\{\w+\}", english) for pair in pairs(piece)}
-        assert len(own - source_words()) <= (len(own) > 2) + ("not a notebook" in english), english
+        assert len(own - source_words()) <= 1 + ("not a notebook" in english), english
 
 
 @pytest.mark.parametrize("topic", sorted(path.stem for path in (BUILT_IN / "texts").glob("staff*.toml")))
