@@ -66,7 +66,9 @@ def add_sheet(root: Path, name: str, weeks_ago: int) -> None:
             cells[variable] = f'{variable} = "{rng.randrange(99)} oder 100"'
             if weeks_ago > 0 and rng.random() < 0.5:
                 decided.append(Override(id, variable, Fraction(0), "Give one value."))
-        draft = {name: DraftEntry((text,), text, "", handed_in, id, hand_ins=0) for name, text in cells.items()}
+        draft = {
+            name: DraftEntry((text,), text, "", handed_in, id, hand_ins=0) for name, text in cells.items()
+        }
         save_draft(root, name, [roster[id]], {}, draft)
         notebook = (paths.release_folder(root, name) / id / f"{name}.ipynb").read_bytes()
         store(root, name, id, handed_in, "page", fill_in(notebook, cells))

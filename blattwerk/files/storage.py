@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -69,6 +69,17 @@ def versions(*files: Path) -> tuple[object, ...]:
         return stat.st_ino, stat.st_mtime_ns, stat.st_size
 
     return tuple(map(version, files))
+
+
+def entry_versions(folder: Path, suffix: str = "") -> dict[str, object]:
+    """The version of each entry of a folder that ends in `suffix`, by the rest of its name."""
+    found: dict[str, object] = {}
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(suffix) and not entry.name.startswith("."):
+                stat = entry.stat()
+                found[entry.name.removesuffix(suffix)] = stat.st_mtime_ns, stat.st_size
+    return found
 
 
 def files_below(*folders: Path) -> list[Path]:

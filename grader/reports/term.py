@@ -89,12 +89,14 @@ class SheetScores:
     def of_class(self, now: datetime) -> SheetColumn:
         """As staff see them. It is the same object until a record changes or a deadline passes."""
 
+        rules = self.records.rules
+        statuses = self.records.of_class(now) if self.records.results else {}
+
         def read() -> SheetColumn:
             scorer = self._scorer(now)
-            statuses = self.records.statuses(now) if scorer.results else {}
             return self._column(scorer, lambda id: scorer.of_status(id, statuses.get(id)))
 
-        return self._cache.get("class", self.records.version(now), read)
+        return self._cache.get("class", (statuses, rules, rules.phase(now)), read)
 
     def of_current_results(self, now: datetime, *, so_far: bool = False) -> SheetColumn:
         """Quicker, for a caller that has just updated the results. `so_far` awaits no more hand-ins."""

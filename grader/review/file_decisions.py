@@ -64,7 +64,9 @@ def ruling(records: ReviewRecords, id: str) -> Ruling:
 def owner_of(records: ReviewRecords, id: str) -> str:
     """The student whom a person or the last grading has put a file down to, if any."""
     results = records.state.results
-    graded = next((each.student for each in results.files if file_id(each.file, each.hash) == id), None)
+    graded = next(
+        (each.student for each in records.graded_files if file_id(each.file, each.hash) == id), None
+    )
     return next(
         (each for each in (ruling(records, id).student, graded) if each and each in results.students), ""
     )

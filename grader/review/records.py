@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from threading import RLock
 
+from msgspec.structs import replace
+
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.cache import Cache
@@ -17,7 +19,7 @@ from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.reports.cohort import topics
 from blattwerk.grader.reports.part_labels import class_labels, own_labels
-from blattwerk.grader.results import Results
+from blattwerk.grader.results import FileResult, Results
 from blattwerk.grader.review.answer_groups import Group, grouped
 from blattwerk.grader.review.queues import Index, State
 from blattwerk.grader.status import SheetRecords
@@ -105,6 +107,24 @@ class ReviewRecords:
             return grouped((s for s in slots if among is None or not among.isdisjoint(s.team)), self.issued)
 
         return self._cached(("groups", among), (variable, everyone, state), group)
+
+    @property
+    def graded_files(self) -> list[FileResult]:
+        """What became of each file. Unlike in results.json, one that was set aside names its student."""
+        graded, owners = self.state.graded, self.owners
+
+        def read() -> list[FileResult]:
+            claims = self.sheet_records.claims_by_team() if owners else {}
+            own = {
+                (c.file.file, c.file.hash): team[0]
+                for team in claims
+                for c in claims[team]
+                if c.is_discarded and c.is_sure
+            }
+            files = graded.results.files
+            return [replace(f, student=own[f.file, f.hash]) if (f.file, f.hash) in own else f for f in files]
+
+        return self._cached("graded files", (graded, owners), read)
 
     def unread_files(self, team: Collection[str]) -> dict[str, Submission]:
         """The files of a team that are no readable notebooks, by id, the latest first."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from blattwerk.files import dates, paths
 from blattwerk.files.cache import Cache
-from blattwerk.files.storage import versions
+from blattwerk.files.storage import entry_versions, versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import (
     Event,
@@ -40,6 +40,7 @@ from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.platforms.sent import read_sent
 from blattwerk.grader.results import Results, read_results
+from blattwerk.grader.status.class_statuses import ClassStatuses
 from blattwerk.grader.status.late_days import EarlierSheets, takes_late_days
 from blattwerk.grader.status.rules import Rules, Window
 from blattwerk.grader.status.team import History, TeamStatus, team_status
@@ -78,6 +79,7 @@ class SheetRecords:
         self.course, self.sheet, self.root = course, sheet, course.root
         self.issued = issued or read_issued(course.root, sheet.name) or Issued()
         self._cache, self._events = Cache(), EventReader(course.root, sheet.name)
+        self._class = ClassStatuses()
         self._earlier = EarlierSheets(course, sheet)
         self._index = paths.submissions_folder(self.root, sheet.name) / submission_index.INDEX
 
@@ -106,11 +108,19 @@ class SheetRecords:
         key = events, granted, bool(self.printed), self._earlier.days_spent()
         return self._cache.get("rules", key, lambda: self._rules(events, granted))
 
-    def version(self, now: datetime) -> object:
-        """A value that changes whenever any team's points or window may have."""
-        rules, hand_ins = self.rules, versions(paths.hand_ins_folder(self.root, self.sheet.name))
-        files = self._claims, self.overrides, self._grading, self._results_of_today is None
-        return rules, rules.phase(now), hand_ins, files
+    def of_class(self, now: datetime) -> Mapping[str, TeamStatus]:
+        """Everyone's status, without drafts. It is the same object until any of them may have changed."""
+        rules, results, overrides = self.rules, self._results_of_today, self.overrides
+        folder = paths.hand_ins_folder(self.root, self.sheet.name)
+        shared = rules, rules.phase(now), self._claims, self.papers, bool(results and results.shows_solutions)
+        own = (
+            results.students if results else {},
+            {team[0]: rows for team, rows in overrides.items()},
+            self._cached("hand-ins", [folder], partial(entry_versions, folder)),
+        )
+        return self._class.get(
+            self.teams, shared, own, lambda students: self.statuses(now, students=students)
+        )
 
     @property
     def events(self) -> Events:

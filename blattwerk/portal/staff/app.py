@@ -6,13 +6,17 @@ staff in, and checks the token that `form` in staff/pieces.html.j2 puts into eac
 texts/staff.toml or any texts/staff_*.toml.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from blattwerk.background import Busy
 from blattwerk.errors import BlattwerkError
+from blattwerk.files import dates
+from blattwerk.generator.course.templates import BUILT_IN
 from blattwerk.portal.guard import POLICY
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
@@ -31,6 +35,7 @@ from blattwerk.portal.staff import (
     uploads,
 )
 from blattwerk.portal.staff.frame import Tab, Workplace
+from blattwerk.portal.staff.selection import EVERYONE
 
 AREAS = (
     term.pages,
@@ -114,4 +119,15 @@ def _finish(response: Response) -> Response:
 
 
 def read_ahead(app: Flask) -> None:
-    pass
+    """Read and work out what the pages need, so that the next visitor does not wait for it."""
+    place: Workplace = app.extensions["staff"]
+    course, now = place.site.records.course, dates.now()
+    for issued in reversed(place.site.records.assignments(course)):
+        with suppress(BlattwerkError):  # Its pages say what is wrong.
+            sheet = place.sheet(issued)
+            sheet.summary(now, EVERYONE)
+            sheet.review.titles(course.settings.language)
+    with suppress(BlattwerkError, Busy):
+        place.site.term.table(now)
+    for name in (BUILT_IN / "staff").glob("*.html.j2"):
+        course.templates.jinja.get_template(f"staff/{name.name}")

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Thread
 
 from flask import Blueprint, abort, g, redirect, request
@@ -95,7 +96,7 @@ def stored(file: str) -> ResponseReturnValue:
 
 @pages.get("/jobs/<id>")
 def job(id: str) -> ResponseReturnValue:
-    return render("job", id=id, job=_job(id))
+    return render("job", id=id, job=replace(_job(id)))  # a copy, since it may end meanwhile
 
 
 @pages.get("/jobs/<id>/<file>")

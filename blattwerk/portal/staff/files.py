@@ -138,7 +138,9 @@ def _save(id: str) -> str:
 def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:
     records, file = sheet().review, _file(id)
     results = records.state.results
-    graded = next((each for each in results.files if (each.file, each.hash) == (file.file, file.hash)), None)
+    graded = next(
+        (each for each in records.graded_files if (each.file, each.hash) == (file.file, file.hash)), None
+    )
     owner = file_decisions.owner_of(records, id)
     decided, waiting = file_decisions.marked_by_hand(records, owner) if owner else ([], [])
     cells, parts = cells_of(file), results.students[owner].parts if owner else {}
@@ -156,7 +158,13 @@ def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:
         decided=decided,
         waiting=waiting,
         cells=cells,
-        typed_texts={c.number: parts[c.grade_id].answer for c in cells if c.grade_id in parts and is_quoted(c.source, c.grade_id)} if is_marked else {},
+        typed_texts={
+            c.number: parts[c.grade_id].answer
+            for c in cells
+            if c.grade_id in parts and is_quoted(c.source, c.grade_id)
+        }
+        if is_marked
+        else {},
         saved_outputs=saved_outputs,
         viewable=viewable_type(file),
         error=error,

@@ -86,6 +86,7 @@ def sheet() -> StaffSheet:
     """The sheet that the address names."""
     if "sheet" not in g:
         g.sheet = workplace().sheet(site().records.assignment(enrolment().course, g.sheet_name) or abort(404))
+        g.progress = _progress(g.sheet)  # First, so that a change while the page is made is not missed.
     found: StaffSheet = g.sheet
     return found
 
@@ -194,15 +195,15 @@ def is_refresh() -> bool:
     return "X-Refresh" in request.headers
 
 
-def progress() -> dict[str, Any]:
+def _progress(sheet: StaffSheet) -> dict[str, Any]:
     """Whether the sheet's results are up to date. An open page asks for this, and follows `version`."""
-    grader, name = site().grader, sheet().name
+    grader, name = site().grader, sheet.name
     error, jobs = grader.error(name), list(workplace().jobs.values())
     running = sum(job.is_running for job in jobs if job.order.sheet == name)
     return {
         "behind": bool(running) or grader.is_behind(name),
         "error": error and say("grading_failed", cause=from_engine(error)),
-        "version": f"{sheet().version}-{running}",
+        "version": f"{sheet.version}-{running}",
     }
 
 
@@ -231,7 +232,7 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
         "has_groups": len(_selections()) > 1,
         "workplace": workplace(),
         "sheet": sheet() if is_about_sheet else None,
-        "progress": progress() if is_about_sheet else None,
+        "progress": g.progress if is_about_sheet else None,
         "notice": None if is_refresh() else workplace().notices.pop(session_id("staff"), None),
         "arguments": request.args,
         "address": address or this_page(),

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from flask import Blueprint, g
+from flask import Blueprint, g, jsonify
 from flask.typing import ResponseReturnValue
 
 from blattwerk.portal.site import language
-from blattwerk.portal.staff import frame
 from blattwerk.portal.staff.frame import paged, render, selection, sheet
 from blattwerk.portal.staff.selection import EVERYONE
 
@@ -28,7 +27,8 @@ def overview() -> ResponseReturnValue:
 
 @pages.get("/progress")
 def progress() -> ResponseReturnValue:
-    return frame.progress()
+    sheet()
+    return jsonify(g.progress)
 
 
 @pages.get("/similar")

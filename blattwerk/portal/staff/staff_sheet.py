@@ -1,25 +1,20 @@
 """One sheet as the staff's pages read it: everyone's status, and what waits for a person."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
-from threading import Lock
 from typing import Literal
 
 from blattwerk.files import paths
-from blattwerk.files.storage import digest, versions
+from blattwerk.files.cache import Cache
+from blattwerk.files.storage import digest, entry_versions, versions
 from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.sources import source_versions
-from blattwerk.grader.intake.claims import Ids
-from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.grader.status import SheetRecords, TeamStatus
+from blattwerk.grader.status.class_statuses import ClassStatuses
 from blattwerk.grader.status.objections import Dispute
 from blattwerk.portal.drafts import read_draft
 from blattwerk.portal.records import IssuedSheet
@@ -63,7 +58,7 @@ class StaffSheet:
     def __init__(self, issued: IssuedSheet) -> None:
         self.issued, self.presence = issued, Presence()
         self.review = ReviewRecords(issued.records)
-        self._class = _ClassStatuses(issued)
+        self._class, self._cached = ClassStatuses(), Cache().get
 
     @property
     def settings(self) -> Sheet:
@@ -86,8 +81,24 @@ class StaffSheet:
 
     def statuses(self, now: datetime, selection: Selection = EVERYONE) -> Mapping[str, TeamStatus]:
         """By student, in the roster's order."""
-        found = self._class.at(now)
+        plain = self.records.of_class(now)
+        drafts = entry_versions(paths.drafts_folder(self.records.root, self.name), ".jsonl")
+
+        def with_drafts(students: Collection[str]) -> Mapping[str, TeamStatus]:
+            times = {plain[id].team: self._unsent(plain[id], drafts) for id in students}
+            typing = [id for id in students if times[plain[id].team]]
+            own = self.records.statuses(now, lambda team, _: times[team], typing) if typing else {}
+            return {id: own.get(id) or plain[id] for id in students}
+
+        found = self._class.get(self.records.teams, None, (plain, drafts), with_drafts)
         return {id: found[id] for id in self.issued.students if selection.has(found[id].team)}
+
+    def _unsent(self, status: TeamStatus, drafts: Mapping[str, object]) -> datetime | None:
+        def read() -> datetime | None:
+            members = self.issued.teams.get(status.team[0], ())
+            return unsent(read_draft(self.records.root, self.name, members), status.hand_ins)
+
+        return self._cached(status.team, (list(map(drafts.get, status.team)), status.hand_ins), read)
 
     def stage(self, student: str, status: TeamStatus) -> Stage:
         """A status in one word, for lists and counts."""
@@ -97,7 +108,7 @@ class StaffSheet:
         """The files that could not be marked, and those whose lateness is undecided."""
         undated = {
             (claim.file.file, claim.file.hash)
-            for status in self._class.at(now).values()
+            for status in self.records.of_class(now).values()
             if "time" in status.questions
             for claim in status.files
             if claim.state == "graded" or claim.fault
@@ -107,7 +118,7 @@ class StaffSheet:
 
     def files(self, selection: Selection) -> list[FileResult]:
         """A file that is nobody's yet is shown to all staff."""
-        files, teams = self.review.state.results.files, self.records.teams
+        files, teams = self.review.graded_files, self.records.teams
         return [f for f in files if f.student not in teams or selection.has(teams[f.student or ""])]
 
     def open_answers(self, selection: Selection) -> int:
@@ -117,7 +128,7 @@ class StaffSheet:
         """All objections, oldest first."""
         teams = self.records.teams
         objectors = {teams[e.by] for e in self.records.events.of_kind(Objection) if e.by in teams}
-        statuses = self._class.at(now) if objectors else {}
+        statuses = self.records.of_class(now) if objectors else {}
         found = (each for team in objectors if selection.has(team) for each in statuses[team[0]].disputes)
         return sorted(found, key=lambda each: (each.objection.time, each.student, each.objection.variable))
 
@@ -141,65 +152,6 @@ class StaffSheet:
         )
 
 
-class _ClassStatuses:
-    """Everyone's status. A team's is worked out again only when something that it rests on has changed."""
-
-    def __init__(self, issued: IssuedSheet) -> None:
-        self._issued, self._lock = issued, Lock()
-        self._known: dict[str, TeamStatus] = {}
-        self._shared: object = None
-        self._own: tuple[Mapping[str, object], ...] = ({}, {}, {}, {})
-        self._since: datetime | None = None
-        self._until: datetime | None = None
-
-    def at(self, now: datetime) -> Mapping[str, TeamStatus]:
-        records = self._issued.records
-        with self._lock:
-            shared, own = self._shared_inputs(), self._own_inputs()
-            if shared != self._shared or not self._holds_at(now):
-                self._known, self._until = {}, None
-            changed = records.teams.keys() - self._known.keys()
-            for before, after in zip(self._own, own, strict=True):
-                changed |= _differing(before, after) & records.teams.keys()
-            if changed:
-                members = {member for id in changed for member in records.teams[id]}
-                fresh = records.statuses(now, self._unsent, members)
-                self._known, self._since = self._known | fresh, now
-                self._until = min(filter(None, (self._until, *_next_changes(fresh.values()))), default=None)
-            self._shared, self._own = shared, own
-            return self._known
-
-    def _holds_at(self, now: datetime) -> bool:
-        """Requests overlap, so `now` may be a little earlier than the last one's."""
-        is_earlier = self._since is not None and (self._since - now).total_seconds() > 5
-        return not is_earlier and (self._until is None or now < self._until)
-
-    def _shared_inputs(self) -> object:
-        records = self._issued.records
-        owners = versions(paths.owners_file(records.root, records.sheet.name))
-        results = records.results
-        made = results and (
-            results.sources,
-            results.shows_solutions,
-            [f.hash for f in results.files if f.blank],
-        )
-        return records.rules, records.holdings, owners, made, source_versions(records.root)
-
-    def _own_inputs(self) -> tuple[Mapping[str, object], ...]:
-        """By student: their result, their overrides, and the versions of their hand-ins and their draft."""
-        records, name = self._issued.records, self._issued.sheet.name
-        return (
-            records.results.students if records.results else {},
-            {team[0]: rows for team, rows in records.overrides.items()},
-            _entries(paths.hand_ins_folder(records.root, name)),
-            _entries(paths.drafts_folder(records.root, name), ".jsonl"),
-        )
-
-    def _unsent(self, team: Ids, hand_ins: Sequence[HandIn]) -> datetime | None:
-        members = self._issued.teams.get(team[0], ())
-        return unsent(read_draft(self._issued.course.root, self._issued.sheet.name, members), hand_ins)
-
-
 def _stage(status: TeamStatus, is_excused: bool) -> Stage:
     if status.questions:
         return "review"
@@ -210,27 +162,3 @@ def _stage(status: TeamStatus, is_excused: bool) -> Stage:
     if status.unsent:
         return "draft"
     return "open" if status.window.is_open else "missing"
-
-
-def _entries(folder: Path, suffix: str = "") -> dict[str, object]:
-    """The version of each entry of a folder, by its name."""
-    found: dict[str, object] = {}
-    with suppress(FileNotFoundError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(suffix) and not entry.name.startswith("."):
-                stat = entry.stat()
-                found[entry.name.removesuffix(suffix)] = stat.st_mtime_ns, stat.st_size
-    return found
-
-
-def _differing(before: Mapping[str, object], after: Mapping[str, object]) -> set[str]:
-    if before is after or before == after:
-        return set()
-    return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
-
-
-def _next_changes(statuses: Iterable[TeamStatus]) -> Iterable[datetime | None]:
-    """When time alone next changes a status: at a deadline, and at the end of each late day."""
-    for status in statuses:
-        if (window := status.window).is_open:
-            yield from (window.deadline.end(window.late.days), window.closes)

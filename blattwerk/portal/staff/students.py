@@ -62,7 +62,9 @@ def students() -> ResponseReturnValue:
 def student(id: str, error: Failure | None = None) -> ResponseReturnValue:
     view, state = view_of(id), sheet().review.state
     team = set(view.team)
-    files = [file for file in state.results.files if file.student in team or team & set(file.candidates)]
+    files = [
+        file for file in sheet().review.graded_files if file.student in team or team & set(file.candidates)
+    ]
     return render(
         "student",
         status_of(error),
