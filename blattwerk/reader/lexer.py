@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from blattwerk.reader.counting import with_counting_calls
 from blattwerk.reader.errors import MAX_DEPTH, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
@@ -152,8 +153,8 @@ def masked(text: str) -> str:
 
 
 def term_tokens(text: str, words: Mapping[str, Word], forks: Forks) -> list[Token]:
-    scanner = _Scanner(text, words, forks)
-    while scanner.at < len(text):
+    scanner = _Scanner(with_counting_calls(text, words), words, forks)
+    while scanner.at < len(scanner.text):
         scanner.step()
     return scanner.found
 

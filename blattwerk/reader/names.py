@@ -33,13 +33,20 @@ FUNCTIONS = {
     **dict.fromkeys(["abs", "Abs", "fabs"], "abs"),
     **dict.fromkeys(["ceil", "ceiling"], "ceiling"),
     **dict.fromkeys(["Fraction", "Rational"], "div"),
-    **dict.fromkeys(["binomial", "comb", "nCr"], "binomial"),
+    **dict.fromkeys(
+        ["binomial", "Binomial", "binom", "comb", "choose", "nchoosek", "nCr", "ncr"], "binomial"
+    ),
+    **dict.fromkeys(["perm", "nPr", "npr"], "nPr"),
+    **dict.fromkeys(["gcd", "GCD", "gcf", "hcf"], "gcd"),
+    **dict.fromkeys(["lcm", "LCM"], "lcm"),
+    **dict.fromkeys(["root", "nthroot"], "root"),
+    "fact": "factorial",
     **dict.fromkeys(["max", "Max"], "max"),
     **dict.fromkeys(["min", "Min"], "min"),
 }
 FUNCTIONS |= {word: FUNCTIONS[name] for word, name in table("names").items() if name in FUNCTIONS}
-TWO_ARGUMENTS = {"div", "binomial", "atan2"}
-SEVERAL_ARGUMENTS = {*TWO_ARGUMENTS, "max", "min"}
+TWO_ARGUMENTS = {"div", "binomial", "nPr", "root", "atan2"}
+SEVERAL_ARGUMENTS = {*TWO_ARGUMENTS, "max", "min", "gcd", "lcm"}
 TAKE_ANGLES = frozenset(_CIRCULAR)
 
 _CONSTANTS = {

@@ -100,7 +100,7 @@ _CHARACTERS = str.maketrans(
 )
 _ESCAPED = re.compile(
     r"[\a\b\f\v](?=[a-z])|\t(?=imes|ext|frac|heta|au|an|op)|\r(?=ight|ho|ceil|floor|vert|angle)"
-    r"|\n(?=eq?\b(?! *[\^=(*+/-]|$))"
+    r"|\n(?=eg\b|eq?\b(?! *[\^=(*+/-]|$))|\t(?=o\b)"
 )
 
 
@@ -180,9 +180,15 @@ _FORMULAS = (
     (r"_\{\s*(\w*)\s*\}(?=\w)", r"_\1 "),
     (r"_\{\s*(\w*)\s*\}", r"_\1"),
 )
+_COUNT = r"[0-9]+|[a-z]|\([^()]{1,20}\)"
 _WORDS_BESIDE_NUMERALS = (
+    # In (n + 1 über k) the whole sum stands on top. In (1 + 5 über 2) it may not.
+    (
+        r"\(([a-z0-9]*[a-z](?: ?[-+] ?\w{1,3})*|[0-9]+) <choose> (\w{1,3}(?: ?- ?\w{1,3})?)\)",
+        r"\\binom{\1}{\2}",
+    ),
     (r"(?<=[0-9])(,[0-9]*) ?<period> ?([0-9]+)", r"\1\\overline{\2}"),
-    (r"(?<![\w.,^/])([0-9]+|[a-z]) \\?<choose> ([0-9]+|[a-z])(?=\s*(?:$|[-+*/=)]))", r"\\binom{\1}{\2}"),
+    (rf"(?<![\w.,^/])({_COUNT}) \\?<choose> ({_COUNT})(?=\s*(?:$|[-+*/=≈)]))", r"\\binom{\1}{\2}"),
     (r"\(<rounding>\)|<rounding>:?|(?<=[0-9)\]}]),? +<roughly>(?=\W*$)", " "),
     (r"<rounded_to>:?(?=\s+-?[0-9])", "→"),
     (r"(?:= *)?<roughly>(?=[\s:]*(?:[-+(\[{√\\.0-9]|(?:\w+ ?[=(])|π))", "≈"),

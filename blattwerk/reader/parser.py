@@ -46,7 +46,7 @@ def parse_layout(
     found = list(layout_tokens(text, joints, decimal_commas))
     if all(token.type == "TEXT" for token in found):
         return Term(text, (text,))
-    layout: Layout = _build(found, "layout", _LayoutBuilder())
+    layout: Layout = build(found, "layout", _LayoutBuilder())
     return layout
 
 
@@ -77,7 +77,7 @@ def parse_term(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
         return plain
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
 
-    node: Node = _build(found, "sum", _Builder(forks))
+    node: Node = build(found, "sum", _Builder(forks))
     return node
 
 
@@ -213,13 +213,15 @@ class _Builder:
         if head.function in SEVERAL_ARGUMENTS and others:
             if head.exponent is not None or (len(others) > 1 and head.function in TWO_ARGUMENTS):
                 raise Unreadable("malformed")
+            if head.function == "root" and self.forks.other("degree first"):
+                first, others = others[0], (first,)
             return operation("group", operation(head.function, first, *others))
         if others:
             raise Unreadable("malformed")
         return self.apply(head, self.group(bracket, first))
 
     def apply(self, head: _Head, argument: Node) -> Node:
-        function, index = head.function, head.index
+        function, index = "sqrt" if head.function == "root" else head.function, head.index
         if function in SEVERAL_ARGUMENTS:
             raise Unreadable("malformed")
         if function == "log" and index is None:
@@ -289,11 +291,11 @@ class _Scanned(Lexer):
 
 
 _PARSER = lark.Lark.open(
-    "grammar.lark", rel_to=__file__, start=["layout", "sum"], parser="lalr", lexer=_Scanned
+    "grammar.lark", rel_to=__file__, start=["layout", "sum", "proposition"], parser="lalr", lexer=_Scanned
 )
 
 
-def _build(found: list[Token], start: str, builder: object) -> Any:
+def build(found: list[Token], start: str, builder: object) -> Any:
     """Parse the tokens, and call the builder's method for each rule with what its children came to."""
     try:
         tree = _PARSER.parse(found, start)

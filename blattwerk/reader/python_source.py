@@ -9,6 +9,7 @@ from collections.abc import Collection
 import sympy
 
 from blattwerk.reader.claim import gives_up
+from blattwerk.reader.counting import with_counting_calls
 from blattwerk.reader.errors import MAX_CHARACTERS, Unreadable
 from blattwerk.reader.names import FUNCTIONS, vocabulary
 from blattwerk.reader.scalar import PLAIN_NUMBER, read_scalar
@@ -35,7 +36,8 @@ def is_mathematics(source: str, symbols: Collection[sympy.Symbol]) -> bool:
     # A lone E is a variable that holds an expected value far more often than it is 2.718.
     if _PROGRAM.search(source) or source in {"e", "E", "i", "j", "I"} - declared:
         return False
-    names = {match[1] for match in _NUMBER_OR_NAME.finditer(source) if match[1]} - declared
+    names = {match[1] for match in _NUMBER_OR_NAME.finditer(with_counting_calls(source, words)) if match[1]}
+    names -= declared
     if not all(_is_mathematical_name(name, words) for name in names):
         return False
     try:

@@ -123,7 +123,19 @@ def _power(base: Value, exponent: Value) -> Value:
     return sympy.Pow(_sympy(base), _sympy(exponent), evaluate=False)
 
 
+def _of_whole_numbers(name: str, values: list[Value]) -> Fraction:
+    """The greatest common divisor or the least common multiple."""
+    if not all(isinstance(value, Fraction) and value.denominator == 1 for value in values):
+        raise Unreadable("undecided")
+    step = math.gcd if name == "gcd" else math.lcm
+    return reduce(lambda a, b: _bounded(Fraction(step(int(a), int(b)))), values)
+
+
 def _function(name: str, values: list[Value]) -> Value:
+    if name in ("gcd", "lcm"):
+        return _of_whole_numbers(name, values)
+    if name == "nPr":
+        return _combined(sympy.Mul, [_function("binomial", values), _function("factorial", values[1:])])
     if name == "sigmoid":
         decay = _function("exp", [_combined(sympy.Mul, [Fraction(-1), values[0]])])
         return _quotient(Fraction(1), _combined(sympy.Add, [Fraction(1), decay]))

@@ -229,6 +229,10 @@ class Exercise:
         """An equation or inequality in `symbols`. Any relation with the same solutions is right."""
         return self._declare("relation", **options)
 
+    def logic(self, **options: Any) -> Declare:
+        """A formula of propositional logic in `symbols`. Any with the same truth table is right."""
+        return self._declare("logic", **options)
+
     def working(self, **options: Any) -> Declare:
         """A derivation in lines. The function returns its start and its goal."""
         return self._declare("working", **options)

@@ -8,15 +8,18 @@ from fractions import Fraction
 from numbers import Complex
 from random import Random
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, get_args
 
 import sympy
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Unreadable, make_kind, option_names
 from blattwerk.kinds.base.kind import Kind, Setting
 from blattwerk.kinds.base.marks import Answer, Reading
+from blattwerk.kinds.logic.normal_forms import LogicForm
 from blattwerk.maths.computed import Data, decode
 from blattwerk.maths.values import Value, is_relation, is_scalar
 from blattwerk.recorder.encoder import Unsupported, encode
@@ -95,6 +98,13 @@ def _is_derivation(truth: Any, options: Mapping[str, Any]) -> bool:
     return _is_list(truth) and len(truth) > 1 and (is_relation(truth[0]) or "leap" in options)
 
 
+def _is_proposition(truth: Any, options: Mapping[str, Any]) -> bool:
+    if isinstance(truth, BooleanFunction):
+        return not truth.atoms(Relational)
+    is_bare = isinstance(truth, sympy.Symbol) and options.get("form") in get_args(LogicForm)
+    return is_bare or isinstance(truth, bool | BooleanAtom)
+
+
 def _is_partition(truth: Any) -> bool:
     if not isinstance(truth, _COLLECTIONS) or not truth:
         return False
@@ -143,6 +153,7 @@ KIND_FOR_TRUTH: tuple[tuple[str, Callable[[Any, Mapping[str, Any]], Any]], ...] 
     ("table", lambda t, o: _is_grid(t) and (o.keys() & {"rows", "columns"} or hasattr(t, "columns"))),
     ("vector", lambda t, o: _is_grid(t) and ("up_to" in o or _is_column(t))),
     ("matrix", lambda t, o: _is_grid(t)),
+    ("logic", _is_proposition),
     ("relation", lambda t, o: is_relation(t)),
     ("set", lambda t, o: _is_set(t)),
     ("word", lambda t, o: _are_words(t)),

@@ -36,6 +36,7 @@ KINDS = {
     "interval": (Interval.open(0, 1), {}, "]0; 1[", "]3; 4["),
     "relation": (Eq(y, 3 - 2 * x), {}, "y = 3 - 2x", "y = 5x + 1"),
     "working": ((Eq(3 * x + 4, x + 10), Eq(x, 3)), {}, "2x = 6 ⇔ x = 3", "x = 4"),
+    "logic": (Symbol("p") & ~Symbol("q"), {}, "y = p ∧ ¬q", "y = p ∧ q"),
     "choice": ("over", {"several": False}, "B", "C"),
     "several": (frozenset(["under", "fine"]), {"several": True}, "A, C", "B, D"),
     "order": (list("BAC"), {}, "B, A, C", "C, A, B"),

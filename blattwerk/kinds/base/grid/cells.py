@@ -55,6 +55,7 @@ class Cells(Understood):
     form: Container = "matrix"
     rivals: tuple["Cells", ...] = ()  # what else its commas or names could mean
     marked: frozenset[Place] = frozenset()  # the entries that feedback shows as wrong
+    has_truth_values: bool = False  # Its ones and zeros were typed as w and f, or the like.
 
     @property
     def shape(self) -> Shape | None:

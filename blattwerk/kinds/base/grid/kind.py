@@ -10,6 +10,7 @@ from itertools import islice, product
 from typing import Any, ClassVar, Self
 
 import sympy
+from sympy.logic.boolalg import BooleanAtom
 
 from blattwerk.kinds.base.grid.cells import Cells, Container, build, entries_of, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
@@ -24,13 +25,14 @@ from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import is_blank, understand
+from blattwerk.reader.claim import is_blank, understand, unsure
 from blattwerk.reader.errors import Unreadable, first_doubt
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import separator
 from blattwerk.reader.lexer import masked
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.grids import GRID, MAX_ENTRIES, GridReader, too_large
+from blattwerk.reader.shapes.logic import with_truth_values_as_digits
 from blattwerk.reader.shapes.rows import Arrangement, Shape
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
@@ -91,7 +93,7 @@ class GridKind(Kind, HasEntries):
             raise TypeError(f"a {self.name} is {self.example}, not {raw!s:.60}")
         if len(set(map(len, rows))) != 1 or not rows[0]:
             raise TypeError(f"the rows of a {self.name} must have the same length")
-        entries = [self.element.to_value(entry) for row in rows for entry in row]
+        entries = [self.element.to_value(_as_number(entry)) for row in rows for entry in row]
         if not all(isinstance(entry, sympy.Expr) and not entry.is_Matrix for entry in entries):
             raise TypeError(f"the entries of a {self.name} must be numbers or formulas")
         return self._assembled(entries, (len(rows), len(rows[0])), raw)
@@ -121,9 +123,19 @@ class GridKind(Kind, HasEntries):
         return self.element.instructions()
 
     def read(self, answer: Answer) -> Cells | None:
-        return understand(answer.text, self._read_cells, GRID)
+        return understand(answer.text, self._read_cells, GRID, self._read_truth_values)
+
+    def _read_truth_values(self, text: str) -> Cells | None:
+        """Read w and f as 1 and 0. With another shape, the columns of the variables may be there too."""
+        names = [symbol.name for symbol in self.symbols]
+        if (digits := with_truth_values_as_digits(text, math.prod(self.shape), names)) is None:
+            return None
+        cells = replace(self._read_cells(digits), has_truth_values=True)
+        return cells if cells.shape == self.shape else unsure(cells)
 
     def _read_cells(self, text: str) -> Cells:
+        if truth_values := self._read_truth_values(text):
+            return truth_values
         plain, *others = map(self._oriented, self._arrangements(text))
         cells = self._cells(plain)
         if not any(cells.entries):
@@ -211,6 +223,8 @@ class GridKind(Kind, HasEntries):
         return f"[{'; '.join(f'[{line}]' if is_nested else line for line in lines)}]"
 
     def compare(self, reading: Cells, value: Value) -> Match:
+        if reading.has_truth_values and not set(entries_of(value)) <= {0, 1}:
+            return Match("unreadable", note=Note("unreadable", "unknown_symbol"))  # F may be a force.
         match = self._compare_cells(reading, value)
         rivals = () if match.verdict in ("correct", *NEEDS_A_PERSON) else reading.rivals
         if any(self._compare_cells(rival, value).verdict == "correct" for rival in rivals):
@@ -301,6 +315,11 @@ class GridKind(Kind, HasEntries):
 def _is_missing(entry: Data) -> bool:
     """pandas fills what was left out with NaN."""
     return entry is None or (isinstance(entry, float) and math.isnan(entry))
+
+
+def _as_number(entry: Any) -> Any:
+    """An author's truth value is 1 or 0."""
+    return int(bool(entry)) if isinstance(entry, bool | BooleanAtom) else entry
 
 
 def _as_rows(raw: Any) -> list[list[Any]]:
