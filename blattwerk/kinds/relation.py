@@ -22,6 +22,7 @@ from blattwerk.maths.solutions.floats import Undecided
 from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
 from blattwerk.maths.values import Value
 from blattwerk.reader.claim import Expected, understand
+from blattwerk.reader.counting import is_lone_p
 from blattwerk.reader.errors import MAX_LISTED, Unreadable
 from blattwerk.reader.expression import read_expression
 from blattwerk.reader.normalise import normalised
@@ -78,6 +79,8 @@ class Relation(Kind):
 
     def _completed(self, text: str) -> list[TypedRelation]:
         """The equations of which a bare term may be one side."""
+        if is_lone_p(text):
+            return []  # It is more likely a point than a count.
         try:
             term = read_expression(text, self.symbols).meaning.expression
             others = ("0", *(symbol.name for symbol in self.symbols if not term.has(symbol)))

@@ -18,6 +18,8 @@ from typing import Any
 
 import sympy
 from flint import acb, arb, ctx, fmpq
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import BooleanAtom
 
 Ball = Any  # an exact fmpq, a real arb or a complex acb
 Place = Mapping[sympy.Expr, Ball]  # a value for each symbol
@@ -31,6 +33,7 @@ _MAX_EXACT_BITS = 4000
 # The largest arguments, as powers of two.
 _MAX_EXPONENT, _MAX_ANGLE, _MAX_FACTORIAL = 20, 140, 17
 _MAX_COUNT = 2000  # the limit of a sum, or the n of an exact binomial coefficient
+_SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}  # of left - right
 
 
 class Undefined(ValueError):
@@ -148,6 +151,8 @@ class Evaluator:
             return fmpq(node.p, node.q)
         if operation := _OPERATIONS.get(node.func):
             result = operation(self, *map(self.value, node.args))
+        elif isinstance(node, sympy.Piecewise):
+            return self._case(node)
         elif isinstance(node, sympy.UnevaluatedExpr):
             return self.value(node.args[0])
         else:
@@ -157,6 +162,23 @@ class Evaluator:
         if not result.is_finite():
             raise Unknown
         return cleared(result) if self.clears else result
+
+    def _case(self, cases: sympy.Piecewise) -> Ball:
+        """The value of the first case whose condition holds."""
+        for piece, condition in cases.args:
+            if self._holds(condition):
+                return self.value(piece)
+        raise Pole
+
+    def _holds(self, condition: Any) -> bool:
+        if isinstance(condition, sympy.And | sympy.Or):
+            return (all if isinstance(condition, sympy.And) else any)(map(self._holds, condition.args))
+        if isinstance(condition, BooleanAtom):
+            return bool(condition)
+        if not isinstance(condition, Relational):  # Only an author can write such a one.
+            return bool(self._by_sympy(sympy.Piecewise((1, condition), (0, True))))
+        left, right = (self.real(self.value(side)) for side in condition.args)
+        return sign(cleared(left - right)) in _SIGNS[condition.rel_op]
 
     def _by_sympy(self, node: sympy.Expr) -> Ball:
         """What only an author can write, such as Sum or zeta. Its error is estimated from two precisions."""

@@ -11,7 +11,7 @@ Term = tuple[bool | None, ...]  # a conjunction: for each variable its value, or
 
 @dataclass(frozen=True)
 class Table:
-    """Tables over `size` variables. Bit r is the value in row r, where variable i has the value of r's bit i."""
+    """Tables over `size` variables. Bit r is the value in row r, whose own bits are the variables."""
 
     size: int
 

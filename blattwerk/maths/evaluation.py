@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 import sympy
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import Boolean
 
 from blattwerk.maths.equality import components, explodes
 
@@ -40,6 +42,9 @@ def substitute(value: sympy.Expr, replacements: Mapping[sympy.Expr, sympy.Expr])
         return value
     if isinstance(value, Held):
         return substitute(value.args[0], replacements)
+    if isinstance(value, sympy.Piecewise):
+        cases = (tuple(substitute(each, replacements) for each in case) for case in value.args)
+        return sympy.Piecewise(*cases, evaluate=False)
     return value.func(*(substitute(argument, replacements) for argument in value.args), evaluate=False)
 
 
@@ -51,6 +56,10 @@ def _plain(value: sympy.Expr) -> sympy.Expr | None:
         if (plain := _plain(argument)) is None:
             return None
         arguments.append(plain)
+    if isinstance(value, sympy.Piecewise | Boolean):  # cases and their conditions
+        return value.func(*arguments, evaluate=False)
+    if isinstance(value, ExprCondPair):
+        return ExprCondPair(*arguments)
     if value.is_Add or value.is_Mul or (value.func is sympy.exp and arguments[0].is_Rational):
         return value.func(*arguments)
     # Only a power's base may hold a large number; elsewhere it could end up as an exponent.

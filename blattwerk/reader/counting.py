@@ -42,6 +42,6 @@ def with_counting_calls(text: str, taken: Container[str]) -> str:
     return _BETWEEN.sub(from_named, _CALL.sub(from_named, _INDEXED.sub(from_indexed, text)))
 
 
-def may_be_probability(text: str) -> bool:
-    """Whether this is a lone P(2, 1), which before an equals sign more often names a probability."""
+def is_lone_p(text: str) -> bool:
+    """Whether this is just P(2, 1), which may also name a point, or a probability before an equals sign."""
     return text.startswith("P") and bool(_CALL.fullmatch(text))

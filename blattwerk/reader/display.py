@@ -1,16 +1,19 @@
 """Shows a tree in the student's own order, with the brackets that say how it was read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import zip_longest
 
 import sympy
 
-from blattwerk.reader.language import decimal_mark, separator
+from blattwerk.reader.language import case_words, decimal_mark, separator
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _RANKS = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER, "factorial": _POWER}
+_CONDITIONS = {sign: (sign, sign) for sign in "=<>"} | {"and": ("∧", r"\land"), "or": ("∨", r"\lor")}
+_CONDITIONS |= {"≠": ("≠", r"\neq"), "≤": ("≤", r"\leq"), "≥": ("≥", r"\geq")}
 _LATEX = {
     "div": r"\frac{#1}{#2}",
     "sqrt": r"\sqrt{#1}",
@@ -24,15 +27,39 @@ _LATEX = {
 
 
 def text(tree: Node, language: str) -> str:
+    if operands(tree, "cases"):
+        return "; ".join(
+            f"{value} {word} {when}".rstrip() for value, word, when in _cases(tree, language, text)
+        )
     shown = re.sub(r"^\((-[0-9.]+)\)/", r"\1/", _show(tree, _SUM, tex=False))  # -10/3 needs no brackets
     return shown.translate({ord("."): decimal_mark(language), ord(";"): separator(language)})
 
 
 def latex(tree: Node, language: str) -> str:
+    if operands(tree, "cases"):
+        rows = (rf"{value} & \text{{{word} }} {when}" for value, word, when in _cases(tree, language, latex))
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
     shown = _show(tree, _SUM, tex=True)
     return shown.translate(
         {ord("."): decimal_mark(language).replace(",", "{,}"), ord(";"): separator(language)}
     )
+
+
+def _cases(tree: Node, language: str, show: Callable[[Node, str], str]) -> Iterator[tuple[str, str, str]]:
+    """Each case's value, its word and its condition."""
+    found, (when, otherwise) = operands(tree, "cases"), case_words(language)
+    for value, condition in zip_longest(found[::2], found[1::2]):
+        yield (
+            show(value, language),
+            when if condition else otherwise,
+            show(condition, language) if condition else "",
+        )
+
+
+def _condition(node: Operation, tex: bool) -> str:
+    shown = [_show(each, _SUM, tex) for each in node.operands]
+    shown = [f"({s})" if operands(o, "and", "or") else s for s, o in zip(shown, node.operands, strict=True)]
+    return f" {_CONDITIONS[node.name][tex]} ".join(shown)
 
 
 def unit(text: str) -> str:
@@ -75,6 +102,8 @@ _name_latex: Callable[[sympy.Expr], str] = lru_cache(maxsize=1024)(sympy.latex)
 
 
 def _operation(node: Operation, tex: bool) -> str:
+    if node.name in _CONDITIONS:
+        return _condition(node, tex)
     if tex and node.name in _LATEX:
         shown = [_show(operand, _SUM, tex) for operand in node.operands]
         return re.sub("#([12])", lambda match: shown[int(match[1]) - 1], _LATEX[node.name])

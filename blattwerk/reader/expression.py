@@ -12,7 +12,7 @@ import sympy
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.reader import display
 from blattwerk.reader.chain import chain_members, is_label, is_rule, without_caption
-from blattwerk.reader.counting import may_be_probability
+from blattwerk.reader.counting import is_lone_p
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
 from blattwerk.reader.lexer import masked
 from blattwerk.reader.meaning import Meaning
@@ -71,7 +71,7 @@ def _read_members(
     readings: list[ScalarReading] = []
     whole: list[ScalarReading] = []
     for position, (member, approximate) in enumerate(chain, start=1):
-        if position == 1 < len(chain) and may_be_probability(member):
+        if position == 1 < len(chain) and is_lone_p(member):
             continue
         try:
             member = member if readings else without_caption(member, partial(_parses, words))

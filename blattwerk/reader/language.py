@@ -48,3 +48,9 @@ def decimal_mark(language: str) -> str:
 def separator(language: str) -> str:
     """What stands between the members of a list."""
     return str(LANGUAGES[language]["separator"])
+
+
+def case_words(language: str) -> tuple[str, str]:
+    """The words for "for" and "otherwise"."""
+    when, otherwise = LANGUAGES[language]["case_words"]
+    return when, otherwise

@@ -115,6 +115,16 @@ _MATRIX = re.compile(
     r"((?:(?!\\begin).)*?)\\end\s*\{[^{}]*\}",
     re.DOTALL,
 )
+_CASES = re.compile(
+    r"(?:\\begin\s*\{d?cases\*?\}|\\left\s*\\\{\s*\\begin\s*\{(?:array\}\s*\{[lcr ]*|matrix)\}(?=[^&]*&))"
+    r"((?:(?!\\begin).)*?)\\end\s*\{(?:d?cases\*?\}|\w+\}\s*\\right\s*\.)",
+    re.DOTALL,
+)
+# A notebook's string is taken as it was typed, so its \n has not become a line break yet.
+_LINE_BREAK = re.compile(
+    r"(?<!\\)(?:\\r)?\\n(?!(?:e(?!\s*\^)|eq|eg|u|ot|otin|abla|icefrac|um|leq|geq|mid|exists|olimits)(?![A-Za-z]))"
+    r"(?:ewline|onumber|otag)?"
+)
 _ROW_END = re.compile(r"\\\\(?:\[[\d.]+\s*[a-z]{2}\])?|\\cr\b")
 _HALVED_ROW_END = re.compile(r"\\(?![A-Za-z,;!%])|\\(?=[A-Za-z](?![A-Za-z]))")
 _END = r"(?:[^\[\]();,\n]|\([^()]{0,60}\)|(?<=\d),(?=\d)){1,60}?"  # of an interval
@@ -209,7 +219,8 @@ def normalised(text: str) -> str:
     text = re.sub(r"\s{4,}", lambda run: "\n" if "\n" in run[0] else " ", _unescaped(text))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _without_small_print(text))
-    text = _MATRIX.sub(_as_rows, text.replace("\\\\", "\\") if r"\\begin" in text else text)
+    text = _CASES.sub(_as_cases, text.replace("\\\\", "\\") if r"\\begin" in text else text)
+    text = _LINE_BREAK.sub("\n", _MATRIX.sub(_as_rows, text))
     text = _without_wrappers(rewritten(text, _MARKUP))
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _COMMANDS.get(match[1], match[0]), text)
     text = rewritten(text.translate(_CHARACTERS), (*_PYTHON, *_SIGNS, *_FORMULAS, *_WORDS_BESIDE_NUMERALS))
@@ -234,6 +245,13 @@ def _as_rows(matrix: re.Match[str]) -> str:
     lines = (_ROW_END if _ROW_END.search(body) else _HALVED_ROW_END).split(body)
     rows = ([" ".join(cell.split()) or "?" for cell in line.split("&")] for line in lines if line.strip())
     return f"[{'; '.join('[' + '; '.join(row) + ']' for row in rows)}]"
+
+
+def _as_cases(cases: re.Match[str]) -> str:
+    """Write LaTeX's cases as "value if condition; …"."""
+    body = re.sub(r"(?<!\\)\\\\(?=d?frac|sqrt)", r"\\\\\\", cases[1])
+    lines = (_ROW_END if _ROW_END.search(body) else _HALVED_ROW_END).split(body)
+    return " " + "; ".join(" ".join(line.replace("&", " if ", 1).replace("&", " ").split()) for line in lines)
 
 
 def _without_wrappers(text: str) -> str:

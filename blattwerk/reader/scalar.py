@@ -16,6 +16,7 @@ from blattwerk.reader.language import pattern
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.names import INFINITY
 from blattwerk.reader.sentence import read_sentence
+from blattwerk.reader.shapes.cases import read_cases
 from blattwerk.reader.spans import listed_values, readable
 from blattwerk.reader.tree import Node, Numeral, integer, operation
 
@@ -25,6 +26,8 @@ PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([
 _EVENT = r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|<negation>|<or>))[^()\[\]]*[)\]](?=.*(?:[=≈:]|<states>))"
 _LIMIT = rf"(?:<as>|[,(])\s*\w\s*(?:→|<tends_to>)\s*(?:{INFINITY})\s*\)?"
 _LIST = re.compile(r"\[[^\[\]]*,[^\[\]]*\]|\{[^{}]*,[^{}]*\}")
+# What a series is equal to, and its remainder, are no part of the polynomial.
+_SERIES = re.compile(r"(?:[^=≈]*[=≈])?([^=≈]+?)\s*\+\s*[Oo] ?\((?:[^()]|\([^()]*\))*\)")
 SCALAR = Expected(MAX_CHARACTERS, reads_sentences=True)
 _NO_NUMBER = ("nan", "NaN", "zoo")
 
@@ -66,6 +69,10 @@ def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | Unre
 def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
     if numeral := PLAIN_NUMBER.fullmatch(text):
         return _plain_number(*numeral.groups())
+    if cases := read_cases(text, symbols):
+        return cases
+    if symbols and all(symbol.name not in "Oo" for symbol in symbols) and (series := _SERIES.fullmatch(text)):
+        return _read(series[1], symbols)
     if _LIST.fullmatch(text):
         raise Unreadable("hedge", listed_values(text, symbols))
     if text in _NO_NUMBER:

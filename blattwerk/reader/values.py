@@ -7,6 +7,7 @@ returns. So rationals are worked out here, with limits, and all else is built un
 import math
 from fractions import Fraction
 from functools import reduce
+from itertools import zip_longest
 from operator import add, mul
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ import sympy
 
 from blattwerk.maths.balls import TooLarge
 from blattwerk.maths.equality import as_fraction, magnitude
+from blattwerk.maths.solutions.statements import Comparison, Junction, Statement, to_sympy
 from blattwerk.reader.errors import MAX_EXPONENT, MAX_RESULT_BITS, MAX_WORKING_BITS, Unreadable, within
 from blattwerk.reader.names import TRIGONOMETRIC
 from blattwerk.reader.tree import Name, Node, Numeral, operands, ungrouped
@@ -64,7 +66,19 @@ def _value(node: Node) -> Value:
         if node.value is sympy.oo:
             raise Unreadable("undefined")  # ∞ stands alone; nothing is calculated with it.
         return node.value
+    if node.name == "cases":
+        values = (_sympy(_value(each)) for each in node.operands[::2])
+        conditions = (to_sympy(_statement(each)) for each in node.operands[1::2])
+        return sympy.Piecewise(*zip_longest(values, conditions, fillvalue=sympy.true), evaluate=False)
     return _apply(node.name, [_value(operand) for operand in node.operands])
+
+
+def _statement(node: Any) -> Statement:
+    """The condition of a case."""
+    if node.name in ("and", "or"):
+        return Junction(node.name, tuple(map(_statement, node.operands)))
+    left, right = (_sympy(_value(side)) for side in node.operands)
+    return Comparison(left, node.name, right)
 
 
 def _apply(name: str, values: list[Value]) -> Value:

@@ -150,7 +150,7 @@ def _mathematics(value: Any) -> str:
     joints = {"Union": " ∪ ", "Intersection": " ∩ ", "Complement": " \\ ", "And": " and ", "Or": " or "}
     joints.update({"Equality": " = ", "Unequality": " ≠ "})
     if kind in joints:
-        nested = ("Union", "Intersection", "Complement", "And", "Or")
+        nested = ("Union", "Intersection", "Complement", "And", "Or", "Xor")
         texts = ((_mathematics(each), type(each).__name__ in nested) for each in value.args)
         return joints[kind].join(f"({text})" if is_nested else text for text, is_nested in texts)
     if kind == "FiniteSet":

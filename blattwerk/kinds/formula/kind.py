@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
 
 import sympy
 
@@ -13,13 +14,16 @@ from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, liste
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
 from blattwerk.maths import printing
+from blattwerk.maths.cases import compare_edges
 from blattwerk.maths.evaluation import evaluated
+from blattwerk.maths.solutions.statements import from_sympy, spelt
 from blattwerk.maths.values import Value
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.verdicts import Note
 
 MAX_DEGREE = 200
+Jumps = Literal["exact", "any"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,14 +41,21 @@ class FormulaOptions(KindOptions):
     form: Form | None = None
     antiderivative: sympy.Symbol | None = None
     constant: bool = False
+    jumps: Jumps | None = None
 
     def build(self) -> "Formula":
+        if self.jumps not in (None, *get_args(Jumps)):
+            raise ValueError(f'`jumps` can be "exact" or "any", not {self.jumps!r}')
         if self.constant and self.antiderivative is None:
             raise ValueError("`constant` needs `antiderivative`, the symbol that is integrated over")
         variable = () if self.antiderivative is None else (self.antiderivative,)
         symbols = tuple(dict.fromkeys((*declared(self.symbols), *declared(variable))))
         return Formula(
-            symbols=symbols, form=self.form, antiderivative=self.antiderivative, constant=self.constant
+            symbols=symbols,
+            form=self.form,
+            antiderivative=self.antiderivative,
+            constant=self.constant,
+            jumps=self.jumps,
         )
 
 
@@ -57,15 +68,22 @@ class Formula(Scalar):
 
     antiderivative: sympy.Symbol | None = None
     constant: bool = False  # whether + C is required
+    jumps: Jumps | None = None  # whether it matters to which case the point of a jump belongs
 
     @property
     def _reader(self) -> "Formula":
         """A plain formula that also knows the letters for a constant of integration."""
         return Formula(symbols=(*self.symbols, *antiderivatives.spare_constants(self.symbols)))
 
+    def to_value(self, raw: Any) -> Value:
+        """A series loses its remainder, and cases become the outermost operation, as students write them."""
+        if isinstance(value := super().to_value(raw), sympy.Expr) and value.has(sympy.Order, sympy.Piecewise):
+            return sympy.piecewise_fold(value.removeO())
+        return value
+
     def distinct(self, a: Value, b: Value) -> bool:
         if self.antiderivative is None:
-            return super().distinct(a, b)
+            return super().distinct(a, b) or self._at_edges(a, b).verdict == "wrong"
         return not all(antiderivatives.grow_alike(*pair, self.antiderivative) for pair in ((a, b), (b, a)))
 
     def read_value(self, text: str) -> ScalarReading:
@@ -75,6 +93,22 @@ class Formula(Scalar):
 
     def looks_typed(self, source: str) -> bool:
         return self._reader.looks_typed(source) if self.antiderivative else super().looks_typed(source)
+
+    def compare(self, reading: ScalarReading, value: Value) -> Match:
+        match = super().compare(reading, value)
+        if match.verdict != "correct" or self.antiderivative:
+            return match
+        at_edges = self._at_edges(reading.meaning.expression, value)
+        return match if at_edges.verdict == "correct" else at_edges
+
+    def _at_edges(self, answer: sympy.Expr, truth: sympy.Expr) -> Match:
+        """The verdict at the points where cases meet, for formulas that agree elsewhere."""
+        found = compare_edges(answer, truth)
+        if found == "same" or (found == "jump" and self.jumps == "any"):
+            return Match("correct")
+        if found == "jump" and self.jumps is None:
+            return Match("review", note=Note("forms", "jump"), is_guess=True)
+        return Match("wrong", note=Note("forms", "edge"))
 
     def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
         if self.antiderivative is None:
@@ -114,6 +148,8 @@ class Formula(Scalar):
         return Line()
 
     def to_text(self, value: Value) -> str:
+        if isinstance(value, sympy.Piecewise):
+            return "; ".join(_case(self.to_text(piece), condition) for piece, condition in value.args)
         return super().to_text(value) + self._plus_constant
 
     def to_markdown(self, value: Value, language: str) -> str:
@@ -136,8 +172,12 @@ class Formula(Scalar):
 
     def samples(self, value: Value) -> Samples:
         right = [Answer(self.to_text(value)), Answer(self.to_markdown(value, "de").strip("$"))]
-        wrong = [value * tenths / 10 for tenths in (5, 15, 20)] if value != 0 else [value + 1]
+        wrong = [self.to_value(value * tenths / 10) for tenths in (5, 15, 20)] if value != 0 else [value + 1]
         return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
+
+
+def _case(value: str, condition: Value) -> str:
+    return f"{value} otherwise" if condition is sympy.true else f"{value} for {spelt(from_sympy(condition))}"
 
 
 def _degree(value: sympy.Expr) -> float:
@@ -145,7 +185,7 @@ def _degree(value: sympy.Expr) -> float:
     if value.is_Atom:
         return float(value.is_Symbol)
     degrees = [_degree(argument) for argument in value.args]
-    if value.is_Add or isinstance(value, sympy.Abs):
+    if value.is_Add or isinstance(value, sympy.Abs | sympy.Piecewise) or not isinstance(value, sympy.Expr):
         return max(degrees)
     if value.is_Mul:
         return sum(degrees)

@@ -20,10 +20,8 @@ def has_form(tree: Node, form: LogicForm, symbols: Symbols) -> bool:
     demand, _, shape = form.rpartition("_")
     if form == "minimal":
         is_short = _literals(tree) <= min(_literals(_normal(tree, each, symbols)) for each in _CONNECTIVES)
-        return (
-            (is_short
-            and _is_tidy(tree))
-            or any(has_form(tree, f, symbols) for f in ("minimal_dnf", "minimal_cnf"))
+        return (is_short and _is_tidy(tree)) or any(
+            has_form(tree, f, symbols) for f in ("minimal_dnf", "minimal_cnf")
         )
     if (terms := _terms(tree, shape)) is None:
         return False

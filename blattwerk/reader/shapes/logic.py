@@ -229,6 +229,8 @@ class _Builder:
         return operation("not", node)
 
     def product(self, *factors: Node) -> Node:
+        if any(isinstance(ungrouped(each), Numeral) for each in factors):
+            raise Unreadable("prose")  # In "a ∧ b (falsch)" the word is a remark.
         return operation("and", *factors)
 
     def connect(self, node: Node, *rest: Any) -> Node:

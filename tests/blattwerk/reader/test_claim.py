@@ -157,9 +157,9 @@ def test_words_that_are_not_understood_are_neither_wrong_nor_blank(name):
 @pytest.mark.parametrize(
     ("text", "truth"),
     [
-        ("w w f f", Matrix([1, 1, 0, 0])),
-        ("x für x >= 0, -x für x < 0", Abs(x)),
-        ("x if x > 0 else -x", Abs(x)),
+        ("w w x f", Matrix([1, 1, 0, 0])),
+        ("x für x >= 0", Abs(x)),
+        ("x für positive x, -x für negative", Abs(x)),
         ("Summe von 2 und 3", 5),
         ("Ableitung von x^2", 2 * x),
         ("{1; 2} -> 2", FiniteSet(1, 2)),

@@ -1,8 +1,9 @@
-from sympy import log
+from sympy import Piecewise, log
 
 from blattwerk import Exercise, Symbol
 
 exercise = Exercise()
+T = Symbol("t", real=True)
 K, X = Symbol("k", positive=True, integer=True), Symbol("x", negative=True)
 
 
@@ -29,3 +30,8 @@ def one_fraction():
 @exercise.formula(antiderivative=X, constant=True)
 def primitive():
     return X**3 / 3
+
+
+@exercise.formula(symbols=[T], jumps="any")
+def density():
+    return Piecewise((0, T < 0), (T / 2, T <= 2), (0, True))
