@@ -157,7 +157,7 @@ class Exports:
 
         results = self.results(sheet)
         records = SheetRecords(self.course, sheet, results=results)
-        return records, class_grades(records, results.students, lambda: self.term(Exported()))
+        return records, class_grades(records, records.statuses(dates.now()), lambda: self.term(Exported()))
 
     def term(self, report: Exported, share: Fraction | None = None, *, so_far: bool = False) -> "TermTable":
         """The term's table. What is left out of it or may change is named in `report`."""

@@ -1,6 +1,7 @@
 """A sheet's [grades] table: from an exam's points to a grade."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -23,6 +24,7 @@ Amount = Annotated[float, Meta(ge=0, le=1_000_000)]
 Label = Annotated[str, Meta(min_length=1, max_length=30)]
 
 
+@lru_cache(maxsize=4096)
 def exact(number: float) -> Fraction:
     """The decimal as it was typed, so that a limit which is just met counts as met."""
     return Fraction(str(number)).limit_denominator(10_000)
@@ -103,11 +105,12 @@ class GradeScale(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
         """How many more points would give a better grade. None at the best."""
         extra, now = exact(bonus.points if bonus else 0), self.grade(points, out_of, bonus)
         edges = (self.points_needed(grade, out_of) - less for grade in self.limits for less in (0, extra))
-        better = (edge for edge in edges if edge > points and self.grade(edge, out_of, bonus) != now)
-        return min((edge - points for edge in better), default=None)
+        ahead = sorted(edge for edge in edges if edge > points)
+        return next((edge - points for edge in ahead if self.grade(edge, out_of, bonus) != now), None)
 
     def _place(self, points: Fraction, out_of: Fraction) -> int:
-        return sum(points < self.points_needed(grade, out_of) for grade in self.limits)
+        reached = points if self.unit == "points" or not out_of else 100 * points / out_of
+        return sum(reached < exact(limit) for limit in self.limits.values())
 
 
 def as_number(grade: str) -> Fraction | None:

@@ -11,10 +11,12 @@ from blattwerk.files import paths
 from blattwerk.files.tables import Value
 from blattwerk.generator.course.events import Events, ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale, exact
+from blattwerk.generator.course.groups import group_column
+from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.reports.term import TermTable
 from blattwerk.grader.results import StudentResult
-from blattwerk.grader.status import SheetRecords
+from blattwerk.grader.status import SheetRecords, TeamStatus
 
 State = Literal["graded", "absent", "cheated", "open"]
 Doubt = Literal["", "review", "missing", "has_work", "bonus"]
@@ -75,7 +77,7 @@ def exam_grade(scale: GradeScale, result: StudentResult, remark: str, shares: Sh
 
 def class_grades(
     records: SheetRecords,
-    results: Mapping[str, StudentResult],
+    statuses: Mapping[str, TeamStatus],
     term: Callable[[], TermTable],
     scale: GradeScale | None = None,
 ) -> dict[str, ExamGrade]:
@@ -87,7 +89,15 @@ def class_grades(
         own = standings.get(id)
         return (own.so_far.share, own.so_far_at_most.share) if own else (Fraction(0), Fraction(0))
 
-    return {id: exam_grade(scale, result, remarks.get(id, ""), shares(id)) for id, result in results.items()}
+    def grade(student: Student) -> ExamGrade:
+        status = statuses[student.id]
+        if status.result and not status.questions:
+            result = status.result
+        else:
+            result = StudentResult("review" if status.has_work else "missing", 0, 0, {}, student.name)
+        return exam_grade(scale, result, remarks.get(student.id, ""), shares(student.id))
+
+    return {student.id: grade(student) for student in records.course.roster if student.id in statuses}
 
 
 def distribution(scale: GradeScale, grades: Iterable[ExamGrade]) -> dict[str, int]:
@@ -96,7 +106,8 @@ def distribution(scale: GradeScale, grades: Iterable[ExamGrade]) -> dict[str, in
     return {grade: counts[grade] for grade in scale.names}
 
 
-def grade_rows(grades: Mapping[str, ExamGrade]) -> Iterator[list[Value]]:
+def grade_rows(roster: Iterable[Student], grades: Mapping[str, ExamGrade]) -> Iterator[list[Value]]:
+    groups = group_column(roster)
     yield [
         "id",
         "name",
@@ -107,7 +118,18 @@ def grade_rows(grades: Mapping[str, ExamGrade]) -> Iterator[list[Value]]:
         "bonus_points",
         "bonus_steps",
         "points_short",
+        *groups[""],
     ]
     for id, each in grades.items():
         bonus = (each.bonus.points or None, each.bonus.steps or None) if each.bonus else (None, None)
-        yield [id, each.name, each.state, each.grade, each.points, each.out_of or None, *bonus, each.short]
+        yield [
+            id,
+            each.name,
+            each.state,
+            each.grade,
+            each.points,
+            each.out_of or None,
+            *bonus,
+            each.short,
+            *groups[id],
+        ]

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from blattwerk.files import dates
 from blattwerk.generator.course.events import DetachedMark, FileMarked, MarksDetached
-from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.claims import Claim, Evidence, Ids
 from blattwerk.grader.overrides.judged import read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import remove_overrides, set_overrides
@@ -26,11 +26,22 @@ def move_marks_with_files(records: SheetRecords) -> list[str]:
     overrides = records.read_overrides()
     if not (overrides or records.events.of_kind(MarksDetached)):
         return []
-    claims = records.claims_by_team()
+    claims = _with_papers(records, records.claims_by_team())
     notices = list(_detach(records, overrides, claims))
     notices += _attach(records, claims)
     _note_marked_files(records, records.read_overrides() if notices else overrides, claims)
     return notices
+
+
+def _with_papers(records: SheetRecords, claims: Mapping[Ids, Sequence[Claim]]) -> dict[Ids, Sequence[Claim]]:
+    """Count each scanned paper as a file. While a team has several, its points stay with the marked one."""
+    marked, found = _marked_files(records), dict(claims)
+    for team in claims:
+        papers = own.papers if (own := records.papers.of_team(team)) else ()
+        files = [paper.as_file(paper.pages[0].file) for paper in papers]
+        files = [file for file in files if len(files) == 1 or file.hash == marked.get(team)]
+        found[team] = [*claims[team], *(Claim(file, team, Evidence.DECISION) for file in files)]
+    return found
 
 
 def _marked_files(records: SheetRecords) -> dict[Ids, str]:
@@ -47,7 +58,11 @@ def _note_marked_files(
     for team in sorted(claims.keys() & {*overrides, *known}):
         own = [claim for claim in claims[team] if not claim.is_discarded] or claims[team]
         is_one = team in overrides and len({claim.file.hash for claim in own}) == 1
-        file = own[0].file.hash if is_one and (own[0].row or own[0].fault) else ""
+        file = (
+            own[0].file.hash
+            if is_one and (own[0].row or own[0].fault or own[0].file.content.kind == "scan")
+            else ""
+        )
         if file != known.get(team, ""):
             new.append(FileMarked(time=dates.now(), by=_BY, students=team, file=file))
     if new:

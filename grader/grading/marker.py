@@ -133,7 +133,8 @@ class Marker:
         if case.paper:
             student, record = next(iter(case.records.items()))
             language = self.course.language(student)
-            paper = mark_source(self.layout, PaperSource(case.paper), [record], language, case.overrides)
+            source = PaperSource(case.paper, case.overrides)
+            paper = mark_source(self.layout, source, [record], language, case.overrides)
         elif case.submission:
             papers = [self._marked(case, name, file, runs) for name, file in case.notebooks.items()]
             paper = (

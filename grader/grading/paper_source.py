@@ -1,6 +1,6 @@
 """A scanned paper as a source of answers for the marker: what people have read in its boxes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from blattwerk.generator.issue.item import Item
@@ -8,12 +8,11 @@ from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.kinds import Answer, Note
 from blattwerk.variables import prefix
 
-UNREAD = Note("paper", "unread")
-
 
 @dataclass(frozen=True)
 class PaperSource:
     paper: ScannedPaper
+    decided: Container[str] = ()  # the variables for which a person has given points
 
     @property
     def stamps(self) -> Collection[str]:
@@ -33,7 +32,7 @@ class PaperSource:
         unread, is_abridged = set[str](), False
         for part in item.parts:
             variable = item.variables[part.name]
-            answer, read = self._answer(variable), self.paper.reading(variable)
+            answer, read = self.answer(variable), self.paper.reading(variable)
             # Points for an answer that nobody typed must not cost a later part its follow-through.
             excuse = (
                 Note("paper", "builds_on_unread")
@@ -42,16 +41,16 @@ class PaperSource:
             )
             answers[variable] = replace(answer, excuse=excuse, hides_roundings=is_abridged)
             is_abridged |= bool(read and read.is_picked)
-            if answer.verdict and part.kind.has_value:
+            if answer.verdict and part.kind.has_value and variable in self.decided:
                 unread.add(part.name)
         return answers
 
-    def _answer(self, variable: str) -> Answer:
+    def answer(self, variable: str) -> Answer:
         if read := self.paper.reading(variable):
             return Answer(read.text or "")
         pictures = self.paper.pictures_of(variable)
         if self.paper.is_left_out(variable) and not pictures:
             return Answer()
         # Points that a person gives are tied to this text, and so to these very pictures.
-        note = UNREAD if pictures else Note("paper", "no_page" if self.names(variable) else "no_box")
+        note = Note("paper", "unread" if pictures else "no_page" if self.names(variable) else "no_box")
         return Answer(f"[scan {pictures or 'missing'}]", verdict="review", note=note)

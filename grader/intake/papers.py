@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from msgspec import structs
+
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import (
     BoxRead,
@@ -22,7 +24,7 @@ from blattwerk.generator.course.events import (
 )
 from blattwerk.generator.issue.printed import COVER, PrintedPaper
 from blattwerk.grader.intake.claims import Claim, Ids
-from blattwerk.grader.intake.submission_index import ScannedPage, Submission
+from blattwerk.grader.intake.submission_index import Content, ScannedPage, Submission
 
 COPY_SIGN = "+"  # After a code, it names a further copy of a paper that was printed twice.
 ATTACHED = 0  # the page number of a loose page that a person has put with a paper
@@ -84,6 +86,11 @@ class ScannedPaper:
     def pages(self) -> list[Page]:
         """All that was scanned of it, in the order of reading."""
         return [*(page for _, copies in sorted(self.copies.items()) for page in copies), *self.attached]
+
+    def as_file(self, scan: Submission) -> Submission:
+        """The paper where a file is expected, with the time of one of its scans."""
+        content = Content("scan", stamps=self.printed.stamps)
+        return structs.replace(scan, file=f"paper {self.label}", hash=digest(self.id), content=content)
 
     def page_of(self, variable: str) -> Page | None:
         """The page with this part's result box, unless it is missing or doubled."""
@@ -180,12 +187,12 @@ class ClassPapers:
         self.placed = {id: e for id, e in self.placed.items() if e.paper is not None and id in self.pages}
         self.given = {event.paper: event.to for event in events.of_kind(PaperGiven)}
         self.problems: list[PageProblem] = []
-        self._papers: dict[str, ScannedPaper] = {}
+        self.scanned: dict[str, ScannedPaper] = {}  # by id
         for page in self.pages.values():
             self._sort(page)
         # A paper that a person has called unused is set aside, with all its pages.
-        self.unused = [paper for id, paper in self._papers.items() if self.given.get(id) == ""]
-        self.papers = {id: paper for id, paper in self._papers.items() if self.given.get(id) != ""}
+        self.unused = [paper for id, paper in self.scanned.items() if self.given.get(id) == ""]
+        self.papers = {id: paper for id, paper in self.scanned.items() if self.given.get(id) != ""}
         self._add_decisions()
         self._by_team = self._gather()
 
@@ -203,11 +210,11 @@ class ClassPapers:
             kind: ProblemKind = "foreign" if id else "blank" if scan.is_blank else "unreadable"
             self.problems.append(PageProblem(kind, [page], student=uploader))
             return
-        paper = self._papers.get(id) or self._new_paper(id, printed)
+        paper = self.scanned.get(id) or self._new_paper(id, printed)
         if not placed and (doubt := self._doubt(page, paper)):
             self.problems.append(PageProblem(doubt, [page], paper, number, uploader))
             return
-        self._papers[id] = paper
+        self.scanned[id] = paper
         (paper.attached if number == ATTACHED else paper.copies.setdefault(number, [])).append(page)
 
     def _new_paper(self, id: str, printed: PrintedPaper) -> ScannedPaper:

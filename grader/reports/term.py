@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.cache import Cache
-from blattwerk.generator.course import grade_scale
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import Objection
+from blattwerk.generator.course.grade_scale import exact
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.layout import entry_points
 from blattwerk.grader.intake.claims import Ids
@@ -26,7 +26,6 @@ from blattwerk.verdicts import hundredths
 
 Worth = tuple[Fraction, Fraction]  # the maximum, and the most that can be earned
 EntryPoints = Callable[[Course, Sheet], Mapping[str, Worth]]
-exact = lru_cache(maxsize=4096)(grade_scale.exact)
 _ZERO = Fraction(0)
 
 

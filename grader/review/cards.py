@@ -15,6 +15,8 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
+from blattwerk.grader.grading.paper_source import PaperSource
+from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
 from blattwerk.grader.notebooks.drawings import read_drawing
@@ -61,6 +63,7 @@ class Card:
     diagnosis: str
     earlier: list[Earlier]
     is_built_on: bool  # whether a later part can follow through from this value
+    paper: ScannedPaper | None  # if the answer was written by hand
 
 
 def _refuse(*_: object) -> NoReturn:
@@ -108,6 +111,7 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         if item.notebook
         else list(_earlier(records, first, paper, item, task.questions[:position])),
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
+        paper=_scanned(records, first),
     )
 
 
@@ -126,8 +130,17 @@ def _notebook(records: ReviewRecords, slot: AnswerSlot) -> Notebook | None:
     return read_notebook(file.path.read_bytes(), file.file) if file else None
 
 
+def _scanned(records: ReviewRecords, slot: AnswerSlot) -> ScannedPaper | None:
+    sheet = records.sheet_records
+    papers = sheet.papers.of_team(sheet.teams.get(slot.student, ()))
+    return papers.paper if papers else None
+
+
 def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> MarkedWork:
     """Find the variants that the notebook carries, and mark the slot's exercise as `grade` does."""
+    if scanned := _scanned(records, slot):
+        held, language = [records.issued.students[scanned.printed.holder]], records.course.settings.language
+        return mark_source(layout, PaperSource(scanned), held, language, only=slot.variable)
     notebook = _notebook(records, slot)
     members = sorted(slot.team, key=lambda id: not notebook or id != notebook.student)
     held = [record for id in members if (record := records.issued.students.get(id))] or [{}]

@@ -9,6 +9,8 @@ from blattwerk.grader.results import Results
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.verdicts import NEEDS_A_PERSON
 
+_ON_OTHER_PAGES = ("paper.unread", "paper.no_page")  # Those of the boxes and of the scans have these.
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -45,7 +47,7 @@ class Index:
         for id, student in self.results.students.items():
             if student.file or waiting.isdisjoint(self.teams[id]):
                 for variable, part in student.parts.items():
-                    if part.verdict in NEEDS_A_PERSON:
+                    if part.verdict in NEEDS_A_PERSON and part.note not in _ON_OTHER_PAGES:
                         found.setdefault(variable, set()).add(self.teams[id][0])
         return found
 

@@ -23,6 +23,7 @@ _SLACK_MM = 2  # how far a box may lie from its place
 _INK = 0.8  # Ink is darker than this share of the paper's white.
 _EMPTY_BELOW, _TICKED_FROM, _TICKED_TO, _FILLED_FROM = 0.02, 0.1, 0.72, 0.92  # shares of a tick box's inside
 _EMPTY_MM2 = 0.4
+_CAPTION_MM = 4.5
 
 
 def around(boxes: Sequence[Box], margin: float) -> Area:
@@ -64,9 +65,12 @@ def guess_ticks(picture: Image.Image, transform: Transform, ticks: Sequence[Box]
 
 def looks_empty(picture: Image.Image, transform: Transform, result: Box, work: Sequence[Box]) -> bool:
     """Whether nothing is written in a result box, nor in its room to work, where a result may stand too."""
-    insides = [_inside(picture, transform, result, frame=1.2)]
-    insides += [_inside(picture, transform, box, frame=1.2, caption=4) for box in work]
-    return all(each is not None and each.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2 for each in insides)
+    if (inside := _inside(picture, transform, result, frame=1.2)) is None:
+        return False
+    # The frame of the room to work is too thin to be found, so its place is taken on trust.
+    areas = [(box.x + 2, box.y + _CAPTION_MM, box.width - 4, box.height - _CAPTION_MM - 2) for box in work]
+    inks = [inside, *(_ink(cut_out(picture, transform, area)) for area in areas if area[3] > 1)]
+    return all(ink.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2 for ink in inks)
 
 
 def looks_blank(picture: Image.Image) -> bool:
@@ -82,9 +86,7 @@ def _ink(picture: Image.Image) -> Points:
     return ink
 
 
-def _inside(
-    picture: Image.Image, transform: Transform, box: Box, frame: float, caption: float = 0
-) -> Points | None:
+def _inside(picture: Image.Image, transform: Transform, box: Box, frame: float) -> Points | None:
     """The ink inside a box's printed frame. None if the frame is not where it should be."""
     if not is_on_the_scan(picture, transform, box):
         return None
@@ -98,7 +100,4 @@ def _inside(
         return None
     best = np.argwhere(band >= band.max() * 0.97).mean(0)
     (top, left), inset = (round(each) + half for each in best), round(frame * PIXELS_PER_MM)
-    return ink[
-        top + inset + round(caption * PIXELS_PER_MM) : top + height - inset,
-        left + inset : left + width - inset,
-    ]
+    return ink[top + inset : top + height - inset, left + inset : left + width - inset]

@@ -19,9 +19,9 @@ from blattwerk.grader.status.objections import Dispute, disputes
 from blattwerk.grader.status.rules import Rules, Window
 from blattwerk.grader.status.work import Work, choose_work, with_paper
 
-Question = Literal["work", "after_feedback", "time", "answers"]
+Question = Literal["work", "after_feedback", "time", "answers", "paper"]
 """What a person has to settle: which file counts, whether work that came after the feedback does, when the
-work came, or the points of some answers."""
+work came, the points of some answers, or the pages and the writer of a paper."""
 
 NoFeedback = Literal["", "missing", "open", "marking", "review", "exam"]
 """Why there is no feedback: nothing was handed in, points can still be earned, the result is being made, it
@@ -132,7 +132,7 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
     is_draft_due = _is_draft_due(history, window)
     is_current = history.result and history.result.status_basis == basis and not is_draft_due
     result = history.result if is_current else None
-    questions = _questions(work, late, result)
+    questions = _questions(history, work, late, result)
     # Whoever may be asked for their file again must not see the solutions.
     is_asked_again = not {"work", "after_feedback"}.isdisjoint(questions)
     has_solutions = result is not None and history.has_solutions and not is_asked_again
@@ -186,13 +186,17 @@ def _is_draft_due(history: History, window: Window) -> bool:
     return is_on_time or not (hand_ins or window.is_open)
 
 
-def _questions(work: Work, late: Lateness, result: StudentResult | None) -> tuple[Question, ...]:
+def _questions(
+    history: History, work: Work, late: Lateness, result: StudentResult | None
+) -> tuple[Question, ...]:
     """Without a current result, nothing is known about the answers."""
     if result and result.status != "review":
         return ()
     has_open_parts = result is not None and any(part.needs_a_person for part in result.parts.values())
     found: list[Question] = []
-    if work.held and (result is None or has_open_parts):
+    if history.papers and history.papers.waits and (history.papers.papers or not work.file):
+        found.append("paper")
+    elif work.held and (result is None or has_open_parts):
         found.append("after_feedback" if work.is_after_feedback else "work")
     elif has_open_parts:
         found.append("answers")

@@ -6,11 +6,10 @@ from datetime import datetime
 
 from msgspec import structs
 
-from blattwerk.files.storage import digest
 from blattwerk.grader.intake.claims import Claim, Ids
 from blattwerk.grader.intake.papers import TeamPapers
 from blattwerk.grader.intake.sheet_notebooks import OWN
-from blattwerk.grader.intake.submission_index import Content, Submission
+from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.status.choice import REPLACED, Choice, Chooser
 from blattwerk.grader.status.deadlines import Deadline, Lateness
@@ -137,14 +136,9 @@ def with_paper(work: Work, deadline: Deadline, papers: TeamPapers) -> Work:
         late = deadline.cost_of(file)
         return bool(late.undecided), -late.kept, late.days
 
-    last = max((page.file for page in paper.pages), key=cost)
-    file = structs.replace(
-        last,
-        file=f"paper {paper.label}",
-        hash=digest(paper.id),
-        content=Content("scan", stamps=paper.printed.stamps),
-        taken=None if deadline.sheet.exam else last.taken,  # An exam is not late for being scanned later.
-    )
+    file = paper.as_file(max((page.file for page in paper.pages), key=cost))
+    if deadline.sheet.exam:  # It is not late for being scanned later.
+        file = structs.replace(file, time=None, taken=None)
     return replace(work, file=file, notebooks={OWN: file}, by_hand=file)
 
 

@@ -107,7 +107,7 @@ def _marked(site: Site, view: StudentSheet) -> MarkedPaper | None:
     status, records = view.status, view.assignment.records
     if status.no_feedback or not (status.paper and status.result):
         return None
-    own = {view.student: status.result} if view.sheet.exam else {}
+    own = {view.student: status} if view.sheet.exam else {}
     grade = class_grades(records, own, lambda: site.term.table(view.now)).get(view.student)
     records.record_feedback([view.student], by=view.student)
     student = view.assignment.students[view.student]

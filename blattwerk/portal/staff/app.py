@@ -22,6 +22,8 @@ from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
 from blattwerk.portal.staff import (
     answers,
+    boxes,
+    exam_grades,
     exchange,
     extensions,
     files,
@@ -29,6 +31,7 @@ from blattwerk.portal.staff import (
     objections,
     report,
     rubric,
+    scans,
     sheets,
     students,
     term,
@@ -42,6 +45,9 @@ AREAS = (
     sheets.pages,
     answers.pages,
     rubric.pages,
+    scans.pages,
+    boxes.pages,
+    exam_grades.pages,
     files.pages,
     objections.pages,
     students.pages,
@@ -56,6 +62,9 @@ COURSE_TABS = (
 )
 SHEET_TABS = (
     Tab("sheets.overview", "tab_overview"),
+    Tab("scans.scans", "tab_scans", area="scans", count=scans.count_open, is_shown=scans.is_printed),
+    Tab("boxes.first_open", "tab_boxes", area="boxes", count=boxes.count_open, is_shown=scans.is_printed),
+    Tab("exam.grades", "tab_grades", is_shown=exam_grades.is_exam),
     Tab("answers.first_open", "tab_answers", area="answers", count=answers.count_open),
     Tab("files.files", "tab_files", area="files", count=files.count_open),
     Tab(

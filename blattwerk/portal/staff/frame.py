@@ -212,8 +212,27 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
 
     Give `address` if the page answers a form that was sent to another address than its own.
     """
-    is_about_sheet, common = "sheet_name" in g, page_context()
-    shared = common | {
+    html = enrolment().course.templates.render(f"staff/{name}.html.j2", **_page_context(address) | context)
+    return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
+
+
+def fragment(name: str, macro: str, /, **arguments: Any) -> str:
+    """Call one macro of templates/staff/NAME.html.j2, for a script that replaces a piece of a page."""
+    template = enrolment().course.templates.jinja.get_template(f"staff/{name}.html.j2")
+    return str(getattr(template.make_module(_context()), macro)(**arguments))
+
+
+def _page_context(address: str) -> dict[str, Any]:
+    return _context() | {
+        "progress": g.progress if "sheet_name" in g else None,
+        "notice": None if is_refresh() else workplace().notices.pop(session_id("staff"), None),
+        "address": address or this_page(),
+    }
+
+
+def _context() -> dict[str, Any]:
+    common = page_context()
+    return common | {
         "texts": texts(),
         "say": say,
         "url": link,
@@ -231,16 +250,11 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
         "selections": _selections(),
         "has_groups": len(_selections()) > 1,
         "workplace": workplace(),
-        "sheet": sheet() if is_about_sheet else None,
-        "progress": g.progress if is_about_sheet else None,
-        "notice": None if is_refresh() else workplace().notices.pop(session_id("staff"), None),
+        "sheet": sheet() if "sheet_name" in g else None,
         "arguments": request.args,
-        "address": address or this_page(),
         "moment": partial(_moment, common["when"]),
         "error": None,
     }
-    html = enrolment().course.templates.render(f"staff/{name}.html.j2", **shared | context)
-    return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
 
 
 def _moment(when: Callable[[datetime], str], text: str) -> str:
@@ -261,7 +275,7 @@ class ListPage(Generic[T]):
     total: int
 
 
-def paged(rows: Sequence[T]) -> ListPage[T]:
-    last = max(1, -(-len(rows) // PAGE_SIZE))
+def paged(rows: Sequence[T], size: int = PAGE_SIZE) -> ListPage[T]:
+    last = max(1, -(-len(rows) // size))
     number = min(max(1, request.args.get("page", 1, type=int)), last)
-    return ListPage(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last, len(rows))
+    return ListPage(rows[(number - 1) * size : number * size], number, last, len(rows))

@@ -6,6 +6,7 @@ from flask import Blueprint, g, jsonify
 from flask.typing import ResponseReturnValue
 
 from blattwerk.portal.site import language
+from blattwerk.portal.staff import boxes, scans
 from blattwerk.portal.staff.frame import paged, render, selection, sheet
 from blattwerk.portal.staff.selection import EVERYONE
 
@@ -18,6 +19,8 @@ def overview() -> ResponseReturnValue:
     return render(
         "sheet",
         summary=current.summary(g.now, selection()),
+        open_scans=scans.count_open(),
+        open_boxes=boxes.count_open(),
         whole=current.summary(g.now, EVERYONE),
         statuses=current.statuses(g.now),
         parts=current.review.state.progress(selection().students),

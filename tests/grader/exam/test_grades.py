@@ -6,6 +6,7 @@ from exam_hall import EXAM
 from pypdf import PdfReader
 from school import LECTURE, blattwerk
 
+from blattwerk.files import dates
 from blattwerk.generator.course.events import ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale
 from blattwerk.generator.release.generate import generate
@@ -45,8 +46,9 @@ def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over
     hall.set(EXAM + '[grades]\nbonus = [{ share = 0.8, steps = 2 }]\nabsent = ["s2"]')
 
     def grades():
-        results = hall.grade().results.students
-        found = class_grades(hall.records(), results, lambda: Exports(hall.open()[0]).term(Exported()))
+        hall.grade()
+        statuses = hall.records().statuses(dates.now())
+        found = class_grades(hall.records(), statuses, lambda: Exports(hall.open()[0]).term(Exported()))
         return [each.grade or each.state for each in found.values()]
 
     assert grades() == ["3,0", "absent"]

@@ -1,0 +1,179 @@
+"""An exam's grades: the distribution under movable limits, absence, the inspection and the office."""
+
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from math import ceil
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, abort, g, request
+from flask.typing import ResponseReturnValue
+from werkzeug.utils import secure_filename
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
+from blattwerk.files.storage import digest
+from blattwerk.files.tables import xlsx_bytes
+from blattwerk.generator.course.events import ExamRemark, ShowExams
+from blattwerk.generator.course.grade_limits import write_limits
+from blattwerk.generator.course.grade_scale import GradeScale, as_number
+from blattwerk.grader.exam.exports import write_office_file
+from blattwerk.grader.exam.grades import ExamGrade, class_grades, distribution, grade_rows
+from blattwerk.grader.exam.office import FilledFile
+from blattwerk.grader.review.answer_decisions import now
+from blattwerk.grader.review.page_decisions import find_student
+from blattwerk.grader.review.refusals import Outdated, Refused
+from blattwerk.portal.site import attachment
+from blattwerk.portal.staff import scans
+from blattwerk.portal.staff.frame import (
+    Failure,
+    fragment,
+    link,
+    render,
+    saved,
+    say,
+    sheet,
+    site,
+    status_of,
+    user,
+)
+
+BORDERLINE = Fraction(1, 50)  # of the maximum, and at least one point
+_MOST_BARS = 60
+
+pages = Blueprint("exam", __name__, url_prefix="/sheets/<sheet>/grades")
+
+
+def is_exam() -> bool:
+    return sheet().settings.exam
+
+
+@pages.before_request
+def _only_exams() -> None:
+    if not is_exam():
+        abort(404)
+
+
+@pages.route("", methods=["GET", "POST"])
+def grades() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _show()
+    try:
+        if request.form.get("action") == "office":
+            return _fill_office_file()
+        return saved(_save(), link("exam.grades"))
+    except (BlattwerkError, OSError) as error:
+        return _show(error)
+
+
+@pages.get("/trial")
+def trial() -> ResponseReturnValue:
+    """For the script: the distribution under limits that are not saved."""
+    try:
+        return {"html": fragment("exam_outcome", "outcome", **_outcome(_typed_scale(request.args)))}
+    except Refused as error:
+        return {"error": say(error.key, **error.fields)}
+
+
+@pages.get("/table")
+def table() -> ResponseReturnValue:
+    rows = grade_rows(sheet().records.course.roster, _grades())
+    return attachment(f"{sheet().name}-grades.xlsx", xlsx_bytes(rows))
+
+
+@pages.get("/office/<file>")
+def office_file(file: str) -> ResponseReturnValue:
+    path = paths.office_folder(sheet().records.root, sheet().name) / secure_filename(file)
+    return attachment(path.name, path if path.is_file() else None)
+
+
+def _grades(scale: GradeScale | None = None) -> dict[str, ExamGrade]:
+    records = sheet().records
+    return class_grades(records, sheet().statuses(g.now), lambda: site().term.table(g.now), scale)
+
+
+def _show(error: Failure | None = None, filled: FilledFile | None = None, filled_name: str = "") -> Response:
+    scale = sheet().settings.grades
+    outcome = _outcome(scale)
+    return render(
+        "exam_grades",
+        status_of(error),
+        **outcome,
+        seen=digest(scale.limits),
+        page_problems=len(sheet().records.papers.problems) if scans.is_printed() else 0,
+        error=error,
+        typed=request.form,
+        filled=filled,
+        filled_name=filled_name,
+    )
+
+
+def _outcome(scale: GradeScale) -> dict[str, Any]:
+    grades = _grades(scale)
+    graded = {id: each for id, each in grades.items() if each.state == "graded"}
+    results = sheet().records.results
+    most = max((each.max_points for each in results.students.values()), default=0) if results else 0
+    out_of = max((each.out_of for each in graded.values()), default=Fraction(most).limit_denominator(1000))
+    near = max(Fraction(1), out_of * BORDERLINE)
+    borderline = [(id, each) for id, each in graded.items() if each.short is not None and each.short <= near]
+    numbers = [number for each in graded.values() if (number := as_number(each.grade)) is not None]
+    return {
+        "scale": scale,
+        "grades": grades,
+        "out_of": out_of,
+        "counts": distribution(scale, graded.values()),
+        "mean": sum(numbers) / len(numbers) if numbers and len(numbers) == len(graded) else None,
+        "near": near,
+        "borderline": sorted(borderline, key=lambda pair: (pair[1].grade != scale.fail, pair[1].short)),
+        **_bars([each.points or Fraction(0) for each in graded.values()], out_of),
+    }
+
+
+def _bars(points: list[Fraction], out_of: Fraction) -> dict[str, Any]:
+    """The histogram: how many have the points from each bar's start up to the next one's."""
+    top = max([out_of, *points, Fraction(1)])
+    width = Fraction(1, 2) if top <= _MOST_BARS / 2 else Fraction(ceil(top / _MOST_BARS))
+    bars = Counter(each // width * width for each in points)
+    return {"bars": sorted(bars.items()), "bar_width": width, "axis_end": (top // width + 1) * width}
+
+
+def _typed_scale(values: Any) -> GradeScale:
+    scale = sheet().settings.grades
+    try:
+        limits = dict(
+            zip(scale.limits, (float(v.replace(",", ".")) for v in values.getlist("limit")), strict=True)
+        )
+        moved = msgspec.convert(msgspec.to_builtins(scale) | {"scale": limits}, GradeScale)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise Refused("grades_bad_limits") from error
+    if moved.names != scale.names:
+        raise Refused("grades_bad_limits")
+    return moved
+
+
+def _save() -> str:
+    records, form = sheet().records, request.form
+    action = form.get("action")
+    if action == "limits":
+        with records.course.decisions_lock():
+            if form.get("seen") != digest(records.course.sheet(sheet().name).grades.limits):
+                raise Outdated("grades_outdated")
+            comment = f"{user()}, {now(sheet().review)}"
+            write_limits(records.root, sheet().name, _typed_scale(form).limits, comment)
+        return say("grades_limits_saved")
+    if action in ("open", "close"):
+        records.record(ShowExams(time=g.now, by=user(), is_open=action == "open"))
+        return say(f"inspection_{action}_saved")
+    remarks: Mapping[str | None, Any] = {"absent": "absent", "cheated": "cheated", "no_remark": ""}
+    students = tuple(find_student(records, who) for who in form.getlist("who") or [""])
+    records.record(ExamRemark(time=g.now, by=user(), students=students, remark=remarks.get(action, "")))
+    return say("grades_remark_saved", count=len(students))
+
+
+def _fill_office_file() -> Response:
+    if not (file := request.files.get("file")):
+        raise Refused("no_file")
+    name = secure_filename(file.filename or "") or "office"
+    filled = write_office_file(sheet().records, _grades(), name, file.read())
+    return _show(filled=filled, filled_name=name)

@@ -1,0 +1,155 @@
+"""The scanned pages that wait for a person, and each paper with all its pages."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from flask import Blueprint, Response, abort, g, request
+from flask.typing import ResponseReturnValue
+
+from blattwerk.errors import BlattwerkError
+from blattwerk.grader.exam.grades import class_grades
+from blattwerk.grader.exam.inspection import marked_paper, paper_pdf
+from blattwerk.grader.exam.pictures import jpeg, page_picture
+from blattwerk.grader.intake.papers import PageProblem
+from blattwerk.grader.review import page_decisions
+from blattwerk.grader.review.boxes import PaperBox
+from blattwerk.portal.site import attachment
+from blattwerk.portal.staff.frame import (
+    Failure,
+    link,
+    paged,
+    render,
+    saved,
+    say,
+    selection,
+    sheet,
+    site,
+    status_of,
+    this_page,
+    user,
+)
+
+_MOST_BLANKS = 120  # on one page
+_THUMBNAIL = (420, 594)
+
+pages = Blueprint("scans", __name__, url_prefix="/sheets/<sheet>/scans")
+
+
+def is_printed() -> bool:
+    return sheet().records.rules.is_printed
+
+
+def problems() -> list[PageProblem]:
+    """A page that is nobody's yet is shown to all staff."""
+    records = sheet().records
+    found = records.papers.problems if is_printed() else []
+    return [each for each in found if each.student not in records.teams or selection().has([each.student])]
+
+
+def count_open() -> int:
+    return len(problems())
+
+
+@pages.route("", methods=["GET", "POST"])
+def scans() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _show()
+    try:
+        return saved(_decide(), this_page())
+    except (BlattwerkError, OSError) as error:
+        return _show(error)
+
+
+@pages.route("/papers/<id>", methods=["GET", "POST"])
+def paper(id: str) -> ResponseReturnValue:
+    found, error = sheet().records.papers.scanned.get(id) or abort(404), None
+    if request.method == "POST":
+        try:
+            return saved(_decide(), link("scans.scans"))
+        except (BlattwerkError, OSError) as failure:
+            error = failure
+    status = sheet().statuses(g.now).get(found.owner)
+    is_marked = bool(
+        status and status.paper and status.paper.id == id and status.result and not status.questions
+    )
+    return render("paper", status_of(error), paper=found, is_marked=is_marked, error=error)
+
+
+@pages.get("/pictures/<id>")
+def picture(id: str) -> ResponseReturnValue:
+    """A whole page, or the part of it that holds one `box` with its working."""
+    papers, variable = sheet().records.papers, request.args.get("box", "")
+    page = papers.pages.get(id) or abort(404)
+    paper = next(
+        (each for each in papers.papers.values() if variable and each.page_of(variable) is page), None
+    )
+    image = paper and PaperBox(sheet().review, paper, variable).picture(with_work=True)
+    image = image or page_picture(sheet().records.root, sheet().name, page)
+    if "small" in request.args:
+        image.thumbnail(_THUMBNAIL)
+    return Response(jpeg(image), mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
+
+
+@pages.get("/marked/<id>")
+def marked(id: str) -> ResponseReturnValue:
+    """The PDF that the student gets in the inspection."""
+    records, status = sheet().records, sheet().statuses(g.now).get(id)
+    if not (status and status.paper and status.result and status.result.status == "graded"):
+        abort(404)
+    own = {id: status} if records.sheet.exam else {}
+    grade = class_grades(records, own, lambda: site().term.table(g.now)).get(id)
+    shown = marked_paper(
+        records.course, records.sheet, sheet().issued.students[id], status.paper, status.result, grade
+    )
+    return attachment(
+        f"{sheet().name}-{id}.pdf", site().composer.call(paper_pdf, records.course, records.sheet, shown)
+    )
+
+
+def _show(error: Failure | None = None) -> Response:
+    papers, found = sheet().records.papers, problems()
+    return render(
+        "scans",
+        status_of(error),
+        papers=papers,
+        blanks=[each.pages[0] for each in found if each.kind == "blank"][:_MOST_BLANKS],
+        boxless=[each for each in found if _is_boxless(each)],
+        page=paged([each for each in found if each.kind != "blank" and not _is_boxless(each)]),
+        likely_place=partial(page_decisions.likely_place, papers),
+        error=error,
+    )
+
+
+def _is_boxless(problem: PageProblem) -> bool:
+    """Whether it is a missing page for rough work, which a scanner may have skipped as blank."""
+    boxes = problem.paper.printed.boxes if problem.paper else ()
+    return problem.kind == "missing" and all(box.page != problem.number for box in boxes)
+
+
+def _decide() -> str:
+    records, form = sheet().records, request.form
+    scan, id, action = form.get("scan", ""), form.get("paper", ""), form.get("action", "")
+    if action == "place":
+        page_decisions.place_page(
+            records, scan, form.get("label", ""), form.get("number", -1, type=int), user()
+        )
+    elif action == "aside":
+        page_decisions.set_aside(records, form.getlist("scan"), user())
+    elif action == "restore":
+        page_decisions.take_back_page(records, scan, user())
+    elif action in ("empty", "missing"):
+        page_decisions.count_as_empty(records, _missing_pages(), user(), is_empty=action == "empty")
+    elif action in ("give", "unused", "ungive"):
+        who = {"give": form.get("who") or " ", "unused": "", "ungive": None}[action]
+        if student := page_decisions.give_paper(records, id, who, user()):
+            name = next(each.name for each in records.course.roster if each.id == student)
+            return say("scan_given", who=f"{name} ({student})")
+    else:
+        page_decisions.settle_doubled(records, scan, form.get("others", ""), user())
+    return say("scan_saved")
+
+
+def _missing_pages() -> Iterator[tuple[str, int]]:
+    for each in request.form.getlist("page"):
+        id, _, number = each.partition(" ")
+        yield id, int(number) if number.isdecimal() else abort(400)
