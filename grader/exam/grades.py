@@ -23,7 +23,7 @@ Doubt = Literal["", "review", "missing", "has_work", "bonus"]
 Shares = tuple[Fraction, Fraction]  # the least and the most of the term's points that a student may end with
 
 DOUBTS: dict[Doubt, str] = {
-    "review": "The marking is not finished",
+    "review": "The marking is not finished, or an objection waits",
     "missing": "Without a paper, and not marked as absent",
     "has_work": "Marked as absent, but there is a paper",
     "bonus": "The grade depends on homework that is not settled",
@@ -91,7 +91,8 @@ def class_grades(
 
     def grade(student: Student) -> ExamGrade:
         status = statuses[student.id]
-        if status.result and not status.questions:
+        is_objected_to = any(each.is_open for each in status.disputes)
+        if status.result and not (status.questions or is_objected_to):
             result = status.result
         else:
             result = StudentResult("review" if status.has_work else "missing", 0, 0, {}, student.name)

@@ -70,7 +70,7 @@ def test_the_exports_write_no_open_grade_and_name_everyone_who_has_none(hall):
     ).read_bytes()
     run = blattwerk("export", "office", "b", "office.csv", cwd=hall.root)
     assert "Only in the office's file: s9" in run.stdout
-    assert "No grade. The marking is not finished: s2" in run.stdout
+    assert "No grade. The marking is not finished, or an objection waits: s2" in run.stdout
     folder = hall.root / "exports" / "b"
     assert (folder / "office" / "office.csv").read_bytes() == before.replace(b'"s1";""', b'"s1";"1.0"')
     rows = list(openpyxl.load_workbook(folder / "exam-grades.xlsx").active.values)

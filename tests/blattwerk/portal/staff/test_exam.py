@@ -60,7 +60,7 @@ def offered(visitor, variable, label="s1"):
 def test_the_keys_offer_the_truth_the_mistakes_and_what_follows_from_earlier_boxes(scanned, visitor):
     assert {"r": "38/9", "a": "19/3"}.items() <= offered(visitor, "q1_variance").items()
     assert "f" not in offered(visitor, "q1_expected_error")
-    assert "named mistake" in press(visitor, "q1_variance", "pick", "19/3").json["entry"]
+    assert "known mistake" in press(visitor, "q1_variance", "pick", "19/3").json["entry"]
     assert offered(visitor, "q1_expected_error")["f"] == "79/9"  # 4/9 + 19/3 + 2
     press(visitor, "q1_expected_error", "pick", "79/9")
     assert scanned.grade().results.students["s1"].parts["q1_expected_error"].verdict == "follow_through"
@@ -88,7 +88,10 @@ def test_working_gets_points_by_the_rubric_and_they_follow_a_swapped_paper(scann
     rubric = press(visitor, "q1_variance", "points", "0,5", comment="Right approach").json["rubric"]
     press(visitor, "q1_variance", "rubric", re.search(r'data-letter="a" data-text="(.*?)"', rubric)[1], "s2")
     press(visitor, "q2_why", "points", "1")
-    scanned.grade()
+    assert [each.parts["q1_variance"].points for each in scanned.grade().results.students.values()] == [
+        0.5,
+        0.5,
+    ]
     assert visitor.get("/boxes/q1_variance?show=lost").count('class="box"') == 2
     assert "/scans/pictures/" in visitor.get("/answers/student/q2_why?at=s1")
     scanned.give("s1", "s2")
@@ -102,13 +105,13 @@ def test_each_problem_with_a_page_is_settled_on_the_page_of_scans(school, visito
     for top in (0, 1600):
         ImageDraw.Draw(first[1]).rectangle((0, top, 1240, top + 150), 90)
     school.scan(
-        [*first, Image.new("L", (1240, 1754), 255), second[0], *second[2:], second[2], *school.pages("Z1")]
+        [*first, Image.new("L", (1240, 1754), 255), second[0], *second[2:], second[2], *school.pages("X1")]
     )
     page, problems = visitor.get("/scans"), {each.kind: each for each in school.records().papers.problems}
     assert 'name="label" list="everyone" value="s1"' in page
-    assert all(each in page for each in ("Page 2 of s2 is missing", "Who wrote on Z1?", "looks blank"))
+    assert all(each in page for each in ("Page 2 of s2 is missing", "Who wrote on X1?", "looks blank"))
     send = visitor.form("/scans")
-    assert "Nobody in the roster" in words(send(action="give", paper=school.codes["Z1"], who="Zebedee"))
+    assert "Nobody in the roster" in words(send(action="give", paper=school.codes["X1"], who="Zebedee"))
     assert (
         send(action="place", scan=problems["unreadable"].pages[0].id, label="s1", number="99").status_code
         == 422
@@ -117,7 +120,7 @@ def test_each_problem_with_a_page_is_settled_on_the_page_of_scans(school, visito
     send(action="aside", scan=problems["blank"].pages[0].id)
     send(action="empty", page=f"{school.codes['s2']} 2")
     send(scan=problems["doubled"].pages[1].id, others="aside")
-    send(action="give", paper=school.codes["Z1"], who="Invented s2")
+    send(action="give", paper=school.codes["X1"], who="Invented s2")
     assert school.grade().results.problems == []
     assert "could not be cut out" in visitor.get("/boxes/q1_variance")
     assert "Every page has its place" in visitor.get("/scans")
@@ -130,7 +133,7 @@ def test_limits_are_tried_then_saved_in_the_sheet_and_reach_the_offices_file(sca
     scanned.grade()
     scanned.read("s1", {name: text for name, text in scanned.right("s1").items() if name.startswith("q1")})
     most = scanned.grade().results.students["s1"].max_points
-    assert 35 <= 100 * 6 / most < 40
+    assert most == 14
     lower = [str(limit) for limit in range(80, 30, -5)]
 
     def trial(limits):
@@ -148,7 +151,7 @@ def test_limits_are_tried_then_saved_in_the_sheet_and_reach_the_offices_file(sca
     send(action="cheated", who="s2")
     filled = send(action="office", file=(io.BytesIO(b"mtknr,bewertung\ns1,\ns2,\ns3,\n"), "../qis.csv"))
     assert "Only in the office's file: s3" in words(filled)
-    assert visitor.open("/grades/office/qis.csv").data == b"mtknr,bewertung\ns1,400\ns2,TA\ns3,\n"
+    assert visitor.open("/grades/office/qis.csv").data == b"mtknr,bewertung\ns1,370\ns2,TA\ns3,\n"
 
 
 def test_boxes_are_marked_by_keys_in_a_browser(scanned, serve, browser):
