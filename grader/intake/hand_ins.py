@@ -4,8 +4,10 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from time import time_ns
 
@@ -34,12 +36,17 @@ class HandIn:
 
 def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
     """List the hand-ins of all members, oldest first."""
-    found = [
-        HandIn(path, student, datetime.fromisoformat(name["time"]), name["how"], name["code"])
-        for student in team
-        for path in _folder(root, sheet, student).glob("*.ipynb")
-        if (name := HAND_IN_NAME.fullmatch(path.name))
-    ]
+    found = []
+    for student in team:
+        folder = _folder(root, sheet, student)
+        with suppress(FileNotFoundError):
+            names = filter(None, map(HAND_IN_NAME.fullmatch, os.listdir(folder)))  # noqa: PTH208  # Paths are slow.
+            found += [
+                HandIn(
+                    folder / name[0], student, datetime.fromisoformat(name["time"]), name["how"], name["code"]
+                )
+                for name in names
+            ]
     return sorted(found, key=lambda each: each.time)
 
 
@@ -95,6 +102,7 @@ def store(
     return HandIn(path, student, time, how, code)
 
 
+@cache
 def _folder(root: Path, sheet: str, student: str) -> Path:
     return paths.hand_ins_folder(root, sheet) / student
 

@@ -81,7 +81,10 @@ class SheetRecords:
         self._cache, self._events = Cache(), EventReader(course.root, sheet.name)
         self._class = ClassStatuses()
         self._earlier = EarlierSheets(course, sheet)
+        # Every save looks at these, and making a path takes longer than the look.
         self._index = paths.submissions_folder(self.root, sheet.name) / submission_index.INDEX
+        self._event_files = paths.events_file(self.root, sheet.name), paths.sent_file(self.root, sheet.name)
+        self._papers_file = paths.papers_file(self.root, sheet.name)
 
     @cached_property
     def members(self) -> list[tuple[Student, ...]]:
@@ -124,8 +127,7 @@ class SheetRecords:
 
     @property
     def events(self) -> Events:
-        files = paths.events_file(self.root, self.sheet.name), paths.sent_file(self.root, self.sheet.name)
-        return self._cached("events", files, self._read_events)
+        return self._cached("events", self._event_files, self._read_events)
 
     @property
     def results(self) -> Results | None:
@@ -146,7 +148,7 @@ class SheetRecords:
     @property
     def printed(self) -> Mapping[str, PrintedPaper]:
         read = partial(read_printed, self.root, self.sheet.name)
-        return self._cached("printed", [paths.papers_file(self.root, self.sheet.name)], read)
+        return self._cached("printed", [self._papers_file], read)
 
     def window(self, student: str, now: datetime) -> Window:
         """Far quicker than the whole status, for a request that only saves a draft."""
