@@ -78,3 +78,10 @@ def test_a_draft_is_collected_although_the_site_was_down(school, visit, clock, c
     assert "collected their draft: s1" in blattwerk(*command.split(), cwd=school.root).stdout
     rows = csv.DictReader((school.root / table).read_text(encoding="utf-8-sig").splitlines())
     assert next(rows)[column] == "2"
+
+
+def test_the_last_hand_in_counts_also_after_the_clock_was_set_back(school, visit, clock):
+    for time, answer in (("12:00", "1"), ("11:00", "8/3")):
+        clock(f"2040-01-15T{time}")
+        assert "This hand-in counts" in words(visit("s1").hand_in(q1_variance=answer))
+    assert school.grade().results.students["s1"].points == 2
