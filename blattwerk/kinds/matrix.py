@@ -1,30 +1,48 @@
 """A matrix of numbers or formulas."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
-from typing import Literal
+from typing import Any, Literal, Self
 
+import sympy
+
+from blattwerk.kinds.base.grid.bases import MAX_LENGTH, Vectors, columns_of, compare_spans, read_vectors
 from blattwerk.kinds.base.grid.cells import Cells, build, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Kind
-from blattwerk.kinds.base.marks import Match
+from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
+from blattwerk.kinds.base.widgets import Line
+from blattwerk.kinds.vector import VectorFamily
+from blattwerk.maths import printing
+from blattwerk.maths.computed import Data, unwrapped
+from blattwerk.maths.families import span_ranks
 from blattwerk.maths.values import Value
-from blattwerk.verdicts import NEEDS_A_PERSON
+from blattwerk.reader.claim import Expected, understand
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.language import separator
+from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_FREE_ROWS = 5  # since each of their orders is tried
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixOptions(GridOptions):
-    up_to: Literal["row_order"] | None = None
+    public = (
+        *GridOptions.public,
+        Public("basis", lambda kind: isinstance(kind, Basis), lambda _: {"class": Basis}),
+    )
+
+    up_to: Literal["row_order", "span"] | None = None
 
     def build(self) -> "Matrix":
-        if self.up_to not in ("row_order", None):
-            raise ValueError(f'`up_to` can only be "row_order" for a matrix, not {self.up_to!r}')
-        return Matrix(up_to=self.up_to, **self._shared())
+        if self.up_to not in ("row_order", "span", None):
+            raise ValueError(f'`up_to` is "row_order" or "span" for a matrix, not {self.up_to!r}')
+        if self.up_to == "span":
+            return Basis(**self.shared())
+        return Matrix(up_to=self.up_to, **self.shared())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +73,110 @@ class Matrix(GridKind):
 
     def entries(self, value: Value) -> list[tuple[Kind, Value]]:
         return [] if self.up_to else super().entries(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Basis(Matrix):
+    """Any basis of the space that the columns span. `shape` is one vector's, so it hides their number."""
+
+    example = "a SymPy Matrix whose columns span the space, or a list of such columns"
+
+    @property
+    def _vector(self) -> VectorFamily:
+        return VectorFamily(symbols=self.symbols, element=self.element, shape=self.shape)
+
+    def to_value(self, raw: Any) -> Value:
+        """Columns that depend on earlier ones are dropped."""
+        if isinstance(raw, list | tuple) and raw and all(isinstance(each, sympy.MatrixBase) for each in raw):
+            raw = sympy.Matrix.hstack(*raw)
+        if (value := super().to_value(raw)) is None:
+            return None
+        kept: list[tuple[Value, ...]] = []
+        for column in columns_of(value):
+            ranks = span_ranks((*kept, column), ())
+            kept += [column] if ranks is None or ranks[0] > len(kept) else []
+        return sympy.ImmutableMatrix(kept).T if kept else value
+
+    def validate(self, value: Value) -> str | None:
+        if value is not None and not any(value):
+            return "spans only the zero vector, which has no basis to type."
+        if value is not None and value.rows > MAX_LENGTH:
+            return f"has vectors of more than {MAX_LENGTH} entries."
+        return Matrix(
+            element=self.element,
+            shape=(self.shape[0], value.cols) if value is not None and any(self.shape) else (0, 0),
+        ).validate(value)
+
+    def distinct(self, a: Value, b: Value) -> bool:
+        ranks = span_ranks(columns_of(a), columns_of(b)) if a.rows == b.rows else None
+        return ranks is None or len(set(ranks)) > 1
+
+    def for_variant(self, setting: Setting) -> Self:
+        return self if setting.truth is None else replace(self, shape=(setting.truth.rows, 1))
+
+    def read(self, answer: Answer) -> Vectors | None:  # type: ignore[override]
+        return understand(answer.text, self._read_vectors, Expected(is_open_list=True))
+
+    def _read_vectors(self, text: str) -> Vectors:
+        def read_matrix(text: str, shape: tuple[int, int]) -> Cells:
+            return Matrix(symbols=self.symbols, element=self.element, shape=shape).read_cells(text)
+
+        return read_vectors(text, self.shape[0], self.symbols, self._vector.read_cells, read_matrix)
+
+    def looks_typed(self, source: str) -> bool:
+        """Lists and sets of tuples can run as Python."""
+        return False
+
+    def data_to_text(self, data: Data) -> str:
+        """`nullspace` returns a list of columns, each of them a list of rows."""
+        if not isinstance(data, list) or not any(isinstance(each, list) for each in data):
+            return super().data_to_text(data)
+        if len(data) > MAX_LENGTH:
+            raise Unreadable("over_limit")
+        rows = ([unwrapped(entry) for entry in each] if isinstance(each, list) else each for each in data)
+        return super().data_to_text(list(rows))
+
+    def compare(self, reading: Vectors, value: Value) -> Match:  # type: ignore[override]
+        return compare_spans(reading, value, self.rounding)
+
+    def summary(self, reading: Vectors) -> str:  # type: ignore[override]
+        return ", ".join(map(self._vector.summary, reading.vectors))
+
+    def carry(self, mark: Mark, truth: Value) -> Carried | None:
+        """Even a right answer is carried, since later parts may depend on which basis it is."""
+        value = mark.reading and mark.reading.value
+        carried = None if value is None else self._carried(mark.verdict, truth, value, mark.matched)
+        return carried or (Carried("correct") if mark.verdict == "correct" else None)
+
+    def widget(self) -> Line:
+        return Line()
+
+    def entries(self, value: Value) -> list[tuple[Kind, Value]]:
+        return []
+
+    def instructions(self) -> tuple[Note, ...]:
+        return (*super().instructions(), Note("families", "ask_basis"))
+
+    def hint(self, givens: Collection[str]) -> Note:
+        return Note("families", "hint_basis")
+
+    def to_text(self, value: Value) -> str:
+        return ", ".join(self._vector.to_text(value.col(at)) for at in range(value.cols))
+
+    def to_markdown(self, value: Value, language: str) -> str:
+        vectors = (printing.latex(value.col(at), language) for at in range(value.cols))
+        return r"$\left\{" + rf"{separator(language)}\ ".join(vectors) + r"\right\}$"
+
+    def samples(self, value: Value) -> Samples:
+        mixed = value * sympy.Matrix(value.cols, value.cols, lambda i, j: 2 if i <= j else 0)
+        right = [self.to_text(value), self.to_text(mixed), self.to_markdown(value, "de")]
+        moved = (
+            value + sympy.Matrix(*value.shape, lambda i, j, at=at: int((i, j) == (at, 0)))
+            for at in range(value.rows)
+        )
+        slips = [self.to_value(each) for each in (*moved, value[:, :-1]) if any(each)]
+        wrong = [each for each in slips if self.distinct(each, value)]
+        return Samples([Answer(text) for text in right], wrong[:3], [Answer(self.to_text(value)[:-1])])
 
 
 def _orders(value: Value) -> Iterator[Value]:

@@ -42,7 +42,7 @@ class TableOptions(GridOptions):
             raise TypeError('`rows` and `columns` are lists of labels, such as ["TPR", "FPR"]')
         helpers = tuple(labels for labels in axes if hasattr(labels, "apply"))
         return TableKind(
-            rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self._shared()
+            rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self.shared()
         )
 
 

@@ -1,22 +1,33 @@
 """A vector or a point, which may be written as a row or as a column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
 import sympy
 
+from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Kind, Public
-from blattwerk.kinds.base.marks import Match
+from blattwerk.kinds.base.kind import Kind, Public, Samples
+from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
+from blattwerk.kinds.base.symbols import SymbolsOption, declared
+from blattwerk.kinds.base.widgets import Line
+from blattwerk.kinds.formula import Formula
+from blattwerk.maths import printing
+from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.equality import as_fraction, equal
+from blattwerk.maths.families import constants_in
 from blattwerk.maths.values import Value
+from blattwerk.reader.constants import read_constants, with_free_coordinates
+from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes.rows import Arrangement, Shape
+from blattwerk.reader.shapes.vector_lists import with_span_spelt_out
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
@@ -26,14 +37,24 @@ _ANY_MULTIPLE = r"^([^=]{0,40}= ?)?(?:[a-zαλμ] ?\* ?(?=[(\[\\])|<span> ?[{(](
 
 @dataclass(frozen=True, kw_only=True)
 class VectorOptions(GridOptions):
-    public = (*GridOptions.public, Public("up_to", lambda kind: kind.up_to, lambda what: {"up_to": what}))
+    public = (
+        *GridOptions.public,
+        Public("up_to", lambda kind: kind.up_to, lambda what: {"up_to": what}),
+        Public("free", lambda kind: isinstance(kind, VectorFamily), lambda _: {"class": VectorFamily}),
+    )
 
     up_to: Literal["scale", "sign"] | None = None
+    free: SymbolsOption = ()
 
     def build(self) -> "Vector":
         if self.up_to not in ("scale", "sign", None):
-            raise ValueError(f'`up_to` is "scale" or "sign", not {self.up_to!r}')
-        return Vector(up_to=self.up_to, **self._shared())
+            raise ValueError(f'`up_to` is "scale" or "sign", not {self.up_to!r}. A matrix has "span"')
+        if not (free := free_constants.checked_constants(self.free)):
+            return Vector(up_to=self.up_to, **self.shared())
+        if self.up_to:
+            raise ValueError("`free` and `up_to` cannot be used together")
+        symbols = tuple(each for each in declared(self.symbols) if each not in free)
+        return VectorFamily(free=free, **replace(self, symbols=symbols).shared())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +106,113 @@ class Vector(GridKind):
 
     def entries(self, value: Value) -> list[tuple[Kind, Value]]:
         return [] if self.up_to else super().entries(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VectorFamily(Vector):
+    """A vector with `free` constants: a line, a plane, or a single point where the truth holds none."""
+
+    free: tuple[sympy.Symbol, ...] = ()  # the author's constants; students choose their own
+
+    def _plain(self, constants: Collection[sympy.Symbol]) -> Vector:
+        """An ordinary vector whose entries may hold these constants."""
+        symbols = (*self.symbols, *constants)
+        element = Formula(symbols=symbols, rounding=self.rounding) if constants else self.element
+        return Vector(symbols=symbols, element=element, shape=self.shape, form=self.form)
+
+    def _of(self, *values: Value) -> Vector:
+        return self._plain(
+            constants_in([entry for each in values for entry in entries_of(each)], self.symbols)
+        )
+
+    def to_value(self, raw: Any) -> Value:
+        return self._plain(self.free).to_value(raw)
+
+    def validate(self, value: Value) -> str | None:
+        return self._plain(self.free).validate(value)
+
+    def distinct(self, a: Value, b: Value) -> bool:
+        if shape_of(a) != shape_of(b) or self._of(a, b).symbols == self.symbols:
+            return super().distinct(a, b)
+        return free_constants.are_distinct(tuple(entries_of(a)), tuple(entries_of(b)), self.symbols)
+
+    def read_cells(self, text: str) -> Cells:
+        text = with_span_spelt_out(text)
+        text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)
+        cells = self._plain(constants).read_cells(text)
+        # 2x + y = 3 may be the right line, but not in the form that can be compared.
+        return replace(cells, unsure="prose") if cells.shape != self.shape and "=" in text else cells
+
+    def looks_typed(self, source: str) -> bool:
+        with suppress(Unreadable):
+            return self._plain(read_constants(source, self.symbols)[1]).looks_typed(source)
+        return False
+
+    def data_to_text(self, data: Data) -> str:
+        """`linsolve` returns a set of one tuple."""
+        return super().data_to_text(data[0] if isinstance(data, Unordered) and len(data) == 1 else data)
+
+    def _compare_cells(self, reading: Cells, value: Value) -> Match:
+        if reading.shape != shape_of(value) or (
+            all(reading.entries) and self._of(reading.value, value).symbols == self.symbols
+        ):
+            return super()._compare_cells(reading, value)
+        if not all(reading.entries):
+            return Match("wrong", note=Note("families", "other"))
+        return free_constants.compare_family(
+            reading.entries, tuple(entries_of(value)), self.symbols, self.rounding
+        )
+
+    def summary(self, reading: Cells) -> str:
+        return self._plain(
+            constants_in([each.value for each in reading.entries if each], self.symbols)
+        ).summary(reading)
+
+    def carry(self, mark: Mark, truth: Value) -> Carried | None:
+        """Even a right answer is carried, since later parts may depend on its point and its directions."""
+        value = mark.reading and mark.reading.value
+        if value is None or shape_of(value) != shape_of(truth):
+            return None
+        if self._of(value, truth).symbols == self.symbols:
+            return super().carry(mark, truth)
+        own = free_constants.with_constants(tuple(entries_of(value)), self.symbols, self.free)
+        meanings = [own and build(own, shape_of(truth), form_of(truth)), mark.matched]
+        carried = self._carried(mark.verdict, truth, *meanings) if own else None
+        return carried or (Carried("correct") if mark.verdict == "correct" else None)
+
+    def is_plausible(self, value: Value, truth: Value) -> bool:
+        return self._plain(self.free).is_plausible(value, truth)
+
+    def widget(self) -> Line:
+        return Line()
+
+    def entries(self, value: Value) -> list[tuple[Kind, Value]]:
+        return []
+
+    def instructions(self) -> tuple[Note, ...]:
+        return (*super().instructions(), Note("families", "ask_parameters"))
+
+    def hint(self, givens: Collection[str]) -> Note:
+        return Note("families", "hint_vector")
+
+    def to_text(self, value: Value) -> str:
+        return self._of(value).to_text(value)
+
+    def to_markdown(self, value: Value, language: str) -> str:
+        """As a point plus multiples of directions, where it is that."""
+        column = sympy.ImmutableMatrix(entries_of(value))
+        constants = constants_in(entries_of(value), self.symbols)
+        directions = {each: column.diff(each) for each in constants}
+        if not constants or any(each.has(*constants) for each in directions.values()):
+            return self._of(value).to_markdown(value, language)
+        point = column.subs(dict.fromkeys(constants, 0))
+        terms = [f"{printing.latex(t)} {printing.latex(each, language)}" for t, each in directions.items()]
+        return f"${' + '.join([printing.latex(point, language)] * any(point) + terms)}$"
+
+    def samples(self, value: Value) -> Samples:
+        plain = self._of(value).samples(value)
+        right = [*plain.right, Answer(self.to_markdown(value, "de"))]
+        return Samples(right, [each for each in plain.wrong if self.distinct(each, value)], plain.unreadable)
 
 
 def _direction(reading: Cells, outcomes: list[Match]) -> Match:

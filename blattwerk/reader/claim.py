@@ -155,7 +155,7 @@ def _with_alternatives(
 ) -> Unreadable:
     """List the readings of "A oder B", and forget those of an answer that is not complete."""
     readings = error.readings if claim.is_complete else None
-    offers = [each for each in _split(claim.text, r",? ?(?:<or>|<either>|∨)") if each]
+    offers = [each for each in split_outside(claim.text, r",? ?(?:<or>|<either>|∨)") if each]
     if error.readings is not None or error.reason == "over_limit" or not 1 < len(offers) <= MAX_ALTERNATIVES:
         return Unreadable("hedge" if claim.is_doubted else error.note, readings, error.likely)
     with suppress(Unreadable):
@@ -234,7 +234,7 @@ def _without_reason(line: str, expected: Expected) -> tuple[str, bool]:
         end = masked(reason).find(", ")
         return (f"{answer} {reason[end + 2 :]}".strip(), True) if end >= 0 else (answer or line, bool(answer))
     may_go_on = expected.is_open_list and not answer.endswith((")", "]", "}"))
-    clauses = (_split(clause, _REASON)[0] for clause in _split(reason, _BREAK)[1:])
+    clauses = (split_outside(clause, _REASON)[0] for clause in split_outside(reason, _BREAK)[1:])
     resumed = [clause for clause in clauses if _resumes(clause, may_go_on)]
     may_add = (
         pattern(r"[\dA-Z]\b.*<too>|<too>.*\b[\dA-Z]\b").search(reason)
@@ -286,7 +286,7 @@ def _is_harmless(words: str | None) -> bool:
     )
 
 
-def _split(text: str, template: str) -> list[str]:
+def split_outside(text: str, template: str) -> list[str]:
     """The stripped pieces between the matches that stand outside all brackets."""
     edges = [
         0,

@@ -14,7 +14,6 @@ Reason = Literal[
     "malformed",
     "over_limit",
     "prose",
-    "rounded_formula",
     "thousands",
     "undecided",
     "undefined",

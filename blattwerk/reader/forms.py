@@ -10,10 +10,10 @@ from typing import Any, Literal
 import sympy
 from sympy.polys.rings import ring
 
-from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
+from blattwerk.reader.tree import Name, Node, Numeral, Operation, numbers, operands, ungrouped
 from blattwerk.reader.values import expression
 
-Form = Literal["factored", "expanded", "single_fraction", "lowest_terms"]
+Form = Literal["factored", "expanded", "single_fraction", "lowest_terms", "exact"]
 
 # Factoring has no bound of its own, so a piece past these is not examined.
 MAX_DEGREE = 16
@@ -265,4 +265,5 @@ _CHECKS: dict[Form, Callable[[Node], bool]] = {
     "expanded": _is_expanded,
     "single_fraction": _is_single_fraction,
     "lowest_terms": _is_reduced,
+    "exact": lambda tree: all(each.places is None for each in numbers(tree)),
 }

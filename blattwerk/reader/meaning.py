@@ -10,7 +10,16 @@ from blattwerk.maths.equality import components, decide
 from blattwerk.maths.rounding import PLACES, float_noise, half_unit, last_place
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.numerals import MIN_SCIENTIFIC_EXPONENT
-from blattwerk.reader.tree import Name, Node, Numeral, Operation, integer, numbers, operands, ungrouped
+from blattwerk.reader.tree import (
+    Name,
+    Node,
+    Numeral,
+    integer,
+    numbers,
+    operands,
+    ungrouped,
+    with_numbers,
+)
 from blattwerk.reader.values import expression
 
 _MAX_ROUNDED_INPUTS = 24
@@ -68,7 +77,7 @@ class Meaning:
     def _moved(self, number: Numeral, sign: int) -> Fraction:
         other = replace(number, value=number.value + sign * half_unit(number.places or 0))
         try:
-            parts = components(expression(_exchanged(self.tree, number, other)))
+            parts = components(expression(with_numbers(self.tree, lambda n: other if n is number else n)))
         except Unreadable:
             return Fraction(0)
         return max(
@@ -107,12 +116,6 @@ class Meaning:
 
 def _unsigned(node: Node) -> Node:
     return ungrouped((operands(ungrouped(node), "neg") or [node])[0])
-
-
-def _exchanged(node: Node, old: Numeral, new: Numeral) -> Node:
-    if isinstance(node, Operation):
-        return replace(node, operands=tuple(_exchanged(operand, old, new) for operand in node.operands))
-    return new if node is old else node
 
 
 def _places(node: Node) -> int | None:

@@ -7,7 +7,6 @@ from blattwerk.reader.errors import MAX_WORKING_BITS, within
 from blattwerk.reader.tree import Forks, Numeral
 
 MIN_SCIENTIFIC_EXPONENT = 3  # 6e23 may be rounded, but 2e2 is exactly 200
-_FLOAT_DIGITS = 12
 _MIXED = re.compile(
     r"([0-9]+)(?: +([0-9]+) */ *([0-9]+)| *\\frac *\{ *([0-9]+) *\} *\{ *([0-9]+) *\})"
     r"(?![0-9]|[.,][0-9]| *[!^])"
@@ -79,9 +78,6 @@ def _number(match: re.Match[str], forks: Forks) -> Numeral:
     exponent -= 2 if match["percent"] else 0
     value = _decimal(whole, digits, period)
     value = value * Fraction(10) ** exponent if exponent else value
-    # Python makes 0.333333333333333*k of k/3 when the third is a float.
-    if len(digits) >= _FLOAT_DIGITS and forks.other("float", "rounded_formula"):
-        value = _simple_fraction(value)
     may_be_rounded = not period and (digits or not 0 <= exponent < MIN_SCIENTIFIC_EXPONENT)
     places = len(digits) - exponent if may_be_rounded else None
     text, latex = _spellings(match, f"{whole}.{digits}" if match["mark"] else whole, period)
@@ -96,12 +92,6 @@ def _exponent(match: re.Match[str]) -> int:
 def _decimal(whole: str, digits: str, period: str) -> Fraction:
     value = Fraction(int(whole + digits), 10 ** len(digits))
     return value + Fraction(int(period), 10 ** len(digits) * (10 ** len(period) - 1)) if period else value
-
-
-def _simple_fraction(value: Fraction) -> Fraction:
-    """The simple fraction that a float stands for, or else the value itself."""
-    simple = value.limit_denominator(10_000)
-    return simple if abs(simple - value) * 10**_FLOAT_DIGITS <= value else value
 
 
 def _spellings(match: re.Match[str], mantissa: str, period: str) -> tuple[str, str]:

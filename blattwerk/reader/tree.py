@@ -5,8 +5,8 @@ are terms. A term becomes a tree of numerals, names and operations only when a s
 since a label such as E[(Y - f)²] or a group's name never has one.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import sympy
@@ -71,6 +71,13 @@ def numbers(node: Node) -> Iterator[Numeral]:
     elif isinstance(node, Operation):
         for operand in node.operands:
             yield from numbers(operand)
+
+
+def with_numbers(node: Node, change: Callable[[Numeral], Node]) -> Node:
+    """The tree with each numeral changed, from left to right."""
+    if isinstance(node, Operation):
+        return replace(node, operands=tuple(with_numbers(operand, change) for operand in node.operands))
+    return change(node) if isinstance(node, Numeral) else node
 
 
 @dataclass

@@ -150,6 +150,7 @@ KIND_FOR_TRUTH: tuple[tuple[str, Callable[[Any, Mapping[str, Any]], Any]], ...] 
     ("groups", lambda t, o: "items" in o or _is_partition(t)),
     ("order", lambda t, o: _are_letters(t) or (_is_list(t, str) and o.keys() & {"options", "after"})),
     ("matrix", lambda t, o: _is_grid(t) and o.get("up_to") == "row_order" and not _is_column(t)),
+    ("matrix", lambda t, o: _is_grid(t) and o.get("up_to") == "span"),
     ("table", lambda t, o: _is_grid(t) and (o.keys() & {"rows", "columns"} or hasattr(t, "columns"))),
     ("vector", lambda t, o: _is_grid(t) and ("up_to" in o or _is_column(t))),
     ("matrix", lambda t, o: _is_grid(t)),
@@ -157,7 +158,7 @@ KIND_FOR_TRUTH: tuple[tuple[str, Callable[[Any, Mapping[str, Any]], Any]], ...] 
     ("relation", lambda t, o: is_relation(t)),
     ("set", lambda t, o: _is_set(t)),
     ("word", lambda t, o: _are_words(t)),
-    ("formula", lambda t, o: _is_number(t) and (_symbols(t) or o.keys() & {"symbols", "antiderivative"})),
+    ("formula", lambda t, o: _is_number(t) and (_symbols(t) or o.keys() & {"symbols", "antiderivative", "free"})),
     ("number", lambda t, o: _is_number(t)),
 )
 

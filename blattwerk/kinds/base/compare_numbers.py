@@ -1,11 +1,13 @@
 """Comparing a number, a quantity or a formula with one value, by equality and the rounding rule."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 import sympy
 
+from blattwerk.kinds.base.rounded_decimals import Unrounded, unrounded
 from blattwerk.maths.equality import as_fraction, components, decide
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.rounding import (
@@ -38,6 +40,7 @@ _MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cau
 class Assessment:
     verdict: Closeness
     reason: Reason | None = None  # why a person has to decide
+    is_rounded: bool = False  # of a formula: its decimals had to be taken for roundings
 
 
 def rounded_verdict(reading: ScalarReading, target: sympy.Expr, *, count: bool = False) -> Closeness:
@@ -53,9 +56,36 @@ def assess(
     correct = rule.is_correct(reading.meaning)
     if correct is None:
         return Assessment("unreadable", "undecided")
+    if not correct and (rounded := assess_rounded(reading.meaning, target, precision)):
+        return rounded
     if reason := _doubt(reading, rule, correct):
         return Assessment("unreadable", reason)
     return Assessment("correct" if correct else "imprecise" if rule.is_close(reading.meaning) else "wrong")
+
+
+def assess_rounded(
+    meaning: Meaning,
+    target: sympy.Expr,
+    precision: Precision,
+    compared: Callable[[sympy.Expr], sympy.Expr] = lambda formula: formula,
+) -> Assessment | None:
+    """For a formula that equals the target if its decimals are roundings. `compared` is applied to both."""
+    if meaning.parts is not None:
+        return None
+    wanted = compared(target)
+    exact = unrounded([meaning.tree], lambda formulas: [(compared(formulas[0]), wanted)], precision)
+    if exact is None or (verdict := judge_decimals(exact, precision)) == "wrong":
+        return None
+    is_equal = decide(compared(exact.formulas[0]), wanted)
+    if is_equal is None:
+        return Assessment("unreadable", "undecided")
+    return Assessment(verdict, is_rounded=True) if is_equal else None
+
+
+def judge_decimals(exact: Unrounded, precision: Precision) -> Closeness:
+    """The worst verdict among the decimals, each as an answer for the number behind it."""
+    found = (assess(ScalarReading(Meaning.of(typed)), value, precision) for typed, value in exact.decimals)
+    return max((each.verdict for each in found), key=_BEST_FIRST.index)
 
 
 def _doubt(reading: ScalarReading, rule: "_Rule", correct: bool) -> Reason | None:

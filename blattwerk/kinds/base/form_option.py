@@ -46,7 +46,7 @@ def in_form(form: Form | None, value: sympy.Expr) -> sympy.Expr:
     """An author's value, rewritten where SymPy would not print it in the form."""
     if form == "factored" and value.is_Integer and 1 < value <= MAX_COEFFICIENT and not value.is_prime:
         return sympy.factorint(value, visual=True)
-    if not form or value.is_Rational:
+    if form not in _REWRITES or value.is_Rational:
         return value
     try:
         printed = read_expression(normalised(str(value)), value.free_symbols)

@@ -183,8 +183,8 @@ class Kind(InNotebook):
 class Public:
     """One entry of a part's public options: what reading needs to know, and what gives nothing away.
 
-    `write` takes it from a kind as JSON, and `read` turns that back into the kind's fields. Notebooks that
-    were handed out carry these entries, so a key never changes its meaning.
+    `write` takes it from a kind as JSON, and `read` turns that back into the kind's fields, and perhaps a
+    subclass as `class`. Notebooks that were handed out carry these entries, so a key never changes its meaning.
     """
 
     key: str

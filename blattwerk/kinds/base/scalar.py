@@ -13,7 +13,7 @@ from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.symbols import stray_symbols
 from blattwerk.maths import decimals, printing
 from blattwerk.maths.computed import Data, Exact, unwrapped
-from blattwerk.maths.equality import INFINITE, as_fraction, is_infinity
+from blattwerk.maths.equality import INFINITE, as_fraction, equal, is_infinity
 from blattwerk.maths.rounding import distinguishable, exponent
 from blattwerk.maths.values import Value, exact
 from blattwerk.reader.expression import ScalarReading
@@ -74,10 +74,15 @@ class Scalar(Kind):
         match = self._compare_value(reading, value)
         if not self.form or match.flaw or match.verdict not in ("correct", "imprecise", "partial"):
             return match
+        if self.form == "exact":
+            is_rounded = match.is_rounded or (value.is_number and not equal(reading.value, value))
+            return replace(
+                match, flaw=Match("wrong_form", note=Note("forms", "exact")) if is_rounded else None
+            )
         return replace(match, flaw=form_flaw(self.form, reading, value))
 
     def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
-        return matched(assess(reading, value))
+        return matched(assess(reading, value, self.rounding))
 
     def instructions(self) -> tuple[Note, ...]:
         return demanded(self.form)
@@ -120,6 +125,5 @@ def _plain_number(number: Fraction, reading: ScalarReading) -> str:
 
 
 def matched(assessment: Assessment) -> Match:
-    return Match(
-        assessment.verdict, note=Note("unreadable", assessment.reason) if assessment.reason else None
-    )
+    note = Note("unreadable", assessment.reason) if assessment.reason else None
+    return Match(assessment.verdict, note=note, is_rounded=assessment.is_rounded)

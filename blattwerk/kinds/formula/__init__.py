@@ -1,5 +1,5 @@
 """A formula in declared symbols, whose SymPy assumptions are their domains."""
 
-from blattwerk.kinds.formula.kind import Formula
+from blattwerk.kinds.formula.kind import Formula, GeneralSolution
 
-__all__ = ["Formula"]
+__all__ = ["Formula", "GeneralSolution"]

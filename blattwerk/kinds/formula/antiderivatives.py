@@ -36,8 +36,12 @@ def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) ->
 
     None if that cannot be decided.
     """
+    return decide(growth(answer, variable), growth(truth, variable))
+
+
+def growth(formula: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
     moved = sympy.Mul(variable, 1 + _STEP, evaluate=False)  # which never steps over zero
-    return decide(*(minus(substitute(each, {variable: moved}), each) for each in (answer, truth)))
+    return minus(substitute(formula, {variable: moved}), formula)
 
 
 def is_arbitrary(answer: sympy.Expr, constant: sympy.Symbol) -> bool:

@@ -1,15 +1,20 @@
 """The kind `formula`."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from typing import Any, Literal, get_args
 
 import sympy
 
+from blattwerk.kinds.base import free_constants
+from blattwerk.kinds.base.compare_numbers import assess_rounded
 from blattwerk.kinds.base.form_option import in_form
 from blattwerk.kinds.base.kind import KindOptions, Public, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
-from blattwerk.kinds.base.scalar import Scalar
+from blattwerk.kinds.base.scalar import Scalar, matched
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
@@ -18,6 +23,8 @@ from blattwerk.maths.cases import compare_edges
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.solutions.statements import from_sympy, spelt
 from blattwerk.maths.values import Value
+from blattwerk.reader.constants import read_constants
+from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.verdicts import Note
@@ -35,17 +42,24 @@ class FormulaOptions(KindOptions):
             lambda kind: kind.antiderivative and kind.antiderivative.name,
             lambda name: {"antiderivative": sympy.Symbol(str(name))},
         ),
+        Public("free", lambda kind: isinstance(kind, GeneralSolution), lambda _: {"class": GeneralSolution}),
     )
 
     symbols: SymbolsOption = ()
     form: Form | None = None
     antiderivative: sympy.Symbol | None = None
     constant: bool = False
+    free: SymbolsOption = ()
     jumps: Jumps | None = None
 
     def build(self) -> "Formula":
         if self.jumps not in (None, *get_args(Jumps)):
             raise ValueError(f'`jumps` can be "exact" or "any", not {self.jumps!r}')
+        if free := free_constants.checked_constants(self.free):
+            if self.antiderivative or self.constant or self.form not in (None, "exact"):
+                raise ValueError('`free` goes with no `antiderivative`, and with no `form` but "exact"')
+            others = tuple(each for each in declared(self.symbols) if each not in free)
+            return GeneralSolution(symbols=others, form=self.form, free=free)
         if self.constant and self.antiderivative is None:
             raise ValueError("`constant` needs `antiderivative`, the symbol that is integrated over")
         variable = () if self.antiderivative is None else (self.antiderivative,)
@@ -118,6 +132,9 @@ class Formula(Scalar):
             return Match("review", note=Note("forms", "undecided"))
         if is_alike:
             return self._with_constant(answer)
+        growth = partial(antiderivatives.growth, variable=self.antiderivative)
+        if rounded := assess_rounded(reading.meaning, value, self.rounding, growth):
+            return replace(matched(rounded), flaw=self._with_constant(answer).flaw)
         for reason, rival in reading.rivals:
             if antiderivatives.grow_alike(rival.expression, value, self.antiderivative):
                 return Match("unreadable", note=Note("unreadable", reason))
@@ -174,6 +191,55 @@ class Formula(Scalar):
         right = [Answer(self.to_text(value)), Answer(self.to_markdown(value, "de").strip("$"))]
         wrong = [self.to_value(value * tenths / 10) for tenths in (5, 15, 20)] if value != 0 else [value + 1]
         return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneralSolution(Formula):
+    """A formula with `free` constants. Any formula that yields the same functions is right."""
+
+    free: tuple[sympy.Symbol, ...] = ()  # the author's constants; students choose their own
+
+    def validate(self, value: Value) -> str | None:
+        return Formula(symbols=(*self.symbols, *self.free)).validate(value)
+
+    def distinct(self, a: Value, b: Value) -> bool:
+        return free_constants.are_distinct((a,), (b,), self.symbols)
+
+    def with_constants_of(self, text: str) -> tuple[str, Formula]:
+        """The text without its remark on the constants, and a plain formula that knows them."""
+        text, constants = read_constants(text, self.symbols)
+        return text, Formula(symbols=(*self.symbols, *constants))
+
+    def read_value(self, text: str) -> ScalarReading:
+        text, formula = self.with_constants_of(text)
+        return formula.read_value(text)
+
+    def looks_typed(self, source: str) -> bool:
+        with suppress(Unreadable):
+            return self.with_constants_of(source)[1].looks_typed(source)
+        return False
+
+    def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
+        match = free_constants.compare_family([reading], (value,), self.symbols, self.rounding)
+        return replace(match, share=Fraction(0))
+
+    def carry(self, mark: Mark, truth: Value) -> Carried | None:
+        """Even a right answer is carried, since later parts may depend on which constant is which."""
+        if mark.reading is None:
+            return None
+        own = free_constants.with_constants((mark.reading.value,), self.symbols, self.free) or ()
+        carried = self._carried(mark.verdict, truth, *own, mark.matched) if own or mark.matched else None
+        return carried or (Carried("correct") if mark.verdict == "correct" else None)
+
+    def instructions(self) -> tuple[Note, ...]:
+        return (*super().instructions(), Note("families", "ask_free"))
+
+    def hint(self, givens: Collection[str]) -> Note:
+        return Note("families", "hint_formula")
+
+    def samples(self, value: Value) -> Samples:
+        slips = (value + 1, value * 2, *(value * each for each in self.symbols), value.subs(self.free[0], 1))
+        return replace(super().samples(value), wrong=[each for each in slips if self.distinct(each, value)])
 
 
 def _case(value: str, condition: Value) -> str:

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Abs, Rational, Symbol, atan, cos, exp, expand, factor, log, sin, sqrt
@@ -88,3 +89,52 @@ def test_antiderivatives_may_differ_by_a_constant(answer, truth, plain, with_con
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(BlattwerkError, match=message):
         check("x", X, **options)
+
+
+T = sympy.Symbol("t", real=True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "truth", "verdict"),
+    [
+        ("0,3333t + 0,6931", T / 3 + sympy.log(2), "correct"),
+        ("0,33(t + 2,08)", T / 3 + sympy.log(2), "correct"),
+        ("0,3t + 0,7", T / 3 + sympy.log(2), "imprecise"),
+        ("0,35t + 0,69", T / 3 + sympy.log(2), "wrong"),
+        ("33/100 t + 0,69", T / 3 + sympy.log(2), "wrong"),
+        ("0,3333t", T / 3 + sympy.log(2), "wrong"),
+        ("5(1 - e^(-2,128t))", 5 - 5 * sympy.exp(-100 * T / 47), "correct"),
+        ("5 - 5e^(-2127,66t)", 5 - 5 * sympy.exp(-100_000 * T / 47), "correct"),
+        ("5(1 - e^(-0,47t))", 5 - 5 * sympy.exp(-100 * T / 47), "wrong"),
+        (
+            "1,41 sin(314,16t + 0,79)",
+            sympy.sin(100 * sympy.pi * T) + sympy.cos(100 * sympy.pi * T),
+            "correct",
+        ),
+        ("0,5 * 0,67 t^2", T**2 / 3, "correct"),
+        ("1,5t^0,67", 3 * T ** sympy.Rational(2, 3) / 2, "correct"),
+        ("|t - 1,41|", abs(T - sympy.sqrt(2)), "correct"),
+        ("t - 1,41", abs(T - sympy.sqrt(2)), "wrong"),
+        ("t^2 + 0,00t", T**2 + T / 1000, "wrong"),
+        ("(0,33 + 0,67i)t", (1 + 2 * sympy.I) * T / 3, "correct"),
+    ],
+)
+def test_a_decimal_in_a_formula_may_be_a_rounding(answer, truth, verdict):
+    assert check(answer, truth).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("answer", "truth", "options", "verdict"),
+    [
+        ("0,33t^3 + C", T**3 / 3, {"antiderivative": T}, "correct"),
+        ("0,33t^3 + C", T**3 / 3, {"antiderivative": T, "form": "exact"}, "wrong_form"),
+        ("0,5t^2 + C", T**2 / 2, {"antiderivative": T, "form": "exact"}, "correct"),
+        ("0,33t", T / 3, {"form": "exact"}, "wrong_form"),
+        ("0,25t", T / 4, {"form": "exact"}, "correct"),
+        ("1,41", sympy.sqrt(2), {"form": "exact"}, "wrong_form"),
+        ("√2 ≈ 1,41", sympy.sqrt(2), {"form": "exact"}, "correct"),
+        ("(0,33t; 2)", [T / 3, 2], {}, "correct"),
+    ],
+)
+def test_the_form_exact_forbids_roundings(answer, truth, options, verdict):
+    assert check(answer, truth, **options).verdict == verdict

@@ -21,7 +21,7 @@ from blattwerk.kinds.base.protocols import HasEntries, Numeric
 from blattwerk.kinds.base.registry import make_kind, public_options, restore
 from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.kinds.base.symbols import SymbolsOption, declared, listed
-from blattwerk.kinds.base.widgets import Grid
+from blattwerk.kinds.base.widgets import Grid, Widget
 from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.values import Value
@@ -65,7 +65,7 @@ class GridOptions(PrecisionOptions):
 
     symbols: SymbolsOption = ()
 
-    def _shared(self) -> dict[str, Any]:
+    def shared(self) -> dict[str, Any]:
         """The fields that every grid has."""
         symbols, values = declared(self.symbols), vars(self)
         given = {e.name: values[e.name] for e in fields(PrecisionOptions) if values[e.name] is not e.default}
@@ -123,17 +123,17 @@ class GridKind(Kind, HasEntries):
         return self.element.instructions()
 
     def read(self, answer: Answer) -> Cells | None:
-        return understand(answer.text, self._read_cells, GRID, self._read_truth_values)
+        return understand(answer.text, self.read_cells, GRID, self._read_truth_values)
 
     def _read_truth_values(self, text: str) -> Cells | None:
         """Read w and f as 1 and 0. With another shape, the columns of the variables may be there too."""
         names = [symbol.name for symbol in self.symbols]
         if (digits := with_truth_values_as_digits(text, math.prod(self.shape), names)) is None:
             return None
-        cells = replace(self._read_cells(digits), has_truth_values=True)
+        cells = replace(self.read_cells(digits), has_truth_values=True)
         return cells if cells.shape == self.shape else unsure(cells)
 
-    def _read_cells(self, text: str) -> Cells:
+    def read_cells(self, text: str) -> Cells:
         if truth_values := self._read_truth_values(text):
             return truth_values
         plain, *others = map(self._oriented, self._arrangements(text))
@@ -265,7 +265,7 @@ class GridKind(Kind, HasEntries):
             return False
         return all(map(self.element.is_plausible, entries_of(value), entries_of(truth)))
 
-    def widget(self) -> Grid:
+    def widget(self) -> Widget:
         return Grid(*self.shape)
 
     def entries(self, value: Value) -> list[tuple[Kind, Value]]:

@@ -35,3 +35,11 @@ def primitive():
 @exercise.formula(symbols=[T], jumps="any")
 def density():
     return Piecewise((0, T < 0), (T / 2, T <= 2), (0, True))
+
+
+C1, C2 = Symbol("C1"), Symbol("C2")
+
+
+@exercise.formula(symbols=[X], free=[C1, C2])
+def general():
+    return C1 * X + C2 / X + X**2 / 3

@@ -13,3 +13,8 @@ def inverse():
 @exercise.matrix()
 def row():
     return Matrix([[1, -2, 3]])
+
+
+@exercise.matrix(up_to="span")
+def kernel():
+    return Matrix([[2, 1, -3]]).nullspace()

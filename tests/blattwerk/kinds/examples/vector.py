@@ -29,3 +29,13 @@ def unit():
 @exercise.vector(symbols=[x])
 def gradient():
     return [2 * x + 1, x**2 / 3]
+
+
+@exercise.vector(free=[x])
+def line():
+    return Matrix([1 + 2 * x, x / 3, 3])
+
+
+@exercise.vector(free=[x])
+def only_solution():
+    return Matrix([Rational(1, 3), 2])

@@ -1,0 +1,71 @@
+"""Decimals inside a formula, each of which may be a rounding as a single number may: 0,33x for x/3."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+
+from blattwerk.maths.evaluation import substitute
+from blattwerk.maths.fit import Pair, fitted
+from blattwerk.maths.points import symbols_of
+from blattwerk.maths.rounding import Precision, half_unit
+from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.tree import Name, Node, Numeral, numbers, with_numbers
+from blattwerk.reader.values import expression
+
+MAX_DECIMALS = 16
+
+Formulas = tuple[sympy.Expr, ...]
+
+
+@dataclass(frozen=True)
+class Unrounded:
+    """Formulas with exact numbers in place of their decimals, and the number behind each decimal."""
+
+    formulas: Formulas
+    decimals: list[tuple[Numeral, sympy.Expr]]
+
+
+def unknown(name: str) -> sympy.Symbol:
+    """A symbol for `unrounded` to solve for. No answer and no truth can hold it."""
+    return sympy.Symbol(f"?{name}")
+
+
+def unrounded(
+    trees: Sequence[Node], equations: Callable[[Formulas], Sequence[Pair]], precision: Precision
+) -> Unrounded | None:
+    """Move the decimals a little, so that the equations hold which are made from the trees' formulas.
+
+    They may hold further `unknown` symbols. The caller confirms the result, and judges the roundings.
+    """
+    if not 0 < sum(each.places is not None for tree in trees for each in numbers(tree)) <= MAX_DECIMALS:
+        return None
+    decimals: dict[sympy.Symbol, Numeral] = {}
+
+    def loosened(number: Numeral) -> Node:
+        if number.places is None:
+            return number
+        decimals[symbol := unknown(str(len(decimals)))] = number
+        return Name(symbol, number.text)
+
+    try:
+        formulas = tuple(expression(with_numbers(tree, loosened)) for tree in trees)
+    except Unreadable:
+        return None
+    pairs = equations(formulas)
+    symbols = (each for pair in pairs for side in pair for each in symbols_of(side))
+    start = {each: Fraction(0) for each in symbols if each.name.startswith("?")}
+    start |= {symbol: number.value for symbol, number in decimals.items()}
+    slack = {symbol: _slack(number, precision) for symbol, number in decimals.items()}
+    if (found := fitted(pairs, start, slack)) is None:
+        return None
+    exact = tuple(substitute(each, found) for each in formulas)
+    return Unrounded(exact, [(number, found[symbol]) for symbol, number in decimals.items()])
+
+
+def _slack(number: Numeral, precision: Precision) -> Fraction:
+    """How far the exact number may lie off. The 0,5 beside a 0,33 is more likely exact than coarse."""
+    return max(
+        precision.radius(number.value, scientific=number.is_scientific), half_unit(number.places or 0) / 20
+    )

@@ -1,0 +1,120 @@
+"""Find values of unknowns for which formulas are equal, as the exact numbers behind 0.33x + 0.69.
+
+This is the Gauss-Newton method at a few points. A result is a candidate, which the caller has to confirm.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain, islice
+
+import sympy
+from flint import arb, arb_mat
+
+from blattwerk.maths import balls
+from blattwerk.maths.balls import PRECISIONS, Ball, Evaluator, Place, Undefined, Unknown, minus
+from blattwerk.maths.evaluation import substitute
+from blattwerk.maths.points import place_of, random_point, symbols_of
+from blattwerk.maths.regions import region_points
+
+Pair = tuple[sympy.Expr, sympy.Expr]
+Row = tuple[sympy.Expr, Place]  # a difference, and a point at which it has to vanish
+
+_MAX_STEPS, _MAX_REGIONS, _MAX_REWEIGHTS = 12, 8, 8
+_DIFFERENCE, _SETTLED, _RADIUS, _DAMPING = (arb(2) ** -bits for bits in (500, 330, 280, 400))
+_FREE = 2**20  # the scale of an unknown that may move any distance
+_FAR = 40  # times its slack, beyond which an unknown has run away
+_MODERATE = (0, 1, 12, 5, 2, 3, 6, 8, 10, 14, 15, *range(16, 120))  # the numbers of the points to try
+
+
+def moderate_places(formulas: Sequence[sympy.Expr], fixed: Place, count: int) -> list[Place]:
+    """Up to `count` small points at which the formulas are defined, and one in each of their regions."""
+    symbols = [each for each in dict.fromkeys(chain(*map(symbols_of, formulas))) if each not in fixed]
+    whole = [symbol for symbol in symbols if symbol.is_integer]
+    points = (random_point(symbols, whole, index) for index in (_MODERATE if symbols else [0]))
+    small = (place_of(each) for each in points if all(abs(x) <= 15 for x in each.values()))
+    values = {symbol: balls.to_sympy(value) for symbol, value in fixed.items()}
+    settled = [substitute(each, values) for each in formulas]
+    regions = map(
+        place_of, islice(region_points(settled, [random_point(symbols, whole, 0)], whole), _MAX_REGIONS)
+    )
+    allows_complex = any(each.has(sympy.I) for each in formulas)
+
+    def is_defined(place: Place) -> bool:
+        with suppress(Undefined, Unknown):
+            return bool([Evaluator({**place, **fixed}, allows_complex).value(each) for each in formulas])
+        return False
+
+    return [*islice(filter(is_defined, small), count), *filter(is_defined, regions)]
+
+
+def fitted(
+    pairs: Sequence[Pair], start: Mapping[sympy.Symbol, Fraction], slack: Mapping[sympy.Symbol, Fraction]
+) -> dict[sympy.Symbol, sympy.Expr] | None:
+    """Real values near `start` that make each pair equal for all values of the other symbols.
+
+    Where many would do, those with a `slack` move by as small a share of it as they can.
+    """
+    differences = [minus(*pair) for pair in pairs]
+    with balls.precision(PRECISIONS[-1]), suppress(Undefined, Unknown, ZeroDivisionError):
+        first = place_of(dict(start))
+        count = 3 + max(len(start.keys() & symbols_of(each)) for each in differences)
+        rows = [(each, place) for place in moderate_places(differences, first, count) for each in differences]
+        scales = {each: arb(balls.exact(slack.get(each, _FREE))) for each in start}
+        found = _solved(rows, first, scales, slack) if rows else None
+        for _ in range(_MAX_REWEIGHTS):
+            moved = {s: abs(found[s] - first[s]) / balls.exact(slack[s]) for s in slack} if found else {}
+            if not any(share > 1 for share in moved.values()):
+                break
+            # Lawson's rule: least squares, weighted again and again, tend to the least largest move.
+            scales |= {s: (scales[s] / (share + balls.ONE / 20).sqrt()).mid() for s, share in moved.items()}
+            before, found = found, _solved(rows, first, scales, slack)
+            if found and before and all(abs(found[s] - before[s]) < _RADIUS for s in slack):
+                break
+        return {symbol: _recognised(value) for symbol, value in found.items()} if found else None
+    return None
+
+
+def _solved(
+    rows: Sequence[Row], start: Place, scales: Place, bound: Collection[sympy.Symbol]
+) -> Place | None:
+    values = {symbol: arb(value).mid() for symbol, value in start.items()}
+    allows_complex = any(difference.has(sympy.I) for difference, _ in rows)
+    for _ in range(_MAX_STEPS):
+        lines = [line for row in rows for line in _linearised(row, values, scales, allows_complex)]
+        if all(abs(line[-1]) < _SETTLED for line in lines):
+            return values
+        slopes, errors = arb_mat([line[:-1] for line in lines]), arb_mat([line[-1:] for line in lines])
+        damping = arb_mat([[_DAMPING * (a is b) for a in values] for b in values])
+        turned = slopes.transpose()
+        steps = (turned * slopes + damping).solve(turned * errors, algorithm="approx")
+        # A step that would leave most of the error shows that no values fit.
+        left = (slopes * steps - errors).entries()
+        is_stuck = 2 * sum(x * x for x in left) > sum(x * x for x in errors.entries())
+        values = {s: (x - steps[at, 0] * scales[s]).mid() for at, (s, x) in enumerate(values.items())}
+        if is_stuck or any(abs(values[s] - start[s]) > _FAR * scales[s] for s in bound):
+            return None
+    return None
+
+
+def _linearised(row: Row, values: Place, scales: Place, allows_complex: bool) -> list[list[Ball]]:
+    """The slope by each unknown and then the value, the largest of them near 1; real and imaginary part."""
+    difference, place = row
+
+    def at(changed: Place) -> Ball:
+        return balls.inexact(Evaluator({**place, **values, **changed}, allows_complex).value(difference))
+
+    here, used = at({}), symbols_of(difference)
+    moved = (at({s: x + scales[s] * _DIFFERENCE}) if s in used else here for s, x in values.items())
+    line = [*((each - here) / _DIFFERENCE for each in moved), here]
+    known = [arb(0) if each.contains(0) else each for each in line]
+    unit = arb(2) ** -max((balls.size(each) for each in known if each != 0), default=0)
+    parts = ("real", "imag") if allows_complex else ("real",)
+    return [[(getattr(each, part) * unit).mid() for each in known] for part in parts]
+
+
+def _recognised(value: Ball) -> sympy.Expr:
+    """A simple fraction exactly, and any other number as a ball."""
+    ball = arb(value, ((abs(value) + 1) * _RADIUS).abs_upper())
+    simple = balls.fraction(value).limit_denominator(10**12)
+    return sympy.Rational(simple) if ball.contains(arb(balls.exact(simple))) else balls.to_sympy(ball)

@@ -1,0 +1,97 @@
+"""The free constants of a general solution, a line or a plane, which each student names in their own way."""
+
+import re
+from collections.abc import Collection, Mapping
+
+import sympy
+
+from blattwerk.reader.errors import within
+from blattwerk.reader.language import pattern, table
+from blattwerk.reader.names import Word, vocabulary
+from blattwerk.reader.normalise import GREEK
+
+MAX_CONSTANTS = 8
+
+_NAME = rf"(?:{'|'.join(sorted((*GREEK, *table('constants')), key=len, reverse=True))}|[^\W\d_])(?:_?\d)?"
+_IS_FREE = r"(?: ?∈ ?[RC](?:\^\(?\d\)?)?| <element_of> [RC]|(?: <states>)?(?: <arbitrary>)+)"
+_REMARK = (
+    rf"[,;|:\s]+\(?(?:(?:<condition>|<all>|<and>|<arbitrary>) |∀ ?)*(?P<names>{_NAME}(?:(?:, ?| <and> ){_NAME}){{0,7}})"
+    rf"(?:{_IS_FREE}|(?P<bare>))\)?$"
+)
+_LABELS = (
+    r"(?:^|(?<=[,;:\n]))\s*(?:<and> )?[^\W\d][^\s,;=:()]*(?:\([^()]*\))? ?[=:]|^\([^()]*\)\S* ?=|(?<= )\w+ ?="
+)
+_NO_CONSTANT = r"<short>|<article>|<span>|<transposed>|e_?\d"  # e₁ is a unit vector.
+_MAX_REMARK = 100  # characters
+
+
+def without_remarks(text: str) -> str:
+    """Drop "mit A, B ∈ ℝ" or "t beliebig", and the braces of {(1, t) | t ∈ ℝ}."""
+    if builder := re.fullmatch(r"([^{}]*= ?)?\{(.*)\}", text):
+        text = (builder[1] or "") + builder[2].strip()
+    for _ in range(MAX_CONSTANTS):
+        if (rest := _without_remark(text)) == text:
+            break
+        text = rest
+    return text
+
+
+def _without_remark(text: str) -> str:
+    """A remark lists constants that stand before it, each once: in "x + C, C ∈ ℝ" it starts at the comma."""
+    for start in range(max(1, len(text) - _MAX_REMARK), len(text)):
+        if remark := pattern(_REMARK).match(text, start):
+            names = [_plain(each) for each in re.findall(_NAME, pattern("<and>").sub(",", remark["names"]))]
+            is_said = remark["bare"] is None or pattern("<arbitrary>|<all>|∀").search(remark[0])
+            before = text[:start].replace("_", "")
+            if is_said and len(set(names)) == len(names) and all(each in before for each in names):
+                return text[:start]
+    return text
+
+
+def with_free_coordinates(text: str, size: int) -> str:
+    """Write the "y beliebig" of "x = 2y, y beliebig, z = 3" as y = y, if a coordinate is lacking without it."""
+    named = re.findall(rf"(?:^|[,;\n] ?| )({_NAME}) ?=", text)
+    if not 0 < len(named) < size or re.search(r"= ?[(\[{][^()]*[,;|]", text):
+        return text
+    return pattern(rf"(?<![\w=*+-])({_NAME}){_IS_FREE}").sub(
+        lambda free: f"{free[1]} = {free[1]}" if _is_sibling(free[1], named) else free[0], text
+    )
+
+
+def _is_sibling(name: str, named: list[str]) -> bool:
+    """Whether it is a further coordinate, as y is beside x and z, and x2 beside x1."""
+    letters = {each[0] for each in (name, *named)}
+    return name not in named and (len(letters) == 1 or letters <= set("wxyz"))
+
+
+def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, tuple[sympy.Symbol, ...]]:
+    """The text without remarks, and its letters that mean nothing else. Raises Unreadable.
+
+    >>> read_constants("y = Ae^x + C_2 x, A, C_2 ∈ R", [sympy.Symbol("x")])
+    ('y = Ae^x + C_2 x', (A, C2))
+    """
+    text, words = without_remarks(text), vocabulary(frozenset(symbols))
+    if re.search(r"\bb ?\*? ?(?:sin|cos)", text):  # Beside b sin(x), acos(x) is no inverse function.
+        text = re.sub(r"\ba(?=sin|cos)", "a ", text)
+    found = re.findall(r"(?<![\\\w])\d*([^\W\d_]\w*)", pattern(_LABELS).sub(" ", text))
+    names = dict.fromkeys(name for word in dict.fromkeys(found) if (name := _constant_in(word, words)))
+    within(len(names), MAX_CONSTANTS)
+    return text, tuple(sympy.Symbol(name, real=True) for name in names)
+
+
+def _constant_in(word: str, words: Mapping[str, Word]) -> str | None:
+    """The one unknown name in a word such as Bxe or C1cos. A word with two is prose."""
+    if word in words or pattern(_NO_CONSTANT).fullmatch(word):
+        return None
+    unknown = []
+    while word and len(unknown) < 2:
+        known = next((word[:n] for n in range(min(12, len(word)), 0, -1) if word[:n] in words), "")
+        name = re.match(_NAME, word)
+        if name and len(name[0]) > len(known):
+            unknown.append(known := name[0])
+        word = word[len(known) or 1 :]
+    return _plain(unknown[0]) if len(unknown) == 1 else None
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "")

@@ -1,0 +1,43 @@
+"""Splitting a list of vectors, such as a basis, into the texts of its members."""
+
+import re
+from collections.abc import Iterator
+
+from blattwerk.reader.claim import split_outside
+from blattwerk.reader.language import pattern
+from blattwerk.reader.parser import parse_layout
+from blattwerk.reader.tree import enclosed
+
+_SPAN = r"^(?:[^{}]*[=:] ?)?(?:\\?<span>|L)_?R? ?(?=[{(\[<])|^(?:[^{}<]*[=:] ?)?(?=<.*>$)"
+_NAME = r"^[^{}=]*[=:] ?(?=[{]|[(\[] ?[(\[].*[)\]]\S* ?[)\]]$)"
+_BETWEEN = r"(?:(?<!\d),|,(?!\d)|[;\n]|<and>)+"
+_SIDE_BY_SIDE = r"(?<=[)\]T'])\s*(?=[(\[])|(?<=[)\]T'])\s+(?=\w+ ?=)"
+
+
+def without_span(text: str) -> tuple[str, bool]:
+    """Drop the "U = span" of "U = span{…}", and say whether it was there."""
+    found = pattern(_SPAN).match(text)
+    rest = text[found.end() :] if found else text
+    return re.sub(r"^<(.*)>$", r"{\1}", rest), bool(found)
+
+
+def with_span_spelt_out(text: str) -> str:
+    """Write the span{v, w} at the end of a line or a plane as ξ1 v + ξ2 w. Raises Unreadable."""
+    if not (found := pattern(r"\\?<span> ?(?=[{(\[])").search(text)):
+        return text
+    vectors = next(vector_lists(re.sub(r"^\{(.*)\}$", r"\1", text[found.end() :])))
+    return text[: found.start()] + " + ".join(f"ξ{at} {each}" for at, each in enumerate(vectors, start=1))
+
+
+def vector_lists(text: str) -> Iterator[list[str]]:
+    """The ways to cut normalised text into vectors, the likeliest first. Raises Unreadable."""
+    text = pattern(_NAME).sub("", text)
+    layers = [text]
+    while len(layers) < 4 and (pair := enclosed(parse_layout(layers[-1], frozenset()))):
+        layers.append(pair.content.text)
+    for layer in layers:
+        for joints in (_BETWEEN, f"{_BETWEEN}|{_SIDE_BY_SIDE}"):
+            pieces = [each for each in split_outside(layer, joints) if each]
+            if len(pieces) > 1 and all(re.search(r"[(\[]", each) for each in pieces):
+                yield pieces
+    yield from ([layer] for layer in layers)
