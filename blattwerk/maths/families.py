@@ -28,7 +28,10 @@ Row = list[Ball]
 Outcome = Literal["same", "too_small", "too_large", "shifted", "tilted", "other", "undecided"]
 
 _POINTS = 10
-_RESCALINGS = (lambda c: c, lambda c: -c, lambda c: 2 * c, lambda c: c / 2, lambda c: 1 / c, lambda c: -1 / c)
+# Each is a factor and a power. A constant of one family is often one of these of the other's.
+_RESCALINGS = tuple(
+    (sign * Fraction(f), p) for f, p in ((1, 1), (1, -1), (2, 1), ("1/20", 1)) for sign in (1, -1)
+)
 
 
 def constants_in(formulas: Sequence[sympy.Expr], symbols: Collection[sympy.Symbol]) -> list[sympy.Symbol]:
@@ -177,9 +180,9 @@ def _covers(family: _Family, other: _Family) -> bool:
 
 def _starts(family: _Family, choice: Place) -> Iterator[dict[sympy.Symbol, Fraction]]:
     values = [*map(balls.fraction, choice.values()), *[Fraction(1)] * (len(family.constants) - len(choice))]
-    for rescaled in _RESCALINGS:
+    for factor, power in _RESCALINGS:
         for order in permutations(values, len(family.constants)):
-            yield dict(zip(family.constants, map(rescaled, order), strict=True))
+            yield dict(zip(family.constants, (factor * each**power for each in order), strict=True))
 
 
 def _reaches(family: _Family, member: Sequence[sympy.Expr], start: dict[sympy.Symbol, Fraction]) -> bool:

@@ -15,7 +15,8 @@ MAX_CONSTANTS = 8
 _NAME = rf"(?:{'|'.join(sorted((*GREEK, *table('constants')), key=len, reverse=True))}|[^\W\d_])(?:_?\d)?"
 _IS_FREE = r"(?: ?∈ ?[RC](?:\^\(?\d\)?)?| <element_of> [RC]|(?: <states>)?(?: <arbitrary>)+)"
 _REMARK = (
-    rf"[,;|:\s]+\(?(?:(?:<condition>|<all>|<and>|<arbitrary>) |∀ ?)*(?P<names>{_NAME}(?:(?:, ?| <and> ){_NAME}){{0,7}})"
+    rf"[,;|:\s]+\(?(?:(?:<condition>|<all>|<and>|<arbitrary>) |∀ ?)*"
+    rf"(?P<names>{_NAME}(?:(?:, ?| <and> ){_NAME}){{0,7}})"
     rf"(?:{_IS_FREE}|(?P<bare>))\)?$"
 )
 _LABELS = (
@@ -49,7 +50,7 @@ def _without_remark(text: str) -> str:
 
 
 def with_free_coordinates(text: str, size: int) -> str:
-    """Write the "y beliebig" of "x = 2y, y beliebig, z = 3" as y = y, if a coordinate is lacking without it."""
+    """Write the "y beliebig" of "x = 2y, y beliebig, z = 3" as y = y, if that coordinate is lacking."""
     named = re.findall(rf"(?:^|[,;\n] ?| )({_NAME}) ?=", text)
     if not 0 < len(named) < size or re.search(r"= ?[(\[{][^()]*[,;|]", text):
         return text
@@ -81,9 +82,9 @@ def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, t
 
 def _constant_in(word: str, words: Mapping[str, Word]) -> str | None:
     """The one unknown name in a word such as Bxe or C1cos. A word with two is prose."""
-    if word in words or pattern(_NO_CONSTANT).fullmatch(word):
+    if word in words or (len(word) > 1 and pattern(_NO_CONSTANT).fullmatch(word)):
         return None
-    unknown = []
+    unknown: list[str] = []
     while word and len(unknown) < 2:
         known = next((word[:n] for n in range(min(12, len(word)), 0, -1) if word[:n] in words), "")
         name = re.match(_NAME, word)

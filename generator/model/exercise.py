@@ -271,11 +271,17 @@ class Exercise:
         return self._part(kind, points, when, follow_through, lists_options=listed, computed=computed)
 
     def vector(self, **options: Any) -> Declare:
-        """A vector or a point. `up_to="scale"` or `"sign"` accepts its multiples, or its opposite."""
+        """A vector or a point. `up_to="scale"` or `"sign"` accepts its multiples, or its opposite.
+
+        With `free`, it is a line or a plane, in which these symbols are the parameters.
+        """
         return self._declare("vector", **options)
 
     def matrix(self, **options: Any) -> Declare:
-        """A matrix. Like a vector or a table, it takes `symbols` or the options of `number`."""
+        """A matrix. Like a vector or a table, it takes `symbols` or the options of `number`.
+
+        With `up_to="span"`, the answer is any basis of the space that its columns span.
+        """
         return self._declare("matrix", **options)
 
     def table(self, **options: Any) -> Declare:

@@ -26,6 +26,7 @@ from blattwerk.recorder.encoder import Unsupported, encode
 from blattwerk.verdicts import Note, Verdict
 
 _COLLECTIONS = (list, tuple, set, frozenset)
+_OF_FORMULAS = {"symbols", "antiderivative", "free"}
 _OF_THE_PART = ("points", "when", "follow_through")  # the decorators take these, and no verdict needs them
 
 
@@ -158,7 +159,7 @@ KIND_FOR_TRUTH: tuple[tuple[str, Callable[[Any, Mapping[str, Any]], Any]], ...] 
     ("relation", lambda t, o: is_relation(t)),
     ("set", lambda t, o: _is_set(t)),
     ("word", lambda t, o: _are_words(t)),
-    ("formula", lambda t, o: _is_number(t) and (_symbols(t) or o.keys() & {"symbols", "antiderivative", "free"})),
+    ("formula", lambda t, o: _is_number(t) and (_symbols(t) or o.keys() & _OF_FORMULAS)),
     ("number", lambda t, o: _is_number(t)),
 )
 

@@ -25,6 +25,7 @@ from blattwerk.reader.errors import Reason
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.quantities import SAME, Quantity
+from blattwerk.reader.tree import Numeral
 from blattwerk.reader.units import Conversion
 
 Closeness = Literal["correct", "imprecise", "wrong", "unreadable"]
@@ -84,8 +85,16 @@ def assess_rounded(
 
 def judge_decimals(exact: Unrounded, precision: Precision) -> Closeness:
     """The worst verdict among the decimals, each as an answer for the number behind it."""
-    found = (assess(ScalarReading(Meaning.of(typed)), value, precision) for typed, value in exact.decimals)
-    return max((each.verdict for each in found), key=_BEST_FIRST.index)
+    return max((_judge_decimal(*each, precision) for each in exact.decimals), key=_BEST_FIRST.index)
+
+
+def _judge_decimal(typed: Numeral, value: sympy.Expr, precision: Precision) -> Closeness:
+    """1,0001 is close to 1, but nothing was rounded to get it."""
+    verdict = assess(ScalarReading(Meaning.of(typed)), value, precision).verdict
+    number = as_fraction(value) or Fraction(0)
+    is_short = (places := last_place(number)) is not None and places <= (typed.places or 0)
+    is_off = precision.is_default and is_short and abs(typed.value - number) > SINGLE_NOISE * abs(number)
+    return "imprecise" if verdict == "correct" and is_off else verdict
 
 
 def _doubt(reading: ScalarReading, rule: "_Rule", correct: bool) -> Reason | None:

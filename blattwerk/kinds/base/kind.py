@@ -184,7 +184,7 @@ class Public:
     """One entry of a part's public options: what reading needs to know, and what gives nothing away.
 
     `write` takes it from a kind as JSON, and `read` turns that back into the kind's fields, and perhaps a
-    subclass as `class`. Notebooks that were handed out carry these entries, so a key never changes its meaning.
+    subclass as `class`. Notebooks that were handed out carry these entries, so a key keeps its meaning.
     """
 
     key: str

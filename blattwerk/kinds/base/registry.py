@@ -57,5 +57,5 @@ def restore(public: Mapping[str, Any]) -> Kind:
     for each in kind.options.public:
         if public.get(each.key):
             known |= each.read(public[each.key])
-    kind = known.pop("class", kind)
-    return kind(**known)
+    chosen: type[Kind] = known.pop("class", kind)
+    return chosen(**known)

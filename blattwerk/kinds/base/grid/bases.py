@@ -72,7 +72,7 @@ def read_vectors(
     read_vector: Callable[[str], Cells],
     read_matrix: Callable[[str, Shape], Cells],
 ) -> Vectors:
-    """Read a list or set of vectors, or a matrix whose rows or columns have their length. Raises Unreadable."""
+    """Read a list or set of vectors, or the rows or columns of a matrix. Raises Unreadable."""
     text, is_span = without_span(without_remarks(text))
     found = _as_list(text, length, lambda pieces: _listed(list(map(read_vector, pieces)), symbols, is_span))
     is_fitting = found is not None and all(each.shape == (length, 1) for each in found.vectors)
@@ -139,7 +139,7 @@ def compare_spans(reading: Vectors, value: Value, precision: Precision) -> Match
 
 
 def _is_subspace(reading: Vectors) -> bool:
-    """Whether a vector with constants yields just the combinations of its columns, as (1, 0) + t(0, 1) does not."""
+    """Whether a vector with constants describes a subspace. (1, 0) + t(0, 1) does not."""
     family = tuple(entry.meaning.expression for entry in reading.vectors[0].entries)
     symbols = tuple(constants_in(family, reading.constants))
     return compare_families(family, _combination(reading.columns, reading.constants), symbols) == "same"
