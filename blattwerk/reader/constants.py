@@ -22,7 +22,8 @@ _REMARK = (
 _LABELS = (
     r"(?:^|(?<=[,;:\n]))\s*(?:<and> )?[^\W\d][^\s,;=:()]*(?:\([^()]*\))? ?[=:]|^\([^()]*\)\S* ?=|(?<= )\w+ ?="
 )
-_NO_CONSTANT = r"<short>|<article>|<span>|<transposed>|e_?\d"  # e₁ is a unit vector.
+# A word before another one, as the "at" of "at + b" is not; and the unit vector e₁.
+_NO_CONSTANT = r"(?<![-+*/=] )(?=\w\w)(?:<short>|<article>)(?= [\w(])|<span>|<transposed>|\be_?\d\b"
 _MAX_REMARK = 100  # characters
 
 
@@ -74,19 +75,18 @@ def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, t
     text, words = without_remarks(text), vocabulary(frozenset(symbols))
     if re.search(r"\bb ?\*? ?(?:sin|cos)", text):  # Beside b sin(x), acos(x) is no inverse function.
         text = re.sub(r"\ba(?=sin|cos)", "a ", text)
-    found = re.findall(r"(?<![\\\w])\d*([^\W\d_]\w*)", pattern(_LABELS).sub(" ", text))
-    names = dict.fromkeys(name for word in dict.fromkeys(found) if (name := _constant_in(word, words)))
+    bare = pattern(_NO_CONSTANT).sub(" ", pattern(_LABELS).sub(" ", text))
+    found = dict.fromkeys(re.findall(r"(?<![\\\w])\d*([^\W\d_]\w*)", bare))
+    names = dict.fromkeys(name for word in found if (name := _constant_in(word, words)))
     within(len(names), MAX_CONSTANTS)
     return text, tuple(sympy.Symbol(name, real=True) for name in names)
 
 
 def _constant_in(word: str, words: Mapping[str, Word]) -> str | None:
     """The one unknown name in a word such as Bxe or C1cos. A word with two is prose."""
-    if word in words or (len(word) > 1 and pattern(_NO_CONSTANT).fullmatch(word)):
-        return None
     unknown: list[str] = []
     while word and len(unknown) < 2:
-        known = next((word[:n] for n in range(min(12, len(word)), 0, -1) if word[:n] in words), "")
+        known = next((word[:n] for n in range(min(40, len(word)), 0, -1) if word[:n] in words), "")
         name = re.match(_NAME, word)
         if name and len(name[0]) > len(known):
             unknown.append(known := name[0])

@@ -41,7 +41,7 @@ _MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cau
 class Assessment:
     verdict: Closeness
     reason: Reason | None = None  # why a person has to decide
-    is_rounded: bool = False  # of a formula: its decimals had to be taken for roundings
+    unrounded: sympy.Expr | None = None  # see Match
 
 
 def rounded_verdict(reading: ScalarReading, target: sympy.Expr, *, count: bool = False) -> Closeness:
@@ -80,7 +80,7 @@ def assess_rounded(
     is_equal = decide(compared(exact.formulas[0]), wanted)
     if is_equal is None:
         return Assessment("unreadable", "undecided")
-    return Assessment(verdict, is_rounded=True) if is_equal else None
+    return Assessment(verdict, unrounded=exact.formulas[0]) if is_equal else None
 
 
 def judge_decimals(exact: Unrounded, precision: Precision) -> Closeness:

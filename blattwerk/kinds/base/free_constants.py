@@ -46,7 +46,7 @@ def compare_family(
     exact = unrounded(trees, lambda formulas: _as_members(formulas, wanted, symbols), precision)
     verdict = judge_decimals(exact, precision) if exact else "wrong"
     if exact and verdict != "wrong" and compare_families(exact.formulas, wanted, symbols) == "same":
-        return Match(verdict, Fraction(verdict == "correct"), is_rounded=True)
+        return Match(verdict, Fraction(verdict == "correct"), unrounded=exact.formulas)
     for at, entry in enumerate(entries):
         for reason, rival in entry.rivals:
             if compare_families((*given[:at], rival.expression, *given[at + 1 :]), wanted, symbols) == "same":

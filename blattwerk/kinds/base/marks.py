@@ -80,7 +80,7 @@ class Match:
     value: Value = None  # what the answer stands for, if that is a multiple or a reordering of the value
     flaw: "Match | None" = None  # what a right value comes to since it is not written as the part asks
     is_guess: bool = False  # A person is asked only if the answer is no other known value either.
-    is_rounded: bool = False  # A formula is the value only if its decimals are taken for roundings.
+    unrounded: Value = None  # a formula with exact numbers, if its decimals had to be taken for roundings
     locates: bool = False  # The note says where the work went wrong, which helps beside a named mistake too.
 
     def earned(self, imprecise: Fraction) -> Fraction:

@@ -75,7 +75,7 @@ class Scalar(Kind):
         if not self.form or match.flaw or match.verdict not in ("correct", "imprecise", "partial"):
             return match
         if self.form == "exact":
-            is_rounded = match.is_rounded or (value.is_number and not equal(reading.value, value))
+            is_rounded = match.unrounded is not None or (value.is_number and not equal(reading.value, value))
             return replace(
                 match, flaw=Match("wrong_form", note=Note("forms", "exact")) if is_rounded else None
             )
@@ -126,4 +126,4 @@ def _plain_number(number: Fraction, reading: ScalarReading) -> str:
 
 def matched(assessment: Assessment) -> Match:
     note = Note("unreadable", assessment.reason) if assessment.reason else None
-    return Match(assessment.verdict, note=note, is_rounded=assessment.is_rounded)
+    return Match(assessment.verdict, note=note, unrounded=assessment.unrounded)

@@ -112,7 +112,9 @@ class Formula(Scalar):
         match = super().compare(reading, value)
         if match.verdict != "correct" or self.antiderivative:
             return match
-        at_edges = self._at_edges(reading.meaning.expression, value)
+        at_edges = self._at_edges(
+            reading.meaning.expression if match.unrounded is None else match.unrounded, value
+        )
         return match if at_edges.verdict == "correct" else at_edges
 
     def _at_edges(self, answer: sympy.Expr, truth: sympy.Expr) -> Match:
@@ -204,6 +206,10 @@ class GeneralSolution(Formula):
 
     def distinct(self, a: Value, b: Value) -> bool:
         return free_constants.are_distinct((a,), (b,), self.symbols)
+
+    def _at_edges(self, answer: sympy.Expr, truth: sympy.Expr) -> Match:
+        """Single points cannot be compared while the constants are open."""
+        return Match("correct")
 
     def with_constants_of(self, text: str) -> tuple[str, Formula]:
         """The text without its remark on the constants, and a plain formula that knows them."""
