@@ -233,7 +233,10 @@ class _Sums:
 
 
 def _choices(sheets: Mapping[str, _Kept], count: int) -> list[_Kept]:
-    """The sums without `count` of the sheets. One sheet always stays, and so does any that is worth 0."""
+    """The sums without up to `count` of the sheets. One always stays, and so does any that is worth 0.
+
+    Fewer can be better: the worst sheet of a category may still lie above the term's average.
+    """
     worthy = {name: sheet for name, sheet in sheets.items() if sheet.out_of}
     whole = reduce(_Kept.plus, sheets.values(), _Kept())
     by_count: list[list[_Kept]] = [[whole], *([] for _ in range(min(count, len(worthy) - 1)))]
@@ -241,7 +244,7 @@ def _choices(sheets: Mapping[str, _Kept], count: int) -> list[_Kept]:
         without = _Kept(-sheet.least, -sheet.most, -sheet.out_of, (name,))
         for size in reversed(range(1, len(by_count))):
             by_count[size] = _unbeaten([*by_count[size], *(k.plus(without) for k in by_count[size - 1])])
-    return by_count[-1]
+    return [kept for choices in by_count for kept in choices]
 
 
 def _combined(categories: Iterable[list[_Kept]]) -> list[_Kept]:
@@ -253,14 +256,18 @@ def _combined(categories: Iterable[list[_Kept]]) -> list[_Kept]:
 
 def _unbeaten(choices: Iterable[_Kept]) -> list[_Kept]:
     """Of sums with the same maximum and the same points still open, only the highest can be the best."""
-    best: dict[tuple[int, int], _Kept] = {}
+    best: dict[tuple[int, int, int], _Kept] = {}
     for kept in choices:
-        key = kept.out_of, kept.most - kept.least
+        key = kept.out_of, kept.most - kept.least, len(kept.dropped)
         if key not in best or kept.least > best[key].least:
             best[key] = kept
     return list(best.values())
 
 
 def _best(choices: Sequence[_Kept], bound: Bound, share: Fraction) -> _Kept:
-    """The highest percentage. Of two equal ones, that which lies more points above the needed `share`."""
-    return max(choices, key=lambda k: (Fraction(getattr(k, bound), k.out_of or 1), k.margin(bound, share)))
+    """The highest percentage. Of equal ones, that which drops more, and then lies further above `share`."""
+
+    def merit(kept: _Kept) -> tuple[Fraction, int, int]:
+        return Fraction(getattr(kept, bound), kept.out_of or 1), len(kept.dropped), kept.margin(bound, share)
+
+    return max(choices, key=merit)

@@ -74,7 +74,7 @@ def test_nobody_fails_while_a_sheet_is_open_ungraded_or_planned(course):
     assert "at least 5 points" in start(term) and cells(term, "result")["s1"] == ("open",)
     (term.root / "sheets/c.toml").unlink()
     term.rules("sheet_count = 3")
-    assert cells(term, "result")["s1"] == ("open",) and "More will follow" in start(term)
+    assert cells(term, "result")["s1"] == ("open",) and "More sheets will follow" in start(term)
 
 
 def test_excuses_and_exams_stay_out_of_the_sum(course):

@@ -58,7 +58,8 @@ def ways(settings, sheets, scores, points):
     options = []
     for category, rule in rules.items():
         own = [s.name for s in counted if s.category == category and scores[s.name].out_of]
-        options.append(combinations(own, max(0, min(rule.drop_lowest, len(own) - 1))))
+        counts = range(max(0, min(rule.drop_lowest, len(own) - 1)) + 1)
+        options.append([each for count in counts for each in combinations(own, count)])
     for dropped in (sum(each, ()) for each in product(*options)):
         is_met, sums = True, {}
         for category, rule in rules.items():
@@ -131,3 +132,15 @@ def test_the_sheet_that_is_dropped_is_not_always_that_with_the_lowest_share():
     }
     total = standing(TermRules.of(CourseSettings(title="", drop_lowest=1), sheets), scores).so_far
     assert (total.dropped, total.points, total.out_of) == (("b",), 9, 12)
+
+
+def test_no_sheet_is_dropped_where_that_would_harm_and_one_is_where_it_makes_no_difference():
+    settings = CourseSettings(title="", drop_lowest=1, categories={"x": Category()})
+    sheets = [Sheet(name=name, title="", entries=(), category="x" * (name == "c")) for name in "abc"]
+
+    def total(*points):
+        scores = {name: Score("graded", each, each, 10) for name, each in zip("abc", points, strict=True)}
+        found = standing(TermRules.of(settings, sheets), scores).so_far
+        return found.points, found.out_of
+
+    assert (total(7, 9, 0), total(10, 10, 10)) == ((16, 30), (20, 20))
