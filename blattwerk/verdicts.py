@@ -26,6 +26,11 @@ def hundredths(points: Fraction) -> Fraction:
     return points if 100 % below == 0 else Fraction((200 * above + below) // (2 * below), 100)
 
 
+def points_text(value: Fraction | float, language: str) -> str:
+    """Points as they are shown everywhere: 1,5 or 0.67."""
+    return f"{float(value):.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
+
+
 @dataclass(frozen=True)
 class Note:
     """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""

@@ -11,6 +11,7 @@ import sympy
 
 from blattwerk.maths import decimals, structures
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, last_place
+from blattwerk.verdicts import points_text
 from blattwerk.maths.values import STRUCTURES, Number, Value, domain, exact, leaves
 
 
@@ -156,8 +157,7 @@ def number(value: Fraction) -> int | float:
     return int(value) if value.denominator == 1 else float(value)
 
 
-def points(value: Fraction | float, language: str) -> str:
-    return f"{float(value):.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
+points = points_text
 
 
 def moment(time: datetime, language: str) -> str:

@@ -130,6 +130,10 @@ def _keep_time(site: Site, stopping: Event) -> None:
         with suppress(Busy):
             site.reader.call(answer_preview.warm_up)
             site.composer.call(sheets.warm_up)
+    # The first look at a term reads every sheet's records, which no visitor should wait for.
+    with suppress(BlattwerkError, Busy, OSError):
+        for each in site.term.sheets(now := dates.now()):
+            each.records.statuses(now, students=[*each.records.teams][:1])
     collected: dict[str, object] = {}
     while not stopping.is_set():
         try:

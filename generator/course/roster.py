@@ -57,6 +57,7 @@ _NO_TEAM = {
     "noteam",
     "nogroup",
 }
+_NO_GROUP = {*_NO_TEAM, "nogroups", "keinegruppen", "ohnegruppe", "keinerfunktionodergruppezugeordnet"}
 _TOTALS = {"total", "summe", "gesamt", "anzahl"}
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -250,6 +251,6 @@ def _student(table: Table, row: int, columns: dict[str, int], is_export: bool) -
         language=_LANGUAGES.get(language),
         lms_id=cells["lms_id"],
         login=cells["login"],
-        group="" if fold(cells["group"]) in _NO_TEAM else re.sub(r"^(\d+)\.0$", r"\1", cells["group"]),
+        group="" if fold(cells["group"]) in _NO_GROUP else re.sub(r"^(\d+)\.0$", r"\1", cells["group"]),
         may_be_staff=is_export,
     )

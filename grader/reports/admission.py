@@ -12,6 +12,7 @@ from math import ceil, lcm
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from blattwerk.generator.course.grade_scale import exact
 from blattwerk.generator.course.settings import Category, CourseSettings, Sheet
@@ -33,6 +34,8 @@ class Score(Struct, frozen=True, gc=False, cache_hash=True):
     is_open: bool = False  # they can still hand in
     has_objection: bool = False  # that waits for a reply
     late_days: int = 0  # spent from their budget
+    saved: Fraction = Fraction(0)  # the part of `least` that those days saved
+    is_time_in_doubt: bool = False  # so it may yet take late days from other sheets
 
     @property
     def is_ahead(self) -> bool:
@@ -134,14 +137,20 @@ class Standing:
 
 
 def standing(rules: TermRules, scores: Mapping[str, Score]) -> Standing:
-    whole = _Sums(rules, scores)
+    whole = _Sums(rules, _without_doubtful_days(scores))
     graded = {name: score for name, score in scores.items() if score.state != "coming"}
-    so_far = whole if len(graded) == len(scores) else _Sums(rules, graded)
+    so_far = whole if graded == whole.scores else _Sums(rules, graded)
     worst, best = whole.totals()
     outcome: Outcome = "failed" if best.shortfalls else "open" if worst.shortfalls else "passed"
     least, most = (worst, best) if so_far is whole else so_far.totals()
     needs = tuple(map(whole.cheapest, worst.shortfalls))
     return Standing(scores, least, most, worst, best, "open" if rules.lacking_sheets else outcome, needs)
+
+
+def _without_doubtful_days(scores: Mapping[str, Score]) -> Mapping[str, Score]:
+    if not any(score.is_time_in_doubt for score in scores.values()):
+        return scores
+    return {name: replace(score, least=score.least - score.saved) for name, score in scores.items()}
 
 
 class _Kept(NamedTuple):

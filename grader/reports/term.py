@@ -16,35 +16,42 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.grade_scale import exact
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.layout import entry_points
 from blattwerk.grader.intake.claims import Ids
 from blattwerk.grader.reports.admission import Score, Standing, State, TermRules, standing
 from blattwerk.grader.results import Results, StudentResult
-from blattwerk.grader.status import Rules, SheetRecords, TeamStatus
+from blattwerk.grader.status import Deadline, Rules, SheetRecords, TeamStatus
 from blattwerk.grader.status.objections import disputes
 from blattwerk.verdicts import hundredths
 
 Worth = tuple[Fraction, Fraction]  # the maximum, and the most that can be earned
 EntryPoints = Callable[[Course, Sheet], Mapping[str, Worth]]
-_ZERO = Fraction(0)
+_ZERO, _ALL = Fraction(0), Fraction(1)
 
 
 def score(sheet: Sheet, result: StudentResult) -> Score:
     """The range of a result as it stands, before anything more is handed in or objected to."""
-    out_of, late_days = exact(result.max_points), result.late_days_used
+    out_of, kept = exact(result.max_points), _kept(sheet, result.days_late - result.late_days_used)
     if result.status != "review":
-        return Score(result.status, exact(result.points), exact(result.points), out_of, late_days=late_days)
-    if result.reason:  # Which file counts, or when it came, is in doubt.
-        return Score("review", _ZERO, exact(result.reachable), out_of, late_days=late_days)
-    sure = sum(exact(part.points) for part in result.settled.values())
-    undecided = sum(exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
-    least, most = (hundredths(each * _kept(sheet, result)) for each in (sure, sure + undecided))
-    return Score("review", least, most, out_of, late_days=late_days)
+        earned = exact(result.points) + exact(result.late_deduction)
+        least = most = exact(result.points)
+    elif result.reason:  # Which file counts, or when it came, is in doubt.
+        earned, least, most = _ZERO, _ZERO, exact(result.reachable)
+    else:
+        earned = sum((exact(part.points) for part in result.settled.values()), _ZERO)
+        undecided = sum(exact(part.max_points) for part in result.parts.values() if part.needs_a_person)
+        least, most = hundredths(earned * kept), hundredths((earned + undecided) * kept)
+    used, is_in_doubt = (
+        result.late_days_used,
+        bool(result.status == "review" and result.reason and sheet.late),
+    )
+    saved = least - hundredths(earned * _kept(sheet, result.days_late)) if used else _ZERO
+    return Score(
+        result.status, least, most, out_of, late_days=used, saved=saved, is_time_in_doubt=is_in_doubt
+    )
 
 
-def _kept(sheet: Sheet, result: StudentResult) -> Fraction:
-    costing = result.days_late - result.late_days_used
-    return max(_ZERO, 1 - costing * exact(sheet.late.per_day if sheet.late else 0))
+def _kept(sheet: Sheet, days: int) -> Fraction:
+    return Deadline(sheet, sheet.due).kept(days) if days else _ALL
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +64,19 @@ class SheetColumn:
     staff: frozenset[str]  # Moodle's roster lists teachers too, and grading leaves them out of its results.
 
 
+def _load_entry_points(course: Course, sheet: Sheet) -> Mapping[str, Worth]:
+    from blattwerk.generator.issue.layout import entry_points  # with SymPy, which graded sheets do without
+
+    return entry_points(course, sheet)
+
+
 class SheetScores:
     """The scores of one sheet. Threads may share it.
 
     `entry_points` loads the exercises, which is needed only for a sheet that is not graded yet.
     """
 
-    def __init__(self, records: SheetRecords, entry_points: EntryPoints = entry_points) -> None:
+    def __init__(self, records: SheetRecords, entry_points: EntryPoints = _load_entry_points) -> None:
         self.records, self.sheet = records, records.sheet
         self._entry_points, self._cache = entry_points, Cache()
 
@@ -110,7 +123,9 @@ class SheetScores:
         if not status.no_feedback or own.state == "excused" or (own.state == "missing" and not own.is_open):
             return own
         most = own.most if status.no_feedback == "missing" else scorer.worth(student)[1]
-        return Score("coming", _ZERO, most, own.out_of, own.is_open, late_days=status.late.covered)
+        return replace(
+            own, state="coming", least=_ZERO, most=most, late_days=status.late.covered, saved=_ZERO
+        )
 
     def _scorer(self, now: datetime, so_far: bool = False) -> "_Scorer":
         return _Scorer(self.records.rules, self.records.results, self.planned_worth, now, so_far)
@@ -172,7 +187,11 @@ class _Scorer:
         lost = sum(exact(part.max_points) - exact(part.points) for part in waiting if not part.needs_a_person)
         if found.state == "graded":
             whole = exact(result.points) + exact(result.late_deduction) + lost
-            most = hundredths(whole * kept) if (kept := _kept(self.rules.sheet, result)) < 1 else whole
+            most = (
+                hundredths(whole * kept)
+                if (kept := _kept(self.rules.sheet, result.days_late - result.late_days_used)) < 1
+                else whole
+            )
         else:
             most = min(found.most + lost, exact(result.reachable))
         return replace(found, most=most, has_objection=True) if waiting else found

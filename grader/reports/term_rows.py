@@ -9,7 +9,7 @@ from blattwerk.generator.course.groups import group_column, members_of
 from blattwerk.grader.reports.admission import Shortfall, Standing, TermRules
 from blattwerk.grader.reports.term import TermTable
 from blattwerk.languages import Language
-from blattwerk.maths import printing
+from blattwerk.verdicts import points_text
 
 
 def term_rows(course: Course, table: TermTable) -> Iterator[list[Value]]:
@@ -76,7 +76,7 @@ def reasons(course: Course, rules: TermRules, own: Standing, language: Language)
 def _shortfall(course: Course, shortfall: Shortfall, is_final: bool, language: Language) -> str:
     texts, rule = course.templates.texts("term", language), shortfall.requirement
     has, needs, percent = (
-        printing.points(each, language)
+        points_text(each, language)
         for each in (shortfall.has, shortfall.has + shortfall.lacking, rule.min_sheet_share * 100)
     )
     has = has if is_final else texts["at_most"].format(number=has)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import ceil
 
 from blattwerk.files import paths
@@ -39,7 +39,7 @@ class Deadline:
 
     @cached_property
     def per_day(self) -> Fraction:
-        return Fraction(str(self.sheet.late.per_day)) if self.sheet.late else Fraction(0)
+        return _as_typed(self.sheet.late.per_day) if self.sheet.late else Fraction(0)
 
     @property
     def days_with_points(self) -> int | None:
@@ -51,8 +51,12 @@ class Deadline:
         if not (days := self._days_late(time)):
             return Lateness()
         covered = min(days, self.free_days)
-        kept = max(Fraction(0), 1 - (days - covered) * self.per_day)
+        kept = self.kept(days - covered)
         return Lateness(days, kept, covered=covered if kept else 0)
+
+    def kept(self, days: int) -> Fraction:
+        """The share of the earned points that is left after paying for so many days."""
+        return max(Fraction(0), 1 - days * self.per_day)
 
     def cost_of(self, file: Submission) -> Lateness:
         """What a file's time costs. Unlike the site's clock, a platform can leave that in doubt."""
@@ -100,6 +104,11 @@ class Deadline:
         if not file.time and file.taken and self._days_late(file.taken):
             return "It has no time, and was taken in after the deadline."
         return ""
+
+
+@lru_cache(maxsize=64)
+def _as_typed(share: float) -> Fraction:
+    return Fraction(str(share))
 
 
 def _whole_minute(time: datetime) -> datetime:

@@ -7,6 +7,7 @@ from school import LECTURE, blattwerk
 from term_course import RIGHT, ROSTER, TermCourse, sheet
 from visitors import words
 
+from blattwerk.commands.grading import course_exports
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
@@ -94,6 +95,10 @@ def test_excuses_and_exams_stay_out_of_the_sum(course):
         ("missing", "A"),
         ("excused", "B"),
     ]
+    opened = Course(term.root)
+    course_exports(opened).handout(opened.sheet("b"), None, "")
+    assert [row["status"] for row in term.csv("exports/b/handout.csv").values()][::2] == ["graded", "excused"]
+    assert [term.csv(f"exports/{name}.csv")["s3"]["group"] for name in ("links", "b/handout")] == ["B", "B"]
     assert "4 of 6 points so far" in start(term) and "does not count for you" in start(term)
 
 

@@ -1,4 +1,5 @@
 import pytest
+from school import LECTURE
 
 from blattwerk.errors import BlattwerkError
 
@@ -48,6 +49,15 @@ def test_an_empty_first_column_is_dropped_since_canvas_goes_by_position(graded, 
     graded.write("gb.csv", "".join(f",{line}" for line in lines))
     run("export", "canvas", "b", "gb.csv")
     assert exported(graded) == GRADEBOOK.format("12.00", "", "2.00")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("void", "grade"), [('["variance"]', "18.00"), ("true", "6.00")])
+def test_an_excuse_and_a_void_part_reach_canvas(graded, run, void, grade):
+    graded.set(f'excused = ["s2"]\n{LECTURE}void = {void}')
+    graded.write("gb.csv", GRADEBOOK.format("", "1.00", ""))
+    run("export", "canvas", "b", "gb.csv")
+    assert exported(graded) == GRADEBOOK.format(grade, "1.00", "EX")
 
 
 def test_no_column_is_guessed(graded, run):

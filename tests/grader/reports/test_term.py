@@ -70,7 +70,9 @@ def test_lateness_narrows_what_a_review_can_bring_and_a_doubt_about_the_file_ope
     _, sheet = School(tmp_path, f"due = 2025-12-01\n[late]\nper_day = 0.25\n{LECTURE}").open()
     parts = {"a": PartResult("correct", None, 2, 2, ""), "b": PartResult("review", None, 0, 4, "")}
     assert score(sheet, StudentResult("review", 1, 6, parts, days_late=2)) == Score("review", 1, 3, 6)
-    assert score(sheet, StudentResult("review", 2, 6, parts, reason="?")) == Score("review", 0, 6, 6)
+    assert score(sheet, StudentResult("review", 2, 6, parts, reason="?")) == Score(
+        "review", 0, 6, 6, is_time_in_doubt=True
+    )
 
 
 def test_sheets_add_up_exactly(tmp_path):
@@ -93,3 +95,15 @@ def test_a_threshold_is_read_in_every_usual_spelling(text):
 def test_a_threshold_that_is_no_share_is_refused(text):
     with pytest.raises(BlattwerkError, match=r"0\.5 or 50%"):
         parse_threshold(text)
+
+
+def test_points_that_late_days_saved_admit_nobody_while_another_sheet_may_take_those_days(tmp_path):
+    course, sheet = School(tmp_path, f"due = 2025-12-01\n[late]\nper_day = 0.25\n{LECTURE}").open()
+    rules = TermRules.of(course.settings, [sheet, replace(sheet, name="c")])
+    later = score(sheet, StudentResult("graded", 6, 6, {}, days_late=2, late_days_used=2))
+
+    def outcome(earlier):
+        return standing(rules, {"b": score(sheet, earlier), "c": later}).outcome
+
+    assert outcome(StudentResult("missing", 0, 6, {})) == "passed"
+    assert outcome(StudentResult("review", 0, 6, {}, reason="It may be late.")) == "open"
