@@ -11,8 +11,8 @@ import sympy
 
 from blattwerk.maths import decimals, structures
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, last_place
-from blattwerk.verdicts import points_text
 from blattwerk.maths.values import STRUCTURES, Number, Value, domain, exact, leaves
+from blattwerk.verdicts import points_text
 
 
 def printable(value: Any) -> Value:

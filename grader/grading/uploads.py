@@ -6,7 +6,6 @@ from pathlib import Path
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.grader.grading.cases import gather
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.platforms.accounts import Uploads
 
@@ -16,6 +15,8 @@ def uploads(course: Course, sheet: Sheet, worksheet: Path | None = None) -> Uplo
 
     If its times, removals or extensions change anything, the worksheet is kept, which outdates the results.
     """
+    from blattwerk.grader.grading.cases import gather  # with SymPy, which the other exports do without
+
     zone, issued = course.settings.timezone, require_issued(course.root, sheet.name)
     take = partial(take_in, course.root, sheet.name, (), zone=zone, due=sheet.due)
     holdings = take(worksheet=worksheet, dry_run=True)

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.spreadsheet_damage import day_and_month
-from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Answer, Unreadable
+
+if TYPE_CHECKING:
+    from blattwerk.generator.model.exercise import Part
 
 Key = tuple[str, str]  # student, variable
 
@@ -32,8 +34,10 @@ class Override:
         return bool(fraction and sorted(map(int, fraction.groups())) == day_and_month(self.answer))
 
 
-def check_meant(part: Part, meant: str) -> None:
+def check_meant(part: "Part", meant: str) -> None:
     """Refuse a `meant` that the part cannot read as one value."""
+    from blattwerk.kinds import Answer, Unreadable  # with SymPy, which reading the status does without
+
     if not part.kind.is_mathematical:
         raise BlattwerkError("Only a number or a formula can be given as what the student meant.")
     try:
