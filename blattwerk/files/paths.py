@@ -167,10 +167,6 @@ def browser_folder(root: Path) -> Path:
     return root / "exports" / ".browser"
 
 
-def office_folder(root: Path, sheet: str) -> Path:
-    return exports_folder(root, sheet) / "office"
-
-
 def feedback_file(root: Path, sheet: str, student: str) -> Path:
     return feedback_folder(root, sheet) / f"{student}.html"
 

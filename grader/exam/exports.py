@@ -25,8 +25,8 @@ def export_office(
         )
     folder = paths.exports_folder(records.root, sheet.name)
     if file:
-        filled = write_office_file(records, grades, *file)
-        path = paths.office_folder(records.root, sheet.name) / file[0]
+        filled = fill_office_file(file[1], file[0], grades, sheet.grades)
+        write_file(path := folder / "office" / file[0], filled.data)
         report.written[path] = f"for {filled.system}, with {filled.written} rows filled in"
         _name_differences(filled, report)
     write_file(path := folder / "exam-grades.xlsx", xlsx_bytes(grade_rows(records.course.roster, grades)))
@@ -39,14 +39,6 @@ def export_office(
             f"Scans that are nobody's yet may still change a grade: {len(loose)}. {loose[0]}"
         )
     return report
-
-
-def write_office_file(
-    records: SheetRecords, grades: Mapping[str, ExamGrade], name: str, data: bytes
-) -> FilledFile:
-    filled = fill_office_file(data, name, grades, records.sheet.grades)
-    write_file(paths.office_folder(records.root, records.sheet.name) / name, filled.data)
-    return filled
 
 
 def _name_differences(filled: FilledFile, report: Exported) -> None:

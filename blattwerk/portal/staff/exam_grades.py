@@ -1,4 +1,4 @@
-"""An exam's grades: the distribution under movable limits, absence, the inspection and the office."""
+"""An exam's grades: the distribution under movable limits, absence and the inspection."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,22 +9,16 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
-from werkzeug.utils import secure_filename
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
 from blattwerk.files.storage import digest
-from blattwerk.files.tables import xlsx_bytes
 from blattwerk.generator.course.events import ExamRemark, ShowExams
 from blattwerk.generator.course.grade_limits import write_limits
 from blattwerk.generator.course.grade_scale import GradeScale, as_number
-from blattwerk.grader.exam.exports import write_office_file
-from blattwerk.grader.exam.grades import ExamGrade, class_grades, distribution, grade_rows
-from blattwerk.grader.exam.office import FilledFile
+from blattwerk.grader.exam.grades import ExamGrade, class_grades, distribution
 from blattwerk.grader.review.answer_decisions import now
 from blattwerk.grader.review.page_decisions import find_student
 from blattwerk.grader.review.refusals import Outdated, Refused
-from blattwerk.portal.site import attachment
 from blattwerk.portal.staff import scans
 from blattwerk.portal.staff.frame import (
     Failure,
@@ -60,8 +54,6 @@ def grades() -> ResponseReturnValue:
     if request.method != "POST":
         return _show()
     try:
-        if request.form.get("action") == "office":
-            return _fill_office_file()
         return saved(_save(), link("exam.grades"))
     except (BlattwerkError, OSError) as error:
         return _show(error)
@@ -76,24 +68,12 @@ def trial() -> ResponseReturnValue:
         return {"error": say(error.key, **error.fields)}
 
 
-@pages.get("/table")
-def table() -> ResponseReturnValue:
-    rows = grade_rows(sheet().records.course.roster, _grades())
-    return attachment(f"{sheet().name}-grades.xlsx", xlsx_bytes(rows))
-
-
-@pages.get("/office/<file>")
-def office_file(file: str) -> ResponseReturnValue:
-    path = paths.office_folder(sheet().records.root, sheet().name) / secure_filename(file)
-    return attachment(path.name, path if path.is_file() else None)
-
-
 def _grades(scale: GradeScale | None = None) -> dict[str, ExamGrade]:
     records = sheet().records
     return class_grades(records, sheet().statuses(g.now), lambda: site().term.table(g.now), scale)
 
 
-def _show(error: Failure | None = None, filled: FilledFile | None = None, filled_name: str = "") -> Response:
+def _show(error: Failure | None = None) -> Response:
     scale = sheet().settings.grades
     outcome = _outcome(scale)
     return render(
@@ -104,8 +84,6 @@ def _show(error: Failure | None = None, filled: FilledFile | None = None, filled
         page_problems=len(sheet().records.papers.problems) if scans.is_printed() else 0,
         error=error,
         typed=request.form,
-        filled=filled,
-        filled_name=filled_name,
     )
 
 
@@ -169,11 +147,3 @@ def _save() -> str:
     students = tuple(find_student(records, who) for who in form.getlist("who") or [""])
     records.record(ExamRemark(time=g.now, by=user(), students=students, remark=remarks.get(action, "")))
     return say("grades_remark_saved", count=len(students))
-
-
-def _fill_office_file() -> Response:
-    if not (file := request.files.get("file")):
-        raise Refused("no_file")
-    name = secure_filename(file.filename or "") or "office"
-    filled = write_office_file(sheet().records, _grades(), name, file.read())
-    return _show(filled=filled, filled_name=name)

@@ -67,8 +67,6 @@ RULES = {
     "staff.boxes.box": STAFF,
     "staff.exam.grades": STAFF,
     "staff.exam.trial": STAFF,
-    "staff.exam.table": STAFF,
-    "staff.exam.office_file": STAFF,
     "staff.files.files": STAFF,
     "staff.files.file": STAFF,
     "staff.files.download": STAFF,

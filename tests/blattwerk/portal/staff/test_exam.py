@@ -1,6 +1,5 @@
 """Scans, boxes and grades on the staff's pages."""
 
-import io
 import re
 import tomllib
 from html import unescape
@@ -11,6 +10,8 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 from quiz import install
 from visitors import words
+
+from blattwerk.portal.exports import Exports
 
 pytestmark = pytest.mark.slow
 SHEET = (
@@ -128,7 +129,7 @@ def test_each_problem_with_a_page_is_settled_on_the_page_of_scans(school, visito
     assert len(school.grade().results.problems) == 1
 
 
-def test_limits_are_tried_then_saved_in_the_sheet_and_reach_the_offices_file(scanned, visitor):
+def test_limits_are_tried_then_saved_in_the_sheet_and_give_the_grades(scanned, visitor):
     scanned.set(f"# Mine\n{SHEET}")
     scanned.grade()
     scanned.read("s1", {name: text for name, text in scanned.right("s1").items() if name.startswith("q1")})
@@ -149,9 +150,8 @@ def test_limits_are_tried_then_saved_in_the_sheet_and_reach_the_offices_file(sca
     assert "# Mine" in saved and "Invented TA" in saved
     assert tomllib.loads(saved)["grades"]["scale"]["4,0"] == 35
     send(action="cheated", who="s2")
-    filled = send(action="office", file=(io.BytesIO(b"mtknr,bewertung\ns1,\ns2,\ns3,\n"), "../qis.csv"))
-    assert "Only in the office's file: s3" in words(filled)
-    assert visitor.open("/grades/office/qis.csv").data == b"mtknr,bewertung\ns1,370\ns2,TA\ns3,\n"
+    grades = Exports(scanned.open()[0]).exam_grades(scanned.open()[1])[1]
+    assert [each.grade or each.state for each in grades.values()] == ["3,7", "cheated"]
 
 
 def test_boxes_are_marked_by_keys_in_a_browser(scanned, serve, browser):

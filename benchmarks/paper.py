@@ -1,0 +1,211 @@
+"""Exams on paper: reading scans, and the keys that marking takes.
+
+    python benchmarks/paper.py class [PAPERS]    time and memory of `grade` for papers of 12 pages
+    python benchmarks/paper.py files PATH...     time a page for any scans
+    python benchmarks/paper.py keys [STUDENTS]   keys a box, pressed in Chromium
+
+Nothing is printed or scanned: pages are rendered, and the handwriting is a font.
+"""
+
+import io
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pypdfium2 as pdfium
+import zxingcpp
+from harness import machine, make_course, measure, row
+from PIL import Image
+
+from blattwerk.demo.exam import Answers, printed_pages, scanned, simulate_answers, write_on
+from blattwerk.errors import BlattwerkError
+from blattwerk.files.storage import write_file
+from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.generator.issue import printed
+from blattwerk.generator.issue.record import require_issued
+from blattwerk.generator.release.generate import generate
+from blattwerk.grader.grading.pipeline import grade
+from blattwerk.grader.intake.scan_reader import ScanReader
+from blattwerk.grader.status import SheetRecords
+from blattwerk.workers import tune_process
+
+EXAM = "klausur"
+EXERCISES = ("three_datasets", "knn_formula", "misconceptions", "k_means", "quadratic")
+PAGES, DPI, PAGES_A_STACK = 12, 200, 1200
+
+
+def exam(folder: Path, students: int, *, is_printed: bool) -> tuple[Course, Sheet]:
+    make_course(folder, students)
+    entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in EXERCISES)
+    paper = "paper = { spares = 0, extra_sheets = 0, room_mm = 36 }"
+    write_file(
+        folder / "sheets" / f"{EXAM}.toml", f'title = "Klausur"\nexam = true\n{paper}\n{entries}'.encode()
+    )
+    course = Course(folder)
+    generate(course, sheet := course.sheet(EXAM), (), print_file=is_printed, workers=1)
+    return course, sheet
+
+
+def time_class(folder: Path, papers: int) -> None:
+    """To save minutes, one paper is printed, and its pages get the codes of a whole class."""
+    model_course, sheet = exam(folder / "model", 1, is_printed=True)
+    ((code, clean),) = printed_pages(model_course, sheet)
+    model = printed.read_printed(model_course.root, EXAM)[code]
+    assert model.pages == PAGES, model.pages
+    write_on(clean, model, "Invented", simulate_answers(model_course, sheet)[code])
+    course, _ = exam(folder / "class", papers, is_printed=False)
+    codes = {}
+    for number, (id, record) in enumerate(require_issued(course.root, EXAM).students.items()):
+        stamps = tuple(history[-1].stamp for history in record.values())
+        code = f"{number:010}".translate(str.maketrans("0123456789", "ABCDEFGHIJ"))
+        codes[code] = msgspec.structs.replace(model, holder=id, label=id, stamps=stamps)
+    printed.add_printed(course.root, EXAM, codes)
+    jpegs = _jpegs(clean, list(codes))
+    for number in range(-(-papers * PAGES // PAGES_A_STACK)):
+        _write_stack(course.root / f"stack-{number}.pdf", islice(jpegs, PAGES_A_STACK))
+    stacks = sorted(course.root.glob("stack-*"))
+    cost = measure(["blattwerk", "grade", EXAM, *map(str, stacks)], course.root, "one")
+    found = SheetRecords(course, sheet).papers
+    assert len(found.papers) == papers and not found.problems
+    row("Pages", "Stacks", "Processor time a page", "Memory")
+    size = sum(stack.stat().st_size for stack in stacks) / 2**20
+    row(
+        papers * PAGES,
+        f"{size:.0f} MB",
+        f"{cost.processor / papers / PAGES * 1000:.0f} ms",
+        f"{cost.megabytes:.0f} MB",
+    )
+
+
+def _jpegs(clean: list[Image.Image], codes: list[str]) -> Iterator[bytes]:
+    per_mm, rng = DPI / 25.4, np.random.default_rng(0)
+    size = round(printed.WIDTH * per_mm), round(printed.HEIGHT * per_mm)
+    noisy = (np.asarray(page.resize(size)) * 0.93 + rng.normal(8, 3, size[::-1]) for page in clean)
+    pages = [Image.fromarray(each.clip(0, 255).astype(np.uint8)) for each in noisy]
+    for code in codes:
+        for number, page in enumerate(pages, 1):
+            for place, (x, y) in printed.CODE_PLACES.items():
+                text, side = str(printed.PageCode(code, number, place)), round(printed.CODE_SIZE * per_mm)
+                symbol = zxingcpp.create_barcode(text, zxingcpp.QRCode, ec_level="Q")
+                modules = Image.fromarray(np.asarray(symbol.to_image(scale=8, add_quiet_zones=False)))
+                page.paste(modules.resize((side, side)), (round(x * per_mm), round(y * per_mm)))
+            page.save(file := io.BytesIO(), "JPEG", quality=60)
+            yield file.getvalue()
+
+
+def _write_stack(path: Path, jpegs: Iterator[bytes]) -> None:
+    document = pdfium.PdfDocument.new()
+    for jpeg in jpegs:
+        page, image = document.new_page(595, 842), pdfium.PdfImage.new(document)
+        image.load_jpeg(io.BytesIO(jpeg), inline=True)
+        image.set_matrix(pdfium.PdfMatrix().scale(595, 842))
+        page.insert_obj(image)
+        page.gen_content()
+        page.close()
+    document.save(path)
+    document.close()
+
+
+def time_files(folder: Path, files: list[Path]) -> None:
+    """Decoding each page, looking for its marks and keeping its picture. A page without codes costs most."""
+    reader, pages, coded = ScanReader(folder, EXAM, False, lambda: None), 0, 0
+    start = time.process_time()
+    for path in files:
+        with path.open("rb") as file:
+            content = reader.content(file, path.name, is_from_site=True)
+        if content is None or content.fault:
+            print(f"{path.name}: {content and content.fault}")
+        pages += len(content.pages) if content else 0
+        coded += sum(bool(page.paper) for page in content.pages) if content else 0
+    if not pages:
+        raise BlattwerkError("There was no page to read.")
+    row("Files", "Pages", "With Blattwerk's codes", "Processor time a page")
+    row(len(files), pages, coded, f"{(time.process_time() - start) / pages * 1000:.0f} ms")
+
+
+def count_keys(folder: Path, students: int) -> None:
+    """A TA who reads without error, and confirms each proposal by a key of its own."""
+    from playwright.sync_api import sync_playwright
+
+    course, sheet = exam(folder, students, is_printed=True)
+    written, papers = simulate_answers(course, sheet), printed.read_printed(folder, EXAM)
+    for code, pages in printed_pages(course, sheet):
+        write_on(pages, papers[code], "Invented", written[code])
+        write_file(folder / "scans" / f"{code}.pdf", scanned(pages, code))
+    grade(course, sheet, [folder / "scans"], workers=1)
+    command = [sys.executable, "-m", "blattwerk", "review", EXAM, "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout and (address := re.search(r"http://\S+", server.stdout.readline()))
+            with sync_playwright() as playwright:
+                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                page.set_default_timeout(120_000)
+                page.goto(address[0])
+                boxes, keys = _mark_all(page, written)
+        finally:
+            server.kill()
+    for code, paper in SheetRecords(course, sheet).papers.papers.items():
+        read = {variable: each.text for variable, each in paper.readings.items() if each.text}
+        assert read == written[code], (read, written[code])
+    row("Entered by", "Boxes", "Keys")
+    for way, count in keys.items():
+        row(way, boxes[way], count)
+    row("All", boxes.total(), f"{keys.total()}, or {keys.total() / boxes.total():.2f} a box")
+
+
+def _mark_all(page: Any, written: Mapping[str, Answers]) -> tuple[Counter[str], Counter[str]]:
+    boxes, keys = Counter[str](), Counter[str]()
+    page.goto(f"{page.url}/boxes")
+    while cards := page.locator(".box").all():
+        for card in cards:
+            variable, code = card.get_attribute("data-address").split("/")[-2:]
+            way, pressed = _keys_for(
+                card, written[code].get(variable, "") if variable != printed.COVER else None
+            )
+            for key in pressed:
+                page.keyboard.type(key) if len(key) == 1 else page.keyboard.press(key)
+            if variable != printed.COVER:
+                boxes[way] += 1
+            keys[way] += len(pressed)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        keys["next screen"] += 1
+    return boxes, keys
+
+
+def _keys_for(card: Any, text: str | None) -> tuple[str, list[str]]:
+    if text is None:
+        return "covers", ["Enter"]
+    buttons = card.locator("[data-key]").evaluate_all("all => all.map(each => ({ ...each.dataset }))")
+    for button in buttons:
+        if button["action"] in ("confirm", "pick", "text") and button["text"] == text:
+            return "a proposal" if button["key"] == "Enter" else "one key", [button["key"]]
+    if card.locator("[data-letter]").count():
+        wrong = {*card.locator("[aria-pressed=true]").all_inner_texts()} ^ {*text.split(", ")}
+        return "correcting ticks", [*(letter.lower() for letter in wrong), "Enter"]
+    is_bound = text[0] in " /" or any(button["key"] == text[0] for button in buttons)
+    return "typing", [*"=" * is_bound, *("Shift+Enter" if each == "\n" else each for each in text), "Enter"]
+
+
+if __name__ == "__main__":
+    tune_process()
+    mode, *arguments = sys.argv[1:] or sys.exit(__doc__)
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        if mode == "files":
+            time_files(Path(scratch), [Path(each) for each in arguments])
+        elif mode == "class":
+            time_class(Path(scratch), int(arguments[0]) if arguments else 400)
+        else:
+            count_keys(Path(scratch), int(arguments[0]) if arguments else 24)
