@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,7 @@ PAGES, DPI, PAGES_A_STACK = 12, 200, 1200
 def exam(folder: Path, students: int, *, is_printed: bool) -> tuple[Course, Sheet]:
     make_course(folder, students)
     entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in EXERCISES)
-    paper = "paper = { spares = 0, extra_sheets = 0, room_mm = 36 }"
+    paper = "paper = { spares = 0, extra_sheets = 0, room_mm = 46 }"
     write_file(
         folder / "sheets" / f"{EXAM}.toml", f'title = "Klausur"\nexam = true\n{paper}\n{entries}'.encode()
     )
@@ -120,6 +121,7 @@ def _write_stack(path: Path, jpegs: Iterator[bytes]) -> None:
 def time_files(folder: Path, files: list[Path]) -> None:
     """Decoding each page, looking for its marks and keeping its picture. A page without codes costs most."""
     reader, pages, coded = ScanReader(folder, EXAM, False, lambda: None), 0, 0
+    import_module("blattwerk.grader.scans.cut_outs")  # Loading the libraries is not part of a page.
     start = time.process_time()
     for path in files:
         with path.open("rb") as file:
@@ -147,7 +149,7 @@ def count_keys(folder: Path, students: int) -> None:
     command = [sys.executable, "-m", "blattwerk", "review", EXAM, "--no-browser"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert server.stdout and (address := re.search(r"http://\S+", server.stdout.readline()))
+            address = re.findall(r"http://\S+", server.stdout.readline() if server.stdout else "")
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
                 page.set_default_timeout(120_000)

@@ -69,8 +69,9 @@ def _versions(picture: Image.Image) -> Iterator[tuple[Image.Image, zxingcpp.Bina
     yield picture, zxingcpp.Binarizer.LocalAverage
     stretched = ImageOps.autocontrast(picture, cutoff=(0.2, 20))
     yield stretched, zxingcpp.Binarizer.GlobalHistogram
-    if stretched.histogram()[0] < picture.width * picture.height / 2:
-        yield stretched.filter(ImageFilter.BoxBlur(1)), zxingcpp.Binarizer.LocalAverage
+    is_large = max(picture.size) > 2000  # Halving it evens out noise as a blur does, in a tenth of the time.
+    softened = stretched.reduce(2) if is_large else stretched.filter(ImageFilter.BoxBlur(1))
+    yield softened, zxingcpp.Binarizer.LocalAverage
     if max(picture.size) < 1400:
         yield stretched.resize((2 * picture.width, 2 * picture.height)), zxingcpp.Binarizer.LocalAverage
 

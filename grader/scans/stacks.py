@@ -86,7 +86,8 @@ def _grey(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith("I"):  # 16 bits
         picture = picture.convert("I").point(lambda value: value / 257)
     if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+        grey, opacity = picture.convert("LA").split()
+        return Image.composite(grey, Image.new("L", picture.size, 255), opacity)
     return picture if picture.mode == "L" else picture.convert("L")
 
 
