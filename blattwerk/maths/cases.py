@@ -17,7 +17,7 @@ from blattwerk.maths.points import admits
 # "jump": they differ only in which side of a jump its point belongs to.
 AtEdges = Literal["same", "jump", "different"]
 
-_BESIDE = sympy.Rational(1, 2**80)
+_BESIDE = sympy.Rational(1, 2**110)
 
 
 def compare_edges(answer: sympy.Expr, truth: sympy.Expr) -> AtEdges:
