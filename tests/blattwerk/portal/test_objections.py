@@ -132,3 +132,17 @@ def test_the_second_of_two_tas_is_told_of_the_first_ones_reply(term):
     replies(term, reply="First", points="0")
     assert term.visit("Ben").post(REPLY, reply="Second", points="2").status_code == 409
     assert term.table()["s1"]["points"] == 2
+
+
+def test_a_tas_queue_starts_with_their_own_groups(term):
+    term.at("01-09")
+    term.send("s2", "a", WRONG)
+    term.settle()
+    term.at("01-11")
+    objects(term, "s2", "From group A")
+
+    def queue(who, query=""):
+        return words(term.visit(who).get(f"/staff/sheets/a/objections{query}"))
+
+    assert "From group A" in queue("Anna") and "From group A" not in queue("Ben")
+    assert "From group A" in queue("Ben", "?group=*")

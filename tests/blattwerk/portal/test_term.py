@@ -4,8 +4,9 @@ from functools import partial
 
 import pytest
 from school import LECTURE, blattwerk
+from source_notebooks import WRITING, NotebookSchool
 from term_course import RIGHT, ROSTER, TermCourse, sheet
-from visitors import words
+from visitors import DUE, Visitor, configure, links, words
 
 from blattwerk.commands.grading import course_exports
 from blattwerk.errors import BlattwerkError
@@ -13,6 +14,8 @@ from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import Excused, Extension, record_events
 from blattwerk.grader.grading.current import current
+from blattwerk.portal.app import application
+from blattwerk.portal.site import Site
 
 pytestmark = pytest.mark.slow
 
@@ -227,3 +230,21 @@ def test_the_command_names_the_rule_that_is_not_met(course):
     row = term.csv("results/grades.csv")["s1"]
     assert row["reason"] == "Programming: too few sheets with at least 50 %: 0, needs 1"
     assert (row["points"], row["code_points"], row["code_max_points"]) == ("5", "1", "6")
+
+
+@pytest.mark.usefixtures("isolation")
+def test_a_source_notebooks_cell_can_be_void_and_objected_to(tmp_path, in_process, clock):
+    school = NotebookSchool(tmp_path, DUE, q=WRITING)
+    configure(school, "objection_days = 7\n")
+    school.generate()
+    site, link = Site(tmp_path), links(school)["s1"]
+    parts = {name: part["points"] for name, part in school.parts("s1").items()}
+    school.write("sheets/b.toml", (tmp_path / "sheets/b.toml").read_text() + f"\nvoid = {[*parts][:1]}\n")
+    most = sum([*parts.values()][1:])
+    assert site.term.table(dates.now()).standings["s1"].worst.out_of == most > 0
+    school.write("overrides/b.csv", "student,variable,points\n" + "".join(f"s1,{v},0\n" for v in parts))
+    assert school.grade().results.students["s1"].max_points == most
+    clock("2040-01-16 12:00")
+    visitor = Visitor(application(site), link)
+    sent = visitor.post("/sheets/b/objections", variable=[*parts][-1], points="0", text="Look again")
+    assert "Look again The objection has arrived" in words(sent) and "Void: 1 a)" in words(sent)
