@@ -41,6 +41,7 @@ class MatrixOptions(GridOptions):
         if self.up_to not in ("row_order", "span", None):
             raise ValueError(f'`up_to` is "row_order" or "span" for a matrix, not {self.up_to!r}')
         if self.up_to == "span":
+            self.refuse_measures('up_to="span"')
             return Basis(**self.shared())
         return Matrix(up_to=self.up_to, **self.shared())
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -10,13 +9,16 @@ from typing import Any, Self, cast
 
 import sympy
 
-from blattwerk.kinds.base.compare_numbers import WHOLE, assess, assess_quantity
-from blattwerk.kinds.base.form_option import in_form
+from blattwerk.kinds.base.compare_numbers import WHOLE
+from blattwerk.kinds.base.compare_quantities import assess_converted, assess_polar
+from blattwerk.kinds.base.form_option import demanded, in_form
 from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
 from blattwerk.kinds.base.number_options import (
+    UNIT,
     PrecisionOptions,
     checked_options,
+    precision_fields,
     precision_notes,
     without_floats,
 )
@@ -24,24 +26,21 @@ from blattwerk.kinds.base.protocols import Blank, HasBlanks, Numeric
 from blattwerk.kinds.base.scalar import Scalar, matched
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import decimals, printing
-from blattwerk.maths.computed import Data
 from blattwerk.maths.equality import as_fraction, components, is_infinity
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, distinguishable, float_noise
 from blattwerk.maths.values import Value
 from blattwerk.reader import display
+from blattwerk.reader.conversion import Conversion
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
-from blattwerk.reader.python_source import is_python
-from blattwerk.reader.quantities import Quantity, read_percent, read_quantity
+from blattwerk.reader.quantities import read_percent
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.tree import numbers
 from blattwerk.reader.units import parse_unit
 from blattwerk.verdicts import Note
 
-_ANY_UNIT = "*"  # in place of the unit, which a notebook must not give away
 _ABOUT = r"\approx"
-_WITHOUT_UNIT = Fraction(1, 2)  # what the right number earns
 SAMPLING_ERROR = Fraction(3, 100)  # two standard errors of a variance from 10,000 draws
 
 
@@ -49,12 +48,8 @@ SAMPLING_ERROR = Fraction(3, 100)  # two standard errors of a variance from 10,0
 class NumberOptions(PrecisionOptions):
     """docs/kinds.md describes them."""
 
-    public = (
-        Public("unit", lambda kind: bool(kind.unit), lambda _: {"unit": _ANY_UNIT}),
-        *map(Public.flag, ("percent", "count", "smallest")),
-    )
+    public = (UNIT, *map(Public.flag, ("percent", "count", "smallest")))
 
-    unit: str | None = None
     form: Form | None = None
 
     def build(self) -> "Number":
@@ -70,10 +65,8 @@ class Number(Scalar, Numeric, HasBlanks):
     maximum: sympy.Expr | None = None
     count: bool = False
     smallest: bool = False  # the count is the least that will do, so "k ≥ 40" answers it
-    tolerance: Fraction | None = None
     precision: Precision = DEFAULT
     approximate: bool = False
-    unit: str | None = None
     percent: bool = False
     show: str | None = None
     scale: Value = 0  # what the tolerance is relative to around zero, which a simulation never hits
@@ -97,11 +90,11 @@ class Number(Scalar, Numeric, HasBlanks):
         return None
 
     def for_variant(self, setting: Setting) -> Self:
-        return (
-            self
-            if self.tolerance is None or setting.truth is None
-            else replace(self, scale=setting.truth / 10)
-        )
+        kind = super().for_variant(setting)
+        if absolute := self._of_givens("absolute", setting):
+            kind = replace(kind, **precision_fields(Precision(absolute=absolute), self.percent))
+        is_relative = kind.tolerance is not None and setting.truth is not None
+        return replace(kind, scale=setting.truth / 10) if is_relative else kind
 
     def distinct(self, a: Value, b: Value) -> bool:
         if self.count or is_infinity(a) or is_infinity(b):
@@ -113,11 +106,9 @@ class Number(Scalar, Numeric, HasBlanks):
     # Reading
 
     def read_value(self, text: str) -> ScalarReading:
-        if self.unit:
-            return read_quantity(text, None if self.unit == _ANY_UNIT else parse_unit(self.unit))
         if self.percent:
             return read_percent(text)
-        return self._parse_count(text) if self.count else read_value(text)
+        return self._parse_count(text) if self.count else super().read_value(text)
 
     def _parse_count(self, text: str) -> ScalarReading:
         """A count may be given as a lower bound, or as the end of a chain that rounds up or down."""
@@ -134,41 +125,19 @@ class Number(Scalar, Numeric, HasBlanks):
         rounded = (rival for why, rival in reading.rivals if why == "chain")
         return next(map(ScalarReading, rounded), reading)
 
-    def data_to_text(self, data: Data) -> str:
-        """A quantity may be computed as a pair, such as `(distance, "m")`."""
-        match data:
-            case [number, str(unit)] if self.unit:
-                return f"{super().data_to_text(number)} {unit}"
-        return super().data_to_text(data)
-
-    def looks_typed(self, source: str) -> bool:
-        if self.unit and source.lstrip("-")[:1].isdigit() and not is_python(source):
-            with suppress(Unreadable):
-                return self.read(Answer(source)) is not None
-        return super().looks_typed(source)
-
     # Marking
 
-    def _compare_value(self, reading: ScalarReading, value: Value) -> Match:
-        fault = reading.fault if isinstance(reading, Quantity) else None
-        if isinstance(reading, Quantity) and fault == "dimension":
-            return Match("wrong", note=Note("number", fault, detail=reading.unit))
-        match = self._match(reading, value, WHOLE if self.count and value.is_Integer else self.rounding)
-        if match.verdict != "correct" and self.tolerance is not None and not is_infinity(value):
-            radius = self.tolerance * (as_fraction(abs(value or self.scale)) or 0)
-            near = self._match(reading, value, Precision(absolute=radius))
-            match = near if near.verdict == "correct" else match
-        if fault is None or match.verdict == "unreadable":
-            return match
-        note = Note("number", fault)
-        return (
-            Match("partial", _WITHOUT_UNIT, note) if match.verdict == "correct" else Match("wrong", note=note)
-        )
-
-    def _match(self, reading: ScalarReading, value: Value, precision: Precision) -> Match:
-        if isinstance(reading, Quantity):
-            return matched(assess_quantity(reading, value, precision, approximate=self.approximate))
-        return matched(assess(reading, value, precision, approximate=self.approximate))
+    def _compare_converted(self, reading: ScalarReading, value: Value, scale: Conversion) -> Match:
+        precision = WHOLE if self.count and value.is_Integer else self.rounding
+        found = assess_converted(reading, value, scale, precision, self.approximate)
+        if found.verdict != "correct" and self.tolerance is not None and not is_infinity(value):
+            near = Precision(absolute=self.tolerance * (as_fraction(abs(value or self.scale)) or 0))
+            if assess_converted(reading, value, scale, near, self.approximate).verdict == "correct":
+                return Match("correct")
+        if found.verdict in ("wrong", "imprecise") and reading.meaning.expression.has(sympy.I):
+            polar = assess_polar(reading.meaning, scale.back(value), precision)
+            found = polar if polar.verdict in ("correct", "imprecise") else found
+        return matched(found)
 
     def estimates(self, reading: ScalarReading, value: Value) -> bool:
         if self.count or self.tolerance is not None:  # Such a part says itself how close is enough.
@@ -207,7 +176,7 @@ class Number(Scalar, Numeric, HasBlanks):
         return Line(numeric=not (self.unit or self.form))
 
     def instructions(self) -> tuple[Note, ...]:
-        return (*precision_notes(self.precision, self.unit, self.percent), *super().instructions())
+        return (*precision_notes(self.precision, self.unit, self.percent), *demanded(self.form))
 
     def hint(self, givens: Collection[str]) -> Note | None:
         return Note("number", "hint_unit") if self.unit else None
@@ -228,12 +197,9 @@ class Number(Scalar, Numeric, HasBlanks):
         if self._is_decimal(value) or (self.unit and decimals.is_exact(value, self.precision)):
             number = self._decimal(value, None)
         else:
-            number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else super().to_text(value)
-        unit = "%" if self.percent and not is_infinity(value) else self.unit
+            number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else self._spelt(value)
         number = number if value.is_Rational else re.sub(r"\bI\b", "i", number)
-        if not unit:
-            return number
-        return f"{number} {unit}" if value.is_Atom or self.percent else f"({number}) {unit}"
+        return f"{number} %" if self.percent and not is_infinity(value) else self._with_unit(number, value)
 
     def in_text(self, value: Value, language: str) -> str | None:
         is_share = self.percent and not (self.approximate or self.show or decimals.is_unwieldy(value))
@@ -242,20 +208,19 @@ class Number(Scalar, Numeric, HasBlanks):
         return decimals.written(value, language, self.rounding, alone=True)
 
     def in_digits(self, value: Value, language: str) -> str | None:
-        return None if is_infinity(value) else self._decimal(value, language, alone=False) + self._unit_latex
+        if is_infinity(value):
+            return None
+        return self.latex_with_unit(self._decimal(value, language, alone=False), is_sum=_has_two_parts(value))
 
     def to_markdown(self, value: Value, language: str) -> str:
         if is_infinity(value) or self.count:
-            return f"${printing.latex(value, language)}{self._unit_latex}$"
-        shown = value * 100 if self.percent else value
+            return f"${self.latex_with_unit(printing.latex(value, language))}$"
+        shown, is_sum = value * 100 if self.percent else value, _has_two_parts(value)
         is_exact = decimals.is_exact(shown, self.precision) and not (self.approximate or self.tolerance)
-        if self._is_decimal(value) or self.tolerance:
-            number = ("" if is_exact else r"\approx ") + self._decimal(value, language, not self.tolerance)
-        elif self.unit and is_exact:
-            number = self._decimal(value, language)
-        else:
-            number = self._with_decimal(value, language, is_exact)
-        return f"${number}{self._unit_latex}$"
+        if self._is_decimal(value) or self.tolerance or (self.unit and (is_exact or is_sum)):
+            number = self._decimal(value, language, not self.tolerance)
+            return f"${'' if is_exact else _ABOUT + ' '}{self.latex_with_unit(number, is_sum=is_sum)}$"
+        return f"${self.latex_with_unit(self._with_decimal(value, language, is_exact))}$"
 
     def _with_decimal(self, value: Value, language: str, is_exact: bool) -> str:
         if self.precision.is_default or (value.is_Integer and is_exact):
@@ -263,10 +228,12 @@ class Number(Scalar, Numeric, HasBlanks):
         exact, digits = printing.latex(value, language), self._decimal(value, language)
         return digits if exact == digits else f"{exact} {'=' if is_exact else _ABOUT} {digits}"
 
-    @property
-    def _unit_latex(self) -> str:
-        unit = "%" if self.percent else self.unit and parse_unit(self.unit).text
-        return rf"\,{display.unit(unit)}" if unit else ""
+    def latex_with_unit(self, latex: str, *, is_sum: bool = False) -> str:
+        return (
+            rf"{latex}\,{display.unit('%')}"
+            if self.percent
+            else super().latex_with_unit(latex, is_sum=is_sum)
+        )
 
     def cell(self, variable: str, value: Value = None) -> str:
         return (
@@ -297,7 +264,7 @@ class Number(Scalar, Numeric, HasBlanks):
         right = [self.to_text(value), self.to_markdown(value, "de")]
         if not (value.is_Integer or self.form) and not is_infinity(value):
             digits = self._decimal(value, None, alone=False)
-            right += [f"{each} {self.unit or ''}".strip() for each in (digits, digits.replace(".", ","))]
+            right += [self._with_unit(each, value) for each in (digits, digits.replace(".", ","))]
         wrong = [slip for slip in _slips(value, self.count) if self.distinct(slip, value)]
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{self.to_text(value)} +* (")])
 
@@ -322,6 +289,10 @@ def _shows_working(reading: Reading) -> bool:
     """Whether the value comes from a calculation with three different numbers or more."""
     meanings = (reading.meaning, *reading.chain) if isinstance(reading, ScalarReading) else ()
     return any(len({number.value for number in numbers(each.tree)}) > 2 for each in meanings)
+
+
+def _has_two_parts(value: sympy.Expr) -> bool:
+    return all(components(value) or (0,))
 
 
 def _is_real(value: sympy.Expr) -> bool:

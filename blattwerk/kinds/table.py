@@ -40,10 +40,9 @@ class TableOptions(GridOptions):
         axes: tuple[Any, Any] = (self.rows, self.columns)
         if any(isinstance(e, str) or not (isinstance(e, Iterable) or hasattr(e, "apply")) for e in axes):
             raise TypeError('`rows` and `columns` are lists of labels, such as ["TPR", "FPR"]')
-        helpers = tuple(labels for labels in axes if hasattr(labels, "apply"))
-        return TableKind(
-            rows=self.rows, columns=self.columns, helpers=helpers, draws_keys=True, **self.shared()
-        )
+        shared = self.shared()
+        shared["helpers"] += tuple(labels for labels in axes if hasattr(labels, "apply"))
+        return TableKind(rows=self.rows, columns=self.columns, draws_keys=True, **shared)
 
 
 @dataclass(frozen=True, kw_only=True)

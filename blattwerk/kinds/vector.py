@@ -53,6 +53,7 @@ class VectorOptions(GridOptions):
             return Vector(up_to=self.up_to, **self.shared())
         if self.up_to:
             raise ValueError("`free` and `up_to` cannot be used together")
+        self.refuse_measures("`free`")
         symbols = tuple(each for each in declared(self.symbols) if each not in free)
         return VectorFamily(free=free, **replace(self, symbols=symbols).shared())
 

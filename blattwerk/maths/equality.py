@@ -73,8 +73,15 @@ def _components(number: sympy.Expr) -> tuple[Fraction, Fraction] | None:
 
 def value_at(formula: sympy.Expr, point: Mapping[sympy.Symbol, Fraction]) -> Fraction | None:
     """The real value to at least 48 digits, a zero exactly, or None where none can be worked out."""
-    parts = _accurate(formula, point, allows_complex=formula.has(sympy.I))
+    parts = components_at(formula, point)
     return parts[0] if parts and not parts[1] else None
+
+
+def components_at(
+    formula: sympy.Expr, point: Mapping[sympy.Symbol, Fraction]
+) -> tuple[Fraction, Fraction] | None:
+    """The same for the real and the imaginary part."""
+    return _accurate(formula, point, allows_complex=formula.has(sympy.I))
 
 
 def magnitude(expression: sympy.Expr) -> int | None:

@@ -72,6 +72,13 @@ def is_rule(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]", text)) and not _NEXT_ANSWER.search(masked(text))
 
 
+def is_working(text: str) -> bool:
+    """Whether an unreadable member before a quantity is a calculation, as in E = 1/2 m v² = 5 J."""
+    return bool(re.search(r"\w ?[-+*/^]|\\frac|sqrt|√", text)) and not re.search(
+        r"[,;]\D|^-?[0-9.,]+ ?[^\W\d]\S* (?:[/|&-] )?\w+$", masked(text)
+    )
+
+
 def _lines(text: str) -> Iterator[str]:
     """A line may break in brackets, after an operator or at an equals sign. Else it is a second answer."""
     previous, depth = "=", 0

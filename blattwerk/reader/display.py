@@ -9,9 +9,11 @@ import sympy
 
 from blattwerk.reader.language import case_words, decimal_mark, separator
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
+from blattwerk.reader.units import Unit
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _RANKS = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER, "factorial": _POWER}
+_RANKS["mixed"] = _SUM  # 1 h 30 min
 _CONDITIONS = {sign: (sign, sign) for sign in "=<>"} | {"and": ("∧", r"\land"), "or": ("∨", r"\lor")}
 _CONDITIONS |= {"≠": ("≠", r"\neq"), "≤": ("≤", r"\leq"), "≥": ("≥", r"\geq")}
 _LATEX = {
@@ -80,6 +82,8 @@ def unit(text: str) -> str:
 def _show(node: Node, rank: int, tex: bool) -> str:
     """`rank` is how tightly the result has to hold together."""
     node = ungrouped(node)
+    if isinstance(node, Unit):
+        return unit(node.text) if tex else node.text
     if isinstance(node, Name):
         return _name(node) if tex else node.text
     if isinstance(node, Numeral):
@@ -118,7 +122,9 @@ def _operator(node: Operation, tex: bool) -> str:
         case "neg":
             return "-" + _show(first, _SUM if isinstance(first, Numeral) else _PRODUCT, tex)
         case "mul":
-            return (r" \cdot " if tex else " · ").join(_show(f, _PRODUCT, tex) for f in node.operands)
+            return _show(first, _PRODUCT, tex) + "".join(_factor(f, tex) for f in node.operands[1:])
+        case "mixed":
+            return (r"\ " if tex else " ").join(_show(each, _PRODUCT, tex) for each in node.operands)
         case "div":
             return f"{_show(first, _PRODUCT, tex)}/{_show(last, _POWER, tex)}"
         case "pow":
@@ -134,6 +140,13 @@ def _function(node: Operation, tex: bool) -> str:
     arguments = "; ".join(_show(operand, _SUM, tex) for operand in node.operands)
     name = "log" if node.name == "logb" else node.name
     return rf"\operatorname{{{name}}}\left({arguments}\right)" if tex else f"{name}({arguments})"
+
+
+def _factor(node: Node, tex: bool) -> str:
+    shown = _show(node, _PRODUCT, tex)
+    if isinstance(node, Unit):
+        return ("" if node.text == "°" else r"\," if tex else " ") + shown
+    return (r" \cdot " if tex else " · ") + shown
 
 
 def _term(node: Node, tex: bool) -> str:

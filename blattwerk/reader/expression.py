@@ -11,14 +11,19 @@ import sympy
 
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.reader import display
-from blattwerk.reader.chain import chain_members, is_label, is_rule, without_caption
+from blattwerk.reader.chain import chain_members, is_label, is_rule, is_working, without_caption
+from blattwerk.reader.conversion import SAME
 from blattwerk.reader.counting import is_lone_p
+from blattwerk.reader.dimensions import measured
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
 from blattwerk.reader.lexer import masked
-from blattwerk.reader.meaning import Meaning
+from blattwerk.reader.meaning import Meaning, Measure
 from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.parser import parse_term
-from blattwerk.reader.tree import Forks, Name
+from blattwerk.reader.tree import Forks, Name, operation
+from blattwerk.reader.units import Wanted, units_in, wanted_by
+
+_PREFERRED = ("unit", None, "unit below")  # the forks that a dimension settles, and the usual reading
 
 
 @dataclass(frozen=True)
@@ -32,25 +37,29 @@ class ScalarReading(Understood):
 
     @cached_property
     def value(self) -> sympy.Expr:
-        return evaluated(self.meaning.expression)
+        """In the part's unit, if it has one."""
+        number, scale = evaluated(self.meaning.expression), self.meaning.conversion
+        return number if scale == SAME else number * scale.factor + scale.offset
 
     def text(self, language: str) -> str:
-        return display.text(self.meaning.tree, language)
+        return display.text(self.meaning.written, language)
 
     def latex(self, language: str) -> str:
-        return display.latex(self.meaning.tree, language)
+        return display.latex(self.meaning.written, language)
 
 
 def read_expression(text: str, symbols: Collection[sympy.Symbol] = ()) -> ScalarReading:
     """Read one normalised term, with no label, chain or words around it. Raises Unreadable."""
     within(len(text), MAX_CHARACTERS)
-    return read_member(text, vocabulary(frozenset(symbols)))
+    return read_member(text, vocabulary(frozenset(symbols)), wanted_by(symbols))
 
 
 def read_chain(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
     """Read `a = b ≈ c`: all members must agree, and the last exact one is judged."""
     readings, whole = _read_members(text, symbols)
     readings = _without_label(readings)
+    if wanted_by(symbols):
+        readings, whole = _ending_in_a_quantity(readings, whole)
     if not all(agree(a, b) for a, b in combinations(readings + whole, 2)):
         raise Unreadable(
             "chain", readings + [ScalarReading(replace(r.meaning, places=None)) for r in whole], readings[-1]
@@ -68,6 +77,9 @@ def _read_members(
 ) -> tuple[list[ScalarReading], list[ScalarReading]]:
     """The members after any labels, and apart from them those rounded to an integer, as in 8/3 ≈ 3."""
     words, chain = vocabulary(symbols), chain_members(text)
+    wanted = wanted_by(symbols)
+    if len(chain) > 1 and re.fullmatch("[ij][0-9]", chain[0][0]):  # In i1 = 5, it names a current.
+        del chain[0]
     readings: list[ScalarReading] = []
     whole: list[ScalarReading] = []
     for position, (member, approximate) in enumerate(chain, start=1):
@@ -75,8 +87,10 @@ def _read_members(
             continue
         try:
             member = member if readings else without_caption(member, partial(_parses, words))
-            reading = read_member(member, words)
+            reading = read_member(member, words, wanted)
         except Unreadable as error:
+            if wanted and position < len(chain) and error.reason != "over_limit" and is_working(member):
+                continue
             is_name = _is_name(member, error.reason, bool(symbols), is_first=position == 1)
             if readings or position == len(chain) or not is_name:
                 raise
@@ -96,7 +110,68 @@ def _without_label(readings: list[ScalarReading]) -> list[ScalarReading]:
     return readings
 
 
-def read_member(text: str, words: Mapping[str, Word]) -> ScalarReading:
+def _ending_in_a_quantity(
+    readings: list[ScalarReading], whole: list[ScalarReading]
+) -> tuple[list[ScalarReading], list[ScalarReading]]:
+    """Of several members with units the last counts. With one, as in 100/8 = 12,5 m/s, all have its unit."""
+    quantities = [each for each in (*readings, *whole) if _has_unit(each)]
+    if not quantities:
+        return readings, whole
+    *working, last = quantities
+    if not working:
+        return [_in_unit_of(last, each) for each in readings], [_in_unit_of(last, each) for each in whole]
+    if clashing := [each for each in working if not _leads_to(each, last)]:
+        raise Unreadable("chain", [*clashing, last], last)
+    return [last], []
+
+
+def _has_unit(reading: ScalarReading) -> bool:
+    return any(units_in(reading.meaning.written))
+
+
+def _in_unit_of(model: ScalarReading, reading: ScalarReading) -> ScalarReading:
+    measure, (unit, *others) = model.meaning.measure, units_in(model.meaning.written)
+    if reading is model or measure is None:
+        return reading
+
+    def lent(meaning: Meaning) -> Meaning:
+        written = meaning.tree if others else operation("mul", meaning.tree, unit)
+        return replace(meaning, measure=Measure(written, measure.scales))
+
+    rivals = tuple((reason, lent(rival)) for reason, rival in reading.rivals)
+    return replace(reading, meaning=lent(reading.meaning), rivals=rivals)
+
+
+def _leads_to(step: ScalarReading, last: ScalarReading) -> bool:
+    """Working may be careless with its units, as in 36 km/h / 3,6 = 10 m/s. A plain value may not."""
+    ours, theirs = step.meaning, last.meaning
+    if ours.is_calculation and not (ours.measure and ours.measure.fits):
+        return True
+    as_written = ours.is_calculation and replace(ours, measure=None).agrees_with(theirs)
+    return as_written or agree(step, last) or ours.agrees_converted(theirs)
+
+
+def _read_with_units(text: str, words: Mapping[str, Word], wanted: Wanted) -> ScalarReading:
+    """Where a unit could stand in two places, as in 1/0,02 s, the part's dimension settles it."""
+    tree = parse_term(text, words, forks := Forks(), has_units=True)
+    found: dict[str | None, list[Meaning]] = {}
+    errors = []
+    for fork in (None, *forks.met):
+        try:
+            found[fork] = measured(parse_term(text, words, Forks(fork), True) if fork else tree, wanted)
+        except Unreadable as error:
+            errors.append(error)
+    fitting = (e for e in _PREFERRED if e in found and (m := found[e][0].measure) and m.fits)
+    if (chosen := next(fitting, None)) not in found:
+        raise errors[0]
+    meaning = found[chosen].pop(0)
+    rivals = [(forks.met.get(fork or "", "ambiguous"), each) for fork in found for each in found[fork]]
+    return ScalarReading(meaning, tuple(rivals), forks.open)
+
+
+def read_member(text: str, words: Mapping[str, Word], wanted: Wanted | None = None) -> ScalarReading:
+    if wanted:
+        return _read_with_units(text, words, wanted)
     meaning = Meaning.of(parse_term(text, words, forks := Forks()))
     rivals = []
     for fork, reason in forks.met.items():

@@ -15,11 +15,15 @@ from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.numerals import mixed_number, numeral
 from blattwerk.reader.tree import Forks, Name, Numeral, integer, operation
+from blattwerk.reader.unit_words import is_exact
+from blattwerk.reader.units import Unit, unit_at
 
 _OPERATORS = {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", ":": "TIMES"}
-_OPERATORS |= {"^": "_POWER", "!": "_BANG", "_": "_UNDER"}
+_OPERATORS |= {"^": "_POWER", "!": "_BANG", "_": "_UNDER", "∠": "_ANGLE"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌈": "⌉", "⌊": "⌋"}
-_OPERAND_ENDS = {"NUMBER", "NAME", "_CLOSE", "_BANG"}
+_OPERAND_ENDS = {"NUMBER", "NAME", "_CLOSE", "_BANG", "UNIT"}
+_BEFORE_A_UNIT = {*_OPERAND_ENDS, "TIMES", "OPEN"} - {"UNIT"}
+_IN_RADIANS = {*TAKE_ANGLES, "exp", "∠"}
 _WORD = re.compile(r"[√∞]|[^\W\d_][\w\u0300-\u036f]*")
 _LETTERS = re.compile(r"[^\W\d_]*")
 _TWO_ARGUMENTS = re.compile(r"\\(frac|binom)")
@@ -152,8 +156,8 @@ def masked(text: str) -> str:
     return "".join(pieces)
 
 
-def term_tokens(text: str, words: Mapping[str, Word], forks: Forks) -> list[Token]:
-    scanner = _Scanner(with_counting_calls(text, words), words, forks)
+def term_tokens(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> list[Token]:
+    scanner = _Scanner(with_counting_calls(text, words), words, forks, has_units)
     while scanner.at < len(scanner.text):
         scanner.step()
     return scanner.found
@@ -171,6 +175,7 @@ class _Scanner:
     text: str
     words: Mapping[str, Word]
     forks: Forks
+    has_units: bool
     at: int = 0
     found: list[Token] = field(default_factory=list)
     brackets: list[_Bracket] = field(default_factory=list)
@@ -179,6 +184,8 @@ class _Scanner:
         character = self.text[self.at]
         if character.isspace() or (self.text[self.at :] == "!" and self.is_exclamation()):
             self.at += 1
+        elif unit := self.unit():
+            self.emit("UNIT", *unit)
         elif character in "0123456789.":
             self.number()
         elif character in _OPERATORS:
@@ -196,6 +203,26 @@ class _Scanner:
             self.word(match)
         else:
             raise Unreadable("malformed")
+
+    def unit(self) -> tuple[Unit, int] | None:
+        """The unit that begins here. A word of the part's own is one only at the end, and only as a fork."""
+        start = self.text[self.at]
+        is_reciprocal = start == "1" and self.last().type in _OPERAND_ENDS  # 50 1/s
+        if not self.has_units or self.last().type not in _BEFORE_A_UNIT:
+            return None
+        if not (start.isalpha() or start in "°€%" or is_reciprocal):
+            return None
+        usual = unit_at(self.text, self.at, self.is_taken)
+        whole = unit_at(self.text, self.at) if self.last().type in _OPERAND_ENDS else None
+        is_open = whole and whole != usual and not self.text[whole[1] :].strip()
+        return whole if is_open and self.forks.other("unit") else usual
+
+    def is_taken(self, word: str) -> bool:
+        """Whether the word is a function, a constant or a product of symbols. Alone, min is a minute."""
+        if word in ("min", "sec"):
+            return f"{word}(" in self.text
+        is_product = all(isinstance(e := self.words.get(each), Name) and e.value.is_Symbol for each in word)
+        return is_product or word in self.words or _is_imaginary_quantity(word)
 
     def is_exclamation(self) -> bool:
         """Whether a final ! is no factorial. After a decimal it never is one."""
@@ -218,7 +245,7 @@ class _Scanner:
         # In x^2 1/3 and 1/2 1/3 the 2 is taken, so it starts no mixed number.
         taken = last.type in ("_POWER", "_UNDER", "FUNCTION") or last.value == "/"
         result = (None if taken else mixed_number(self.text, self.at, self.forks)) or numeral(
-            self.text,
+            self.text.replace("%", "§") if self.has_units else self.text,  # There, % is a unit.
             self.at,
             self.forks,
             comma_separates=self.function() in SEVERAL_ARGUMENTS,
@@ -238,8 +265,10 @@ class _Scanner:
     def degrees(self, number: Numeral, end: int) -> None:
         """30° is π/6 in a sine. On its own it is 30, as the answer to a question in degrees."""
         functions = {self.last().value, self.last(3).value, *(bracket.function for bracket in self.brackets)}
-        if not functions & TAKE_ANGLES and not self.forks.other("degrees"):
-            return self.emit("NUMBER", number, end)
+        if self.last().type == "SIGN":
+            functions.add(self.last(2).value)
+        if not functions & _IN_RADIANS and (self.has_units or not self.forks.other("degrees")):
+            return self.emit("NUMBER", number, end - self.has_units)
         radians = operation("div", operation("mul", number, Name(sympy.pi, "π")), integer(180))
         return self.emit("NUMBER", operation("group", radians), end)
 
@@ -259,6 +288,8 @@ class _Scanner:
     def open(self, character: str) -> None:
         last = self.last()
         function = last.value if last.type == "FUNCTION" and character == "(" else None
+        if last.type in ("_POWER", "_ANGLE"):  # Degrees are radians there, as in e^(j30°).
+            function = "exp"
         self.brackets.append(_Bracket(_CLOSERS[character], function))
         within(len(self.brackets), MAX_DEPTH)
         is_index = character == "[" and last.value == "sqrt" and re.match(r"\[ *\w *\]", self.text[self.at :])
@@ -267,7 +298,7 @@ class _Scanner:
     def word(self, match: re.Match[str]) -> None:
         """Takes known words from the front, longest first: kσ is k times σ."""
         rest, pieces = match[0], []
-        if rest not in self.words and self.undeclared(match):
+        if rest not in self.words and (self.undeclared(match) or self.imaginary(rest)):
             return
         longest = max(map(len, self.words))
         while rest and rest[0] not in "0123456789_":
@@ -291,7 +322,7 @@ class _Scanner:
         if word in _UNDEFINED:
             raise Unreadable("undefined")
         is_times = re.fullmatch("[xX][0-9]*", word) and re.match("[xX] *[0-9]", word + following)
-        if is_times and word[0] not in self.words and self.last().type in ("NUMBER", "_CLOSE"):
+        if is_times and word[0] not in self.words and self.last().type in ("NUMBER", "_CLOSE", "UNIT"):
             self.emit("TIMES", "*")
             return True
         is_formula = any(isinstance(name, Name) and name.value.is_Symbol for name in self.words.values())
@@ -299,6 +330,15 @@ class _Scanner:
             self.emit("FUNCTION", "sigmoid", match.end())
             return True
         return False
+
+    def imaginary(self, word: str) -> bool:
+        """Take the j off the front of j4, and of jΩ."""
+        name, rest = self.words.get(word[0]), word[1:]
+        is_before = rest[:1].isdigit() or (self.has_units and _is_imaginary_quantity(word))
+        if word[0] not in "ij" or not isinstance(name, Name) or name.value is not sympy.I or not is_before:
+            return False
+        self.emit("NAME", name)
+        return True
 
     def is_other_word(self, pieces: list[str], rest: str, following: str) -> bool:
         """Whether known words only happen to spell this one, as in k2, nee and E[k]."""
@@ -316,7 +356,14 @@ class _Scanner:
         if self.text[self.at] == "\\":
             return Unreadable("malformed")
         letters = "".join(_LETTERS.findall(match[0].partition("_")[0]))
+        if self.has_units and self.last().type == "NUMBER" and len(letters) > 1:
+            return Unreadable("unknown_unit")
         return Unreadable("prose" if len(letters) > 2 and letters not in GREEK else "unknown_symbol")
+
+
+def _is_imaginary_quantity(word: str) -> bool:
+    """Whether the word is j and a unit, as in 4jΩ."""
+    return word[0] in "ij" and not word.islower() and is_exact(word[1:])
 
 
 def with_each_sign(text: str) -> list[str]:

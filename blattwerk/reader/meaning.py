@@ -1,13 +1,14 @@
 """One interpretation of one side of an equation: its value, and to how many places it was rounded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import sympy
 
-from blattwerk.maths.equality import components, decide
+from blattwerk.maths.equality import as_fraction, components, decide
 from blattwerk.maths.rounding import PLACES, float_noise, half_unit, last_place
+from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.numerals import MIN_SCIENTIFIC_EXPONENT
 from blattwerk.reader.tree import (
@@ -17,6 +18,7 @@ from blattwerk.reader.tree import (
     integer,
     numbers,
     operands,
+    operation,
     ungrouped,
     with_numbers,
 )
@@ -27,12 +29,39 @@ _ENDLESS = 99  # the places of a value whose digits never end
 
 
 @dataclass(frozen=True)
+class Scale:
+    """One way from a number as it was written to the part's unit."""
+
+    conversion: Conversion
+    lacks_unit: bool = False
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The units of a quantity. `written` is its tree with them, and `scales` has the likeliest first."""
+
+    written: Node
+    scales: tuple[Scale, ...]  # empty if it has the wrong dimension
+
+    @property
+    def lacks_unit(self) -> bool:
+        return bool(self.scales) and all(scale.lacks_unit for scale in self.scales)
+
+    @property
+    def fits(self) -> bool:
+        return bool(self.scales) and not self.scales[0].lacks_unit
+
+
+@dataclass(frozen=True)
 class Meaning:
+    """With a `measure`, the other fields describe the number in the unit that it was written in."""
+
     tree: Node
     expression: sympy.Expr
     parts: tuple[Fraction, Fraction] | None  # real and imaginary; None for a formula or ∞
     places: int | None  # of the coarsest decimal; None if exact
     cut_off: bool
+    measure: Measure | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, tree: Node) -> "Meaning":
@@ -40,6 +69,18 @@ class Meaning:
         parts = components(value)
         places = None if parts is None else _places(tree)
         return cls(tree, value, parts, places, any(n.cut_off for n in numbers(tree)))
+
+    @property
+    def conversion(self) -> Conversion:
+        return self.measure.scales[0].conversion if self.measure and self.measure.scales else SAME
+
+    @property
+    def written(self) -> Node:
+        return self.measure.written if self.measure else self.tree
+
+    def negated(self) -> "Meaning":
+        measure = self.measure and replace(self.measure, written=operation("neg", self.measure.written))
+        return replace(Meaning.of(operation("neg", self.tree)), measure=measure)
 
     @property
     def number(self) -> Fraction | None:
@@ -86,6 +127,8 @@ class Meaning:
 
     def agrees_with(self, other: "Meaning") -> bool:
         """Whether the two are the same but for rounding, as the members of a chain must be."""
+        if self.measure and other.measure and self.measure.scales != other.measure.scales:
+            return self.agrees_converted(other)
         if self.parts is None or other.parts is None or self.places is other.places is None:
             # A step may widen or narrow the domain, as from ln(x²) to 2 ln(x).
             return bool(
@@ -99,6 +142,20 @@ class Meaning:
             return True
         spreads = (m.spread(lambda _, places: places >= PLACES) for m in (self, other) if m.is_calculation)
         return gap <= small + large + sum(spreads)
+
+    def agrees_converted(self, other: "Meaning") -> bool:
+        """Each may be rounded in its last place, even a whole number, as in 37 km/h = 10 m/s."""
+        if not all(each.measure and each.measure.fits for each in (self, other)):
+            return False
+        ours, theirs = (each.conversion.of(each.expression) for each in (self, other))
+        a, b = components(ours), components(theirs)
+        if a is None or b is None:
+            return bool(decide(ours, theirs))
+        slack = sum(
+            (each.slack() or half_unit(0) * each.is_integer) * (as_fraction(each.conversion.factor) or 0)
+            for each in (self, other)
+        )
+        return all(abs(x - y) <= slack + float_noise(y) for x, y in zip(a, b, strict=True))
 
     def is_cut_from(self, exact: "Meaning") -> bool:
         """Whether this numeral has the first places of an exact value, as in 8/3 = 2,666."""

@@ -45,6 +45,12 @@ _COMMANDS = {
     **dict.fromkeys(["gt", "gg"], ">"),
     **dict.fromkeys(["ne", "neq", "not"], "≠"),
     **dict.fromkeys(["circ", "degree"], "°"),
+    **dict.fromkeys(["angle", "measuredangle", "phase"], "∠"),
+    "uparrow": "↑",
+    "downarrow": "↓",
+    "leftarrow": "←",
+    "ohm": "Ω",
+    "jmath": "j",
     "in": "∈",
     "imath": "i",
     **dict.fromkeys(["left", "right", "big", "bigl", "bigr", "Big", "Bigl", "Bigr"], ""),
@@ -86,6 +92,7 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys("⟩〉", ")"),
         **dict.fromkeys("✔□∎■", "✓"),
         **dict.fromkeys('$`"„“”«»', " "),
+        **dict.fromkeys("∡∢⦟", "∠"),
         "⌀": "∅",
         "⊤": "T",
         **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad", ""),
@@ -176,6 +183,12 @@ _SIGNS = (
 )
 _FORMULAS = (
     (r"\s*\^\s*(?:°|\{\s*°\s*\})", "°"),
+    (r"(?<![^\W\d])\\?cis(?![^\W\d])", "∠"),
+    (r"((?:^|=) *[0-9][0-9.,]*) ?<(?= ?-?[0-9.,]+°)", r"\1∠"),
+    (r"(∠ *\(?-?[0-9.,]+) ?(?:<degree>|deg\b)", r"\1°"),
+    (r"∠ *(-?[0-9.,]* ?\*? ?(?:π|pi\b)(?: ?/ ?[0-9]+)?)(?: ?rad\b)?", r"∠(\1)"),
+    (r"∠ *(-?[0-9.,]+) ?rad\b", r"∠(1*\1)"),
+    (r"e\^(-?[ij] ?[0-9.,]+°)", r"e^(\1)"),
     (r"\\?lim\s*(?:_\{[^{}]*\}|\([^()]*[→>][^()]*\))", "Lim "),
     (r"(?:^|(?<=[=≈]))(\s*-?),(?=[0-9]+\s*$)", r"\g<1>0,"),
     (r"\b(max|min)\s*\{([^{}]*)\}", r"\1(\2)"),
@@ -216,6 +229,7 @@ def normalised(text: str) -> str:
     'x ≤ 2,5'
     """
     within(max(map(len, re.findall(r"\w+", text)), default=0), _MAX_WORD)
+    text = text.replace("º", "°")  # NFKC would make a raised o of it.
     text = re.sub(r"\s{4,}", lambda run: "\n" if "\n" in run[0] else " ", _unescaped(text))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _without_small_print(text))

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 import lark
+import sympy
 from lark.lexer import Lexer
 
 from blattwerk.reader.errors import Unreadable
@@ -25,12 +26,15 @@ from blattwerk.reader.tree import (
     Numeral,
     Term,
     integer,
+    leaves,
     operands,
     operation,
     ungrouped,
 )
+from blattwerk.reader.units import Unit
 
 _BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
+_FULL_ANGLE = Fraction(629, 100)
 _BASES = {"log2": 2, "log10": 10}
 
 
@@ -71,8 +75,8 @@ class _LayoutBuilder:
         return Negated(sign.source + member.source, member)
 
 
-def parse_term(text: str, words: Mapping[str, Word], forks: Forks) -> Node:
-    found = term_tokens(text, words, forks)
+def parse_term(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> Node:
+    found = term_tokens(text, words, forks, has_units)
     if plain := _plain_number(found):
         return plain
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
@@ -114,6 +118,7 @@ class _Builder:
     forks: Forks
     # The calls without brackets, such as ln 2, by the id of their node.
     unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
+    angles: dict[int, Node] = field(default_factory=dict)  # those written with ∠, by id
 
     def leaf(self, node: Node) -> Node:
         return node
@@ -138,11 +143,30 @@ class _Builder:
             if operator == "*":
                 factors.append(node)
                 continue
-            below, *others = operands(node, "mul") or [node]
-            if others and self.forks.other("quotient"):
-                below, others = node, []
-            factors[-1:] = [self.divided(factors[-1], below), *others]
+            run = operands(node, "mul") or (node,)
+            size = self.below(factors[-1], run)
+            factors[-1:] = [self.divided(factors[-1], _product(list(run[:size]))), *run[size:]]
         return _product(factors)
+
+    def below(self, above: Node, run: tuple[Node, ...]) -> int:
+        """How many factors after a slash are below it: one in 1/2 k and 8/3 m, but two in 100 m / 8 s."""
+        if all(any(id(each) in self.angles for each in side) for side in (operands(above, "mul"), run)):
+            return len(run)  # 10∠30° / 5∠10°
+        size = next((at + 1 for at, each in enumerate(run) if at and isinstance(each, Unit)), 1)
+        is_quantity = any(isinstance(e, Unit) or e.value.is_Symbol for e in _names(above))
+        if size > 1 and is_quantity != self.forks.other("unit below"):
+            return size
+        return len(run) if len(run) > size and self.forks.other("quotient") else 1
+
+    def angle(self, size: Node) -> Node:
+        """∠φ is e^(iφ). Without a degree sign, ∠53,13 is in degrees too, and ∠0,93 in radians."""
+        bare = ungrouped((operands(ungrouped(size), "neg") or [size])[0])
+        if isinstance(bare, Numeral) and (bare.value > _FULL_ANGLE) != self.forks.other("degrees"):
+            size = operation("div", operation("mul", size, Name(sympy.pi, "π")), integer(180))
+        exponent = operation("group", operation("mul", Name(sympy.I, "i"), size))
+        node = operation("pow", Name(sympy.E, "e"), exponent)
+        self.angles[id(node)] = node
+        return node
 
     def divided(self, above: Node, below: Node) -> Node:
         """The fraction may be meant as the exponent in x^1/2, and as the argument in sin π/2 and √1/2."""
@@ -156,13 +180,15 @@ class _Builder:
                 return operation("pow", base, operation("div", exponent, below))
         return _quotient(above, below)
 
-    def run(self, *units: Node) -> Node:
-        for left, right in pairwise(units):
+    def run(self, *run: Node) -> Node:
+        if len(run) > 2 and _are_quantities(run):  # 1 h 30 min
+            return operation("mixed", *map(_product, map(list, zip(run[::2], run[1::2], strict=True))))
+        for left, right in pairwise(run):
             if isinstance(right, Numeral) and not _may_precede_a_number(left):
                 raise Unreadable("ambiguous")  # 2 3
             if isinstance(left, Numeral) and isinstance(next(iter(operands(right, "pow")), None), Numeral):
                 raise Unreadable("ambiguous")  # 4 2^3
-        factors = list(units)
+        factors = list(run)
         for i in reversed(range(len(factors) - 1)):
             self.reach(factors, i)
         return _product(factors)
@@ -257,7 +283,16 @@ def _may_be_root(exponent: Node, below: Node) -> bool:
 
 
 def _is_power_of_a_name(node: Node) -> bool:
-    return isinstance((operands(node, "pow") or [node])[0], Name)
+    return isinstance((operands(node, "pow") or [node])[0], Name) and not isinstance(node, Unit)
+
+
+def _names(node: Node) -> Iterator[Name]:
+    return (leaf for leaf in leaves(node) if isinstance(leaf, Name))
+
+
+def _are_quantities(run: tuple[Node, ...]) -> bool:
+    """Whether numerals and units take turns."""
+    return not len(run) % 2 and all(isinstance(e, Unit if at % 2 else Numeral) for at, e in enumerate(run))
 
 
 def _has_open_exponent(node: Node) -> bool:
@@ -269,7 +304,9 @@ def _has_open_exponent(node: Node) -> bool:
 
 
 def _may_precede_a_number(node: Node) -> bool:
-    """(1/3)8 and σ² 1/k are products. In (2) 8/3, the 2 may count the answers."""
+    """(1/3)8, σ² 1/k and j4 are products. In (2) 8/3, the 2 may count the answers."""
+    if isinstance(node, Name):
+        return node.value is sympy.I
     if operands(node, "group"):
         return not isinstance(ungrouped(node), Numeral)
     return any(isinstance(base, Name) for base in operands(node, "pow")[:1])

@@ -19,6 +19,7 @@ from blattwerk.reader.sentence import read_sentence
 from blattwerk.reader.shapes.cases import read_cases
 from blattwerk.reader.spans import listed_values, readable
 from blattwerk.reader.tree import Node, Numeral, integer, operation
+from blattwerk.reader.units import wanted_by
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
 PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")
@@ -67,7 +68,7 @@ def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | Unre
 
 
 def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
-    if numeral := PLAIN_NUMBER.fullmatch(text):
+    if not wanted_by(symbols) and (numeral := PLAIN_NUMBER.fullmatch(text)):
         return _plain_number(*numeral.groups())
     if cases := read_cases(text, symbols):
         return cases

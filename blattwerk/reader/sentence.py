@@ -26,7 +26,6 @@ from blattwerk.reader.spans import (
     spans,
     with_neighbours,
 )
-from blattwerk.reader.tree import operation
 from blattwerk.verdicts import Note
 
 _ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
@@ -230,7 +229,15 @@ def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
     following = span.after.partition(" ")[0]
     if _CODE.match(following) or re.match(r"[-+*/^]", following):
         return Unreadable("unknown_symbol")
+    measure = reading.meaning.measure
+    if measure and following and not measure.fits and not _is_plain_word(span.after):
+        return Unreadable("unknown_unit")
     return _with_doubts(reading, span, symbols)
+
+
+def _is_plain_word(words: str) -> bool:
+    """Whether what follows a number is known to be no unit."""
+    return bool(pattern("<short>|<states>").match(words))
 
 
 def _with_doubts(reading: ScalarReading, span: Stretch, symbols: Symbols) -> ScalarReading:
@@ -266,7 +273,7 @@ def _joined(text: str, symbols: Symbols) -> list[ScalarReading]:
 
 def _with_either_sign(reading: ScalarReading) -> ScalarReading:
     """The words "2, unterschätzt" may mean -2, and in "Varianz - 2" the dash may be no minus."""
-    opposite = Meaning.of(operation("neg", reading.meaning.tree))
+    opposite = reading.meaning.negated()
     return replace(reading, rivals=(*reading.rivals, ("prose", opposite)), open=True)
 
 

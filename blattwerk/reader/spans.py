@@ -16,6 +16,8 @@ from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.names import FUNCTIONS, INFINITY, vocabulary
 from blattwerk.reader.normalise import GREEK, rewritten
 from blattwerk.reader.tree import Forks, Name
+from blattwerk.reader.unit_words import is_word
+from blattwerk.reader.units import unit_at, wanted_by
 
 Symbols = frozenset[sympy.Symbol]
 
@@ -23,7 +25,8 @@ _RELATION = re.compile(r"[<>≤≥≠∈=≈]")
 INEQUALITY = re.compile(r"[<>≤≥≠∈]")
 _LOWER_BOUND = re.compile(r"[^<>≤≥≠0-9]*≥[^<>≤≥≠]*")
 _UNIT = re.compile(r"[€$£°]|°[CF]|[msghlKNJWVA](?:\^\(?[23]\)?)?(?:/[a-z]+(?:\^\(?[23]\)?)?)?")
-_NUMERAL = re.compile(r"(?<![\w^])(?<!\^[({])[0-9]")
+_NUMERAL = re.compile(r"(?<![\w^])(?<!\^[({])j?[0-9]")
+_MAX_UNIT_CHUNKS = 12
 _PLUS_MINUS = re.compile(r"[±∓]|\+/?-")
 
 
@@ -41,19 +44,33 @@ def spans(clause: str, symbols: Symbols) -> Iterator[Stretch]:
     if not symbols:  # 113Modelle, €5
         clause = re.sub(r"(?<=[0-9])(?=[A-ZÀ-Þ][a-zß-ÿ]{3}|€)|€(?=[0-9])", " ", clause)
     chunks = _RELATION.sub(r" \g<0> ", clause).split()
-    kinds = [_is_word(chunks, i, symbols) for i in range(len(chunks))]
+    units = _unit_chunks(chunks, symbols) if wanted_by(symbols) else set()
+    kinds = [i not in units and _is_word(chunks, i, symbols) for i in range(len(chunks))]
     runs = [
-        (is_word, " ".join(chunk for _, chunk in run))
-        for is_word, run in groupby(zip(kinds, chunks, strict=True), key=lambda pair: pair[0])
+        (is_prose, " ".join(chunk for _, chunk in run))
+        for is_prose, run in groupby(zip(kinds, chunks, strict=True), key=lambda pair: pair[0])
     ]
     words, texts = [""], []
-    for is_word, text in runs:
-        if is_word or not _has_value(text, symbols):
+    for is_prose, text in runs:
+        if is_prose or not _has_value(text, symbols):
             words[-1] += f" {text}"
         else:
             texts.append(text)
             words.append("")
     return (Stretch(words[i].strip(), text, words[i + 1].strip()) for i, text in enumerate(texts))
+
+
+def _unit_chunks(chunks: list[str], symbols: Symbols) -> set[int]:
+    """Which chunks belong to a unit behind a value, and so are no words."""
+    found = set[int]()
+    for i, chunk in enumerate(chunks):
+        value = re.match(r".*[0-9)}π]|[*/]$", chunk)
+        ends_value = value or (symbols and _is_known(chunk, symbols))
+        text = " ".join(chunks[i : i + _MAX_UNIT_CHUNKS])
+        if ends_value and (unit := unit_at(text, value.end() if value else len(chunk))):
+            is_small_word = is_word(unit[0].text) and text[unit[1] :].strip(".!")
+            found.update(() if is_small_word else range(i + 1, i + 1 + text[: unit[1]].strip().count(" ")))
+    return found
 
 
 def _is_word(chunks: list[str], i: int, symbols: Symbols) -> bool:

@@ -65,12 +65,16 @@ def ungrouped(node: Node) -> Node:
     return node
 
 
-def numbers(node: Node) -> Iterator[Numeral]:
-    if isinstance(node, Numeral):
-        yield node
-    elif isinstance(node, Operation):
+def leaves(node: Node) -> Iterator[Numeral | Name]:
+    if isinstance(node, Operation):
         for operand in node.operands:
-            yield from numbers(operand)
+            yield from leaves(operand)
+    else:
+        yield node
+
+
+def numbers(node: Node) -> Iterator[Numeral]:
+    return (leaf for leaf in leaves(node) if isinstance(leaf, Numeral))
 
 
 def with_numbers(node: Node, change: Callable[[Numeral], Node]) -> Node:

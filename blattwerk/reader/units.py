@@ -1,184 +1,165 @@
-"""Units of measurement. Our own grammar reads them; pint only names and converts them."""
+"""A unit of measurement as one token, such as kg m/s², and what a part says about units."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache, lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice, product
-from typing import Any
+from typing import Self
 
-from blattwerk.reader.language import any_of, pattern, table
+import sympy
+
+from blattwerk.reader.conversion import Powers, is_temperature, merged, raised
+from blattwerk.reader.language import pattern
 from blattwerk.reader.normalise import normalised
+from blattwerk.reader.tree import Name, Node, leaves
+from blattwerk.reader.unit_words import Sense, is_exact, is_word, senses
 
-Powers = tuple[tuple[str, int], ...]  # pint's name for each unit, and its exponent
-
-_MAX_FACTORS, _MAX_NAME = 8, 30
-_NAME = r"(?:°\s?[CF]\b|°|€|[^\W\d_]+)"
+ANY_UNIT = "*"  # in place of the unit, which a notebook must not give away
+_MAX_FACTORS, _MAX_SENSES = 8, 64
+_NAME = r"(?:°\s?[CFK]\b|[°€%]|[^\W\d_]+)"
 _FACTOR = pattern(
-    rf"\s*(?P<joint>[*/]|<per>\s)?\s*(?P<open>\()?\s*(?P<name>{_NAME})"
-    r"(?:\s*\^\s*(?P<power>[-+]?[0-9]|[({]\s*[-+]?[0-9]\s*[)}])|(?P<glued>-?[1-3])\b)?(?:\s*(?P<close>\)))?"
+    rf"(?:(?P<tie>[-.])|\s*(?P<joint>[*/]|<per>\s)?\s*(?P<open>\()?\s*)(?P<name>{_NAME})"
+    r"(?:\s*\^\s*(?P<power>[-+]?[0-9](?![0-9]|[.,][0-9])|\(\s*[-+]?[0-9]\s*\)|\{\s*[-+]?[0-9]\s*\})"
+    r"|(?P<glued>-?[1-4])\b(?![.,][0-9]|\s*(?P=name)\b))?(?:\s*(?P<close>\)))?"
 )
-_SPELLINGS = {"°c": "degree_Celsius", "°f": "degree_Fahrenheit", "°": "degree", "€": "euro", "eur": "euro"}
-_SPELLINGS |= table("units")
-_PREFIXES = {"": "", **table("unit_prefixes")}
-_COMPOUNDS: dict[str, Powers] = {
-    word: tuple(powers.items()) for word, powers in table("compound_units").items()
-}
+_RECIPROCAL = re.compile(r"1\s*(?=/)")
+_DIFFERENCE = re.compile(r"(?:delta|Δ)[_ ]?")
+_PRINTED = {"degC": "°C", "degree_Celsius": "°C", "celsius": "°C", "degF": "°F", "degree_Fahrenheit": "°F"}
+_PRINTED |= {"degree": "°", "deg": "°", "percent": "%", "ohm": "Ω", "kohm": "kΩ", "Mohm": "MΩ"}
 
 
 @dataclass(frozen=True)
-class Unit:
-    """A unit as it was written. `meanings` are its readings, usual first: ms is also metre times second."""
+class Unit(Name):
+    """A leaf of the tree. `senses` are what it may mean, usual first: ms is also metre times second."""
+
+    senses: tuple[Sense, ...]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The unit that a part asks for. `powers` is None where any will do."""
 
     text: str
-    meanings: tuple[Powers, ...]
+    powers: Powers | None
+    is_difference: bool = False  # of two temperatures
+    of_symbols: tuple[tuple[sympy.Symbol, Powers], ...] = ()
 
 
-@dataclass(frozen=True)
-class Conversion:
-    """A number in one unit is `factor * number + offset` in the other."""
+class SymbolsWithUnit(frozenset[sympy.Symbol]):
+    """The symbols of a part that asks for a unit. Wherever the reader is given these, it reads units too."""
 
-    factor: Fraction = Fraction(1)
-    offset: Fraction = Fraction(0)
+    wanted: Wanted
+
+    @classmethod
+    def of(cls, symbols: Iterable[sympy.Symbol], wanted: Wanted) -> Self:
+        made = cls(symbols)
+        made.wanted = wanted
+        return made
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SymbolsWithUnit) and self.wanted == other.wanted and super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash((self.wanted, super().__hash__()))
 
 
-def unit_at(text: str, start: int) -> tuple[Unit, int] | None:
-    """The longest unit that begins at `start` in normalised text, and where it ends."""
-    factors: list[list[Powers]] = []
-    at, sign, depth, found = start, 1, 0, None
+def wanted_by(symbols: Collection[sympy.Symbol]) -> Wanted | None:
+    return symbols.wanted if isinstance(symbols, SymbolsWithUnit) else None
+
+
+def units_in(node: Node) -> Iterator[Unit]:
+    return (leaf for leaf in leaves(node) if isinstance(leaf, Unit))
+
+
+def unit_at(
+    text: str, start: int, is_taken: Callable[[str], bool] = lambda word: False
+) -> tuple[Unit, int] | None:
+    """The longest unit that begins at `start` in normalised text, and where it ends.
+
+    It stops before a word that `is_taken`, such as one of the part's symbols.
+    """
+    factors: list[re.Match[str]] = []
+    at = found.end() if (found := _RECIPROCAL.match(text, start)) else start
+    depth = end = complete = 0
     while len(factors) < _MAX_FACTORS and (match := _FACTOR.match(text, at)):
-        if not _may_follow(match, is_first=not factors, depth=depth) or not _meanings(match["name"]):
+        if is_taken(match["name"]) or not _may_follow(match, factors, depth) or not _senses_of(match):
             break
-        # As in J/kg K, all that follows a slash is below it.
-        sign = -1 if match["joint"] not in (None, "*") else 1 if match["joint"] and not depth else sign
-        power = sign * int(re.sub(r"[^-0-9]", "", match["power"] or match["glued"] or "1"))
-        factors.append(list(_raised(match["name"], power, sign)))
+        factors.append(match)
         depth += bool(match["open"])
         closes = bool(match["close"] and depth)
         depth -= closes
         at = match.end() if closes or not match["close"] else match.start("close")
         if not depth:
-            meanings = tuple(sum(choice, ()) for choice in islice(product(*factors), 32))
-            found = Unit(text[start:at].strip(), meanings), at
-    return found
+            end, complete = at, len(factors)
+    if not complete:
+        return None
+    spelling = text[start:end].strip()
+    return Unit(sympy.S.One, spelling, _unit_senses(spelling, factors[:complete])), end
 
 
-def _may_follow(match: re.Match[str], is_first: bool, depth: int) -> bool:
-    if is_first:
-        return match["joint"] in (None, "*", "/")
+def _senses_of(factor: re.Match[str]) -> tuple[Sense, ...]:
+    return senses(factor["name"].replace(" ", ""))
+
+
+def _may_follow(match: re.Match[str], earlier: list[re.Match[str]], depth: int) -> bool:
+    if not earlier:
+        return not match["tie"]
     if match["joint"] or depth:
         return True
-    # After a mere space, two symbols that run together spell a word, as "alt" does attolitre and tonne.
-    name = match["name"]
-    is_word = (
-        name.islower() and not (match["power"] or match["glued"]) and list(_meanings(name)) == _pairs(name)
-    )
-    return not (match["open"] or _is_word(name) or is_word)
+    if match["tie"]:  # N-m and N.m, but not 5 V-A/2
+        return is_exact(match["name"]) and not earlier[-1]["close"]
+    # After a mere space, a word is likelier than a rare unit.
+    is_raised = bool(match["power"] or match["glued"])
+    return not (match["open"] or is_word(match["name"])) and (is_raised or is_exact(match["name"]))
 
 
-def _raised(name: str, power: int, sign: int) -> Iterator[Powers]:
+def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[Sense, ...]:
+    choices, sign, depth = [], 1, 0
+    for factor in factors:
+        # As in J/kg K, all that follows a slash is below it. So may be the K of J/kg*K.
+        is_times = factor["joint"] == "*" and not depth
+        signs = [1, -1] if is_times and sign < 0 else [-1 if factor["joint"] not in (None, "*") else sign]
+        sign, depth = signs[0], depth + bool(factor["open"]) - bool(factor["close"])
+        choices.append([each for one in signs for each in _raised(factor, one)])
+    found = [_product(choice) for choice in islice(product(*choices), _MAX_SENSES)]
+    if re.fullmatch(r"[kMμ] \w+|[mG] Ω", spelling):  # k Ω, as LaTeX leaves it
+        found += senses(spelling.replace(" ", ""))
+    if spelling.isupper() and len(factors) > 1 and not all(is_exact(each["name"]) for each in factors):
+        lower = unit_at(spelling.lower(), 0)  # KM/H
+        found += [replace(each, is_common=False) for each in lower[0].senses] if lower else []
+    return tuple(dict.fromkeys(replace(each, powers=merged(each.powers)) for each in found))
+
+
+def _raised(factor: re.Match[str], sign: int) -> Iterator[Sense]:
     """In ms^-1 the exponent belongs to the last unit alone."""
-    for *front, (last, own) in _meanings(name):
-        yield (*((unit, sign * exponent) for unit, exponent in front), (last, own * power))
+    power = sign * int(re.sub(r"[^-0-9]", "", factor["power"] or factor["glued"] or "1"))
+    for sense in _senses_of(factor):
+        yield replace(sense, powers=(*raised(sense.powers[:-1], sign), *raised(sense.powers[-1:], power)))
+
+
+def _product(factors: tuple[Sense, ...]) -> Sense:
+    powers = tuple(power for each in factors for power in each.powers)
+    return Sense(powers, all(each.is_common for each in factors), any(each.is_doubtful for each in factors))
 
 
 @lru_cache(maxsize=256)
-def parse_unit(text: str) -> Unit:
-    """An author's unit, such as "m/s**2". Raises ValueError."""
-    plain = re.sub(r"^1\s*(?=/)", "", normalised(text))
-    found = unit_at(plain, 0)
-    if found is None or plain[found[1] :].strip():
+def parse_unit(text: str) -> Wanted:
+    """An author's unit, such as "m/s**2", or "ΔK" for a difference of temperatures. Raises ValueError."""
+    if text == ANY_UNIT:
+        return Wanted("", None)
+    spelling = normalised(text)
+    is_difference = bool(_DIFFERENCE.match(spelling))
+    spelling = re.sub(r"\w+", lambda word: _PRINTED.get(word[0], word[0]), _DIFFERENCE.sub("", spelling))
+    found = unit_at(spelling, 0)
+    if found is None or spelling[found[1] :].strip():
         raise ValueError(f'\'{text}\' is no unit that is known here. Write it as in "m/s^2" or "kWh"')
-    return Unit(normalised(text), found[0].meanings[:1])
+    powers = found[0].senses[0].powers
+    return Wanted(spelling, powers, is_difference and is_temperature(powers))
 
 
-@lru_cache(maxsize=1024)
-def conversion(source: Unit, target: Unit) -> Conversion | None:
-    """None if no reading of `source` measures the same thing as `target`."""
-    wanted = target.meanings[0]
-    if wanted in source.meanings:
-        return Conversion()
-    return next(filter(None, (_conversion(meaning, wanted) for meaning in source.meanings)), None)
-
-
-def _conversion(source: Powers, target: Powers) -> Conversion | None:
-    import pint
-
-    try:
-        ours, theirs = _pint_unit(source), _pint_unit(target)
-        roots = [_registry().get_root_units(unit)[1] for unit in (ours, theirs)]
-        if ours.dimensionless and roots[0] != roots[1]:
-            return None  # To pint, a bit is as good as a radian.
-        zero, one, two = (_registry().Quantity(Fraction(x), ours).to(theirs).magnitude for x in range(3))
-    except (pint.PintError, TypeError, ValueError, ArithmeticError):
-        return None
-    is_linear = abs(two - 2 * one + zero) <= abs(one - zero) / 10**9
-    return Conversion(Fraction(one - zero), Fraction(zero)) if is_linear else None
-
-
-def _pint_unit(powers: Powers) -> Any:
-    unit = _registry().Unit("")
-    for name, exponent in powers:
-        # In J/°C a degree is a difference of temperatures.
-        is_difference = name in ("degree_Celsius", "degree_Fahrenheit") and powers != ((name, 1),)
-        unit *= _registry().Unit(f"delta_{name}" if is_difference else name) ** exponent
-    return unit
-
-
-@lru_cache(maxsize=4096)
-def _meanings(word: str) -> tuple[Powers, ...]:
-    """What one word may stand for: a unit, its name in a language, or two symbols run together, as in Nm."""
-    word = word.replace(" ", "")
-    if len(word) > _MAX_NAME:
-        return ()
-    if (lower := word.lower()) in _COMPOUNDS:
-        return (_COMPOUNDS[lower],)
-    for prefix, power in table("unit_powers").items():
-        if lower.startswith(prefix) and (name := _spelt_out(lower.removeprefix(prefix))):
-            return (((name, power),),)
-    word = "kB" if word == "KB" else word
-    whole = [name for name in (_SPELLINGS.get(lower), _known(word), _spelt_out(lower)) if name]
-    single: list[Powers] = [((name, 1),) for name in dict.fromkeys(whole)]
-    return (*_pairs(word), *single) if word == "Nm" else (*single, *_pairs(word))
-
-
-def _pairs(word: str) -> list[Powers]:
-    if len(word) > 4 or _is_word(word):
-        return []
-    pairs = ((_known(word[:cut]), _known(word[cut:])) for cut in range(1, len(word)))
-    return [((a, 1), (b, 1)) for a, b in pairs if a and b]
-
-
-def _spelt_out(word: str) -> str | None:
-    """A name in any letter case, with a prefix or plural. Case matters in symbols such as mW."""
-    for prefix, english in _PREFIXES.items():
-        rest = word.removeprefix(prefix)
-        singular = (rest[:-n] for n in (1, 2) if re.fullmatch(any_of("plural"), rest[-n:]))
-        for stem in (rest, *singular):
-            is_name = word.startswith(prefix) and (len(stem) > 2 or word in ("kg", "km", "cm", "hz"))
-            if is_name and (name := _known(english + _SPELLINGS.get(stem, "Hz" if stem == "hz" else stem))):
-                return name
-    return None
-
-
-def _known(word: str) -> str | None:
-    found = _registry().parse_unit_name(word.replace("μ", "µ"))
-    # An unprefixed name comes first, so that min is a minute and no milli-inch.
-    prefix, name, _ = min(found, key=lambda each: bool(each[0]), default=("", "", ""))
-    return None if name in ("", "pi") else str(prefix + name)
-
-
-@cache
-def _registry() -> Any:
-    import pint  # It takes most of a second, which only exercises with units should pay.
-
-    registry: Any = pint.UnitRegistry(non_int_type=Fraction)
-    registry.define("euro = [currency]")
-    registry.define("eurocent = euro / 100 = ct = Cent")
-    return registry
-
-
-def _is_word(name: str) -> bool:
-    """pint knows "am" and "at" as units, but after a unit they are words."""
-    return name.islower() and bool(pattern("<no_unit>").fullmatch(name))
+@lru_cache(maxsize=256)
+def wanted_unit(unit: str, of_symbols: tuple[tuple[sympy.Symbol, str], ...]) -> Wanted:
+    """A part's `unit` and `symbol_units`. Raises ValueError."""
+    declared = tuple((symbol, parse_unit(each).powers or ()) for symbol, each in of_symbols)
+    return replace(parse_unit(unit), of_symbols=declared)

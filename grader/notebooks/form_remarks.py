@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 
-from blattwerk.kinds import Grid, Kind, Note, Order, Reading, public_options
+from blattwerk.kinds import Grid, Kind, Note, Order, Reading
+from blattwerk.kinds.base.grid.cells import lacks_unit
 
 
 def form_remarks(kind: Kind, reading: Reading) -> tuple[Note, ...]:
     """For an answer that can be read, but lacks its unit or an entry, or has a letter twice."""
     widget, text, remarks = kind.widget(), reading.text("en"), []
-    if public_options(kind).get("unit") and getattr(reading, "unit", None) == "":
+    if lacks_unit(reading):
         remarks.append(Note("number", "no_unit"))
     if isinstance(widget, Grid) and (empty := text.count("?")):
         remarks.append(Note("validate", "empty_cell" if empty == 1 else "empty_cells", detail=str(empty)))

@@ -16,7 +16,7 @@ from blattwerk.grader.notebooks.form_remarks import form_remarks, unreadable_rem
 from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, Upload, same_answer
-from blattwerk.reader.quantities import Quantity
+from blattwerk.reader.expression import ScalarReading
 
 State = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
 
@@ -83,7 +83,8 @@ def _reading_or_note(found: Finding, templates: Templates, language: str) -> str
     if found.note or not found.reading:
         return templates.explain(found.note, language)
     shown, value = found.reading.text(language), found.reading.value
-    is_plain = re.fullmatch(r"[-−]?[\d.,]+(/\d+)?", shown) or isinstance(found.reading, Quantity)
+    is_quantity = isinstance(found.reading, ScalarReading) and found.reading.meaning.measure
+    is_plain = re.fullmatch(r"[-−]?[\d.,]+(/\d+)?", shown) or is_quantity
     if isinstance(value, sympy.Rational) and not is_plain:
         shown = f"{shown} = {value}"
     return (

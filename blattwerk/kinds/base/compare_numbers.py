@@ -1,4 +1,4 @@
-"""Comparing a number, a quantity or a formula with one value, by equality and the rounding rule."""
+"""Comparing a number or a formula with one value, by equality and the rounding rule."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,6 @@ from blattwerk.maths.rounding import (
     SINGLE_NOISE,
     Precision,
     exponent,
-    float_noise,
     half_unit,
     is_close,
     last_place,
@@ -24,9 +23,7 @@ from blattwerk.maths.rounding import (
 from blattwerk.reader.errors import Reason
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.quantities import SAME, Quantity
 from blattwerk.reader.tree import Numeral
-from blattwerk.reader.units import Conversion
 
 Closeness = Literal["correct", "imprecise", "wrong", "unreadable"]
 Parts = tuple[Fraction, Fraction]
@@ -187,36 +184,3 @@ def _meant(meaning: Meaning, typed: Fraction) -> list[Fraction]:
     if not (meaning.cut_off and typed and meaning.places is not None):
         return [typed]
     return [typed, typed + half_unit(meaning.places) * (1 if typed > 0 else -1)]
-
-
-def assess_quantity(
-    reading: Quantity, target: sympy.Expr, precision: Precision, *, approximate: bool = False
-) -> Assessment:
-    """The best verdict among the reading's scales. `target` and `precision` are on the truth's scale."""
-    found = (_assess_on(scale, reading, target, precision, approximate) for scale in reading.scales)
-    return min(found, key=lambda each: _BEST_FIRST.index(each.verdict))
-
-
-def _assess_on(
-    scale: Conversion, reading: Quantity, target: sympy.Expr, precision: Precision, approximate: bool
-) -> Assessment:
-    """A decimal is right if it is well rounded on its own scale, or close enough on the truth's."""
-    if scale == SAME:
-        return assess(reading, target, precision, approximate=approximate)
-    converted, number = (
-        (target - sympy.Rational(scale.offset)) / sympy.Rational(scale.factor),
-        as_fraction(target),
-    )
-    if number is None:
-        return assess(reading, converted, approximate=approximate)
-    is_decimal = reading.meaning.places is not None or reading.meaning.is_integer
-    is_loose = approximate or is_decimal or precision.absolute is not None
-    # π/2 rad is 90°, although pint holds π as a fraction.
-    radius = (precision.radius(number) if is_loose else float_noise(number)) / abs(scale.factor)
-    near = assess(reading, converted, Precision(absolute=radius))
-    if near.verdict == "correct" or precision.absolute is not None:
-        return near
-    if precision.places is None and not scale.offset:
-        return assess(reading, converted, precision, approximate=approximate)
-    own = assess(reading, converted, DEFAULT)
-    return Assessment("imprecise") if own.verdict == "correct" and not precision.is_default else own

@@ -1,8 +1,8 @@
 """The options of a number part: checking what the author wrote, and telling the student."""
 
 import cmath
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Complex, Rational
@@ -10,13 +10,18 @@ from typing import Any, Literal
 
 import sympy
 
-from blattwerk.kinds.base.kind import KindOptions
+from blattwerk.kinds.base.kind import Function, KindOptions, Public
 from blattwerk.maths import decimals
+from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.rounding import DEFAULT, MAX_DIGITS, Precision
-from blattwerk.reader.units import parse_unit
+from blattwerk.reader.normalise import GREEK
+from blattwerk.reader.units import ANY_UNIT, parse_unit
 from blattwerk.verdicts import Note
 
+SymbolUnits = tuple[tuple[sympy.Symbol, str], ...]
+
 _FLOAT_DIGITS = 15
+_DISTANCES = ("tolerance", "absolute")
 _EXCLUSIVE = (
     ("count", "places significant absolute approximate percent unit show"),
     ("absolute", "places significant"),
@@ -24,24 +29,55 @@ _EXCLUSIVE = (
 )
 
 
+UNIT = Public("unit", lambda kind: bool(kind.unit), lambda _: {"unit": ANY_UNIT})
+Distance = Fraction | float | str | Function | None
+
+
 @dataclass(frozen=True, kw_only=True)
-class PrecisionOptions(KindOptions):
+class MeasureOptions(KindOptions):
+    """The options that numbers, formulas and the entries of grids share. docs/kinds.md describes them."""
+
+    places: int | None = None
+    significant: int | None = None
+    tolerance: Distance = None
+    unit: str | None = None
+    symbol_units: Mapping[sympy.Symbol, str] | None = None
+
+    def given(self, record: Any) -> dict[str, Any]:
+        """Those of the record's options that the author has set."""
+        values = vars(self)
+        return {
+            each.name: values[each.name] for each in fields(record) if values[each.name] is not each.default
+        }
+
+    def refuse_measures(self, option: str) -> None:
+        """For an option with which students choose letters and scale, so that V may be no unit."""
+        if self.unit or self.tolerance:
+            raise ValueError(
+                f"{option} goes with neither `unit` nor `tolerance`. Name the unit in the question"
+            )
+
+    def for_formula(self, symbols: Collection[sympy.Symbol]) -> dict[str, Any]:
+        """The fields of a Formula that these options settle. Raises TypeError or ValueError."""
+        found = checked_options(self.given(MeasureOptions), symbols)
+        return {name: value for name, value in found.items() if name not in ("precision", "is_guessable")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrecisionOptions(MeasureOptions):
     """The options that a number shares with the entries of a grid. docs/kinds.md describes them."""
 
     minimum: sympy.Expr | None = None
     maximum: sympy.Expr | None = None
     count: bool = False
     smallest: bool = False
-    places: int | None = None
-    significant: int | None = None
-    absolute: Fraction | float | str | None = None
-    tolerance: Fraction | float | str | None = None
+    absolute: Distance = None
     approximate: bool = False
     percent: bool = False
     show: Literal["decimal"] | None = None
 
 
-def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
+def checked_options(options: Mapping[str, Any], symbols: Collection[sympy.Symbol] = ()) -> dict[str, Any]:
     """Turn a decorator's options into the fields of a Number. Raises TypeError or ValueError."""
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     for name, others in _EXCLUSIVE:
@@ -51,16 +87,32 @@ def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
         raise ValueError("`smallest` needs count=True")
     if given.get("show", "decimal") != "decimal":
         raise ValueError(f'`show` can only be "decimal", not {given["show"]!r}')
-    if "unit" in given:
-        if not isinstance(given["unit"], str):
-            raise TypeError('`unit` takes a string such as "m/s"')
-        parse_unit(given["unit"])
+    given["symbol_units"] = _checked_units(given.get("unit"), given.get("symbol_units", {}), symbols)
+    functions = {name: given.pop(name) for name in _DISTANCES if hasattr(given.get(name), "apply")}
+    given |= {"of_givens": tuple(functions.items()), "helpers": tuple(functions.values())}
     places, significant = _whole(given, "places", 0), _whole(given, "significant", 1)
-    precision = Precision(places, significant, _positive(given, "absolute"))
-    given["tolerance"] = _positive(given, "tolerance")
+    precision = Precision(places, significant, checked_distance("absolute", given.pop("absolute", None)))
+    given["tolerance"] = checked_distance("tolerance", given.get("tolerance"))
+    return precision_fields(precision, "percent" in given) | {"is_guessable": "count" in given} | given
+
+
+def precision_fields(precision: Precision, percent: bool) -> dict[str, Any]:
     precision = DEFAULT if precision.is_default else precision
-    rounding = _of_percentage(precision) if "percent" in given else precision
-    return {"precision": precision, "rounding": rounding, "is_guessable": "count" in given} | given
+    return {"precision": precision, "rounding": _of_percentage(precision) if percent else precision}
+
+
+def _checked_units(unit: Any, of_symbols: Any, symbols: Collection[sympy.Symbol]) -> SymbolUnits:
+    if not isinstance(of_symbols, Mapping) or not set(of_symbols) <= set(symbols):
+        raise TypeError('`symbol_units` gives the units of some of the `symbols`, as in {t: "ms"}')
+    if unit is None:
+        if of_symbols:
+            raise ValueError("`symbol_units` needs `unit`")
+        return ()
+    for each in (unit, *of_symbols.values()):
+        if not isinstance(each, str) or each == ANY_UNIT:
+            raise TypeError('`unit` takes a string such as "m/s"')
+        parse_unit(each)
+    return tuple(of_symbols.items())
 
 
 def _of_percentage(precision: Precision) -> Precision:
@@ -79,11 +131,12 @@ def _whole(options: dict[str, Any], name: str, least: int) -> int | None:
     return int(value)
 
 
-def _positive(options: dict[str, Any], name: str) -> Fraction | None:
-    if (value := options.pop(name, None)) is None:
+def checked_distance(name: str, value: Any) -> Fraction | None:
+    """The value of `tolerance` or `absolute`. Raises ValueError."""
+    if value is None:
         return None
     try:
-        number = Fraction(str(value))
+        number = Fraction(str(as_fraction(value) if isinstance(value, sympy.Expr) else value))
     except (ValueError, ZeroDivisionError):
         number = Fraction(-1)
     if number < 0 or (name == "absolute" and not number):
@@ -142,6 +195,15 @@ def precision_notes(precision: Precision, unit: str | None, percent: bool) -> tu
     return tuple(notes)
 
 
+def symbol_notes(symbol_units: SymbolUnits) -> tuple[Note, ...]:
+    """The sentences that say in which unit each symbol is measured."""
+    listed = ((symbol.name.rstrip("_"), _readable(unit)) for symbol, unit in symbol_units)
+    return tuple(
+        Note("number", "symbol_unit", fields={"symbol": GREEK.get(name, name), "unit": unit})
+        for name, unit in listed
+    )
+
+
 def _readable(unit: str) -> str:
-    """With no sign that Markdown would take for emphasis."""
+    """The unit with no sign that Markdown would take for emphasis."""
     return parse_unit(unit).text.replace("*", "·").replace("^2", "²").replace("^3", "³")

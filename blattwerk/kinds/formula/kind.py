@@ -12,8 +12,9 @@ import sympy
 from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.compare_numbers import assess_rounded
 from blattwerk.kinds.base.form_option import in_form
-from blattwerk.kinds.base.kind import KindOptions, Public, Samples
+from blattwerk.kinds.base.kind import Public, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
+from blattwerk.kinds.base.number_options import UNIT, MeasureOptions
 from blattwerk.kinds.base.scalar import Scalar, matched
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Line
@@ -34,9 +35,10 @@ Jumps = Literal["exact", "any"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FormulaOptions(KindOptions):
+class FormulaOptions(MeasureOptions):
     public = (
         SYMBOLS,
+        UNIT,
         Public(
             "antiderivative",
             lambda kind: kind.antiderivative and kind.antiderivative.name,
@@ -58,8 +60,9 @@ class FormulaOptions(KindOptions):
         if free := free_constants.checked_constants(self.free):
             if self.antiderivative or self.constant or self.form not in (None, "exact"):
                 raise ValueError('`free` goes with no `antiderivative`, and with no `form` but "exact"')
+            self.refuse_measures("`free`")
             others = tuple(each for each in declared(self.symbols) if each not in free)
-            return GeneralSolution(symbols=others, form=self.form, free=free)
+            return GeneralSolution(symbols=others, form=self.form, free=free, **self.for_formula(others))
         if self.constant and self.antiderivative is None:
             raise ValueError("`constant` needs `antiderivative`, the symbol that is integrated over")
         variable = () if self.antiderivative is None else (self.antiderivative,)
@@ -70,6 +73,7 @@ class FormulaOptions(KindOptions):
             antiderivative=self.antiderivative,
             constant=self.constant,
             jumps=self.jumps,
+            **self.for_formula(symbols),
         )
 
 
@@ -87,7 +91,8 @@ class Formula(Scalar):
     @property
     def _reader(self) -> "Formula":
         """A plain formula that also knows the letters for a constant of integration."""
-        return Formula(symbols=(*self.symbols, *antiderivatives.spare_constants(self.symbols)))
+        constants = antiderivatives.spare_constants(self.symbols)
+        return Formula(symbols=(*self.symbols, *constants), unit=self.unit, symbol_units=self.symbol_units)
 
     def to_value(self, raw: Any) -> Value:
         """A series loses its remainder, and cases become the outermost operation, as students write them."""
@@ -113,7 +118,8 @@ class Formula(Scalar):
         if match.verdict != "correct" or self.antiderivative:
             return match
         at_edges = self._at_edges(
-            reading.meaning.expression if match.unrounded is None else match.unrounded, value
+            reading.meaning.expression if match.unrounded is None else match.unrounded,
+            reading.meaning.conversion.back(value),
         )
         return match if at_edges.verdict == "correct" else at_edges
 
@@ -169,10 +175,12 @@ class Formula(Scalar):
     def to_text(self, value: Value) -> str:
         if isinstance(value, sympy.Piecewise):
             return "; ".join(_case(self.to_text(piece), condition) for piece, condition in value.args)
-        return super().to_text(value) + self._plus_constant
+        return self._with_unit(self._spelt(value) + self._plus_constant, value)
 
     def to_markdown(self, value: Value, language: str) -> str:
-        return f"${printing.approx(in_form(self.form, value), language)}{self._plus_constant}$"
+        shown = in_form(self.form, value)
+        latex = f"{printing.approx(shown, language)}{self._plus_constant}"
+        return f"${self.latex_with_unit(latex, is_sum=shown.is_Add or self.constant)}$"
 
     @property
     def _plus_constant(self) -> str:
@@ -182,6 +190,8 @@ class Formula(Scalar):
         return (*super().instructions(), *([Note("forms", "ask_constant")] if self.constant else []))
 
     def hint(self, givens: Collection[str]) -> Note:
+        if self.unit:
+            return Note("number", "hint_units")
         is_taken = any(symbol.name in givens for symbol in self.symbols)
         return Note(
             "notebook",

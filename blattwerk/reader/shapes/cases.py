@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
 import sympy
 
 from blattwerk.maths.solutions.statements import Comparison, Statement, symbols_in
+from blattwerk.reader.dimensions import as_bound, in_one_unit
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, read_chain
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import masked
-from blattwerk.reader.meaning import Meaning
+from blattwerk.reader.meaning import Meaning, Measure
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes.relations import TypedRelation, read_relation
 from blattwerk.reader.tree import Node, enclosed, members, operation
@@ -45,28 +46,45 @@ def read_cases(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | N
         return None
     within(len(cases), MAX_MEMBERS)
     values = [read_chain(value, symbols) for value, _ in cases]
-    conditions = [_condition(read_relation(condition, symbols)) for _, condition in cases if condition]
-    trees = [value.meaning.tree for value in values]
+    conditions = [
+        _condition(read_relation(condition, symbols), symbols) for _, condition in cases if condition
+    ]
+    meanings = [value.meaning for value in values]
     rivals: list[tuple[Reason, Meaning]] = [
-        (reason, _meaning([*trees[:at], rival.tree, *trees[at + 1 :]], conditions))
+        (reason, _meaning([*meanings[:at], rival, *meanings[at + 1 :]], conditions))
         for at, value in enumerate(values)
         for reason, rival in value.rivals
+        if _is_like(rival, value.meaning)
     ]
     if (count := len(conditions)) > 1:  # Where conditions overlap, the later one may be meant to win.
-        rivals.append(("ambiguous", _meaning([*trees[:count][::-1], *trees[count:]], conditions[::-1])))
-    return ScalarReading(_meaning(trees, conditions), tuple(rivals))
+        rivals.append(("ambiguous", _meaning([*meanings[:count][::-1], *meanings[count:]], conditions[::-1])))
+    return ScalarReading(_meaning(meanings, conditions), tuple(rivals))
 
 
-def _meaning(values: list[Node], conditions: list[Node]) -> Meaning:
+def _is_like(rival: Meaning, meaning: Meaning) -> bool:
+    return not (rival.measure and meaning.measure) or rival.measure.fits == meaning.measure.fits
+
+
+def _meaning(values: list[Meaning], conditions: list[Node]) -> Meaning:
+    trees, scales = in_one_unit(values)
+    written = _cases([each.written for each in values], conditions)
+    return replace(
+        Meaning.of(_cases(trees, conditions)), measure=None if scales is None else Measure(written, scales)
+    )
+
+
+def _cases(values: list[Node], conditions: list[Node]) -> Node:
     """The operands of "cases" are each value and its condition. A last value without one holds otherwise."""
     pairs = [each for pair in zip(values, conditions, strict=False) for each in pair]
-    return Meaning.of(operation("cases", *pairs, *values[len(conditions) :]))
+    return operation("cases", *pairs, *values[len(conditions) :])
 
 
-def _condition(relation: TypedRelation) -> Node:
+def _condition(relation: TypedRelation, symbols: frozenset[sympy.Symbol]) -> Node:
     def tree(statement: Statement) -> Node:
         if isinstance(statement, Comparison):
-            sides = (relation.sides[side].meaning.tree for side in (statement.left, statement.right))
+            sides = (
+                as_bound(relation.sides[side].meaning, symbols) for side in (statement.left, statement.right)
+            )
             return operation(statement.sign, *sides)
         if not statement.members:
             raise Unreadable("prose")

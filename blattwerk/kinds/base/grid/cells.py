@@ -90,3 +90,11 @@ class Cells(Understood):
         return pmatrix(
             [shown((i, j), entry) for j, entry in enumerate(row)] for i, row in enumerate(self.rows)
         )
+
+
+def lacks_unit(reading: object) -> bool:
+    """Whether a quantity has no unit, or an entry of a grid of quantities. There, a zero needs none."""
+    if isinstance(reading, Cells):
+        return any(lacks_unit(entry) for entry in reading.entries if entry and entry.meaning.number != 0)
+    measure = reading.meaning.measure if isinstance(reading, ScalarReading) else None
+    return bool(measure and measure.lacks_unit)

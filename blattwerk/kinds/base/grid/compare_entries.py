@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from blattwerk.kinds.base.compare_quantities import NO_UNIT
 from blattwerk.kinds.base.grid.cells import Cells, Place, entries_of, rows_of, shape_of
 from blattwerk.kinds.base.kind import Kind
 from blattwerk.kinds.base.marks import Match
@@ -23,23 +24,36 @@ def compare_entries(element: Kind, cells: Cells, value: Value) -> Match:
     if doubt := next((match for match in missed.values() if match.verdict in NEEDS_A_PERSON), None):
         return Match(doubt.verdict, note=doubt.note)
     wrong = [place for place, match in missed.items() if match.verdict != "imprecise"]
-    size = shape[0] * shape[1]
-    right, close = Fraction(size - len(missed), size), Fraction(len(missed) - len(wrong), size)
+    size, halves = shape[0] * shape[1], sum(missed[place].share for place in wrong)  # for a missing unit
+    right, close = Fraction(size - len(missed) + halves, size), Fraction(len(missed) - len(wrong), size)
     shown = replace(cells, marked=frozenset(missed))
     if not wrong:
         return Match("imprecise", right, close=close, shown=shown, value=value)
     note = Note("kinds", "transposed") if _is_transposed(element, cells, value) else _places(missed, shape)
-    return Match("partial" if right or close else "wrong", right, note, close, shown)
+    return Match("partial" if right or close else "wrong", right, _unit_note(missed) or note, close, shown)
+
+
+def _unit_note(missed: dict[Place, Match]) -> Note | None:
+    """Name a wrong unit, and a missing one if that is all that is amiss."""
+    notes = [match.note for match in missed.values() if match.note]
+    if all(match.note == NO_UNIT and match.share for match in missed.values()):
+        return NO_UNIT
+    return next((note for note in notes if note.key == "dimension"), None)
 
 
 def _missed(element: Kind, cells: Cells, value: Value) -> dict[Place, Match]:
-    """How each entry that is not correct compares."""
+    """How each entry that is not correct compares. A zero needs no unit."""
+    rows = rows_of(value)
     matches = {
         (i, j): element.compare(entry, wanted) if entry else Match("blank")
-        for i, (row, wanted_row) in enumerate(zip(cells.rows, rows_of(value), strict=True))
+        for i, (row, wanted_row) in enumerate(zip(cells.rows, rows, strict=True))
         for j, (entry, wanted) in enumerate(zip(row, wanted_row, strict=True))
     }
-    return {place: match for place, match in matches.items() if match.verdict != "correct"}
+    return {
+        (i, j): match
+        for (i, j), match in matches.items()
+        if match.verdict != "correct" and not (match.note == NO_UNIT and match.share and rows[i][j] == 0)
+    }
 
 
 def _is_transposed(element: Kind, cells: Cells, value: Value) -> bool:

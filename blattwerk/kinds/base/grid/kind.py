@@ -5,18 +5,29 @@ import math
 import re
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice, product
 from typing import Any, ClassVar, Self
 
 import sympy
 from sympy.logic.boolalg import BooleanAtom
 
-from blattwerk.kinds.base.grid.cells import Cells, Container, build, entries_of, form_of, rows_of, shape_of
+from blattwerk.kinds.base.grid.cells import (
+    Cells,
+    Container,
+    build,
+    entries_of,
+    form_of,
+    lacks_unit,
+    rows_of,
+    shape_of,
+)
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
-from blattwerk.kinds.base.number_options import PrecisionOptions
+from blattwerk.kinds.base.number_options import MeasureOptions, PrecisionOptions
 from blattwerk.kinds.base.protocols import HasEntries, Numeric
 from blattwerk.kinds.base.registry import make_kind, public_options, restore
 from blattwerk.kinds.base.scalar import Scalar
@@ -24,20 +35,28 @@ from blattwerk.kinds.base.symbols import SymbolsOption, declared, listed
 from blattwerk.kinds.base.widgets import Grid, Widget
 from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
+from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.values import Value
 from blattwerk.reader.claim import is_blank, understand, unsure
 from blattwerk.reader.errors import Unreadable, first_doubt
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.language import separator
+from blattwerk.reader.language import pattern, separator
 from blattwerk.reader.lexer import masked
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.grids import GRID, MAX_ENTRIES, GridReader, too_large
 from blattwerk.reader.shapes.logic import with_truth_values_as_digits
 from blattwerk.reader.shapes.rows import Arrangement, Shape
+from blattwerk.reader.units import unit_at
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
 _MAX_MEANINGS = 8
+_LAST_UNIT = (
+    r"(?s)(?P<grid>.*[)\]](?: ?\^ ?(?:T|\(T\)|\{T\}))?|[-\d.,;/| ]+\d)"
+    r" ?(?:\* ?|<element_of> )?(?P<bracket>\[)?"
+    r"(?P<unit>(?:[^\W\d]|[°€%]|1/)[^\n;,\[\]]{0,40}?)(?(bracket)\])"
+)
+_UNIT_IN_HEADER = r"(?:<element_of> |[\[(/] ?)((?:[^\W\d]|[°€%])[^\s\])|;,]{0,20})"
 _PROGRAM = re.compile(
     r"""["'@]|\b(?:for|if|lambda)\b|[\w)\]]\[|\b(?:array|Matrix|Tuple|diag|eye|identity)\(|[\w)\]]\.T\b"""
 )
@@ -67,12 +86,18 @@ class GridOptions(PrecisionOptions):
 
     def shared(self) -> dict[str, Any]:
         """The fields that every grid has."""
-        symbols, values = declared(self.symbols), vars(self)
-        given = {e.name: values[e.name] for e in fields(PrecisionOptions) if values[e.name] is not e.default}
-        if symbols and given:
-            raise TypeError(f"'{min(given)}' is for entries that are numbers, and does not go with `symbols`")
-        element = make_kind("formula", symbols=symbols) if symbols else make_kind("number", **given)
-        return {"symbols": symbols, "element": element, "rounding": element.rounding}
+        symbols, given = declared(self.symbols), self.given(PrecisionOptions)
+        if symbols and (misfits := given.keys() - self.given(MeasureOptions)):
+            raise TypeError(
+                f"'{min(misfits)}' is for entries that are numbers, and does not go with `symbols`"
+            )
+        element = make_kind("formula", symbols=symbols, **given) if symbols else make_kind("number", **given)
+        return {
+            "symbols": symbols,
+            "element": element,
+            "rounding": element.rounding,
+            "helpers": element.helpers,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,8 +141,14 @@ class GridKind(Kind, HasEntries):
         return shape_of(a) != shape_of(b) or any(map(self.element.distinct, entries_of(a), entries_of(b)))
 
     def for_variant(self, setting: Setting) -> Self:
-        truth = setting.truth
-        return self if truth is None else replace(self, shape=shape_of(truth), form=form_of(truth))
+        if (truth := setting.truth) is None:
+            return self
+        # A tolerance around an entry that is zero is relative to the largest entry.
+        largest = max(entries_of(truth), key=lambda entry: abs(as_fraction(entry) or Fraction(0)))
+        element = self.element.for_variant(replace(setting, truth=largest))
+        return replace(
+            self, shape=shape_of(truth), form=form_of(truth), element=element, rounding=element.rounding
+        )
 
     def instructions(self) -> tuple[Note, ...]:
         return self.element.instructions()
@@ -136,12 +167,35 @@ class GridKind(Kind, HasEntries):
     def read_cells(self, text: str) -> Cells:
         if truth_values := self._read_truth_values(text):
             return truth_values
-        plain, *others = map(self._oriented, self._arrangements(text))
+        text, unit = self._without_unit(text)
+        plain, *others = (_with_unit(self._oriented(each), unit) for each in self._arrangements(text))
         cells = self._cells(plain)
+        if lacks_unit(cells) and self._names_a_unit(text):
+            cells = unsure(cells)  # It may stand in a header.
         if not any(cells.entries):
             raise Unreadable(Note("kinds", "words"))
         rivals = tuple(self._cells(each) for each in others if all(map(self._is_entry, each.entries)))
         return replace(cells, rivals=rivals, unsure="ambiguous" if plain.is_unsure else cells.unsure)
+
+    def _without_unit(self, text: str) -> tuple[str, str]:
+        """Split `(3; 4) kN` into the grid and the unit of all its entries."""
+        found = self.element.unit and pattern(_LAST_UNIT).fullmatch(text)
+        if not found or not self._is_unit(found["unit"]):
+            return text, ""
+        return found["grid"], found["unit"]
+
+    def _is_unit(self, text: str) -> bool:
+        """A lone T transposes, unless the part asks for teslas."""
+        unit = unit_at(text, 0, lambda word: word in {symbol.name for symbol in self.symbols})
+        return bool(unit and unit[1] == len(text)) and (text != "T" or self._fits(text))
+
+    def _fits(self, unit: str) -> bool:
+        with suppress(Unreadable):
+            return bool((measure := self.element.read_value(f"1 {unit}").meaning.measure) and measure.fits)
+        return False
+
+    def _names_a_unit(self, text: str) -> bool:
+        return any(map(self._fits, pattern(_UNIT_IN_HEADER).findall(text)[:MAX_COLUMNS]))
 
     def _arrangements(self, text: str) -> list[Arrangement]:
         names = [symbol.name for symbol in self.symbols]
@@ -209,6 +263,9 @@ class GridKind(Kind, HasEntries):
     def data_to_text(self, data: Data) -> str:
         if isinstance(data, dict):
             data = list(data.values())
+        match data:
+            case [list(entries), str(unit)] if self.element.unit:
+                return f"{self.data_to_text(entries)} {unit}"
         if isinstance(data, Unordered):
             raise Unreadable(Note("kinds", "unordered"))
         if not isinstance(data, list):
@@ -253,7 +310,7 @@ class GridKind(Kind, HasEntries):
 
     def _carried_entry(self, entry: ScalarReading, model: Value) -> Any:
         """An entry as written and as meant, or None if nothing can go on from it."""
-        is_near = self.element.compare(entry, model).verdict in ("correct", "imprecise")
+        is_near = self.element.compare(entry, model).verdict in ("correct", "imprecise", "partial")
         mark = Mark("imprecise" if is_near else "wrong", reading=entry, matched=model if is_near else None)
         if (carried := self.element.carry(mark, model)) is None:
             return None
@@ -275,11 +332,15 @@ class GridKind(Kind, HasEntries):
         return _listed([list(map(self.element.to_text, row)) for row in rows_of(value)])
 
     def to_markdown(self, value: Value, language: str) -> str:
+        bare = replace(self, element=replace(self.element, unit=None))
+        return f"${self.element.latex_with_unit(bare.latex_of(value, language))}$"
+
+    def latex_of(self, value: Value, language: str) -> str:
         """The exact grid, and its decimals where they add something. Unwieldy entries are decimals only."""
         shown = sympy.ImmutableMatrix(value) if form_of(value) == "rows" else value
         entries = entries_of(value)
         if any(entry.free_symbols for entry in entries) or all(entry.is_Integer for entry in entries):
-            return f"${printing.latex(shown, language)}$"
+            return printing.latex(shown, language)
 
         number = self.element if isinstance(self.element, Numeric) else None
 
@@ -289,11 +350,13 @@ class GridKind(Kind, HasEntries):
         rounded = structures.latex(shown, digits, rf"{separator(language)}\ ")
         is_exact = all(entry.is_Rational and 100 % entry.q == 0 for entry in entries)
         if number and any(number.in_text(entry, language) for entry in entries):
-            return f"${rounded}$" if is_exact else rf"$\approx {rounded}$"
+            return rounded if is_exact else rf"\approx {rounded}"
         sign = "=" if is_exact else r"\approx"
-        return f"${printing.latex(shown, language)} {sign} {rounded}$"
+        return f"{printing.latex(shown, language)} {sign} {rounded}"
 
     def hint(self, givens: Collection[str]) -> Note:
+        if self.element.unit:
+            return Note("number", "hint_units")
         is_taken = any(symbol.name in givens for symbol in self.symbols)
         key = f"hint_{self.name}" + ("_quoted" if is_taken else "_formulas" if self.symbols else "")
         return Note("kinds", key, fields={"symbols": listed(self.symbols)})
@@ -310,6 +373,13 @@ class GridKind(Kind, HasEntries):
         )
         wrong = [slip for slip in slips if self.distinct(slip, value)]
         return Samples([Answer(text) for text in right], wrong, [Answer(self.to_text(value)[:-1])])
+
+
+def _with_unit(found: Arrangement, unit: str) -> Arrangement:
+    if not unit:
+        return found
+    rows = tuple(tuple(each if is_blank(each) else f"{each} {unit}" for each in row) for row in found.rows)
+    return replace(found, rows=rows)
 
 
 def _is_missing(entry: Data) -> bool:
