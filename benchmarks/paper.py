@@ -137,7 +137,7 @@ def time_files(folder: Path, files: list[Path]) -> None:
 
 
 def count_keys(folder: Path, students: int) -> None:
-    """A TA who reads without error, and confirms each proposal by a key of its own."""
+    """A TA who reads without error, in a window of 1400 by 900. Shift+Enter counts as two keys."""
     from playwright.sync_api import sync_playwright
 
     course, sheet = exam(folder, students, is_printed=True)
@@ -152,6 +152,7 @@ def count_keys(folder: Path, students: int) -> None:
             address = re.findall(r"http://\S+", server.stdout.readline() if server.stdout else "")
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                page.set_viewport_size({"width": 1400, "height": 900})
                 page.set_default_timeout(120_000)
                 page.goto(address[0])
                 boxes, keys = _mark_all(page, written)
@@ -170,16 +171,19 @@ def _mark_all(page: Any, written: Mapping[str, Answers]) -> tuple[Counter[str], 
     boxes, keys = Counter[str](), Counter[str]()
     page.goto(f"{page.url}/boxes")
     while cards := page.locator(".box").all():
-        for card in cards:
-            variable, code = card.get_attribute("data-address").split("/")[-2:]
-            way, pressed = _keys_for(
-                card, written[code].get(variable, "") if variable != printed.COVER else None
-            )
-            for key in pressed:
-                page.keyboard.type(key) if len(key) == 1 else page.keyboard.press(key)
-            if variable != printed.COVER:
-                boxes[way] += 1
-            keys[way] += len(pressed)
+        places = [card.get_attribute("data-address").split("/")[-2:] for card in cards]
+        texts = [None if name == printed.COVER else written[code].get(name, "") for name, code in places]
+        ways = [_keys_for(card, text) for card, text in zip(cards, texts, strict=True)]
+        boxes.update(way for way, _ in ways if way != "covers")
+        if all(pressed == ["Enter"] for _, pressed in ways):
+            while not page.evaluate("document.activeElement.id == 'onward'"):
+                page.keyboard.press("Shift+Enter")
+                keys[ways[0][0]] += 2
+        else:
+            for way, pressed in ways:
+                for key in pressed:
+                    page.keyboard.type(key) if len(key) == 1 else page.keyboard.press(key)
+                keys[way] += len(pressed)
         with page.expect_navigation():
             page.keyboard.press("Enter")
         keys["next screen"] += 1

@@ -123,7 +123,7 @@ class AutogradeRun:
                 self._report_changes(id, submission)
             gradebook.enter_penalty(book, submission, case.late.kept)
         write_marked(self.root, name, id, Marked(answers, str(case.late.kept), result.status == "missing"))
-        file = case.submission if result.file else None
+        file = case.submission if result.file and not case.paper else None
         submitted = read_notebook(file.path.read_bytes(), file.file) if file else None
         heading = Heading.of(self.course, self.sheet, student)
         data = notebooks.marked(self.course.templates, heading, self.slots, paper, result, submitted)

@@ -88,6 +88,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     notices = [
         *holdings.notices,
         *_drift(layout),
+        *_if_never_printed(records, holdings),
         *changed_teams(course, sheet, as_issued(course, sheet, issued)),
         *_about_times(sheet, statuses.values()),
     ]
@@ -231,6 +232,15 @@ def _without_departed(
         )
         for file in files
     ]
+
+
+def _if_never_printed(records: SheetRecords, holdings: Holdings) -> Iterator[str]:
+    has_scans = any(file.content.kind in ("other", "scan") for file in holdings.submissions)
+    if records.sheet.exam and has_scans and not records.printed:
+        yield (
+            f"No scan can be read, since {paths.label(paths.papers_file, records.sheet.name)} is missing. "
+            "Restore it from where the exam was printed, and give grade the scans again."
+        )
 
 
 def _drift(layout: SheetLayout) -> Iterator[str]:

@@ -21,7 +21,7 @@ def inputs_digest(records: SheetRecords, rules: Rules, sources: str, *, shows_so
         sources,
         (sheet.due, sheet.late, sheet.extensions, shows_solutions),
         (rules.late_days, sorted(rules.days_spent.items()), sorted(rules.excused)),
-        bool(records.course.settings.objection_days and sheet.opens),
+        bool(records.course.settings.objection_days and (sheet.opens or sheet.exam)),
         [(student, student.group) for student in records.course.roster],
         [event for event in rules.events.all if event.affects_marks],
         [path.is_file() and content_digest(path) for path in tables],

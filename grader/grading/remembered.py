@@ -13,7 +13,7 @@ from blattwerk.grader.status.objections import changed_marks
 
 def remember(records: SheetRecords, results: Results, now: datetime) -> None:
     events: list[Event] = [*_new_members(records, now)]
-    if records.course.settings.objection_days and records.sheet.opens:
+    if records.course.settings.objection_days and (records.sheet.opens or records.sheet.exam):
         events += changed_marks(records.rules, results, now)
     if events:
         records.record(*events)

@@ -89,6 +89,8 @@ def _merged(held: Sequence[Submission], arrived: list[Submission], run: int) -> 
 
 def _enter(file: Submission, twins: list[int], files: list[Submission]) -> None:
     """A time replaces a guess or none. If the platform gives a second one, the file has an entry for each."""
+    for at in twins if file.content.kind == "scan" else ():  # It may have come before the print was recorded.
+        files[at] = replace(files[at], content=file.content)
     dating = file.own_time, file.draft
     same = [at for at in twins if not files[at].own_time or (files[at].time, files[at].draft) == dating]
     if not twins or (file.own_time and not same):

@@ -7,11 +7,13 @@ from PIL import Image
 from pypdf import PdfReader
 from scanner import saved, scan
 from school import LECTURE
-from visitors import Visitor, links, words
+from visitors import Visitor, configure, links, words
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
+from blattwerk.files import dates
 from blattwerk.generator.course.events import ShowExams
+from blattwerk.portal.exports import Exports
 
 pytestmark = pytest.mark.slow
 HOMEWORK = (
@@ -97,3 +99,18 @@ def test_an_exam_is_on_the_site_only_for_its_inspection_and_only_for_its_writer(
         assert all(each in text for each in ("4 of 6 points", "Grade 3,0", "Not answered"))
     assert [len(page.images) for page in pdf.pages] == [0, 1, 1]
     assert ada.post("/sheets/b/paper", photos=(io.BytesIO(b"x"), "x.jpg")).status_code == 409
+
+
+def test_a_mark_of_an_exam_is_objected_to_as_for_homework_and_keeps_the_grade_open(school, app):
+    configure(school, "objection_days = 7\n")
+    school.scan(school.pages("s1"))
+    school.read("s1", school.right("s1") | {"q1_variance": "777"})
+    school.decide(ShowExams, is_open=True)
+    ada = Visitor(app, links(school)["s1"])
+    ada.open("/sheets/b/feedback")
+    ada.post("/sheets/b/objections", text="The box says 7/77.")
+    course, sheet = school.open()
+    assert [each.objection.variable for each in school.records().status("s1", dates.now()).disputes] == [
+        "q1_variance"
+    ]
+    assert Exports(course).exam_grades(sheet)[1]["s1"].state == "open"

@@ -203,3 +203,13 @@ def test_whoever_uploads_a_classmates_page_holds_up_only_themselves(tmp_path):
     hall.read("s1", hall.right("s1"))
     results = hall.scan(hall.pages("s1")[:1], "Invented s2_8_assignsubmission_file/copy.pdf")
     assert (states(results), kinds(hall)) == ({"s1": "graded", "s2": "review"}, ["not_own"])
+
+
+def test_scans_that_came_without_the_record_of_the_print_are_read_once_it_is_back(hall):
+    record = hall.root / "issued" / "printed" / "b.json"
+    kept = record.rename(hall.root / "kept")
+    hall.scan(hall.pages("s1"))
+    assert any("issued/printed/b.json is missing" in notice for notice in hall.grade().notices)
+    kept.rename(record)
+    results = hall.grade().results
+    assert (states(results)["s1"], results.problems) == ("review", [])

@@ -1,6 +1,8 @@
 """Scans, boxes and grades on the staff's pages."""
 
+import io
 import re
+import time
 import tomllib
 from html import unescape
 
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 from quiz import install
 from visitors import words
 
+from blattwerk.demo.exam import scanned as scanned_stack
 from blattwerk.portal.exports import Exports
 
 pytestmark = pytest.mark.slow
@@ -187,3 +190,17 @@ def test_boxes_are_marked_by_keys_in_a_browser(scanned, serve, browser):
     }
     assert read[1] == dict.fromkeys(read[0], "")
     assert scanned.paper("s2").is_confirmed
+
+
+def test_an_uploaded_stack_is_read_and_each_page_about_it_opens(school, visitor):
+    stack = io.BytesIO(scanned_stack(school.pages("s1")[:1], ""))
+    job = visitor.form("/exchange", "/upload")(files=(stack, "stack.pdf")).location
+    started = visitor.app.extensions["staff"].jobs[job.rpartition("/")[2]]
+    while not (started.report or started.error):
+        time.sleep(0.05)
+    school.grade()
+    assert "Page 2 of s1 is missing" in visitor.get("/scans")
+    (file,) = re.findall(r"/files/(\w+)", visitor.get("/files?show=all"))
+    assert "This scan has 1 page" in visitor.get(f"/files/{file}")
+    for address in ("/students", "/students/s1", "/students/s1/feedback", "/answers/all/q1_variance"):
+        assert "Invented s1" in visitor.get(address)
