@@ -130,7 +130,7 @@ class Records:
             paths.sheet_file(self.root, name), paths.issued_file(self.root, name)
         )
         try:
-            sheet = self.kept(("sheet", name), (course, sheet_key), lambda: course.sheet(name))
+            sheet = self.kept(("sheet", name), (course, sheet_key, issued_key), lambda: course.sheet(name))
             issued = self.kept(("issued", name), issued_key, lambda: read_issued(self.root, name))
         except BlattwerkError as error:
             message = f"{error} The site does not show this sheet."

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -17,6 +17,7 @@ from blattwerk.generator.course.privacy import keep_private
 from blattwerk.generator.course.roster import Student, read_roster
 from blattwerk.generator.course.settings import CourseSettings, Sheet
 from blattwerk.generator.course.sheet_file import read_sheet
+from blattwerk.generator.course.subject_pools import pool_members
 from blattwerk.generator.course.templates import Templates, read_toml
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.source_notebook import SourceFolder
@@ -88,7 +89,8 @@ class Course:
         name = re.sub(r"^(\.[/\\])?sheets[/\\]|\.toml$", "", name)
         if name not in (names := self.sheet_names()):
             raise BlattwerkError(f"There is no sheet '{name}' in sheets/. {suggest(name, names)}")
-        sheet = read_sheet(self.root, name, self.settings.timezone, self.settings.language)
+        subjects = partial(pool_members, self.root, self.library, name)
+        sheet = read_sheet(self.root, name, self.settings.timezone, self.settings.language, subjects)
         if sheet.category and sheet.category not in (known := self.settings.categories):
             raise BlattwerkError(
                 f"{paths.label(paths.sheet_file, name)} has the category '{sheet.category}', but course.toml "

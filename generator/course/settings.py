@@ -147,6 +147,7 @@ class Entry(Struct, frozen=True):
     pool: str | None = None
     bonus: bool = False  # its points are earned on top of the sheet's maximum
     void: bool | tuple[str, ...] = False  # all parts or these are faulty, and count like a bonus
+    subject: str = ""  # the folder that its pool names
 
     @property
     def is_notebook(self) -> bool:
@@ -155,9 +156,12 @@ class Entry(Struct, frozen=True):
 
 
 class Pool(TomlTable, frozen=True):
-    """An [[exercise]] table from which each student gets `draw` members, each worth `points`."""
+    """An [[exercise]] table from which each student gets `draw` members, each worth `points`.
 
-    pool: list[str | dict[str, Any]]
+    `pool` lists the members, or names a subject's folder.
+    """
+
+    pool: str | list[str | dict[str, Any]]
     draw: Annotated[int, Meta(ge=1)] = 1
     bonus: bool = False
     void: bool = False

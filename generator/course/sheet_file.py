@@ -1,10 +1,13 @@
 """Reading and checking sheets/NAME.toml."""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
@@ -21,14 +24,18 @@ _OF_THE_SHEET = {
 }
 
 
-def read_sheet(root: Path, name: str, zone: str, language: Language) -> Sheet:
+Subjects = Callable[[str], Sequence[str]]
+"""Gives the names of a subject's exercises."""
+
+
+def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: Subjects) -> Sheet:
     """Read a sheet's file. Times without an offset are in the time zone `zone`."""
     check_name(name, "sheet name")
     place = paths.label(paths.sheet_file, name)
     table = _dates_as_text(read_toml(paths.sheet_file(root, name)))
     file = convert(table, SheetFile, place)
     with naming(place):
-        entries, pools = _entries(file.exercise)
+        entries, pools = _entries(file.exercise, subjects)
         _check_file_names(name, entries)
         has_notebooks = any(entry.is_notebook for entry in entries)
         limits = Limits(**NOTEBOOK_LIMITS | table.get("limits", {})) if has_notebooks else file.limits
@@ -81,22 +88,24 @@ def _dates_as_text(table: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _entries(tables: list[dict[str, Any]]) -> tuple[tuple[Entry, ...], dict[str, int]]:
+def _entries(tables: list[dict[str, Any]], subjects: Subjects) -> tuple[tuple[Entry, ...], dict[str, int]]:
     entries: list[Entry] = []
     pools: dict[str, int] = {}
     for position, table in enumerate(tables, 1):
         with naming(f"[[exercise]] number {position}"):
             if "pool" in table:
                 pool = convert(table, Pool, "the pool")
-                if pool.draw > len(pool.pool):
-                    raise BlattwerkError(f"cannot draw {pool.draw} exercises from {len(pool.pool)}.")
+                members = _members(pool, tables, subjects)
+                if pool.draw > len(members):
+                    raise BlattwerkError(f"cannot draw {pool.draw} exercises from {len(members)}.")
                 pools[name := f"pool {position}"] = pool.draw
-                for member in pool.pool:
+                for member in members:
                     own = {"use": member} if isinstance(member, str) else member
                     if "bonus" in own:
                         raise BlattwerkError("set `bonus` on the pool, so that it is the same for everyone.")
                     shared = {"points": pool.points, "bonus": pool.bonus, "void": pool.void}
-                    entries.append(_entry(shared | own, name))
+                    subject = pool.pool if isinstance(pool.pool, str) else ""
+                    entries.append(replace(_entry(shared | own, name), subject=subject))
             else:
                 entries.append(_entry(table, None))
     ids = [entry.id for entry in entries]
@@ -107,6 +116,18 @@ def _entries(tables: list[dict[str, Any]]) -> tuple[tuple[Entry, ...], dict[str,
     if twice := next((id for id in ids if ids.count(id) > 1), None):
         raise BlattwerkError(f"two exercises have the id '{twice}'. Give one its own: id = \"{twice}_2\"")
     return tuple(entries), pools
+
+
+def _members(pool: Pool, tables: list[dict[str, Any]], subjects: Subjects) -> Sequence[str | dict[str, Any]]:
+    """A subject's pool leaves out the exercises that the sheet names elsewhere."""
+    if not isinstance(pool.pool, str):
+        return pool.pool
+    pools = [table.get("pool") for table in tables]
+    if pools.count(pool.pool) > 1:
+        raise BlattwerkError(f"two pools draw from '{pool.pool}'. Write one, with a higher `draw`.")
+    listed = [*tables, *(member for each in pools if isinstance(each, list) for member in each)]
+    named = [each.get("use") if isinstance(each, dict) else each for each in listed]
+    return [name for name in subjects(pool.pool) if name not in named]
 
 
 def _check_file_names(sheet: str, entries: tuple[Entry, ...]) -> None:

@@ -1,6 +1,7 @@
 """Bringing the record of issued variants up to date with a sheet and a roster. It only ever grows."""
 
 import hmac
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -81,10 +82,12 @@ def issue(
     students = as_issued(course, sheet, issued)
     notices = changed_teams(course, sheet, students)
     wanted: dict[Job, list[str]] = {}
+    elsewhere = _given_elsewhere(course, sheet)
     for team, members in sorted(teams((*students, *spare_holders(course, sheet))).items()):
         records = {id: issued.students.setdefault(id, {}) for id in sorted(m.id for m in members)}
         held, ids = {id for record in records.values() for id in record}, list(records)
-        for entry in _selection(sheet, held, (course.secret, sheet.name, team)):
+        repeats = Counter(name for id in ids for name in elsewhere.get(id, ()))
+        for entry in _selection(sheet, held, repeats, (course.secret, sheet.name, team)):
             known = issued.entries[entry.id]
             edition = len(known.editions) - 1
             stamps = _share_within_team(records, entry.id, edition)
@@ -159,6 +162,7 @@ def _hand_out(
 def _register(issued: Issued, sheet: Sheet, entry: Entry, drawer: Drawer, reissue: bool) -> None:
     numbers = [known.number for known in issued.entries.values()]
     known = issued.entries.setdefault(entry.id, IssuedEntry(max(numbers, default=0) + 1, []))
+    known.subject = entry.subject
     variables = {
         part.name: variable_name(known.number, part.name) for part in drawer.exercise.parts(drawer.options)
     }
@@ -209,8 +213,23 @@ def _change(old: Edition, new: Edition, drawer: Drawer) -> str | None:
     return "what the exercise draws" if set(new.givens) - {*old.givens, *drawer.exercise.optional} else None
 
 
-def _selection(sheet: Sheet, held: set[str], seed: tuple[str, ...]) -> list[Entry]:
-    """The entries of one team's sheet. What they already hold of a pool, they keep."""
+def _given_elsewhere(course: Course, sheet: Sheet) -> dict[str, list[str]]:
+    """By student, the exercises that the other sheets have given them. Only pools need to know."""
+    given = defaultdict[str, list[str]](list)
+    for name in set(course.sheet_names()) - {sheet.name} if sheet.pools else ():
+        with suppress(BlattwerkError):  # Another sheet's damaged record does not stop this one.
+            other = read_issued(course.root, name) or Issued()
+            for student, record in other.students.items():
+                given[student] += (other.entries[id].editions[-1].use for id in record)
+    return given
+
+
+def _selection(sheet: Sheet, held: set[str], repeats: Counter[str], seed: tuple[str, ...]) -> list[Entry]:
+    """The entries of one team's sheet.
+
+    What they already hold of a pool, they keep. The rest are those that they have had least often.
+    """
+    exercises = {entry.id: entry.use for entry in sheet.entries}
     chosen = {entry.id for entry in sheet.entries if entry.pool is None}
     for pool, count in sheet.pools.items():
         members = [entry.id for entry in sheet.entries if entry.pool == pool]
@@ -221,5 +240,6 @@ def _selection(sheet: Sheet, held: set[str], seed: tuple[str, ...]) -> list[Entr
                 f"To draw {count} afresh, give the pool's members new ids."
             )
         rest = sorted(set(members) - kept)
-        chosen |= kept | set(Rng(*seed, *rest).sample(rest, count - len(kept)) if len(kept) < count else ())
+        drawn = Rng(*seed, *rest).shuffled(rest) if len(kept) < count else ()
+        chosen |= kept | set(sorted(drawn, key=lambda id: repeats[exercises[id]])[: count - len(kept)])
     return [entry for entry in sheet.entries if entry.id in chosen]

@@ -27,9 +27,10 @@ class Edition(Struct, omit_defaults=True):
     added: list[str] = []  # the variables of parts that it has gained since, which a notebook may lack
 
 
-class IssuedEntry(Struct):
+class IssuedEntry(Struct, omit_defaults=True):
     number: int  # the N of qN_…; never changed and never used again
     editions: list[Edition]
+    subject: str = ""  # the folder that its pool names
 
 
 _EMPTY = msgspec.Raw(b"{}")
