@@ -31,6 +31,20 @@ def points_text(value: Fraction | float, language: str) -> str:
     return f"{float(value):.2f}".rstrip("0").rstrip(".").replace(".", "," if language == "de" else ".")
 
 
+def cost_in_points(most: Fraction, share: Fraction) -> Fraction:
+    """What a share of a part's maximum comes to."""
+    return hundredths(most * min(share, Fraction(1)))
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What hints and failed checks take from one part, and how many there were."""
+
+    share: Fraction = Fraction(0)  # of the part's maximum
+    hints: int = 0
+    checks: int = 0
+
+
 @dataclass(frozen=True)
 class Note:
     """A sentence for the student: `key` in texts/TOPIC.toml, with the fields that it has gaps for."""

@@ -55,6 +55,8 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     bonus: bool = False  # its points count on top of the maximum
     void: bool = False  # and that because it was faulty
     hidden: str = ""  # `reason` with what it keeps back about a hidden test; for staff only
+    cost: Points = 0  # of hints and failed checks
+    deduction: Points = 0  # so much of that was earned, and is already taken off `points`
 
     @property
     def needs_a_person(self) -> bool:

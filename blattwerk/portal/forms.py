@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, assert_never
 
@@ -10,6 +11,7 @@ from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
 from blattwerk.kinds import Editor, Grid, Line, Options, Order, Upload, Widget, lettered, public_options
 from blattwerk.portal import answer_files, limits
+from blattwerk.verdicts import cost_in_points
 
 Values = tuple[str, ...]
 """What a part's fields hold, in the page's order. All of them have the part's variable as their name."""
@@ -27,6 +29,8 @@ class Field:
     letters: tuple[str, ...]
     starter: str  # what an editor for code begins with
     is_plot: bool = False
+    points: Fraction = Fraction(0)
+    hints: int = 0  # how many it has
 
     @staticmethod
     def of(item: Item, part: Part, language: str, label: str = "") -> "Field":
@@ -34,7 +38,8 @@ class Field:
         widget, letters = kind.widget(), tuple(letter for letter, _ in lettered(kind.keys))
         starter = item.starter(part, language) if widget == Editor("python") else ""
         variable, stamp = item.variables[part.name], item.variant.stamp
-        return Field(variable, label, stamp, widget, public_options(kind), letters, starter, kind.is_drawing)
+        asked = variable, label, stamp, widget, public_options(kind), letters, starter, kind.is_drawing
+        return Field(*asked, points=item.points[part.name], hints=len(item.hint_keys(language, part)))
 
     @property
     def is_code(self) -> bool:
@@ -51,6 +56,9 @@ class Field:
     @property
     def most_characters(self) -> int:
         return limits.ANSWER_CHARACTERS if self.has_preview else limits.TEXT_CHARACTERS
+
+    def cost(self, share: Fraction | float) -> Fraction:
+        return cost_in_points(self.points, Fraction(str(share)))
 
     def is_too_long(self, values: Values) -> bool:
         return (

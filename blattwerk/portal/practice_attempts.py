@@ -68,6 +68,13 @@ def practice_page(attempt: PracticeAttempt, solved: bool) -> ShownSheet | None:
     return shown(records.course.templates, document, [item])
 
 
+def hints(attempt: PracticeAttempt) -> dict[str, list[str]]:
+    """Each part's hints as Markdown, by variable."""
+    if (item := _item(current_records(attempt.root), attempt)) is None:
+        return {}
+    return {item.variables[part.name]: item.hints(attempt.language, part) for part in item.parts}
+
+
 def data_file(attempt: PracticeAttempt, name: str) -> bytes | None:
     item = _item(current_records(attempt.root), attempt)
     return item.files().get(name) if item else None

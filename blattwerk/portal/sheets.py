@@ -26,7 +26,7 @@ from blattwerk.grader.notebooks.source import kinds
 from blattwerk.kinds import Grid
 from blattwerk.portal import answer_files
 from blattwerk.portal.forms import Field
-from blattwerk.portal.records import Records
+from blattwerk.portal.records import IssuedSheet, Records
 
 
 @dataclass(frozen=True)
@@ -181,6 +181,13 @@ def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
 
 
 def composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
+    assignment, items = issued_items(copy)
+    course = assignment.course
+    heading = Heading.of(course, assignment.records.rules.sheet, assignment.students[copy.student])
+    return course.templates, compose(heading, items), items
+
+
+def issued_items(copy: Copy) -> tuple[IssuedSheet, list[Item]]:
     records = current_records(copy.root)
     course = records.course
     assignment = records.assignment(course, copy.sheet)
@@ -191,9 +198,7 @@ def composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
         id: [stored for stored in assignment.histories(copy.student, id) if stored.stamp in seen] or history
         for id, history in assignment.issued.students[copy.student].items()
     }
-    items = SheetLayout(course.library, assignment.sheet, assignment.issued.entries).items(record)
-    heading = Heading.of(course, assignment.records.rules.sheet, assignment.students[copy.student])
-    return course.templates, compose(heading, items), items
+    return assignment, SheetLayout(course.library, assignment.sheet, assignment.issued.entries).items(record)
 
 
 def current_records(root: Path) -> Records:

@@ -18,6 +18,7 @@ from werkzeug.exceptions import HTTPException
 from blattwerk.background import Busy, Worker
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.layout import entry_points
+from blattwerk.generator.render.markup import to_html
 from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.grader.reports.term import Term
 from blattwerk.kinds import Upload
@@ -162,6 +163,7 @@ def texts() -> dict[str, Any]:
         templates.texts("sheet", language())
         | templates.texts("site", language())
         | templates.texts("site_paper", language())
+        | templates.texts("site_homework", language())
     )
 
 
@@ -202,6 +204,7 @@ def page_context() -> dict[str, Any]:
         "explain": partial(course.templates.explain, language=language()),
         "when": partial(_when, ZoneInfo(course.settings.timezone), language()),
         "number": partial(printing.points, language=language()),
+        "markdown": to_html,
     }
 
 

@@ -10,6 +10,7 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
 from blattwerk.grader.status import TeamStatus, Window
+from blattwerk.grader.status.assistance import Assistance, assistance
 from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sheets import DraftAnswers
@@ -68,6 +69,19 @@ class StudentSheet:
         return self.assignment.records.status(
             self.student, self.now, lambda _, sent: unsent(self.draft, of_the_page(sent))
         )
+
+    @cached_property
+    def assistance(self) -> dict[str, Assistance]:
+        """As in the status, but like `window` it reads no hand-in."""
+        return assistance(self.sheet, self.assignment.records.events.about(self.team))
+
+    def help_with(self, variable: str) -> Assistance:
+        return self.assistance.get(variable) or Assistance(self.sheet)
+
+    @property
+    def has_help(self) -> bool:
+        """Whether anything about hints or checks stands below the parts."""
+        return self.sheet.hint_cost is not None or bool(self.assistance)
 
     @property
     def feedback_page(self) -> Path | None:
@@ -159,8 +173,9 @@ class StudentSheet:
     @property
     def standing(self) -> str:
         """Changes when an open page must show the status anew."""
-        window = self.window
-        return f"{len(self.hand_ins)} {bool(self.unsent)} {window.is_open} {window.late.days} {window.due}"
+        window, helped = self.window, sum(len(each.hints) for each in self.assistance.values())
+        times = f"{window.is_open} {window.late.days} {window.due}"
+        return f"{len(self.hand_ins)} {bool(self.unsent)} {times} {helped}"
 
     @property
     def last_entry(self) -> DraftEntry | None:

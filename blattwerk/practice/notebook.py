@@ -37,7 +37,8 @@ def _exercise(name: str, number: int, language: Language, texts: Mapping[str, st
     for part, question in zip(practice.item.parts, practice.questions().values(), strict=True):
         yield _showing(f"question-{number}-{part.name}", f'{handle}.ask("{part.name}")', question)
         yield cell(SHEET, f"{number}-{part.name}", "code", practice.item.starter(part, language))
-    calls = [f"# {f'{handle}.{method}()':18}  # {texts[method]}" for method in ("solution", "new_numbers")]
+    methods = {"hint": '"a"', "solution": "", "new_numbers": ""}
+    calls = [f"# {f'{handle}.{method}({given})':18}  # {texts[method]}" for method, given in methods.items()]
     yield cell(SHEET, f"more-{number}", "code", "\n".join([f"# {texts['more']}", *calls]))
 
 

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import secrets
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -59,6 +60,7 @@ class Practice:
         self._seen.add(identity(store(variant.givens)))
         self.item = Item.alone(variant, self.number)
         self._answers: dict[str, list[Answer]] = {}
+        self._revealed = Counter[str]()  # hints, by part
 
     def statement(self) -> str:
         """The exercise's text and data, as Markdown."""
@@ -97,6 +99,21 @@ class Practice:
     def ask(self, part: str) -> None:
         """Show one question. `new_numbers` renews it in place."""
         self._displays[part] = _show("text/markdown", self.questions().get(part, ""), display_id=True)
+
+    def hint(self, letter: str) -> None:
+        """Show one more hint for the part with this letter, as in q1.hint("b")."""
+        texts, labels = self.templates.texts("practice", self.language), self._composed()[1].questions
+        parts = {question.label: part for question, part in zip(labels, self.item.parts, strict=True)}
+        if (part := parts.get(str(letter).lower().strip(" )"))) is None:
+            _show("text/markdown", texts["no_part"].format(letters=", ".join(parts)))
+            return
+        hints = self.item.hints(self.language, part)
+        self._revealed[part.name] += 1
+        shown = enumerate(hints[: self._revealed[part.name]], 1)
+        blocks = [
+            f"**{texts['hint_heading'].format(number=n, count=len(hints))}**\n\n{text}" for n, text in shown
+        ]
+        _show("text/markdown", "\n\n".join(blocks) or texts["no_hint"])
 
     def solution(self) -> None:
         _show("text/markdown", "\n\n".join(self.questions(solved=True).values()))

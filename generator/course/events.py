@@ -233,10 +233,28 @@ class Uploaded(Event, frozen=True, kw_only=True, tag="uploaded"):
     affects_marks = False
 
 
+class HintShown(Event, frozen=True, kw_only=True, tag="hint_shown"):
+    """A student revealed a part's next hint. `cost` is the share of the part that the page named for it."""
+
+    variable: str
+    number: int  # from 1
+    cost: float
+    text: dict[str, str]  # Markdown, by language
+
+
+HomeworkEvent = HintShown
 StaffEvent = TakenBack | DraftCounted | Uploaded
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
 AnyEvent = (
-    TermEvent | StaffEvent | ExamEvent | OwnershipEvent | Extension | GaveUp | FeedbackSent | ShowSolutions
+    HomeworkEvent
+    | TermEvent
+    | StaffEvent
+    | ExamEvent
+    | OwnershipEvent
+    | Extension
+    | GaveUp
+    | FeedbackSent
+    | ShowSolutions
 )
 
 E = TypeVar("E", bound=Event)

@@ -191,6 +191,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     exam: bool = False
     paper: PaperSettings = PaperSettings()
     grades: GradeScale = GradeScale()
+    hint_cost: Share | None = None  # of a part's points, for each hint; without it the site shows none
 
     def deadline(self, *students: str) -> datetime | None:
         """A student's deadline, or the latest of any member of a team. None if one of them has none."""
@@ -218,6 +219,7 @@ class SheetFile(TomlTable, frozen=True):
     exam: bool = False
     paper: PaperSettings = PaperSettings()
     grades: GradeScale = GradeScale()
+    hint_cost: Share | None = None
 
 
 def convert(table: dict[str, Any], kind: type[T], place: str) -> T:

@@ -21,6 +21,7 @@ NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader give
 _OF_THE_SHEET = {
     *("opens", "due", "teams", "late", "extensions", "credit", "run", "limits"),
     *("group_extensions", "excused", "category", "exam"),
+    *("hint_cost",),
 }
 
 
@@ -61,6 +62,7 @@ def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: S
             exam=file.exam,
             paper=file.paper,
             grades=file.grades,
+            hint_cost=file.hint_cost,
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import takewhile
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.points import share_out
@@ -14,7 +15,7 @@ from blattwerk.generator.model.computed_options import value_of
 from blattwerk.generator.model.consistency import check_picture
 from blattwerk.generator.model.definition import Definition, blame, unkeyed
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section
+from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section, hint_keys
 from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_pictures
 from blattwerk.generator.model.polynomials import by_powers
 from blattwerk.generator.model.source_notebook import SourceNotebook
@@ -136,6 +137,14 @@ class Item:
         if part.kind.is_drawing and all(each.name != part.name for each in self.pictures_in(text).values()):
             text += f"\n\n![{part.name.replace('_', ' ')}]({self._picture_file(Picture(part.name))})"
         return text.strip()
+
+    def hint_keys(self, language: str, part: Part) -> list[Key]:
+        """The sections of a part's hints, in order. A mistake or an option may be called `hint` too."""
+        written = takewhile(partial(self.section, language), hint_keys(part.name))
+        return [key for key in written if key[1] not in (*part.known_mistakes, *self.variant.kind(part).keys)]
+
+    def hints(self, language: str, part: Part) -> list[str]:
+        return [self.text(language, key) for key in self.hint_keys(language, part)]
 
     def answer(self, language: str, part: Part) -> str:
         """The truth as one line of Markdown."""

@@ -8,7 +8,7 @@ from blattwerk.errors import suggest
 from blattwerk.generator.model import attachments, graph
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Exercise, Part, Program
-from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE, Key, Section
+from blattwerk.generator.model.exercise_text import HINT, INTRO, OPTION, TITLE, Key, Section, is_hint
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.kinds import Function
 
@@ -135,6 +135,12 @@ def check_picture(model: Exercise, key: Key, section: Section, name: str) -> Non
 
 def _check_heading(model: Exercise, key: Key, section: Section) -> None:
     valid: Collection[str]
+    if key == (HINT,) and HINT not in model.parts:
+        raise section.error("a hint belongs to one part. Put `### hint` below that part's question.")
+    if is_hint(key) and key[0] in model.parts and key[1] not in model.parts[key[0]].kind.keys:
+        if PICTURE.search(section.source) or attachments.linked_files(section.source):
+            raise section.error("a hint can hold no picture and no file.")
+        return
     if len(key) == 1:
         valid = [*model.parts, *SHARED]
     elif len(key) == 3:
@@ -148,6 +154,7 @@ def _check_heading(model: Exercise, key: Key, section: Section) -> None:
     ):
         return  # Drawn options, and the sections that a check names, are only known later.
     else:
-        valid = ["solution", *part.known_mistakes, *part.kind.keys, *([OPTION] if part.kind.keys else [])]
+        valid = ["solution", HINT, *part.known_mistakes, *part.kind.keys]
+        valid += [OPTION] if part.kind.keys else []
     if key[-1] not in valid:
         raise section.error(f"the heading '{key[-1]}' names nothing here. {suggest(key[-1], valid)}")

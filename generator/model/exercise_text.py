@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from blattwerk.errors import BlattwerkError, suggest
@@ -16,6 +17,7 @@ Key = tuple[str, ...]  # the path of headings: ("variance", "solution")
 TITLE: Key = ("#",)
 INTRO: Key = ()
 OPTION = "option"  # the heading that words all of a part's options, and the name of one in it
+HINT = "hint"  # the heading of a part's first hint. The next are "hint 2", "hint 3" and so on.
 _MINUS = re.compile(r"<<-(?=\S)")  # Jinja would take it for its sign to strip white space, and drop it.
 
 
@@ -75,9 +77,20 @@ class Section:
         return BlattwerkError(f"{self.file}, line {line}: {message}")
 
 
+def hint_keys(part: str) -> Iterator[Key]:
+    """The keys that a part's hints can have, in order and without end."""
+    return ((part, f"{HINT} {number}" if number > 1 else HINT) for number in count(1))
+
+
+def is_hint(key: Key) -> bool:
+    return len(key) == 2 and re.fullmatch(rf"{HINT}( \d+)?", key[1]) is not None
+
+
 def read_wording(path: Path) -> dict[Key, Section]:
     sections: dict[Key, Section] = {}
     for key, line, source in _split(read_text(path), path):
+        if is_hint(key):  # Hints count in the order in which they are written.
+            key = next(each for each in hint_keys(key[0]) if each not in sections)
         if key in sections:
             raise BlattwerkError(f"{path}, line {line}: this heading is there twice.")
         sections[key] = Section(str(path), line, _MINUS.sub("<< -", source), path.stem)

@@ -31,6 +31,7 @@ from blattwerk.grader.platforms.addresses import staff
 from blattwerk.grader.results import FileResult, Problem
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status import History, Lateness, Rules, SheetRecords, TeamStatus, team_status
+from blattwerk.grader.status.assistance import Assistance
 from blattwerk.grader.status.work import chosen_before
 
 _PARTLY_BY_HAND = "Only some parts have points, and no notebook counts. Give points for the other parts too."
@@ -52,6 +53,7 @@ class GradingCase:
     replaced: Mapping[str, Submission] = field(default_factory=dict)  # `notebooks` before this run's files
     paper: ScannedPaper | None = None  # the submission, if it was scanned
     paper_waits: str = ""  # what a person has to settle about its pages
+    assistance: Mapping[str, Assistance] = field(default_factory=dict)  # by variable
 
     @property
     def first(self) -> str:
@@ -169,6 +171,7 @@ class _CaseBuilder:
             basis=sha256(msgspec.json.encode(facts)).hexdigest()[:16],
             status_basis=status.basis,
             paper=paper,
+            assistance=status.assistance,
             paper_waits=status.history.papers.waits if paper and status.history.papers else "",
             replaced=chosen_before(
                 status.window.deadline, status.team, status.history.files.claims, self.run

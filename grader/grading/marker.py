@@ -145,7 +145,9 @@ class Marker:
         else:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
             paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
-        return replace(paper, overrides={v: each for v, each in case.overrides.items() if v in paper.marks})
+        overrides = {v: each for v, each in case.overrides.items() if v in paper.marks}
+        costs = {v: each.cost() for v, each in case.assistance.items() if v in paper.marks}
+        return replace(paper, overrides=overrides, costs=costs)
 
     @property
     def _has_one_notebook(self) -> bool:

@@ -76,6 +76,8 @@ def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates
         repeats=item.variables[mark.repeats] if mark.repeats else "",
         bonus=item.bonus or part.name in item.void,
         void=part.name in item.void,
+        cost=number(paper.cost(item, part)),
+        deduction=number(paper.awarded(item, part) - paper.points(item, part)),
     )
 
 

@@ -53,6 +53,7 @@ class Remarks:
     diagnosis: str
     ticks: tuple[Tick, ...]
     comment: str
+    cost: str = ""  # the sentence on what hints and failed checks took
 
 
 def remarks(
@@ -78,7 +79,17 @@ def remarks(
         diagnosis="" if is_overruled else _diagnosis(templates, item, part, mark, language),
         ticks=() if is_overruled else _ticks(item, part, mark, language),
         comment=comment,
+        cost=_cost(templates, paper, item, part, language),
     )
+
+
+def _cost(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str) -> str:
+    if not (deduction := paper.awarded(item, part) - paper.points(item, part)):
+        return ""
+    cost, texts = paper.costs[item.variables[part.name]], templates.texts("feedback", language)
+    counts = {"cost_checks": cost.checks, "cost_hints": cost.hints}
+    causes = (texts[key].format(count=count) for key, count in counts.items() if count)
+    return " ".join([*causes, texts["cost"].format(points=printing.points(deduction, language))])
 
 
 def _note(templates: Templates, mark: Mark, language: str) -> str:

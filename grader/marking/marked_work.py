@@ -14,7 +14,7 @@ from blattwerk.grader.marking.mark_exercise import mark_item, points
 from blattwerk.grader.overrides.override import Override
 from blattwerk.kinds import Answer, Mark, Note
 from blattwerk.variables import prefix
-from blattwerk.verdicts import NEEDS_A_PERSON
+from blattwerk.verdicts import NEEDS_A_PERSON, Cost, cost_in_points
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,18 @@ class MarkedWork:
     overrides: Mapping[str, Override] = field(default_factory=dict)
     # These tell of hidden tests. They replace a mark's note for staff, and for students with the solutions.
     hidden_notes: Mapping[str, Note] = field(default_factory=dict)
+    costs: Mapping[str, Cost] = field(default_factory=dict)  # of hints and failed checks
 
     def points(self, item: Item, part: Part) -> Fraction:
+        """What counts. Help never costs more than the part has earned."""
+        return max(Fraction(0), self.awarded(item, part) - self.cost(item, part))
+
+    def cost(self, item: Item, part: Part) -> Fraction:
+        cost = self.costs.get(item.variables[part.name], Cost())
+        return cost_in_points(item.points[part.name], cost.share)
+
+    def awarded(self, item: Item, part: Part) -> Fraction:
+        """What the answer itself earns, from the grader or from a person."""
         variable = item.variables[part.name]
         if override := self.overrides.get(variable):
             return override.points

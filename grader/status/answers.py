@@ -53,10 +53,20 @@ class AnswerSlot:
 
     @property
     def points(self) -> float | None:
+        """What counts, after the cost of hints and failed checks."""
+        return None if self.awarded is None else self.after_cost(self.awarded)
+
+    def after_cost(self, awarded: float) -> float:
+        return max(0.0, round(awarded - self.part.cost, 6)) if self.part.cost else awarded
+
+    @property
+    def awarded(self) -> float | None:
         """None while a person has yet to decide, or until a mark that was taken back is made again."""
         if self.is_open or (self.part.override and not self.override):
             return None
-        return float(self.override.points) if self.override else self.part.points
+        return (
+            float(self.override.points) if self.override else round(self.part.points + self.part.deduction, 6)
+        )
 
     @property
     def seen(self) -> str:

@@ -14,6 +14,7 @@ from blattwerk.grader.intake.papers import ScannedPaper, TeamPapers
 from blattwerk.grader.intake.team_claims import TeamClaims
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.results import StudentResult
+from blattwerk.grader.status.assistance import Assistance, assistance
 from blattwerk.grader.status.deadlines import Lateness
 from blattwerk.grader.status.objections import Dispute, disputes
 from blattwerk.grader.status.rules import Rules, Window
@@ -97,6 +98,11 @@ class TeamStatus:
     def disputes(self) -> list[Dispute]:
         """The team's objections to their marks, each with its reply."""
         return disputes(self.events, self.result)
+
+    @property
+    def assistance(self) -> dict[str, Assistance]:
+        """The hints and checks that the team has had, by variable."""
+        return assistance(self.window.deadline.sheet, self.events)
 
     @property
     def has_work(self) -> bool:

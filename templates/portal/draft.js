@@ -48,7 +48,7 @@ function submitAfterSync(form, draft) {
     if (state === "cleared") return;
     event.preventDefault();
     const button = event.submitter;
-    if (["choose", "remove"].includes(button?.name)) return draft.sync({ [button.name]: button.value });
+    if (["choose", "remove", "hint"].includes(button?.name)) return draft.sync({ [button.name]: button.value });
     if (button?.name === "plot") return showPlot(button, draft);
     if (button?.value === "save") return draft.sync();
     if (state !== "idle") return;
@@ -203,6 +203,7 @@ class Draft {
       this.parts.get(name)?.show(saved.notes);
       if (this.parts.has(name) && !this.pending.has(name)) this.behind.set(name, saved);
     }
+    for (const [name, html] of Object.entries(reply.help)) this.parts.get(name)?.showHelp(html);
     this.catchUp();
     if (reply.version !== Number(this.version)) this.activeAt = Date.now();
     this.version = reply.version;

@@ -48,6 +48,16 @@ export class Part {
       if (this.shown[name] !== html) this.element.querySelector(`.${name}`).innerHTML = this.shown[name] = html;
     }
   }
+
+  /** Hints and checks. Their buttons are left alone unless something has changed, and keep the focus. */
+  showHelp(html) {
+    const help = this.element.querySelector(".help"), fresh = document.createElement("div");
+    fresh.innerHTML = html;
+    if (!help || help.innerHTML === fresh.innerHTML) return;
+    const focused = help.contains(document.activeElement) && document.activeElement.name;
+    help.replaceChildren(...fresh.childNodes);
+    if (focused) help.querySelector(`button[name="${focused}"]`)?.focus({ preventScroll: true });
+  }
 }
 
 /** Replaces a field's text, and leaves the caret in the text that it stood in. */

@@ -36,6 +36,7 @@ class _Check:
     values: dict[str, Values] = field(default_factory=dict)
     marks: dict[str, Markup] = field(default_factory=dict)
     is_solved: bool = False
+    hints: dict[str, list[str]] = field(default_factory=dict)  # those that are revealed
 
 
 class _Practice:
@@ -62,7 +63,8 @@ class _Practice:
         shown = self._shown(attempt, last.is_solved and not is_homework)
         filled = fill(self.site, shown.fields, {}, last.values)
         context = {"shown": shown, "filled": filled, "marks": last.marks, "is_solved": last.is_solved}
-        return page("practice", name=name, seed=seed, is_homework=is_homework, **context)
+        hints = {} if is_homework else last.hints
+        return page("practice", name=name, seed=seed, is_homework=is_homework, hints=hints, **context)
 
     def check(self, name: str, seed: str) -> ResponseReturnValue:
         """Mark the answers and redirect, since a browser cannot go back to a form's reply."""
@@ -72,6 +74,8 @@ class _Practice:
         fields = self._fields(attempt)
         values, marks = posted(fields), {}
         answers = texts_of(fields, values)
+        if "hint" in request.form:
+            return self._reveal_hint(attempt, values)
         if any(answers.values()):
             # Code may run for many seconds, so it has a queue of its own.
             has_code = any(each.is_code and answers.get(each.variable) for each in fields)
@@ -80,6 +84,19 @@ class _Practice:
         last = self._last_check(person(), attempt)
         last.values, last.marks, last.is_solved = values, marks, request.form.get("action") == "solution"
         return redirect(url_for(".exercise", name=name, seed=seed), 303)
+
+    def _reveal_hint(self, attempt: PracticeAttempt, values: dict[str, Values]) -> ResponseReturnValue:
+        """Not while the exercise is homework, where the same hint may have a cost."""
+        last, variable = self._last_check(person(), attempt), request.form["hint"]
+        last.marks = {
+            name: mark for name, mark in last.marks.items() if values.get(name) == last.values.get(name)
+        }
+        last.values = values
+        if not self._is_homework(attempt.exercise):
+            hints = self.site.tutor.call(practice_attempts.hints, attempt).get(variable) or abort(400)
+            last.hints[variable] = hints[: len(last.hints.get(variable, ())) + 1]
+        address = url_for(".exercise", name=attempt.exercise, seed=attempt.seed, _anchor=f"part-{variable}")
+        return redirect(address, 303)
 
     def preview(self, name: str, seed: str) -> ResponseReturnValue:
         fields = self._fields(self._attempt(name, seed))

@@ -14,6 +14,7 @@ from blattwerk.portal.file_changes import change_files, store_posted_files
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
+from blattwerk.portal.part_help import reveal_hint
 from blattwerk.portal.receive import receive_draft, receive_notebooks, receive_upload, with_upload_taken
 from blattwerk.portal.site import Refusal, Site, as_refusal, attachment, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
@@ -46,6 +47,8 @@ class SheetPage:
         values = posted(fields)
         try:
             view = self._save(view, fields, values)
+            if helped := self._help(view, fields):
+                return redirect(url_for(".sheet", name=name, _anchor=f"part-{helped}"), 303)
             if request.form.get("action") == "save" or _has_button():
                 return redirect(url_for(".sheet", name=name), 303)
             self._check_hand_in(view)
@@ -64,13 +67,18 @@ class SheetPage:
         values = posted(fields)
         if values or request.files or _has_button():
             view = self._save(view, fields, values)
+        if self._help(view, fields):
+            view = view.again()
         known = form.get("version", version_of(view.draft), type=int)
         newer = {variable for variable, entry in view.draft.items() if entry.version > known}
         changed = [field for field in fields if field.variable in values or field.variable in newer]
         status = macros("status")
         is_current = form.get("standing", view.standing) == view.standing
+        helped = fields if not is_current or _HELP_BUTTONS & form.keys() else changed
+        below = macros("help").help if view.has_help else None
         return {
             "parts": as_json(fill(self.site, changed, view.draft, read="quiet" not in form), view.names),
+            "help": {field.variable: below(view, field).strip() for field in helped} if below else {},
             "version": version_of(view.draft),
             "state": status.draft_state(view).striptags(),
             "standing": view.standing,
@@ -151,6 +159,12 @@ class SheetPage:
             removed = request.form.get("remove", "")
             return current.with_draft(change_files(current, fields, added, removed, stamps))
 
+    def _help(self, view: StudentSheet, fields: Sequence[Field]) -> str:
+        """Do what a button for help asks, and name its part. Empty if no such button sent the form."""
+        if "hint" in request.form:
+            reveal_hint(self.site, view, fields)
+        return request.form.get("hint", "").partition(" ")[0]
+
     def _check_hand_in(self, view: StudentSheet) -> None:
         if not view.window.is_open:
             raise Refusal(409, "closed")
@@ -166,9 +180,12 @@ _SECTIONS = (
 )  # Each is a macro of status.html.j2, and an id in the page.
 
 
+_HELP_BUTTONS = {"hint"}
+
+
 def _has_button() -> bool:
     """Whether a button below a part sent the form."""
-    return "choose" in request.form or "remove" in request.form
+    return bool({"choose", "remove", *_HELP_BUTTONS} & request.form.keys())
 
 
 def _choice(text: str, fields: Sequence[Field]) -> tuple[Field, int, int]:

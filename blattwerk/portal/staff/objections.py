@@ -100,13 +100,18 @@ def _save(disputes: list[Dispute], slot: AnswerSlot) -> AnswerSlot:
     if not (text := read_comment(form.get("reply", ""))):
         raise Refused("reply_missing")
     comment, known = read_comment(form.get("comment", "")), slot.override
-    is_same = slot.points is not None and is_same_mark(slot.points, float(points))
+    is_same = slot.awarded is not None and is_same_mark(slot.awarded, float(points))
     if not is_same or comment != (known.comment if known else ""):
         entered = Entered(form["points"], comment, known.meant if known and not slot.is_stale else "")
         decide(sheet().review, slot.variable, {slot.student: slot.seen}, entered, user())
     sheet().records.record(
         Reply(
-            time=g.now, by=user(), students=slot.team, variable=slot.variable, points=float(points), text=text
+            time=g.now,
+            by=user(),
+            students=slot.team,
+            variable=slot.variable,
+            points=slot.after_cost(float(points)),
+            text=text,
         )
     )
     return slot

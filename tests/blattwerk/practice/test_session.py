@@ -29,6 +29,8 @@ def test_answers_are_marked_at_once_and_solutions_and_new_numbers_come_on_reques
         "q1.solution()",
         "q1.new_numbers()",
         "q1_mse = np.mean([(p - f0)**2 for p in predictions])",
+        'q1.hint("c")',
+        'q1.hint("c")',
     ]
     notebook.cells += map(new_code_cell, sources)
     NotebookClient(notebook, timeout=120).execute()
@@ -46,7 +48,10 @@ def test_answers_are_marked_at_once_and_solutions_and_new_numbers_come_on_reques
         "",
         "",
         "Richtig",
+        "",
+        "",
     ]
+    assert ["Hinweis 2 von 2" in shown(cell, "text/markdown") for cell in added[-2:]] == [False, True]
     assert "wie bei einer Stichprobe" in shown(added[0], "text/html")
     assert "Lösung" in shown(added[7], "text/markdown")
     assert "Lösung" not in first_statement
