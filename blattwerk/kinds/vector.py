@@ -137,6 +137,9 @@ class VectorFamily(Vector):
             return super().distinct(a, b)
         return free_constants.are_distinct(tuple(entries_of(a)), tuple(entries_of(b)), self.symbols)
 
+    def _read_truth_values(self, text: str) -> None:
+        """Here t and w are the names of constants."""
+
     def read_cells(self, text: str) -> Cells:
         text = with_span_spelt_out(text)
         text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)

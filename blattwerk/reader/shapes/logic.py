@@ -65,6 +65,7 @@ _CONNECTIVES = (
 )
 _SIGNS = ((r"/\\", "∧"), (r"\\/", "∨"), (r"[′´]", "'"), (r"\^\{?\\prime\}?", "'"), (r"\\sim(?![a-z])", "¬"))
 _ENTRY = re.compile(r"\\?\w+|⊥")
+_CALCULATES = re.compile(r"[-+*/^]|\w ?[(\[]|[)\]] ?\w")
 _LABEL = re.compile(r"([^\W\d]\w*)\s*(\([\w ,]*\))?")
 
 
@@ -238,7 +239,8 @@ class _Builder:
         names, others = rest[::2], rest[1::2]
         self.forks.open |= len(set(names)) > 1 or (len(names) > 1 and names[0] in ("implies", "nand", "nor"))
         if names[0] == "implies":
-            *premises, conclusion = node, *others
+            *premises, last = node, *others
+            conclusion: Node = last
             for premise in reversed(premises):
                 conclusion = operation("implies", premise, conclusion)
             return conclusion
@@ -306,10 +308,10 @@ def show(node: Node, tex: bool, is_inner: bool = False) -> str:
     return f"({shown})" if is_inner else shown
 
 
-def with_truth_values_as_digits(text: str, count: int, taken: Collection[str]) -> str | None:
+def with_truth_values_as_digits(text: str, count: int) -> str | None:
     """Write a grid of w and f, or T and F, with 1 and 0. None if it holds other entries.
 
-    >>> with_truth_values_as_digits("f = (w; f; w)", 3, ())
+    >>> with_truth_values_as_digits("f = (w; f; w)", 3)
     'f = (1; 0; 1)'
     """
     label = found[0] if (found := re.match(r"[^\W\d][\w(), ]*=\s*(?=[^=]*$)", text)) else ""
@@ -320,7 +322,7 @@ def with_truth_values_as_digits(text: str, count: int, taken: Collection[str]) -
     elif not re.search(r"[^\W\d]|⊥", entries):
         return None
     words = _ENTRY.findall(entries)
-    if len(words) < 2 or not all(word not in taken and _truth_value(word) for word in words):
+    if len(words) < 2 or not all(map(_truth_value, words)) or _CALCULATES.search(entries):
         return None
     return label + _ENTRY.sub(lambda word: _truth_value(word[0]), entries) + transposed
 

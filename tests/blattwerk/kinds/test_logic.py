@@ -156,3 +156,10 @@ def test_truth_values_in_a_grid_are_ones_and_zeros(text):
 def test_a_table_takes_truth_values():
     labels = {"rows": ["p", "q"], "columns": ["x", "y"]}
     assert check("w f\nf w", [[True, False], [False, True]], **labels).verdict == "correct"
+
+
+def test_a_letter_in_a_calculation_or_a_family_is_no_truth_value():
+    t = symbols("t")
+    assert check("(t, t - 1, t)", Matrix([t, t - 1, t]), free=[t]).verdict == "correct"
+    assert check("(t, t, t)", Matrix([t, t, t]), free=[t]).verdict == "correct"
+    assert check("t (1, 1, 0)", Matrix([1, 1, 0])).verdict == "unreadable"

@@ -154,19 +154,19 @@ class GridKind(Kind, HasEntries):
         return self.element.instructions()
 
     def read(self, answer: Answer) -> Cells | None:
-        return understand(answer.text, self.read_cells, GRID, self._read_truth_values)
+        def read(text: str) -> Cells:
+            return self._read_truth_values(text) or self.read_cells(text)
+
+        return understand(answer.text, read, GRID, self._read_truth_values)
 
     def _read_truth_values(self, text: str) -> Cells | None:
         """Read w and f as 1 and 0. With another shape, the columns of the variables may be there too."""
-        names = [symbol.name for symbol in self.symbols]
-        if (digits := with_truth_values_as_digits(text, math.prod(self.shape), names)) is None:
+        if self.symbols or (digits := with_truth_values_as_digits(text, math.prod(self.shape))) is None:
             return None
         cells = replace(self.read_cells(digits), has_truth_values=True)
         return cells if cells.shape == self.shape else unsure(cells)
 
     def read_cells(self, text: str) -> Cells:
-        if truth_values := self._read_truth_values(text):
-            return truth_values
         text, unit = self._without_unit(text)
         plain, *others = (_with_unit(self._oriented(each), unit) for each in self._arrangements(text))
         cells = self._cells(plain)
