@@ -46,6 +46,7 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
                     folder / name[0], student, datetime.fromisoformat(name["time"]), name["how"], name["code"]
                 )
                 for name in names
+                if name["how"] != "photo"
             ]
     return sorted(found, key=lambda each: each.time)
 

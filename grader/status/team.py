@@ -185,6 +185,8 @@ def _counted(history: History, work: Work, marked: Submission) -> HandIn | None:
 def _is_draft_due(history: History, window: Window) -> bool:
     """After the deadline, the draft is handed in for a team that has handed in nothing on the site itself."""
     hand_ins = of_the_page(history.hand_ins)
+    if history.papers and history.papers.papers:  # Photos of a paper are a hand-in too.
+        return False
     if not (history.unsent and window.late.days) or any(each.how != "draft" for each in hand_ins):
         return False
     is_on_time = not window.deadline.cost(history.unsent).days

@@ -104,7 +104,7 @@ def _outcome(scale: GradeScale) -> dict[str, Any]:
         "mean": sum(numbers) / len(numbers) if numbers and len(numbers) == len(graded) else None,
         "near": near,
         "borderline": sorted(borderline, key=lambda pair: (pair[1].grade != scale.fail, pair[1].short)),
-        **_bars([each.points or Fraction(0) for each in graded.values()], out_of),
+        **_bars([each.points for each in grades.values() if each.points is not None], out_of),
     }
 
 

@@ -54,10 +54,14 @@ def test_photos_count_page_by_page_and_a_new_one_replaces_the_old_at_the_cost_of
     )
     assert "are being read" in upload(ada, *map(photo, pages))
     assert school.grade().results.problems == []
-    assert "Page 1 is there" in words(ada.open("/sheets/b/paper"))
+    text = words(ada.open("/sheets/b/paper"))
+    assert "Page 1 is there" in text and "another way" not in text
+    ada.open()
+    assert ada.save(q1_variance="1").status_code == 200
     assert school.read("s1", school.right("s1")).students["s1"].points == 6
     clock("2040-01-16T12:00")
     upload(ada, photo(pages[0], seed=1))
+    assert not list(school.root.glob("submissions/b/site/s1/*.ipynb"))  # The draft is not collected.
     assert school.grade().results.problems == []
     assert school.read("s1", school.right("s1")).students["s1"].points == 3
     assert len(list(school.root.glob("submissions/b/site/s1/*.jpg"))) == len(pages) + 1
