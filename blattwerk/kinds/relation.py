@@ -17,8 +17,7 @@ from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, spelt
 from blattwerk.maths.solutions import statements
-from blattwerk.maths.solutions.comparing import difference
-from blattwerk.maths.solutions.floats import Undecided
+from blattwerk.maths.solutions.comparing import Undecided, difference
 from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
 from blattwerk.maths.values import Value
 from blattwerk.reader.claim import Expected, understand

@@ -56,13 +56,21 @@ def bounded(polynomial: Polynomial) -> Polynomial:
     return polynomial
 
 
-def coefficients_at(polynomial: Polynomial, index: int, values: Sequence[Ball]) -> list[Ball]:
-    """The coefficients in one variable, the constant one first, where the others have these values."""
-    found = [ZERO] * (max(0, polynomial.degrees()[index]) + 1)
+def coefficients(polynomial: Polynomial, at: int) -> list[Polynomial]:
+    """The coefficients in the variable with this number, the constant one first."""
+    found: list[dict[Any, Ball]] = [{} for _ in range(max(0, polynomial.degrees()[at]) + 1)]
     for powers, coefficient in polynomial.terms():
-        factors = (values[at] for at, power in enumerate(powers) if at != index for _ in range(power))
-        found[powers[index]] += math.prod(factors, start=coefficient)
-    return list(map(cleared, found))
+        found[powers[at]][*powers[:at], 0, *powers[at + 1 :]] = coefficient
+    return list(map(polynomial.context().from_dict, found))
+
+
+def value_of(polynomial: Polynomial, values: Sequence[Ball]) -> Ball:
+    """With a value for each variable. It is `cleared`."""
+    total = ZERO
+    for powers, coefficient in polynomial.terms():
+        factors = (value for value, power in zip(values, powers, strict=False) for _ in range(power))
+        total += math.prod(factors, start=coefficient)
+    return cleared(total)
 
 
 def _is_whole_power(node: sympy.Expr) -> bool:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 import sympy
-from flint import acb_poly, arb, arb_poly, fmpq, fmpq_poly
+from flint import acb, acb_poly, arb, fmpq, fmpq_poly
 
 from blattwerk.maths.balls import (
     ONE,
@@ -30,7 +30,7 @@ from blattwerk.maths.balls import (
     size,
 )
 from blattwerk.maths.points import symbols_of
-from blattwerk.maths.polynomials import MAX_BITS, Polynomial, Ring, coefficients_at
+from blattwerk.maths.polynomials import MAX_BITS, Polynomial, Ring, coefficients, value_of
 
 Curve = Callable[[Ball], Ball]
 
@@ -70,17 +70,31 @@ def roots(
     expression: sympy.Expr, symbol: sympy.Symbol, anchor: Place, known: Sequence[Ball], scan: Scan
 ) -> Roots:
     """A scan looks closely between the `known` places. Poles may be among the roots. Raises Unknown."""
-    if found := numerator(expression, symbol):
-        ring, above = found
-        evaluator = Evaluator({**anchor, symbol: ZERO}, clears=True)
-        try:
-            values = [evaluator.value(each) for each in ring.variables]
-        except Undefined:
-            return Roots()
-        return polynomial_roots(coefficients_at(above, ring.variables.index(symbol), values))
+    if numerator(expression, symbol):
+        return polynomial_roots(_coefficients_at(expression, symbol, anchor, allows_complex=False))
     if not is_quick(expression):
         raise Unknown
     return _scanned(lambda x: Evaluator({**anchor, symbol: x}).value(expression), known, scan)
+
+
+def complex_roots(expression: sympy.Expr, symbol: sympy.Symbol, anchor: Place) -> list[Ball]:
+    """Raises Unknown unless the expression is a quotient of polynomials in this symbol."""
+    return _isolated(_coefficients_at(expression, symbol, anchor, allows_complex=True))
+
+
+def _coefficients_at(
+    expression: sympy.Expr, symbol: sympy.Symbol, anchor: Place, allows_complex: bool
+) -> list[Ball]:
+    if not (found := numerator(expression, symbol)):
+        raise Unknown
+    ring, above = found
+    try:
+        values = list(
+            map(Evaluator({**anchor, symbol: ZERO}, allows_complex, clears=True).value, ring.variables)
+        )
+    except Undefined:
+        return []
+    return [value_of(each, values) for each in coefficients(above, 0)]
 
 
 @lru_cache(maxsize=4096)
@@ -94,47 +108,44 @@ def numerator(expression: sympy.Expr, symbol: sympy.Symbol) -> tuple[Ring, Polyn
     return None
 
 
-def polynomial_roots(coefficients: Sequence[Ball]) -> Roots:
-    """Each real root once, and a rational one exactly. The constant coefficient comes first."""
-    if not all(type(each) is fmpq and each.height_bits() <= MAX_BITS for each in coefficients):
-        return _inexact_roots(_trimmed(coefficients))
+def polynomial_roots(line: Sequence[Ball]) -> Roots:
+    """Each real root once, and a rational one exactly. `line` has the coefficients, the constant one first."""
     found = Roots()
-    for factor, _ in fmpq_poly(list(coefficients)).factor()[1]:
-        if factor.degree() == 1:
-            found.real.append(-factor[0] / factor[1])
-            continue
-        for root, _ in factor.complex_roots():
-            (found.real if root.imag == 0 else found.turns).append(root.real)
+    if all(type(each) is fmpq and each.height_bits() <= MAX_BITS for each in line):
+        factors = [factor for factor, _ in fmpq_poly(list(line)).factor()[1]]
+        found.real += [-each[0] / each[1] for each in factors if each.degree() == 1]
+        others = [root for each in factors if each.degree() > 1 for root, _ in each.complex_roots()]
+    else:
+        others = _isolated(line)
+    for root in others:
+        (found.real if root.imag.contains(0) else found.turns).append(cleared(root.real))
     return found
 
 
-def _trimmed(coefficients: Iterable[Ball]) -> Ball:
+def _trimmed(line: Iterable[Ball]) -> Ball:
     """A polynomial of balls, without leading coefficients that are zero but for rounding."""
-    return arb_poly([arb(cleared(each)) for each in coefficients])
+    return acb_poly([acb(cleared(each)) for each in line])
 
 
-def _inexact_roots(polynomial: Ball) -> Roots:
-    if polynomial.degree() < 1:
-        return Roots()
-    found = Roots()
+def _isolated(line: Sequence[Ball]) -> list[Ball]:
+    """The complex roots of a polynomial whose coefficients are balls. Raises Unknown."""
+    if (polynomial := _trimmed(line)).degree() < 1:
+        return []
     try:
         # Euclid's algorithm divides out multiple roots, which flint cannot isolate.
         divisor, rest = polynomial, polynomial.derivative()
         while rest.degree() >= 0:
             divisor, rest = rest, _trimmed((divisor % rest).coeffs())
         simple = polynomial // divisor
-        isolated = acb_poly(simple).roots(tol=2.0**-64, maxprec=2048)
+        found = simple.roots(tol=2.0**-64, maxprec=2048)
     except (ValueError, ZeroDivisionError):
         raise Unknown from None
     slope = simple.derivative()
-    for root in isolated:
-        x, is_real = root.real, root.imag.contains(0)
-        for _ in range(6 if is_real else 0):  # Newton's method for balls keeps the root enclosed.
-            x = x.mid() - simple(x.mid()) / slope(x)
-        if not x.is_finite():
-            raise Unknown
-        (found.real if is_real else found.turns).append(cleared(x))
-    return found
+    for _ in range(6):  # Newton's method for balls keeps each root enclosed.
+        found = [x.mid() - simple(x.mid()) / slope(x) for x in found]
+    if not all(x.is_finite() for x in found):
+        raise Unknown
+    return list(found)
 
 
 def in_order(places: Iterable[Ball]) -> list[Ball]:

@@ -90,7 +90,7 @@ def _judge_decimal(typed: Numeral, value: sympy.Expr, precision: Precision) -> C
     verdict = assess(ScalarReading(Meaning.of(typed)), value, precision).verdict
     number = as_fraction(value) or Fraction(0)
     is_short = (places := last_place(number)) is not None and places <= (typed.places or 0)
-    is_off = precision.is_default and is_short and abs(typed.value - number) > SINGLE_NOISE * abs(number)
+    is_off = precision.is_default and is_short and abs(typed.value - number) > float_noise(number)
     return "imprecise" if verdict == "correct" and is_off else verdict
 
 

@@ -1,30 +1,28 @@
 """Comparing a typed relation with another, with rounded decimals taken for what they round."""
 
-import math
 from collections.abc import Iterator
-from contextlib import suppress
-from fractions import Fraction
-from itertools import islice, permutations, product
 
 import sympy
 
-from blattwerk.kinds.base.compare_numbers import rounded_verdict
+from blattwerk.kinds.base.compare_numbers import judge_decimals, rounded_verdict
 from blattwerk.kinds.base.marks import Match
+from blattwerk.kinds.base.rounded_decimals import Formulas, unrounded
 from blattwerk.maths.equality import as_fraction
-from blattwerk.maths.solutions.comparing import Difference, difference
-from blattwerk.maths.solutions.floats import Undecided
-from blattwerk.maths.solutions.roots import critical_points
-from blattwerk.maths.solutions.statements import Statement, comparisons, mapped, symbols_in
+from blattwerk.maths.evaluation import substitute
+from blattwerk.maths.fit import Pair
+from blattwerk.maths.points import symbols_of
+from blattwerk.maths.rounding import DEFAULT
+from blattwerk.maths.solutions.comparing import Difference, Landmarks, Undecided, boundaries, difference
+from blattwerk.maths.solutions.statements import Comparison, Statement, mapped, rewritten
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.expression import read_expression
-from blattwerk.reader.normalise import normalised
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.shapes.relations import TypedRelation
-from blattwerk.reader.tree import Node, Numeral, Operation, numbers
+from blattwerk.reader.tree import Name, Node, Numeral, numbers, with_numbers
 from blattwerk.reader.values import expression
 from blattwerk.verdicts import Note
 
-MAX_TRIES = 12
-MAX_COEFFICIENTS = 8
+MAX_FITS = 8  # for one comparison
 
 UNDECIDED = Match("review", note=Note("relations", "undecided"))
 
@@ -35,9 +33,9 @@ def relate(written: TypedRelation, other: Statement) -> Match:
         found = difference(written.statement, other)
         if not found:
             return Match("correct")
-        for verdict in ("correct", "imprecise"):
-            if any(not difference(each, other) for each in _unrounded(written, other, verdict)):
-                return Match(verdict)
+        for exact, verdicts in _unrounded(written, other):
+            if verdicts and not difference(exact, other):
+                return Match("imprecise" if "imprecise" in verdicts else "correct")
         for reason, rival in _rivals(written):
             if not difference(rival, other):
                 return Match("unreadable", note=Note("unreadable", reason))
@@ -60,64 +58,55 @@ def _rivals(written: TypedRelation) -> Iterator[tuple[str, Statement]]:
             yield reason, mapped(written.statement, lambda each, change=change: change.get(each, each))  # type: ignore[misc]
 
 
-def _unrounded(written: TypedRelation, other: Statement, verdict: str) -> Iterator[Statement]:
-    """The relation with its decimals replaced by the roots and coefficients of `other` that they round."""
+def _unrounded(written: TypedRelation, other: Statement) -> Iterator[tuple[Statement, set[str]]]:
+    """The relation with exact numbers that its decimals may be roundings of, and the verdicts on those."""
     trees = {side: reading.meaning.tree for side, reading in written.sides.items()}
-    decimals = list({n: None for tree in trees.values() for n in numbers(tree) if n.places is not None})
-    exact = sorted(set(_exact_values(other))) if decimals else []
-    options = [[*(value for value in exact if _rounds(n, value, verdict)), n.value] for n in decimals]
-    for values in islice(product(*options), MAX_TRIES):
-        change = dict(zip(decimals, values, strict=True))
-        if any(number.value != value for number, value in change.items()):
-            sides = {side: expression(_replaced(tree, change)) for side, tree in trees.items()}
-            yield mapped(written.statement, sides.__getitem__)
+    if all(each.places is None for tree in trees.values() for each in numbers(tree)):
+        return
+    groups = boundaries(other)
+    yield _with_coordinates(written.statement, trees, groups)
+    yield _through_boundaries(written.statement, trees, groups)
 
 
-def _rounds(number: Numeral, value: Fraction, verdict: str) -> bool:
-    reading = read_expression(normalised(number.text), ())
-    return rounded_verdict(reading, sympy.Rational(value.numerator, value.denominator)) in (
-        "correct",
-        verdict,
-    )
+def _with_coordinates(
+    statement: Statement, trees: dict[sympy.Expr, Node], groups: list[Landmarks]
+) -> tuple[Statement, set[str]]:
+    """Take each decimal for the nearest coordinate of a root or a solution, as in x > 1,41."""
+    coordinates = (value for group in groups for point in group for value in point.values())
+    sizes = {abs(size): value for value in coordinates if (size := as_fraction(value))}
+    verdicts = set[str]()
+
+    def nearest(number: Numeral) -> Node:
+        if number.places is None or not sizes:
+            return number
+        value = sympy.Abs(sizes[min(sizes, key=lambda size: abs(size - number.value))], evaluate=False)
+        verdict = rounded_verdict(ScalarReading(Meaning.of(number)), value)
+        if verdict not in ("correct", "imprecise"):
+            return number
+        verdicts.add(verdict)
+        return Name(value, number.text)
+
+    return mapped(statement, lambda side: expression(with_numbers(trees[side], nearest))), verdicts
 
 
-def _replaced(node: Node, change: dict[Numeral, Fraction]) -> Node:
-    if isinstance(node, Operation):
-        return Operation(node.name, tuple(_replaced(each, change) for each in node.operands), node.depth)
-    return (
-        Numeral(change[node], node.text, node.latex) if isinstance(node, Numeral) and node in change else node
-    )
+def _through_boundaries(
+    statement: Statement, trees: dict[sympy.Expr, Node], groups: list[Landmarks]
+) -> tuple[Statement, set[str]]:
+    """Move each comparison's decimals until its edge runs through a group of points, as in y = 0,33x + 2."""
+    verdicts = set[str]()
+    singles = [[point] for group in groups for point in group if len(point) == 1 < len(group)]
 
+    def moved(comparison: Comparison) -> Comparison:
+        used = set(symbols_of(comparison.difference))
+        for group in [each for each in (*groups, *singles) if used <= each[0].keys()][:MAX_FITS]:
 
-def _exact_values(statement: Statement) -> Iterator[Fraction]:
-    symbols = symbols_in(statement)
-    for comparison in comparisons(statement):
-        found = [float(each) for each in _coefficients(comparison.difference)][:MAX_COEFFICIENTS]
-        found += [a / b for a, b in permutations(found, 2)]
-        if len(symbols) == 1:
-            with suppress(Undecided):
-                found += critical_points(comparison.difference, next(iter(symbols)), {})
-        yield from (Fraction(abs(each)) for each in found if each and math.isfinite(each))
+            def equations(sides: Formulas, group: Landmarks = group) -> list[Pair]:
+                return [(substitute(sides[0], point), substitute(sides[1], point)) for point in group]
 
+            exact = unrounded([trees[comparison.left], trees[comparison.right]], equations, DEFAULT)
+            if exact and (verdict := judge_decimals(exact, DEFAULT)) != "wrong":
+                verdicts.add(verdict)
+                return Comparison(exact.formulas[0], comparison.sign, exact.formulas[1])
+        return comparison
 
-def _coefficients(node: sympy.Expr, factor: Fraction = Fraction(1)) -> Iterator[Fraction]:
-    """The number in front of each term, with brackets multiplied out, and the numbers inside functions."""
-    if not node.free_symbols:
-        if (number := as_fraction(node)) and 1e-100 < abs(number * factor) < 1e100:
-            yield number * factor
-    elif node.is_Add:
-        for term in node.args:
-            yield from _coefficients(term, factor)
-    elif node.is_Mul:
-        yield from _in_product(node, factor)
-    else:
-        yield from _coefficients(sympy.S.One, factor)
-        for argument in () if node.is_Pow and node.exp.is_Rational and node.base.is_Symbol else node.args:
-            yield from _coefficients(argument)
-
-
-def _in_product(product: sympy.Expr, factor: Fraction) -> Iterator[Fraction]:
-    factor *= math.prod(as_fraction(each) or 1 for each in product.args if not each.free_symbols)
-    for each in product.args:
-        if each.free_symbols:
-            yield from _coefficients(each, factor)
+    return rewritten(statement, moved), verdicts

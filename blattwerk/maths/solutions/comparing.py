@@ -1,38 +1,48 @@
-"""Comparing the solutions of two statements along lines through the space of their symbols.
+"""Comparing the solutions of two statements. A difference needs a witness: a point where only one holds.
 
-On a line, a comparison changes its truth only at a root or at the edge of its domain. So it is enough to
-try both statements at these points and between them. A difference needs a point that shows it.
+On a line, a comparison changes its truth only at a root or at the edge of its domain, so with one symbol it is
+enough to try these points and one between each two. With more, `Cells` searches the whole space if the
+statements are rational, and lines through seeded points stand in for that if they are not.
 """
 
-import math
-import random
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
-from itertools import count, pairwise
-from typing import Any
+from itertools import combinations, islice
 
 import sympy
 
-from blattwerk.maths.equality import equal, value_at
+from blattwerk.maths import balls
+from blattwerk.maths.balls import PRECISIONS, ZERO, Ball, Evaluator, Place, Pole, Undefined, Unknown, minus
+from blattwerk.maths.equality import equal
 from blattwerk.maths.evaluation import substitute
-from blattwerk.maths.solutions.floats import Point, Undecided, compiled, value
-from blattwerk.maths.solutions.roots import critical_points
+from blattwerk.maths.points import place_of, random_point, symbols_of
+from blattwerk.maths.roots import FINE, Roots, between, complex_roots, in_order, numerator, roots
+from blattwerk.maths.solutions.cells import Cells, denominators, is_admitted, is_rational, places_along
 from blattwerk.maths.solutions.statements import (
     Comparison,
+    Junction,
     Statement,
     comparisons,
     holds,
+    negated,
     symbols_in,
     systems,
 )
 
-MAX_PROBES = 20_000
+MAX_SCANS = 24  # on one line: sums and functions that are no quotient of polynomials
+MAX_WORK = 20_000  # evaluations of a comparison, of which a scan counts as `_SCAN`
 
-_SCALES = (1, 4, 0.3, 12)  # of the points that the lines run through
-_ORDINARY = 1000  # Further out, a point at which floats overflow is passed over.
-_NEAR = 1e-2  # within this share of a multiple root, an expanded polynomial drowns in its own noise
+_SCAN, _MAX_ANCHORS = 200, 24
+_ORDINARY = 1000  # Further out, a point at which a value cannot be worked out is passed over.
+_SATURATED = 100  # From this argument on, 1 + exp(-x) or tanh(x) may not be told from 1.
+_EXPONENTIALS = (sympy.exp, sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth, sympy.sech, sympy.csch)
+
+
+class Undecided(Exception):
+    """The solutions cannot be compared reliably."""
 
 
 @dataclass(frozen=True)
@@ -49,171 +59,209 @@ class Difference:
 @lru_cache(maxsize=4096)
 def difference(ours: Statement, theirs: Statement) -> Difference:
     """Symbols range over their domains, and an undefined comparison is false. Raises Undecided."""
-    if ours == theirs:
+    if ours == theirs or _is_multiple(ours, theirs):
         return Difference()
-    atoms = list(dict.fromkeys((*comparisons(ours), *comparisons(theirs))))
-    if any(atom.difference.has(sympy.I) for atom in atoms):
-        return _complex_difference(ours, theirs)
-    search = _Search(ours, theirs, atoms)
-    search.run()
+    search = _Search(ours, theirs)
+    with balls.precision(PRECISIONS[-1]):
+        try:
+            search.run()
+        except (Unknown, Undefined):
+            search.is_complete = False
+    if not (search.extra or search.missing or search.is_complete):
+        raise Undecided
     return Difference(search.extra, search.missing)
 
 
-def _complex_difference(ours: Statement, theirs: Statement) -> Difference:
-    """Two equations with complex coefficients agree if one is a multiple of the other."""
-    if not (isinstance(ours, Comparison) and isinstance(theirs, Comparison)):
-        raise Undecided
+def _is_multiple(ours: Statement, theirs: Statement) -> bool:
+    """Whether two equations with complex coefficients differ by a factor. Only polynomial ones are solved."""
+    if not (
+        isinstance(ours, Comparison) and isinstance(theirs, Comparison) and ours.sign == theirs.sign == "="
+    ):
+        return False
     ratio = sympy.Mul(ours.difference, sympy.Pow(theirs.difference, -1, evaluate=False), evaluate=False)
+    if not ratio.has(sympy.I):
+        return False
     moved = substitute(ratio, {s: sympy.Symbol(f"{s.name}'", **s.assumptions0) for s in ratio.free_symbols})
-    is_same = ours.sign == theirs.sign and equal(ratio, moved) and not equal(ratio, sympy.S.Zero)
-    return Difference(not is_same, not is_same)
+    return equal(ratio, moved) and not equal(ratio, sympy.S.Zero)
 
 
 class _Search:
-    def __init__(self, ours: Statement, theirs: Statement, atoms: Sequence[Comparison]) -> None:
+    def __init__(self, ours: Statement, theirs: Statement) -> None:
         self.ours, self.theirs = ours, theirs
         self.symbols = sorted(symbols_in(ours) | symbols_in(theirs), key=str)
-        self.functions = {atom: compiled(atom.difference) for atom in atoms}
+        self.atoms = {each: each.difference for each in (*comparisons(ours), *comparisons(theirs))}
+        self.is_complex = any(each.has(sympy.I) for each in self.atoms.values())
+        self.systems = [*systems(ours), *systems(theirs)]
         self.extra = self.missing = self.has_solution = False
-        self.met: set[Comparison] = set()  # those whose boundary a line has crossed
-        self.probes = count()
+        self.is_complete, self.work = True, 0
+        self.leads = deque[Place]()  # points from which further lines may lead to a solution
 
     def run(self) -> None:
-        if not self.symbols:
-            return self.record(self.verdicts(self.values({})))
-        if len(self.symbols) == 1:
-            return self.through({})
-        starts = [_start(self.symbols, index) for index in range(len(_SCALES))]
-        for start in starts:
-            self.through(start)
-        # A point, a curve in space or a small circle is missed by lines at random, so start on it.
-        unmet = ([atom] for atom in self.functions if atom not in self.met)
-        for group in (*systems(self.ours), *systems(self.theirs), *unmet):
-            for start in filter(None, (self.projected(each, group) for each in starts)):
-                self.through(start)
-        if not (self.has_solution or self.extra or self.missing):
-            raise Undecided
+        if any(each.has(sympy.floor, sympy.ceiling) for each in self.atoms.values()):
+            raise Unknown
+        if len(self.symbols) < 2:
+            return self.through({}) if self.symbols else self.visit({})
+        is_exact = not self.is_complex and all(map(is_rational, self.atoms.values()))
+        if not self.is_complex:
+            self.search_cells(is_exact)
+        has_poles = any(map(denominators, self.atoms.values()))
+        if not (is_exact and self.is_complete) or has_poles or any(s.is_integer for s in self.symbols):
+            for anchor in _anchors(self.symbols, 3):
+                self.through(anchor)
+        if not is_exact:
+            self.follow_leads()
         return None
 
-    def through(self, anchor: Point) -> None:
-        for symbol in self.symbols:
-            if not (self.extra and self.missing):
-                self.along(symbol, anchor)
+    def search_cells(self, is_exact: bool) -> None:
+        for first, second in ((self.ours, self.theirs), (self.theirs, self.ours)):
+            try:
+                points = Cells(Junction("and", (first, negated(second))), self.symbols).points()
+                for point in points if is_exact else islice(points, 4):
+                    self.visit(point, at_poles=False)
+                    self.leads.append(point)
+                    if self.extra if first is self.ours else self.missing:
+                        break
+            except Unknown:
+                self.is_complete &= not is_exact
 
-    def along(self, symbol: sympy.Symbol, anchor: Point) -> None:
-        critical = {x for atom in self.functions for x in critical_points(atom.difference, symbol, anchor)}
-        places = _places(symbol, critical | {anchor.get(symbol, 0.0)})
-        values = {x: self.values({**anchor, symbol: x}) for x in places}
-        for x, found in values.items():
-            if self.extra and self.missing:
-                return
-            verdicts = self.verdicts(found)
-            if not verdicts and abs(x) <= _ORDINARY:
-                raise Undecided
-            self.met |= _zeros(found)
-            if len(set(verdicts)) > 1 and self.is_noise(symbol, anchor, x, values):
-                continue
-            if len(set(verdicts)) > 1 and x not in critical and x != anchor.get(symbol):
-                verdicts = self.exact_verdicts({**anchor, symbol: x})
-            self.record(verdicts)
-
-    def values(self, point: Point) -> dict[Comparison, float | None]:
-        if next(self.probes) > MAX_PROBES:
-            raise Undecided
-        return {atom: value(function, point) for atom, function in self.functions.items()}
-
-    def verdicts(self, values: dict[Comparison, float | None]) -> tuple[bool, ...]:
-        """Of both statements, or nothing if a value is beyond floats."""
-        if any(each is not None and math.isnan(each) for each in values.values()):
-            return ()
-
-        def verdict(atom: Comparison) -> bool:
-            found = values[atom]
-            return found is not None and atom.holds_for(found)
-
-        return holds(self.ours, verdict), holds(self.theirs, verdict)
-
-    def exact_verdicts(self, point: Point) -> tuple[bool, ...]:
-        """Away from a root, a zero may be no more than saturation, as in tanh(40) - 1."""
-        exact = {symbol: Fraction(x) for symbol, x in point.items()}
-        found = {atom: value_at(atom.difference, exact) for atom in self.functions}
-        return self.verdicts({a: None if v is None else (v > 0) - (v < 0) for a, v in found.items()})
-
-    def record(self, verdicts: tuple[bool, ...]) -> None:
-        self.extra |= verdicts == (True, False)
-        self.missing |= verdicts == (False, True)
-        self.has_solution |= any(verdicts)
-
-    def is_noise(
-        self,
-        symbol: sympy.Symbol,
-        anchor: Point,
-        x: float,
-        values: dict[float, dict[Comparison, float | None]],
-    ) -> bool:
-        """Whether `x` is a poor copy of a root next to it, at which more comparisons are on their edge."""
-        zeros = _zeros(values[x])
-        return bool(zeros) and any(
-            abs(other - x) <= _NEAR * max(abs(x), not other)
-            and zeros < _zeros(found)
-            and zeros <= _zeros(self.values({**anchor, symbol: (x + other) / 2}))
-            for other, found in values.items()
+    def follow_leads(self) -> None:
+        """Lines at random miss a point, a curve in space or a small circle."""
+        for _ in range(_MAX_ANCHORS):
+            if self.leads and (self.systems or not self.has_solution) and not (self.extra or self.missing):
+                self.through(self.leads.popleft(), at_poles=False)
+        # Lines cannot find where two curves cross.
+        has_crossing = any(
+            sum(len(symbols_of(each.difference)) > 1 for each in system) > 1
+            and (self.is_complex or not all(is_rational(each.difference) for each in system))
+            for system in self.systems
         )
+        self.is_complete &= self.has_solution and not has_crossing
 
-    def projected(self, start: Point, group: Sequence[Comparison]) -> Point | None:
-        """A point near `start` at which all these comparisons are on their edge, by Newton's method."""
-        import numpy as np
+    def through(self, anchor: Place, at_poles: bool = True) -> None:
+        """With `at_poles`, a relation is false at a pole. So x = b/a is only right for ax = b without it."""
+        for symbol in self.symbols:
+            for place in self.places(symbol, anchor):
+                if self.extra and self.missing:
+                    return
+                try:
+                    self.visit({**anchor, symbol: place}, at_poles)
+                except Unknown:
+                    self.is_complete &= bool(abs(place) > _ORDINARY)
+            if self.work > MAX_WORK:
+                raise Unknown
 
-        def residuals(place: np.ndarray) -> np.ndarray:
-            point = dict(zip(self.symbols, map(float, place), strict=True))
-            return np.array([value(self.functions[atom], point) for atom in group], dtype=float)
+    def places(self, symbol: sympy.Symbol, anchor: Place) -> list[Ball]:
+        differences = list(self.atoms.values())
+        if self.is_complex:
+            found = [root for each in differences for root in complex_roots(each, symbol, anchor)]
+            return [*found, *between([ZERO])]
+        self.work += _SCAN * sum(not numerator(each, symbol) for each in _all_pieces(differences, symbol))
+        cuts = critical_points(differences, symbol, anchor)
+        self.leads += ({**anchor, symbol: x} for x in cuts.turns[:2] if is_admitted(symbol, x))
+        return places_along(symbol, cuts.real)
 
-        place = np.array([start[symbol] for symbol in self.symbols])
-        for _ in range(60):
-            here, steps = residuals(place), np.diag(1e-6 * (1 + abs(place)))
-            if not here.any():
-                point = dict(zip(self.symbols, map(float, place), strict=True))
-                return point if all(_allows(symbol, x) for symbol, x in point.items()) else None
-            slopes = np.array([(residuals(place + step) - here) / step.sum() for step in steps]).T
-            if not np.isfinite(slopes).all():
-                return None
-            place = _tidied(place - np.linalg.lstsq(slopes, here)[0])
-        return None
-
-
-def _tidied(place: Any) -> Any:
-    """Newton's method only comes close to a whole number, and zero has to be hit."""
-    import numpy as np
-
-    return np.where(abs(place - place.round()) < 1e-9, place.round(), place)
-
-
-def _zeros(values: dict[Comparison, float | None]) -> set[Comparison]:
-    """The comparisons that are on their edge, or on that of their domain."""
-    return {atom for atom, found in values.items() if not found}
-
-
-def _places(symbol: sympy.Symbol, critical: set[float]) -> list[float]:
-    ordered = sorted(x for x in critical if abs(x) < 1e100)
-    ends = [2 * ordered[0] - 1.37, 2 * ordered[-1] + 1.37]
-    places = [*ordered, *(a + (b - a) * 0.4871 for a, b in pairwise(ordered)), *ends]
-    if symbol.is_integer:
-        places = [float(round(x) + step) for x in places for step in (-2, -1, 0, 1, 2)]
-    return [x for x in dict.fromkeys(places) if _allows(symbol, x)]
-
-
-def _allows(symbol: sympy.Symbol, x: float) -> bool:
-    if symbol.is_integer and (x % 1 or (symbol.is_odd if x % 2 == 0 else symbol.is_even)):
-        return False
-    return (symbol.is_zero if x == 0 else symbol.is_negative if x < 0 else symbol.is_positive) is not False
-
-
-def _start(symbols: Sequence[sympy.Symbol], index: int) -> Point:
-    return {symbol: next(x for x in _draws(symbol, index) if _allows(symbol, x)) for symbol in symbols}
+    def visit(self, point: Place, at_poles: bool = True) -> None:
+        """Raises Unknown."""
+        if not self.is_complex and not all(is_admitted(*each) for each in point.items()):
+            return
+        self.work += len(self.atoms)
+        evaluator, signs = Evaluator(point, self.is_complex, clears=True), dict[Comparison, int]()
+        for atom, expression in self.atoms.items():
+            try:
+                signs[atom] = _sign(evaluator.value(expression), atom, self.is_complex)
+            except Undefined as error:
+                if isinstance(error, Pole) and not at_poles:
+                    return
+        ours, theirs = (
+            holds(s, lambda a: a in signs and a.holds_for(signs[a])) for s in (self.ours, self.theirs)
+        )
+        if ours != theirs and any(_saturates(self.atoms[a], evaluator) for a in signs if not signs[a]):
+            return
+        self.extra |= ours and not theirs
+        self.missing |= theirs and not ours
+        self.has_solution |= ours or theirs
+        if not (ours or theirs) and any(signs.get(each) == 0 for system in self.systems for each in system):
+            self.leads.append(point)
 
 
-def _draws(symbol: sympy.Symbol, index: int) -> Iterator[float]:
-    rng = random.Random(f"{symbol.name} {index}")
-    for _ in range(200):
-        yield float(rng.randint(-9, 9)) if symbol.is_integer else rng.uniform(-1, 1) * _SCALES[index]
-    yield 0.0
+def _sign(value: Ball, comparison: Comparison, is_complex: bool) -> int:
+    if is_complex and comparison.sign not in "=≠":
+        raise Unknown
+    return balls.sign(abs(value) if is_complex else value)
+
+
+def _saturates(expression: sympy.Expr, evaluator: Evaluator) -> bool:
+    """Whether a zero may be no more than a term that was lost, as in tanh(1000) - 1."""
+    exponents = [each.args[0] for each in expression.atoms(*_EXPONENTIALS)]
+    exponents += [each.exp for each in expression.atoms(sympy.Pow)]
+    return any(symbols_of(each) and abs(evaluator.value(each)) > _SATURATED for each in exponents)
+
+
+def _anchors(symbols: Sequence[sympy.Symbol], count: int) -> list[Place]:
+    whole = [symbol for symbol in symbols if symbol.is_integer]
+    return [place_of(random_point(symbols, whole, index)) for index in (0, 1, 2, 3, 6, 10, 14, 15)[:count]]
+
+
+def critical_points(expressions: Sequence[sympy.Expr], symbol: sympy.Symbol, anchor: Place) -> Roots:
+    """Between these, each sign is constant as `symbol` runs and the others stay. Raises Unknown."""
+    pieces = _all_pieces(expressions, symbol)
+    if sum(not numerator(each, symbol) for each in pieces) > MAX_SCANS:
+        raise Unknown
+    found = Roots([ZERO])
+    for piece in sorted(pieces, key=lambda each: not numerator(each, symbol)):
+        own = roots(piece, symbol, anchor, found.real, FINE)
+        found.real += own.real
+        found.turns += [] if own.real else map(balls.middle, own.turns)
+    return found
+
+
+def _all_pieces(expressions: Sequence[sympy.Expr], symbol: sympy.Symbol) -> list[sympy.Expr]:
+    return list(dict.fromkeys(piece for each in expressions for piece in _pieces(each, symbol)))
+
+
+def _pieces(node: sympy.Expr, symbol: sympy.Symbol) -> Iterator[sympy.Expr]:
+    """Innermost first. A product or a power is zero only where one of its pieces is."""
+    if symbol not in symbols_of(node):
+        return
+    if numerator(node, symbol):
+        yield from (node, *denominators(node))
+        return
+    for argument in node.args:
+        yield from _pieces(argument, symbol)
+    if isinstance(node, sympy.asin | sympy.acos | sympy.acosh | sympy.atanh):
+        yield from (sympy.Add(node.args[0], edge, evaluate=False) for edge in (-1, 1))
+    if isinstance(node, sympy.Max | sympy.Min):
+        yield from (minus(a, b) for a, b in combinations(node.args, 2))
+    if node.is_Add or (node.is_Function and not isinstance(node, sympy.Abs | sympy.exp)):
+        yield node
+
+
+Landmarks = list[dict[sympy.Expr, sympy.Expr]]
+
+
+@lru_cache(maxsize=1024)
+def boundaries(statement: Statement) -> list[Landmarks]:
+    """Some points on the edge of each comparison, and some solutions of each system of equations."""
+    symbols, found = sorted(symbols_in(statement), key=str), list[list[Place]]()
+    with balls.precision(PRECISIONS[-1]):
+        for system in systems(statement):
+            with suppress(Unknown, Undefined):
+                cuts = [balls.exact(n) / 7 for n in (-9, 4, 15)]
+                points = list(islice(Cells(Junction("and", tuple(system)), symbols).points(cuts), 64))
+                found.append(points[:: len(points) // 12 + 1])
+        for comparison in comparisons(statement):
+            with suppress(Unknown):
+                found.append(list(islice(_zeros(comparison.difference, symbols), 12)))
+        return [
+            [{s: balls.to_sympy(x) for s, x in each.items()} for each in group] for group in found if group
+        ]
+
+
+def _zeros(expression: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Iterator[Place]:
+    for anchor in _anchors(symbols, 8 if len(symbols) > 1 else 1):
+        for symbol in symbols:
+            places = in_order(critical_points([expression], symbol, anchor).real)
+            for point in ({**anchor, symbol: x} for x in sorted(places, key=lambda x: abs(balls.middle(x)))):
+                with suppress(Undefined, Unknown):
+                    if Evaluator(point, clears=True).value(expression) == 0:
+                        yield point

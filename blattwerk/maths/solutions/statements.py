@@ -72,11 +72,15 @@ def holds(statement: Statement, verdict: Callable[[Comparison], bool]) -> bool:
     return combine(holds(member, verdict) for member in statement.members)
 
 
+def rewritten(statement: Statement, change: Callable[[Comparison], Comparison]) -> Statement:
+    if isinstance(statement, Comparison):
+        return change(statement)
+    return Junction(statement.word, tuple(rewritten(member, change) for member in statement.members))
+
+
 def mapped(statement: Statement, change: Callable[[sympy.Expr], sympy.Expr]) -> Statement:
     """With each side of each comparison changed."""
-    if isinstance(statement, Comparison):
-        return Comparison(change(statement.left), statement.sign, change(statement.right))
-    return Junction(statement.word, tuple(mapped(member, change) for member in statement.members))
+    return rewritten(statement, lambda each: Comparison(change(each.left), each.sign, change(each.right)))
 
 
 def symbols_in(statement: Statement) -> set[sympy.Symbol]:

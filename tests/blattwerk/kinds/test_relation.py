@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import relations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import (
@@ -21,6 +22,7 @@ from sympy import (
     solveset,
     sqrt,
     symbols,
+    tanh,
 )
 
 from blattwerk import BlattwerkError, check
@@ -57,6 +59,25 @@ LINE = Eq(Y, 3 - 2 * X)
         ("n >= 4", pi < N),
         ("p = 2", Eq(P**2, 4)),
         ("x + y = 3, x - y = 1", And(Eq(X, 2), Eq(Y, 1))),
+        ("x = 3/2 and y = 1/2", And(Eq(X + Y, 2), Eq(X - Y, 1))),
+        ("x = 0,33; y = 1,67", And(Eq(X + Y, 2), Eq(5 * X, Y))),
+        ("x = 0,33z + 0,67; y = 0,67z + 1,33", And(Eq(X + Y, Z + 2), Eq(2 * X, Y))),
+        ("(x + y)^2 = z + y^2", Eq(X**2 + 2 * Y * X, Z)),
+        ("x = -y ± sqrt(z + y^2)", Eq(X**2 + 2 * Y * X, Z)),
+        ("x = z/y", Eq(X * Y, Z)),
+        ("x = 0 und y = 0", Eq(X**2 + Y**2, 0)),
+        ("(x = √2 und y = √2) oder (x = -√2 und y = -√2)", And(Eq(X**2 + Y**2, 4), Eq(X * Y, 2))),
+        ("(x = 1,41 und y = 1,41) oder (x = -1,41 und y = -1,41)", And(Eq(X**2 + Y**2, 4), Eq(X, Y))),
+        ("(x - 0,33)^2 + y^2 < 2", (3 * X - 1) ** 2 + 9 * Y**2 < 18),
+        ("(x - 0,33)^2 > 0", Ne(3 * X, 1)),
+        ("x^2 - 0,33x - 0,67 = 0", Eq(3 * X**2, X + 2)),
+        ("y = 0,33 e^(0,69x)", Eq(3 * Y, 2**X)),
+        ("x = 1 und y = e", And(Eq(log(X), 0), Eq(Y, exp(X)))),
+        ("x = 0", Eq(exp(X), 1 + X)),
+        ("x = 0", Eq(sin(X), X)),
+        ("x = π/2", And(Eq(sin(X), 1), X > 0, X < 7)),
+        ("x^2 >= 0", tanh(X - 5000) < 1),
+        ("x = 1 oder x = -1/2 ± i√3/2", Eq(X**3, 1)),
         ("x = z und y = 2z", And(Eq(X + Y, 3 * Z), Eq(Y, 2 * X))),
         ("(x - 50)^2 + y^2 - 0,01 < 0", 100 * (X - 50) ** 2 + 100 * Y**2 < 1),
     ],
@@ -83,12 +104,32 @@ def test_a_relation_with_the_same_solutions_is_right(answer, truth):
         ("x + y = 3", And(Eq(X, 2), Eq(Y, 1)), "extra"),
         ("(x - 50)^2 + y^2 < 1/50", 100 * (X - 50) ** 2 + 100 * Y**2 < 1, "extra"),
         ("x < 1", Or(X < 1, Eq(X, 10**9)), "missing"),
+        ("x = 1/2 and y = 3/2", And(Eq(X + Y, 2), Eq(X - Y, 1)), "other"),
+        ("x = 3/2 + 10^(-30) and y = 1/2", And(Eq(X + Y, 2), Eq(X - Y, 1)), "other"),
+        ("(x + y)^2 = z - y^2", Eq(X**2 + 2 * Y * X, Z), "other"),
+        ("x = -y + sqrt(z + y^2)", Eq(X**2 + 2 * Y * X, Z), "missing"),
+        ("x = √2 und y = √2", And(Eq(X**2 + Y**2, 4), Eq(X * Y, 2)), "missing"),
+        ("(y + 2x - 3)((x - 700)^2 + y^2) = 0", LINE, "extra"),
+        ("y/x = 2", Eq(X * Y, 2 * X**2), "missing"),
+        ("x = 1 oder x = i", Eq(X**4, 1), "missing"),
         ("5 - x", LINE, "no_relation"),
     ],
 )
 def test_other_solutions_are_wrong_and_the_note_says_how(answer, truth, note):
     found = check(answer, truth)
     assert (found.verdict, found.note.key) == ("wrong", note)
+
+
+def test_where_two_curves_cross_that_are_no_polynomials_a_person_decides():
+    assert check("x = 0 und y = 0", And(Eq(Y, sin(X)), Eq(2 * Y, X))).verdict == "review"
+
+
+@pytest.mark.slow
+def test_systems_parameters_and_inequalities_get_the_verdict_that_they_were_built_for():
+    for seed in range(120):
+        case = relations.case(seed)
+        verdict = check(case.answer, case.truth, symbols=relations.SYMBOLS).verdict
+        assert verdict == ("correct" if case.is_equal else "wrong"), (seed, case)
 
 
 def test_one_side_of_the_right_equation_goes_to_a_person():
