@@ -71,12 +71,6 @@ def _components(number: sympy.Expr) -> tuple[Fraction, Fraction] | None:
     return None if symbols_of(number) else _accurate(number, {}, allows_complex=True)
 
 
-def value_at(formula: sympy.Expr, point: Mapping[sympy.Symbol, Fraction]) -> Fraction | None:
-    """The real value to at least 48 digits, a zero exactly, or None where none can be worked out."""
-    parts = components_at(formula, point)
-    return parts[0] if parts and not parts[1] else None
-
-
 def components_at(
     formula: sympy.Expr, point: Mapping[sympy.Symbol, Fraction]
 ) -> tuple[Fraction, Fraction] | None:
@@ -229,7 +223,7 @@ def _relation(given: Ball, wanted: Ball, bits: int) -> Outcome:
 
 def _is_defined_somewhere(formula: sympy.Expr, whole: Collection[sympy.Symbol]) -> bool:
     start = random_point(symbols_of(formula), whole, 0)
-    return any(value_at(formula, point) is not None for point in region_points([formula], [start], whole))
+    return any(components_at(formula, point) for point in region_points([formula], [start], whole))
 
 
 def _accurate(

@@ -21,7 +21,7 @@ Pair = tuple[sympy.Expr, sympy.Expr]
 Row = tuple[sympy.Expr, Place]  # a difference, and a point at which it has to vanish
 
 _MAX_STEPS, _MAX_REGIONS, _MAX_REWEIGHTS = 12, 8, 8
-_DIFFERENCE, _SETTLED, _RADIUS, _DAMPING = (arb(2) ** -bits for bits in (500, 330, 280, 400))
+_DIFFERENCE, _SETTLED, _RADIUS, _DAMPING = (arb(2) ** -bits for bits in (140, 290, 240, 140))
 _FREE = 2**20  # the scale of an unknown that may move any distance
 _FAR = 40  # times its slack, beyond which an unknown has run away
 _MODERATE = (0, 1, 12, 5, 2, 3, 6, 8, 10, 14, 15, *range(16, 120))  # the numbers of the points to try

@@ -109,7 +109,7 @@ def numerator(expression: sympy.Expr, symbol: sympy.Symbol) -> tuple[Ring, Polyn
 
 
 def polynomial_roots(line: Sequence[Ball]) -> Roots:
-    """Each real root once, and a rational one exactly. `line` has the coefficients, the constant one first."""
+    """Each root once, a rational one exactly. `line` has the coefficients, the constant one first."""
     found = Roots()
     if all(type(each) is fmpq and each.height_bits() <= MAX_BITS for each in line):
         factors = [factor for factor, _ in fmpq_poly(list(line)).factor()[1]]

@@ -14,6 +14,7 @@ Reason = Literal[
     "malformed",
     "over_limit",
     "prose",
+    "rounded_formula",  # only in results that 0.2.0 stored
     "thousands",
     "undecided",
     "undefined",

@@ -7,7 +7,7 @@ from typing import Literal
 
 import sympy
 
-from blattwerk.kinds.base.rounded_decimals import Unrounded, unrounded
+from blattwerk.kinds.base.rounded_decimals import Unrounded, has_too_many_decimals, unrounded
 from blattwerk.maths.equality import as_fraction, components, decide
 from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.rounding import (
@@ -16,6 +16,7 @@ from blattwerk.maths.rounding import (
     SINGLE_NOISE,
     Precision,
     exponent,
+    float_noise,
     half_unit,
     is_close,
     last_place,
@@ -70,6 +71,8 @@ def assess_rounded(
     """For a formula that equals the target if its decimals are roundings. `compared` is applied to both."""
     if meaning.parts is not None:
         return None
+    if has_too_many_decimals([meaning.tree]):
+        return Assessment("unreadable", "over_limit")
     wanted = compared(target)
     exact = unrounded([meaning.tree], lambda formulas: [(compared(formulas[0]), wanted)], precision)
     if exact is None or (verdict := judge_decimals(exact, precision)) == "wrong":

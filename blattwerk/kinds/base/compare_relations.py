@@ -6,7 +6,7 @@ import sympy
 
 from blattwerk.kinds.base.compare_numbers import judge_decimals, rounded_verdict
 from blattwerk.kinds.base.marks import Match
-from blattwerk.kinds.base.rounded_decimals import Formulas, unrounded
+from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unrounded
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.fit import Pair
@@ -97,13 +97,16 @@ def _through_boundaries(
     singles = [[point] for group in groups for point in group if len(point) == 1 < len(group)]
 
     def moved(comparison: Comparison) -> Comparison:
+        sides = [trees[comparison.left], trees[comparison.right]]
+        if has_too_many_decimals(sides):
+            raise Undecided
         used = set(symbols_of(comparison.difference))
         for group in [each for each in (*groups, *singles) if used <= each[0].keys()][:MAX_FITS]:
 
-            def equations(sides: Formulas, group: Landmarks = group) -> list[Pair]:
-                return [(substitute(sides[0], point), substitute(sides[1], point)) for point in group]
+            def equations(pair: Formulas, group: Landmarks = group) -> list[Pair]:
+                return [(substitute(pair[0], point), substitute(pair[1], point)) for point in group]
 
-            exact = unrounded([trees[comparison.left], trees[comparison.right]], equations, DEFAULT)
+            exact = unrounded(sides, equations, DEFAULT)
             if exact and (verdict := judge_decimals(exact, DEFAULT)) != "wrong":
                 verdicts.add(verdict)
                 return Comparison(exact.formulas[0], comparison.sign, exact.formulas[1])

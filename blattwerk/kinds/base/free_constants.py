@@ -7,7 +7,7 @@ import sympy
 
 from blattwerk.kinds.base.compare_numbers import judge_decimals
 from blattwerk.kinds.base.marks import Match
-from blattwerk.kinds.base.rounded_decimals import Formulas, unknown, unrounded
+from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unknown, unrounded
 from blattwerk.maths.evaluation import evaluated, substitute
 from blattwerk.maths.families import compare_families, constants_in
 from blattwerk.maths.fit import Pair
@@ -51,7 +51,8 @@ def compare_family(
         for reason, rival in entry.rivals:
             if compare_families((*given[:at], rival.expression, *given[at + 1 :]), wanted, symbols) == "same":
                 return Match("unreadable", note=Note("unreadable", reason))
-    return UNDECIDED if outcome == "undecided" else Match("wrong", note=Note("families", outcome))
+    is_open = outcome == "undecided" or has_too_many_decimals(trees)
+    return UNDECIDED if is_open else Match("wrong", note=Note("families", outcome))
 
 
 def _is_doubtful(given: Formulas, wanted: Formulas, symbols: Symbols, outcome: str) -> bool:

@@ -27,6 +27,15 @@ class Unrounded:
     decimals: list[tuple[Numeral, sympy.Expr]]
 
 
+def has_too_many_decimals(trees: Sequence[Node]) -> bool:
+    """Such an answer is not searched for roundings, so it cannot be proved wrong."""
+    return _count(trees) > MAX_DECIMALS
+
+
+def _count(trees: Sequence[Node]) -> int:
+    return sum(each.places is not None for tree in trees for each in numbers(tree))
+
+
 def unknown(name: str) -> sympy.Symbol:
     """A symbol for `unrounded` to solve for. No answer and no truth can hold it."""
     return sympy.Symbol(f"?{name}")
@@ -39,7 +48,7 @@ def unrounded(
 
     They may hold further `unknown` symbols. The caller confirms the result, and judges the roundings.
     """
-    if not 0 < sum(each.places is not None for tree in trees for each in numbers(tree)) <= MAX_DECIMALS:
+    if not 0 < _count(trees) <= MAX_DECIMALS:
         return None
     decimals: dict[sympy.Symbol, Numeral] = {}
 

@@ -7,7 +7,7 @@ each cell is enough, and if none is found there is no solution. Call this inside
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, count, product
+from itertools import combinations, count, pairwise, product
 
 import sympy
 
@@ -43,7 +43,7 @@ def places_along(symbol: sympy.Symbol, cuts: Sequence[Ball]) -> list[Ball]:
     places = [*between(cuts), *in_order(cuts)]
     if symbol.is_integer:
         wholes = sorted({int(balls.middle(x).floor()) + step for x in places for step in range(-2, 4)})
-        gaps = (range(a, b) for a, b in zip(wholes, wholes[1:], strict=False) if b - a <= _MAX_GAP)
+        gaps = (range(a, b) for a, b in pairwise(wholes) if b - a <= _MAX_GAP)
         places = list(map(balls.exact, sorted({*wholes, *(n for gap in gaps for n in gap)})))
     return [x for x in places if is_admitted(symbol, x)]
 

@@ -1,7 +1,7 @@
 """Comparing the solutions of two statements. A difference needs a witness: a point where only one holds.
 
-On a line, a comparison changes its truth only at a root or at the edge of its domain, so with one symbol it is
-enough to try these points and one between each two. With more, `Cells` searches the whole space if the
+On a line, a comparison changes its truth only at a root or at the edge of its domain, so with one symbol it
+is enough to try these points and one between each two. With more, `Cells` searches the whole space if the
 statements are rational, and lines through seeded points stand in for that if they are not.
 """
 

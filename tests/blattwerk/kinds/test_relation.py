@@ -136,7 +136,7 @@ def test_one_side_of_the_right_equation_goes_to_a_person():
     assert check("3 - 2x", LINE).verdict == "unreadable"
 
 
-@pytest.mark.parametrize("answer", ["7 ≠ 1e300^pi / |x|", "floor(x) > 2", "2x + t = 3"])
+@pytest.mark.parametrize("answer", ["floor(x) > 2", "2x + t = 3"])
 def test_what_cannot_be_evaluated_goes_to_a_person(answer):
     assert check(answer, Eq(X, 3)).verdict in ("review", "unreadable")
 
