@@ -12,7 +12,14 @@ from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.fit import Pair
 from blattwerk.maths.points import symbols_of
 from blattwerk.maths.rounding import DEFAULT
-from blattwerk.maths.solutions.comparing import Difference, Landmarks, Undecided, boundaries, difference
+from blattwerk.maths.solutions.comparing import (
+    Difference,
+    Landmarks,
+    Undecided,
+    boundaries,
+    difference,
+    equates_coefficients,
+)
 from blattwerk.maths.solutions.statements import Comparison, Statement, mapped, rewritten
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
@@ -42,6 +49,18 @@ def relate(written: TypedRelation, other: Statement) -> Match:
     except (Undecided, Unreadable):
         return UNDECIDED
     return Match("wrong", note=_note(found))
+
+
+def relate_step(written: TypedRelation, before: Statement) -> Match:
+    """In a derivation, a step may also compare the coefficients of an identity, or go back to it."""
+    match, pair = relate(written, before), (written.statement, before)
+    try:
+        is_identity = match.verdict == "wrong" and (
+            equates_coefficients(*pair) or equates_coefficients(*pair[::-1])
+        )
+    except Undecided:
+        return UNDECIDED
+    return Match("correct") if is_identity else match
 
 
 def _note(found: Difference) -> Note:

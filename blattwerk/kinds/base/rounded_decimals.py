@@ -50,10 +50,23 @@ def unrounded(
     """
     if not 0 < _count(trees) <= MAX_DECIMALS:
         return None
+    decimals = [each for tree in trees for each in numbers(tree) if each.places is not None]
+    # The 0,5 beside a 0,33 is more likely exact than too coarse.
+    fine = [each for each in decimals if (each.places or 0) >= precision.places_for(each.value)]
+    found = _moved(trees, fine, equations, precision) if 0 < len(fine) < len(decimals) else None
+    return found or _moved(trees, decimals, equations, precision)
+
+
+def _moved(
+    trees: Sequence[Node],
+    loose: list[Numeral],
+    equations: Callable[[Formulas], Sequence[Pair]],
+    precision: Precision,
+) -> Unrounded | None:
     decimals: dict[sympy.Symbol, Numeral] = {}
 
     def loosened(number: Numeral) -> Node:
-        if number.places is None:
+        if number not in loose:
             return number
         decimals[symbol := unknown(str(len(decimals)))] = number
         return Name(symbol, number.text)
@@ -74,7 +87,7 @@ def unrounded(
 
 
 def _slack(number: Numeral, precision: Precision) -> Fraction:
-    """How far the exact number may lie off. The 0,5 beside a 0,33 is more likely exact than coarse."""
+    """How far the exact number may lie off."""
     return max(
         precision.radius(number.value, scientific=number.is_scientific), half_unit(number.places or 0) / 20
     )

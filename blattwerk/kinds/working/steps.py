@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from blattwerk.kinds import Match, Note, Unreadable
-from blattwerk.kinds.base.compare_relations import relate
+from blattwerk.kinds.base.compare_relations import relate_step
 from blattwerk.kinds.formula import Formula
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.values import Value
@@ -71,7 +71,7 @@ class Step:
 
     def follows(self, claim: Value) -> Match:
         if isinstance(self.content, TypedRelation):
-            return relate(self.content, claim)
+            return relate_step(self.content, claim)
         return Formula().compare(self.content, claim)
 
 

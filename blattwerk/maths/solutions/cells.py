@@ -21,8 +21,8 @@ from blattwerk.maths.solutions.statements import Comparison, Statement, comparis
 Signs = frozenset[int]
 Condition = tuple[Polynomial, Signs]  # the signs that a polynomial may have
 
-MAX_CASES = 256  # of a statement, with "and" multiplied out over "or"
 MAX_STEPS = 4000
+_MAX_CASES = 4  # into which "and" is multiplied out over "or"
 _MAX_RESULTANT = 20_000  # terms
 _MAX_GAP = 24  # whole numbers between two roots that are all tried
 _ANY, _ZERO, _NOT_ZERO = frozenset([-1, 0, 1]), frozenset([0]), frozenset([-1, 1])
@@ -64,7 +64,10 @@ class Cells:
         self.ring = Ring.of([*symbols, *self.rational])
 
     def points(self, cuts: Sequence[Ball] = ()) -> Iterator[Place]:
-        """Solutions, none at a pole. Cutting each axis at `cuts` yields more. Raises Unknown."""
+        """Points among which is a solution, if there is one away from the poles. Raises Unknown.
+
+        With no "or" in the statement, all are solutions. Cutting each axis at `cuts` yields more.
+        """
         variables, size = self.ring.context.gens(), len(self.symbols)
         constants = [Evaluator({}, clears=True).value(each) for each in self.ring.variables[size:]]
         always = [(self.ring.quotient(x)[0], _NOT_ZERO) for each in self.rational for x in denominators(each)]
@@ -85,8 +88,12 @@ class Cells:
         members = list(map(self._cases, statement.members))
         if statement.word == "or":
             return [case for each in members for case in each]
-        if math.prod(map(len, members)) > MAX_CASES:
-            raise TooLarge
+        if math.prod(map(len, members)) > _MAX_CASES:
+            # Only one member is split into its cases. Of the others, every sign is tried.
+            split = next(each for each in members if len(each) > 1)
+            members = [
+                m if m is split or len(m) == 1 else [[(p, _ANY) for c in m for p, _ in c]] for m in members
+            ]
         return [[condition for case in each for condition in case] for each in product(*members)]
 
     def _points(self, given: list[Condition], left: list[int], values: list[Ball]) -> Iterator[list[Ball]]:

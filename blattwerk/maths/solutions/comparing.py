@@ -72,6 +72,25 @@ def difference(ours: Statement, theirs: Statement) -> Difference:
     return Difference(search.extra, search.missing)
 
 
+def equates_coefficients(system: Statement, equation: Statement) -> bool:
+    """Whether the system says that the equation holds for every value of a symbol. Raises Undecided.
+
+    So a = 1 and b = 2 does for ax + b = x + 2. One equation never does: y = 0 has lost a solution of xy = 0.
+    """
+    if not (isinstance(equation, Comparison) and equation.sign == "=" and any(systems(system))):
+        return False
+    for symbol in sorted(symbols_in(equation) - symbols_in(system), key=str):
+        if found := numerator(equation.difference, symbol):
+            # A polynomial is zero if it has more roots than its degree.
+            values = (sympy.Rational(7 * n + 3, 7) for n in range(found[1].degrees()[0] + 1))
+            zeros = (
+                Comparison(substitute(equation.difference, {symbol: x}), "=", sympy.S.Zero) for x in values
+            )
+            if not difference(system, Junction("and", tuple(zeros))):
+                return True
+    return False
+
+
 def _is_multiple(ours: Statement, theirs: Statement) -> bool:
     """Whether two equations with complex coefficients differ by a factor. Only polynomial ones are solved."""
     if not (
@@ -177,11 +196,19 @@ class _Search:
         )
         if ours != theirs and any(_saturates(self.atoms[a], evaluator) for a in signs if not signs[a]):
             return
+        if ours and not theirs and not self.counts_as_extra(point):
+            self.is_complete = False
+            return
         self.extra |= ours and not theirs
         self.missing |= theirs and not ours
         self.has_solution |= ours or theirs
         if not (ours or theirs) and any(signs.get(each) == 0 for system in self.systems for each in system):
             self.leads.append(point)
+
+    def counts_as_extra(self, point: Place) -> bool:
+        """Complex solutions beside the real ones may have been asked for, or not."""
+        is_real = not self.is_complex or all(balls.may_be_zero(balls.inexact(x).imag) for x in point.values())
+        return is_real or any(each.difference.has(sympy.I) for each in comparisons(self.theirs))
 
 
 def _sign(value: Ball, comparison: Comparison, is_complex: bool) -> int:

@@ -26,6 +26,9 @@ from sympy import (
 )
 
 from blattwerk import BlattwerkError, check
+from blattwerk.kinds.base.compare_relations import relate_step
+from blattwerk.maths.solutions.statements import from_sympy
+from blattwerk.reader.shapes.relations import read_relation
 
 X, Y, Z = symbols("x y z", real=True)
 N, P = Symbol("n", positive=True, integer=True), Symbol("p", positive=True)
@@ -132,6 +135,12 @@ def test_systems_parameters_and_inequalities_get_the_verdict_that_they_were_buil
         assert verdict == ("correct" if case.is_equal else "wrong"), (seed, case)
 
 
+@pytest.mark.parametrize(("step", "is_sound"), [("y = 3 und z = 1", True), ("y = 1 und z = 3", False)])
+def test_a_step_may_compare_coefficients(step, is_sound):
+    before = from_sympy(Eq(Y * (X + 1) + Z, 3 * X + 4))
+    assert (relate_step(read_relation(step, [X, Y, Z]), before).verdict == "correct") == is_sound
+
+
 def test_one_side_of_the_right_equation_goes_to_a_person():
     assert check("3 - 2x", LINE).verdict == "unreadable"
 
@@ -143,7 +152,7 @@ def test_what_cannot_be_evaluated_goes_to_a_person(answer):
 
 def test_a_truth_that_sympy_has_already_decided_is_an_error():
     with pytest.raises(BlattwerkError, match="no relation"):
-        check("p > 0", P > 0, symbols=[P])
+        check("p > 0", P > 0, kind="relation", symbols=[P])
 
 
 def random_inequality(rng):
