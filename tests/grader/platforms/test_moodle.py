@@ -8,8 +8,14 @@ from school import LECTURE
 
 from blattwerk.errors import BlattwerkError
 
-GERMAN = "ID,Vollständiger Name,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar"
-ENGLISH = "Identifier,Full name,Grade,Maximum Grade,Last modified (submission),Last modified (grade),Feedback comments"
+GERMAN = (
+    "ID,Vollständiger Name,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),"
+    "Zuletzt geändert (Bewertung),Feedback als Kommentar"
+)
+ENGLISH = (
+    "Identifier,Full name,Grade,Maximum Grade,Last modified (submission),"
+    "Last modified (grade),Feedback comments"
+)
 TIME = "Dienstag, 2. Dezember 2025, 10:37"
 GRADE, COMMENT = 2, 6
 
