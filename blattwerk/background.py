@@ -104,7 +104,7 @@ class Worker:
 def lower_priority() -> None:
     """Let previews and hand-ins go before this process and its children. An idle machine is no slower."""
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5)  # At 10, results would lag by many seconds on a machine that does other work.
 
 
 def _work(pipe: Any, is_urgent: bool) -> None:
