@@ -1,7 +1,8 @@
-"""From the files that a TA was given to each team's claims.
+"""Store the files that a TA was given, and work out which student or team each belongs to.
 
-`take_in` records each file as a `Submission`: what it holds, and who handed it in when. `ClassClaims` makes a
-`Claim` of each, which says whose it is. Which of a team's claims counts is a matter of its status.
+`take_in` records each file as a `Submission`: what it contains, who handed it in, and when. `ClassClaims`
+turns each into a `Claim`, which names its student. `grader.status` then chooses which of a team's files
+counts.
 """
 
 from blattwerk.grader.intake.add_files import take_in

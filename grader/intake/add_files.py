@@ -1,4 +1,4 @@
-"""Add the files of one run to the record."""
+"""Add the files of one `grade` run to submissions/SHEET/."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -30,10 +30,10 @@ def take_in(
     dry_run: bool = False,
     progress: Callable[[], None] = lambda: None,
 ) -> Holdings:
-    """Add the files below `paths`, and any that were put into the record by hand, to what is held.
+    """Store the files below `paths` and any copied into submissions/SHEET/ by hand. Return all stored files.
 
-    `worksheet` and `time` date these files, or without `paths` the held ones that have no time.
-    The caller holds the course's lock.
+    `worksheet` and `time` give the new files their hand-in time. Without `paths`, they apply to the stored
+    files that have no time yet. The caller holds the course's lock.
     """
     root = root.resolve()
     held = load(folder := submissions_folder(root, sheet))
@@ -46,7 +46,7 @@ def take_in(
             progress()
     run, given = max((file.run for file in held.submissions), default=0) + 1, with_downloads(given)
     files = _merged(held.submissions, given + with_downloads(dropped), run)
-    # Whatever dates a file makes it come again, with that time.
+    # A new time is recorded by merging the file in again with that time.
     if rows:
         is_alone = not any(file.is_from_moodle for file in given)
         meant = _unmistaken(root, sheet, files) if is_alone else given
@@ -61,7 +61,7 @@ def take_in(
 
 
 def _unmistaken(root: Path, sheet: str, files: list[Submission]) -> list[Submission]:
-    """The files that are neither discarded nor another sheet's."""
+    """Leave out the files that were discarded or belong to another sheet."""
     owners = {at: last(rows, "student") for at, rows in decided(read_owners(root, sheet), files).items()}
     discarded = {at for at, row in owners.items() if row and row.student == DISCARD}
     return [f for at, f in enumerate(files) if at not in discarded and not f.content.is_foreign(sheet)]
@@ -73,7 +73,10 @@ def _guessed(given: list[Submission], held: list[Submission], time: datetime) ->
 
 
 def _merged(held: Sequence[Submission], arrived: list[Submission], run: int) -> list[Submission]:
-    """The entries with those for the `arrived` files. One that was held before is nothing new."""
+    """Return the stored entries plus the `arrived` files.
+
+    A file that is already stored is not added twice.
+    """
     files, now, places = list(held), dates.now(), defaultdict[object, list[int]](list)
     for at, file in enumerate(files if arrived else ()):
         places[file.file, file.hash, file.account].append(at)
@@ -88,7 +91,11 @@ def _merged(held: Sequence[Submission], arrived: list[Submission], run: int) -> 
 
 
 def _enter(file: Submission, twins: list[int], files: list[Submission]) -> None:
-    """A time replaces a guess or none. If the platform gives a second one, the file has an entry for each."""
+    """Add a file to `files`, or update its `twins`, the entries with the same name, hash and uploader.
+
+    A platform's time replaces a guessed or missing one. If the platform reports a second, different time, the
+    file gets a second entry.
+    """
     for at in twins if file.content.kind == "scan" else ():  # It may have come before the print was recorded.
         files[at] = replace(files[at], content=file.content)
     dating = file.own_time, file.draft

@@ -1,4 +1,4 @@
-"""The files in a zip, within limits. A member's name is only ever a label, never a place on disk."""
+"""Unpack a zip in memory, within size limits. Member names are only labels, and never paths to write to."""
 
 import io
 import zipfile
@@ -36,14 +36,14 @@ class Found:
 
 @dataclass
 class _Budget:
-    """What is left for one zip and all zips within it."""
+    """How many more members and bytes one zip, with all zips inside it, may unpack to."""
 
     members: int
     size: int
 
 
 def is_clutter(name: str) -> bool:
-    """What editors and operating systems leave behind."""
+    """Whether an editor or operating system left this file behind, as with .DS_Store or Thumbs.db."""
     if name.startswith("."):
         return name != ".." and (name.startswith("._") or not name.endswith(".ipynb"))
     return name.lower() in _CLUTTER
@@ -106,7 +106,7 @@ def _open(stream: IO[bytes], budget: _Budget, depth: int) -> zipfile.ZipFile | s
 
 
 def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
-    """The path of a file, and nothing for a folder."""
+    """Split a member's path into its folders and name. Empty if the member is a folder."""
     name = member.filename
     if not member.flag_bits & 0x800:  # macOS and others write UTF-8 without saying so.
         with suppress(UnicodeError):

@@ -1,6 +1,6 @@
-"""Work out, from all that is held, when each file came and each student's deadline.
+"""Reconcile the hand-in times from several downloads, and read the extensions granted in Moodle.
 
-Nothing here depends on the order in which dated downloads were given.
+The result does not depend on the order in which the downloads were given to `grade`.
 """
 
 from collections import defaultdict
@@ -15,7 +15,10 @@ from blattwerk.grader.platforms.people import People
 
 
 def settled(files: Sequence[Submission]) -> list[Submission]:
-    """The files without the times that cannot be theirs. A copy with no sure time takes its original's."""
+    """Remove times that came from the wrong worksheet, and give undated duplicates their original's time.
+
+    A duplicate has the same uploader and content as a file whose time the platform reported.
+    """
     uploads, times = defaultdict[object, list[Submission]](list), defaultdict[object, set[object]](set)
     for file in files:
         if file.downloads and file.time:
@@ -23,9 +26,10 @@ def settled(files: Sequence[Submission]) -> list[Submission]:
             times[file.account, file.hash].add(file.time)
 
     def is_mispaired(file: Submission) -> bool:
-        """Two downloads that differ cannot both have one time, so one came with the other's worksheet.
+        """Whether the file got its time from another download's worksheet.
 
-        That is the one whose time was guessed, or else the one whose files have another time too.
+        One student cannot have two different uploads with the same time. The wrong one is the one whose time
+        was guessed, or else the one whose files are also stored with another time.
         """
         upload = uploads.get((file.account, file.time), ())
         own = {download for each in upload if each.hash == file.hash for download in each.downloads}
@@ -49,10 +53,11 @@ def settled(files: Sequence[Submission]) -> list[Submission]:
 def moodle_extensions(
     due: datetime | None, holdings: Holdings, students: Sequence[Student]
 ) -> dict[str, datetime]:
-    """The extensions and overrides that were granted in Moodle, by student.
+    """Return each student's later deadline, from the extensions and overrides granted in Moodle.
 
-    A row is the student's whom it fits, or where it fits several or none, whom its notebooks name. One whose
-    student is unknown, as under blind marking, stands under the row's name, and delays solutions.
+    A worksheet row is matched through the roster or, if that gives several students or none, through the
+    owner of the notebooks that it uploaded. A row that stays unmatched, as under blind marking, is returned
+    under its own name, so that it still delays the solutions.
     """
     granted = [(row, row.due) for row in holdings.participants if due and row.due and row.due > due]
     if not granted:

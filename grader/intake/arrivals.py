@@ -1,4 +1,4 @@
-"""From the paths that a TA names to submissions with their uploader and time."""
+"""Turn the paths given to `grade` into submissions, each with its uploader and time."""
 
 import re
 import unicodedata
@@ -25,7 +25,10 @@ _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:
-    """The paths to walk. Each is labelled by its name, and as many folders as tell it from the others."""
+    """Return the paths to search, each with a label that starts its files' names.
+
+    The label is the shortest ending that is unique: a/all.zip and b/all.zip keep their folders.
+    """
     unnamed, record = set(), paths.submissions_folder(root, sheet)
     for path in given:
         if not path.exists():
@@ -51,7 +54,7 @@ def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dic
 def arrivals(
     root: Path, sheet: str, source: Path, label: Parts, zone: str, copies: Copies
 ) -> Iterator[Submission]:
-    """The sheet's files in one zip or folder. Each is copied into the record."""
+    """Yield the sheet's files in one zip or folder, and copy each into submissions/SHEET/."""
     from_release = source.is_relative_to(paths.release_root(root))
     is_generated = from_release or source.is_relative_to(paths.solutions_root(root))
     # The uploader may be named above the given path, as in `grade SHEET download/*/*.ipynb`.
@@ -83,7 +86,11 @@ def arrivals(
 
 
 def _without_records(root: Path, sheet: str, held: set[str], folder: Path, names: set[str]) -> set[str]:
-    """A folder's entries without the sheets' records, and within one, without what is `held` already."""
+    """Filter a folder's entries, so that Blattwerk's own stored files are not taken in again.
+
+    This skips the folders of all sheets in submissions/, and inside one the index, the stored copies, and the
+    site's hand-ins that are already `held`.
+    """
     if names <= held:
         return set()
     records = paths.submissions_root(root)

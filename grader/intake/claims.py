@@ -1,4 +1,4 @@
-"""Say whose a file is, from a person's decision, its uploader, its stamps and its owner tag."""
+"""Decide which student a file belongs to, from a TA's decision, its uploader, stamps and owner tag."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,20 +32,23 @@ class Evidence(IntEnum):
 
 @dataclass(eq=False)
 class Claim:
-    """A file's claim to be marked. It stays `graded` until a rule ends it."""
+    """A file with the student it belongs to and what became of it.
+
+    Its state starts as `graded`. A rule that sets the file aside calls `end` with the new state and a reason.
+    """
 
     file: Submission
-    students: Ids  # whose it is, or with a `fault`, who may have handed it in
+    students: Ids  # its owners; with a `fault`, those who may have handed it in
     evidence: Evidence
     fault: str = ""  # why it cannot be marked
-    others: Ids = ()  # whom else a person might give it to
-    row: int = 0  # of a person's last decision about whose it is
-    time_row: int = 0  # and about its time
+    others: Ids = ()  # other students whom a TA might assign it to
+    row: int = 0  # the last row of the owners table that assigns or discards it; 0 if none
+    time_row: int = 0  # the last row that gives its time
     is_discarded: bool = False
-    place: int = -1  # among the sheet's files, once it is taken in
+    place: int = -1  # its index among the sheet's files; -1 until it is taken in
     notebook: str | None = ""  # which of the sheet's notebooks it is, as `SheetNotebooks` says
-    is_blank: bool = False  # an untouched copy of the sheet; asked only where a team has several files
-    outputs: str = ""  # a digest of its saved values and pictures; asked only where cells are the same
+    is_blank: bool = False  # an untouched copy of the sheet; checked only if a team has several files
+    outputs: str = ""  # a digest of its saved values and pictures; set only if two files have equal cells
     state: State = "graded"
     reason: str = ""
 
@@ -75,7 +78,10 @@ def examine(
     people: People,
     stamps: Mapping[str, Ids],
 ) -> Claim:
-    """Make a file's claim. `rows` are a person's decisions about it, and win over all else."""
+    """Build a file's claim.
+
+    `rows` are the owners table's rows about it, which override all other evidence.
+    """
     owner, dated = last(rows, "student"), last(rows, "time")
     if dated:
         with naming(dated.where):
@@ -100,7 +106,10 @@ def examine(
 
 
 def _stack(file: Submission, owner: OwnerDecision | None, people: People) -> Claim:
-    """A scan is nobody's as a whole: `ClassPapers` sorts its pages. `others` are those who handed it in."""
+    """Build the claim of a scanned file. It has no owner, since `ClassPapers` assigns each page separately.
+
+    `others` holds the students who uploaded it.
+    """
     uploaders = people.of_uploader(file.uploader) if file.uploader and file.uploader.certain else ()
     claim = Claim(file, (), Evidence.UPLOADER, others=uploaders)
     if owner and owner.student == DISCARD:
@@ -112,13 +121,13 @@ def _stack(file: Submission, owner: OwnerDecision | None, people: People) -> Cla
 
 
 def _is_removed(file: Submission, people: People) -> bool:
-    """Whether a worksheet from after the file's time lists no submission."""
+    """Whether the student removed the file in Moodle: a later worksheet lists no submission for them."""
     rows, time = people.listing.rows(file.uploader), file.time
     return bool(rows and time and all(r.status == "none" and r.as_of and r.as_of > time for r in rows))
 
 
 def _is_stray(claim: Claim) -> bool:
-    """Whether a list or note came along that is nobody's work."""
+    """Whether it is a list or note, such as a CSV file, with no uploader and no student."""
     is_note = claim.file.file.lower().endswith(_NO_WORK) and claim.file.content.kind == "other"
     return is_note and not (claim.students or claim.file.uploader)
 
@@ -131,7 +140,7 @@ def _decided(file: Submission, decision: OwnerDecision, people: People) -> Claim
 
 
 class _Signs:
-    """Whom a file's uploader, owner tag and stamps each point to."""
+    """The evidence on whose a file is: its uploader, its owner tag and its stamps."""
 
     def __init__(self, file: Submission, people: People, stamps: Mapping[str, Ids]) -> None:
         self.file, self.people = file, people
@@ -147,8 +156,9 @@ class _Signs:
             self.evidence = Evidence.UPLOADER if is_one else Evidence.LIKELY_UPLOADER
 
     def claim(self, sheet: str) -> Claim:
-        """A sound notebook is its owner's. Any other file is its uploader's, or else whom it names."""
-        # The site has checked this against the team of that moment, whose members may have changed since.
+        """Assign a valid notebook to its owner, and any other file to its uploader or to whom it names."""
+        # The site checked the owner against the team at the time of the upload. The team may have changed
+        # since, so do not check again.
         is_checked = self.file.is_from_site and self.uploaders and self.issued
         if is_checked and not (self.file.content.fault or self.file.content.is_foreign(sheet)):
             return Claim(self.file, self.uploaders[:1], self.evidence)
@@ -190,7 +200,7 @@ class _Signs:
         return ""
 
     def _mismatch(self) -> str:
-        """Why a sound notebook's uploader and owner do not agree."""
+        """Explain why a valid notebook's uploader and owner do not agree. Empty if they do."""
         uploader, uploaders = self.uploader, self.uploaders
         if not self.owners:
             is_own = not self.file.content.stamps or not self.issued.isdisjoint(uploaders)

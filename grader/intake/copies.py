@@ -1,4 +1,4 @@
-"""Copying a file into the record, and reading what it says about itself."""
+"""Store a copy of each file in submissions/SHEET/files/, and read its sheet, owner and stamps."""
 
 import hashlib
 import io
@@ -41,7 +41,7 @@ class Copies:
         self.hand_ins = {file.name for file in held.submissions if file.is_from_site and not file.is_lost}
 
     def describe(self, found: Found, name: str) -> Submission:
-        """What a file's bytes alone say. Its copy is not written yet."""
+        """Build a submission from the file's content alone, without uploader or time. Nothing is written."""
         hashed = hashlib.sha256(found.data).hexdigest()
         if known := self._known.get(hashed):
             return Submission(name, hashed, known.path, known.content if found.data else content_of(found))
@@ -82,7 +82,8 @@ class Copies:
         return self._folder / COPIES / (hashed[:32] + (suffix[0] if suffix else ""))
 
     def _write(self, path: Path, data: bytes | Iterable[bytes]) -> None:
-        # With an index from the start, copies without one can only mean that it was lost.
+        # Write an empty index before the first copy. Then copies without an index always mean that it was
+        # lost.
         if not (self._folder / INDEX).exists():
             save(self._folder, Holdings(), [])
         write_file(path, data)
@@ -157,7 +158,7 @@ def outputs_digest(file: Submission) -> str:
 
 
 def _without_counts(raw: bytes) -> str:
-    """An output's value in one spelling, and a saved record without the execution counts in `needs`."""
+    """Return an output as canonical JSON, without the execution counts in a saved record's `needs`."""
     try:
         value = json.loads(raw)
         if isinstance(value, dict):

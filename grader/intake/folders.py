@@ -1,4 +1,4 @@
-"""The files below a path that a TA names."""
+"""Walk a folder or zip that was given to `grade`, and read each file in it."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -24,7 +24,11 @@ _COURSE = {
 
 
 def walk(top: Path, label: Parts, wanted: Callable[[Path, set[str]], set[str]]) -> Iterator[Found]:
-    """One file at a time, in a fixed order. A platform's notes come first, also from just above `top`."""
+    """Yield the files below `top` in a fixed order. `wanted` filters each folder's entries.
+
+    A platform's metadata files, such as timestamp.txt, come first. They are also looked for in the two
+    folders above `top`.
+    """
     above = enumerate(top.parents[:2], 1)
     notes = [(folder / name, (*label[:-up], name)) for up, folder in above for name in NOTES]
     pending = [(top, label), *(note for note in notes[::-1] if note[0].is_file())]

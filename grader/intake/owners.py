@@ -56,16 +56,17 @@ def add_decision(
     cells = {"file": file.file, "hash": file.hash, "student": student} | ({"time": time} if time else {})
     cells |= {"by": by} if by or table.columns(*_HEADERS["by"]) else {}
     cells |= {"when": when} if when or table.columns(*_HEADERS["when"]) else {}
-    # A discarded file's time still counts for points given by hand, so the row that says whose it is stays.
+    # When discarding, keep the row that names the owner: the file's time still counts for points given by
+    # hand.
     replaced = {row.row for row in earlier if student not in ("", DISCARD) or row.student in ("", student)}
-    # The last row wins, so a new owner goes to the end and takes along what a person added to the old row.
+    # The last row wins, so append the new owner. Copy the old row, to keep any columns that a person added.
     rows = (*table.rows, table.rows[earlier[-1].row] if earlier and student else ())
     change = len(table.rows), {name: protect(text) for name, text in cells.items()}
     write_file(path, edited(replace(table, rows=rows), _HEADERS, [change], replaced), durable=True)
 
 
 def remove_decisions(root: Path, sheet: str, decisions: Sequence[OwnerDecision]) -> None:
-    """Take rows back that were read under the same lock."""
+    """Delete these rows. The caller must have held the decisions' lock since reading them."""
     if rows := {decision.row for decision in decisions}:
         table = read_decisions(path := paths.owners_file(root, sheet), _HEADERS)
         write_file(path, edited(table, _HEADERS, [], rows), durable=True)
@@ -91,7 +92,7 @@ def _decision(table: Table, row: int) -> OwnerDecision:
 def decided(
     decisions: Sequence[OwnerDecision], files: Sequence[Submission]
 ) -> dict[int, list[OwnerDecision]]:
-    """The rows about each file, by its position."""
+    """Return the rows that apply to each file, by the file's index in `files`."""
     index, about = defaultdict[object, list[int]](list), defaultdict[int, list[OwnerDecision]](list)
     for at, file in enumerate(files if decisions else ()):
         parts = file.file.casefold().split("/")
@@ -106,17 +107,20 @@ def decided(
 
 
 def last(rows: Sequence[OwnerDecision], column: Literal["student", "time"]) -> OwnerDecision | None:
-    """Of the rows about one file, the last that fills a column counts."""
+    """Return the last row that has a value in this column, which is the one that counts."""
     return next((row for row in reversed(rows) if getattr(row, column)), None)
 
 
 def _upload(file: Submission) -> object:
-    """The next download holds the same upload under another name, but a classmate's copy is not it."""
+    """A key that is equal for one student's upload in two downloads, but not for a classmate's copy of it."""
     return file.account or file.file.rpartition("/")[2], file.hash
 
 
 def _meant(row: OwnerDecision, files: Sequence[Submission], index: Mapping[object, list[int]]) -> list[int]:
-    """The files that a row is about. A whole zip or folder can be discarded or dated, but not given away."""
+    """Return the indexes of the files that a row applies to.
+
+    A row may name a whole zip or folder to discard or date it, but not to assign it to a student.
+    """
     name = row.file.casefold().rstrip("/")
     ending = f"/{name}" if name else ""
     if f"{name}/" in index and not row.hash and row.student in (DISCARD, ""):
@@ -127,7 +131,7 @@ def _meant(row: OwnerDecision, files: Sequence[Submission], index: Mapping[objec
 
 
 def _one_upload(row: OwnerDecision, found: list[Submission]) -> set[object]:
-    """Of the files that a row fits, its very name counts first. A name that fits several is an error."""
+    """Narrow the matching files to one upload. An exact name wins; no match or several is an error."""
     found = [file for file in found if file.file == row.file] or found
     names, uploads = sorted({file.file for file in found}), set(map(_upload, found))
     if not found:

@@ -88,7 +88,7 @@ class ScannedPaper:
         return [*(page for _, copies in sorted(self.copies.items()) for page in copies), *self.attached]
 
     def as_file(self, scan: Submission) -> Submission:
-        """The paper where a file is expected, with the time of one of its scans."""
+        """Represent the paper as a `Submission`, with the time of the given scan."""
         content = Content("scan", stamps=self.printed.stamps)
         return structs.replace(scan, file=f"paper {self.label}", hash=digest(self.id), content=content)
 
@@ -102,7 +102,7 @@ class ScannedPaper:
         return (number := self._number_of(variable)) in self.empty and number not in self.copies
 
     def pictures_of(self, variable: str) -> str:
-        """A digest of the pages on which the answer may stand. Empty while its own page is in doubt."""
+        """A digest of the pages that may hold the answer. Empty while its own page is missing or doubled."""
         page = self.page_of(variable)
         if page is None and not (self.is_left_out(variable) and self.attached):
             return ""
@@ -156,7 +156,7 @@ class TeamPapers:
 
     @cached_property
     def waits(self) -> str:
-        """What a person has to settle, other than the boxes."""
+        """Describe the open problems, apart from boxes still to be read. Empty if there are none."""
         sentences = [str(problem) for problem in self.problems[:3]]
         if len(self.problems) > len(sentences):
             sentences.append(f"There are {len(self.problems) - len(sentences)} more problems with pages.")
@@ -166,13 +166,16 @@ class TeamPapers:
 
     @cached_property
     def basis(self) -> str:
-        """A digest of all that the marks rest on."""
+        """A digest of the pages, readings and problems. When it changes, the team must be marked again."""
         facts = [(p.id, [page.id for page in p.pages], sorted(p.empty), p.readings) for p in self.papers]
         return digest(facts, self.waits)
 
 
 class ClassPapers:
-    """`stacks` are the claims of a sheet's scanned files, and `teams` gives each student's team."""
+    """Sorts all scanned pages of a sheet into papers, and collects the problems.
+
+    `stacks` are the claims of the scanned files, and `teams` gives each student's team.
+    """
 
     def __init__(
         self,
@@ -223,7 +226,7 @@ class ClassPapers:
         return ScannedPaper(id, printed, owner if owner in self._teams else "", is_confirmed=bool(given))
 
     def _doubt(self, page: Page, paper: ScannedPaper) -> ProblemKind | None:
-        """A student's upload must be of their own paper, and must not follow the feedback."""
+        """Name the problem if a student uploaded someone else's paper, or uploaded after the feedback."""
         if not page.uploaders:
             return None
         if paper.owner and set(self._teams[paper.owner]).isdisjoint(page.uploaders):
@@ -283,13 +286,13 @@ class ClassPapers:
 
 
 def _is_needed(paper: ScannedPaper, number: int) -> bool:
-    """Of a stack, every page must be there. Students need not photograph a page without boxes."""
+    """Whether the page must be present. Staff scan every page, but students may skip one without boxes."""
     has_boxes = any(box.page == number for box in paper.printed.boxes)
     return has_boxes or not all(page.uploaders for page in paper.pages)
 
 
 def _distinct_pages(stacks: Sequence[Claim]) -> dict[str, Page]:
-    """A file that was given twice counts once, as it first came."""
+    """Return all scanned pages by id. Of a file that was given twice, the first copy counts."""
     pages: dict[str, Page] = {}
     for stack in stacks:
         for position, scan in enumerate(stack.file.content.pages, 1):

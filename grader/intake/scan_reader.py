@@ -44,7 +44,7 @@ class ScanReader:
         return not self._is_exam
 
     def content(self, file: IO[bytes], hash: str, *, is_from_site: bool) -> Content | None:
-        """None for a file that only came along with homework, since it shows none of Blattwerk's codes."""
+        """Read a scan's pages. None for an attachment to homework, which has none of Blattwerk's codes."""
         try:
             pages = tuple(self._pages(file, hash))
         except BlattwerkError as error:

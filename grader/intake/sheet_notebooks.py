@@ -104,10 +104,10 @@ class SheetNotebooks:
         return {name for source in folders.values() for name in files_beside(source.path, source.settings)}
 
     def with_places(self, team: Ids, claims: list[Claim]) -> list[Claim]:
-        """Put each file that is no known notebook beside one, against which it is then weighed.
+        """Assign each unrecognised file to one of the sheet's notebooks, so that the status can compare them.
 
-        A PDF or an unreadable file may stand in for a notebook that is missing or blank, and then needs a
-        person. Any other file, such as a student's own module, goes with their latest work.
+        A PDF or an unreadable file may be meant to replace a missing or blank notebook, so it goes with that
+        and needs a person. Any other file, such as a student's own module, goes with their latest notebook.
         """
         if all(claim.notebook is not None for claim in claims):
             return claims

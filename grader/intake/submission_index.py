@@ -34,7 +34,10 @@ class ScannedPage(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Content(msgspec.Struct, frozen=True, gc=False):
-    """What a file's bytes say. `cells` is a hash of a notebook's cells; `fault` says why there are none."""
+    """What was read from a file.
+
+    `cells` is a hash of a notebook's cells; `fault` says why it is unreadable.
+    """
 
     kind: Literal["notebook", "damaged", "other", "scan"]
     fault: str = ""
@@ -67,7 +70,7 @@ class Submission(msgspec.Struct, frozen=True):
     time: datetime | None = None
     time_doubt: str = ""  # why the time cannot be trusted
     run: int = 1  # the run of `grade` that brought it
-    seen: int = 1  # the last run that had it beside a new file
+    seen: int = 1  # the last run that brought it together with a new file of the same uploader
     from_release: bool = False
     time_guessed: bool = False  # from --time, or from a worksheet that did not come with the file
     taken: datetime | None = None  # when it was taken in, which format 1 did not record
@@ -122,9 +125,10 @@ class Submission(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Holdings:
-    """Everything held for a sheet, in order of arrival.
+    """All stored files and worksheet rows of a sheet, in order of arrival.
 
-    `zone` is the course's; `run` and `notices` are about the files which have just come. None is stored.
+    `zone` is the course's time zone, and `run` and `notices` describe the current run. These three are not
+    saved.
     """
 
     submissions: tuple[Submission, ...] = ()

@@ -26,14 +26,17 @@ class TeamClaims:
 
 @dataclass(frozen=True)
 class Inspection:
-    """Two questions that take a look into a notebook. They are asked only where a team has several files."""
+    """Two checks that have to open a notebook.
+
+    They are slow, so they run only if a team has several files.
+    """
 
     is_blank: Callable[[Submission], bool]
     outputs: Callable[[Submission], str]
 
 
 class ClassClaims:
-    """Says whose each held file is. `stamps` gives the ids that each stamp was issued to."""
+    """Assigns each stored file to its team. `stamps` gives the ids that each stamp was issued to."""
 
     def __init__(
         self,
@@ -46,7 +49,7 @@ class ClassClaims:
         notebooks: SheetNotebooks,
         heirs: Mapping[str, str] = {},
     ) -> None:
-        """`heirs` names, for each hand-in of someone who has changed teams, a member of their former one."""
+        """`heirs` maps each hand-in of a student who has since changed teams to a member of the old team."""
         self._notebooks, self._heirs = notebooks, heirs
         self._sheet, self._zone, self._stamps, self._inspection = (
             sheet.name,
@@ -70,7 +73,7 @@ class ClassClaims:
         self.run = max((file.run for file in files), default=0)
 
     def of_team(self, team: Ids, fresh: Iterable[Submission] = ()) -> TeamClaims:
-        """`fresh` are the team's hand-ins on the site that `grade` has not taken in yet."""
+        """Return a team's claims, with `fresh` hand-ins on the site that `grade` has not taken in yet."""
         new = [self._examine(file, self._rows.get((file.account, file.hash), [])) for file in fresh]
         claims = [*self._teams.get(team, ()), *self._by_team(new).get(team, ())]
         inspected = self._inspected(claims) if len(claims) > 1 else claims
@@ -82,7 +85,10 @@ class ClassClaims:
         return self._teams.get(team, ())
 
     def accounts(self, weighed: Iterable[Claim]) -> list[FileResult]:
-        """What became of each file, given the claims as the teams' statuses have `weighed` them."""
+        """Report what became of every file.
+
+        `weighed` are the claims with the states that the statuses gave them.
+        """
         claims = list(self._claims)
         for claim in weighed:
             claims[claim.place] = claim
@@ -97,7 +103,7 @@ class ClassClaims:
         return claim
 
     def _ignore_spare_sheets(self) -> None:
-        """Blank sheets from release/ are marked only as a trial, while nothing else is held."""
+        """Ignore blank sheets from release/, unless there are no other files, as in an author's trial."""
         if not all(claim.file.from_release for claim in self._claims):
             for claim in (c for c in self._claims if c.file.from_release and c.is_notebook and not c.row):
                 if self._inspection.is_blank(claim.file):
@@ -105,7 +111,7 @@ class ClassClaims:
                     claim.end("ignored", "It is a blank sheet from release/.")
 
     def _by_team(self, claims: list[Claim]) -> dict[Ids, list[Claim]]:
-        """Of the claims that are ignored, only the discarded ones can still matter."""
+        """Group the claims by team. Ignored ones are left out, unless a TA has decided about them."""
         teams = defaultdict[Ids, list[Claim]](list)
         for claim in (claim for claim in claims if claim.state != "ignored" or claim.row):
             for team in set(map(self._people.team, claim.students)):
@@ -126,7 +132,11 @@ class ClassClaims:
         return [inspect(claim) if claim.is_notebook else claim for claim in claims]
 
     def _find_namesakes(self) -> dict[Ids, str]:
-        """If two uploaders of one name handed in the same student's notebook, the other is not missing."""
+        """Find students whose upload may have been credited to someone of the same name, and say why.
+
+        If two accounts named Ada Lang upload the first Ada's notebook, the second Ada goes to review and is
+        not counted as missing.
+        """
         found: dict[Ids, str] = {}
         for own in self._teams.values():
             claims = [claim for claim in own if claim.is_notebook]
@@ -138,7 +148,7 @@ class ClassClaims:
         return found
 
     def _account(self, claim: Claim) -> FileResult:
-        """A file's candidates are the students whom a person might give it to."""
+        """Build the file's entry in the results. Its candidates are the students a TA might assign it to."""
         ids, file = () if claim.is_discarded else claim.students, claim.file
         student = ids[0] if len(set(map(self._people.team, ids))) == 1 else None
         candidates = tuple(dict.fromkeys(ids + claim.others)) if ids else ()

@@ -16,7 +16,7 @@ from blattwerk.grader.platforms.worksheets import read_worksheet
 
 
 def with_downloads(files: list[Submission]) -> list[Submission]:
-    """Give the files of each Moodle download one hash, by which it is known under any name."""
+    """Tag each file with a hash of its whole Moodle download, so that a renamed download is recognised."""
     folders, files = defaultdict[str, list[int]](list), list(files)
     for at, file in enumerate(files):
         if file.is_from_moodle:
@@ -30,16 +30,17 @@ def with_downloads(files: list[Submission]) -> list[Submission]:
 
 
 class Worksheet:
-    """The worksheet that one run was given."""
+    """The Moodle grading worksheet that was given to one run of `grade`."""
 
     def __init__(self, path: Path, zone: str, due: datetime | None) -> None:
         self._rows, self.notices = read_rows(read_worksheet(path), zone, due)
         self._name, self._listing = path.name, Listing(self._rows)
 
     def date(self, files: list[Submission], held: list[Submission], *, is_guess: bool) -> list[Submission]:
-        """Those of the `files` that it is about, with their times.
+        """Return the files that the worksheet describes, with its times filled in.
 
-        That is the download that came with it, or else, as a guess, each uploader's newest undated files.
+        These are the files of the download that came with it. With `is_guess`, no download came, and each
+        uploader's newest undated files are taken.
         """
         uploads = [file for file in files if file.is_from_moodle]
         if uploads and not any(self._listing.rows(file.uploader) for file in uploads):
@@ -67,7 +68,7 @@ class Worksheet:
         return tuple(rows.values())
 
     def _agrees(self, download: list[Submission], held: list[Submission]) -> bool:
-        """Whether the download has files of exactly those who have submitted, apart from what is held."""
+        """Whether exactly those who submitted have files, here or already stored. If not, add a notice."""
         present = {row for file in download for row in self._listing.rows(file.uploader)}
         covered = present | {r for f in held for r in self._listing.rows(f.uploader) if f.time == r.time}
         extra = [row for row in self._rows if row.status in ("none", "reopened") and row in present]

@@ -1,4 +1,4 @@
-"""Marking a part by its author's `@part.check`, where many answers are right."""
+"""Mark a part by its author's `@part.check` function, for questions that have many right answers."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -81,14 +81,14 @@ class Checking:
             try:
                 credit, key = self.run(answer, own)
             except BlattwerkError:
-                continue  # The student's values lead nowhere, as in a division by zero.
+                continue  # The student's values cause an error, such as a division by zero.
             verdict: Verdict = "correct" if is_sound else "follow_through"
             mark = self._outcome(credit, key, verdict, FULL if is_sound else self.follow)
             best = mark if mark.share > best.share else best
         return best
 
     def _own_values(self) -> Iterator[tuple[dict[str, Value], bool]]:
-        """The student's earlier answers that the check builds on, and whether all of them are right."""
+        """Yield each mixture of the student's earlier answers for the check, and whether all are right."""
         for own in mixtures(self.variant.needs(self.part, self.checker), self.earlier, ""):
             is_sound = all(self.earlier[name].verdict == "correct" for name in own)
             if is_sound or self.part.follow_through:
@@ -116,13 +116,13 @@ class Checking:
 
 
 def carry_own(kind: Kind, mark: Mark, example: Value) -> Carried | None:
-    """Later parts go on from the student's own answer, which may be right and yet not the example."""
+    """Return what later parts build on: the student's own answer, even if it is right but not the example."""
     carried = kind.carry(replace(mark, verdict="partial"), example)
     return carried and replace(carried, verdict=mark.verdict)
 
 
 def _meanings(kind: Kind, reading: Reading, example: Value) -> tuple[Value, ...]:
-    """The value as written, with a float as its fraction, and then what it may be a rounding of."""
+    """Return the answer's exact value, followed by the values that it may be a rounding of."""
     carried = kind.carry(Mark("partial", reading=reading), example)
     is_example = kind.compare(reading, example).verdict == "correct"
     values = carried.values if carried and carried.values else (reading.value,)

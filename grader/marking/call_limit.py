@@ -1,4 +1,4 @@
-"""Stopping an author's function that runs away on values which it was never meant for."""
+"""Stop an author's function that runs too long on unexpected values, such as a squared loop bound."""
 
 import sys
 from collections.abc import Iterator

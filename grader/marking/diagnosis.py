@@ -19,7 +19,7 @@ from blattwerk.maths.values import Value
 TO_EXPLAIN = 0.7
 TO_CREDIT = 8.0
 
-_FAR = 3  # times the truth, and times as rare
+_FAR = 3  # An answer off by this factor, or in sign, counts as this many times rarer.
 _WHOLE = 0.75  # People favour whole numbers.
 _COPIED = 2  # the rarity of an answer that is one of the givens
 
@@ -34,14 +34,20 @@ class Diagnosis:
 
 
 class Diagnoser:
-    """For one student's work on one exercise. `marks` and `earlier` grow as its parts are marked."""
+    """Finds slips in one student's answers to one exercise.
+
+    The caller adds to `marks` and `earlier` after each part is marked.
+    """
 
     def __init__(self, variant: Variant, marks: Mapping[str, Mark], earlier: Mapping[str, Carried]) -> None:
         self.variant, self.marks, self.earlier = variant, marks, earlier
         self._reworkings: dict[str, Reworking] = {}
 
     def diagnose(self, part: Part, mark: Mark) -> Diagnosis | None:
-        """The slip behind an answer that missed: one known from an earlier part, or else a new one."""
+        """Find the slip behind a wrong answer.
+
+        One that an earlier part showed is tried before any new one.
+        """
         if mark.reading is None or not part.kind.has_value:
             return None
         for name, before in self.marks.items():
@@ -76,7 +82,7 @@ class Diagnoser:
                 yield Diagnosis(slip, value)
 
     def _missed(self) -> Iterator[tuple[Part, float]]:
-        """The earlier parts in which a slip may have cost points, and how rare each answer is."""
+        """Yield the earlier parts that were answered wrongly, each with the rarity of its answer."""
         for name, mark in self.marks.items():
             part = self.variant.exercise.model.parts[name]
             if mark.verdict in (*UNEXPLAINED, "mistake") and mark.reading and part.kind.has_value:
@@ -94,12 +100,12 @@ class Diagnoser:
         return {given for given in self.variant.givens.values() if isinstance(given, sympy.Expr)}
 
     def _is_picked(self, value: Value, truth: Value) -> bool:
-        """Whether the truth and the answer are entries of one given list, as two thresholds are."""
+        """Whether the answer and the truth come from one given list, such as a list of thresholds."""
         lists = (given for given in self.variant.givens.values() if isinstance(given, tuple))
         return any(truth in given and value in given for given in lists)
 
     def _rarity(self, part: Part, mark: Mark) -> float:
-        """About how many answers are as easy to hit upon as this one."""
+        """Estimate how unlikely this answer is by chance: 20 means about one wrong answer in 20."""
         assert mark.reading is not None
         kind, value, truth = self.variant.kind(part), mark.reading.value, self.variant.truth(part)
         if isinstance(value, sympy.Expr) and (value in self._given_values or self._is_picked(value, truth)):
@@ -116,6 +122,6 @@ class Diagnoser:
 
 
 def _is_far(answer: Fraction, truth: Value) -> bool:
-    """Stray miscalculations mostly keep the truth's sign and size, so any other fraction says more."""
+    """Whether the answer is far from the truth in sign or size. Random miscalculations seldom are."""
     wanted = as_fraction(truth)
     return bool(wanted and not 1 / _FAR < answer / wanted < _FAR)

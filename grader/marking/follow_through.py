@@ -1,4 +1,4 @@
-"""Follow-through: what a part comes to when it is worked from the student's own earlier answers."""
+"""Follow-through: recompute a part from the student's own earlier answers in place of the true ones."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,16 +21,16 @@ MAX_COMBINATIONS = 243
 
 class Worked(NamedTuple):
     value: Value
-    is_sound: bool  # all the earlier answers that it rests on were right roundings
-    is_trivial: bool  # they left no work to do, so it earns nothing
+    is_sound: bool  # every earlier answer used was correct, and at most rounded
+    is_trivial: bool  # the earlier answers left no work to do, so this result earns nothing
 
 
 def worked(
     variant: Variant, part: Part, definition: Definition, earlier: Mapping[str, Carried], written: str | None
 ) -> Iterator[Worked]:
-    """Each possible result of a definition on the student's earlier answers.
+    """Yield each value that `definition` can give from the student's earlier answers.
 
-    `written` is the answer to this part, which may show a rounding that was carried on.
+    `written` is the answer to this part. It may show which rounding of an earlier value the student used.
     """
     needs = variant.needs(part, definition)
     for own in mixtures(needs, earlier, written):
@@ -40,7 +40,7 @@ def worked(
         try:
             result = variant.work(part, definition, own)
         except BlattwerkError:
-            continue  # The student's values lead nowhere, as in a division by zero.
+            continue  # The student's values cause an error, such as a division by zero.
         if result is None:
             continue
         if isinstance(definition, Mistake) or variant.kind(part).is_plausible(result, variant.truth(part)):
@@ -52,7 +52,10 @@ def worked(
 def mixtures(
     needs: tuple[str, ...], earlier: Mapping[str, Carried], written: str | None
 ) -> Iterator[dict[str, Value]]:
-    """Each way to put the student's own values in place of some of the true ones."""
+    """Yield each way to replace some of the true earlier values with the student's own.
+
+    For needs (a, b), that is {a, b}, {a} and {b}, each with every candidate value.
+    """
     candidates = {
         name: found for name in needs if name in earlier and (found := _candidates(earlier[name], written))
     }
@@ -63,10 +66,10 @@ def mixtures(
 
 
 def _candidates(carried: Carried, written: str | None) -> tuple[Value, ...]:
-    """The values that a student may have gone on with.
+    """Return the values that a student may have continued with, such as 8/3, 2.67 and 2.667.
 
-    A rounding counts if either answer shows it, or if the later one is too long to fit by chance.
-    Without the later answer, every rounding does.
+    A rounding is included if either answer contains it, or if the later answer has four or more decimals and
+    so cannot fit by chance. If `written` is None, every rounding is included.
     """
     if carried.exact is None:
         return carried.values

@@ -1,4 +1,7 @@
-"""Follow-through rewards work: telling when earlier answers leave none to do."""
+"""Detect earlier answers that make a later part trivial, so that they earn no follow-through credit.
+
+For example, a student who answers 0 for the mean must not earn points for answering 0 for its square.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -17,7 +20,11 @@ _NUDGE = sympy.Rational(1, 1000)
 
 
 def is_guesswork(part: Part, needs: tuple[str, ...], earlier: Mapping[str, Carried]) -> bool:
-    """A choice or a count is easy to hit, so it follows only from a full set of answers that look worked."""
+    """Whether a choice or a count may match by luck, and so earns no follow-through.
+
+    That is so if a needed answer is missing, or if there are several, all wrong, and all whole numbers or all
+    equal.
+    """
     if not part.kind.is_guessable:
         return False
     if not all(name in earlier for name in needs):
@@ -37,7 +44,7 @@ def is_trivial(
     own: Mapping[str, Value],
     result: Value,
 ) -> bool:
-    """Whether `result` takes no work once the student's `own` values stand for the earlier parts."""
+    """Whether `result` takes no work to get from the student's `own` values for the earlier parts."""
     needs = variant.needs(part, definition)
     if _rests_on_zeros([own.get(name, variant.values[name]) for name in needs], own, result):
         return True
@@ -49,7 +56,7 @@ def is_trivial(
         return False
     if len(needs) > 1:
         return all(_looks_invented(own[n], variant.values[n], variant.visible.values()) for n in needs)
-    # One small number may well be a real slip, so here the result has to be evident too.
+    # A single small number may be a real miscalculation, so the result must also be obvious.
     (name,), givens = needs, _givens_used(variant, part, definition)
     return _looks_invented(own[name], variant.values[name], givens) and (
         _is_evident(result, own[name], givens) or _is_bound(variant, name, own[name])
@@ -57,13 +64,13 @@ def is_trivial(
 
 
 def takes_work(variant: Variant, mistake: Definition, value: Value) -> bool:
-    """Whether a named mistake's value has to be worked out, as a constant or a copied given does not."""
+    """Whether a named mistake's value takes a calculation. A constant or a copied given does not."""
     givens = [variant.visible[name] for name in mistake.arguments if name in variant.visible]
     return bool(mistake.arguments) and not (len(mistake.arguments) == 1 and value in givens)
 
 
 def is_constant(function: Answer) -> bool:
-    """Whether a student's function returns the same for every input. One that only prints may still work."""
+    """Whether a student's function returns one value for every input. None does not count: it may print."""
     outputs = function.outputs
     return len(outputs) > 1 and outputs[0] is not None and all(each == outputs[0] for each in outputs)
 
@@ -82,7 +89,7 @@ def _has_symbols(variant: Variant, part: Part, result: Value) -> bool:
 
 
 def _looks_invented(value: Value, truth: Value, givens: Collection[Value]) -> bool:
-    """A copy of a given, a small whole number, or a formula that is shorter than the truth."""
+    """Whether a value looks made up: a copied given, a small whole number, or too simple a formula."""
     if any(type(given) is type(value) and given == value for given in givens):
         return True
     if is_number(value):
@@ -93,7 +100,7 @@ def _looks_invented(value: Value, truth: Value, givens: Collection[Value]) -> bo
 
 
 def _is_evident(result: Value, invented: Value, givens: Collection[Value]) -> bool:
-    """Whether a result is an option, a very simple number, or can be read off what it was worked from."""
+    """Whether a result needs no calculation: an option, a very simple number, or a copy of an input."""
     if isinstance(result, str | frozenset) or result in (invented, *givens):
         return True
     if isinstance(result, tuple | sympy.Tuple | sympy.MatrixBase):

@@ -1,4 +1,4 @@
-"""The one judge: from an answer of any kind to its mark, and the rule that a zero needs proof."""
+"""Judge an answer of any kind. It is `wrong` or `blank` only if that is proved, else a person decides."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -43,7 +43,7 @@ def judge(
 
 
 def _judge_unreadable(error: Unreadable, mark_reading: Callable[[Reading], Mark]) -> Mark:
-    """An answer without one reading is wrong only if all its readings are known, and none earns anything."""
+    """Mark an ambiguous answer `wrong` only if all its possible readings are known and none earns points."""
     marks = map(mark_reading, error.readings or ())
     if (
         error.readings is None
@@ -91,7 +91,7 @@ def _hit(
 
 
 def _nearest(reading: Reading, misses: list[tuple[Target, Match]], imprecise: Fraction) -> Mark:
-    """The miss that earns most. Coming near a named mistake earns nothing."""
+    """Mark by the near miss that earns most. Being close to a named mistake earns nothing."""
     near = [(t, match) for t, match in misses if not t.mistake and match.verdict not in NEEDS_A_PERSON]
     if not near:
         return Mark("wrong", reading=reading)
@@ -105,7 +105,7 @@ def _nearest(reading: Reading, misses: list[tuple[Target, Match]], imprecise: Fr
 
 
 def _flawed(mark: Mark, match: Match) -> Mark:
-    """Take the credit from a right value that is not written as the part asks."""
+    """Remove the credit if the value is right but not written in the form that the part asks for."""
     if match.flaw is None or not mark.share:
         return mark
     return replace(mark, verdict=match.flaw.verdict, share=Fraction(0), note=match.flaw.note)
@@ -125,7 +125,10 @@ def judge_by_truth(kind: Kind, answer: Answer, truth: Value) -> Mark:
 
 
 def rounded_from(kind: Kind, reading: Reading, targets: Iterable[Target]) -> Target | None:
-    """The first target that the reading is a rounded decimal of. A count is never rounded."""
+    """Return the first target that rounds to this decimal answer.
+
+    None for a count, which is never rounded.
+    """
     if not isinstance(reading, ScalarReading) or reading.meaning.places is None or kind.is_guessable:
         return None
     return next((each for each in targets if kind.compare(reading, each.value).verdict == "correct"), None)

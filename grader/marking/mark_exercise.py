@@ -39,9 +39,10 @@ def mark_item(
     language: str,
     overrides: Mapping[str, Override] = {},
 ) -> dict[str, Mark]:
-    """A mark for each part, by variable. `answers` holds every copy that was handed in of each.
+    """Mark each part of one exercise, and return the marks by variable.
 
-    An override changes no mark of its own part here, but can say what later parts follow through from.
+    `answers` holds every copy of each answer, since a notebook may assign a variable twice. Overrides do not
+    change the marks here, but their `meant` value is used for follow-through in later parts.
     """
     work, marks = _Work(item, credit, language), {}
     for part in item.parts:
@@ -60,7 +61,7 @@ def mark_item(
 def targets_of(
     item: Item, part: Part, earlier: Mapping[str, Sequence[Answer]], credit: Credit, language: str
 ) -> list[Target]:
-    """The values that an answer to this part will be held against, given the answers before it."""
+    """List the values that an answer to this part will be compared with, given the earlier answers."""
     work = _Work(item, credit, language)
     for before in item.parts[: item.parts.index(part)]:
         for answer in earlier.get(item.variables[before.name], ())[-1:]:
@@ -95,7 +96,7 @@ def _same(kind: Kind, a: Mark, b: Mark) -> bool:
 
 
 def _confirmed(first: Mark, later: Mark) -> Mark:
-    """Name a slip where it first showed, once a later part has borne it out."""
+    """Add a slip to the earlier part's mark, now that a later part has confirmed it."""
     if first.verdict not in UNEXPLAINED:
         return first
     is_vague = first.note is not None and first.note.topic == "misses"
@@ -103,7 +104,7 @@ def _confirmed(first: Mark, later: Mark) -> Mark:
 
 
 def _explained(checked: Mark) -> Mark:
-    """Say why an answer failed an author's check that gives no reason of its own."""
+    """Add a general note to an answer that failed an author's check without any reason given."""
     is_bare = checked.verdict in UNEXPLAINED and checked.note is None
     return replace(checked, note=Note("misses", "check")) if is_bare else checked
 
@@ -125,7 +126,7 @@ class _Work:
 
     def add(self, part: Part, mark: Mark) -> None:
         self.marks[part.name] = mark
-        # A slip that was found is as real as a named mistake, and is carried on like one.
+        # For follow-through, treat an answer with a diagnosed slip like a named mistake.
         explained = replace(mark, verdict="mistake") if mark.slip and mark.verdict == "wrong" else mark
         kind, truth = self.variant.kind(part), self.variant.truth(part)
         if usable := carry_own(kind, mark, truth) if part.checker else kind.carry(explained, truth):
@@ -137,7 +138,7 @@ class _Work:
 
 
 class _Attempt:
-    """One answer to one part, on its way to a mark."""
+    """Marks one answer to one part."""
 
     def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
         self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
@@ -162,9 +163,10 @@ class _Attempt:
         return replace(mark, answer=answer)
 
     def _with_slip_in_check(self, checking: Checking, mark: Mark) -> Mark:
-        """A slip that is known from an earlier part is put to the check.
+        """Look for a slip behind an answer that failed an author's check.
 
-        A new one is named only if it gives the author's example: a loose check would pass under many.
+        A slip from an earlier part is tested by running the check with it. A new slip must reproduce the
+        author's example answer, since a lenient check would pass under many slips.
         """
         if mark.verdict not in UNEXPLAINED or (reading := mark.reading) is None:
             return mark
@@ -188,7 +190,7 @@ class _Attempt:
         return replace(mark, share=share if is_true else share * self.work.follow)
 
     def _with_cause(self, mark: Mark) -> Mark:
-        """Find what lies behind a miss: early rounding, a simulation, or a slip."""
+        """Look for the cause of a wrong answer: early rounding, a simulated estimate, or a slip."""
         if mark.verdict not in (*UNEXPLAINED, "mistake", "imprecise") or (reading := mark.reading) is None:
             return mark
         if mark.verdict == "wrong" and (early := rounded_from(self.kind, reading, self._rounded_unseen())):
@@ -226,7 +228,7 @@ class _Attempt:
         return self._follow(self.written)
 
     def _rounded_unseen(self) -> Iterator[Target]:
-        """Right work from a rounding that the student never wrote down."""
+        """Yield the results of continuing with a rounded earlier value that the student never wrote down."""
         yield from self._as_targets(self._follow(None))
 
     def _follow(self, written: str | None) -> list[Worked]:
@@ -239,7 +241,10 @@ class _Attempt:
         yield from (Target(e.value, "follow_through", self.work.follow) for e in earned if not e.is_sound)
 
     def _mistaken(self, mistake: Mistake, value: Value, scale: Fraction) -> Target:
-        """A mistake that has cost points in an earlier part earns the credit for follow-through."""
+        """Build a named mistake's target.
+
+        If it repeats an earlier one, it earns the follow-through credit.
+        """
         share = mistake.credit * scale
         if self._repeats(mistake, value):
             share = max(share, self.work.follow)
@@ -265,7 +270,10 @@ class _Attempt:
         return any(earlier[n].verdict != "correct" and earlier[n].values for n in needs if n in earlier)
 
     def _slipped(self, mark: Mark, diagnosis: Diagnosis) -> Mark:
-        """A slip earns nothing where it first shows, and the credit for follow-through from then on."""
+        """Record a slip in the mark.
+
+        It earns nothing the first time, and follow-through credit when repeated.
+        """
         is_on_own = self._builds_on_a_miss(self.variant.needs(self.part, self.part.definition))
         if not (diagnosis.repeats and self.part.follow_through):
             if mark.verdict not in UNEXPLAINED:
@@ -297,7 +305,7 @@ class _Attempt:
         return earns_nothing
 
     def _excuse(self) -> Note | None:
-        """Why an answer that earns nothing here might still earn something from a person."""
+        """Give a reason to ask a person before awarding zero, such as a faulty function that was used."""
         parts, marks = self.variant.exercise.model.parts, self.work.marks
         needs = self.variant.needs(self.part, self.part.definition)
         for function in (marks[name] for name in needs if name in marks and parts[name].kind.is_function):

@@ -1,4 +1,7 @@
-"""Saying what kind of miss a wrong answer is, without giving a number away. The texts are in misses.toml."""
+"""Describe how a wrong answer is off, such as "too high", without revealing the truth.
+
+The sentences are in misses.toml.
+"""
 
 from fractions import Fraction
 
@@ -14,7 +17,7 @@ _NEAR = 50  # one part in this many
 
 
 def describe_miss(kind: Kind, answer: Value, truth: Value) -> Note | None:
-    """None for options, whose feedback goes through the ticks."""
+    """Return a note on how the answer differs. None for a choice, which gets feedback for each option."""
     if isinstance(kind.widget(), Options):
         return None
     got, wanted = (components(each) if _is_formula(each) else None for each in (answer, truth))
@@ -44,7 +47,7 @@ def _of_number(kind: Kind, answer: Value, truth: Value) -> str:
         return "other"
     if kind.validate(answer):
         return "not_whole" if kind.is_guessable and got.denominator != 1 else "impossible"
-    # Among a few whole numbers, a direction can leave only one.
+    # For a small count, "too high" or "too low" could give the answer away.
     if kind.is_guessable and abs(wanted) < _FAR:
         return "other"
     if wanted and abs(got - wanted) * _NEAR <= abs(wanted) and not kind.is_guessable:

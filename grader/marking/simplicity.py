@@ -7,7 +7,7 @@ import sympy
 
 from blattwerk.maths.values import Value, leaves
 
-_PER_SYMBOL = 8  # how many formulas are about as simple as one with a symbol less
+_PER_SYMBOL = 8  # each symbol makes a formula this many times rarer
 
 
 def is_number(value: Value) -> bool:
@@ -39,7 +39,7 @@ def nodes(value: Value) -> int:
 
 
 def rarity(value: Value, truth: Value) -> int:
-    """About how many wrong answers are as simple as this one, apart from what it shares with the truth."""
+    """Estimate how many wrong answers are as simple as this one. Numbers also in the truth do not count."""
     if isinstance(value, sympy.Rational):
         return height(value)
     symbols = {symbol for term in _terms(value) for symbol in term.free_symbols}

@@ -13,7 +13,7 @@ from blattwerk.maths.values import Value
 
 
 def slip_markdown(templates: Templates, item: Item, slip: Slip, language: str) -> str:
-    """The sentence of the feedback, which calls a given what the sheet calls it."""
+    """Word a slip for the feedback page. A given is called by its symbol on the sheet."""
 
     def show(value: Value) -> str:
         return printing.decimal(value, language) if printing.ends(value) else printing.latex(value)
@@ -23,7 +23,7 @@ def slip_markdown(templates: Templates, item: Item, slip: Slip, language: str) -
 
 
 def slip_note(slip: Slip) -> Note:
-    """The same as plain text, with the given's name in the exercise's code."""
+    """Word a slip as plain text for results.json. A given is called by its name in the exercise's code."""
     return _note(slip, slip.given, lambda value: str(printing.plain(value)), "{}")
 
 
@@ -54,5 +54,5 @@ def _symbol(item: Item, given: str, language: str) -> str:
 
 
 def _is_whole(latex: str) -> bool:
-    """Whether a piece of a formula can stand alone."""
+    """Whether a piece of LaTeX is valid by itself: balanced braces, and no half of an environment."""
     return latex.count("{") == latex.count("}") and not re.search(r"\\(begin|end|left|right|\\)", latex)

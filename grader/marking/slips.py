@@ -1,4 +1,4 @@
-"""The small slips that are tried on a wrong answer, and what a part comes to under each."""
+"""List the slips to try on a wrong answer, such as a wrong sign, and recompute a part under each."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sized
@@ -34,7 +34,7 @@ WEIGHTS = {
 }
 MAX_SLIPS = 60  # of givens, for one part
 MAX_ENTRIES = 12  # Of a longer list, only the ends are tried.
-MAX_TOUCHED = 30_000  # slips times the entries of the givens that each is worked out from
+MAX_TOUCHED = 30_000  # limits the number of slips times the number of entries in the givens
 _MAX_SQUARED = 10_000
 
 
@@ -58,7 +58,7 @@ _ORDER = {kind: place for place, kind in enumerate(WEIGHTS)}
 
 @lru_cache(maxsize=4096)
 def _inputs(model: Exercise, name: str) -> frozenset[str]:
-    """Every name that a step or part builds on, in any of its ways."""
+    """Return every name that a step or part depends on, directly or not, by any of its solution ways."""
     part = model.parts.get(name)
     if name not in model.definitions or (part and not part.kind.has_value):
         return frozenset()
@@ -146,7 +146,7 @@ def _entries(value: Value) -> list[Value]:
 
 
 def _shape(value: Value) -> object:
-    """What two givens have in common if one can be taken for the other. None if it cannot be."""
+    """Return a given's shape. Two givens of equal shape can be confused. None if it cannot be confused."""
     if is_number(value):
         return ()
     if isinstance(value, sympy.MatrixBase):
@@ -167,7 +167,7 @@ def _digits_swapped(value: Value) -> Value:
 
 
 class Reworking:
-    """One part of one student's work, to be worked out again under one slip after another."""
+    """Recomputes one part of one student's work under one slip after another."""
 
     def __init__(self, variant: Variant, part: Part, earlier: Mapping[str, Carried]) -> None:
         self.variant, self.part, self.kind = variant, part, variant.kind(part)
@@ -191,7 +191,7 @@ class Reworking:
         return None
 
     def _is_comparable(self, value: Value) -> bool:
-        """Real numbers are spared the test of plausibility, which takes longer than comparing them."""
+        """Whether the value is safe to compare. Real numbers skip the plausibility test, which is slow."""
         is_real = is_number(value) and as_fraction(value) is not None
         return (is_real and is_number(self.truth)) or self.kind.is_plausible(value, self.truth)
 
@@ -211,7 +211,7 @@ class Reworking:
         if slip.given not in inputs:
             return
         changes = changed_givens(slip, {n: v for n, v in self.variant.visible.items() if n in inputs})
-        # A larger whole number may be a count, an exponent or the length of a loop.
+        # A larger whole number may be an exponent or a loop's length, so limit the work that it can cause.
         is_risky = isinstance(slip.used, sympy.Integer) and abs(slip.used) > abs(slip.stated)
         for way, own in self.starts:
             try:
@@ -222,14 +222,14 @@ class Reworking:
             yield value
 
     def _try(self, way: Definition, own: Mapping[str, Value], changes: Mapping[str, Value]) -> Value:
-        """None where the values lead nowhere, as in a division by zero."""
+        """Compute the part's value. None if that fails, as in a division by zero."""
         try:
             return self._work(self.part, way, {**own, **changes}, frozenset(changes))
         except BlattwerkError:
             return None
 
     def _work(self, part: Part, way: Definition, known: dict[str, Value], changed: frozenset[str]) -> Value:
-        """Earlier parts that `known` lacks are worked out first, with the changed givens."""
+        """Compute the part. Earlier parts that `known` lacks are first recomputed from the changed givens."""
         model = self.variant.exercise.model
         for name in self.variant.needs(part, way):
             if name not in known and changed & _inputs(model, name):
@@ -240,9 +240,10 @@ class Reworking:
 def _starts(
     variant: Variant, part: Part, earlier: Mapping[str, Carried]
 ) -> Iterator[tuple[Definition, dict[str, Value]]]:
-    """Each way to the part, with the earlier answers as they were written and as they were meant.
+    """Yield each solution way with the earlier values that the student may have started from.
 
-    The last has none of them, for a student who worked them out again with the slip.
+    These are the answers as written, then their exact values. Last come no earlier values at all, for a
+    student who recomputed them with the slip.
     """
     for way in part.ways:
         known = {name: earlier[name] for name in variant.needs(part, way) if name in earlier}

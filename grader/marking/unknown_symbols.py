@@ -30,9 +30,10 @@ _UNREMARKABLE = ("7/13", "11/17", "19/23", "29/31", "37/41", "43/47")
 
 
 def with_symbols_named(kind: Kind, text: str, error: Unreadable, known: Iterable[Value] = ()) -> Unreadable:
-    """List the readings in which each unknown letter is one of the part's symbols or of the `known` values.
+    """Try each unknown letter as one of the part's symbols or `known` values, and attach those readings.
 
-    So σ²/n for σ²/k goes to a person, and σ/n does not. Where they cannot be listed, `error` is returned.
+    For the truth σ²/k, the answer σ²/n has a right reading and goes to a person, while σ/n has none and is
+    wrong. If the readings cannot be listed, `error` is returned unchanged.
     """
     if isinstance(kind, HasEntries) and error.readings is None and re.fullmatch(r"[^\W\d]", text.strip()):
         return _as_known_grid(kind, error, known)
@@ -53,7 +54,7 @@ def with_symbols_named(kind: Kind, text: str, error: Unreadable, known: Iterable
 
 
 def _as_known_grid(kind: Kind, error: Unreadable, known: Iterable[Value]) -> Unreadable:
-    """A lone letter for a vector or a matrix can only mean one that the sheet has."""
+    """Read a lone letter, typed for a vector or matrix, as each of the sheet's known vectors or matrices."""
     grids = []
     for value in known:
         with suppress(TypeError, Unreadable):
@@ -62,7 +63,10 @@ def _as_known_grid(kind: Kind, error: Unreadable, known: Iterable[Value]) -> Unr
 
 
 def _is_open(kind: Kind, error: Unreadable) -> bool:
-    """In a grid, a letter may also be a unit vector or a whole matrix, so its meanings cannot be listed."""
+    """Whether the error is an unknown letter in a one-line answer.
+
+    In a grid, a letter may also be a unit vector or a whole matrix, so its meanings cannot be listed.
+    """
     is_about_a_letter = error.note.key == "unknown_symbol" and error.readings is None
     return is_about_a_letter and isinstance(kind.widget(), Line)
 
@@ -90,7 +94,7 @@ def _meanings(
     yield from ((factor,) * len(names) for factor in ("1", "1000"))  # or be a unit, or the k of 23k.
     numbers = dict.fromkeys(number for value in known for number in _numbers(value))
     roots = [f"sqrt({number})" for number in numbers if number > 0 and {"σ", "sigma"} & set(names)]
-    spare = _UNREMARKABLE[: len(names) - 1] if len(names) < 3 else ()  # while another one cancels
+    spare = _UNREMARKABLE[: len(names) - 1] if len(names) < 3 else ()  # for a letter that cancels out
     squares = [f"{symbol.name}^2" for symbol in symbols if len(names) == 1]  # v for σ²
     candidates = [
         *(symbol.name for symbol in symbols),
@@ -104,7 +108,7 @@ def _meanings(
 
 
 def _numbers(value: Value) -> Iterator[sympy.Expr]:
-    """Those that a sheet may have a letter for: a value, the entries of a list, and their number."""
+    """Yield the numbers that a letter might stand for: a value, a list's entries, and its length."""
     if isinstance(value, tuple | sympy.Tuple | sympy.MatrixBase):
         yield sympy.Integer(len(value))
         yield from (number for entry in value for number in _numbers(entry))

@@ -24,12 +24,12 @@ class SplitNumber:
 
     row: int
     column: int
-    is_before_own: bool  # The next column is one that a person added.
+    is_before_own: bool  # The next column is not Blattwerk's: a person added it.
     is_ambiguous: bool  # The file does not show that these are two cells.
 
 
 def split_numbers(table: Table, columns: Columns, source: str) -> list[SplitNumber]:
-    """Find them among the points and the values that were meant. `source` is the text of the table's file."""
+    """Find the points and `meant` values that a decimal comma may have split. `source` is the file's text."""
     found = []
     for at in (columns["meant"], columns["points"]) if table.separator == "," else ():
         if at is None:
@@ -45,7 +45,7 @@ def split_numbers(table: Table, columns: Columns, source: str) -> list[SplitNumb
 
 
 def as_two_cells(table: Table, columns: Columns, numbers: Iterable[SplitNumber]) -> Table:
-    """Spell each pair so that it stays two cells when the table is saved. Refuses an ambiguous one."""
+    """Rewrite each pair so that it is still read as two cells after saving. Raise for an ambiguous one."""
     rows = [list(row) for row in table.rows]
     for each in numbers:
         row, at = each.row, each.column
@@ -64,7 +64,7 @@ def as_two_cells(table: Table, columns: Columns, numbers: Iterable[SplitNumber])
 
 
 def before_own_digits(table: Table, columns: Columns) -> set[int]:
-    """The rows in which a column of a person's own has digits right after the points."""
+    """Return the rows where the points are followed by digits in a column that a person added."""
     at = columns["points"]
     if at is None or table.separator != "," or not _is_own(table, columns, at + 1):
         return set()

@@ -134,9 +134,9 @@ def _cells(override: Override, table: Table, is_before_digits: bool) -> dict[str
         return f"'{value}" if value[:1].isdigit() else protect(value)
 
     decimal = f"{Decimal(override.points.numerator) / override.points.denominator:f}"
-    if table.separator == ";":  # Such a spreadsheet would make the first of May of 1.5.
+    if table.separator == ";":  # A German spreadsheet would read 1.5 as the first of May.
         decimal = decimal.replace(".", ",")
-    elif decimal.isdigit() and is_before_digits:  # They would read as its decimals.
+    elif decimal.isdigit() and is_before_digits:  # The digits in the next cell would be read as decimals.
         decimal += ".0"
     points = decimal if _POINTS.fullmatch(decimal) else f"'{override.points}"
     if not _POINTS.fullmatch(unprotect(points)):

@@ -24,9 +24,11 @@ _DEFAULT_GROUPS = ("defaultgroup", "standard-gruppe")
 
 
 class Uploader(Struct, frozen=True, gc=False):
-    """`number` is Moodle's participant or group number, or the platform's id; `upload` is Canvas's count.
+    """Who uploaded a file, as the platform's file or folder name tells it.
 
-    An uploader is not `certain` where a file or folder that a person named could look the same.
+    `number` is Moodle's participant or group number, or the platform's user id. `upload` is Canvas's number
+    for the file. `certain` is False if the name only resembles the platform's pattern, so that a person could
+    have chosen it.
     """
 
     system: System
@@ -49,8 +51,9 @@ class Uploader(Struct, frozen=True, gc=False):
 class Participant(Struct, frozen=True, gc=False):
     """One row of a worksheet or gradebook. `ids` are its student numbers and logins.
 
-    `due` is the deadline that the platform shows this student. `as_of` is the last time anywhere in the
-    worksheet, so it was downloaded no earlier. `run` is the newest run of files when it was given.
+    `due` is the deadline that the platform shows this student. `as_of` is the latest time anywhere in the
+    worksheet, so it was downloaded no earlier. `run` is the latest `grade` run that had brought files when
+    the worksheet was given.
     """
 
     system: System
@@ -94,7 +97,10 @@ class Listing:
                 self._groups.setdefault(group_key(person.group), []).append(person)
 
     def rows(self, uploader: Uploader | None) -> list[Participant]:
-        """A group's folder has the group's id, which may equal anyone's number, so it goes by name."""
+        """Return the uploader's row, or the rows of a group's members.
+
+        A group is looked up by name, since its id may equal some participant's number.
+        """
         if uploader is None:
             return []
         if (row := self._rows.get(uploader.key)) and not row.group:

@@ -9,7 +9,7 @@ from blattwerk.grader.platforms.people import People
 
 
 def link_rows(rows: Iterable[Participant], students: Sequence[Student], uploads: Uploads) -> dict[Key, str]:
-    """The student of each row of a Moodle worksheet or Canvas gradebook. Rows in doubt are left out."""
+    """Map each row of a Moodle worksheet or Canvas gradebook to its student. Doubtful rows are left out."""
     rows = list(rows)
     people = People(students, rows)
     fits = {row.key: people.of_participant(row) for row in rows}
@@ -19,9 +19,10 @@ def link_rows(rows: Iterable[Participant], students: Sequence[Student], uploads:
 
 
 def staff(students: Sequence[Student], rows: Sequence[Participant], active: Collection[str]) -> set[str]:
-    """The teachers in a roster from Moodle's participants export: those whom the worksheet does not list.
+    """Find the teachers in a roster exported from Moodle: those whom the worksheet does not list.
 
-    `active` are known to be students. A worksheet that lacks many is one group's, and says nothing.
+    `active` are known to be students. If over a quarter of the roster is absent, the worksheet probably
+    covers one group only, and nobody is returned.
     """
     unsure = {student.id for student in students if student.may_be_staff} - set(active)
     if not unsure or not any(row.system == "moodle" and row.name for row in rows):
@@ -50,7 +51,10 @@ def _by_group(
 
 
 def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, Upload]) -> dict[Key, str]:
-    """One student for each account of a platform, out of those whom it `fits`, and one account for each."""
+    """Pair accounts with students one to one. `fits` gives each account's candidates.
+
+    An account that uploaded a student's graded file is paired first. Ambiguous accounts are left out.
+    """
     proven = _proven(fits, chosen)
     taken = set(proven.values())
     left = {key: set(students) - taken for key, students in fits.items() if key not in proven}

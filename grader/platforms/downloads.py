@@ -11,13 +11,16 @@ from blattwerk.grader.platforms.nbgrader import download as nbgrader
 Parts = tuple[str, ...]
 
 NOTES = (nbgrader.TIMESTAMP, studip.FILE_LIST)
-"""The files that speak of others, and so must be read before them."""
+"""The metadata files that describe other files in a download, and so must be read first."""
 _SITE_FILE = re.compile(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
 
 
 @dataclass(frozen=True)
 class FileOrigin:
-    """`at` is the part of the path that surely names the uploader, or else its end. `time` is as written."""
+    """Who uploaded a file, and when. `time` is the platform's text, not yet parsed.
+
+    `at` is the index of the path's part that surely names the uploader, or the path's length if none does.
+    """
 
     uploader: Uploader | None
     at: int
@@ -26,7 +29,10 @@ class FileOrigin:
 
 
 class Download:
-    """One folder or zip. It is shown the notes first, and is then asked about each other file."""
+    """One downloaded folder or zip.
+
+    Pass its metadata files to `note`, then call `origin` for each other file.
+    """
 
     def __init__(self, sheet: str, site: Parts | None = None) -> None:
         """`site` is the folder in which the course's own site stores hand-ins, if it lies within."""

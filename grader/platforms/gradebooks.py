@@ -1,4 +1,4 @@
-"""What Moodle's worksheet and Canvas's gradebook share: rows that stand for students, and a cell to fill."""
+"""Filling in grades, as far as it is the same for Moodle's worksheet and Canvas's gradebook."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ class Row:
 
 
 def linked(course: Course, table: Table, uploads: Uploads, report: Exported) -> list[Row]:
-    """The rows that surely stand for one student. Everyone else, on either side, is listed."""
+    """Return the rows that match exactly one student. Unmatched rows and students are listed in `report`."""
     people = participants(table)
     ids = link_rows(people.values(), course.roster, uploads)
     if not ids:
@@ -78,7 +78,10 @@ def fill_grade(
     report: Exported,
     has_bonus: bool = False,
 ) -> dict[tuple[int, int], str]:
-    """The mark out of `most`, to the nearest hundredth. Only a platform that `has_bonus` takes more."""
+    """Return the cell to change, with the mark scaled to `most` and rounded to hundredths.
+
+    Points above `most` are cut off, unless the platform `has_bonus`.
+    """
     points, own = Fraction(str(result.points)), Fraction(str(result.max_points))
     if most and own and most != own:  # A sheet whose parts are all void is worth 0.
         points = (
@@ -110,7 +113,7 @@ def for_upload(
 
     def written(row: int, at: int) -> str:
         old = table.rows[row][at] if at < len(table.rows[row]) else ""
-        # Neither importer reads a name, and a TA may well open the file in a spreadsheet.
+        # Defuse formulas in names: a TA may open the file in a spreadsheet, and the importers ignore names.
         return cells.get((row, at), defuse(old) if at in names else old)
 
     rows = (

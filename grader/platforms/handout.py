@@ -42,7 +42,7 @@ def export_handout(
     *,
     new_links: bool = False,
 ) -> Exported:
-    """Write each student's zip, and the table of links. A `release` adds the feedback that it lets out."""
+    """Write each student's zip, and the table of links. With a `release`, add the feedback that it allows."""
     report = Exported(notices=release_notices(course, sheet))
     folder = paths.exports_folder(course.root, sheet.name) / "handout"
     names = {student.id: zip_name(course, sheet, student) for student in course.roster}
@@ -100,7 +100,7 @@ def _zips(folder: Path) -> set[str]:
 
 
 def _keep_links(course: Course, sheet: Sheet, folder: Path, names: set[str], new_links: bool) -> None:
-    """Refuse a secret other than the one behind the links that students may already have."""
+    """Raise if the course's secret has changed since the last export, since that would break all links."""
     check = hmac.digest(course.secret.encode(), b"links", "sha256").hex()[:16]
     with changing_sent(course.root, sheet.name) as sent:
         # Version 0.1 kept no record, so there only the zips of its last export can tell.

@@ -88,7 +88,10 @@ def _template_folders(template: Path) -> list[str]:
 def export_zip(
     course: Course, sheet: Sheet, template: Path, uploads: Uploads, release: Release | None
 ) -> Exported:
-    """The feedback that `release` lets out, or without one the sheets. ILIAS wants three levels, in ASCII."""
+    """Write the zip for ILIAS: the feedback that `release` allows, or without a release the sheets.
+
+    ILIAS requires paths of three levels, in ASCII.
+    """
     report = Exported(notices=[] if release else release_notices(course, sheet))
     places = _folders(course, template, uploads, report)
     what, files = ("feedback", feedback) if release else ("sheets", attachments)

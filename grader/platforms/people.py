@@ -54,7 +54,10 @@ class People:
 
     @cached_property
     def _names(self) -> dict[str, set[str]]:
-        """All that a platform may call a student. Moodle lists several groups with commas between them."""
+        """The students by each spelling of their name or team.
+
+        Moodle lists several groups with commas between.
+        """
         index = defaultdict[str, set[str]](set)
         for s in self.students.values():
             names = {s.name, s.team, *s.team.split(", ")} if s.id in self._teams else {s.name}
@@ -87,7 +90,7 @@ class People:
         return tuple(student for student in by_id if student in by_email) or by_id + by_email
 
     def of_participant(self, person: Participant) -> tuple[str, ...]:
-        """Everyone whom the strongest evidence fits: one student, namesakes or nobody."""
+        """Match a row by id or email, or else by name. Returns one student, several namesakes, or nobody."""
         if found := self._identified(person):
             return found
         moodle = person.system == "moodle"
@@ -124,7 +127,7 @@ class People:
         return by_login or by_number or tuple(s for s in by_name if s in hinted) or by_name
 
     def _in_moodle(self, name: str, number: str) -> tuple[str, ...]:
-        """The number is the assignment's own. One equal to a roster's may be chance, so names come first."""
+        """Match by name first. Moodle numbers participants per assignment, so a number may fit by chance."""
         by_name, by_number = self.named(name), self._with("lms", number)
         return tuple(student for student in by_name if student in by_number) or by_name or by_number
 
@@ -145,7 +148,7 @@ class People:
         return any(row.name and not row.group for row in self.listing.rows(uploader))
 
     def mentioned(self, file: str) -> tuple[str, ...]:
-        """The students whose id or name is in the innermost part of a path that holds any."""
+        """Find students by id or name in a path. Search the file's name first, then each folder upwards."""
         for part in file.split("/")[::-1]:
             words = re.findall(r"[^\W_]+", part)
             texts = {part, part.rpartition(".")[0], *part.rpartition(".")[0].split("_"), *words}

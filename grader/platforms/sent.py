@@ -1,4 +1,4 @@
-"""What may leave the course, and sent/SHEET.json, which remembers the secret behind the handed-out links."""
+"""Which feedback may be sent, and sent/SHEET.json, which records the secret behind handed-out links."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Release:
-    """One grading as an export or `mail` sees it. `grading.current.release_of` makes it from the status."""
+    """A sheet's results, with whose feedback may be sent. `grading.current.release_of` builds it."""
 
     sheet: Sheet
     results: Results

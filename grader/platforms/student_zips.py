@@ -24,7 +24,7 @@ _FIGURE = re.compile(rf"{PREFIX}-.+\.(svg|pdf|png)")
 
 @dataclass(frozen=True)
 class Exported:
-    """What was written, each with a description, and whom the TA has to look after, by cause."""
+    """An export's report: the files written, the students who need attention by cause, and other notices."""
 
     written: dict[Path, str] = field(default_factory=dict)
     listed: dict[str, list[str]] = field(default_factory=dict)
@@ -57,7 +57,7 @@ def released(course: Course, sheet: Sheet, student: Student) -> Files:
 
 
 def attachments(course: Course, sheet: Sheet, student: Student) -> Files:
-    """The released files for a mail or a platform. Files in folders go there as one zip of all."""
+    """Return a student's files for a mail or a platform. If any lies in a subfolder, all go into one zip."""
     files = released(course, sheet, student)
     if not any("/" in name for name in files):
         return files
@@ -72,7 +72,10 @@ def _manifest(root: Path, sheet: str, version: int) -> Manifest:
 
 
 def release_notices(course: Course, sheet: Sheet) -> list[str]:
-    """Say if release/ is older than the sheet. It is not renewed here, since its options are unknown."""
+    """Warn if release/ is older than the sheet.
+
+    It is not regenerated here: `generate`'s options are unknown.
+    """
     generated = paths.manifest_file(course.root, sheet.name)
     edited = paths.sheet_file(course.root, sheet.name)
     if generated.exists() and edited.stat().st_mtime > generated.stat().st_mtime:

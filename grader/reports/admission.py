@@ -25,7 +25,7 @@ Bound = Literal["least", "most"]
 
 
 class Score(Struct, frozen=True, gc=False, cache_hash=True):
-    """One student on one sheet. Whatever is still handed in or decided, it ends from `least` to `most`."""
+    """One student's points on one sheet. Whatever is still open, they will end between `least` and `most`."""
 
     state: State
     least: Fraction
@@ -35,7 +35,7 @@ class Score(Struct, frozen=True, gc=False, cache_hash=True):
     has_objection: bool = False  # that waits for a reply
     late_days: int = 0  # spent from their budget
     saved: Fraction = Fraction(0)  # the part of `least` that those days saved
-    is_time_in_doubt: bool = False  # so it may yet take late days from other sheets
+    is_time_in_doubt: bool = False  # its hand-in time is open, so it may yet take late days from other sheets
 
     @property
     def is_ahead(self) -> bool:
@@ -56,7 +56,7 @@ class Requirement:
 @dataclass(frozen=True)
 class TermRules:
     requirements: tuple[Requirement, ...]  # the whole term's first
-    drops: tuple[tuple[str, tuple[str, ...], int], ...]  # each category or "", its sheets, and how many go
+    drops: tuple[tuple[str, tuple[str, ...], int], ...]  # (category or "", its sheets, how many are dropped)
     lacking_sheets: int = 0  # so many more are planned, and their points are not known yet
 
     @staticmethod
@@ -88,7 +88,7 @@ class TermRules:
 
 @dataclass(frozen=True)
 class Shortfall:
-    """A rule that is not met: there are `has` points or sheets, where it takes `needs`."""
+    """A rule that is not met: the student `has` so many points or sheets, and `needs` more."""
 
     requirement: Requirement
     unit: Literal["points", "sheets"]
@@ -124,7 +124,7 @@ class Standing:
     so_far: Total  # over the sheets that are graded, with the least of what is not settled
     so_far_at_most: Total
     worst: Total  # over all sheets, those to come included, if no more points are earned
-    best: Total  # and if all are
+    best: Total  # over all sheets, if every open point is earned
     outcome: Outcome
     needs: tuple[Shortfall, ...]  # the least that must still be earned under each rule
 
@@ -171,7 +171,7 @@ class _Kept(NamedTuple):
 
 
 class _Sums:
-    """Every way to drop sheets that can be the best one."""
+    """Sums one student's scores, trying each choice of dropped sheets that could be the best."""
 
     def __init__(self, rules: TermRules, scores: Mapping[str, Score]) -> None:
         self.rules, self.scores = rules, scores
@@ -242,9 +242,10 @@ class _Sums:
 
 
 def _choices(sheets: Mapping[str, _Kept], count: int) -> list[_Kept]:
-    """The sums without up to `count` of the sheets. One always stays, and so does any that is worth 0.
+    """Return the possible sums after dropping up to `count` sheets.
 
-    Fewer can be better: the worst sheet of a category may still lie above the term's average.
+    One sheet is always kept, as is any that is worth 0. Dropping fewer can be better: the worst sheet of a
+    category may still lie above the term's average.
     """
     worthy = {name: sheet for name, sheet in sheets.items() if sheet.out_of}
     whole = reduce(_Kept.plus, sheets.values(), _Kept())

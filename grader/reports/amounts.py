@@ -1,4 +1,4 @@
-"""The numbers in plain values and truths, so that a whole class is compared without reading it again."""
+"""Convert the values and truths in results.json to floats, for quick comparisons across the class."""
 
 import math
 from fractions import Fraction
@@ -16,7 +16,7 @@ _NOISE = float(FLOAT_NOISE)
 
 class Amount(NamedTuple):
     value: float
-    slack: float  # how far the number that was meant may lie from it
+    slack: float  # how far the exact number may lie from it, due to rounding
 
 
 @lru_cache(maxsize=1 << 16)

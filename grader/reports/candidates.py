@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from blattwerk.grader.reports.fits import Works
 
-_CROWD = 40  # Values that more sheets than this hold point to nobody.
+_CROWD = 40  # A value that is on more sheets than this is too common to be evidence.
 _CANDIDATES = 5
 
 Integers = NDArray[np.intp]
 
 
 class _Shares(NamedTuple):
-    """Pairs of students, by their place in the class: the holder's sheet has a run that the giver wrote."""
+    """Pairs of students, by index: the giver's answers to some parts occur on the holder's sheet."""
 
     givers: NDArray[np.int32]
     holders: NDArray[np.int32]
@@ -40,7 +40,10 @@ def candidates(topics: Sequence[Works], wanted: NDArray[np.bool_]) -> Iterator[t
 
 
 def _shares(works: Works) -> Iterator[_Shares]:
-    """For one exercise: who holds each run with a wrong answer in it, as truths or as what they offered."""
+    """For one exercise, pair students whose wrong answers are another's truths or own answers.
+
+    Runs of neighbouring parts are compared, and only those that contain a wrong answer.
+    """
     students, width = works.answers.shape
     sheets = np.stack([works.truths, works.offered], axis=1).reshape(-1, width)  # two rows for each student
     for start, end, runs in _runs(np.concatenate([works.answers, sheets], dtype=np.intp)):
@@ -52,9 +55,10 @@ def _shares(works: Works) -> Iterator[_Shares]:
 
 
 def _runs(table: Integers) -> Iterator[tuple[int, int, Integers]]:
-    """Ranges of neighbouring parts, each with a number for every row that is equal where their values are.
+    """Yield ranges of neighbouring parts, with an id for each row. Rows with equal values get equal ids.
 
-    Short runs outlast a changed answer, and long ones are rare.
+    Ranges have one to three parts, or all. Short ones still match if one answer was changed, and long ones
+    seldom match by chance.
     """
     width, base = table.shape[1], table.max(initial=0) + 1
     runs = list(table.T)
@@ -69,7 +73,7 @@ def _runs(table: Integers) -> Iterator[tuple[int, int, Integers]]:
 
 
 def _rare_matches(sought: Integers, held: Integers) -> tuple[Integers, Integers]:
-    """The places in `sought` and in `held` of all equal pairs, but for values that a crowd holds."""
+    """Return the indexes of all equal pairs in `sought` and `held`, except for very common values."""
     sizes = np.bincount(held, minlength=sought.max(initial=0) + 1)
     sizes[(sizes > _CROWD) | (np.bincount(sought, minlength=len(sizes)) == 0)] = 0
     kept = np.flatnonzero(sizes[held])

@@ -36,7 +36,7 @@ def once_per_team(results: Results) -> dict[str, StudentResult]:
 
 
 class Column:
-    """One part of every student. Most results are shared, so what follows from each is worked out once."""
+    """All students' results for one part. Most share a result object, so each is evaluated only once."""
 
     def __init__(self, parts: Sequence[PartResult]) -> None:
         self.parts, identities = parts, [*map(id, parts)]
@@ -62,7 +62,7 @@ class Cohort:
         self.students = students
         sheets = [student.parts for student in students.values()]
         variables = [*dict.fromkeys(chain.from_iterable(sheets))]
-        # Turning the whole table is much quicker than a look-up for each part.
+        # Transposing the whole table is much quicker than a look-up for each part.
         rows = (map(parts.get, variables, repeat(NOT_ASKED)) for parts in sheets)
         self.columns = dict(zip(variables, map(Column, zip(*rows, strict=True)), strict=True))
 

@@ -30,7 +30,7 @@ class Work(Struct, frozen=True, gc=False):
 
     truths: Keys
     answers: Keys
-    offered: Keys  # the answers, unless they are mostly foreign to this sheet themselves
+    offered: Keys  # what others could copy: the answers, or the truths if most answers are unexplained errors
     wrong: tuple[int, ...]
     commonplace: tuple[int, ...]  # wrong answers at which two honest students may well both arrive
 
@@ -52,7 +52,7 @@ class Works(NamedTuple):
 
 
 def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> Works:
-    """From a column for each part of the exercise."""
+    """Build the class's tables for one exercise, from one column for each of its parts."""
     facts = [
         column.of(partial(_facts, formula, {None: 0}), np.dtype((np.int32, 6)))
         for column, formula in zip(columns, is_formula, strict=True)
@@ -95,7 +95,7 @@ def key(text: str, is_formula: bool) -> Key | None:
 
 
 def compare(own: Work, source: Work) -> tuple[tuple[int, ...], int]:
-    """The wrong answers that are the source's truth or answer, and how many are neither."""
+    """Return the positions of wrong answers that equal the source's truth or answer, and how many do not."""
     fitting, others = [], 0
     for position in own.wrong:
         answer = own.answers[position]
@@ -123,10 +123,11 @@ class Frequencies:
         self.rates: dict[tuple[int, ...], float] = {}
 
     def chance(self, own: Work, positions: tuple[int, ...], pair: Iterable[int]) -> float:
-        """The probability that a classmate's sheet fits these answers by chance.
+        """Estimate the probability that a classmate's sheet fits these answers by chance.
 
-        The parts of an exercise depend on each other, so they are counted together. The rate at which any
-        two sheets agree in them is the prior; the other sheets that hold these very values correct it.
+        The parts of an exercise depend on each other, so they are counted together. The estimate starts from
+        how often any two sheets agree in these parts, and rises with each further sheet that has these
+        values.
         """
         holders = sorted((self.holders[position, own.answers[position]] for position in positions), key=len)
         others = set.intersection(*holders).difference(pair)

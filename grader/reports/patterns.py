@@ -1,4 +1,4 @@
-"""Where many students miss the truth in the same way, and no named mistake says how."""
+"""Find wrong answers that many students share and that no named mistake explains."""
 
 import math
 from collections import Counter
@@ -130,7 +130,7 @@ def _in_values(answers: Sequence[str], kind: Kind, fewest: float) -> Found:
 
 
 def _in_choices(answers: Sequence[PartResult], options: int, several: bool) -> Found:
-    """An answer stands out among the wrong ones, or is given more often than guessing explains."""
+    """Find wrong choices that dominate the other wrong ones, or are more frequent than guessing explains."""
     wrong = Counter(answer.value for answer in answers if answer.verdict in _UNNAMED)
     for keys, count in wrong.most_common():
         # With several to tick, most wrong answers lie one tick from the truth.
@@ -142,7 +142,7 @@ def _in_choices(answers: Sequence[PartResult], options: int, several: bool) -> F
 def _in_drawn_options(
     variable: str, answers: Sequence[PartResult], shown: Sequence[tuple[str, ...]], several: bool
 ) -> Iterator[Pattern]:
-    """Where everyone sees other options, each is counted among those who saw it, against guessing."""
+    """Find options that are misjudged more often than guessing explains, among the students who saw them."""
     offered, misjudged = Counter(chain.from_iterable(shown)), Counter[str]()
     for answer, keys in zip(answers, shown, strict=True):
         if answer.verdict in _UNNAMED:

@@ -33,7 +33,10 @@ class Lead(NamedTuple):
 
 
 def leads(misses: Sequence[Miss], others: Sequence[str]) -> Iterator[Lead]:
-    """The commonest relation of each kind. Dealing the answers to other sheets shows its rate by chance."""
+    """Yield the commonest relation of each kind, with the rate at which it would hold by chance.
+
+    That rate is estimated by pairing each answer with other students' sheets.
+    """
     dealt = [
         Miss(miss.answer, other.truth, other.sheet)
         for shift in range(1, 2 + min(100 // len(misses), len(misses) - 2))
@@ -90,7 +93,7 @@ _RELATIONS: dict[Relation, Callable[[Miss], Span | None]] = {
 
 
 def _commonest(spans: Sequence[Span]) -> Fraction | None:
-    """A simple fraction in the stretch that the most spans cover."""
+    """Return a simple fraction that lies in as many of the intervals as possible."""
     edges = sorted(edge for low, high in spans for edge in ((low, -1), (high, 1)))
     if not edges:
         return None

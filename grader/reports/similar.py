@@ -20,9 +20,10 @@ from blattwerk.kinds import Line
 LISTED = 0.05  # the largest chance at which a case is listed
 
 _FEWEST = 3  # fitting answers
-_COPIED = 0.3  # how likely a copier takes over any one exercise
-_KEPT = 0.9  # how likely an answer in it then fits the source
-# Pairs divided by the likelihood ratio is a bound, and a loose one: most honest errors fit no sheet at all.
+_COPIED = 0.3  # the probability that a copier copies any one exercise
+_KEPT = 0.9  # the probability that an answer in a copied exercise fits the source
+# The number of pairs divided by the likelihood ratio bounds the chance. The bound is loose, since most honest
+# errors fit no sheet at all, so it is divided by this factor.
 _LOOSENESS = 100  # set with benchmarks/similar.py
 
 
@@ -71,7 +72,10 @@ def _unlikely_pairs(works: Sequence[Works], listed: float) -> list[tuple[float, 
 
 
 def _promising(works: Sequence[Works], pairs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """The pairs in which enough wrong answers are on the other's sheet at all. Nearly all others end here."""
+    """Keep the pairs in which enough wrong answers occur on the other's sheet.
+
+    This cheap test drops nearly all.
+    """
     own, other = np.array(pairs, int).reshape(-1, 2).T
     shared = (
         each.wrong[own]

@@ -42,7 +42,10 @@ class Letter:
 
 @dataclass(frozen=True)
 class Mailing:
-    """Letters, and a report on who gets none. `on_start` is told whose letters are about to leave."""
+    """The letters to send, and a report on who gets none.
+
+    `on_start` is called with the recipients' ids first.
+    """
 
     letters: Sequence[Letter]
     report: Exported = field(default_factory=Exported)

@@ -36,7 +36,10 @@ class Log:
                 self._last[line.topic, line.student] = line
 
     def state(self, letter: Letter) -> State | Literal["new", "changed"]:
-        """How this letter stands. `sending` means that a run ended before the server had answered."""
+        """Return the letter's last logged state.
+
+        `sending` means that a run ended before the server answered.
+        """
         last = self._last.get((letter.topic, letter.student.id))
         if last is None:
             return "new"

@@ -153,7 +153,7 @@ def _mechanisms(smtp: smtplib.SMTP) -> list[str]:
 
 
 def _log_in(smtp: smtplib.SMTP, user: str, password: str, token: str) -> None:
-    """smtplib's own login knows neither OAuth nor anything but ASCII, and repeats a wrong password."""
+    """Log in. smtplib's own login lacks OAuth, takes only ASCII, and retries a wrong password."""
     offered = _mechanisms(smtp)
     if token:
         # A server that refuses the token sends its reason first, and waits for an empty line.

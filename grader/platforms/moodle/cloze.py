@@ -28,7 +28,7 @@ class Gap:
 
 
 def gaps(item: Item, part: Part, language: str) -> list[Gap]:
-    """In a grid, one for each box. Empty if Moodle cannot mark the part, as where many answers are right."""
+    """Return a part's gaps, one for each box of a grid. Empty if Moodle cannot mark the part."""
     kind = item.kind(part, language)
     if part.checker or not kind.has_value:
         return []

@@ -8,7 +8,10 @@ _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d{1,18}))?_assignsubmission_
 
 
 def uploader(name: str) -> Uploader | None:
-    """The folder of those who are in no group has no number."""
+    """Read the uploader from a folder's name, such as Ada Lang_4711_assignsubmission_file.
+
+    The folder of students who are in no group has no number.
+    """
     match = _FOLDER.fullmatch(name)
     return Uploader("moodle", match["name"], number=match["number"] or "") if match else None
 

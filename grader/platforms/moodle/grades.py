@@ -99,10 +99,11 @@ def _readable_dates(table: Table) -> Cells:
 
 
 def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) -> Cells:
-    """The grading dates of the `changed` rows with their zone, if the worksheet's clock is behind.
+    """Return corrected grading dates for the `changed` rows, if the worksheet's clock is behind the course's.
 
-    Moodle reads a bare date in its server's zone, and would skip these rows as changed since the download.
-    No date is moved back: if Moodle merely has another deadline than the sheet, that would cause the same.
+    Moodle reads a date without a zone in its server's zone, and would skip these rows as changed since the
+    download. Dates are never moved back: the apparent shift may only mean that Moodle has another deadline,
+    and an earlier date would also make Moodle skip the row.
     """
     zone, column = course.settings.timezone, table.columns(*GRADED)[0]
     shift, cells = clock_shift(table, zone, course.sheet(sheet).due), Cells()
@@ -143,10 +144,10 @@ def _add_comments(
     path: Path,
     report: Exported,
 ) -> int | None:
-    """Add each result's sentence to `cells`, and return the column of comments if it must be left out.
+    """Add each result's sentence to `cells`. Return the comments' column if the upload must leave it out.
 
-    The worksheet has a person's comment without its formatting, and Moodle stores whatever differs. So where
-    there is one, the other rows' comments go into a file of their own.
+    The worksheet shows a teacher's comment without its formatting, and uploading it would overwrite the
+    original. So if there is any such comment, the other rows' comments are written to `path` instead.
     """
     path.unlink(missing_ok=True)
     if (column := table.column(*_COMMENT)) is None:

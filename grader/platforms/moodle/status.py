@@ -48,7 +48,7 @@ def read_rows(table: Table, zone: str, due: datetime | None) -> tuple[list[Parti
     rows = [_row(table, at, person, zone) for at, person in participants(table).items()]
     spans = _due_spans(rows)
     shift = _shift(spans, due)
-    # Where the clock is unknown, all that Status can say is that an upload was on time.
+    # If the worksheet's time zone is unknown, Status can only tell that an upload was on time.
     has_deadline = bool(spans) or any(row.is_overdue for row in rows)
     punctual: Punctual = "" if spans and due else "sure" if has_deadline else "unsure"
     times = [row.person.time for row in rows] + _grading_times(table, zone)
@@ -103,7 +103,7 @@ def _lateness(status: str) -> timedelta | None:
 
 
 def _due_spans(rows: list[_Row]) -> list[tuple[datetime, datetime]]:
-    """Spans, on the worksheet's clock, that each hold the assignment's common deadline."""
+    """Return intervals, on the worksheet's clock, each of which must contain the common deadline."""
     common = [row for row in rows if not row.is_extended]
     if dues := [row.person.due for row in common if row.person.due]:
         return [(min(dues) - _MINUTE / 2, min(dues) + _MINUTE / 2)]

@@ -27,7 +27,7 @@ from blattwerk.grader.platforms.student_zips import (
 from blattwerk.grader.platforms.worksheets import participants
 
 Folders = dict[str, list[str]]
-"""By its name, the students who get what is in a folder."""
+"""The students who receive each folder's files, by the folder's name."""
 
 
 def export_sheets(course: Course, sheet: Sheet, uploads: Uploads, table: Table | None) -> Exported:
@@ -121,7 +121,7 @@ def _own_folders(
 def _group_folders(
     course: Course, rows: list[Participant], uploaders: list[Uploader], uploads: Uploads
 ) -> Folders:
-    """A folder goes by the group's id, which only the download has, and reaches every member."""
+    """Map each group's folder to its members. Its name needs the group's id, which only the download has."""
     linked, listing = link_rows(rows, course.roster, uploads), Listing(rows)
     folders: Folders = {}
     for uploader in uploaders:
@@ -133,7 +133,7 @@ def _group_folders(
 
 
 def _addressee(ids: list[str], uploads: Uploads) -> str:
-    """Whose files a folder gets. They show an id, so a group gets those with the id that it handed in."""
+    """Choose whose files go into a folder. For a group, that is the member whose notebook was handed in."""
     file = uploads.chosen.get(ids[0])
     return file.owner if file and file.owner in ids else ids[0]
 

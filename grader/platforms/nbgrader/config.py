@@ -41,7 +41,10 @@ _WITHOUT_EFFECT = re.compile(
 
 
 class NbgraderConfig:
-    """The settings by `Section.name`. It remembers which were asked for, to name the others."""
+    """nbgrader's settings by `Section.name`.
+
+    It tracks which were read, so that `left_over` can list the rest.
+    """
 
     def __init__(self, root: Path) -> None:
         self.traits, self._failed, self._used = Config(), list[str](), set[str]()

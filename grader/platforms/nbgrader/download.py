@@ -18,7 +18,11 @@ def is_folder_of(folder: str, sheet: str) -> bool:
 
 
 def uploader(parts: Sequence[str], at: int, sheet: str, dated: Container[tuple[str, ...]]) -> Uploader | None:
-    """Take `parts[at]` for the ID in submitted/ID/SHEET/timestamp.txt if two of the other three fit."""
+    """Recognise `parts[at]` as the ID in submitted/ID/SHEET/.
+
+    Two of three signs are needed: the folder submitted above it, the sheet's name below it, and a
+    timestamp.txt.
+    """
     if at == 0 or at + 2 >= len(parts):
         return None
     signs = (parts[at - 1] == "submitted", is_folder_of(parts[at + 1], sheet))

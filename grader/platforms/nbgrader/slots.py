@@ -14,9 +14,10 @@ from blattwerk.variables import prefix
 
 @dataclass(frozen=True)
 class Slot:
-    """One graded cell: a part, or a whole exercise where students hold different parts.
+    """One graded cell: a part, or a whole exercise where students have different parts.
 
-    It takes the exercise at `position` among those of `entries` that a student holds.
+    `entries` are the exercises that can fill it, as in a pool. Of those that a student drew, the one at
+    `position` does.
     """
 
     name: str
