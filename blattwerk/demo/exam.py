@@ -108,8 +108,7 @@ def write_on(pages: list[Image.Image], paper: PrintedPaper, name: str, answers: 
     for box in paper.boxes:
         draw, text = ImageDraw.Draw(pages[box.page - 1]), answers.get(box.variable, "")
         if box.variable == COVER:
-            _handwrite(draw, box, name, rng, (5, 6))
-            _handwrite(draw, box, name.lower(), rng, (20, 23))
+            _handwrite(draw, box, name if box.role == "result" else name.lower(), rng, (5, 6))
         elif box.role == "tick" and box.letter in text.replace(",", " ").split():
             left, top, right, bottom = (
                 _PER_MM * (mm + rng.uniform(-0.5, 0.5)) for mm in (box.x, box.y, box.x + 5, box.y + 5)

@@ -17,7 +17,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_file
 
 FORMAT = 1
-COVER = "cover"  # stands for a variable in the box with the name and the signature
+COVER = "cover"  # stands for a variable in the box with the name; its `work` box takes the signature
 
 # Old scans are aligned by these, so they can never change. No code is near a staple's corner.
 WIDTH, HEIGHT = 210, 297

@@ -40,6 +40,8 @@ def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dic
             )
         if path.is_relative_to(paths.results_root(root)):
             raise BlattwerkError(f"{path} holds results, not submissions.")
+        if path.parent == paths.release_root(root) and path.suffix == ".pdf":
+            raise BlattwerkError(f"{path} is for printing. Give grade the scans of the papers.")
         path = path / sheet if path == paths.release_root(root) else path
         if path.exists() and not path.is_relative_to(record):
             unnamed.add(path)

@@ -89,7 +89,13 @@ class PaperBox:
     def seen(self) -> str:
         """A digest of the pictures and of what was entered, which tells whether a page is out of date."""
         paper, rows = self.paper, self.slot.rows if self.slot else ()
-        return digest(paper.owner, paper.pictures_of(self.variable), paper.readings.get(self.variable), rows)
+        return digest(
+            paper.owner,
+            paper.is_confirmed,
+            paper.pictures_of(self.variable),
+            paper.readings.get(self.variable),
+            rows,
+        )
 
     @cached_property
     def _scan(self) -> Image.Image | None:
@@ -130,6 +136,13 @@ class PaperBox:
             return None if letters is None else ", ".join(letters)
         work = self.paper.printed.boxes_of(self.variable, "work")
         return "" if cut_outs.looks_empty(self._scan, self._transform, self.place, work) else None
+
+    @property
+    def looks_signed(self) -> bool:
+        """For a cover. Without a signature, it may be the unused paper of someone who stayed away."""
+        signature = self.paper.printed.boxes_of(self.variable, "work")
+        scan = self._scan if self.is_cut_out else None
+        return scan is not None and not cut_outs.looks_unused(scan, self._transform, signature)
 
     @cached_property
     def work(self) -> MarkedWork:

@@ -65,12 +65,18 @@ def guess_ticks(picture: Image.Image, transform: Transform, ticks: Sequence[Box]
 
 def looks_empty(picture: Image.Image, transform: Transform, result: Box, work: Sequence[Box]) -> bool:
     """Whether nothing is written in a result box, nor in its room to work, where a result may stand too."""
-    if (inside := _inside(picture, transform, result, frame=1.2)) is None:
-        return False
-    # The frame of the room to work is too thin to be found, so its place is taken on trust.
+    inside = _inside(picture, transform, result, frame=1.2)
+    return inside is not None and _is_clean(inside) and looks_unused(picture, transform, work)
+
+
+def looks_unused(picture: Image.Image, transform: Transform, work: Sequence[Box]) -> bool:
+    """The same for the room to work alone. Its frame is too thin to be found, so its place is trusted."""
     areas = [(box.x + 2, box.y + _CAPTION_MM, box.width - 4, box.height - _CAPTION_MM - 2) for box in work]
-    inks = [inside, *(_ink(cut_out(picture, transform, area)) for area in areas if area[3] > 1)]
-    return all(ink.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2 for ink in inks)
+    return all(_is_clean(_ink(cut_out(picture, transform, area))) for area in areas if area[3] > 1)
+
+
+def _is_clean(ink: Points) -> bool:
+    return bool(ink.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2)
 
 
 def looks_blank(picture: Image.Image) -> bool:

@@ -120,7 +120,7 @@ def _box(variable: str, id: str, *, or_as_it_is: bool = False) -> PaperBox:
     paper = sheet().records.papers.scanned.get(id)
     if paper is None or variable not in paper.printed.variables:
         abort(404)
-    if not (or_as_it_is or paper in decisions.owned_papers(sheet().review)):
+    if not (or_as_it_is or variable == COVER or paper in decisions.owned_papers(sheet().review)):
         raise Outdated("box_outdated")
     return PaperBox(sheet().review, paper, variable)
 
@@ -173,7 +173,8 @@ def _screen(variable: str, boxes: Sequence[PaperBox]) -> ResponseReturnValue:
 
 def _card(box: PaperBox) -> dict[str, Any]:
     if box.variable == COVER or not box.paper.owner:
-        return {"box": box, "is_open": not box.paper.is_confirmed, "mark": None}
+        is_decided = sheet().records.papers.given.get(box.paper.id) is not None
+        return {"box": box, "is_open": not is_decided, "mark": None}
     (item, part), work = box.asked, box.work
     is_open = work.needs_a_person(box.variable)
     mark = {
@@ -207,7 +208,8 @@ def _save(box: PaperBox) -> None:
         raise Outdated("box_outdated")
     action, text = form.get("action"), form.get("text", "")
     if box.variable == COVER:
-        give_paper(sheet().records, box.paper.id, None if action == "clear" else text or " ", user())
+        who = {"clear": None, "unused": ""}.get(action or "", text or " ")
+        give_paper(sheet().records, box.paper.id, who, user())
     elif action == "clear":
         decisions.take_back_last(box, user())
     elif action == "points":

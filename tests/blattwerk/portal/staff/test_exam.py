@@ -204,3 +204,11 @@ def test_an_uploaded_stack_is_read_and_each_page_about_it_opens(school, visitor)
     assert "This scan has 1 page" in visitor.get(f"/files/{file}")
     for address in ("/students", "/students/s1", "/students/s1/feedback", "/answers/all/q1_variance"):
         assert "Invented s1" in visitor.get(address)
+
+
+def test_the_unsigned_paper_of_someone_who_stayed_away_is_never_proposed_as_theirs(school, visitor):
+    school.scan(school.pages("s1", {}) + school.pages("s2"))
+    covers = visitor.get("/boxes/cover").split('class="box"')[1:]
+    assert ['data-key="Enter"' in cover for cover in covers] == [True, False]
+    assert 'class="entered"' in press(visitor, "cover", "unused", label="s2").json["entry"]
+    assert school.grade().results.students["s2"].status == "missing"
