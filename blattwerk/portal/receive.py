@@ -7,6 +7,7 @@ from contextlib import suppress
 from flask import request
 from werkzeug.datastructures import FileStorage
 
+from blattwerk.generator.course.events import LateDaysPromised
 from blattwerk.grader.intake.hand_ins import HandIn, store
 from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.portal import answer_preview, limits, source_notebooks
@@ -146,4 +147,18 @@ def _store(site: Site, view: StudentSheet, how: str, data: bytes) -> HandIn:
     own = [each.path.stat().st_size for each in view.status.hand_ins if each.student == view.student]
     if len(own) >= limits.HAND_INS or sum(own) + len(data) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")
-    return store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)
+    hand_in = store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)
+    if view.window.late.covered:
+        _promise_late_days(view.again())
+    return hand_in
+
+
+def _promise_late_days(view: StudentSheet) -> None:
+    """The receipt will count these days as free, so a late hand-in on an earlier sheet must not take them."""
+    work, days = view.status.work, view.status.late.covered
+    if work and work.time and days:
+        promise = LateDaysPromised(
+            time=view.now, by=view.student, students=view.team, days=days, handed_in=work.time
+        )
+        with suppress(OSError):  # The hand-in stands.
+            view.assignment.records.record(promise)

@@ -70,6 +70,15 @@ class FeedbackSent(Event, frozen=True, kw_only=True, tag="feedback_sent"):
     affects_marks = False
 
 
+class LateDaysPromised(Event, frozen=True, kw_only=True, tag="late_days_promised"):
+    """A receipt counted `days` as free for work of the time `handed_in`, so no other sheet may take them."""
+
+    days: int
+    handed_in: Time
+
+    affects_marks = False  # It reaches the other sheets through their deadlines.
+
+
 class LeftTeam(Event, frozen=True, kw_only=True, tag="left_team"):
     """`generate --reissue` moved a student to another team. Their hand-ins stay with the old one."""
 
@@ -206,7 +215,7 @@ class Reply(Event, frozen=True, kw_only=True, tag="reply"):
     affects_marks = False  # New points are an override.
 
 
-TermEvent = Excused | InGroup | Marked | Objection | Reply
+TermEvent = LateDaysPromised | Excused | InGroup | Marked | Objection | Reply
 ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
 
 

@@ -51,7 +51,7 @@ class Rules:
     early: bool = False  # staff's `--early`: feedback and solutions wait for no deadline
     is_printed: bool = False  # with codes, so work may come as scans
     late_days: int = 0  # each student's budget for the term, if this sheet spends from it
-    days_spent: Mapping[str, int] = field(default_factory=dict)  # by student, on the sheets before
+    days_spent: Mapping[str, int] = field(default_factory=dict)  # by student; see late_days.py
 
     def deadline(self, team: Ids) -> Deadline:
         """The one place that says when a team is due and what lateness costs it."""

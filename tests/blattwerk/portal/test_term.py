@@ -147,6 +147,19 @@ def test_late_days_are_spent_in_order_and_every_page_and_result_agrees(course):
     assert cells(term, "a", "late_days")["s1"] == (4, 2)
 
 
+def test_an_earlier_sheet_takes_no_late_day_that_a_receipt_has_counted_as_free(course):
+    term = course("late_days = 3", a=sheet(5, "", LATE), b=sheet(6, "", LATE))
+    term.at("01-08")
+    assert "costs no points. Late days used: 2" in words(term.send("s1", "b"))
+    assert "costs 50 % of the points earned (days started: 3). Late days used: 1" in words(
+        term.send("s1", "a")
+    )
+    term.at("02-01")
+    assert cells(term, "a", "b", "late_days")["s1"] == (2, 4, 3)
+    term.put("b", sheet(6, "", f"{LATE}\n[extensions]\ns1 = 2040-01-07"))
+    assert cells(term, "a", "b", "late_days")["s1"] == (3, 4, 3)
+
+
 def test_late_days_keep_a_sheet_open_and_its_solutions_back(course):
     term = course("late_days = 2", a=sheet(5, "", "[late]"))
     term.at("01-07", "23:59")
