@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def _course_or_defaults() -> tuple["Library", "Templates", Language]:
-    """The course's exercises, templates and language; outside a course, the built-in ones."""
+    """Return the course's exercises, templates and language. Outside a course, the built-in ones."""
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.course.templates import Templates
     from blattwerk.generator.model.library import Library
@@ -201,7 +201,10 @@ def _row(label: str, found: "Statistics") -> tuple[object, ...]:
 
 
 def _remarks(name: str, passed: dict[str, "Statistics"]) -> list[str]:
-    """`passed` holds the result for each set of options, by its label."""
+    """Collect an exercise's warnings and notes.
+
+    `passed` holds the result for each set of options, by label.
+    """
     idle = set.intersection(*(set(found.idle_mistakes) for found in passed.values()))
     warnings: dict[str, str] = {}
     for label, found in reversed(passed.items()):

@@ -1,4 +1,4 @@
-"""The TA's main command."""
+"""The command `grade`, and the summary that it prints."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -88,7 +88,7 @@ def grade(
 
 
 def course_exports(course: "Course | None" = None) -> "Exports":
-    """Every command that reads marks opens its sheet and its results through this."""
+    """Return the course's `Exports`, reporting to the terminal. Every command that reads marks uses this."""
     from blattwerk.generator.course.course import Course
     from blattwerk.portal.exports import Exports
 

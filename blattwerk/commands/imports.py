@@ -37,7 +37,7 @@ def nbgrader(folder: Path, into: Path | None, language: Language) -> None:
 
 
 def _usual_place(old: Path) -> Path:
-    """The course that we are in, or else this folder if it is empty, or else a new one beside the old."""
+    """Choose the target without --into: the current course, an empty current folder, or OLD-blattwerk."""
     from blattwerk.generator.course.course import Course
 
     if course := Course.find():

@@ -60,7 +60,10 @@ def review(sheet: str, port: int | None, no_browser: bool, name: str | None, uni
 
 
 def _checked(course: "Course", sheet: str, unisolated: bool) -> str:
-    """The sheet's name, if it was issued and its results can be kept up to date."""
+    """Return the sheet's name.
+
+    Raises if it was not issued, or was graded --unisolated and this run is not.
+    """
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.issue.record import require_issued
     from blattwerk.grader.results import read_making

@@ -23,7 +23,7 @@ def say(text: str = "") -> None:
 
 
 def shown(path: Path) -> str:
-    """A path as short as it can be from here."""
+    """Spell a path relative to the current folder, if it lies inside it."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
@@ -44,7 +44,7 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 @contextmanager
 def showing_progress() -> Iterator["Progress"]:
-    """A bar on a terminal. In a log, a line every few seconds."""
+    """Yield a progress callback. It draws a bar on a terminal, and else prints a line every few seconds."""
     if not sys.stderr.isatty():
         last = monotonic()
 

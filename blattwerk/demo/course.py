@@ -52,7 +52,7 @@ def _open_on_the_site(folder: Path) -> None:
 
 
 def _contents(folder: Path) -> list[str]:
-    """Hash the files that a user may have added or changed: all that no command makes again."""
+    """Hash the files that a user may have added or changed, leaving out those that commands regenerate."""
     from hashlib import sha256
 
     made = (".cache", ".demo", ".lock", "release", "solutions", "results")

@@ -60,7 +60,10 @@ def run_exam(course: Course, progress: Progress) -> Graded:
 def _written_papers(
     course: Course, sheet: Sheet, answers: Mapping[str, Answers]
 ) -> Iterator[list[Image.Image]]:
-    """s009 stays away and s012 writes on a spare paper. The scanner skips a page and takes one twice."""
+    """Yield each written paper's pages, with some mishaps.
+
+    s009 is absent and s012 writes on a spare paper. The scanner skips one page and takes another twice.
+    """
     printed, names = read_printed(course.root, sheet.name), {s.id: s.name for s in course.roster}
     names["spare 1"] = names.pop("s012")
     del names["s009"]
@@ -92,7 +95,7 @@ def _answers(items: Iterable[Item], seed: str) -> Answers:
 def printed_pages(
     course: Course, sheet: Sheet, file: str = "print"
 ) -> Iterator[tuple[str, list[Image.Image]]]:
-    """Each paper of a print file that was made once, with its code."""
+    """Yield each paper's code and rendered pages from a print file. The sheet must have been printed once."""
     papers = read_printed(course.root, sheet.name).items()
     with closing(
         pdfium.PdfDocument(paths.release_root(course.root) / f"{sheet.name}-{file}.pdf")

@@ -67,7 +67,7 @@ def _work(item: Item, rng: random.Random, skill: float, sums: bool) -> Iterator[
 def worked_values(
     item: Item, rng: random.Random, skill: float, sums: bool = False
 ) -> Iterator[tuple[Part, Value]]:
-    """The parts that a student answers. Each is worked from their own earlier results, as people do."""
+    """Yield the parts that a student answers, each with a value computed from their own earlier results."""
     own: dict[str, Value] = {}
     for part in item.parts:
         if not part.kind.has_value:

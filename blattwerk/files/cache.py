@@ -12,7 +12,9 @@ log = logging.getLogger("blattwerk")
 
 
 class Cache:
-    """Safe to share between threads. A file that becomes unreadable stays as it was: a typo stops nobody."""
+    """A thread-safe cache. If reading a changed file fails, the old value stays, so a
+    typo stops no server.
+    """
 
     def __init__(self) -> None:
         self._values: dict[object, tuple[object, Any]] = {}

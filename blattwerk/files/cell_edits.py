@@ -13,7 +13,7 @@ _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def edit_csv(data: bytes, separator: str, cells: Mapping[Place, str], skipped_lines: int = 0) -> bytes:
-    """Every other byte is kept, and with it the encoding, the quotes and the line ends."""
+    """Replace cells in a CSV file. All other bytes are kept, including encoding, quotes and line ends."""
     # Latin-1 gives each byte a character of its own, whichever encoding the file really has.
     encoding, mark = _WIDE.get(data[:2], "latin-1"), re.escape(separator)
     field = re.compile(rf'((?:\ufeff|\xef\xbb\xbf)? *"(?:[^"]|"")*"|)([^{mark}\r\n]*)({mark}|\r\n|\r|\n|\Z)')

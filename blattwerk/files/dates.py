@@ -73,12 +73,12 @@ _CLOCK = (
 
 
 def now() -> datetime:
-    """The one clock. Call it as `dates.now()`, so that a test can set it."""
+    """Return the current time. All code calls it as `dates.now()`, so that a test can replace it."""
     return datetime.now(UTC)
 
 
 def zone_shifts(time: datetime) -> list[timedelta]:
-    """How far a clock anywhere in the world can be ahead of this time's, the usual amounts first."""
+    """List the offsets that any time zone can have from this time's, whole hours and small ones first."""
     quarters = (timedelta(minutes=15 * n) - (time.utcoffset() or timedelta()) for n in range(-44, 57))
     return sorted(quarters, key=lambda shift: (bool(shift % timedelta(hours=1)), abs(shift)))
 

@@ -163,7 +163,7 @@ def exports_folder(root: Path, sheet: str) -> Path:
 
 
 def browser_folder(root: Path) -> Path:
-    """What staff upload and download in the browser, for a day."""
+    """Holds what staff upload and download in the browser. Its files are kept for a day."""
     return root / "exports" / ".browser"
 
 

@@ -59,7 +59,7 @@ def write_record(path: Path, record: object) -> None:
 
 
 def versions(*files: Path) -> tuple[object, ...]:
-    """A value for each file that changes whenever it is written, made or removed."""
+    """Return a token for each file, which changes whenever the file is written, created or removed."""
 
     def version(file: Path) -> object:
         try:

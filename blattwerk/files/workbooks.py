@@ -34,7 +34,7 @@ def read_sheets(data: bytes, name: str) -> list[Rows]:
 
 
 def _sheet_rows(values: Iterable[Iterable[object]], merged: Iterable[tuple[Place, Place]]) -> Rows:
-    """Turn cells into text. One merged downwards, as a team beside its members, fills each of its rows."""
+    """Turn cells into text. A cell that is merged over several rows is repeated in each of them."""
     rows = [list(map(shown, row)) for row in values]
     for (top, column), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:

@@ -34,13 +34,16 @@ from blattwerk.verdicts import Note
 
 @dataclass(frozen=True)
 class Ticks(Letters):
-    """`value` is one key, or the set where there are or may be several."""
+    """The ticked options. `value` is one key, or a set if several are ticked or allowed."""
 
     keys: frozenset[str]
 
 
 def _public_key(kind: "ChoiceKind", letter: str, key: str) -> str:
-    """Only a key that the wording shows anyway is kept, so that "Kurve 2" can be answered with 2."""
+    """Return the key to publish for an option: its letter, unless the wording shows the key anyway.
+
+    So the option "Kurve 2" with the key "2" can be answered with 2.
+    """
     words = re.findall(r"\w+", kind.wording(key))
     is_shown = (key.isdigit() and key in words) or (key in ("true", "false") and len(words) == 1)
     is_place = not kind.shuffle and kind.keys == tuple(str(n + 1) for n in range(len(kind.keys)))
@@ -97,12 +100,14 @@ class ChoiceKind(LetteredKind):
         return self._ticks(keys)
 
     def _worded_as_letter(self, text: str) -> frozenset[str]:
-        """The option that reads "a", if that was typed. It may as well mean option A."""
+        """If one small letter was typed, return the options with that text. "a" may also mean option A."""
         is_small_letter = len(text) == 1 and text.islower()
         return frozenset(key for key, wording in self.wordings.items() if is_small_letter and wording == text)
 
     def _by_value(self, text: str) -> str | None:
-        """Where all options are numbers or formulas, the only one that equals the typed value."""
+        """If all options are numbers or formulas, return the key of the only one that
+        equals the typed value.
+        """
         if text.isalpha() or self._values is None:
             return None
         symbols, values = self._values
@@ -121,7 +126,10 @@ class ChoiceKind(LetteredKind):
         return None if any(value is None for value in values.values()) else (symbols, values)
 
     def _worded(self, text: str) -> Ticks | None:
-        """An option's own text may be "keine Angabe", or hold a reason. A single letter is never its text."""
+        """Match the whole text against the options' wordings, before it is taken for a blank or a reason.
+
+        An option may read "keine Angabe", or contain "weil". A single letter is never matched here.
+        """
         keys = (
             by_wording(text, self.wordings)
             if re.search(r"\w.|\d", text) and not looks_like_letters(text)
@@ -157,7 +165,7 @@ class ChoiceKind(LetteredKind):
         return Match("partial" if earned else "wrong", earned)
 
     def shows_mistake(self, reading: Ticks, truth: Value, mistaken: Value) -> bool:
-        """Among several options, a misconception that was ticked shows even beside other slips."""
+        """Whether the mistake's extra options were all ticked, even if other ticks are wrong too."""
         right, is_decided = _ticked(truth), self.several and len(reading.keys) < len(self.keys)
         return is_decided and right < _ticked(mistaken) <= reading.keys | right
 
@@ -194,7 +202,7 @@ def _ticked(value: Value) -> frozenset[str]:
 
 
 def share(ticked: frozenset[str], truth: frozenset[str], options: int) -> Fraction:
-    """The share of the right options found, less the share of the wrong ones ticked."""
+    """Partial credit: the share of right options that were ticked, minus the share of wrong ones ticked."""
     wrong = options - len(truth)
     lost = Fraction(len(ticked - truth), wrong) if wrong else 0
     return max(Fraction(0), Fraction(len(ticked & truth), len(truth)) - lost)

@@ -53,7 +53,7 @@ class GroupsOptions(KindOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Groups(LetteredKind, HasBlanks):
-    """Items go by their own names. If the exercise's text words them all, they are lettered options."""
+    """Items sorted into groups. They are shown by name, or as lettered options if the text words them all."""
 
     name = "groups"
     options = GroupsOptions
@@ -141,7 +141,10 @@ class Groups(LetteredKind, HasBlanks):
         return dict(zip(index, data, strict=False)) if sorted(index) == sorted(self.names.values()) else data
 
     def compare(self, reading: Letters, value: Value) -> Match:
-        """Each item in the wrong group costs two items' share, so that one big group earns nothing."""
+        """Give partial credit: each misplaced item costs 2/n.
+
+        One big group, or all items apart, earns nothing.
+        """
         listed = [item for group in reading.value for item in group]
         if twice := [item for item in self.names if listed.count(item) > 1]:
             return Match("wrong", note=self._note("groups_twice", twice))
@@ -182,7 +185,7 @@ class Groups(LetteredKind, HasBlanks):
         return Line()
 
     def blanks(self, value: Value) -> list[Blank]:
-        """Groups have no names, so each item after the first is asked for the first item of its group."""
+        """Groups have no names, so give each item a menu that asks for the first item of its group."""
         shown, group = self.names, {item: group for group in value for item in group}
         names = tuple(shown.values())
         return [
@@ -268,7 +271,7 @@ def _label(data: Data) -> str:
 
 
 def _paired(given: Value, wanted: Value) -> dict[int, tuple[Value, ...]]:
-    """Match given groups to wanted ones, by position, so that as many items as possible agree."""
+    """Pair the given groups with the wanted ones so that most items agree. The keys index `wanted`."""
     best: dict[frozenset[int], tuple[int, dict[int, tuple[Value, ...]]]] = {frozenset(): (0, {})}
     for group in given:
         overlaps = [

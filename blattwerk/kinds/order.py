@@ -1,4 +1,4 @@
-"""Letters options to put in order, such as the steps of a proof. Some may be distractors."""
+"""Lettered options to put in order, such as the steps of a proof. Some may be distractors."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -27,7 +27,7 @@ from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.shapes.options import read_order
 from blattwerk.verdicts import Note
 
-MAX_WAYS = 2000  # to match options that have the same text, tried at each place
+MAX_WAYS = 2000  # limits the search, at each place, among options that have the same text
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class OrderKind(LetteredKind, HasBlanks):
         return replace(super().for_variant(setting), solved=setting.truth or ())
 
     def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
-        """Shuffle until A, B, C, … earns nothing, or as little as a few tries allow."""
+        """Shuffle several times, and keep the order in which answering A, B, C, … earns least."""
         if not self.shuffle:
             return self.keys
         tries = [shuffled(self.keys) for _ in range(8)]
@@ -106,12 +106,12 @@ class OrderKind(LetteredKind, HasBlanks):
         return Ordering(keys, self.to_text(keys), is_ranking="<" in text or ">" in text)
 
     def _as_in(self, given: Sequence[str], value: Value) -> tuple[str, ...]:
-        """Options with the same text are interchangeable, so they are taken in the way that earns most."""
+        """Swap options that have the same text in whichever way earns the answer most."""
         ways = [*self._obeying(given, value), self._in_turn(given, value), tuple(given)]
         return max(dict.fromkeys(ways), key=lambda way: self._share(way, value))
 
     def _obeying(self, given: Sequence[str], value: Value) -> list[tuple[str, ...]]:
-        """Find orders that read like the given one, and in which no option comes too early."""
+        """Find an order with the same texts as the given one in which no option comes too early, if any."""
         earlier, ways = self._earlier(value), [tuple[str, ...]()]
         for text in map(self.wordings.get, given):
             twins = [key for key in value if self.wordings.get(key) == text]
@@ -122,7 +122,7 @@ class OrderKind(LetteredKind, HasBlanks):
         return ways[:1]
 
     def _in_turn(self, given: Sequence[str], value: Value) -> tuple[str, ...]:
-        """Take options with the same text in the value's order."""
+        """Assign options with the same text in the order in which the truth has them."""
         twins = {
             text: [key for key in value if self.wordings.get(key) == text] for text in self.wordings.values()
         }
@@ -165,7 +165,7 @@ class OrderKind(LetteredKind, HasBlanks):
         return all(rules.get(key, frozenset()).isdisjoint(keys[at:]) for at, key in enumerate(keys))
 
     def _share(self, given: Sequence[str], value: Value) -> Fraction:
-        """Each option that has to be taken out or put in costs the share of one place."""
+        """Partial credit: each option that must be removed or inserted to get a right order costs 1/n."""
         earlier = self._earlier(value)
         kept = _most_in_order([key for key in dict.fromkeys(given) if key in earlier], earlier)
         edits = len(given) - kept + len(value) - kept
@@ -188,7 +188,7 @@ class OrderKind(LetteredKind, HasBlanks):
         return widgets.Order()
 
     def blanks(self, value: Value) -> list[Blank]:
-        """A menu for each place. Places are marked one by one, so only one order may be right."""
+        """A menu for each place. Empty if several orders are right, since places are marked one by one."""
         earlier, letters = self._earlier(value), tuple(letter for letter, _ in lettered(self.keys))
         if any(len(earlier[key]) < at for at, key in enumerate(value)):
             return []
@@ -223,9 +223,9 @@ def _keys(raw: Any) -> tuple[str, ...]:
 
 
 def _most_in_order(keys: Sequence[str], earlier: Mapping[str, set[str]]) -> int:
-    """The size of the largest selection of keys in which none stands before one that it needs.
+    """Count the most keys that can be kept so that none stands before one that it needs.
 
-    Standing too early is a partial order, so by Dilworth's theorem this is a matching problem.
+    "Stands too early" is a partial order, so by Dilworth's theorem this is a bipartite matching problem.
     """
     partner: dict[str, int] = {}
 

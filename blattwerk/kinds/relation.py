@@ -77,7 +77,7 @@ class Relation(Kind):
             raise
 
     def _completed(self, text: str) -> list[TypedRelation]:
-        """The equations of which a bare term may be one side."""
+        """List the equations that a bare term may be short for, as y = 2x or 0 = 2x for 2x."""
         if is_lone_p(text):
             return []  # It is more likely a point than a count.
         try:
@@ -110,7 +110,9 @@ class Relation(Kind):
         return " or ".join(" and ".join(f"{spelt(a)} = {spelt(b)}" for a, b in each) for each in systems)
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        """An exercise that solves an equation for a symbol must not be handed a list of them."""
+        """Whether later parts can use the value: it is small, and is one comparison
+        exactly if the truth is.
+        """
         is_alike = isinstance(from_sympy(value), Comparison) == isinstance(from_sympy(truth), Comparison)
         is_small = sum(1 for _ in sympy.preorder_traversal(value)) <= MAX_OPERATIONS
         return is_alike and is_small and self.validate(value) is None and not value.has(sympy.UnevaluatedExpr)
@@ -138,7 +140,7 @@ class Relation(Kind):
 
 
 def _miss(given: Statement, wanted: Statement) -> str | None:
-    """What is wrong with one comparison that stands for another, where more can be said than "other"."""
+    """Name the specific error in a single comparison, such as a turned sign. None if there is none."""
     if not isinstance(given, Comparison) or not isinstance(wanted, Comparison):
         return None
     if (given.sign == "=") != (wanted.sign == "="):

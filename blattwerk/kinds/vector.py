@@ -220,7 +220,7 @@ class VectorFamily(Vector):
 
 
 def _direction(reading: Cells, outcomes: list[Match]) -> Match:
-    """Judge a direction as a whole, since some factor fits any single entry."""
+    """Judge a direction as a whole. There is no credit for single entries, since some factor fits any one."""
     by_verdict = {outcome.verdict: outcome for outcome in outcomes}
     if "correct" in by_verdict:
         return by_verdict["correct"]
@@ -261,7 +261,7 @@ def _factors(reading: Cells, wanted: list[Value]) -> Iterator[Value]:
 
 
 def _middle_factors(real: list[tuple[Fraction, Fraction]]) -> Iterator[Value]:
-    """For each usual rounding, the middle of the factors that round to the entries read."""
+    """For 2, 3 and 4 places, yield the middle of the range of factors that round to the typed entries."""
     for places in (2, 3, 4):
         slack = Fraction(1, 2 * 10**places)
         low = max(got / each - slack / abs(each) for got, each in real)

@@ -21,16 +21,16 @@ from blattwerk.reader.normalise import normalised
 from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 200
-_SIMILAR = 0.85  # of the letters; from here on, a person decides whether it is a slip of the pen
+_SIMILAR = 0.85  # From this similarity on, a person decides whether it is a typo.
 
 _UMLAUTS = str.maketrans(table("spellings"))
 _TERM = Expected(limit=2 * MAX_CHARACTERS, reads_sentences=True)
-_MAX_MORE_WORDS = 2  # than the truth has. A longer answer may describe it, so a person reads that.
+_MAX_MORE_WORDS = 2  # An answer with more extra words than this may describe the truth, so a person reads it.
 
 
 @dataclass(frozen=True)
 class TypedTerm(Prose):
-    """`value` is the term without the words around it. Those may belong to it, so `whole` keeps them."""
+    """A typed word. `value` is stripped of the words around it; `whole` keeps them, in case they belong."""
 
     whole: str = ""
 
@@ -74,7 +74,7 @@ class Word(Kind, HasBlanks):
         def term(text: str) -> TypedTerm:
             return TypedTerm(" ".join(text.split()), normalised(answer.text))
 
-        # A single word such as "skip" gives up elsewhere, but can be the one that is asked for.
+        # "skip" means giving up for other kinds, but here any single word may be the right answer.
         return understand(answer.text, term, _TERM, lambda text: term(text) if text.isalpha() else None)
 
     def looks_typed(self, source: str) -> bool:
@@ -139,7 +139,7 @@ def _spellings(value: Value) -> set[str]:
 
 
 def _bare(text: str) -> str:
-    """The term that a sentence ends in, without its article: "Das Modell leidet unter …"."""
+    """Strip an article and a lead-in: "Das Modell leidet unter Overfitting" gives "Overfitting"."""
     text = without_lead(pattern("^<article> (?=\\S+$)").sub("", text))
     return pattern("^<article> ").sub("", text)
 
@@ -162,6 +162,6 @@ def _resembles(typed: str, words: str, wanted: str) -> bool:
     runs = ("".join(pieces[start : start + length]) for start in range(len(pieces)) for length in range(1, 5))
     if wanted in runs or any(_is_inflection(piece, wanted) for piece in pieces):
         return True
-    # A prefix such as un- makes another word, and one other first letter only another spelling.
+    # A prefix such as un- makes a different word, but a different first letter is just a misspelling.
     starts_alike = typed[:2] == wanted[:2] or typed[1:] == wanted[1:]
     return len(wanted) > 4 and starts_alike and SequenceMatcher(None, typed, wanted).ratio() >= _SIMILAR

@@ -43,6 +43,6 @@ def _exercise(name: str, number: int, language: Language, texts: Mapping[str, st
 
 
 def _showing(role: str, source: str, markdown: str) -> Cell:
-    """A code cell, since new numbers can replace only an output. It is readable before it is run."""
+    """Make a code cell that already has its output. Unlike Markdown, an output can be replaced later."""
     shown = {"output_type": "display_data", "metadata": {}, "data": {"text/markdown": markdown}}
     return cell(SHEET, role, "code", source) | {"outputs": [shown]}

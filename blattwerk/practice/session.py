@@ -44,7 +44,7 @@ _own_names: set[str] = set()  # those that the student's cells have set so far
 
 
 class Practice:
-    """One exercise in a practice notebook. `start` shows it and has its answer cells marked."""
+    """One exercise in a practice notebook. `start` shows it, and from then on its answers are marked."""
 
     def __init__(
         self, name: str, number: int = 1, language: Language = "de", seed: int | None = None
@@ -138,10 +138,13 @@ class Practice:
         _set(dict(bindings(self.item)))
 
     def notebook(self, source: str) -> Notebook:
-        """A cell in the setting that it would have on a sheet: below the data and the student's own names."""
+        """Wrap one cell in a small notebook, below the data and the student's variables,
+        as `grade` expects.
+        """
         tag = f"# blattwerk: {SHEET} / - / {prefix(self.number)}-"
         data = "\n".join([tag, *(f"{name} = {text}" for name, text in bindings(self.item))])
-        own = "\n".join(f"for {name} in (): pass" for name in sorted(_own_names))  # bound, but no answer
+        # Binds names without assigning an answer.
+        own = "\n".join(f"for {name} in (): pass" for name in sorted(_own_names))
         return Notebook(
             tuple(Cell(number, "code", text) for number, text in enumerate((data, own, source), 1))
         )
@@ -182,7 +185,8 @@ class Practice:
                 _show("text/html", page, f"{question.variable}: {shown[said.verdict]}")
 
 
-_bound: Practice | None = None  # whose givens the notebook's names hold: `k` differs between exercises
+# The exercise whose givens are now set in the kernel; `k` differs between exercises.
+_bound: Practice | None = None
 
 
 def _with_figures(text: str, writer: NotebookWriter) -> str:

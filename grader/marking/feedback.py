@@ -99,7 +99,7 @@ def _note(templates: Templates, mark: Mark, language: str) -> str:
 
 
 def _diagnosis(templates: Templates, item: Item, part: Part, mark: Mark, language: str) -> str:
-    """The text of a named mistake or a slip, and how it stands to the student's earlier answers."""
+    """Return the feedback for a named mistake or slip, and say if it repeats or builds on an earlier one."""
     if mark.mistake:
         cause = item.diagnosis(language, part, mark.mistake)
     elif mark.slip:
@@ -136,7 +136,8 @@ def _ticks(item: Item, part: Part, mark: Mark, language: str) -> tuple[Tick, ...
     if mark.reading is None or mark.note or not isinstance(widget := kind.widget(), Options):
         return ()
     if mark.verdict == "follow_through" or mark.repeats:
-        return ()  # The reasons are about the truth, which this answer is not held to.
+        # The options' reasons explain the truth, but this answer was judged by the student's own values.
+        return ()
     ticked, right = _keys(mark.reading.value), _keys(item.variant.truth(part))
     ticks = (
         Tick(

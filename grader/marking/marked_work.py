@@ -1,4 +1,4 @@
-"""Marking one student's work against the numbers that its student saw."""
+"""Mark one student's whole sheet against the variants that they were issued."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -62,7 +62,7 @@ class Source(Protocol):
 
     @property
     def stamps(self) -> Collection[str]:
-        """The variants that it says it answers."""
+        """The stamps found in the work, which identify the variants that it answers."""
 
     def mentions(self, number: int) -> bool:
         """Whether it has a place for the exercise of this number."""
@@ -82,9 +82,9 @@ def mark_source(
     overrides: Mapping[str, Override] = {},
     only: str | None = None,
 ) -> MarkedWork:
-    """`records` are those of the student, or of each member of the team with the work's owner first.
+    """Mark all answers in `source`. With a variable as `only`, mark just that variable's exercise.
 
-    With a variable as `only`, just its exercise gets marks.
+    `records` are the issued variants of the student, or of each team member, with the work's owner first.
     """
     seen = [
         _variant_seen(layout, entry, source, records)
@@ -109,7 +109,7 @@ def mark_source(
 
 
 def _unseen(item: Item, source: Source) -> list[str]:
-    """The variables that the work lacks because it is older than their parts, or than a rename of them."""
+    """List the variables that the work cannot contain, since their parts were added or renamed later."""
     current = {item.variables[part.name] for part in item.parts}
     has_former = any(map(source.names, set(item.variables.values()) - current))
     newer = current if has_former else current.intersection(item.added)

@@ -1,4 +1,4 @@
-"""Comparing a number or a formula with one value, by equality and the rounding rule."""
+"""Compare a number or a formula with one value, by equality and by the rounding rule."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ from blattwerk.reader.tree import Numeral
 Closeness = Literal["correct", "imprecise", "wrong", "unreadable"]
 Parts = tuple[Fraction, Fraction]
 
-WHOLE = Precision(absolute=SINGLE_NOISE)  # for a count, which no answer is nearly right for
+WHOLE = Precision(absolute=SINGLE_NOISE)  # the precision of a count: only float noise is tolerated
 _BEST_FIRST = ("correct", "unreadable", "imprecise", "wrong")
 _FLOAT32_DIGITS = 7
 _MAX_SPREAD = Fraction(1, 20)  # what rounding to two significant digits can cause
@@ -50,7 +50,7 @@ def rounded_verdict(reading: ScalarReading, target: sympy.Expr, *, count: bool =
 def assess(
     reading: ScalarReading, target: sympy.Expr, precision: Precision = DEFAULT, *, approximate: bool = False
 ) -> Assessment:
-    """`approximate` says that the target is not exact itself, so that exact answers count as decimals."""
+    """Judge a reading against the target. If the target is `approximate`, fractions may be roundings too."""
     rule = _Rule(target, components(target), precision, approximate or precision.absolute is not None)
     correct = rule.is_correct(reading.meaning)
     if correct is None:
@@ -68,7 +68,10 @@ def assess_rounded(
     precision: Precision,
     compared: Callable[[sympy.Expr], sympy.Expr] = lambda formula: formula,
 ) -> Assessment | None:
-    """For a formula that equals the target if its decimals are roundings. `compared` is applied to both."""
+    """Judge a formula with rounded decimals, as 0,33x for x/3. None if no such rounding fits.
+
+    `compared` is applied to both formulas before they are compared.
+    """
     if meaning.parts is not None:
         return None
     if has_too_many_decimals([meaning.tree]):
@@ -84,12 +87,12 @@ def assess_rounded(
 
 
 def judge_decimals(exact: Unrounded, precision: Precision) -> Closeness:
-    """The worst verdict among the decimals, each as an answer for the number behind it."""
+    """Judge each decimal as a rounding of its exact number, and return the worst verdict."""
     return max((_judge_decimal(*each, precision) for each in exact.decimals), key=_BEST_FIRST.index)
 
 
 def _judge_decimal(typed: Numeral, value: sympy.Expr, precision: Precision) -> Closeness:
-    """1,0001 is close to 1, but nothing was rounded to get it."""
+    """Judge one decimal in a formula. 1,0001 for 1 is only imprecise, since no rounding of 1 gives it."""
     verdict = assess(ScalarReading(Meaning.of(typed)), value, precision).verdict
     number = as_fraction(value) or Fraction(0)
     is_short = (places := last_place(number)) is not None and places <= (typed.places or 0)
@@ -98,7 +101,7 @@ def _judge_decimal(typed: Numeral, value: sympy.Expr, precision: Precision) -> C
 
 
 def _doubt(reading: ScalarReading, rule: "_Rule", correct: bool) -> Reason | None:
-    """Why the usual reading does not settle the verdict, if it does not."""
+    """Give a reason to ask a person, as when another reading of the text gets another verdict."""
     if not correct or reading.open:
         for reason, rival in reading.rivals:
             if rule.is_correct(rival) != correct:
@@ -160,7 +163,7 @@ class _Rule:
         return precision.is_default and is_float and abs(typed - value) <= SINGLE_NOISE * abs(value)
 
     def _is_rounded_input(self, value: Fraction, places: int) -> bool:
-        """An input with fewer digits than the rule asks for is exact."""
+        """Whether a decimal in a calculation may be rounded. One with fewer digits than required is exact."""
         return bool(value) and places >= self.precision.places_for(value)
 
     def _is_close(self, meaning: Meaning, typed: Fraction, value: Fraction) -> bool:
@@ -171,7 +174,7 @@ class _Rule:
 
 
 def _is_rearranged(answer: sympy.Expr, target: sympy.Expr) -> bool:
-    """Whether SymPy's usual form of a quotient of polynomials is the target, which spares trying points."""
+    """A shortcut: whether SymPy's automatic simplification already turns the answer into the target."""
     return not answer.is_Atom and _is_arithmetic(answer) and evaluated(answer) == target
 
 

@@ -26,7 +26,10 @@ _WORST_FIRST = ("wrong", "imprecise", "partial", *NEEDS_A_PERSON, "correct")
 
 
 def compare_quantity(reading: ScalarReading, compare: CompareOn) -> Match:
-    """`compare` judges a bare number, given the conversion from its unit to the part's."""
+    """Judge an answer with a unit.
+
+    `compare` judges the bare number, given its conversion to the part's unit.
+    """
     match = _compare_meaning(reading.meaning, compare)
     is_right = _is_right(match)
     if not is_right or reading.open:
@@ -41,7 +44,7 @@ def _is_right(match: Match) -> bool:
 
 
 def _compare_meaning(meaning: Meaning, compare: CompareOn) -> Match:
-    """The best verdict among the meaning's scales."""
+    """Compare under each scale that the unit may mean, and return the best match."""
     scales = meaning.measure.scales if meaning.measure else (Scale(SAME),)
     if not scales:
         units = ", ".join(dict.fromkeys(unit.text for unit in units_in(meaning.written)))
@@ -106,7 +109,7 @@ def _assess_rounded(meaning: Meaning, value: float, precision: Precision) -> Ass
 
 
 def _polar(tree: Node) -> tuple[Meaning, Meaning, float] | None:
-    """For r e^(iφ) with a decimal or degrees in φ: r, that numeral, and φ in radians."""
+    """If the tree is r e^(iφ) with a decimal or degrees in φ, return r, that numeral, and φ in radians."""
     *factors, last = operands(ungrouped(tree), "mul") or [ungrouped(tree)]
     match operands(last, "pow", "exp"):
         case (Name(value=sympy.E), exponent) | (exponent,):

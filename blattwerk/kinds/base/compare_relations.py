@@ -1,4 +1,4 @@
-"""Comparing a typed relation with another, with rounded decimals taken for what they round."""
+"""Compare a typed equation or inequality with another, allowing for rounded decimals."""
 
 from collections.abc import Iterator
 
@@ -35,7 +35,7 @@ UNDECIDED = Match("review", note=Note("relations", "undecided"))
 
 
 def relate(written: TypedRelation, other: Statement) -> Match:
-    """`correct`, `imprecise`, `wrong` with what differs, or a question for a person."""
+    """Compare by solution sets. A `wrong` match notes whether solutions are missing or extra."""
     try:
         found = difference(written.statement, other)
         if not found:
@@ -70,7 +70,7 @@ def _note(found: Difference) -> Note:
 
 
 def _rivals(written: TypedRelation) -> Iterator[tuple[str, Statement]]:
-    """The relation with one side in its other reading, such as 1/2x."""
+    """Yield the relation with one side read in its other way, as 1/(2x) for 1/2x, and the reason."""
     for side, reading in written.sides.items():
         for reason, rival in reading.rivals:
             change = {side: rival.expression}
@@ -111,7 +111,9 @@ def _with_coordinates(
 def _through_boundaries(
     statement: Statement, trees: dict[sympy.Expr, Node], groups: list[Landmarks]
 ) -> tuple[Statement, set[str]]:
-    """Move each comparison's decimals until its edge runs through a group of points, as in y = 0,33x + 2."""
+    """Adjust each comparison's decimals until its boundary passes through the truth's, as
+    for y = 0,33x + 2.
+    """
     verdicts = set[str]()
     singles = [[point] for group in groups for point in group if len(point) == 1 < len(group)]
 

@@ -1,4 +1,4 @@
-"""The interface behind which each kind of answer lives."""
+"""`Kind`, the base class of every kind of answer, and the records that its methods take."""
 
 import json
 from abc import ABC, abstractmethod
@@ -37,7 +37,7 @@ class Function(Protocol):
 
 @dataclass(frozen=True)
 class Setting:
-    """What a kind may learn from one student's variant. The functions are only called on need."""
+    """What `Kind.for_variant` may use from one student's variant. The callables keep it lazy."""
 
     values: Callable[[], Mapping[str, Value]]
     rng: Callable[[], Any]
@@ -50,38 +50,44 @@ class Setting:
 
 @dataclass(frozen=True)
 class Samples:
-    """Examples around one value, for the contract test, `verify` and the demo's students."""
+    """Example answers for one value, used by the kinds' contract test, `verify` and the demo's students."""
 
     right: Sequence[Answer] = ()
-    wrong: Sequence[Value] = ()  # other values, as slips lead to them
+    wrong: Sequence[Value] = ()  # other values that typical slips would give
     unreadable: Sequence[Answer] = ()
 
 
 class InNotebook(ABC):
-    """What only notebooks ask of a kind."""
+    """The methods of a kind that only notebooks need."""
 
     @abstractmethod
     def looks_typed(self, source: str) -> bool:
-        """Whether the unquoted right-hand side of an answer cell is an answer as it stands, and no code."""
+        """Whether an answer cell's unquoted right-hand side is read as typed text, like
+        `2,67`, and not run.
+        """
 
     def data_to_text(self, data: Data) -> str:
-        """A computed value as it would be typed, so that both earn the same mark. Raises Unreadable."""
+        """Spell a computed value as it would be typed, so that both earn the same mark. Raises Unreadable."""
         if isinstance(single := unwrapped(data), list | dict):
             raise Unreadable(Note("marking", "several_values"))
         return spelt(single)
 
     @abstractmethod
     def cell(self, variable: str, value: Value = None) -> str:
-        """An answer cell that gives this value. Without a value, the cell as it is handed out."""
+        """Return the source of an answer cell with this value, or without a value the blank cell."""
 
     def hint(self, givens: Collection[str]) -> Note | None:
-        """How to write the answer in a notebook whose variables are `givens`."""
+        """Tell the student how to write the answer, in a notebook whose variables are `givens`."""
         return None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Kind(InNotebook):
-    """A kind of answer with one part's options. docs/architecture.md says how to add one."""
+    """A kind of answer, such as a number or a matrix, configured with one part's options.
+
+    It validates the author's truth, reads a student's answer, compares the two, and prints values.
+    docs/architecture.md says how to add a kind.
+    """
 
     name: ClassVar[str]
     options: ClassVar[type["KindOptions"]]
@@ -100,7 +106,10 @@ class Kind(InNotebook):
 
     @property
     def has_value(self) -> bool:
-        """Whether the part's function returns the truth. If not, the function itself stands for it."""
+        """Whether the truth is a value.
+
+        False for code, whose truth is a function, and where a person marks.
+        """
         return self.is_automatic and not self.is_function
 
     # The author's values
@@ -110,29 +119,35 @@ class Kind(InNotebook):
         return exact(raw)
 
     def validate(self, value: Value) -> str | None:
-        """Why this cannot be the part's value, as the end of "the truth of 'x' …". None if it can."""
+        """Return why this cannot be the part's value, or None if it can.
+
+        The text continues "the truth of 'x' …", as in "is 2.5, which is no whole number."
+        """
         return None
 
     def distinct(self, a: Value, b: Value) -> bool:
-        """Whether no answer is correct for both values."""
+        """Whether the two values can be told apart, so that no answer is correct for both."""
         return bool(a != b)
 
     def for_variant(self, setting: Setting) -> Self:
-        """This kind with what one variant settles: its options, their wording, a matrix's size."""
+        """Return this kind adapted to one variant: its options' order and wording, or a matrix's size."""
         return self
 
     # The student's answer
 
     @abstractmethod
     def read(self, answer: Answer) -> Reading | None:
-        """None for a blank answer. Raises Unreadable."""
+        """Parse an answer, without knowing the truth. None if it is blank. Raises Unreadable."""
 
     @abstractmethod
     def compare(self, reading: Any, value: Value) -> Match:
         """Compare one of this kind's readings with one value. The marker's `judge` makes a mark of it."""
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
-        """What later parts follow through from. None for an answer that is blank or impossible."""
+        """Return the values that later parts may follow through from.
+
+        None for a blank or impossible answer.
+        """
         if mark.reading is None:
             return None
         if mark.verdict == "correct":
@@ -149,7 +164,7 @@ class Kind(InNotebook):
         return self.validate(value) is None
 
     def summary(self, reading: Any) -> str:
-        """A reading in one spelling for the whole class, as results.json and the statistics hold it."""
+        """Spell a reading canonically, so that results.json and the statistics can group equal answers."""
         return self.to_text(reading.value)
 
     # Showing
@@ -164,7 +179,7 @@ class Kind(InNotebook):
 
     @abstractmethod
     def widget(self) -> Widget:
-        """The shape in which the answer is entered."""
+        """Describe the input for this answer, such as a line, a grid or tick boxes."""
 
     def instructions(self) -> tuple[Note, ...]:
         """What this part demands beyond the sheet's own rule. Every format prints it after the question."""
@@ -172,7 +187,7 @@ class Kind(InNotebook):
 
     @abstractmethod
     def samples(self, value: Value) -> Samples:
-        """Right, wrong and unreadable examples around a value."""
+        """Return right answers, wrong values and unreadable answers for a part whose truth is `value`."""
 
     def cell(self, variable: str, value: Value = None) -> str:
         typed = "..." if value is None else json.dumps(self.to_text(value), ensure_ascii=False)
@@ -181,10 +196,10 @@ class Kind(InNotebook):
 
 @dataclass(frozen=True)
 class Public:
-    """One entry of a part's public options: what reading needs to know, and what gives nothing away.
+    """One option that students may see, since reading needs it and it does not reveal the truth.
 
-    `write` takes it from a kind as JSON, and `read` turns that back into the kind's fields, and perhaps a
-    subclass as `class`. Notebooks that were handed out carry these entries, so a key keeps its meaning.
+    `write` gets it from a kind as JSON. `read` turns that back into the kind's fields, and may name a
+    subclass under `class`. Handed-out notebooks store these entries, so never change the meaning of a key.
     """
 
     key: str

@@ -35,7 +35,10 @@ class Letters(Understood):
 
 @dataclass(frozen=True, kw_only=True)
 class LetteredKind(Kind, HasOptions):
-    """`drawn` gives the keys where they depend on the variant."""
+    """The base of kinds whose options are shown with letters.
+
+    `drawn` is the author's function that returns the keys, if they depend on the variant.
+    """
 
     is_guessable: bool = True
     drawn: Function | None = None
@@ -50,7 +53,7 @@ class LetteredKind(Kind, HasOptions):
 
     @cached_property
     def wordings(self) -> dict[str, str]:
-        """Each option's text as an answer would be read."""
+        """Each option's text by key, normalised as a typed answer is."""
         return {key: normalised(self.wording(key)) for key in self.keys}
 
     def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:
@@ -66,7 +69,7 @@ def drawn_by(function: Function) -> dict[str, Any]:
 
 
 def public_wordings(shown_key: Callable[[Any, str, str], str] = lambda kind, letter, key: letter) -> Public:
-    """The options' texts. A key may say which option is right, so its letter stands for it by default."""
+    """The public option with the options' texts. Keys may reveal the truth, so letters replace them."""
 
     def write(kind: LetteredKind) -> list[list[str]]:
         return [[shown_key(kind, letter, key), kind.wording(key)] for letter, key in lettered(kind.keys)]

@@ -1,4 +1,4 @@
-"""An answer as marking takes it, and the mark that it gets."""
+"""The records of marking: an `Answer` gets a `Reading`, a `Match` with each `Target`, and a `Mark`."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,10 +10,10 @@ from blattwerk.verdicts import Note, Verdict
 
 @dataclass(frozen=True)
 class Probe:
-    """One use of a student's function or class.
+    """One test call of a student's function or class.
 
-    Without `source` it is called with `arguments`. Otherwise `source` runs beside the student's code and
-    defines `probe(subject, names, *arguments)`, where `names` is the notebook's namespace.
+    Without `source`, it is simply called with `arguments`. Otherwise `source` runs beside the student's code
+    and defines `probe(subject, names, *arguments)`, where `names` is the notebook's namespace.
     """
 
     arguments: tuple[Any, ...] = ()
@@ -35,9 +35,9 @@ class Answer:
     is_computed: bool = False
     verdict: Verdict | None = None  # already settled, as when the cell failed
     note: Note | None = None
-    excuse: Note | None = None  # why a person should look, should it turn out wrong
+    excuse: Note | None = None  # a reason to ask a person if the answer turns out wrong
     is_simulated: bool = False  # computed with random numbers
-    hides_roundings: bool = False  # an earlier result may stand rounded on paper, though no text shows it
+    hides_roundings: bool = False  # the student may have rounded an earlier result without showing it
     outputs: tuple[Any, ...] = ()  # for each probe, plain data or Failed
     program: tuple[str, ...] = ()  # for a function, the code cells up to and including its own
 
@@ -50,17 +50,20 @@ class Reading(Protocol):
 
     @property
     def unsure(self) -> str | None:
-        """Why the reading may not be all that the answer says, as a key of texts/unreadable.toml."""
+        """Why the reading may miss part of the answer, as a key of texts/unreadable.toml.
+
+        None if it is sure.
+        """
 
     def text(self, language: str) -> str: ...
 
     def latex(self, language: str) -> str:
-        """Empty if the reading is no mathematics."""
+        """Return the reading as LaTeX. Empty if it is not mathematics."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """A value that an answer could be, and what it earns if it is."""
+    """A value to compare an answer with, such as the truth or a mistake, and what a match earns."""
 
     value: Value
     verdict: Verdict
@@ -78,13 +81,13 @@ class Match:
     close: Fraction = Fraction(0)  # the share of its pieces that are only imprecise
     shown: Reading | None = None  # the reading for feedback, such as a matrix with its wrong entries boxed
     value: Value = None  # what the answer stands for, if that is a multiple or a reordering of the value
-    flaw: "Match | None" = None  # what a right value comes to since it is not written as the part asks
-    is_guess: bool = False  # A person is asked only if the answer is no other known value either.
+    flaw: "Match | None" = None  # the verdict to give instead, if the value is right but in the wrong form
+    is_guess: bool = False  # Ask a person only if no other target matches either.
     unrounded: Value = None  # a formula with exact numbers, if its decimals had to be taken for roundings
     locates: bool = False  # The note says where the work went wrong, which helps beside a named mistake too.
 
     def earned(self, imprecise: Fraction) -> Fraction:
-        """The share of the points, where too few digits earn `imprecise`."""
+        """Return the share of the points. `imprecise` is the sheet's credit for too coarse a rounding."""
         is_whole = self.verdict == "imprecise" and not (self.share or self.close)
         return imprecise if is_whole else self.share + self.close * imprecise
 
@@ -93,7 +96,7 @@ class Match:
 class Slip:
     """A small error that no author named. `kind` says which, as in "squared" or "sign".
 
-    Where it concerns a given, the student `used` another value than the sheet `stated`.
+    For a slip in a given, the sheet `stated` one value and the student `used` another.
     """
 
     kind: str
@@ -122,8 +125,8 @@ class Carried:
     """An earlier answer that later parts can build on."""
 
     verdict: Verdict
-    values: tuple[Value, ...] = ()  # what it may stand for, other than the truth
-    exact: Value = None  # what a student who wrote it out in full may go on to round
+    values: tuple[Value, ...] = ()  # the values that the student may have meant, apart from the truth
+    exact: Value = None  # its exact value, which the student may have rounded before going on
     text: str = ""
     lacks_symbols: bool = False
     is_worked: bool = False  # The answer shows a calculation, so its value was not made up.

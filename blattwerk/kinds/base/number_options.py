@@ -44,14 +44,17 @@ class MeasureOptions(KindOptions):
     symbol_units: Mapping[sympy.Symbol, str] | None = None
 
     def given(self, record: Any) -> dict[str, Any]:
-        """Those of the record's options that the author has set."""
+        """Return the fields of the options class `record` that the author has set."""
         values = vars(self)
         return {
             each.name: values[each.name] for each in fields(record) if values[each.name] is not each.default
         }
 
     def refuse_measures(self, option: str) -> None:
-        """For an option with which students choose letters and scale, so that V may be no unit."""
+        """Refuse `unit` and `tolerance` beside `option`.
+
+        There, students choose letters, and V may be no volt.
+        """
         if self.unit or self.tolerance:
             raise ValueError(
                 f"{option} goes with neither `unit` nor `tolerance`. Name the unit in the question"
@@ -116,7 +119,7 @@ def _checked_units(unit: Any, of_symbols: Any, symbols: Collection[sympy.Symbol]
 
 
 def _of_percentage(precision: Precision) -> Precision:
-    """The precision of the value itself, where the author's places and distance refer to its percentage."""
+    """Convert a precision that refers to a percentage into that of the value: 1 place becomes 3."""
     if precision.is_default:
         return precision
     places = None if precision.places is None else precision.places + 2

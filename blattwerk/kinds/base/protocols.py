@@ -1,4 +1,4 @@
-"""What only some kinds can do. A kind inherits those that apply, and callers ask with `isinstance`."""
+"""Interfaces that only some kinds implement. Callers test for them with `isinstance`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -13,11 +13,10 @@ from blattwerk.maths.values import Value
 
 @dataclass(frozen=True)
 class Blank:
-    """One box of a quiz that can only compare numbers and words, such as Moodle's.
+    """One input box of a quiz such as Moodle's, which can only compare numbers and words.
 
-    It takes the numbers in `window`, a centre and a radius, or else any of the `words`.
-
-    With `options`, it is a menu. `before` and `after` are plain text beside it.
+    It accepts the numbers in `window`, given as centre and radius, or else any of the `words`. With
+    `options`, it is a menu. `before` and `after` are plain text beside it.
     """
 
     window: tuple[Fraction, Fraction] | None = None
@@ -53,10 +52,10 @@ class HasOptions(ABC):
 
     @abstractmethod
     def validate_mistake(self, value: Value) -> str | None:
-        """Why this cannot even be a wrong answer. None if it can."""
+        """Return why this cannot be a named mistake's value, or None if it can."""
 
     def shows_mistake(self, reading: Any, truth: Value, mistaken: Value) -> bool:
-        """Whether an answer that is not the mistaken value still holds all that is wrong with it."""
+        """Whether the answer contains the mistake along with other errors, as among several ticks."""
         return False
 
 
@@ -87,11 +86,11 @@ class Runnable(ABC):
 
     @abstractmethod
     def probes(self) -> list[Probe]:
-        """The uses that the student's code is put to."""
+        """Return the test calls to make on the student's code."""
 
     @abstractmethod
     def run(self, value: Function) -> Answer:
-        """The answer of a student who hands in one of the author's functions."""
+        """Run one of the author's functions on the probes, as if a student had handed it in."""
 
 
 def model_answer(kind: Kind, value: Value) -> Answer:

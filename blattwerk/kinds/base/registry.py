@@ -1,4 +1,4 @@
-"""Making a kind from an author's options or its public ones. Its name is also its module's."""
+"""Find a kind by its name, which is its module's, and build it from an author's or its public options."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
@@ -46,7 +46,7 @@ def make_kind(name: str, /, **options: Any) -> Kind:
 
 
 def public_options(kind: Kind) -> dict[str, Any]:
-    """All that `read` needs, as JSON that gives nothing away. Notebooks carry it for `validate`."""
+    """Return the options that `read` needs, as JSON without the truth. Notebooks store it for `validate`."""
     entries = {each.key: each.write(kind) for each in kind.options.public}
     return {"kind": kind.name} | {key: value for key, value in entries.items() if value}
 

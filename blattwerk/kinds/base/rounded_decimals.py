@@ -37,16 +37,17 @@ def _count(trees: Sequence[Node]) -> int:
 
 
 def unknown(name: str) -> sympy.Symbol:
-    """A symbol for `unrounded` to solve for. No answer and no truth can hold it."""
+    """Make a symbol for `unrounded` to solve for. Its name cannot occur in an answer or a truth."""
     return sympy.Symbol(f"?{name}")
 
 
 def unrounded(
     trees: Sequence[Node], equations: Callable[[Formulas], Sequence[Pair]], precision: Precision
 ) -> Unrounded | None:
-    """Move the decimals a little, so that the equations hold which are made from the trees' formulas.
+    """Find exact numbers near the typed decimals that make the `equations` hold. None if there are none.
 
-    They may hold further `unknown` symbols. The caller confirms the result, and judges the roundings.
+    `equations` gets the trees' formulas with a symbol for each decimal, and may add further `unknown`
+    symbols. The caller must confirm the result and judge the roundings.
     """
     if not 0 < _count(trees) <= MAX_DECIMALS:
         return None
@@ -87,7 +88,7 @@ def _moved(
 
 
 def _slack(number: Numeral, precision: Precision) -> Fraction:
-    """How far the exact number may lie off."""
+    """How far the exact number may lie from the typed decimal."""
     return max(
         precision.radius(number.value, scientific=number.is_scientific), half_unit(number.places or 0) / 20
     )

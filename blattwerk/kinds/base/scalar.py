@@ -45,7 +45,7 @@ class Scalar(Kind):
     unit: str | None = None
     symbol_units: SymbolUnits = ()
     tolerance: Fraction | None = None
-    of_givens: tuple[tuple[str, Function], ...] = ()  # the options that each variant works out
+    of_givens: tuple[tuple[str, Function], ...] = ()  # options that are functions of the givens, by name
 
     def __post_init__(self) -> None:
         check_form(self.form)
@@ -97,7 +97,10 @@ class Scalar(Kind):
         return is_mathematics(source, self.symbols)
 
     def data_to_text(self, data: Data) -> str:
-        """A quantity may be a pair such as `(x, "m")`. Where the form counts, 3/4 stays a fraction."""
+        """Spell a computed value.
+
+        A quantity may be a pair like `(x, "m")`. With `form`, 3/4 stays a fraction.
+        """
         match data:
             case [number, str(unit)] if self.unit:
                 text = self.data_to_text(number)

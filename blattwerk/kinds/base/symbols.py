@@ -19,7 +19,7 @@ def declared(symbols: SymbolsOption) -> tuple[sympy.Symbol, ...]:
 
 
 def stray_symbols(value: sympy.Basic, symbols: Collection[sympy.Symbol]) -> str | None:
-    """The objection to a value with a symbol that students may not use."""
+    """Return an error message if the value has a symbol that students may not use, and else None."""
     stray = ", ".join(sorted(map(str, value.free_symbols - set(symbols))))
     return f"holds {stray}, which the part does not list in `symbols`." if stray else None
 

@@ -1,4 +1,4 @@
-"""The shapes in which an answer is entered. Pages, paper and question banks know these, and no kinds."""
+"""The kinds of input field. Pages, paper and question banks draw these, and need not know the kinds."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 @dataclass(frozen=True)
 class Line:
-    """One line of text. `numeric` says that it holds one real number, for which `Kind.window` exists."""
+    """One line of text. `numeric` says that it holds one real number, for which `Numeric.window` exists."""
 
     name: ClassVar[str] = "line"
 
@@ -17,7 +17,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows of boxes, each with a number or a formula. `Kind.entries` gives what belongs in each.
+    """Rows of boxes, each with a number or a formula. `HasEntries.entries` gives what belongs in each.
 
     The labels are Markdown. A grid without any is a matrix or a vector, and is drawn in brackets.
     """

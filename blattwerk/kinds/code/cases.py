@@ -34,7 +34,7 @@ class AuthorTrial(Protocol):
 
     @property
     def probe(self) -> str:
-        """The source of its Probe."""
+        """The source that runs it beside the student's code. See `Probe`."""
 
     def calls(self, values: Mapping[str, Any]) -> list[tuple[Any, ...]]: ...
 
@@ -59,7 +59,7 @@ class Case:
         return Probe(deepcopy(self.arguments), self.trial.probe if self.trial else "")
 
     def result(self, function: Function) -> Data:
-        """What an author's function gives, in the form in which a student's result arrives."""
+        """Run an author's function on this case, and return the result as plain data like a student's."""
         value = (
             self.trial.run(function, deepcopy(self.arguments)) if self.trial else function.apply(self.inputs)
         )

@@ -32,7 +32,7 @@ class Mismatch:
 
 
 def difference(got: Data, want: Data, path: tuple[object, ...] = (), lone: bool = True) -> Mismatch | None:
-    """None if the results agree. A `lone` value is no entry of an array or list, and may come as `[x]`."""
+    """Return where two results differ, or None. A `lone` value, outside any list, may also come as `[x]`."""
     if got is None and want is not None:
         return Mismatch("nothing", got, want, path)
     if isinstance(want, dict) or (_named_rows(want) and (isinstance(got, dict) or _named_rows(got))):
@@ -46,7 +46,9 @@ def difference(got: Data, want: Data, path: tuple[object, ...] = (), lone: bool 
 
 
 def _named_rows(data: Data) -> bool:
-    """Whether this is a Series whose labels are words, so that its order says nothing."""
+    """Whether this is a pandas Series with unique text labels, which is compared by label
+    and not by order.
+    """
     if not isinstance(data, Array) or data.columns is not None or not data.rows:
         return False
     return all(isinstance(row, str) for row in data.rows) and len(set(data.rows)) == len(data)
@@ -175,5 +177,5 @@ def shown(data: Any, digits: int = 8) -> str:
 
 
 def shape(data: Data) -> tuple[int, ...]:
-    """The lengths along the first entries."""
+    """Return a nested list's dimensions, judged by its first entries: (2, 3) for two rows of three."""
     return (len(data), *(shape(data[0]) if data else ())) if isinstance(data, list) else ()

@@ -36,7 +36,9 @@ def _statements(cells: Sequence[str]) -> Iterator[ast.stmt]:
 
 
 def _definitions(statements: Iterator[ast.stmt]) -> tuple[dict[str, ast.stmt], dict[str, str], list[str]]:
-    """The last statement that sets each name, what each imported name stands for, and the `*` modules."""
+    """Return the last statement that sets each name, each import's full name, and the `*`
+    imports' modules.
+    """
     own: dict[str, ast.stmt] = {}
     aliases, starred = dict(_USUAL), []
     for statement in statements:
@@ -51,7 +53,9 @@ def _definitions(statements: Iterator[ast.stmt]) -> tuple[dict[str, ast.stmt], d
 
 
 def _reached(statements: Iterator[ast.stmt], roots: Sequence[str]) -> Iterator[str]:
-    """Yield the full name of everything from outside the notebook that the roots lead to."""
+    """Yield the full name of each library object that the roots use, directly or through
+    other definitions.
+    """
     own, aliases, starred = _definitions(statements)
     yield from (aliases[name] for name in roots if name in aliases)
     waiting, seen = list(roots), set()

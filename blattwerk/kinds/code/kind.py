@@ -66,7 +66,9 @@ class CodeOptions(KindOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Code(Kind, Runnable):
-    """Its values are the author's functions or classes: the reference and each mistake."""
+    """A programming task. Its values are the author's functions or classes: the reference
+    and each mistake.
+    """
 
     name = "code"
     options = CodeOptions
@@ -77,7 +79,7 @@ class Code(Kind, Runnable):
     arguments: tuple[str, ...] = ()
     stub: str = ""  # the source that students start from
     inputs: Function | None = None
-    input_points: Fraction = Fraction(1)  # what `inputs` weighs beside the trials' points
+    input_points: Fraction = Fraction(1)  # the weight of the cases from `inputs`, beside the trials' points
     trials: tuple[AuthorTrial, ...] = ()
     forbid: tuple[str, ...] = ()
     comparison: Function | None = None
@@ -107,7 +109,7 @@ class Code(Kind, Runnable):
         return self._results[reference]
 
     def _attempted(self, function: Function) -> tuple[Result, ...]:
-        """The same for a mistaken function, which may fail as a student's does."""
+        """A mistaken function's result for each case. Errors become `Failed`, as a student's do."""
         return tuple(_attempt(case, function) for case in self.cases)
 
     def read(self, answer: Answer) -> Outputs | None:
@@ -118,14 +120,17 @@ class Code(Kind, Runnable):
         if forbidden := forbidden_use(cells, handed_in or [self.function], self.forbid):
             raise Unreadable(
                 Note("marking", "forbidden", detail=forbidden), ()
-            )  # Whatever it returns is void.
+            )  # With a forbidden name, no result counts.
         return Outputs(answer.outputs)
 
     def looks_typed(self, source: str) -> bool:
         return False
 
     def compare(self, reading: Outputs, value: Function) -> Match:
-        """Only the reference gives partial credit. Any other function matches on all cases or not at all."""
+        """Compare the outputs with a function's.
+
+        Partial credit needs the reference; a mistake must match fully.
+        """
         if doubt := next((r for r in reading.value if isinstance(r, Failed) and r.is_open), None):
             return Match("review", note=doubt.note)
         if len(reading.value) != len(self.cases):
@@ -153,7 +158,7 @@ class Code(Kind, Runnable):
         return Match(verdict, right, note, close=near - right, locates=True)
 
     def _share(self, found: Mismatches, imprecise: Fraction) -> Fraction:
-        """A trial earns its points if all its cases pass, and so do the inputs."""
+        """The share of the points. Each trial, and `inputs` as a whole, earns as much as its worst case."""
         earned: dict[AuthorTrial | None, Fraction] = {}
         for case, each in zip(self.cases, found, strict=True):
             share = Fraction(1) if each is None else imprecise if each.cause == "imprecise" else Fraction(0)
@@ -208,7 +213,7 @@ class Code(Kind, Runnable):
         return value.source(self.function)
 
     def run(self, value: Function) -> Answer:
-        # The source that students are shown, with no more around it than their notebook has.
+        # Run the source that students are shown, with only the names that their notebook has.
         return Answer(source=self.to_text(value), outputs=self._attempted(value.as_shown(self.function)))
 
     def to_markdown(self, value: Function, language: str) -> str:

@@ -32,9 +32,10 @@ def without_remarks(text: str) -> str:
 
 
 def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) -> bool | None:
-    """Whether both change by the same over a small step. Each piece of the domain may have its own constant.
+    """Whether both change equally over a small step, as antiderivatives of one function do. None if
+    undecided.
 
-    None if that cannot be decided.
+    Comparing steps lets each piece of the domain have its own constant.
     """
     return decide(growth(answer, variable), growth(truth, variable))
 
@@ -55,7 +56,7 @@ def is_arbitrary(answer: sympy.Expr, constant: sympy.Symbol) -> bool:
 
 
 def without_constants(value: sympy.Expr, symbols: Collection[sympy.Symbol]) -> sympy.Expr:
-    """One antiderivative of the family, for later parts."""
+    """Put numbers in for the student's constants, so that later parts get one antiderivative."""
     is_inner = {
         s: any(each.has(s) for each in value.atoms(sympy.log)) for s in value.free_symbols - set(symbols)
     }

@@ -95,7 +95,9 @@ class Formula(Scalar):
         return Formula(symbols=(*self.symbols, *constants), unit=self.unit, symbol_units=self.symbol_units)
 
     def to_value(self, raw: Any) -> Value:
-        """A series loses its remainder, and cases become the outermost operation, as students write them."""
+        """Convert the author's formula: drop a series' O(…), and move a Piecewise
+        outermost, as students do.
+        """
         if isinstance(value := super().to_value(raw), sympy.Expr) and value.has(sympy.Order, sympy.Piecewise):
             return sympy.piecewise_fold(value.removeO())
         return value
@@ -218,7 +220,7 @@ class GeneralSolution(Formula):
         return free_constants.are_distinct((a,), (b,), self.symbols)
 
     def _at_edges(self, answer: sympy.Expr, truth: sympy.Expr) -> Match:
-        """Single points cannot be compared while the constants are open."""
+        """Skip the comparison at single points, which is impossible while the constants are free."""
         return Match("correct")
 
     def with_constants_of(self, text: str) -> tuple[str, Formula]:
@@ -263,7 +265,7 @@ def _case(value: str, condition: Value) -> str:
 
 
 def _degree(value: sympy.Expr) -> float:
-    """Estimate how fast a formula grows. Exercises put numbers into it, and k^k^k would never come back."""
+    """Estimate how fast a formula grows. Later parts put numbers into it, and k^k^k would never finish."""
     if value.is_Atom:
         return float(value.is_Symbol)
     degrees = [_degree(argument) for argument in value.args]

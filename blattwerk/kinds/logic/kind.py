@@ -83,7 +83,10 @@ class Logic(Kind):
         return True
 
     def data_to_text(self, data: Data) -> str:
-        """SymPy prints the exclusive or as a caret, which a student may mean as ∧."""
+        """Spell a computed formula.
+
+        SymPy's caret is the exclusive or, but a typed one may mean ∧, so use ⊕.
+        """
         return super().data_to_text(data).replace("^", "⊕")
 
     def compare(self, reading: TypedProposition, value: Value) -> Match:

@@ -44,7 +44,7 @@ def in_form(tree: Node, form: LogicForm | None, symbols: Symbols) -> Node:
 
 
 def _normal(tree: Node, shape: str, symbols: Symbols, is_canonical: bool = False) -> Node:
-    """The clauses of a conjunctive form are the negated terms of the negation's disjunctive form."""
+    """Build the DNF or CNF. A CNF is found as the DNF of the negation, with each term negated."""
     (outer, inner), is_dual = _CONNECTIVES[shape], shape == "cnf"
     table = truth_table(tree, symbols) ^ (Table(len(symbols)).always if is_dual else 0)
     terms = (minterms if is_canonical else shortest_cover)(table, len(symbols))
@@ -79,7 +79,7 @@ def _literal(node: Node) -> tuple[sympy.Expr, bool] | None:
 
 
 def _members(node: Node, name: str) -> Iterator[Node]:
-    """What one connective joins, through any brackets."""
+    """Yield the operands of a chain of one connective, ignoring brackets: a, b and c for a ∧ (b ∧ c)."""
     if inner := operands(ungrouped(node), name):
         for each in inner:
             yield from _members(each, name)

@@ -27,7 +27,10 @@ def members(value: sympy.Set) -> list[Value]:
 
 
 def match_set(element: Kind, pieces: Pieces, value: sympy.Set) -> Match:
-    """Each member that is found earns its share. Each entry beyond their number costs one."""
+    """Compare typed pieces with a set.
+
+    Each member found earns its share, and each surplus entry costs one.
+    """
     wanted = members(value)
     table = [[_match_piece(element, piece, member) for member in wanted] for piece in pieces]
     found = [_best([row[at] for row in table]) for at in range(len(wanted))]

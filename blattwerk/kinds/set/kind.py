@@ -136,7 +136,7 @@ class Set(Kind):
         return replace(match, shown=replace(reading, meanings=(meaning,)))
 
     def _choose(self, reading: TypedSet, value: Value) -> tuple[SetMeaning, Match]:
-        """The meaning that comes off best, such as {1; 5} or {1,5} for `{1,5}`."""
+        """Choose the reading that earns most, such as {1; 5} or {1,5} for `{1,5}`."""
         matches = [(each, match_set(self.element, each.pieces, value)) for each in reading.meanings]
         for meaning, match in matches:
             if match.verdict in ("correct", "imprecise"):
@@ -191,7 +191,7 @@ class Set(Kind):
 
 
 def _empty_set(text: str) -> TypedSet | None:
-    """The spellings of the empty set that would be a blank answer elsewhere."""
+    """Read `{}`, `[]` or `None` as the empty set. For other kinds, these are blank answers."""
     empty = TypedSet((SetMeaning(()),))
     if text == "-":  # A dash may also say that there is no solution.
         raise Unreadable("prose", [empty])

@@ -55,7 +55,7 @@ class Vectors(Understood):
 
 
 def _members(family: Formulas, constants: Sequence[sympy.Symbol]) -> Iterator[Formulas]:
-    """With each constant 1 in turn, and the others 0."""
+    """Yield the family's vectors with each constant set to 1 in turn, and the others to 0."""
     for chosen in constants:
         values = {each: sympy.Integer(each == chosen) for each in constants}
         yield tuple(substitute(entry, values) for entry in family)

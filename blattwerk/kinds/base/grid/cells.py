@@ -1,4 +1,4 @@
-"""A grid as a value, and a grid as it was read."""
+"""Helpers for grid values (vectors, matrices and tables), and `Cells`, the reading of a typed grid."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Cells(Understood):
 
 
 def lacks_unit(reading: object) -> bool:
-    """Whether a quantity has no unit, or an entry of a grid of quantities. There, a zero needs none."""
+    """Whether a quantity, or any entry of a grid of quantities, lacks its unit. A zero entry needs none."""
     if isinstance(reading, Cells):
         return any(lacks_unit(entry) for entry in reading.entries if entry and entry.meaning.number != 0)
     measure = reading.meaning.measure if isinstance(reading, ScalarReading) else None

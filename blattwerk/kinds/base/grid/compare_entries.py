@@ -34,7 +34,7 @@ def compare_entries(element: Kind, cells: Cells, value: Value) -> Match:
 
 
 def _unit_note(missed: dict[Place, Match]) -> Note | None:
-    """Name a wrong unit, and a missing one if that is all that is amiss."""
+    """Return a note on a wrong unit, or on missing units if nothing else is wrong."""
     notes = [match.note for match in missed.values() if match.note]
     if all(match.note == NO_UNIT and match.share for match in missed.values()):
         return NO_UNIT
