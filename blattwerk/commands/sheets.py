@@ -7,6 +7,7 @@ import click
 
 from blattwerk.commands import options
 from blattwerk.commands.terminal import say, showing_progress
+from blattwerk.generator.course.scaffold import SUBJECTS, new_course
 from blattwerk.languages import Language
 
 if TYPE_CHECKING:
@@ -51,11 +52,12 @@ def _say_how_to_visit(folder: Path, results: "Results") -> None:
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @options.language
-def init(folder: Path, language: Language) -> None:
-    """Make a course with an example roster and sheets."""
-    from blattwerk.generator.course.scaffold import new_course
-
-    sheets = new_course(folder, language)
+@click.option(
+    "--subject", type=click.Choice(list(SUBJECTS)), default="machine_learning", help="Of the example sheets."
+)
+def init(folder: Path, language: Language, subject: str) -> None:
+    """Make a course with an example roster and a term of sheets."""
+    sheets = new_course(folder, language, subject=subject)
     say(f"Made the course {folder}, with the sheets {', '.join(sheets)}. Its students are invented.")
     say(f"Go there and run: blattwerk generate {sheets[0]}")
 

@@ -13,6 +13,11 @@ from blattwerk.generator.course.templates import BUILT_IN, Templates
 from blattwerk.languages import LANGUAGES
 
 EXAMPLE_STUDENTS = 5
+# The subjects that have a term of sheets in templates/course/, with their titles and an exercise to practise.
+SUBJECTS = {
+    "machine_learning": {"de": "Maschinelles Lernen", "en": "Machine Learning", "practice": "three_datasets"},
+    "mathematics": {"de": "Mathematik 1", "en": "Mathematics 1", "practice": "linear_system"},
+}
 
 
 def new_course(
@@ -22,6 +27,7 @@ def new_course(
     students: int = EXAMPLE_STUDENTS,
     secret: str | None = None,
     title: str = "",
+    subject: str = "machine_learning",
 ) -> list[str]:
     """Create a course, and return the names of its sheets. An existing secret, roster or sheet stays.
 
@@ -29,16 +35,15 @@ def new_course(
     """
     if paths.course_file(folder).exists():
         raise BlattwerkError(f"{folder} already is a course. Choose another folder.")
-    sheets = sorted(
-        path.name.removesuffix(".toml.j2") for path in (BUILT_IN / "course" / "sheets").glob("*.j2")
-    )
+    sheets = sorted(path.name.split(".")[0] for path in (BUILT_IN / "course" / subject).glob("*.j2"))
     names = [f"sheets/{sheet}.toml" for sheet in sheets]
     names += [] if (folder / "roster.xlsx").exists() else ["roster.csv"]
     sheets, names = ([], []) if title else (sheets, names)
     context = {
         "language": language,
         "students": students,
-        "title": title and json.dumps(title, ensure_ascii=False),
+        "title": json.dumps(title or SUBJECTS[subject][language], ensure_ascii=False),
+        "practice": SUBJECTS[subject]["practice"],
     }
     is_empty = not any(path.name != ".git" for path in folder.glob("*"))
     folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +53,8 @@ def new_course(
     templates = Templates()
     for name in (*names, "course.toml"):
         if not (folder / name).exists():
-            write_file(folder / name, templates.render(f"course/{name}.j2", **context).encode(), durable=True)
+            template = f"course/{name.replace('sheets/', f'{subject}/')}.j2"
+            write_file(folder / name, templates.render(template, **context).encode(), durable=True)
     for private in (file, *folder.glob("roster.*")):
         restrict(private, 0o077)
     return sheets

@@ -62,6 +62,14 @@ def test_a_new_courses_term_sets_each_exercise_of_the_subject_once(tmp_path, lan
     )
 
 
+@pytest.mark.parametrize("language", ["de", "en"])
+def test_the_term_of_mathematics_sets_each_of_its_exercises_once(tmp_path, language):
+    names, subjects = new_course(tmp_path, language, subject="mathematics"), LIBRARY.subjects()
+    uses = [entry.use for name in names for entry in Course(tmp_path).sheet(name).entries]
+    folders = ["mathematics", "logic", "linear_algebra", "analysis", "probability", "engineering"]
+    assert sorted(uses) == sorted(chain(*(subjects[folder] for folder in folders)))
+
+
 @pytest.fixture(scope="module", params=["de", "en"])
 def everything(request, tmp_path_factory):
     """A course whose sheet `all` sets every exercise."""
