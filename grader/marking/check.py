@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Complex
@@ -35,7 +35,7 @@ class Check:
     """The verdict on one answer. `share` is its part of the points, with a half for `imprecise`."""
 
     verdict: Verdict
-    reading: Reading | None = None
+    reading: Reading | None = field(default=None, repr=False)
     reason: str | None = None  # why it is unreadable
     share: Fraction = Fraction(0)
     note: Note | None = None
