@@ -1,4 +1,4 @@
-"""The instructor's commands."""
+"""The commands that set up a course and its sheets: `demo`, `init`, `generate` and `key`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

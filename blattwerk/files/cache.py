@@ -12,8 +12,9 @@ log = logging.getLogger("blattwerk")
 
 
 class Cache:
-    """A thread-safe cache. If reading a changed file fails, the old value stays, so a
-    typo stops no server.
+    """A thread-safe cache.
+
+    If a changed file cannot be read, the old value stays, so that a typo does not stop the server.
     """
 
     def __init__(self) -> None:

@@ -73,9 +73,7 @@ class Table:
         return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", self.cell(row, column))).split())
 
     def code(self, row: int, column: int | None) -> str:
-        """Read an id, and undo what a spreadsheet may have added: a leading ', a final
-        .0, thousands marks.
-        """
+        """Read an id without what a spreadsheet may have added: a leading ', a final .0, thousands marks."""
         text = unicodedata.normalize("NFKC", unprotect(self.text(row, column)))
         number = _FORMATTED.fullmatch(text)
         return re.sub(r"\D", "", number[1] or number[2]) if number else text

@@ -105,9 +105,7 @@ class ChoiceKind(LetteredKind):
         return frozenset(key for key, wording in self.wordings.items() if is_small_letter and wording == text)
 
     def _by_value(self, text: str) -> str | None:
-        """If all options are numbers or formulas, return the key of the only one that
-        equals the typed value.
-        """
+        """If all options are numbers or formulas, find the only one that equals the typed value."""
         if text.isalpha() or self._values is None:
             return None
         symbols, values = self._values

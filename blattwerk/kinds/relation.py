@@ -110,9 +110,7 @@ class Relation(Kind):
         return " or ".join(" and ".join(f"{spelt(a)} = {spelt(b)}" for a, b in each) for each in systems)
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        """Whether later parts can use the value: it is small, and is one comparison
-        exactly if the truth is.
-        """
+        """Whether later parts can use the value: it is small, and a single comparison if the truth is."""
         is_alike = isinstance(from_sympy(value), Comparison) == isinstance(from_sympy(truth), Comparison)
         is_small = sum(1 for _ in sympy.preorder_traversal(value)) <= MAX_OPERATIONS
         return is_alike and is_small and self.validate(value) is None and not value.has(sympy.UnevaluatedExpr)

@@ -1,1 +1,1 @@
-"""Exact values, equality, rounding, printing, and the parser of typed answers."""
+"""Exact values: evaluating, comparing, rounding, storing and printing them."""

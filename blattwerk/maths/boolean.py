@@ -11,7 +11,10 @@ Term = tuple[bool | None, ...]  # a conjunction: for each variable its value, or
 
 @dataclass(frozen=True)
 class Table:
-    """Tables over `size` variables. Bit r is the value in row r, whose own bits are the variables."""
+    """Builds truth tables over `size` variables as integers.
+
+    Bit r of a table is its value in row r, and bit i of r is the value of variable i in that row.
+    """
 
     size: int
 

@@ -30,7 +30,7 @@ def compare_edges(answer: sympy.Expr, truth: sympy.Expr) -> AtEdges:
 
 
 def _edges(formula: sympy.Expr, is_named: bool) -> Iterator[tuple[tuple[sympy.Symbol, sympy.Expr], bool]]:
-    """Each symbol and value at which a condition changes, and whether the value has a case of its own."""
+    """Yield each (symbol, value) at which a condition changes, and whether `=` or `≠` names that point."""
     for comparison in sorted(formula.atoms(Relational), key=lambda each: each.rel_op in ("==", "!=")):
         for symbol in comparison.free_symbols:
             for edge in _solutions(comparison, symbol):
@@ -43,7 +43,7 @@ def _is_admitted(symbol: sympy.Symbol, number: Any) -> bool:
 
 
 def _solutions(comparison: Relational, symbol: sympy.Symbol) -> Iterator[sympy.Expr]:
-    """Where both sides are equal, if one is linear in the symbol or the absolute value of such a term."""
+    """Solve the comparison as an equation, if one side is linear in the symbol or is |linear|."""
     for side, other in (comparison.args, comparison.args[::-1]):
         if other.has(symbol):
             continue
@@ -55,7 +55,7 @@ def _solutions(comparison: Relational, symbol: sympy.Symbol) -> Iterator[sympy.E
         for value in (other, minus(sympy.S.Zero, other))[: 1 + has_bars]:
             shifted = minus(value, sympy.Rational(at_zero))
             edge = sympy.Mul(shifted, sympy.Rational(1 / (at_one - at_zero)), evaluate=False)
-            # The a of x = -a/2 is a parameter, and -2x may lie outside its domain.
+            # Do not solve x = -a/2 for the parameter a: -2x may lie outside its domain.
             if symbol in (side, term) or not other.free_symbols:
                 yield other if side == symbol else edge
 
@@ -76,7 +76,7 @@ def _compare_at(
 
 
 def _from_side(formula: sympy.Expr, symbol: sympy.Symbol, edge: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
-    """The value at the edge by the case that holds just beside it."""
+    """Return the one-sided limit at the edge, by using the case that holds just beside it."""
     beside = {symbol: sympy.Add(edge, step, evaluate=False)}
     moved = {each: substitute(each, beside) for each in formula.atoms(Relational)}
     return substitute(formula, moved | {symbol: edge})

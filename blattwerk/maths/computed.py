@@ -1,4 +1,4 @@
-"""The plain data in which a value that a student computed reaches marking."""
+"""The plain data types in which a student's computed value arrives from their notebook."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -115,7 +115,7 @@ def unwrapped(data: Data) -> Data:
 
 
 def spelt(data: Data) -> str:
-    """A computed value as it would be typed, so that both earn the same mark."""
+    """Spell a computed value as it would be typed, so that both earn the same mark."""
     if isinstance(data, list):
         return f"[{', '.join(map(spelt, data[:30]))}]"
     if isinstance(data, dict):

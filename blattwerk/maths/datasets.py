@@ -22,11 +22,12 @@ def pack(content: bytes) -> str:
 
 
 class DataSet:
-    """Authors know it as `Data`. `columns` is a dict of columns, a DataFrame, or an array of rows.
+    """A personal data set, which authors create as `Data(columns)`.
 
-    Parts get an array of rows back as an array, and the others as a DataFrame. Either is read from the file's
-    text, so that they compute with just what the student does. `reading` holds the arguments that
-    `pandas.read_csv` needs to give back dates as dates, and texts such as "NA" or "01067" as texts.
+    `columns` is a dict of columns, a DataFrame, or an array of rows. Parts receive the last as an array, and
+    the others as a DataFrame. Both are read back from the CSV text, so the truth is computed from exactly the
+    student's data. `reading` holds the arguments that `pandas.read_csv` needs to keep dates as dates, and
+    texts such as "NA" or "01067" as texts.
     """
 
     def __init__(self, columns: Any, file: str = "data.csv") -> None:

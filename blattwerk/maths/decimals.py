@@ -26,7 +26,7 @@ _TYPEABLE = ("exponential", "trigonometric", "hyperbolic", "complexes")  # SymPy
 
 
 def in_full(number: Fraction) -> Decimal | None:
-    """The number's own digits, if it is best written as a decimal: 0.25, 0.00015, 6.022e23."""
+    """Return the number as an exact decimal if that is short, as 0.25 or 6.022e23. Else None."""
     places = last_place(number)
     if places is None:
         return None
@@ -40,7 +40,10 @@ def in_full(number: Fraction) -> Decimal | None:
 
 
 def digits_of(number: Fraction, precision: Precision = DEFAULT, *, alone: bool = False) -> Decimal:
-    """The number in full if that is short, and else rounded. Standing `alone`, it gets more digits."""
+    """Return the exact decimal if it is short, and else a rounded one.
+
+    With `alone`, no exact value is printed beside it, so it gets more digits.
+    """
     if precision.places is not None or precision.significant:
         return precision.round(number) if number or precision.places else Decimal(0)
     if (full := in_full(number)) is not None:
@@ -55,7 +58,7 @@ def digits_of(number: Fraction, precision: Precision = DEFAULT, *, alone: bool =
 
 
 def spelled(digits: Decimal, language: str | None) -> str:
-    """As LaTeX in that language, or as it is typed if there is none."""
+    """Write a decimal as LaTeX with the language's decimal mark, or as plain text without a language."""
     power = digits.adjusted()
     if not digits or _SMALL <= abs(Fraction(digits)) < LARGE:
         return _marked(f"{digits:f}", language)
@@ -92,7 +95,7 @@ def is_exact(value: sympy.Expr, precision: Precision = DEFAULT) -> bool:
 
 
 def is_unwieldy(value: sympy.Expr) -> bool:
-    """Whether a number's exact form tells a reader nothing: a float's fraction, or a row of logarithms."""
+    """Whether a number's exact form is too long to show, as a float's fraction or a sum of logarithms."""
     if value.is_Rational:
         return bool(value.q > 10**6 and abs(value.p) * value.q >= _LONG_FRACTION)
     if components(value) is None:

@@ -74,12 +74,12 @@ def _components(number: sympy.Expr) -> tuple[Fraction, Fraction] | None:
 def components_at(
     formula: sympy.Expr, point: Mapping[sympy.Symbol, Fraction]
 ) -> tuple[Fraction, Fraction] | None:
-    """The same for the real and the imaginary part."""
+    """Return the real and imaginary part of a formula's value at a point. None if it has none."""
     return _accurate(formula, point, allows_complex=formula.has(sympy.I))
 
 
 def magnitude(expression: sympy.Expr) -> int | None:
-    """About log2 of the first value found, or None if there is none. Raises TooLarge."""
+    """Return about log2 of the value at the first sample point that has one, or None. Raises TooLarge."""
     symbols = symbols_of(expression)
     whole = [symbol for symbol in symbols if symbol.is_integer]
     too_large = 0
@@ -141,7 +141,7 @@ def _decide_formulas(answer: sympy.Expr, truth: sympy.Expr, symbols: Collection[
 
 
 def _alternates(symbol: sympy.Symbol, answer: sympy.Expr, truth: sympy.Expr) -> bool:
-    """Whether it is the n of (-1)^n and an exponent in the truth too, so that it can only be whole."""
+    """Whether the symbol must be an integer: it is the n of (-1)^n, and an exponent in the truth too."""
     if not (ours := _powers_to(symbol, truth)):
         return False
     return any(power.base.is_Rational and power.base < 0 for power in (*ours, *_powers_to(symbol, answer)))
@@ -159,13 +159,16 @@ def _points(
     whole: Collection[sympy.Symbol],
     counts: Mapping[Outcome, int],
 ) -> Iterator[Point]:
-    """The cheap points first, since most wrong answers end at one of them. `counts` says how it is going."""
+    """Yield the points to compare at, the cheap ones first, since most wrong answers fail there.
+
+    `counts` holds the outcomes so far, and decides how many more points are needed.
+    """
     yield from (random_point(symbols, whole, index) for index in range(USUAL))
     if answer.has(sympy.floor, sympy.ceiling) or truth.has(sympy.floor, sympy.ceiling):
         yield from round_points(symbols, whole)
     for point in region_points((truth, answer), [random_point(symbols, whole, n) for n in (0, 1)], whole):
         yield point
-        # A narrow domain holds no other point that could confirm this one.
+        # In a narrow domain no random point is valid, so confirm with nearby ones.
         steps = range(1, _NEEDED) if counts["same"] < _NEEDED else ()
         yield from (_nudged(point, step, keep=whole) for step in steps)
     for index in range(USUAL, _MAX_POINTS):
@@ -243,7 +246,7 @@ def _accurate(
 
 
 def _middle(value: Ball, bits: int) -> Fraction:
-    """Raises Unknown unless the ball is narrow."""
+    """Return a ball's value as a fraction. Raises Unknown unless the ball is narrow."""
     if abs(balls.size(value)) > _MAX_FRACTION_BITS:
         raise TooLarge
     whole = balls.nearest_integer(value)
@@ -281,7 +284,7 @@ def _cached(
     allows_complex: bool,
     odd_roots: bool,
 ) -> Ball:
-    # Elsewhere a value may only seem whole, as tanh(1000) does.
+    # Snap to integers only at small whole points. Elsewhere a value may just seem whole, as tanh(1000) does.
     snaps = bits == PRECISIONS[-1] and all(q == 1 and abs(p) <= _MAX_SNAPPED for p, q in coordinates)
     point = {symbol: fmpq(*each) for symbol, each in zip(symbols_of(formula), coordinates, strict=True)}
     try:

@@ -13,7 +13,10 @@ from blattwerk.maths.equality import components, explodes
 
 @lru_cache(maxsize=4096)
 def evaluated(value: sympy.Expr) -> sympy.Expr:
-    """SymPy's usual form where that is safe. Else a number gets 100 digits, and a formula is held."""
+    """Simplify a student's value as SymPy usually does, where that is sure to finish.
+
+    Otherwise a number is evaluated to 100 digits, and a formula is wrapped in `Held`.
+    """
     if value.is_Atom:
         return value
     with suppress(ValueError):  # SymPy 1.14 fails on the roots of some large integers.
@@ -28,7 +31,7 @@ def evaluated(value: sympy.Expr) -> sympy.Expr:
 
 
 class Held(sympy.UnevaluatedExpr):  # type: ignore[misc]
-    """A formula such as k^k^k, into which even a small number has to be put with care."""
+    """Wraps a formula such as k^k^k, so that substituting a number cannot make SymPy hang."""
 
     def _eval_subs(self, old: sympy.Expr, new: sympy.Expr) -> sympy.Expr:
         return evaluated(substitute(self.args[0], {old: new})) if self.has(old) else self

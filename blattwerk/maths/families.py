@@ -28,7 +28,7 @@ Row = list[Ball]
 Outcome = Literal["same", "too_small", "too_large", "shifted", "tilted", "other", "undecided"]
 
 _POINTS = 10
-# Each is a factor and a power. A constant of one family is often one of these of the other's.
+# (factor, power) pairs to try: one family's constant C is often the other's -C, 1/C or 2C.
 _RESCALINGS = tuple(
     (sign * Fraction(f), p) for f, p in ((1, 1), (1, -1), (2, 1), ("1/20", 1)) for sign in (1, -1)
 )
@@ -40,7 +40,7 @@ def constants_in(formulas: Sequence[sympy.Expr], symbols: Collection[sympy.Symbo
 
 @lru_cache(maxsize=1024)
 def compare_families(ours: Formulas, theirs: Formulas, symbols: tuple[sympy.Symbol, ...]) -> Outcome:
-    """Every symbol that is not among `symbols` is a constant, and ranges over all numbers."""
+    """Compare two families. Every symbol outside `symbols` is a free constant over all numbers."""
     with balls.precision(PRECISIONS[-1]), suppress(Undefined, Unknown):
         constants = constants_in(theirs, symbols)
         # A symbol that only our formulas have needs a value too.
@@ -91,7 +91,7 @@ def _less(row: Row, other: Row, factor: Ball = ONE) -> Row:
 
 
 def _choice(constants: Sequence[sympy.Symbol], index: int) -> Place:
-    """Unremarkable values, whose signs change with the index."""
+    """Choose generic values for the constants. Each `index` gives other sizes and signs."""
     sizes = (Fraction(137 + 61 * at * at + 89 * index, 101) for at in range(len(constants)))
     signs = (-1 if index == 1 or (index > 1 and (at + index) % 2) else 1 for at in range(len(constants)))
     return {each: balls.exact(size * sign) for each, size, sign in zip(constants, sizes, signs, strict=True)}
@@ -99,7 +99,7 @@ def _choice(constants: Sequence[sympy.Symbol], index: int) -> Place:
 
 @dataclass(frozen=True)
 class _Flat:
-    """One member, plus any multiples of the directions."""
+    """A family that is linear in its constants: one member plus any multiples of the directions."""
 
     base: Row
     directions: list[Row]
@@ -130,7 +130,7 @@ class _Family:
 
     @cached_property
     def flat(self) -> _Flat | None:
-        """None unless the constants only add multiples of fixed formulas."""
+        """The family as a base and directions. None unless it is linear in its constants."""
         origin = dict.fromkeys(self.constants, ZERO)
         try:
             base = self.member(origin)
@@ -169,7 +169,7 @@ def _compare(ours: _Family, theirs: _Family) -> Outcome:
 
 
 def _covers(family: _Family, other: _Family) -> bool:
-    """Whether some members of the other family, with constants of either sign, are found in this one."""
+    """Whether each sampled member of `other` is also a member of `family`."""
     for choice, _ in other.samples:
         values = {symbol: balls.to_sympy(value) for symbol, value in choice.items()}
         member = [substitute(each, values) for each in other.formulas]

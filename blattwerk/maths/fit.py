@@ -23,7 +23,7 @@ Row = tuple[sympy.Expr, Place]  # a difference, and a point at which it has to v
 _MAX_STEPS, _MAX_REGIONS, _MAX_REWEIGHTS = 12, 8, 8
 _DIFFERENCE, _SETTLED, _RADIUS, _DAMPING = (arb(2) ** -bits for bits in (140, 290, 240, 140))
 _FREE = 2**20  # the scale of an unknown that may move any distance
-_FAR = 40  # times its slack, beyond which an unknown has run away
+_FAR = 40  # give up once an unknown has moved this many times its slack
 _MODERATE = (0, 1, 12, 5, 2, 3, 6, 8, 10, 14, 15, *range(16, 120))  # the numbers of the points to try
 
 
@@ -51,9 +51,10 @@ def moderate_places(formulas: Sequence[sympy.Expr], fixed: Place, count: int) ->
 def fitted(
     pairs: Sequence[Pair], start: Mapping[sympy.Symbol, Fraction], slack: Mapping[sympy.Symbol, Fraction]
 ) -> dict[sympy.Symbol, sympy.Expr] | None:
-    """Real values near `start` that make each pair equal for all values of the other symbols.
+    """Find real values near `start` that make each pair equal for all values of the other symbols.
 
-    Where many would do, those with a `slack` move by as small a share of it as they can.
+    If there are many solutions, choose one that moves each unknown by as small a share of its `slack` as
+    possible. None if the search fails.
     """
     differences = [minus(*pair) for pair in pairs]
     with balls.precision(PRECISIONS[-1]), suppress(Undefined, Unknown, ZeroDivisionError):
@@ -66,7 +67,7 @@ def fitted(
             moved = {s: abs(found[s] - first[s]) / balls.exact(slack[s]) for s in slack} if found else {}
             if not any(share > 1 for share in moved.values()):
                 break
-            # Lawson's rule: least squares, weighted again and again, tend to the least largest move.
+            # Lawson's algorithm: reweighted least squares converge to the smallest maximum move.
             scales |= {s: (scales[s] / (share + balls.ONE / 20).sqrt()).mid() for s, share in moved.items()}
             before, found = found, _solved(rows, first, scales, slack)
             if found and before and all(abs(found[s] - before[s]) < _RADIUS for s in slack):
@@ -98,7 +99,10 @@ def _solved(
 
 
 def _linearised(row: Row, values: Place, scales: Place, allows_complex: bool) -> list[list[Ball]]:
-    """The slope by each unknown and then the value, the largest of them near 1; real and imaginary part."""
+    """Return one row of the Jacobian with the residual appended, scaled to about 1.
+
+    For complex values there are two rows, for the real and the imaginary part.
+    """
     difference, place = row
 
     def at(changed: Place) -> Ball:

@@ -30,12 +30,12 @@ def place_of(point: Point) -> Place:
 
 
 def random_point(symbols: Collection[sympy.Symbol], whole: Collection[sympy.Symbol], index: int) -> Point:
-    """The point with this number. The symbols in `whole` take integers."""
+    """Return the seeded point number `index`. The symbols in `whole` take integers."""
     return {symbol: _coordinate(symbol, symbol in whole, index) for symbol in symbols}
 
 
 def round_points(symbols: Collection[sympy.Symbol], whole: Collection[sympy.Symbol]) -> Iterator[Point]:
-    """Points with multiples, squares and powers of two, where ceil(k/10) and floor(k/10) + 1 part."""
+    """Yield points at round numbers, where formulas such as ceil(k/10) and floor(k/10) + 1 differ."""
     for index, (symbol, value) in enumerate(product(whole, _ROUND_NUMBERS)):
         if admits(symbol, value):
             yield random_point(symbols, whole, index % 4) | {symbol: Fraction(value)}
@@ -54,7 +54,7 @@ def _facts(symbol: sympy.Symbol) -> list[str]:
 
 @lru_cache(maxsize=16384)
 def _coordinate(symbol: sympy.Symbol, is_whole: bool, index: int) -> Fraction:
-    """Depends on no other symbol, so a truth's values serve for every answer."""
+    """Draw one symbol's value. It does not depend on other symbols, so a truth's values can be cached."""
     if symbol.is_zero:
         return Fraction(0)
     rng = random.Random(f"{symbol.name} {index}")

@@ -49,7 +49,7 @@ class Ring:
 
 
 def bounded(polynomial: Polynomial) -> Polynomial:
-    """The polynomial itself. Raises TooLarge if it is past the limits."""
+    """Return the polynomial unchanged, or raise TooLarge if it is past the limits."""
     is_large = len(polynomial) > MAX_TERMS or polynomial.total_degree() > MAX_DEGREE
     if is_large or any(each.height_bits() > MAX_BITS for each in polynomial.coeffs()):
         raise TooLarge
@@ -65,7 +65,7 @@ def coefficients(polynomial: Polynomial, at: int) -> list[Polynomial]:
 
 
 def value_of(polynomial: Polynomial, values: Sequence[Ball]) -> Ball:
-    """With a value for each variable. It is `cleared`."""
+    """Evaluate a polynomial with a value for each variable. A result very near zero becomes zero."""
     total = ZERO
     for powers, coefficient in polynomial.terms():
         factors = (value for value, power in zip(values, powers, strict=False) for _ in range(power))

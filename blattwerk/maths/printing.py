@@ -27,7 +27,7 @@ def printable(value: Any) -> Value:
 
 
 def latex(value: Value, language: str | None = None) -> str:
-    """Exactly. Given a language, a number such as 9.612e-19 is written with its decimal mark."""
+    """Write a value exactly as LaTeX. With a language, one like 9.612e-19 is a decimal with its mark."""
     if isinstance(value, tuple):
         items = (f"({latex(x, language)})" if isinstance(x, tuple) else latex(x, language) for x in value)
         return _separator(language).join(items)
@@ -85,7 +85,7 @@ def _has_no_decimal(value: Value) -> bool:
 
 
 def approx(value: Value, language: str, precision: Precision = DEFAULT) -> str:
-    """The exact value, followed by its decimal where that adds something; an unwieldy one is left out."""
+    """Write the exact value and its decimal, as in 8/3 ≈ 2.67, or only one if the other adds nothing."""
     value = printable(value)
     numbers = [leaf for leaf in leaves(value) if isinstance(leaf, sympy.Expr) and not leaf.is_infinite]
     if value.free_symbols or all(_is_whole(number) for number in numbers):

@@ -33,7 +33,7 @@ _CHANGE_AT_ONE |= {sympy.acosh, sympy.atanh, sympy.acoth, sympy.asech}
 def region_points(
     formulas: Iterable[sympy.Expr], starts: Sequence[Point], whole: Collection[sympy.Symbol]
 ) -> Iterator[Point]:
-    """One point for each pattern of signs that can be reached from `starts`."""
+    """Yield one point for each combination of the guards' signs that can be reached from `starts`."""
     guards = list(dict.fromkeys(chain.from_iterable(map(_guards, formulas))))[:_MAX_GUARDS]
     symbols = list(dict.fromkeys(chain.from_iterable(map(symbols_of, guards))))
     queue, patterns, scans = deque(starts), set[object](), count()
@@ -48,7 +48,7 @@ def region_points(
 
 
 def _lines(queue: deque[Point], symbols: Sequence[sympy.Symbol]) -> Iterator[tuple[Point, sympy.Symbol]]:
-    """Each line once that runs along one symbol through a point of the growing queue."""
+    """Yield each axis-parallel line through a queued point once. The queue may grow meanwhile."""
     seen = set[object]()
     while queue:
         base = queue.popleft()
@@ -98,7 +98,7 @@ def _is_positive(node: sympy.Expr) -> bool:
 def _explore(
     guards: Sequence[sympy.Expr], base: Point, symbol: sympy.Symbol, is_whole: bool, scans: Iterator[int]
 ) -> tuple[list[Fraction], list[Fraction]]:
-    """Along one symbol: values on both sides of each boundary, and where a guard only comes near zero."""
+    """Along one symbol, return values beside each boundary, and those where a guard nearly vanishes."""
     cuts, near = list[Ball](), list[Ball]()
     with balls.precision(PRECISIONS[0]):
         for guard in (guard for guard in guards if symbol in symbols_of(guard)):
@@ -116,7 +116,7 @@ def _explore(
 
 
 def _signs(guards: Sequence[sympy.Expr], point: Point) -> tuple[int, ...]:
-    """Zero also where a guard has no value."""
+    """Return each guard's sign at the point, with 0 where it has no value."""
     evaluator, found = Evaluator(place_of(point)), [0] * len(guards)
     with balls.precision(PRECISIONS[0]):
         for at, guard in enumerate(guards):

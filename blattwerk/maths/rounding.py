@@ -78,7 +78,10 @@ DEFAULT = Precision()
 
 
 def _by_two_places(decimal: Fraction, value: Fraction, scientific: bool) -> bool | None:
-    """Most decimals end here, in integers: two places are enough from 0.1 on, and over 0.01 off is wrong."""
+    """A shortcut in integers for most decimals. None if the full rule is needed.
+
+    From 0.1 on, two right places are enough. More than 0.01 off is wrong, unless the value is huge.
+    """
     (a, b), (p, q) = decimal.as_integer_ratio(), value.as_integer_ratio()
     error = 10**PLACES * abs(a * q - p * b)  # in units of the second place, times b * q
     if 10 * abs(p) >= q and 2 * error <= b * q:
@@ -137,7 +140,7 @@ def rounded(value: sympy.Expr) -> Decimal:
 
 @lru_cache(maxsize=4096)
 def roundings(value: sympy.Expr) -> tuple[Decimal, ...]:
-    """The decimals of two to four places that people go on with in place of the value."""
+    """Return the correct roundings to two, three and four places, which a student may continue with."""
     number = as_fraction(value)
     if number is None:
         return ()

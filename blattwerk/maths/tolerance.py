@@ -15,10 +15,10 @@ _STEPS = (Fraction(1), Fraction(-1), Fraction(1, 10**12))
 
 
 def is_within(answer: sympy.Expr, truth: sympy.Expr, tolerance: Fraction) -> bool:
-    """Whether the answer is nowhere further off than the truth is with each of its terms off by `tolerance`.
+    """Whether the answer's error is everywhere at most what `tolerance` in each of the truth's terms causes.
 
-    The terms are the summands, and what stands in a function or an exponent. So at 2 %, 5 - 5.05 e^(-2.1 t)
-    is within 5 - 5 e^(-2.13 t) even at t = 0, where the truth vanishes.
+    Terms are summands, function arguments and exponents. So at 2 %, 5 - 5.05 e^(-2.1 t) passes for 5 - 5
+    e^(-2.13 t), even at t = 0, where the truth is zero.
     """
     symbols = tuple(dict.fromkeys(symbols_of(truth) + symbols_of(answer)))
     whole, compared = [symbol for symbol in symbols if symbol.is_integer], 0

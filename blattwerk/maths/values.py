@@ -21,7 +21,7 @@ Number: TypeAlias = sympy.Expr
 Numbers: TypeAlias = tuple[Number, ...]
 Value: TypeAlias = Any  # a SymPy expression or structure, a string, a truth value, None, or a tuple of these
 
-# What holds numbers and formulas, and stays what it is as a given, a step or a truth.
+# SymPy's containers of numbers and formulas. `exact` keeps their type.
 STRUCTURES = (sympy.MatrixBase, sympy.Tuple, sympy.Set, Relational, BooleanFunction)
 
 

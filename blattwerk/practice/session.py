@@ -138,9 +138,7 @@ class Practice:
         _set(dict(bindings(self.item)))
 
     def notebook(self, source: str) -> Notebook:
-        """Wrap one cell in a small notebook, below the data and the student's variables,
-        as `grade` expects.
-        """
+        """Put one cell below the data and the student's variables, as a notebook that `grade` can read."""
         tag = f"# blattwerk: {SHEET} / - / {prefix(self.number)}-"
         data = "\n".join([tag, *(f"{name} = {text}" for name, text in bindings(self.item))])
         # Binds names without assigning an answer.

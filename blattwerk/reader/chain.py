@@ -21,7 +21,7 @@ _ASIDE = re.compile(
 
 
 def chain_members(text: str) -> list[tuple[str, bool]]:
-    """The members of a chain, each with whether ≈ comes before it."""
+    """Split `a = b ≈ c` into its members, each with whether ≈ stands before it. Raises Unreadable."""
     if pattern(_HEDGE).search(text):
         raise Unreadable("hedge" if re.search(r"[0-9\\α-ω]", text) else "prose")
     if pattern(_STATEMENT).search(text):
@@ -53,7 +53,7 @@ def without_caption(text: str, is_readable: Callable[[str], bool]) -> str:
 
 
 def is_label(text: str) -> bool:
-    """Whether `text`, which is no readable mathematics, may be the name of what follows."""
+    """Whether `text`, which is not readable as mathematics, may name the value after it, like `Var(X)`."""
     outer = masked(text)
     return (
         bool(re.search(r"[^\W\d_]", text))

@@ -1,7 +1,7 @@
-"""The one pass for the words around an answer: labels, openings, reasons, remarks, doubt and giving up.
+"""Strip the words around an answer: labels, openings, reasons, remarks, doubt and giving up.
 
-It runs before a kind is asked, so the same words have the same effect around every kind of answer. A word
-that denies or changes an answer is never dropped, and no shape can read past it.
+This runs before any kind reads the answer, so the same words have the same effect around every kind. A word
+that denies or changes the answer, such as "nicht", is never dropped, and makes it unreadable.
 """
 
 import re
@@ -44,9 +44,9 @@ _APPROVAL = (
     r"(?:(?<![-+*/=])\s+(?:<states> (?:<affirmation>|<caption>)|<affirmation> <states>|<states>|<verb_end>)"
     r"|\s*✓)$"
 )
-# In "Die Aussage ist wahr", the approval is the answer.
+# In "Die Aussage ist wahr", "wahr" is the answer, and must not be stripped.
 _ONLY_APPROVAL = r"(?:<article> \w+|<article>|<option>|<filler>)(?<!\b[AaIi]) <states> <affirmation>$"
-# In "A falsch, B richtig" and "A ✗ B ✓", it belongs to the last option.
+# In "A falsch, B richtig" and "A ✗ B ✓", the final word or sign belongs to the last option.
 _VERDICTS = r"<negation>|<no>|[✗✘☐❌]|✓.*✓"
 _REASON = r"(?:^|(?<=[^\s=<>≤≥+*/^-])[,;.]?(?: -)?\s+)(?:<reason>:?|(?<=\s)#)\s*(?=[^\s=<>≤≥+*/^])"
 # Where a reason may end. "Teiler von 12 und 18" goes on, but "positiv und -7" may not.
@@ -57,7 +57,7 @@ _RULED_OUT = (
     r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
 )
 _DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$"
-# A sentence about a number weighs such words itself: "mindestens 40" may be what is asked for.
+# Words that change a value. Numbers handle these themselves, since "mindestens 40" may be right.
 _CHANGED = (
     r"(?:<article> )?(?=\w{3})(?!<minus>|<plus>|<root_of>)"
     r"(?:<changes_next>|<compares>|<at_least>|<without>) [^=:]"
@@ -79,17 +79,17 @@ _TAIL = (
 
 @dataclass(frozen=True)
 class Expected:
-    """What the pass has to know about a kind of answer."""
+    """How a kind of answer wants the words around it to be treated."""
 
     limit: int = 2000  # characters
-    is_open_list: bool = False  # It has any number of members, so more may follow a reason.
+    is_open_list: bool = False  # It is a list of any length, so further members may follow a reason.
     has_lines: bool = False  # Each line is a step, and feedback counts them, so none may be dropped.
-    reads_sentences: bool = False  # Its shape finds the answer among words that are in no list.
+    reads_sentences: bool = False  # Its reader can find the answer among unknown words.
 
 
 @dataclass(frozen=True)
 class BareAnswer:
-    """What an answer commits to, without the words around it."""
+    """An answer without the words around it."""
 
     text: str
     label: str = ""  # "b) " may be the question's letter, and may be an option's
@@ -103,10 +103,10 @@ def understand(
     expected: Expected,
     verbatim: Callable[[str], T | None] = lambda text: None,
 ) -> T | None:
-    """Read an answer through the words around it. None if it is blank. Raises Unreadable.
+    """Normalise an answer, strip the words around it, and read it. None if blank. Raises Unreadable.
 
-    `read` reads the bare answer. `verbatim` knows texts that only look like something else, such as an option
-    that is worded "keine Angabe".
+    `read` reads the bare answer. `verbatim` gets the whole text first, for answers that would be mistaken for
+    something else, such as an option that is worded "keine Angabe".
     """
     within(len(typed.strip()), expected.limit)
     # The front is not stripped: a form feed there is the \f of \frac.
@@ -127,7 +127,7 @@ def understand(
 
 
 def unsure(reading: T) -> T:
-    """Note that text was passed over. The reading can then be right, but no longer wrong."""
+    """Flag a reading for which some text was ignored. It can still be right, but is never marked wrong."""
     known: Any = reading
     return cast(T, replace(known, unsure=known.unsure or "prose"))
 
@@ -153,7 +153,7 @@ def _read_claim(claim: BareAnswer, read: Callable[[str], T], expected: Expected)
 def _with_alternatives(
     error: Unreadable, claim: BareAnswer, read: Callable[[str], Any], expected: Expected
 ) -> Unreadable:
-    """List the readings of "A oder B", and forget those of an answer that is not complete."""
+    """Add the readings of "A oder B" to an error. If text was dropped, list none: there may be more."""
     readings = error.readings if claim.is_complete else None
     offers = [each for each in split_outside(claim.text, r",? ?(?:<or>|<either>|∨)") if each]
     if error.readings is not None or error.reason == "over_limit" or not 1 < len(offers) <= MAX_ALTERNATIVES:
@@ -187,11 +187,7 @@ def gives_up(text: str) -> bool:
 
 
 def claim_in(text: str, expected: Expected) -> BareAnswer:
-    """Take the known words from around normalised text.
-
-    >>> claim_in("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
-    '5'
-    """
+    """XXKEEP"""
     text = pattern(r" ?\(<reason>[^()]*\)").sub("", _peeled(text, _CLOSING)) or text
     text = pattern(r"\n(?=<reason>[^,\n]*$)").sub(" ", text)
     lines = [_without_reason(line, expected) for line in text.split("\n")]
@@ -226,7 +222,7 @@ def _label(text: str) -> str:
 
 
 def _without_reason(line: str, expected: Expected) -> tuple[str, bool]:
-    """A line without its "weil …" or "# …", and whether that is sure to hold no part of the answer."""
+    """Strip "weil …" or "# …" from a line. Also return whether that surely held no part of the answer."""
     if not (opening := pattern(_REASON).search(masked(line))):
         return line, True
     answer, reason = line[: opening.start()], line[opening.end() :]
@@ -253,7 +249,7 @@ def _resumes(clause: str, may_go_on: bool) -> bool:
 
 
 def _without_ruled_out(text: str, expected: Expected) -> str:
-    """Drop the "nicht 4" of "5, nicht 4". From an open list such as "x > 0, nicht 2" it takes a member."""
+    """Drop the "nicht 4" of "5, nicht 4". In a list such as "x > 0, nicht 2" it stays, as it matters."""
     found = pattern(_RULED_OUT).search(masked(text)) or pattern(r" \(<not> [A-Z]\)$").search(text)
     if not found or (
         expected.is_open_list and found.start() and re.search(r"\d", found[0]) and "}" not in text
@@ -263,7 +259,7 @@ def _without_ruled_out(text: str, expected: Expected) -> str:
 
 
 def without_lead(text: str) -> str:
-    """Drop words that are in no list but only name what follows, such as "Der Scheitel liegt bei"."""
+    """Drop a lead-in that only names what follows, such as "Der Scheitel liegt bei"."""
     lead = pattern(_LEAD).match(text)
     is_name = lead and _is_harmless(lead["words"] or lead["noun"] or lead["name"])
     return text[lead.end() :].lstrip("≈ ") if lead and is_name else text

@@ -34,7 +34,8 @@ def with_counting_calls(text: str, taken: Container[str]) -> str:
         return call(found[0], found["letter"].strip("nr"), found["n"].strip(), found["k"].strip())
 
     def from_indexed(found: re.Match[str]) -> str:
-        k, n = sorted(filter(None, found.groups()[1:]), key=int)  # Countries differ in which stands on top.
+        # Countries differ in whether n or k is the superscript.
+        k, n = sorted(filter(None, found.groups()[1:]), key=int)
         return call(found[0], found[1], n, k)
 
     if "C" not in text and "P" not in text:

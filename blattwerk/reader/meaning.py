@@ -30,7 +30,7 @@ _ENDLESS = 99  # the places of a value whose digits never end
 
 @dataclass(frozen=True)
 class Scale:
-    """One way from a number as it was written to the part's unit."""
+    """One possible conversion from the number as written to the part's unit."""
 
     conversion: Conversion
     lacks_unit: bool = False
@@ -54,7 +54,10 @@ class Measure:
 
 @dataclass(frozen=True)
 class Meaning:
-    """With a `measure`, the other fields describe the number in the unit that it was written in."""
+    """One interpretation of a term: its tree, its value, and how it was rounded.
+
+    With a `measure`, the other fields describe the number in the unit that it was written in.
+    """
 
     tree: Node
     expression: sympy.Expr
@@ -109,7 +112,7 @@ class Meaning:
         return _ENDLESS if places is None else max(places, 1)
 
     def spread(self, is_rounded: Callable[[Fraction, int], bool]) -> Fraction:
-        """How far the result can move with those decimals, by value and places, that count as rounded."""
+        """How far the result can be off due to rounded inputs. `is_rounded(value, places)` picks those."""
         inputs = [n for n in numbers(self.tree) if n.places is not None and is_rounded(n.value, n.places)]
         if len(inputs) > _MAX_ROUNDED_INPUTS:
             return Fraction(0)
@@ -144,7 +147,7 @@ class Meaning:
         return gap <= small + large + sum(spreads)
 
     def agrees_converted(self, other: "Meaning") -> bool:
-        """Each may be rounded in its last place, even a whole number, as in 37 km/h = 10 m/s."""
+        """Compare two quantities across units. Even whole numbers may be rounded: 37 km/h = 10 m/s."""
         if not all(each.measure and each.measure.fits for each in (self, other)):
             return False
         ours, theirs = (each.conversion.of(each.expression) for each in (self, other))

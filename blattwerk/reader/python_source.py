@@ -26,7 +26,10 @@ _ALSO_ENGLISH = {"and", "or", "is", "in", "not", "as", "with", "for", "from"}
 
 
 def is_mathematics(source: str, symbols: Collection[sympy.Symbol]) -> bool:
-    """The caller has to rule out the student's own variables, whose e is not Euler's number."""
+    """Whether the source is typed mathematics and not Python.
+
+    The caller must first rule out the student's own variables: their `e` is not Euler's number.
+    """
     if PLAIN_NUMBER.fullmatch(source := source.strip()):
         return True
     words = vocabulary(frozenset(symbols))

@@ -64,7 +64,7 @@ class _Mention:
 
 
 def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
-    """`why` says why the text is no plain mathematics. Raises Unreadable."""
+    """Find the value in a sentence. `why` is the error from reading it as mathematics. Raises Unreadable."""
     text = in_symbols(re.sub(rf"\[{LETTER}{{3,}}\]", "", text) or text)  # 52/3 [Punkte]
     if not (mentions := _weighed(text, symbols)):
         raise _without_value(text, symbols, why)
@@ -89,7 +89,7 @@ def _may_be_more(mention: _Mention, symbols: Symbols) -> bool:
 
 
 def _weighed(text: str, symbols: Symbols) -> list[_Mention]:
-    """The values that may be the answer. Among alternatives, none is stronger than another."""
+    """Collect the values that may be the answer. If they are alternatives, all get the same role."""
     mentions = [each for clause, role in _clauses(text, symbols) for each in _mentions(clause, role, symbols)]
     within(len(mentions), MAX_MEMBERS)
     strongest = min((mention.role for mention in mentions), default=Role.ASIDE)
@@ -116,7 +116,7 @@ def _concludes_from_nothing(mentions: list[_Mention], symbols: Symbols) -> bool:
 
 
 def _clauses(text: str, symbols: Symbols) -> Iterator[tuple[str, Role | None]]:
-    """Each clause, with the role of all its values if it decides that."""
+    """Yield each clause, with a role if the clause gives one to all its values, as a negation does."""
     asides = [match for match in _ASIDE.finditer(text) if _is_aside(match, symbols)]
     for aside in reversed(asides):
         text = text[: aside.start()] + text[aside.end() :]
@@ -174,7 +174,7 @@ def _role_of_span(span: Stretch) -> Role:
 
 
 def _committed(mentions: list[_Mention], symbols: Symbols, text: str) -> ScalarReading:
-    """As `_chosen`, unless the value is denied or has a question mark."""
+    """Choose the answer as `_chosen` does, but raise Unreadable if it is denied or has a question mark."""
     strongest = min(mention.role for mention in mentions)
     if strongest is not Role.DENIED and "?" not in text:
         return _chosen(mentions, strongest, symbols, text)
@@ -263,7 +263,7 @@ def _candidates(results: list[ScalarReading | Unreadable]) -> list[ScalarReading
 
 
 def _joined(text: str, symbols: Symbols) -> list[ScalarReading]:
-    """What two values may be as one: 2, 67 a decimal, "3 von 4" a fraction, "2 und 2/3" a mixed number."""
+    """Read two values as one: "2, 67" as a decimal, "3 von 4" as a fraction, "2 und 2/3" as 2⅔."""
     one = pattern(r"(?<=[0-9]) <out_of> (?=[0-9])").sub("/", text)
     one = pattern(r"(?<=[0-9]) <and> (?=[0-9]+/)").sub(" ", one)
     one = re.sub(r"(?<=[0-9]), (?=[0-9])", ",", one).replace("\n", " ")
@@ -278,7 +278,7 @@ def _with_either_sign(reading: ScalarReading) -> ScalarReading:
 
 
 def _without_value(text: str, symbols: Symbols, why: Note) -> Unreadable:
-    """Words alone are wrong only if each is known to name no value, or says that something vanishes."""
+    """Build the error for text without a value. Only known vague words can be marked wrong."""
     if pattern("<means_zero>").search(text) and not _CODE.search(text):
         return Unreadable("prose", [read_chain("0", frozenset())] if len(text.split()) < 3 else None)
     is_rule = not symbols and _RULE.fullmatch(text)

@@ -111,9 +111,7 @@ def _with_coordinates(
 def _through_boundaries(
     statement: Statement, trees: dict[sympy.Expr, Node], groups: list[Landmarks]
 ) -> tuple[Statement, set[str]]:
-    """Adjust each comparison's decimals until its boundary passes through the truth's, as
-    for y = 0,33x + 2.
-    """
+    """Adjust each comparison's decimals until its boundary meets the truth's, as for y = 0,33x + 2."""
     verdicts = set[str]()
     singles = [[point] for group in groups for point in group if len(point) == 1 < len(group)]
 

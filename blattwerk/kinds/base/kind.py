@@ -62,9 +62,7 @@ class InNotebook(ABC):
 
     @abstractmethod
     def looks_typed(self, source: str) -> bool:
-        """Whether an answer cell's unquoted right-hand side is read as typed text, like
-        `2,67`, and not run.
-        """
+        """Whether an answer cell's unquoted right-hand side is read as text, like `2,67`, and not run."""
 
     def data_to_text(self, data: Data) -> str:
         """Spell a computed value as it would be typed, so that both earn the same mark. Raises Unreadable."""

@@ -46,9 +46,7 @@ def difference(got: Data, want: Data, path: tuple[object, ...] = (), lone: bool 
 
 
 def _named_rows(data: Data) -> bool:
-    """Whether this is a pandas Series with unique text labels, which is compared by label
-    and not by order.
-    """
+    """Whether this is a Series with unique text labels, which is compared by label and not by order."""
     if not isinstance(data, Array) or data.columns is not None or not data.rows:
         return False
     return all(isinstance(row, str) for row in data.rows) and len(set(data.rows)) == len(data)

@@ -36,9 +36,7 @@ def _statements(cells: Sequence[str]) -> Iterator[ast.stmt]:
 
 
 def _definitions(statements: Iterator[ast.stmt]) -> tuple[dict[str, ast.stmt], dict[str, str], list[str]]:
-    """Return the last statement that sets each name, each import's full name, and the `*`
-    imports' modules.
-    """
+    """Return the last statement that sets each name, each import's full name, and the `*` modules."""
     own: dict[str, ast.stmt] = {}
     aliases, starred = dict(_USUAL), []
     for statement in statements:
@@ -53,9 +51,7 @@ def _definitions(statements: Iterator[ast.stmt]) -> tuple[dict[str, ast.stmt], d
 
 
 def _reached(statements: Iterator[ast.stmt], roots: Sequence[str]) -> Iterator[str]:
-    """Yield the full name of each library object that the roots use, directly or through
-    other definitions.
-    """
+    """Yield the full name of each library object that the roots use, directly or indirectly."""
     own, aliases, starred = _definitions(statements)
     yield from (aliases[name] for name in roots if name in aliases)
     waiting, seen = list(roots), set()

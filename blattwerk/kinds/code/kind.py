@@ -66,9 +66,7 @@ class CodeOptions(KindOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Code(Kind, Runnable):
-    """A programming task. Its values are the author's functions or classes: the reference
-    and each mistake.
-    """
+    """A programming task. Its values are the author's functions or classes: reference and mistakes."""
 
     name = "code"
     options = CodeOptions

@@ -32,8 +32,7 @@ def without_remarks(text: str) -> str:
 
 
 def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) -> bool | None:
-    """Whether both change equally over a small step, as antiderivatives of one function do. None if
-    undecided.
+    """Whether both change equally over a small step, as two antiderivatives do. None if undecided.
 
     Comparing steps lets each piece of the domain have its own constant.
     """

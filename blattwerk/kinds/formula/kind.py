@@ -95,9 +95,7 @@ class Formula(Scalar):
         return Formula(symbols=(*self.symbols, *constants), unit=self.unit, symbol_units=self.symbol_units)
 
     def to_value(self, raw: Any) -> Value:
-        """Convert the author's formula: drop a series' O(…), and move a Piecewise
-        outermost, as students do.
-        """
+        """Convert the author's formula: drop a series' O(…), and move a Piecewise outermost."""
         if isinstance(value := super().to_value(raw), sympy.Expr) and value.has(sympy.Order, sympy.Piecewise):
             return sympy.piecewise_fold(value.removeO())
         return value

@@ -56,7 +56,7 @@ def is_admitted(symbol: sympy.Symbol, value: Ball) -> bool:
 
 
 class Cells:
-    """The search for one statement. Comparisons that are not `is_rational` are left out of it."""
+    """Searches for solutions of one statement. Comparisons that are not `is_rational` are ignored."""
 
     def __init__(self, statement: Statement, symbols: Sequence[sympy.Symbol]) -> None:
         self.statement, self.symbols, self.steps = statement, symbols, count()
@@ -64,9 +64,10 @@ class Cells:
         self.ring = Ring.of([*symbols, *self.rational])
 
     def points(self, cuts: Sequence[Ball] = ()) -> Iterator[Place]:
-        """Points among which is a solution, if there is one away from the poles. Raises Unknown.
+        """Yield candidate points. If there is a solution away from the poles, one is among them.
 
-        With no "or" in the statement, all are solutions. Cutting each axis at `cuts` yields more.
+        Without "or" in the statement, all are solutions. Cutting each axis at `cuts` yields more points.
+        Raises Unknown.
         """
         variables, size = self.ring.context.gens(), len(self.symbols)
         constants = [Evaluator({}, clears=True).value(each) for each in self.ring.variables[size:]]
@@ -97,7 +98,7 @@ class Cells:
         return [[condition for case in each for condition in case] for each in product(*members)]
 
     def _points(self, given: list[Condition], left: list[int], values: list[Ball]) -> Iterator[list[Ball]]:
-        """`left` are the numbers of the symbols that have no value yet."""
+        """Extend `values` to points that meet the conditions. `left` indexes the symbols without a value."""
         self._step(len(given))
         conditions = _merged(given)
         is_open = [any(polynomial.degrees()[at] > 0 for at in left) for polynomial, _ in conditions]
@@ -140,7 +141,7 @@ class Cells:
                     yield _with(found, at, place)
 
     def _projection(self, conditions: list[Condition], at: int) -> Iterator[Condition]:
-        """McCallum's. Where an equation must hold, it only matters how the others lie to its roots."""
+        """McCallum's projection, reduced where an equation must hold: then only its roots matter."""
         equations = [each for each, signs in conditions if signs == _ZERO]
         leader = [each for each in equations if coefficients(each, at)[-1].is_constant()][:1]
         factors = _factors((each for each, _ in conditions), at)
@@ -159,7 +160,7 @@ class Cells:
         yield from ((self._resultant(a, b, at), _ZERO) for a, b in combinations(equations, 2))
 
     def _resultant(self, a: Polynomial, b: Polynomial, at: int) -> Polynomial:
-        """Raises TooLarge beforehand, since flint cannot be interrupted."""
+        """Compute the resultant. Its size is checked first, since flint cannot be interrupted."""
         self._step(10)
         degree, others = int(a.total_degree() * b.total_degree()), sum(n > 0 for n in (a * b).degrees()) - 1
         sparse = len(a) ** int(b.degrees()[at]) * len(b) ** int(a.degrees()[at])
@@ -197,7 +198,7 @@ def _hold(conditions: Iterable[Condition], values: list[Ball]) -> bool:
 
 
 def _substituted(polynomial: Polynomial, at: int, above: Polynomial, below: Polynomial) -> Polynomial:
-    """With above/below for the symbol, times an even power of `below`, which keeps the sign."""
+    """Substitute above/below for the symbol, and multiply by an even power of `below` to keep the sign."""
     first, *others = reversed(coefficients(polynomial, at))
     for power, coefficient in enumerate(others, start=1):
         first = bounded(first * above + coefficient * below**power)

@@ -112,7 +112,7 @@ def from_sympy(value: Boolean) -> Statement:
 
 
 def to_sympy(statement: Statement) -> Boolean:
-    """Nothing is evaluated, since the sides may be a student's."""
+    """Convert to a SymPy relation without evaluating anything, since the sides may be a student's."""
     if isinstance(statement, Comparison):
         return _RELATIONS[statement.sign](statement.left, statement.right, evaluate=False)
     if not statement.members:

@@ -54,7 +54,7 @@ _TOKENS = (
     ("_CLOSE", None, r"[)\]}]"),
     ("_COMMA", None, ","),
 )
-# The pass for the words around an answer would take "and not c" for a remark, so these go first.
+# Turn these words into signs first, or `claim` would strip "and not c" as a remark.
 _CONNECTIVES = (
     (r"<iff>", "⇔"),
     (r"<if> ([^,=]+?),? <then> ([^,=]+?)(?=\.?$)", r"(\1) → (\2)"),

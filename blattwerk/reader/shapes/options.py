@@ -144,7 +144,7 @@ def _is_changed_by(words: list[str]) -> bool:
 
 
 def _by_keyword(words: list[str], labels: Labels) -> frozenset[str]:
-    """The one option that holds every word that matters, and does not deny it."""
+    """Find the only option whose wording contains every typed content word, without negating it."""
     if all(word.isdigit() for word in words) and not all(map(_has_number, labels.values())):
         return frozenset()  # A bare 2 may count the options.
     stems = {_stem(word.casefold()) for word in words}
@@ -156,7 +156,7 @@ def _by_keyword(words: list[str], labels: Labels) -> frozenset[str]:
 
 
 def _end_in_their_signs(labels: Labels) -> bool:
-    """Whether all are like "Kurve 2" or "Scheibe B", whose last word may stand alone: "Kurve 2 und 3"."""
+    """Whether all options are like "Kurve 2" or "Scheibe B", so that "Kurve 2 und 3" names two."""
     signs = {
         key: (letter.lower(), key if key.isdigit() else "")
         for letter, key in zip(ascii_uppercase, labels, strict=False)
