@@ -8,8 +8,10 @@ of the request, with nothing else running in the process.
 """
 
 import argparse
+import os
 import random
 import re
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -25,12 +27,17 @@ from blattwerk.demo.simulation import fill_in
 from blattwerk.files import dates, paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.issue.key import answer_key
+from blattwerk.generator.issue.sources import sources_digest
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.intake.hand_ins import read_hand_ins, store
+from blattwerk.grader.intake.submission_index import INDEX
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import set_overrides
+from blattwerk.grader.results import require_results, write_results
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.app import application
 from blattwerk.portal.drafts import DraftEntry, save_draft
 from blattwerk.portal.links import Person, update_links
@@ -47,8 +54,26 @@ def make_term(root: Path, students: int, sheets: int) -> None:
     write_file(root / "course.toml", f"{settings}[groups]\n{tas}".encode())
     people = (f"s{n:03},Invented Student {n},{n // GROUP}\n" for n in range(students))
     write_file(root / "roster.csv", f"id,name,group\n{''.join(people)}".encode())
-    for number in range(1, sheets + 1):
-        add_sheet(root, f"blatt{number}", weeks_ago=sheets - number - 1 + (number < sheets))
+    add_sheet(root, "blatt1", weeks_ago=11)
+    add_sheet(root, f"blatt{sheets}", weeks_ago=-1)
+    for number in range(2, sheets):
+        copy_sheet(root, "blatt1", f"blatt{number}")
+
+
+def copy_sheet(root: Path, old: str, new: str) -> None:
+    """The same records under another name, since generating and marking a sheet takes most of a minute."""
+    for folder in (paths.submissions_folder, paths.drafts_folder, paths.results_folder):
+        shutil.copytree(folder(root, old), folder(root, new), copy_function=os.link)
+    files = [paths.sheet_file, paths.issued_file, paths.overrides_file, paths.judged_file, paths.results_file]
+    for file in (*files, lambda root, name: paths.submissions_folder(root, name) / INDEX):
+        write_file(file(root, new), file(root, old).read_bytes().replace(old.encode(), new.encode()))
+    course = Course(root)
+    records = SheetRecords(course, course.sheet(new))
+    results = require_results(root, new)
+    results.sources = sources_digest(course, records.sheet, records.issued)
+    for id, status in records.statuses(dates.now()).items():
+        results.students[id].status_basis = status.basis
+    write_results(root, results, group_column(course.roster))
 
 
 def add_sheet(root: Path, name: str, weeks_ago: int) -> None:
@@ -104,6 +129,8 @@ def measure(root: Path, sheets: int) -> None:
     with closing(Site(root)) as site:
         app = application(site)
         print(f"Reading the course at the start: {milliseconds(lambda: read_ahead(app)) / 1000:.1f} s\n")
+        scores = site.term.table(dates.now()).standings["s007"].scores
+        assert len(scores) == sheets and all(each.state in ("graded", "review") for each in scores.values())
         lecturer, ta, student = clients = [app.test_client() for _ in range(3)]
         people = Person("staff", "Lecturer"), Person("staff", "TA 3"), Person("student", "s500")
         for client, person in zip(clients, people, strict=True):
