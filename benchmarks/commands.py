@@ -110,10 +110,11 @@ def review_page(root: Path) -> Timed:
     with running(root, f"review {SHEET} --no-browser") as (browser, first, start):
         yield "`review`, until it serves", start
         yield "Review: overview", seconds(partial(browser.open, first))
+        sheet = f"/staff/sheets/{SHEET}"
         for path in ("/students", "/students/s003", "/files", "/similar", "/next"):
-            yield f"Review: {path}", seconds(partial(browser.open, path))
-        variable = re.findall(r"q\d+_\w+", browser.open("/students/s003"))[0]
-        answers = f"/answers/all/{variable}"
+            yield f"Review: {path}", seconds(partial(browser.open, sheet + path))
+        variable = re.findall(r"q\d+_\w+", browser.open(f"{sheet}/students/s003"))[0]
+        answers = f"{sheet}/answers/all/{variable}"
         yield "Review: all answers to a part", seconds(partial(browser.open, answers))
         decision = browser.hidden_fields(answers) | {"points": "0"}
         yield "Review: save a decision", seconds(partial(browser.open, answers, decision))

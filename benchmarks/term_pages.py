@@ -31,6 +31,7 @@ from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.issue.key import answer_key
 from blattwerk.generator.issue.sources import sources_digest
 from blattwerk.generator.release.generate import generate
+from blattwerk.grader.grading.live import catch_up
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.intake.hand_ins import read_hand_ins, store
 from blattwerk.grader.intake.submission_index import INDEX
@@ -43,6 +44,7 @@ from blattwerk.portal.drafts import DraftEntry, save_draft
 from blattwerk.portal.links import Person, update_links
 from blattwerk.portal.site import Site
 from blattwerk.portal.staff.app import read_ahead
+from blattwerk.workers import tune_process
 
 EXERCISES = ("three_datasets", "knn_bias_variance", "knn_formula")  # 13 answers
 GROUP = 25
@@ -165,8 +167,7 @@ def measure(root: Path, sheets: int) -> None:
 
         def regrade() -> None:
             decisions.append(decide(lecturer, last))
-            course = Course(root)
-            grade(course, course.sheet(last), catching_up=True)
+            catch_up(root, last)
 
         decisions: list[float] = []
         columns = after(lambda: None), after(lambda: None), after(hand_in), after(regrade)
@@ -183,6 +184,7 @@ def main() -> None:
     parser.add_argument("--sheets", type=int, default=12)
     parser.add_argument("--keep", type=Path, help="Make the course here, or use the one that is here.")
     chosen = parser.parse_args()
+    tune_process()
     with TemporaryDirectory() as scratch:
         root = (chosen.keep or Path(scratch)).resolve()
         if not paths.course_file(root).exists():

@@ -25,6 +25,7 @@ from blattwerk.portal.app import application
 from blattwerk.portal.links import LocalUser, update_links
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.site import THREADS, Site, log
+from blattwerk.portal.staff.app import keep_reading_ahead
 
 HOST = "127.0.0.1"
 CLOCK_SECONDS = 5
@@ -67,10 +68,11 @@ def serving(
         site = stack.enter_context(closing(Site(root, local, grader)))
         site.records.enrolment  # noqa: B018 (a faulty course is refused now)
         stack.enter_context(site.grader)
-        server = _server(application(site), listener)
+        server = _server(app := application(site), listener)
         stack.callback(server.close)
         stack.callback((stopping := Event()).set)
         Thread(target=_keep_time, args=(site, stopping), daemon=True).start()
+        Thread(target=keep_reading_ahead, args=(app, stopping), daemon=True).start()
         yield Served(server, f"http://{HOST}:{listener.getsockname()[1]}")
 
 

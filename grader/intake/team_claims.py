@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
@@ -80,6 +81,13 @@ class ClassClaims:
         return TeamClaims(
             self._notebooks.with_places(team, inspected), self._namesakes.get(team, ""), self._mistaken
         )
+
+    @cached_property
+    def versions(self) -> dict[str, object]:
+        """By a team's first member, a value that changes with its held files and whose they are."""
+        own = {team: [vars(claim) for claim in claims] for team, claims in self._teams.items()}
+        teams = own.keys() | self._namesakes.keys()
+        return {team[0]: (own.get(team), self._namesakes.get(team), self._mistaken) for team in teams}
 
     def unweighed(self, team: Ids) -> Sequence[Claim]:
         return self._teams.get(team, ())

@@ -115,8 +115,10 @@ class SheetRecords:
         """Everyone's status, without drafts. It is the same object until any of them may have changed."""
         rules, results, overrides = self.rules, self._results_of_today, self.overrides
         folder = paths.hand_ins_folder(self.root, self.sheet.name)
-        shared = rules, rules.phase(now), self._claims, self.papers, bool(results and results.shows_solutions)
+        made = self._grading.blank, bool(results and results.shows_solutions)
+        shared = rules, rules.phase(now), made, self.papers if self.printed else None
         own = (
+            self._claims.versions,
             results.students if results else {},
             {team[0]: rows for team, rows in overrides.items()},
             self._cached("hand-ins", [folder], partial(entry_versions, folder)),

@@ -7,6 +7,8 @@ texts/staff.toml or any texts/staff_*.toml.
 """
 
 from contextlib import suppress
+from threading import Event
+from time import monotonic, thread_time
 from typing import Any
 
 from flask import Blueprint, Flask, Response, g, request
@@ -81,6 +83,7 @@ SHEET_TABS = (
     Tab("exchange.overview", "tab_exchange", area="exchange"),
 )
 
+AT_WORK_SECONDS = 300
 _POLICY = f"{POLICY}; frame-src 'self'"
 _YEAR = 365 * 24 * 3600
 
@@ -93,6 +96,7 @@ def add_staff_pages(app: Flask, site: Site) -> None:
     for pages in AREAS:
         staff.register_blueprint(pages)
     staff.url_value_preprocessor(_take_sheet)
+    staff.before_request(_note_visit)
     staff.after_request(_finish)
     app.register_blueprint(staff)
 
@@ -117,6 +121,10 @@ def _take_sheet(endpoint: str | None, values: dict[str, Any] | None) -> None:
         g.sheet_name = values.pop("sheet")
 
 
+def _note_visit() -> None:
+    frame.workplace().visited = monotonic()
+
+
 def _finish(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", _POLICY)
     if "language" in request.args and "person" in g:
@@ -125,6 +133,18 @@ def _finish(response: Response) -> Response:
             STAFF_LANGUAGE_COOKIE, language(), _YEAR, path=path, secure=is_secure, samesite="Lax"
         )
     return response
+
+
+def keep_reading_ahead(app: Flask, stopping: Event) -> None:
+    """At the start, and then for as long as staff are at work."""
+    place: Workplace = app.extensions["staff"]
+    pause = 0.0
+    while not stopping.wait(pause):
+        start = thread_time()
+        if not pause or monotonic() - place.visited < AT_WORK_SECONDS:
+            with suppress(BlattwerkError, OSError):  # The pages say what is wrong.
+                read_ahead(app)
+        pause = min(max(2, 10 * (thread_time() - start)), 15)  # It must leave the process to the students.
 
 
 def read_ahead(app: Flask) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
+from time import monotonic
 from typing import Any, Generic, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -54,7 +55,7 @@ class Notice:
     link: str = ""  # to look again at what was saved
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workplace:
     """What the staff's application keeps between requests."""
 
@@ -63,6 +64,7 @@ class Workplace:
     sheet_tabs: Sequence[Tab]
     notices: dict[str, Notice] = field(default_factory=dict)  # for each session's next page
     jobs: dict[str, Job] = field(default_factory=dict)
+    visited: float = field(default_factory=monotonic)  # when staff last asked for anything
 
     def sheet(self, issued: IssuedSheet) -> StaffSheet:
         return self.site.records.kept(("staff", issued.sheet.name), issued, partial(StaffSheet, issued))
@@ -275,7 +277,8 @@ class ListPage(Generic[T]):
     total: int
 
 
-def paged(rows: Sequence[T], size: int = PAGE_SIZE) -> ListPage[T]:
+def paged(rows: Sequence[T], size: int | None = None) -> ListPage[T]:
+    size = size or PAGE_SIZE
     last = max(1, -(-len(rows) // size))
     number = min(max(1, request.args.get("page", 1, type=int)), last)
     return ListPage(rows[(number - 1) * size : number * size], number, last, len(rows))

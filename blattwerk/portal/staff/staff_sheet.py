@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from blattwerk.files import paths
@@ -21,6 +22,8 @@ from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.staff.presence import Presence
 from blattwerk.portal.staff.selection import EVERYONE, Selection
 from blattwerk.portal.student_sheet import unsent
+
+_SAVING = timedelta(minutes=1)  # A save that began before the deadline may end after it.
 
 Stage = Literal["review", "marking", "graded", "draft", "open", "missing", "excused"]
 
@@ -82,7 +85,7 @@ class StaffSheet:
     def statuses(self, now: datetime, selection: Selection = EVERYONE) -> Mapping[str, TeamStatus]:
         """By student, in the roster's order."""
         plain = self.records.of_class(now)
-        drafts = entry_versions(paths.drafts_folder(self.records.root, self.name), ".jsonl")
+        drafts = self._draft_versions(now)
 
         def with_drafts(students: Collection[str]) -> Mapping[str, TeamStatus]:
             times = {plain[id].team: self._unsent(plain[id], drafts) for id in students}
@@ -92,6 +95,13 @@ class StaffSheet:
 
         found = self._class.get(self.records.teams, None, (plain, drafts), with_drafts)
         return {id: found[id] for id in self.issued.students if selection.has(found[id].team)}
+
+    def _draft_versions(self, now: datetime) -> dict[str, object]:
+        """Once nobody can hand in, no draft changes."""
+        rules, folder = self.records.rules, paths.drafts_folder(self.records.root, self.name)
+        is_closed = rules.closes is not None and rules.closes + _SAVING < now
+        read = partial(entry_versions, folder, ".jsonl")
+        return self._cached("drafts", (rules, versions(folder)), read) if is_closed else read()
 
     def _unsent(self, status: TeamStatus, drafts: Mapping[str, object]) -> datetime | None:
         def read() -> datetime | None:

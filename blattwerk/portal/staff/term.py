@@ -46,7 +46,7 @@ def overview(error: Failure | None = None) -> ResponseReturnValue:
         term=table,
         fault=fault,
         counts=Counter(kind for each in standings.values() for kind in _kinds(each)),
-        idle=list(idle_rules(course, table)) if table else [],
+        idle=_idle_rules(table) if table else [],
         error=error,
     )
 
@@ -108,6 +108,11 @@ def links() -> ResponseReturnValue:
 
 def _table() -> TermTable:
     return site().term.table(g.now)
+
+
+def _idle_rules(table: TermTable) -> list[str]:
+    course = enrolment().course
+    return site().records.kept("idle rules", (course, table.sheets), lambda: list(idle_rules(course, table)))
 
 
 def _shown(table: TermTable) -> dict[str, Standing]:

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import Error, expect
 from playwright.sync_api import TimeoutError as Timeout
 from school import blattwerk, cell_of
+from visitors import configure, links, served
 
 PATIENCE = 60_000
 
@@ -31,6 +32,7 @@ def tab(window, address, path=""):
 
 
 def enter(page, keys=""):
+    page.wait_for_load_state()
     page.keyboard.type(keys)
     with page.expect_navigation():
         page.keyboard.press("Enter")
@@ -222,3 +224,30 @@ def test_saved_outputs_are_shown_and_nothing_in_them_runs(school, serve, window)
         expect(page.locator("img.output")).to_have_js_property("naturalWidth", 40)
         assert (page.title() != "run", page.locator("main script").count()) == (True, 0)
         page.locator("text=The whole notebook").or_(page.locator("#home")).last.click()
+
+
+def test_on_a_decided_answer_a_slash_searches_and_enter_skips(school, serve, window):
+    school.write(
+        "overrides/b.csv", "student,variable,points,comment,by\ns1,q2_why,1,Vague,Ada\ns2,q2_why,2,Good,Ada\n"
+    )
+    before = school.rows()
+    page = tab(window, serve()[1], "answers/queue/q2_why?at=s1")
+    expect(page.locator("#points")).to_be_focused()
+    enter(page)
+    expect(page.locator("#points")).to_have_value("2")
+    expect(page.locator("#points")).to_be_focused()
+    enter(page, "/anna")
+    expect(page.locator("main")).to_contain_text("Nobody fits “anna”")
+    assert school.rows() == before
+
+
+def test_two_tas_who_sign_in_by_link_mark_side_by_side(school, browser):
+    configure(school, 'staff = ["Ada", "Ben"]\n')
+    with served(school) as server, browser.new_context() as first, browser.new_context() as second:
+        own = links(school, server.address)
+        pages = [tab(window, own[name]) for window, name in ((first, "Ada"), (second, "Ben"))]
+        for page in pages:
+            page.goto(f"{page.url}sheets/b/answers/queue/q2_why")
+        for page in pages:
+            enter(page, "1")
+    assert sorted(row["by"] for row in school.rows().values()) == ["Ada", "Ben"]
