@@ -187,7 +187,11 @@ def gives_up(text: str) -> bool:
 
 
 def claim_in(text: str, expected: Expected) -> BareAnswer:
-    """XXKEEP"""
+    """Take the known words from around normalised text.
+
+    >>> claim_in("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
+    '5'
+    """
     text = pattern(r" ?\(<reason>[^()]*\)").sub("", _peeled(text, _CLOSING)) or text
     text = pattern(r"\n(?=<reason>[^,\n]*$)").sub(" ", text)
     lines = [_without_reason(line, expected) for line in text.split("\n")]
