@@ -149,6 +149,11 @@ class Basis(Matrix):
         carried = None if value is None else self._carried(mark.verdict, truth, value, mark.matched)
         return carried or (Carried("correct") if mark.verdict == "correct" else None)
 
+    def is_plausible(self, value: Value, truth: Value) -> bool:
+        """With too few vectors, a later part may still count them."""
+        entries = all(self.element.is_plausible(entry, truth[0]) for entry in value)
+        return value.rows == truth.rows and self.validate(value) is None and entries
+
     def widget(self) -> Line:
         return Line()
 

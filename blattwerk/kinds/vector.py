@@ -27,7 +27,7 @@ from blattwerk.reader.constants import read_constants, with_free_coordinates
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes.rows import Arrangement, Shape
-from blattwerk.reader.shapes.vector_lists import with_span_spelt_out
+from blattwerk.reader.shapes.vector_lists import with_factors_marked, with_span_spelt_out
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
@@ -143,7 +143,7 @@ class VectorFamily(Vector):
     def read_cells(self, text: str) -> Cells:
         text = with_span_spelt_out(text)
         text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)
-        cells = self._plain(constants).read_cells(text)
+        cells = self._plain(constants).read_cells(with_factors_marked(text) if constants else text)
         # 2x + y = 3 may be the right line, but not in the form that can be compared.
         return replace(cells, unsure="prose") if cells.shape != self.shape and "=" in text else cells
 

@@ -23,6 +23,7 @@ from blattwerk.maths.balls import (
     Undefined,
     Unknown,
     cleared,
+    inexact,
     is_quick,
     may_be_zero,
     middle,
@@ -238,7 +239,7 @@ def _polished(curve: Curve, x: Ball, low: Ball, high: Ball) -> Ball | None:
     h, x = scale * _DIFFERENCE, arb(x)
     with suppress(Undefined, Unknown):
         for _ in range(10):
-            left, here, right = curve(x - h), curve(x), curve(x + h)
+            left, here, right = (inexact(curve(each)) for each in (x - h, x, x + h))
             slope, bend = (right - left) / (2 * h), (right - 2 * here + left) / h**2
             step = ZERO if may_be_zero(here) else here * slope / (slope * slope - here * bend)
             x = (x - step).mid()

@@ -24,6 +24,7 @@ _LABELS = (
 )
 # A word before another one, as the "at" of "at + b" is not; and the unit vector e₁.
 _NO_CONSTANT = r"(?<![-+*/=] )(?=\w\w)(?:<short>|<article>)(?= [\w(])|<span>|<transposed>|\be_?\d\b"
+_SUPERPOSITION = r"\b\w_?[hH]\w*(?:\(\w\))? ?\+ ?\w_?[pPs]\w*(?:\(\w\))? ?= ?"  # y_h + y_p =
 _MAX_REMARK = 100  # characters
 
 
@@ -73,11 +74,15 @@ def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, t
     ('y = Ae^x + C_2 x', (A, C2))
     """
     text, words = without_remarks(text), vocabulary(frozenset(symbols))
+    text = re.sub(_SUPERPOSITION, "", text)
     if re.search(r"\bb ?\*? ?(?:sin|cos)", text):  # Beside b sin(x), acos(x) is no inverse function.
         text = re.sub(r"\ba(?=sin|cos)", "a ", text)
     bare = pattern(_NO_CONSTANT).sub(" ", pattern(_LABELS).sub(" ", text))
     found = dict.fromkeys(re.findall(r"(?<![\\\w])\d*([^\W\d_]\w*)", bare))
     names = dict.fromkeys(name for word in found if (name := _constant_in(word, words)))
+    has_two_es = re.search(r"\bE(?![\w^])", bare) and re.search(r"e\^|exp", bare)
+    if has_two_es and all(symbol.name != "E" for symbol in symbols):
+        names["E"] = None
     within(len(names), MAX_CONSTANTS)
     return text, tuple(sympy.Symbol(name, real=True) for name in names)
 

@@ -56,11 +56,12 @@ def compare_family(
 
 
 def _is_doubtful(given: Formulas, wanted: Formulas, symbols: Symbols, outcome: str) -> bool:
-    """Whether a real family was written with i, or a spare letter may be the variable, as t for x."""
+    """Whether a real family was written with i, or a spare letter may be a given or the variable."""
     if outcome == "same":
         return any(each.has(sympy.I) for each in given) and not any(each.has(sympy.I) for each in wanted)
     lacks = any(any(f.has(s) for f in wanted) and not any(f.has(s) for f in given) for s in symbols)
-    return lacks and len(constants_in(given, symbols)) > len(constants_in(wanted, symbols))
+    needed = len(constants_in(wanted, symbols))
+    return len(constants_in(given, symbols)) > needed and (lacks or (outcome == "other" and needed > 0))
 
 
 def _as_members(given: Formulas, wanted: Formulas, symbols: Symbols) -> list[Pair]:

@@ -162,12 +162,12 @@ class _Search:
             for place in self.places(symbol, anchor):
                 if self.extra and self.missing:
                     return
+                if self.work > MAX_WORK:
+                    raise Unknown
                 try:
                     self.visit({**anchor, symbol: place}, at_poles)
                 except Unknown:
                     self.is_complete &= bool(abs(place) > _ORDINARY)
-            if self.work > MAX_WORK:
-                raise Unknown
 
     def places(self, symbol: sympy.Symbol, anchor: Place) -> list[Ball]:
         differences = list(self.atoms.values())

@@ -10,6 +10,8 @@ from blattwerk.reader.tree import enclosed
 
 _SPAN = r"^(?:[^{}]*[=:] ?)?(?:\\?<span>|L)_?R? ?(?=[{(\[<])|^(?:[^{}<]*[=:] ?)?(?=<.*>$)"
 _NAME = r"^[^{}=]*[=:] ?(?=[{]|[(\[] ?[(\[].*[)\]]\S* ?[)\]]$)"
+# How the normaliser writes a LaTeX column. Its rows are no vectors, although [0,5] may look like one.
+_COLUMN = re.compile(r"\[\[[^;\[\]]*\](?:; \[[^;\[\]]*\])+\]")
 _BETWEEN = r"(?:(?<!\d),|,(?!\d)|[;\n]|<and>)+"
 _SIDE_BY_SIDE = r"(?<=[)\]T'])\s*(?=[(\[])|(?<=[)\]T'])\s+(?=\w+ ?=)"
 
@@ -29,11 +31,19 @@ def with_span_spelt_out(text: str) -> str:
     return text[: found.start()] + " + ".join(f"ξ{at} {each}" for at, each in enumerate(vectors, start=1))
 
 
+def with_factors_marked(text: str) -> str:
+    """Write (2, 1)t as (2, 1) * t."""
+    listed = r"(?<![^\W\d]{2})(\([^()]*[,;|][^()]*\)|\]\]) ?(?=[^\W\d])(?!T\b|<transposed>|<and>|<or>)"
+    return pattern(listed).sub(r"\1 * ", text)
+
+
 def vector_lists(text: str) -> Iterator[list[str]]:
     """The ways to cut normalised text into vectors, the likeliest first. Raises Unreadable."""
     text = pattern(_NAME).sub("", text)
     layers = [text]
     while len(layers) < 4 and (pair := enclosed(parse_layout(layers[-1], frozenset()))):
+        if _COLUMN.fullmatch(layers[-1]):
+            break
         layers.append(pair.content.text)
     for layer in layers:
         for joints in (_BETWEEN, f"{_BETWEEN}|{_SIDE_BY_SIDE}"):

@@ -139,3 +139,23 @@ def test_a_decimal_in_a_formula_may_be_a_rounding(answer, truth, verdict):
 )
 def test_the_form_exact_forbids_roundings(answer, truth, options, verdict):
     assert check(answer, truth, **options).verdict == verdict
+
+
+@pytest.mark.slow
+def test_rightly_rounded_coefficients_are_right_and_a_changed_one_is_wrong():
+    rng = random.Random(0)
+    shapes = [
+        "({}) t^2 + ({}) t + ({})",
+        "({}) exp(({}) t) + ({})",
+        "({}) sin(({}) t + ({}))",
+        "({})/(t^2 + ({}) t + ({}))",
+    ]
+    for shape in shapes * 10:
+        exact = [sympy.Rational(rng.randint(2, 30), 7) * rng.choice([1, -1, sympy.sqrt(2)]) for _ in range(3)]
+        truth = sympy.sympify(
+            shape.replace(") t", ")*t").replace(") e", ")*e").replace(") s", ")*s").format(*exact), {"t": T}
+        )
+        typed = [f"{float(each):.{rng.randint(2, 4)}f}" for each in exact]
+        assert check(shape.format(*typed), truth).verdict == "correct", typed
+        typed[0] = f"{float(exact[0]) + 0.1:.2f}"
+        assert check(shape.format(*typed), truth).verdict == "wrong", typed

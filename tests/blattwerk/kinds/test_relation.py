@@ -115,6 +115,7 @@ def test_a_relation_with_the_same_solutions_is_right(answer, truth):
         ("(y + 2x - 3)((x - 700)^2 + y^2) = 0", LINE, "extra"),
         ("y/x = 2", Eq(X * Y, 2 * X**2), "missing"),
         ("x = 1 oder x = i", Eq(X**4, 1), "missing"),
+        ("sign(x - 1/3) + 1/2 > 0", X > 0, "missing"),
         ("5 - x", LINE, "no_relation"),
     ],
 )

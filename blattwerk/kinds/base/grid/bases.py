@@ -76,14 +76,15 @@ def read_vectors(
     text, is_span = without_span(without_remarks(text))
     found = _as_list(text, length, lambda pieces: _listed(list(map(read_vector, pieces)), symbols, is_span))
     is_fitting = found is not None and all(each.shape == (length, 1) for each in found.vectors)
-    # [1,0;0,1] may be a matrix as well as the vector of 1,0 and 0,1.
-    if found and is_fitting and not (len(found.vectors) == 1 and re.search(r"\[[^;]*\d,\d.*;", text)):
-        return found
-    if (matrix := _as_matrix(text, length, read_matrix)) is None:
+    # The commas of what looks like one vector may also part the entries of a matrix.
+    may_be_matrix = found and len(found.vectors) == 1 and re.search(r"(?:\[|\( ?\()[^;]*\d,\d", text)
+    if (is_fitting and not may_be_matrix) or (matrix := _as_matrix(text, length, read_matrix)) is None:
         if found is None:
             raise Unreadable(Note("families", "no_vectors"))
         return found
-    return replace(found, unsure="ambiguous") if found and is_fitting else _listed(matrix, symbols, is_span)
+    if found and is_fitting and (";" in text or not re.search(r"[)\]] ?, ?[(\[]", text)):
+        return replace(found, unsure="ambiguous")  # [1,0;0,1], but not [[1,0],[0,1],[1,1]]
+    return _listed(matrix, symbols, is_span)
 
 
 def _as_list(text: str, length: int, read: Callable[[list[str]], Vectors]) -> Vectors | None:
