@@ -23,7 +23,7 @@ from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.families import constants_in
 from blattwerk.maths.values import Value
-from blattwerk.reader.constants import read_constants, with_free_coordinates
+from blattwerk.reader.constants import read_constants, with_coordinates_in_order, with_free_coordinates
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes.rows import Arrangement, Shape
@@ -143,6 +143,7 @@ class VectorFamily(Vector):
     def read_cells(self, text: str) -> Cells:
         text = with_span_spelt_out(text)
         text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)
+        text = with_coordinates_in_order(text)
         cells = self._plain(constants).read_cells(with_factors_marked(text) if constants else text)
         # 2x + y = 3 may be the right line, but not in the form that can be compared.
         return replace(cells, unsure="prose") if cells.shape != self.shape and "=" in text else cells

@@ -61,10 +61,19 @@ def with_free_coordinates(text: str, size: int) -> str:
     )
 
 
+def with_coordinates_in_order(text: str) -> str:
+    """Sort "z = 3, y = t, x = 2t", as back substitution leaves it."""
+    pieces = pattern(rf"(?:[,;\n]|<and>) ?(?={_NAME} ?=)").split(text)
+    names = [_plain(found[1]) for piece in pieces if (found := re.match(rf"({_NAME}) ?=", piece))]
+    if len(pieces) < 2 or len(names) < len(pieces) or not _is_sibling(names[0], names[1:]):
+        return text
+    return "; ".join(piece.strip() for _, piece in sorted(zip(names, pieces, strict=True)))
+
+
 def _is_sibling(name: str, named: list[str]) -> bool:
     """Whether it is a further coordinate, as y is beside x and z, and x2 beside x1."""
     letters = {each[0] for each in (name, *named)}
-    return name not in named and (len(letters) == 1 or letters <= set("wxyz"))
+    return name not in named and (len(letters) == 1 or letters <= set("xyz"))
 
 
 def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, tuple[sympy.Symbol, ...]]:

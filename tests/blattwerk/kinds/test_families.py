@@ -76,6 +76,8 @@ def test_a_general_solution_may_have_any_constants(answer, truth, expected):
         ("(1,0,3) + t(1,2,0)", LINE, "tilted"),
         ("(1,1,3) + t(2,1,0)", LINE, "shifted"),
         ("(1,0,3) + (2,1,0)t", LINE, "correct"),
+        ("z = 3, y = 0,5t, x = 1 + t", LINE, "correct"),
+        ("x = 1 + 2y, z = 3, y ∈ ℝ", LINE, "correct"),
         ("(1,0,3)", LINE, "too_small"),
         ("E: x = (0,0,3) + r(1,-1,0) + s(1,1,-2)", PLANE, "correct"),
         ("(0,0,3) + r(1,-1,0) + s(-2,2,0)", PLANE, "too_small"),
