@@ -58,6 +58,10 @@ class Near(sympy.Function):  # type: ignore[misc]
     nargs = 2
 
 
+class Operator(sympy.Function):  # type: ignore[misc]
+    """An operator of calculus in a student's line. SymPy knows nothing about it; see calculus.py."""
+
+
 def precision(bits: int) -> AbstractContextManager[Any]:
     manager: AbstractContextManager[Any] = ctx.workprec(bits)
     return manager
@@ -151,6 +155,8 @@ class Evaluator:
             return fmpq(node.p, node.q)
         if operation := _OPERATIONS.get(node.func):
             result = operation(self, *map(self.value, node.args))
+        elif isinstance(node, Operator):
+            result = self.operator(node)
         elif isinstance(node, sympy.Piecewise):
             return self._case(node)
         elif isinstance(node, sympy.UnevaluatedExpr):
@@ -162,6 +168,10 @@ class Evaluator:
         if not result.is_finite():
             raise Unknown
         return cleared(result) if self.clears else result
+
+    def operator(self, node: sympy.Expr) -> Ball:
+        """No error bound is known for an integral or a limit. estimates.py does without one."""
+        raise Unknown
 
     def _case(self, cases: sympy.Piecewise) -> Ball:
         """The value of the first case whose condition holds."""

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import sympy
 
 from blattwerk.reader.language import case_words, decimal_mark, separator
-from blattwerk.reader.tree import Name, Node, Numeral, Operation, operands, ungrouped
+from blattwerk.reader.tree import OPERATORS, Name, Node, Numeral, Operation, operands, ungrouped
 from blattwerk.reader.units import Unit
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -16,6 +16,17 @@ _RANKS = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _PO
 _RANKS["mixed"] = _SUM  # 1 h 30 min
 _CONDITIONS = {sign: (sign, sign) for sign in "=<>"} | {"and": ("∧", r"\land"), "or": ("∨", r"\lor")}
 _CONDITIONS |= {"≠": ("≠", r"\neq"), "≤": ("≤", r"\leq"), "≥": ("≥", r"\geq")}
+_CALCULUS = {  # by name and number of bounds, as text and as LaTeX; {0} is the variable
+    ("sum", 2): ("Σ_({0}={1})^({2}) {body}", r"\sum_{{{0}={1}}}^{{{2}}} {body}"),
+    ("product", 2): ("Π_({0}={1})^({2}) {body}", r"\prod_{{{0}={1}}}^{{{2}}} {body}"),
+    ("limit", 1): ("lim_({0}→{1}) {body}", r"\lim_{{{0} \to {1}}} {body}"),
+    ("derivative", 0): ("d/d{0} {body}", r"\frac{{d}}{{d{0}}} {body}"),
+    ("prime", 0): ("{body}'", "{body}'"),
+    ("integral", 0): ("∫ {body} d{0}", r"\int {body} \,d{0}"),
+    ("integral", 2): ("∫_({1})^({2}) {body} d{0}", r"\int_{{{1}}}^{{{2}}} {body} \,d{0}"),
+    ("at", 1): ("[{bare}]_({0}={1})", r"\left[{bare}\right]_{{{0}={1}}}"),
+    ("at", 2): ("[{bare}]_({1})^({2})", r"\left[{bare}\right]_{{{1}}}^{{{2}}}"),
+}
 _LATEX = {
     "div": r"\frac{#1}{#2}",
     "sqrt": r"\sqrt{#1}",
@@ -106,12 +117,24 @@ _name_latex: Callable[[sympy.Expr], str] = lru_cache(maxsize=1024)(sympy.latex)
 
 
 def _operation(node: Operation, tex: bool) -> str:
+    if node.name in OPERATORS and node.name != "O":
+        return _calculus(node, tex)
     if node.name in _CONDITIONS:
         return _condition(node, tex)
     if tex and node.name in _LATEX:
         shown = [_show(operand, _SUM, tex) for operand in node.operands]
         return re.sub("#([12])", lambda match: shown[int(match[1]) - 1], _LATEX[node.name])
     return _operator(node, tex) if node.name in _RANKS else _function(node, tex)
+
+
+def _calculus(node: Operation, tex: bool) -> str:
+    """Always with brackets, which show how far the operator was taken to reach."""
+    body, variable, *bounds = (_show(operand, _SUM, tex) for operand in node.operands)
+    if node.name == "limit":
+        bounds = [bounds[0] + {"1": "^+", "-1": "^-"}.get(bounds[1], "")]
+    is_short = node.name == "prime" and isinstance(node.operands[0], Name)
+    bracketed = body if is_short else rf"\left({body}\right)" if tex else f"({body})"
+    return _CALCULUS[node.name, len(bounds)][tex].format(variable, *bounds, bare=body, body=bracketed)
 
 
 def _operator(node: Operation, tex: bool) -> str:

@@ -27,6 +27,7 @@ MAX_TOKENS = 400
 MAX_MEMBERS = 12  # of a chain, or the values in a sentence
 MAX_LISTED = 60  # the values of a set, or the comparisons of a relation
 MAX_DEPTH = 40
+MAX_WRITTEN_OUT = 600  # the numbers and names of a sum whose terms are written out
 MAX_EXPONENT = 10_000
 MAX_WORKING_BITS = 4000  # of a numerator or denominator on the way; 400! fits
 MAX_RESULT_BITS = 1000  # about 1e300, so that a result always fits a float

@@ -14,6 +14,7 @@ from blattwerk.reader.language import pattern
 from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.numerals import mixed_number, numeral
+from blattwerk.reader.operators import COMMAND, TERMINALS, with_finite_sums
 from blattwerk.reader.tree import Forks, Name, Numeral, integer, operation
 from blattwerk.reader.unit_words import is_exact
 from blattwerk.reader.units import Unit, unit_at
@@ -157,6 +158,7 @@ def masked(text: str) -> str:
 
 
 def term_tokens(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> list[Token]:
+    text, words = with_finite_sums(text, words)
     scanner = _Scanner(with_counting_calls(text, words), words, forks, has_units)
     while scanner.at < len(scanner.text):
         scanner.step()
@@ -197,9 +199,15 @@ class _Scanner:
             self.emit("_CLOSE", character)
         elif character in _CLOSERS:
             self.open(character)
+        else:
+            self.command_or_word()
+
+    def command_or_word(self) -> None:
+        if (match := COMMAND.match(self.text, self.at)) and match[1] in TERMINALS:
+            self.emit(TERMINALS[match[1]], match[1], match.end())
         elif match := _TWO_ARGUMENTS.match(self.text, self.at):
             self.emit("PAIR", "div" if match[1] == "frac" else "binomial", match.end())
-        elif match := _WORD.match(self.text, self.at + (character == "\\")):
+        elif match := _WORD.match(self.text, self.at + (self.text[self.at] == "\\")):
             self.word(match)
         else:
             raise Unreadable("malformed")

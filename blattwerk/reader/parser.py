@@ -24,7 +24,9 @@ from blattwerk.reader.tree import (
     Negated,
     Node,
     Numeral,
+    Operation,
     Term,
+    has_free,
     integer,
     leaves,
     operands,
@@ -130,7 +132,41 @@ class _Builder:
                 if size.text.isdigit() and self.forks.other("power of ten"):
                     return operation("mul", factor, operation("pow", ten, operation("neg", size)))
         terms = [self.sign(sign, term) for sign, term in zip(rest[::2], rest[1::2], strict=True)]
-        return operation("add", first, *terms) if terms else first
+        return self.with_reach([first, *terms])
+
+    def with_reach(self, terms: list[Node]) -> Node:
+        """The sum of the terms. A limit takes in those after it that hold its variable, as in lim 2x + h."""
+        for at, term in enumerate(terms[:-1]):
+            if isinstance(term, Operation) and term.name in ("sum", "limit", "derivative"):
+                body, variable, *bounds = term.operands
+                rest = operation("add", body, *terms[at + 1 :])
+                is_bound = term.name != "derivative" and any(
+                    has_free(each, variable) for each in terms[at + 1 :]
+                )
+                if is_bound != self.forks.other("whole sum"):
+                    terms = [*terms[:at], operation(term.name, rest, variable, *bounds)]
+                    break
+        return operation("add", *terms) if len(terms) > 1 else terms[0]
+
+    def arguments(self, *groups: Node) -> list[Node]:
+        return [ungrouped(each) for each in groups]
+
+    def suffix(self, node: Node, name: str, arguments: list[Node]) -> Node:
+        return operation(name, node, *arguments)
+
+    def integral(self, name: str, bounds: list[Node] | None, body: Node, variable: Node) -> Node:
+        return operation("group", operation(name, body, ungrouped(variable), *(bounds or ())))
+
+    def prefix(self, name: str, arguments: list[Node], body: Node) -> Node:
+        """d/dx (x²) sin x usually differentiates the bracket alone, and d/dx x² sin x the product."""
+        if name != "derivative" or not (factors := operands(body, "mul", "div")):
+            return operation(name, body, *arguments)
+        is_usual = bool(operands(body, "mul") and operands(factors[0], "group"))
+        if is_usual == self.forks.other("whole product" if is_usual else "first factor"):
+            return operation(name, body, *arguments)
+        return operation(
+            "mul" if operands(body, "mul") else "div", operation(name, factors[0], *arguments), *factors[1:]
+        )
 
     def sign(self, sign: str, node: Node) -> Node:
         return operation("neg", node) if sign == "-" else node
@@ -252,6 +288,9 @@ class _Builder:
             raise Unreadable("malformed")
         if function == "log" and index is None:
             function = "log10" if self.forks.other("logarithm") else "ln"
+        if function == "o":  # Between whole powers, o(xⁿ) says no more than O(xⁿ⁺¹).
+            base = (operands(ungrouped(argument), "pow") or [argument])[0]
+            function, argument = "O", operation("group", operation("mul", argument, base))
         if function in _BASES:
             node = operation("logb", argument, integer(_BASES[function]))
         elif function == "cbrt":

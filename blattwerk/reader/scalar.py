@@ -29,6 +29,7 @@ _LIMIT = rf"(?:<as>|[,(])\s*\w\s*(?:→|<tends_to>)\s*(?:{INFINITY})\s*\)?"
 _LIST = re.compile(r"\[[^\[\]]*,[^\[\]]*\]|\{[^{}]*,[^{}]*\}")
 # What a series is equal to, and its remainder, are no part of the polynomial.
 _SERIES = re.compile(r"(?:[^=≈]*[=≈])?([^=≈]+?)\s*\+\s*[Oo] ?\((?:[^()]|\([^()]*\))*\)")
+_LIM = re.compile(r"Lim_\{(?:[^{}]|\{[^{}]*\})*\} ?")  # Before one value, it is only a label.
 SCALAR = Expected(MAX_CHARACTERS, reads_sentences=True)
 _NO_NUMBER = ("nan", "NaN", "zoo")
 
@@ -70,6 +71,7 @@ def _cached(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading | Unre
 def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
     if not wanted_by(symbols) and (numeral := PLAIN_NUMBER.fullmatch(text)):
         return _plain_number(*numeral.groups())
+    text = _LIM.sub("Lim ", text)
     if cases := read_cases(text, symbols):
         return cases
     if symbols and all(symbol.name not in "Oo" for symbol in symbols) and (series := _SERIES.fullmatch(text)):

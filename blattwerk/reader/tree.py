@@ -41,6 +41,8 @@ class Operation:
     depth: int
 
 
+# The operations of calculus. Their operands are the body, the variable, and any bounds; O has only a body.
+OPERATORS = ("sum", "product", "limit", "derivative", "prime", "integral", "at", "O")
 Node = Numeral | Name | Operation
 
 
@@ -71,6 +73,14 @@ def leaves(node: Node) -> Iterator[Numeral | Name]:
             yield from leaves(operand)
     else:
         yield node
+
+
+def has_free(node: Node, name: Node) -> bool:
+    """Whether the name occurs other than as the variable of a sum, a limit or an integral."""
+    if not isinstance(node, Operation):
+        return node == name
+    is_bound = node.name in ("sum", "product", "limit", "integral") and node.operands[1] == name
+    return any(has_free(each, name) for each in (node.operands[2:] if is_bound else node.operands))
 
 
 def numbers(node: Node) -> Iterator[Numeral]:

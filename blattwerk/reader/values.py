@@ -5,6 +5,7 @@ returns. So rationals are worked out here, with limits, and all else is built un
 """
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import zip_longest
@@ -13,12 +14,20 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from blattwerk.maths.balls import TooLarge
-from blattwerk.maths.equality import as_fraction, magnitude
+from blattwerk.maths import calculus
+from blattwerk.maths.balls import Operator, TooLarge
+from blattwerk.maths.equality import as_fraction, is_infinity, magnitude
 from blattwerk.maths.solutions.statements import Comparison, Junction, Statement, to_sympy
-from blattwerk.reader.errors import MAX_EXPONENT, MAX_RESULT_BITS, MAX_WORKING_BITS, Unreadable, within
+from blattwerk.reader.errors import (
+    MAX_EXPONENT,
+    MAX_RESULT_BITS,
+    MAX_WORKING_BITS,
+    MAX_WRITTEN_OUT,
+    Unreadable,
+    within,
+)
 from blattwerk.reader.names import TRIGONOMETRIC
-from blattwerk.reader.tree import Name, Node, Numeral, operands, ungrouped
+from blattwerk.reader.tree import Name, Node, Numeral, Operation, integer, operands, ungrouped
 
 Value: TypeAlias = Fraction | sympy.Expr
 
@@ -32,6 +41,15 @@ _IN_SYMPY = {
     "max": sympy.Max,
     "min": sympy.Min,
 }
+_OPERATORS = {
+    **dict.fromkeys(["derivative", "prime"], calculus.DerivativeOf),
+    "sum": calculus.SumOf,
+    "product": calculus.ProductOf,
+    "limit": calculus.LimitOf,
+    "integral": calculus.IntegralOf,
+    "at": calculus.At,
+    "O": calculus.Remainder,
+}
 _ON_RATIONALS: dict[str, Any] = {
     "abs": abs,
     "max": max,
@@ -43,13 +61,13 @@ _ON_RATIONALS: dict[str, Any] = {
 
 def expression(node: Node) -> sympy.Expr:
     """A rational, ±∞, or an unevaluated expression that is defined somewhere and of bounded size."""
-    negated = operands(ungrouped(node), "neg")
-    if isinstance(bare := ungrouped(negated[0] if negated else node), Name) and bare.value is sympy.oo:
-        return -sympy.oo if negated else sympy.oo
-    value = _value(node)
-    if isinstance(value, Fraction):
-        within(_bits(value), MAX_RESULT_BITS)
-        return _sympy(value)
+    value = unchecked_expression(node)
+    if value.is_Rational:
+        within(max(value.p.bit_length(), value.q.bit_length()), MAX_RESULT_BITS)
+    if value.is_Rational or is_infinity(value):
+        return value
+    if value.has(Operator) or value.free_symbols & value.atoms(sympy.Dummy):
+        raise Unreadable("unknown_symbol")  # an index outside its sum
     try:
         size = magnitude(value)
     except TooLarge:
@@ -61,11 +79,51 @@ def expression(node: Node) -> sympy.Expr:
     return value
 
 
+def unchecked_expression(node: Node) -> sympy.Expr:
+    """The value of a term that may hold operators of calculus, or is one of their bounds."""
+    negated = operands(ungrouped(node), "neg")
+    if isinstance(bare := ungrouped(negated[0] if negated else node), Name) and bare.value is sympy.oo:
+        return -sympy.oo if negated else sympy.oo
+    return _sympy(_value(node))
+
+
+def _operator(node: Operation) -> Value:
+    """A sum or product between two integers is written out. All others are left to maths/calculus.py."""
+    body, *others = node.operands
+    arguments = list(map(unchecked_expression, others))
+    if arguments and not arguments[0].is_Symbol:
+        raise Unreadable("malformed")
+    if node.name in ("sum", "product") and all(end.is_Integer for end in arguments[1:]):
+        indices = range(int(arguments[1]), int(arguments[2]) + 1)
+        within(max(0, indices.stop - indices.start) * _written_size(body), MAX_WRITTEN_OUT)
+        terms = [_value(_replaced(body, others[0], integer(index))) for index in indices]
+        return _combined(sympy.Add if node.name == "sum" else sympy.Mul, terms)
+    made = calculus.Antiderivative if node.name == "integral" and len(others) == 1 else _OPERATORS[node.name]
+    return made(_sympy(_value(body)), *arguments)
+
+
+def _written_size(node: Node) -> int:
+    """The numbers and names in a term. A further sum in it is past the limit."""
+    if not isinstance(node, Operation):
+        return 1
+    if node.name in ("sum", "product"):
+        return MAX_WRITTEN_OUT + 1
+    return sum(map(_written_size, node.operands))
+
+
+def _replaced(node: Node, name: Node, number: Node) -> Node:
+    if isinstance(node, Operation):
+        return replace(node, operands=tuple(_replaced(each, name, number) for each in node.operands))
+    return number if node == name else node
+
+
 def _value(node: Node) -> Value:
     if isinstance(node, Numeral | Name):
         if node.value is sympy.oo:
             raise Unreadable("undefined")  # ∞ stands alone; nothing is calculated with it.
         return node.value
+    if node.name in _OPERATORS:
+        return _operator(node)
     if node.name == "cases":
         values = (_sympy(_value(each)) for each in node.operands[::2])
         conditions = (to_sympy(_statement(each)) for each in node.operands[1::2])

@@ -3,11 +3,14 @@
 import sympy
 
 from blattwerk.kinds.working.steps import Step
+from blattwerk.maths.calculus import Remainder
+from blattwerk.maths.estimates import is_as_precise
 from blattwerk.maths.solutions.statements import comparisons
 from blattwerk.reader import forms
 from blattwerk.reader.shapes.relations import TypedRelation
-from blattwerk.reader.tree import Operation, ungrouped
+from blattwerk.reader.tree import Operation, operands, ungrouped
 
+_OF_POLYNOMIALS = ("add", "neg", "mul", "div", "pow", "group", "factorial")
 _SHAPES: tuple[forms.Form, ...] = ("factored", "expanded", "single_fraction")
 
 
@@ -17,6 +20,8 @@ def is_in_form(last: Step, form: forms.Form) -> bool:
 
 def has_arrived(last: Step, start: Step | None, goal: Step) -> bool:
     """`start` is None where students cannot type it, as for a derivative."""
+    if not goal.trees:  # No solution, or all values. 0 = 1 and 0 = 0 say that too.
+        return not last.symbols
     if last.outline == goal.outline:
         return True
     if start and last.outline == start.outline:
@@ -26,10 +31,20 @@ def has_arrived(last: Step, start: Step | None, goal: Step) -> bool:
     if unknowns := _solved_for(goal):
         return _solved_for(last) == unknowns and _is_as_short(last, goal, len(last.trees))
     if start is None:  # The work was to get rid of the derivative, sum or integral.
-        return last.size <= goal.size + goal.size // 2 + 1 or (
-            _is_product(goal) and last.size <= 2 * goal.size
-        )
+        size = last.size - (last.antiderivative is not None)  # + C
+        return size <= goal.size + goal.size // 2 + 1 or (_is_product(goal) and size <= 2 * goal.size)
     return _has_the_shape(last, start, goal)
+
+
+def is_finished_series(last: Step, goal: Step) -> bool:
+    """Whether the goal is a series, and the line a polynomial as short and as precise."""
+    functions = [{node.name for node in step.nodes if isinstance(node, Operation)} for step in (last, goal)]
+    has_only_the_goals = functions[0] <= functions[1] | {*_OF_POLYNOMIALS}
+    is_one_sum = (
+        sum(bool(operands(node, "O")) for node in last.nodes) < 2 and last.size <= 1.5 * goal.size + 1
+    )
+    is_series = goal.claim.has(Remainder) and has_only_the_goals and is_one_sum
+    return bool(is_series) and is_as_precise(last.claim, goal.claim)
 
 
 def _has_the_shape(last: Step, start: Step, goal: Step) -> bool:

@@ -1,60 +1,102 @@
 """The kind `working`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import islice
 from typing import Any, Self
 
 import sympy
+from sympy.logic.boolalg import BooleanAtom
 
 from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unreadable
 from blattwerk.kinds.base.form_option import check_form, demanded, in_form
 from blattwerk.kinds.base.kind import KindOptions, Public, Setting
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
 from blattwerk.kinds.formula import Formula
+from blattwerk.kinds.formula.antiderivatives import without_constants
 from blattwerk.kinds.relation import Relation
 from blattwerk.kinds.working.endings import with_one_ending
-from blattwerk.kinds.working.goals import has_arrived, is_in_form
-from blattwerk.kinds.working.steps import Step, read_steps
-from blattwerk.kinds.working.trace import Trace, trace
+from blattwerk.kinds.working.equations import read_equations
+from blattwerk.kinds.working.goals import has_arrived, is_finished_series, is_in_form
+from blattwerk.kinds.working.side_lines import Placed, place
+from blattwerk.kinds.working.steps import Step
+from blattwerk.kinds.working.task import Task, claim_of, done
+from blattwerk.kinds.working.terms import read_terms
+from blattwerk.kinds.working.trace import Trace, in_doubt, trace
 from blattwerk.maths import printing
-from blattwerk.maths.solutions.statements import from_sympy
-from blattwerk.maths.values import Value, exact, is_relation
+from blattwerk.maths.evaluation import evaluated, substitute
+from blattwerk.maths.values import Value, exact, from_json, is_relation, to_json
 from blattwerk.reader.claim import Expected, understand
-from blattwerk.reader.errors import Understood
+from blattwerk.reader.errors import Understood, within
 from blattwerk.reader.forms import Form
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.shapes.lines import without_bullets
+from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, layouts, read_lines
+from blattwerk.reader.tree import OPERATORS, operands, ungrouped
+from blattwerk.reader.values import unchecked_expression
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 MOST_WITH_A_SLIP = Fraction(3, 4)
 MOST_FROM_A_WRONG_START = Fraction(1, 2)  # Nothing shows that it is this student's task.
 UNFINISHED = Fraction(1, 2)
 _EXPECTED = Expected(limit=4000, has_lines=True)
+_MAX_STEPS = 2 * MAX_LINES
+_SOLUTION_SETS = {False: ("L = ∅", r"L = \emptyset"), True: ("L = ℝ", r"L = \mathbb{R}")}
 
 
 @dataclass(frozen=True)
 class Derivation(Understood):
     steps: tuple[Step, ...]
-    joint: tuple[str, str]  # between the steps, as text and as LaTeX
-    signed: tuple[Step, ...] = ()  # the steps if the dashes of a list are minus signs after all
+    of_equations: bool
+    rivals: tuple[
+        tuple[Step, ...], ...
+    ] = ()  # the steps if the signs that open its lines mean something else
 
     @property
     def value(self) -> tuple[Value, ...]:
         return tuple(step.content.value for step in self.steps)
 
     def text(self, language: str) -> str:
-        return self.joint[0].join(step.content.text(language) for step in self.steps)
+        rows = (
+            self._joint(at, " ⇔ ", " = ", "; ", str) + s.content.text(language)
+            for at, s in enumerate(self.steps)
+        )
+        return "".join(rows)
 
     def latex(self, language: str) -> str:
-        rows = rf" \\ &{self.joint[1]}".join(step.content.latex(language) for step in self.steps)
-        return rf"\begin{{aligned}} &{rows} \end{{aligned}}"
+        joints = (r" \\ &\Leftrightarrow ", r" \\ &= ", r" \\ &")
+        rows = (
+            self._joint(at, *joints, _label_latex) + s.content.latex(language)
+            for at, s in enumerate(self.steps)
+        )
+        return rf"\begin{{aligned}} &{''.join(rows)} \end{{aligned}}"
+
+    def _joint(self, at: int, equivalent: str, equal: str, apart: str, show: Callable[[str], str]) -> str:
+        """What stands before a step. A line that opens a chain of its own is shown apart, with its label."""
+        step = self.steps[at]
+        label = f"{show(step.label.text)} = " if step.label and step.label.is_short else ""
+        is_apart = step.opens_chain and (step.label or step.opens_line)
+        return ("" if not at else equivalent if self.of_equations else apart if is_apart else equal) + label
+
+
+def _label_latex(label: str) -> str:
+    return str(sympy.latex(sympy.Symbol(label[0]))) + label[1:]
 
 
 @dataclass(frozen=True, kw_only=True)
 class WorkingOptions(KindOptions):
-    public = (SYMBOLS, Public.flag("equations", "of_equations"))
+    public = (
+        SYMBOLS,
+        Public.flag("equations", "of_equations"),
+        Public.flag("integral", "has_integral"),
+        Public(
+            "variable",
+            lambda kind: kind.variable and to_json(kind.variable),
+            lambda stored: {"variable": from_json({"symbol": stored["symbol"], "is": stored["is"]})},
+        ),
+    )
 
     symbols: SymbolsOption
     form: Form | None = None
@@ -76,12 +118,20 @@ class Working(Kind):
     form: Form | None = None
     leap: bool = True  # whether the goal alone will do
     of_equations: bool = False
+    variable: sympy.Symbol | None = None  # of the start's derivative, integral, limit or sum
+    has_integral: bool = False
 
     def for_variant(self, setting: Setting) -> Self:
-        return replace(self, of_equations=is_relation(setting.truth[0])) if setting.truth else self
+        if not setting.truth:
+            return self
+        task = Task(setting.truth[0], setting.truth[-1])
+        has_integral = isinstance(task.operator, sympy.Integral)
+        return replace(
+            self, of_equations=is_relation(task.start), variable=task.variable, has_integral=has_integral
+        )
 
     def to_value(self, raw: Any) -> Value:
-        return exact(tuple(raw) if isinstance(raw, sympy.Tuple) else raw)
+        return tuple(map(_as_line, raw)) if isinstance(raw, list | tuple | sympy.Tuple) else exact(raw)
 
     def _line_kind(self, line: Value) -> Kind:
         return (Relation if is_relation(line) else Formula)(symbols=self.symbols)
@@ -89,29 +139,51 @@ class Working(Kind):
     def validate(self, value: Value) -> str | None:
         if not isinstance(value, tuple) or len(value) < 2:
             return "must be the start and the goal, as in `return start, goal`."
+        if isinstance(value[0], BooleanAtom):
+            return f"starts with {value[0]}. Write Eq(a, b, evaluate=False), so that SymPy leaves it alone."
         kind = self._line_kind(value[0])
-        if problem := next(filter(None, (kind.validate(_done(line)) for line in value)), None):
+        lines = value[:-1] if is_relation(value[0]) and isinstance(value[-1], BooleanAtom) else value
+        plain = (done(line).removeO() if isinstance(line, sympy.Expr) else done(line) for line in lines)
+        if problem := next(filter(None, map(kind.validate, plain)), None):
             return problem
-        if odd := [line for line in value[1:] if kind.distinct(_done(line), _done(value[0]))]:
+        if odd := [line for line in value[1:] if self.distinct((value[0], line), value[:1])]:
             return f"holds {odd[0]}, which does not follow from its start."
         if not self.leap and len(value) < 3:
             return "needs a line between its start and its goal, since `leap` is False."
         return None
 
     def distinct(self, a: Value, b: Value) -> bool:
-        return self._line_kind(a[-1]).distinct(_done(a[-1]), _done(b[-1]))
+        found = None if is_relation(a[0]) else Task(a[0], a[-1]).differ(a[-1], b[-1])
+        return self._line_kind(a[0]).distinct(done(a[-1]), done(b[-1])) if found is None else found
 
     def read(self, answer: Answer) -> Derivation | None:
         return understand(answer.text, self._read_derivation, _EXPECTED)
 
     def _read_derivation(self, text: str) -> Derivation:
-        joint = (" ⇔ ", r"\Leftrightarrow ") if self.of_equations else (" = ", "= ")
-        read = partial(read_steps, symbols=self.symbols, of_equations=self.of_equations)
-        if (unlisted := without_bullets(text)) == text:
-            return Derivation(tuple(read(text)), joint)
-        with suppress(Unreadable):
-            return Derivation(tuple(read(unlisted)), joint, tuple(read(text)))
-        return Derivation(tuple(read(unlisted)), joint)
+        """The first layout that can be read is the reading, and the others are its rivals."""
+        found, errors = [], []
+        for lines in layouts(text, self.of_equations):
+            try:
+                found.append(self.read_steps(lines))
+            except Unreadable as error:
+                if error.reason == "over_limit":
+                    raise
+                errors.append(error)
+        if not found:
+            raise errors[0]
+        return Derivation(found[0], self.of_equations, tuple(found[1:]))
+
+    def read_steps(self, lines: Sequence[NumberedLine]) -> tuple[Step, ...]:
+        """Raises Unreadable, which names the line."""
+        if self.of_equations:
+            found: Iterable[Step] = read_equations(lines, self.symbols)
+        else:
+            found = read_terms(lines, self.symbols, self.variable, self.has_integral)
+        steps = tuple(islice(found, _MAX_STEPS + 1))
+        within(len(steps), _MAX_STEPS)
+        if not steps:
+            raise Unreadable("prose")
+        return steps
 
     def looks_typed(self, source: str) -> bool:
         kind = Relation if self.of_equations else Formula
@@ -126,24 +198,31 @@ class Working(Kind):
         )
 
     def compare(self, reading: Derivation, value: Value) -> Match:
-        if reading.signed:
-            ways = (Derivation(steps, reading.joint) for steps in (reading.steps, reading.signed))
-            matches = (self.compare(each, value) for each in ways)
-            return max(
-                matches,
-                key=lambda match: (match.verdict == "correct", match.verdict == "imprecise", match.share),
-            )
+        """Where the layout can be read in several ways, the best one counts."""
+        matches = []
+        for steps in (reading.steps, *reading.rivals):
+            matches.append(self._compare(steps, value))
+            if matches[-1].verdict == "correct":
+                break
+        return max(matches, key=_merit)
+
+    def _compare(self, steps: Sequence[Step], value: Value) -> Match:
+        task = Task(value[0], value[-1])
+        steps = [replace(step, antiderivative=task.antiderivative) for step in steps]
         if self.distinct(value[:1], value):
-            # A mistake's value ends where that mistake leads.
-            return reading.steps[-1].follows(_claim(value[-1]))
+            return steps[-1].follows(claim_of(value[-1]))  # A mistake's value ends where that mistake leads.
+        placed = Placed(list(with_one_ending(steps, task.claim))) if self.of_equations else place(steps, task)
         start = self._step(value[0])
-        steps = with_one_ending(reading.steps, _claim(value[0]))
-        found = trace(steps, _claim(value[0]), start)
-        goal = self._step(self._goal(value))
-        return found.doubt or replace(self._verdict(found, steps, start, goal), locates=True)
+        found = trace(placed.main, task.claim, start)
+        if doubt := found.doubt or (placed.unplaced and found.ends_right and in_doubt(placed.unplaced)):
+            return doubt
+        found.right = _without_the_task(found.right, task)
+        return replace(self._verdict(found, placed.main, start, self._step(self._goal(value))), locates=True)
 
     def _verdict(self, found: Trace, steps: Sequence[Step], start: Step | None, goal: Step | None) -> Match:
         def is_goal(step: Step) -> bool:
+            if not step.is_plain or (goal and not goal.is_plain):
+                return goal is not None and is_finished_series(step, goal)
             return is_in_form(step, self.form) if self.form else not goal or has_arrived(step, start, goal)
 
         if found.first_break:
@@ -164,25 +243,41 @@ class Working(Kind):
         return Match("imprecise" if found.is_imprecise else "correct")
 
     def _step(self, line: Value) -> Step | None:
-        """A line of the author's as a student would type it, or None if they cannot."""
+        """A line of the author's as a student would type it. None if it is still to be worked out."""
+        return _typed(self, self._line_text(line)) if done(line) == line else None
+
+    def _line_text(self, line: Value) -> str:
         return (
-            None
-            if _done(line) != line
-            else _typed(self._line_kind(line).to_text(line), self.symbols, is_relation(line))
+            _SOLUTION_SETS[bool(line)][0]
+            if isinstance(line, BooleanAtom)
+            else self._line_kind(line).to_text(line)
         )
 
     def _goal(self, value: Value) -> Value:
-        return value[-1] if is_relation(value[-1]) else in_form(self.form, value[-1])
+        return (
+            value[-1]
+            if is_relation(value[-1]) or value[-1].has(sympy.Order)
+            else in_form(self.form, value[-1])
+        )
 
     def _lines(self, value: Value) -> list[Value]:
         """What a student would write."""
-        return [*(line for line in value[:-1] if _done(line) == line), self._goal(value)]
+        return [*(line for line in value[:-1] if done(line) == line), self._goal(value)]
 
     def carry(self, mark: Mark, truth: Value) -> Carried | None:
         """Later parts get the start and the student's last line."""
         if not isinstance(mark.reading, Derivation):
             return None
-        ending = (*truth[:-1], mark.reading.steps[-1].content.value)
+        if mark.verdict == "correct":
+            return Carried("correct")
+        last = mark.reading.steps[-1]
+        if not last.is_plain:
+            return None
+        value = last.content.value
+        ending = (
+            *truth[:-1],
+            evaluated(without_constants(value, self.symbols)) if self.has_integral else value,
+        )
         if not self.is_plausible(ending, truth):
             return None
         return Carried(mark.verdict, (ending,) if self.distinct(ending, truth) else ())
@@ -198,7 +293,7 @@ class Working(Kind):
 
     def to_text(self, value: Value) -> str:
         joint = "\n" if is_relation(value[0]) else "\n= "
-        return joint.join(self._line_kind(line).to_text(line) for line in self._lines(value))
+        return joint.join(map(self._line_text, self._lines(value)))
 
     def cell(self, variable: str, value: Value = None) -> str:
         if value is None:
@@ -206,7 +301,7 @@ class Working(Kind):
         return f'{variable} = """\n{self.to_text(value)}\n"""'
 
     def to_markdown(self, value: Value, language: str) -> str:
-        return f"${printing.latex(self._goal(value), language)}$"
+        return f"${_latex(self._goal(value), language)}$"
 
     def instructions(self) -> tuple[Note, ...]:
         return (*demanded(self.form), *(() if self.leap else (Note("working", "ask_steps"),)))
@@ -215,10 +310,27 @@ class Working(Kind):
         return Note("working", "hint", fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
-        endings = self._line_kind(value[-1]).samples(value[-1]).wrong
-        right = [self.to_text(value), "\n".join(map(printing.latex, self._lines(value)))]
+        last = value[0] if isinstance(value[-1], BooleanAtom) else value[-1]
+        endings = self._line_kind(last).samples(last).wrong
+        if last is not value[-1]:
+            endings = [sympy.Eq(symbol, 1) for symbol in self.symbols]
+        right = [self.to_text(value), "\n".join(map(_latex, self._lines(value)))]
         wrong = [(*value[:-1], ending) for ending in endings]
+        wrong = [each for each in wrong if self.distinct(each, value)]
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{right[0]}\n= 1 +* (")])
+
+
+def _latex(line: Value, language: str | None = None) -> str:
+    return _SOLUTION_SETS[bool(line)][1] if isinstance(line, BooleanAtom) else printing.latex(line, language)
+
+
+def _merit(match: Match) -> tuple[bool, bool, bool, Fraction]:
+    return (
+        match.verdict == "correct",
+        match.verdict == "imprecise",
+        match.verdict in NEEDS_A_PERSON,
+        match.share,
+    )
 
 
 def _with_a_slip(found: Trace, first: Step, has_ended: bool, goal: Step | None) -> Match:
@@ -232,20 +344,30 @@ def _with_a_slip(found: Trace, first: Step, has_ended: bool, goal: Step | None) 
     return Match("partial" if share else "wrong", share, note)
 
 
-@lru_cache(maxsize=256, typed=True)
-def _done(line: Value) -> Value:
-    """With derivatives, sums and integrals worked out."""
-    is_open = isinstance(line, sympy.Basic) and line.has(sympy.Derivative, sympy.Sum, sympy.Integral)
-    return line.doit() if is_open else line
+def _without_the_task(right: list[Step], task: Task) -> list[Step]:
+    """Copying the derivative or integral from the sheet is no step."""
+    copied = operands(ungrouped(right[0].trees[0]), *OPERATORS) if right and not right[0].is_plain else ()
+    if not copied or task.operator is None:
+        return right
+    with suppress(Unreadable):
+        body = unchecked_expression(copied[0])
+        own = {each.name: each for each in task.operator.atoms(sympy.Symbol)}  # The index of a sum is new.
+        renamed = substitute(body, {each: own[each.name] for each in body.free_symbols if each.name in own})
+        if evaluated(renamed) == task.operator.args[0]:
+            return right[1:]
+    return right
 
 
-def _claim(line: Value) -> Value:
-    return from_sympy(_done(line)) if is_relation(line) else _done(line)
+def _as_line(line: Any) -> Value:
+    """ "No solution" and "all values" may come as truth values or as sets."""
+    if any(line is each for each in (False, sympy.false, sympy.S.EmptySet)):
+        return sympy.false
+    return sympy.true if any(line is each for each in (True, sympy.true, sympy.S.Reals)) else exact(line)
 
 
 @lru_cache(maxsize=256)
-def _typed(text: str, symbols: tuple[sympy.Symbol, ...], is_equation: bool) -> Step | None:
+def _typed(kind: Working, text: str) -> Step | None:
     try:
-        return read_steps(normalised(text), symbols, is_equation)[0]
+        return kind.read_steps(read_lines(normalised(text), kind.of_equations))[0]
     except Unreadable:
         return None

@@ -1,30 +1,37 @@
-"""The steps of a derivation: reading them, and whether one follows from another."""
+"""One step of a derivation, and whether it follows from another."""
 
-import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
-from blattwerk.kinds import Match, Note, Unreadable
+from blattwerk.kinds import Match, Note
 from blattwerk.kinds.base.compare_relations import relate_step
 from blattwerk.kinds.formula import Formula
+from blattwerk.maths.balls import Operator, Unknown
+from blattwerk.maths.calculus import Antiderivative, derivative
+from blattwerk.maths.equality import decide
+from blattwerk.maths.estimates import agree
+from blattwerk.maths.rounding import PLACES
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.values import Value
 from blattwerk.reader import forms
-from blattwerk.reader.errors import within
-from blattwerk.reader.expression import ScalarReading, read_expression
-from blattwerk.reader.parser import parse_layout
-from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, read_lines, with_solutions_joined
-from blattwerk.reader.shapes.relations import TypedRelation, read_relation
-from blattwerk.reader.tree import Name, Node, Operation, joined_by, signs_in
+from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.shapes.relations import TypedRelation
+from blattwerk.reader.tree import Name, Node, Operation, numbers
 
-# What names the thing that is worked out: f'(x), dL/dw, ∂/∂w L, Var, S_{n+1}.
-_LABEL = re.compile(
-    r"\\frac\{(?:d|\\partial).*|[d∂].{0,12}/\s*[d∂].*|\\?[^\W\d][\w'′\\{}^]*(?:_\{.*\})?\s*(?:[(\[].*[)\]])?"
-)
+_UNDECIDED = Match("review", note=Note("unreadable", "undecided"))
+
+
+@dataclass(frozen=True)
+class Label:
+    """What stands before the first equals sign of a line, such as the u' of u' = 2x."""
+
+    text: str
+    is_short: bool  # one letter, perhaps with an index, primes or a number in brackets; only these are shown
+    is_used: bool = False  # Another line refers to its name, or labels something with it.
+    value: sympy.Expr | None = None  # what it comes to by the definition of its name in another line
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,10 @@ class Step:
     line: int
     content: ScalarReading | TypedRelation
     opens_line: bool = False  # the left side of a line that has a right side too
+    opens_chain: bool = True  # No equals sign joins it to the step before.
+    label: Label | None = None
+    is_plain: bool = True  # It holds no operator of calculus, and no name from a side calculation.
+    antiderivative: sympy.Symbol | None = None  # the variable, if it counts only up to a constant
 
     @property
     def trees(self) -> list[Node]:
@@ -50,9 +61,13 @@ class Step:
         return sum(map(forms.size, self.trees))
 
     @property
+    def nodes(self) -> list[Node]:
+        return [node for tree in self.trees for node in walk(tree)]
+
+    @property
     def mentions(self) -> int:
         """How often a symbol is written."""
-        return sum(map(_mentions, self.trees))
+        return sum(isinstance(node, Name) and bool(node.value.is_Symbol) for node in self.nodes)
 
     @property
     def symbols(self) -> set[sympy.Symbol]:
@@ -72,59 +87,33 @@ class Step:
     def follows(self, claim: Value) -> Match:
         if isinstance(self.content, TypedRelation):
             return relate_step(self.content, claim)
-        return Formula().compare(self.content, claim)
+        if self.is_plain and not claim.has(Operator):
+            return Formula(antiderivative=self.antiderivative).compare(self.content, claim)
+        # How far an operator reaches is often left to the reader, so any of its readings will do.
+        meanings = (self.content.meaning, *(rival for _, rival in self.content.rivals))
+        found = []
+        for meaning in meanings:
+            found.append(have_same_value(meaning.expression, claim, self.antiderivative))
+            if found[-1]:
+                return Match("correct")
+        is_rounded = any((each.places or 0) >= PLACES for each in numbers(self.content.meaning.tree))
+        return _UNDECIDED if is_rounded or None in found else Match("wrong")
 
 
-def _mentions(node: Node) -> int:
-    if isinstance(node, Operation):
-        return sum(map(_mentions, node.operands))
-    return isinstance(node, Name) and bool(node.value.is_Symbol)
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    for operand in node.operands if isinstance(node, Operation) else ():
+        yield from walk(operand)
 
 
-def read_steps(text: str, symbols: Collection[sympy.Symbol], of_equations: bool) -> list[Step]:
-    """Raises Unreadable, which names the line."""
-    steps: list[Step] = []
-    line = None
-    try:
-        lines = read_lines(text, of_equations)
-        may_number_solutions = of_equations and not any(symbol.name[-1] in "12" for symbol in symbols)
-        for line in with_solutions_joined(lines) if may_number_solutions else lines:
-            steps += _equations(line, symbols) if of_equations else _expressions(line, symbols)
-            within(len(steps), 2 * MAX_LINES)
-    except Unreadable as error:
-        if line is None or error.reason == "over_limit":
-            raise Unreadable(Note("unreadable", error.reason)) from None
-        raise Unreadable(Note("working", "unreadable", fields={"line": str(line.number)})) from None
-    if not steps:
-        raise Unreadable("prose")
-    return steps
-
-
-def _equations(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> list[Step]:
-    """With one symbol, `2x = 6; x = 3` is two steps, and no system."""
-    written = read_relation(line.text, symbols)
-    systems = list(statements.systems(written.statement))
-    if len(symbols) == 1 and systems and len(pieces := _cut(line.text.replace(", ", ";"), "SEMICOLON")) > 1:
-        with suppress(Unreadable):
-            return [Step(line.number, read_relation(piece, symbols)) for piece in pieces]
-    return [Step(line.number, written)]
-
-
-def _expressions(line: NumberedLine, symbols: Collection[sympy.Symbol]) -> Iterator[Step]:
-    if not signs_in(parse_layout(line.text, frozenset(["RELATION"])), "RELATION") <= set("=≈"):
-        raise Unreadable("malformed")
-    sides = _cut(line.text, "RELATION")
-    for position, member in enumerate(sides):
-        is_left = position == 0 and len(sides) > 1
-        if not member.strip(". …"):
-            continue
+def have_same_value(a: sympy.Expr, b: sympy.Expr, variable: sympy.Symbol | None = None) -> bool | None:
+    """Given a variable, or an indefinite integral, they may differ by a constant. None if undecided."""
+    integrals = a.atoms(Antiderivative) | b.atoms(Antiderivative)
+    if variable := variable or next((each.args[1] for each in integrals), None):
         try:
-            yield Step(line.number, read_expression(member, symbols), is_left)
-        except Unreadable:
-            if not (position < len(sides) - 1 and _LABEL.fullmatch(member)):
-                raise
-
-
-def _cut(text: str, joint: str) -> list[str]:
-    found = joined_by(parse_layout(text, frozenset([joint])), joint)
-    return [each.text for each in found.members] if found else [text]
+            a, b = derivative(a, variable), derivative(b, variable)
+        except Unknown:
+            return None
+    if a.has(Operator) or b.has(Operator):
+        return agree(a, b)
+    return decide(a, b) or decide(b, a)  # A step may widen or narrow the domain.

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from blattwerk.kinds import Match, Note
 from blattwerk.kinds.working.steps import Step
-from blattwerk.maths.solutions.statements import systems
+from blattwerk.maths.calculus import Antiderivative
+from blattwerk.maths.solutions.statements import Comparison, symbols_in, systems
 from blattwerk.maths.values import Value
+from blattwerk.reader.shapes.relations import TypedRelation
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _ADDS_SOLUTIONS = Note("relations", "extra")
@@ -23,17 +25,24 @@ class Trace:
     ends_right: bool = False  # whether the last line still says what the start does
 
 
+def in_doubt(step: Step) -> Match:
+    return Match("review", note=Note("working", "doubt", fields={"line": str(step.line)}))
+
+
 def trace(steps: Sequence[Step], start: Value, written_start: Step | None) -> Trace:
-    """Hold each step against the one before. After a slip, a return to the right way is no second one."""
+    """Hold each step against the one before. After a slip, a return to the right way is no second slip."""
     found, previous = Trace(is_system=any(systems(start))), start
     seen = [written_start.outline] if written_start else []
     found.ends_right = steps[-1].follows(start).verdict in ("correct", "imprecise")
     for index, step in enumerate(steps):
         match = step.follows(previous)
-        if match.verdict == "wrong":
+        if match.verdict == "wrong" or (match.verdict in NEEDS_A_PERSON and previous is not start):
             match = _from_the_start(step, start) or match
-        if match.verdict in NEEDS_A_PERSON or (match.verdict == "wrong" and _is_aside(steps, index)):
-            found.doubt = Match("review", note=Note("working", "doubt", fields={"line": str(step.line)}))
+        is_unplaced = match.verdict == "wrong" and (
+            _is_aside(steps, index) or _equates_coefficients(step, previous)
+        )
+        if match.verdict in NEEDS_A_PERSON or is_unplaced:
+            found.doubt = in_doubt(step)
             break
         found.is_imprecise |= match.verdict == "imprecise"
         # Squaring adds solutions, which is sound if they are thrown out again.
@@ -43,7 +52,8 @@ def trace(steps: Sequence[Step], start: Value, written_start: Step | None) -> Tr
         elif not any(all(side in each for side in step.outline) for each in seen):
             found.right.append(step)
         seen.append(step.outline)
-        previous = step.claim
+        # A plain term is quicker and safer to compare with than an integral of the same value.
+        previous = step.claim if step.is_plain or match.verdict == "wrong" else previous
     return found
 
 
@@ -56,10 +66,20 @@ def _from_the_start(step: Step, start: Value) -> Match | None:
 
 
 def _is_aside(steps: Sequence[Step], index: int) -> bool:
-    """Whether a line is a true equation of its own, such as a side calculation."""
+    """Whether a line is a true equation of its own, whose purpose is not known."""
     step = steps[index]
+    is_last = not any(each.opens_chain for each in steps[index + 1 :])
+    if is_last and not step.is_plain and not step.claim.has(Antiderivative):
+        return False  # The task itself was copied wrongly.
     return (
         step.opens_line
         and index + 1 < len(steps)
         and steps[index + 1].follows(step.claim).verdict == "correct"
     )
+
+
+def _equates_coefficients(step: Step, previous: Value) -> bool:
+    """Whether one equation becomes several that lack one of its symbols, as if it held for all values."""
+    if not isinstance(step.content, TypedRelation) or not isinstance(previous, Comparison):
+        return False
+    return any(systems(step.claim)) and len(step.symbols) > 1 and step.symbols < symbols_in(previous)

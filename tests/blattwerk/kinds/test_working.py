@@ -71,8 +71,8 @@ def test_an_author_can_refuse_a_leap():
     assert judged("2x = 6 ⏎ x = 3", SOLVE, leap=False).verdict == "correct"
 
 
-def test_a_side_calculation_goes_to_a_person_and_an_unreadable_line_is_named():
-    assert judged("(x+2)^2 = x^2+4x+4 ⏎ 10x", SIMPLIFY).verdict == "review"
+def test_a_line_without_a_place_goes_to_a_person_and_an_unreadable_line_is_named():
+    assert judged("(x+5)^2 = x^2+10x+25 ⏎ 10x", SIMPLIFY).verdict == "review"
     assert judged("8x + 2x ⏎ 10x +* (", SIMPLIFY).note.fields == {"line": "2"}
     assert judged("10x ⏎ " * 50, SIMPLIFY).reason == "over_limit"
 
