@@ -82,7 +82,8 @@ def worked_out(value: sympy.Expr, names: Definitions, variable: sympy.Symbol | N
         body, over = node.args
         meant = work(over, hidden)  # what the u of du stands for
         if isinstance(node, DerivativeOf):
-            return substitute(_bounded(derivative(work(body, hidden | {over}), over)), {over: meant})
+            slope = derivative(work(body, hidden | {over}), over)
+            return slope if meant == over else substitute(slope, {over: meant})
         if meant == over or variable is None:
             return Antiderivative(work(body, hidden), over)
         return Antiderivative(_times(work(body, hidden), derivative(meant, variable)), variable)
@@ -140,15 +141,15 @@ def derivative(value: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
         if value.args[1] != variable:
             raise Unknown
         return value.args[0]
-    if value == variable or not (variable in value.free_symbols or value.has(Antiderivative)):
+    if isinstance(value, Operator) and variable in value.free_symbols:
+        raise Unknown
+    if value.is_Atom or isinstance(value, Operator):
         return sympy.S.One if value == variable else sympy.S.Zero
     if isinstance(value, sympy.Piecewise):
         return sympy.Piecewise(*((derivative(e, variable), when) for e, when in value.args), evaluate=False)
-    if isinstance(value, Operator):
-        raise Unknown
     inner = [(at, derivative(each, variable)) for at, each in enumerate(value.args)]
     terms = (_times(_outer(value, at), each) for at, each in inner if each is not sympy.S.Zero)
-    return sympy.Add(*terms, evaluate=False)
+    return _bounded(sympy.Add(*terms, evaluate=False))
 
 
 def _outer(value: sympy.Expr, at: int) -> sympy.Expr:

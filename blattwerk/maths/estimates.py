@@ -195,7 +195,8 @@ def _extrapolated(values: Sequence[Ball]) -> Ball:
 
 def _series(function: Function, low: Ball | float, high: Ball | float, is_product: bool) -> Ball:
     is_endless = isinstance(high, float) and high > 0
-    if not all(type(end) is fmpq and end.q == 1 for end in ([low] if is_endless else [low, high])):
+    ends: list[Ball] = [low] if is_endless else [low, high]
+    if not all(type(end) is fmpq and end.q == 1 for end in ends):
         raise Unknown
     count = 2**8 if is_endless else int(high - low) + 1
     if not (is_endless or 0 <= count <= _MAX_TERMS):

@@ -54,6 +54,7 @@ def is_typed(
     names -= set(symbols)
     if _is_code(nodes, names, known):
         return False
+    names -= set(re.findall(r"\b([CP])\([^()]*,", value))  # C(5, 2) counts.
     return names <= words or not is_mathematical or bool(symbols) or _is_remark(value)
 
 

@@ -21,7 +21,7 @@ from blattwerk.kinds.base.kind import Kind, Setting
 from blattwerk.kinds.base.marks import Answer, Reading
 from blattwerk.kinds.logic.normal_forms import LogicForm
 from blattwerk.maths.computed import Data, decode
-from blattwerk.maths.values import Value, is_relation, is_scalar
+from blattwerk.maths.values import Value, domain, is_relation, is_scalar
 from blattwerk.recorder.encoder import Unsupported, encode
 from blattwerk.verdicts import Note, Verdict
 
@@ -103,7 +103,11 @@ def _is_proposition(truth: Any, options: Mapping[str, Any]) -> bool:
     if isinstance(truth, BooleanFunction):
         return not truth.atoms(Relational)
     is_bare = isinstance(truth, sympy.Symbol) and options.get("form") in get_args(LogicForm)
-    return is_bare or isinstance(truth, bool | BooleanAtom)
+    # SymPy makes True of p > 0 for a positive p. That is a relation's error, and no tautology.
+    has_numbers = any(
+        set(domain(each)) - {"real", "commutative"} for each in _symbols(options.get("symbols"))
+    )
+    return is_bare or (isinstance(truth, bool | BooleanAtom) and not has_numbers)
 
 
 def _is_partition(truth: Any) -> bool:

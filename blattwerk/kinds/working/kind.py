@@ -34,7 +34,7 @@ from blattwerk.reader.errors import Understood, within
 from blattwerk.reader.forms import Form
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, layouts, read_lines
-from blattwerk.reader.tree import OPERATORS, operands, ungrouped
+from blattwerk.reader.tree import OPERATORS, Name, operands, ungrouped
 from blattwerk.reader.values import unchecked_expression
 from blattwerk.verdicts import NEEDS_A_PERSON
 
@@ -233,6 +233,8 @@ class Working(Kind):
         last = next(filter(is_goal, reversed(steps)), None)
         if found.is_system and not found.ends_right:
             last = None
+        if last is None and goal and _has_i(steps[-1]) and not _has_i(goal):
+            return in_doubt(steps[-1])  # It may give complex solutions beside the real ones.
         if last is None and self.form:
             return Match("wrong_form", note=Note("forms", self.form))
         if last is None:
@@ -322,6 +324,10 @@ class Working(Kind):
 
 def _latex(line: Value, language: str | None = None) -> str:
     return _SOLUTION_SETS[bool(line)][1] if isinstance(line, BooleanAtom) else printing.latex(line, language)
+
+
+def _has_i(step: Step) -> bool:
+    return any(isinstance(node, Name) and node.value is sympy.I for node in step.nodes)
 
 
 def _merit(match: Match) -> tuple[bool, bool, bool, Fraction]:

@@ -12,8 +12,9 @@ import sympy
 
 from blattwerk.kinds.working.steps import Step, have_same_value
 from blattwerk.kinds.working.task import Task
-from blattwerk.maths.calculus import Antiderivative
+from blattwerk.maths.calculus import Antiderivative, Binding
 from blattwerk.reader.tree import operands, ungrouped
+from blattwerk.verdicts import NEEDS_A_PERSON
 
 _MAX_PARTS = 30  # of the start, with which a side calculation is compared
 _OPERATORS = ("derivative", "prime", "integral", "limit", "sum", "product")
@@ -28,6 +29,9 @@ class Placed:
 
 
 def place(steps: Sequence[Step], task: Task) -> Placed:
+    estimated = (step for step in steps if step.claim.has(Binding))
+    if undecided := next((e for e in estimated if e.follows(task.claim).verdict in NEEDS_A_PERSON), None):
+        return Placed([undecided])  # A person has to look anyway, and further estimates only take time.
     chains = list(_chains(steps, task))
     is_right = [_follows(chain[0], task) for chain in chains]
     labels = {

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from blattwerk.kinds import Match, Note
 from blattwerk.kinds.working.steps import Step
 from blattwerk.maths.calculus import Antiderivative
-from blattwerk.maths.solutions.statements import Comparison, symbols_in, systems
+from blattwerk.maths.solutions.statements import systems
 from blattwerk.maths.values import Value
-from blattwerk.reader.shapes.relations import TypedRelation
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _ADDS_SOLUTIONS = Note("relations", "extra")
@@ -38,10 +37,7 @@ def trace(steps: Sequence[Step], start: Value, written_start: Step | None) -> Tr
         match = step.follows(previous)
         if match.verdict == "wrong" or (match.verdict in NEEDS_A_PERSON and previous is not start):
             match = _from_the_start(step, start) or match
-        is_unplaced = match.verdict == "wrong" and (
-            _is_aside(steps, index) or _equates_coefficients(step, previous)
-        )
-        if match.verdict in NEEDS_A_PERSON or is_unplaced:
+        if match.verdict in NEEDS_A_PERSON or (match.verdict == "wrong" and _is_aside(steps, index)):
             found.doubt = in_doubt(step)
             break
         found.is_imprecise |= match.verdict == "imprecise"
@@ -76,10 +72,3 @@ def _is_aside(steps: Sequence[Step], index: int) -> bool:
         and index + 1 < len(steps)
         and steps[index + 1].follows(step.claim).verdict == "correct"
     )
-
-
-def _equates_coefficients(step: Step, previous: Value) -> bool:
-    """Whether one equation becomes several that lack one of its symbols, as if it held for all values."""
-    if not isinstance(step.content, TypedRelation) or not isinstance(previous, Comparison):
-        return False
-    return any(systems(step.claim)) and len(step.symbols) > 1 and step.symbols < symbols_in(previous)
