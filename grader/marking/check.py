@@ -8,7 +8,7 @@ from fractions import Fraction
 from numbers import Complex
 from random import Random
 from string import ascii_uppercase
-from typing import Any, get_args
+from typing import Any
 
 import sympy
 from sympy.core.relational import Relational
@@ -19,7 +19,6 @@ from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Unreadable, make_kind, option_names
 from blattwerk.kinds.base.kind import Kind, Setting
 from blattwerk.kinds.base.marks import Answer, Reading
-from blattwerk.kinds.logic.normal_forms import LogicForm
 from blattwerk.maths.computed import Data, decode
 from blattwerk.maths.values import Value, domain, is_relation, is_scalar
 from blattwerk.recorder.encoder import Unsupported, encode
@@ -102,7 +101,7 @@ def _is_derivation(truth: Any, options: Mapping[str, Any]) -> bool:
 def _is_proposition(truth: Any, options: Mapping[str, Any]) -> bool:
     if isinstance(truth, BooleanFunction):
         return not truth.atoms(Relational)
-    is_bare = isinstance(truth, sympy.Symbol) and options.get("form") in get_args(LogicForm)
+    is_bare = isinstance(truth, sympy.Symbol) and str(options.get("form")).endswith(("dnf", "cnf", "minimal"))
     # SymPy makes True of p > 0 for a positive p. That is a relation's error, and no tautology.
     has_numbers = any(
         set(domain(each)) - {"real", "commutative"} for each in _symbols(options.get("symbols"))

@@ -106,7 +106,7 @@ CASES = [
     (QUADRATIC, WORKING, "correct", "(x - 2)(x + 3) = 0 ⏎ x = 2 ⏎ x = -3 ¦ x = 2 oder ⏎ x = -3"),
     (QUADRATIC, WORKING, "correct", "x1 = (-1 + 5)/2 = 2 ⏎ x2 = (-1 - 5)/2 = -3"),
     (QUADRATIC, WORKING, "partial", "(x - 2)(x + 3) = 0 ⏎ x = 2 ⏎ x = 3"),
-    (QUADRATIC, WORKING, "unreadable", "p = 1, q = -6 ⏎ x = 2 oder x = -3"),
+    (QUADRATIC, WORKING, "correct", "p = 1, q = -6 ⏎ x = 2 oder x = -3"),
     (LINEAR, WORKING, "correct", "2x = 6 ⏎ x = 3 ⏎ 3*3 + 4 = 13"),
     (SYSTEM, WORKING, "correct", "2x = 4 ⏎ x = 2 ⏎ 2 + y = 3 ⏎ y = 1"),
     (SYSTEM, WORKING, "partial", "2x = 4 ⏎ x = 2 ⏎ 2 + y = 3 ⏎ y = 5 ¦ 2x = 4 ⏎ x = 2"),
