@@ -53,7 +53,7 @@ def _concluded(
     steps = _steps(line.number, text, symbols) if text else []
     found = (each for step in (*before, *steps) for each in comparisons(step.claim))
     has_solution = any(each.left.is_Symbol and not each.right.free_symbols for each in found)
-    if is_everything == (len(symbols) > 1) and (is_everything or has_solution):
+    if is_everything if len(symbols) > 1 else has_solution:
         return []
     return [*steps, Step(line.number, TypedRelation(Junction("and" if is_everything else "or", ()), {}))]
 

@@ -43,11 +43,17 @@ def place(steps: Sequence[Step], task: Task) -> Placed:
     found = Placed()
     for chain, right in zip(chains, is_right, strict=True):
         first = chain[0]
-        is_main = first.label.text in labels if first.label else chain is chains[-1]
-        if right or is_main or not (first.label or _concerns_the_task(chain, task)):
+        if right or (first.label.text in labels if first.label else chain is chains[-1]):
             found.main += chain
-        elif not (_is_true(chain) and (labels or _has_a_use(first, task))):
-            found.unplaced = found.unplaced or first
+        elif first.label or _concerns_the_task(chain, task):
+            is_named = bool(labels and first.label and first.label.is_short)
+            if not (_is_true(chain) and (is_named or _has_a_use(first, task))):
+                found.unplaced = found.unplaced or first
+        else:
+            found.main += chain
+            # A bare term before the labelled main line, or a bare part of the task, may be a note.
+            if (labels and found.main[0] is first) or _is_part(first, task):
+                found.unplaced = found.unplaced or first
     if not found.main:
         return Placed(list(steps))
     # In ∫ x dx = x²/2 = 1/2, the bounds were left out, and the work may be right.

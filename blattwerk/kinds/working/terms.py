@@ -14,6 +14,7 @@ from blattwerk.maths.balls import TooLarge, Unknown
 from blattwerk.maths.calculus import count_nodes, worked_out
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, within
 from blattwerk.reader.expression import ScalarReading, read_member
+from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.operators import Notation, bound_letters, bound_symbol
@@ -27,7 +28,7 @@ MAX_NODES = 4000  # of all terms, once their derivatives and names are written o
 # A label that can be referred to: u, v', f'(x), F(1).
 _NAMED = re.compile(r"(?P<name>[^\W\d_](?:_?\d)?)(?P<primes>'*)(?:\((?P<argument>-?[\d.,/]+|[^\W\d_]+)\))?")
 _D = r"(?:d|∂|\\partial) ?"
-_DIFFERENTIAL = re.compile(rf"(?:\\frac\{{)?{_D}(?P<name>[^\W\d_])(?P<below>(?: ?/ ?|\}}\{{){_D}\w\}}?)?")
+_DIFFERENTIAL = re.compile(rf"(?:\\frac\{{)?{_D}(?P<name>[^\W\d_])(?:(?: ?/ ?|\}}\{{){_D}(?P<over>\w)\}}?)?")
 _TIMES_DX = re.compile(r"\*? ?d ?\w$")
 # Any other name of the thing that is worked out: ∂/∂w L, Var, S_{n+1}, lim f(x), ∫ f(x) dx.
 _LABEL = re.compile(
@@ -35,6 +36,8 @@ _LABEL = re.compile(
     r"|(?:Lim\S* )?\\?[^\W\d][\w'′\\{}^]*(?:_\{.*\})?\s*(?:[(\[].*[)\]])?"
     r"|(?:∫|\\int)\S* ?[^\W\d]\(\w\) ?d ?\w"
 )
+_CAPTION = re.compile(rf"^(?:{LETTER}+ ){{0,3}}({LETTER}{{5,}}):(?= [^=]*$)")  # Stammfunktion: x³/3
+_DOMAIN = r"(?:,|,? <condition>) [^\W\d] ?≠ ?-?[\w./]+$"
 _CONSTANTS = ("e", "i", "π")
 
 
@@ -63,7 +66,7 @@ def read_terms(
     """`variable` is that of the task's derivative, integral, limit or sum. Raises Unreadable."""
     own = {*symbols, *([variable] if variable else [])}
     variable = variable or (next(iter(own)) if len(own) == 1 else None)
-    chains = list(_chains(lines, vocabulary(frozenset(own))))
+    chains = list(_chains(lines, vocabulary(frozenset(own)), variable.name if variable else ""))
     reader = _TermReader.of(chains, own, variable, has_integral)
     for chain in reversed(chains):  # A name may be used before its first definition.
         reader.define(chain)
@@ -72,24 +75,32 @@ def read_terms(
             yield from reader.steps(chain, [each for each in chains if each is not chain])
 
 
-def _chains(lines: Sequence[NumberedLine], words: Mapping[str, Word]) -> Iterator[_Chain]:
+def _chains(lines: Sequence[NumberedLine], words: Mapping[str, Word], variable: str) -> Iterator[_Chain]:
     is_open = False
     for line in lines:
-        for text in side_calculations(without_remarks(line.text)):
+        for text in side_calculations(pattern(_DOMAIN).sub("", without_remarks(line.text))):
             with naming_the_line(line):
-                if not signs_in(parse_layout(text, frozenset(["RELATION"])), "RELATION") <= set("=≈"):
-                    raise Unreadable("malformed")
-            first, *others = sides = cut(text, "RELATION")
-            is_continued, is_open = is_open or not first, not sides[-1]
-            if others and (differential := _DIFFERENTIAL.fullmatch(first)) and "d" not in words:
-                if differential["name"] in words and not differential["below"]:
-                    continue  # dx = du/(2x) only restates du = 2x dx.
-                first = f"{differential['name']}'"
-                others = others if differential["below"] else [_TIMES_DX.sub("", e) or "1" for e in others]
-            label = _NAMED.fullmatch(first) if others else None
+                sides = _sides(text, words, variable)
+            is_continued, is_open = is_open or not sides[0], not sides[-1]
+            label = _NAMED.fullmatch(sides[0]) if len(sides) > 1 else None
             label = None if label and _is_value(label, words) else label
-            members = [each for each in (others if label else sides) if each.strip(". …")]
+            members = [each for each in sides[bool(label) :] if each.strip(". …")]
             yield _Chain(line, label, members, is_continued and not label)
+
+
+def _sides(text: str, words: Mapping[str, Word], variable: str) -> list[str]:
+    """What stands between the equals signs. du/dx = 2x and du = 2x dx both become u' = 2x."""
+    if not signs_in(parse_layout(text, frozenset(["RELATION"])), "RELATION") <= set("=≈"):
+        raise Unreadable("malformed")
+    first, *others = cut(_CAPTION.sub(r"\1 =", text), "RELATION")
+    found = _DIFFERENTIAL.fullmatch(first) if others and "d" not in words else None
+    if not found or found["over"] not in (None, variable):
+        return [first, *others]
+    if found["over"]:
+        return [f"{found['name']}'", *others]
+    if found["name"] == variable:
+        return ["…"]  # dx = du/(2x) only restates du = 2x dx.
+    return [f"{found['name']}'", *(_TIMES_DX.sub("", each) or "1" for each in others)]
 
 
 def _is_value(label: re.Match[str], words: Mapping[str, Word]) -> bool:

@@ -80,6 +80,12 @@ chain partial f'(x) = 2x * 1/(1+x^2) ⏎ f'(x) = 2/(1+x^2)
 chain review u = 1+x^2 ⏎ u' = x ⏎ f'(x) = 2x/(1+x^2)
 chain review f(x) = ln(1+x^2) = 2x/(1+x^2)
 chain review q = 7x ⏎ 2x/(1+x^2)
+chain correct f(x) = ln(u), u = 1+x^2 ⏎ df/du = 1/u ⏎ du/dx = 2x ⏎ df/dx = df/du * du/dx = 2x/(1+x^2)
+chain correct innere Funktion: 1+x^2 ⏎ Ableitung: 2x/(1+x^2), x ≠ 0
+chain review 1+x^2 → 2x ⏎ f'(x) = 2x/(1+x^2)
+chain review 2x ⏎ f'(x) = 2x/(1+x^2)
+chain review Ableiten: 1/(1+x^2) ⏎ Ergebnis: 2x/(1+x^2)
+square correct f = ax^2 ⏎ ∂f/∂a = x^2 ⏎ ∂f/∂x = 2ax
 chain unreadable f'(x) = u'/u ⏎ = z
 product correct u = x^2, v = sin x ⏎ u' = 2x, v' = cos x ⏎ f' = u'v + uv' ⏎ = 2x sin x + x^2 cos x
 product correct d/dx (x^2 sin x) ⏎ = d/dx(x^2) sin x + x^2 d/dx sin x ⏎ = 2x sin x + x^2 cos x
