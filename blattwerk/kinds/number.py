@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Self, cast
+from typing import Any, Literal, Self, cast
 
 import sympy
 
@@ -51,8 +51,11 @@ class NumberOptions(PrecisionOptions):
     public = (UNIT, *map(Public.flag, ("percent", "count", "smallest")))
 
     form: Form | None = None
+    imaginary: Literal["i", "j"] | None = None
 
     def build(self) -> "Number":
+        if self.imaginary not in (None, "i", "j"):
+            raise ValueError(f'`imaginary` is "i" or "j", not {self.imaginary!r}')
         return Number(**checked_options(vars(self)))
 
 
@@ -69,6 +72,7 @@ class Number(Scalar, Numeric, HasBlanks):
     approximate: bool = False
     percent: bool = False
     show: str | None = None
+    imaginary: str = "i"  # the letter that keys and solutions print
     scale: Value = 0  # what the tolerance is relative to around zero, which a simulation never hits
 
     # The author's side
@@ -191,21 +195,25 @@ class Number(Scalar, Numeric, HasBlanks):
         )
 
     def _decimal(self, value: Value, language: str | None, alone: bool = True) -> str:
-        return decimals.written(value * 100 if self.percent else value, language, self.precision, alone=alone)
+        shown = value * 100 if self.percent else value
+        return self._lettered(decimals.written(shown, language, self.precision, alone=alone))
+
+    def _lettered(self, text: str) -> str:
+        return re.sub(r"(?<![A-Za-z])[iI](?![A-Za-z])", self.imaginary, text)
 
     def to_text(self, value: Value) -> str:
         if self._is_decimal(value) or (self.unit and decimals.is_exact(value, self.precision)):
             number = self._decimal(value, None)
         else:
             number = "-∞" if value == -sympy.oo else "∞" if value == sympy.oo else self._spelt(value)
-        number = number if value.is_Rational else re.sub(r"\bI\b", "i", number)
+        number = self._lettered(number)
         return f"{number} %" if self.percent and not is_infinity(value) else self._with_unit(number, value)
 
     def in_text(self, value: Value, language: str) -> str | None:
         is_share = self.percent and not (self.approximate or self.show or decimals.is_unwieldy(value))
         if is_share or value.is_Integer or not self._is_decimal(value):
-            return None
-        return decimals.written(value, language, self.rounding, alone=True)
+            return None if self.imaginary == "i" else self._lettered(printing.latex(value, language))
+        return self._lettered(decimals.written(value, language, self.rounding, alone=True))
 
     def in_digits(self, value: Value, language: str) -> str | None:
         if is_infinity(value):
@@ -220,7 +228,7 @@ class Number(Scalar, Numeric, HasBlanks):
         if self._is_decimal(value) or self.tolerance or (self.unit and (is_exact or is_sum)):
             number = self._decimal(value, language, not self.tolerance)
             return f"${'' if is_exact else _ABOUT + ' '}{self.latex_with_unit(number, is_sum=is_sum)}$"
-        return f"${self.latex_with_unit(self._with_decimal(value, language, is_exact))}$"
+        return f"${self.latex_with_unit(self._lettered(self._with_decimal(value, language, is_exact)))}$"
 
     def _with_decimal(self, value: Value, language: str, is_exact: bool) -> str:
         if self.precision.is_default or (value.is_Integer and is_exact):

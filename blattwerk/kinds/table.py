@@ -1,5 +1,6 @@
 """A table of numbers or formulas with labelled rows and columns."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,14 +8,18 @@ from typing import Any, Self
 
 import sympy
 
-from blattwerk.kinds.base.grid.cells import build, shape_of
+from blattwerk.kinds.base.compare_numbers import rounded_verdict
+from blattwerk.kinds.base.grid.cells import Cells, build, shape_of
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
 from blattwerk.kinds.base.kind import Function, Public, Setting
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
-from blattwerk.maths.values import Value, exact
+from blattwerk.maths.values import Value, exact, is_scalar
+from blattwerk.reader.claim import unsure
+from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.normalise import folded, normalised
+from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.grids import GridReader, labelled_entries, range_ends
 from blattwerk.reader.shapes.rows import Arrangement, Rows, Shape
 
@@ -103,10 +108,30 @@ class TableKind(GridKind):
             found = found.transposed()
         return super()._oriented(replace(found, is_flat=1 in self.shape and found.fits(self.shape)))
 
+    def read_cells(self, text: str) -> Cells:
+        """What has room for the table but another shape may hold labels that were not recognised."""
+        cells = super().read_cells(text)
+        return (
+            unsure(cells)
+            if cells.shape != self.shape and len(cells.entries) >= math.prod(self.shape)
+            else cells
+        )
+
     def _without_labels(self, found: Arrangement) -> Arrangement:
-        """Take off a header and a column of labels. Where they are the table's, they give the order."""
-        (height, width), rows = self.shape, found.rows
+        """Take off a header and a column of labels, also from a table that is listed by column."""
+        rows, order = self._unlabelled(found.rows)
+        if not order and len(found.rows) > 1:
+            corner = ("",) * (len(found.rows[0]) + 1 == len(found.rows[1]))
+            turned = Arrangement((corner + found.rows[0], *found.rows[1:])).transposed()
+            by_column, order = self._unlabelled(turned.rows)
+            rows = by_column if order else rows
+        return replace(found, rows=rows)
+
+    def _unlabelled(self, rows: Rows) -> tuple[Rows, list[int]]:
+        """The entries. Labels that are the table's give their order, which is returned too."""
+        height, width = self.shape
         across: list[int] = []
+        down: list[int] = []
         if len(rows) == height + 1:
             across = self._order(rows[0][-width:], self.columns)
             rows = rows[1:] if across or not any(map(self._is_entry, rows[0][-1:])) else rows
@@ -116,7 +141,7 @@ class TableKind(GridKind):
             is_index = across and names == [str(at) for at in range(height)]  # as pandas prints it
             if down or is_index or not any(self._is_entry(name) for name in names if name):
                 rows = tuple(rows[at][1:] for at in down or range(len(rows)))
-        return replace(found, rows=_by_columns(rows, across))
+        return _by_columns(rows, across), across or down
 
     def _arrangements(self, text: str) -> list[Arrangement]:
         """One row or column may be written as a phrase."""
@@ -176,7 +201,10 @@ class TableKind(GridKind):
         for label in labels:
             in_python = label if isinstance(label, str) else _number(label, "en")
             spellings = {_folded(each) for each in (str(label), self._shown(label), in_python)}
-            places += [at for at, name in enumerate(found) if name in spellings][:1]
+            spelt_so = [at for at, name in enumerate(found) if name in spellings]
+            places += (spelt_so or [at for at, name in enumerate(names) if _is_number(spelt(name), label)])[
+                :1
+            ]
         return places if len(set(places)) == len(labels) else []
 
     def _shown(self, label: Value) -> str:
@@ -210,6 +238,16 @@ def _number(label: Value, language: str) -> str:
     value = exact(label)
     is_decimal = isinstance(value, sympy.Rational) and printing.ends(value)
     return printing.decimal(value, language) if is_decimal else printing.latex(value)
+
+
+def _is_number(name: str, label: Value) -> bool:
+    """Whether a student's label, such as "t = 0,33", is this number or a rounding of it."""
+    if isinstance(label, str) or not is_scalar(value := exact(label)) or not re.search(r"\d", name):
+        return False
+    try:
+        return rounded_verdict(read_value(name.removesuffix(":")), value) == "correct"
+    except Unreadable:
+        return False
 
 
 def _is_rectangular(frame: Array) -> bool:

@@ -149,7 +149,8 @@ def _root(name: str) -> _Size:
     factor, unit = _registry().get_root_units(name)
     if factor is None:  # A level such as dB is no multiple of any other unit.
         return _Size(sympy.S.One, ((name, 1),))
-    powers = ((root, Fraction(exponent)) for root, exponent in _registry().Quantity(1, unit).unit_items())
+    roots = _registry().Quantity(1, unit).unit_items()
+    powers = ((root, Fraction(exponent)) for root, exponent in roots if root != "count")  # 1 Bq is 1/s.
     return _Size(sympy.Rational(factor), merged(powers))
 
 

@@ -75,12 +75,15 @@ def measured(tree: Node, wanted: Wanted) -> list[Meaning]:
     if all(isinstance(leaf, Unit) for leaf in leaves(tree)):
         raise Unreadable("unknown_symbol")
     found: list[tuple[_Choice, _Quantity]] = []
-    for choice in islice(_choices(tree, units, wanted), _MAX_CHOICES):
+    choices = list(islice(_choices(tree, units, wanted), _MAX_CHOICES))
+    for choice in choices:
         with suppress(_MismatchError):
             found.append((choice, _split(tree, choice)))
     fitting = [(choice, each.node, m) for choice, each in found if (m := _measure(tree, each, wanted))]
     sure = [(node, measure) for choice, node, measure in fitting if not choice.is_doubtful]
     doubtful = [(node, measure) for choice, node, measure in fitting if choice.is_doubtful]
+    if not sure and len(choices) == _MAX_CHOICES:
+        raise Unreadable("unknown_unit")  # A choice that was not tried may fit.
     first = sure[0] if sure else _misfit(tree, found, wanted)
     # Two senses of a unit may differ in dimension and still both fit, but the first settles it.
     rivals = [*(sure if _symbols(tree) else ()), *doubtful]
@@ -111,14 +114,14 @@ def as_bound(side: Meaning, symbols: frozenset[sympy.Symbol]) -> Node:
 
 
 def _without_unit(tree: Node, wanted: Wanted) -> Measure:
-    """A bare number lacks its unit. But 0,55 is 55 %, and π/2 is an angle in radians."""
+    """A bare number lacks its unit. But 0,55 is 55 %, and an angle may be in radians."""
     lacking = Scale(SAME, lacks_unit=True)
     if wanted.powers is None or dimension(wanted.powers):
         return Measure(tree, (lacking,))
     is_angle = bool(angle_units(wanted.powers))
     if not (scale := conversion(_RADIAN if is_angle else (), wanted.powers)):
         return Measure(tree, (lacking,))
-    if is_angle and _has_pi(tree):
+    if is_angle and (_has_pi(tree) or wanted.powers == _RADIAN):
         return Measure(tree, (Scale(scale), lacking))
     return Measure(tree, (lacking, Scale(scale, lacks_unit=is_angle)))
 
@@ -160,7 +163,7 @@ def _choices(tree: Node, units: list[Unit], wanted: Wanted) -> Iterator[_Choice]
     rare = [each for each in dict.fromkeys(beside) if dimension(each) in (_SECOND, _METRE)]
     usual: list[Powers] = [(), _SECOND, _METRE]
     options = [[declared[e], ()] if e in declared else list(dict.fromkeys(usual + rare)) for e in symbols]
-    for senses in product(*(_likeliest_first(each, wanted) for each in units)):
+    for senses in product(*(_senses(each, wanted) for each in units)):
         for chosen in product(*options):
             of_symbols = dict(zip(symbols, chosen, strict=True))
             is_rare = any(each not in (*usual, declared.get(symbol)) for symbol, each in of_symbols.items())
@@ -168,8 +171,12 @@ def _choices(tree: Node, units: list[Unit], wanted: Wanted) -> Iterator[_Choice]
             yield _Choice(dict(zip(units, senses, strict=True)), of_symbols, is_doubtful)
 
 
-def _likeliest_first(unit: Unit, wanted: Wanted) -> list[Sense]:
-    """Where a part asks for °F, that is what "degrees" are."""
+def _senses(unit: Unit, wanted: Wanted) -> list[Sense]:
+    """Where a part asks for °F, that is what "degrees" are. Where it asks for m/s, so is m/S."""
+    sure = [each for each in unit.senses if not each.is_doubtful]
+    is_same_word = "/" in unit.text and unit.text.casefold() == wanted.text.casefold()
+    if wanted.powers and is_same_word and all(dimension(e.powers) != dimension(wanted.powers) for e in sure):
+        return [Sense(wanted.powers)]
     if wanted.powers == (("degree_Fahrenheit", 1),) and unit.senses[0].powers == (("degree", 1),):
         return [Sense(wanted.powers)]
     return list(unit.senses)

@@ -108,7 +108,7 @@ def _show(node: Node, rank: int, tex: bool) -> str:
 
 
 def _name(node: Name) -> str:
-    if node.value.is_Pow:
+    if node.value.is_Pow or node.value is sympy.I:
         return node.text
     return _name_latex(sympy.Symbol(node.text) if node.value.is_Symbol else node.value)
 

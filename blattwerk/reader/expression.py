@@ -161,7 +161,11 @@ def _read_with_units(text: str, words: Mapping[str, Word], wanted: Wanted) -> Sc
             found[fork] = measured(parse_term(text, words, Forks(fork), True) if fork else tree, wanted)
         except Unreadable as error:
             errors.append(error)
-    fitting = (e for e in _PREFERRED if e in found and (m := found[e][0].measure) and m.fits)
+    fitting = (
+        e
+        for e in _PREFERRED
+        if wanted.powers is not None and e in found and (m := found[e][0].measure) and m.fits
+    )
     if (chosen := next(fitting, None)) not in found:
         raise errors[0]
     meaning = found[chosen].pop(0)

@@ -10,10 +10,10 @@ from typing import Any, Literal
 import sympy
 from sympy.polys.rings import ring
 
-from blattwerk.reader.tree import Name, Node, Numeral, Operation, numbers, operands, ungrouped
+from blattwerk.reader.tree import Name, Node, Numeral, Operation, leaves, numbers, operands, ungrouped
 from blattwerk.reader.values import expression
 
-Form = Literal["factored", "expanded", "single_fraction", "lowest_terms", "exact"]
+Form = Literal["factored", "expanded", "single_fraction", "lowest_terms", "exact", "cartesian"]
 
 # Factoring has no bound of its own, so a piece past these is not examined.
 MAX_DEGREE = 16
@@ -260,10 +260,22 @@ def _times(a: Any, b: Any) -> Any:
     return product
 
 
+def _is_cartesian(node: Node) -> bool:
+    """Whether i stands at most once, and only as a factor above the line."""
+    if not isinstance(node, Operation):
+        return True
+    holders = [each for each in node.operands if any(leaf.value is sympy.I for leaf in leaves(each))]
+    if not holders:
+        return True
+    allowed = node.operands[:1] if node.name == "div" else operands(node, "add", "neg", "mul", "group")
+    return len(holders) == 1 and holders[0] in allowed and _is_cartesian(holders[0])
+
+
 _CHECKS: dict[Form, Callable[[Node], bool]] = {
     "factored": _is_factored,
     "expanded": _is_expanded,
     "single_fraction": _is_single_fraction,
     "lowest_terms": _is_reduced,
+    "cartesian": _is_cartesian,
     "exact": lambda tree: all(each.places is None for each in numbers(tree)),
 }

@@ -52,7 +52,8 @@ _JOINTS: tuple[tuple[str, str | None, str], ...] = (
     ("RELATION", None, r"[=≈≠<≤>≥∈∉]"),
     ("RELATION", "∈", r"<element_of>(?=\s*[(\[{R])"),
     ("UNION", "∪", r"∪|<union>|(?<=[)\]}])\s*[Uu]\s*(?=[(\[{])"),
-    ("WITHOUT", "∖", r"∖|<without>|(?<=[R)\]}])\s*[-/]\s*(?=\{)|(?<=[R)\]])\s*-\s*(?=[(\[][^()\[\]]*[,;])"),
+    ("WITHOUT", "∖", r"∖|<without>|(?<=[R)\]}])\s*[-/]\s*(?=\{)"),
+    ("WITHOUT", "∖", r"(?<=[R)\]])\s*-\s*(?=[(\[](?:[^()\[\]]|\([^()]*\))*[,;])"),
     ("GAP", " ", r"(?<=[\w)\]}.%!?])[ \t]+(?!<and>|<or>)(?=[-+]?(?:[\w(\[\\√?]|\.[\d.]))"),
 )
 # These also occur inside a term, so they separate only where a shape asks for them.

@@ -52,7 +52,8 @@ TAKE_ANGLES = frozenset(_CIRCULAR)
 _CONSTANTS = {
     **dict.fromkeys(["e", "E"], Name(sympy.E, "e")),
     **dict.fromkeys(["pi", "Pi", "PI", "π"], Name(sympy.pi, "π")),
-    **dict.fromkeys(["i", "j", "I"], Name(sympy.I, "i")),
+    **dict.fromkeys(["i", "I"], Name(sympy.I, "i")),
+    "j": Name(sympy.I, "j"),
     **dict.fromkeys(["∞", "oo", "inf", "Inf", "infty"], Name(sympy.oo, "∞")),
 }
 _CONSTANTS |= {word: _CONSTANTS[name] for word, name in table("names").items() if name in _CONSTANTS}

@@ -60,6 +60,7 @@ def senses(word: str) -> tuple[Sense, ...]:
     found = [
         *map(Sense, listed + exact),
         *(Sense(each) for each in _joined("", [_WITHOUT_SIGN.get(word)])),
+        *(each for each in _pairs(word) if each.is_common),
         *_known_to_pint(word),
         *(() if exact or word in _CASE_TELLS else loose),
         *_pairs(word),
@@ -82,8 +83,8 @@ def is_word(word: str) -> bool:
 
 
 def _listed(word: str) -> Iterator[Powers]:
-    """From the languages' tables, in any letter case."""
-    lower = word.lower() if "Bps" not in word else ""  # MBps counts bytes.
+    """From the languages' tables. Letter case counts only where it makes another unit, as in pS and MBps."""
+    lower = "" if "Bps" in word or any(_prefixed(word)) else word.lower()
     for powers in table("unit_spellings").get(word) or table("unit_spellings").get(lower, ()):
         yield merged(powers.items())
     for prefix, power in table("unit_powers").items():
@@ -95,8 +96,9 @@ def _prefixed(word: str) -> Iterator[Powers]:
     """A symbol as it is spelt, or a name in any letter case. A prefix of one letter keeps its case."""
     if name := _WITHOUT_PREFIX.get(word):
         yield ((name, 1),)
-    for prefix, rest in _cuts(word, _PREFIXES):
-        yield from _joined(prefix, [_WITH_PREFIX.get(rest) or _name(rest)])
+    for find in (_WITH_PREFIX.get, _name):
+        for prefix, rest in _cuts(word, _PREFIXES):
+            yield from _joined(prefix, [find(rest)])
 
 
 def _in_any_case(word: str) -> Iterator[Powers]:
@@ -150,7 +152,7 @@ def _name(word: str) -> str | None:
 def _known_to_pint(word: str) -> list[Sense]:
     prefix, name = split_name(word)
     is_plural = word.endswith("s") and not word.islower() and split_name(word[:-1]) == (prefix, name)
-    if not name or is_plural or word in _CASE_TELLS or _is_part_of_a_bit(prefix, name):
+    if name in ("", "number_meter") or is_plural or _is_part_of_a_bit(prefix, name):
         return []
     return [Sense(((prefix + name, 1),), is_common=len(word) > 4)]
 

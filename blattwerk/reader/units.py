@@ -127,7 +127,7 @@ def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[Sense, ..
         found += senses(spelling.replace(" ", ""))
     if spelling.isupper() and len(factors) > 1 and not all(is_exact(each["name"]) for each in factors):
         lower = unit_at(spelling.lower(), 0)  # KM/H
-        found += [replace(each, is_common=False) for each in lower[0].senses] if lower else []
+        found += lower[0].senses if lower else ()
     return tuple(dict.fromkeys(replace(each, powers=merged(each.powers)) for each in found))
 
 

@@ -26,6 +26,7 @@ from blattwerk.verdicts import Note, Verdict
 
 _COLLECTIONS = (list, tuple, set, frozenset)
 _OF_FORMULAS = {"symbols", "antiderivative", "free"}
+_TOO_LARGE = ("over_limit", "too_many_entries")
 _OF_THE_PART = ("points", "when", "follow_through")  # the decorators take these, and no verdict needs them
 
 
@@ -56,7 +57,8 @@ def check(answer: Any, truth: Any, *, kind: str | None = None, **options: Any) -
         return Check("unreadable", None, error.reason, note=error.note)
     mark = judge_by_truth(chosen, Answer(text), value)
     reason = mark.note.key if mark.note and mark.verdict == "unreadable" else None
-    return Check(mark.verdict, mark.reading or _reading(chosen, text), reason, mark.share, mark.note)
+    reading = None if reason in _TOO_LARGE else mark.reading or _reading(chosen, text)
+    return Check(mark.verdict, reading, reason, mark.share, mark.note)
 
 
 def _reading(kind: Kind, text: str) -> Reading | None:

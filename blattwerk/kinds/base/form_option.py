@@ -18,6 +18,7 @@ _REWRITES: dict[Form, Callable[[sympy.Expr], sympy.Expr]] = {
     "expanded": sympy.expand,
     "single_fraction": sympy.together,
     "lowest_terms": sympy.factor,
+    "cartesian": sympy.expand_complex,
 }
 
 

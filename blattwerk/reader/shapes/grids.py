@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import islice, pairwise
 
 from blattwerk.reader.claim import Expected
-from blattwerk.reader.errors import Unreadable, within
+from blattwerk.reader.errors import MAX_CHARACTERS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, masked
 from blattwerk.reader.names import FUNCTIONS
@@ -19,6 +19,7 @@ from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes.rows import (
     GRID_JOINTS,
+    MAX_ENTRIES,
     Arrangement,
     IsEntry,
     Orient,
@@ -29,7 +30,6 @@ from blattwerk.reader.shapes.rows import (
 from blattwerk.reader.tree import Bracketed, Joined, Term, joined_by
 from blattwerk.verdicts import Note
 
-MAX_ENTRIES = 200
 GRID = Expected(limit=10_000)
 _MAX_GRIDS = 8  # in one sum, product or chain
 _MAX_DIAGONAL = 14  # so that the matrix stays within the limit on entries
@@ -38,7 +38,7 @@ _ANY_SHAPE = (0, 0)
 
 _SPELLINGS = (
     (r"(?m)^[-|: ]*-[-|: ]*\n", ""),  # the rule of a Markdown table
-    (r"^<([^<>]*)>$|(?<== )<([^<>]*)>$", r"(\1\2)"),
+    (r"^<([^<>]*)>$|(?:(?<=[=*] )|(?<=\*))<([^<>]*)>$", r"(\1\2)"),
     (r"\\binom(?=\{)(?<![^= ]\\binom)\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}$", r"[\1; \2]"),
     (r"(?<=[)\]])(?: ?\^ ?(?:[Tt]\b|\( ?[Tt] ?\)|\{ ?[Tt] ?\})| ?T\b|\.T\b|'| ?<transposed>)", "ᵀ"),
     (r"[→⇔]|(?<=[^\W\d]):(?=\s*[(\[])|(?<=[^\W\d]\d):(?=\s*[(\[])", "="),
@@ -61,6 +61,14 @@ def too_large() -> Unreadable:
     return Unreadable(Note("kinds", "too_many_entries", fields={"limit": str(MAX_ENTRIES)}))
 
 
+def refuse_oversize(text: str) -> None:
+    """Raise Unreadable where the separators alone show that there are too many entries, or too long a one."""
+    # A table's labels add a row and a column, which may double a table of two columns.
+    if len(re.findall(r"[,;&|\s]+", text)) > 4 * MAX_ENTRIES or text.count(";") > 2 * MAX_ENTRIES + 1:
+        raise too_large()
+    within(max(map(len, re.split(r"[,;&|\s]", text))), 2 * MAX_CHARACTERS)
+
+
 class _NoGridError(Exception):
     """The text is no grid, and no sum or product of grids."""
 
@@ -74,8 +82,7 @@ class GridReader:
 
     def read(self, text: str) -> list[Arrangement]:
         """The plain reading of normalised text, then any rivals to it. Raises Unreadable."""
-        if len(re.findall(r"[,;&|\s]+", text)) > 4 * MAX_ENTRIES:
-            raise too_large()
+        refuse_oversize(text)
         text = _without_edge_bars(rewritten(text, _SPELLINGS))
         if self.shape[0] == self.shape[1] > 1 and not re.search(r"[,;\n]", masked(text)):
             text = _with_named_matrices(text, self.shape[0], self.names, self.is_entry)
@@ -241,6 +248,8 @@ def _combined(left: Arrangement, right: Arrangement, form: str) -> Arrangement:
 
 
 def _product(left: Arrangement, right: Arrangement) -> Arrangement:
+    if left.is_flat and not right.is_flat:  # A row times a matrix is a row.
+        return replace(_product(replace(left, is_flat=False), right), is_flat=True)
     if right.is_flat:
         right = Arrangement(tuple((entry,) for row in right.rows for entry in row))
     if left.is_flat or not left.shape or not right.shape or left.shape[1] != right.shape[0]:

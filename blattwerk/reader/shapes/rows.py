@@ -13,6 +13,7 @@ Shape = tuple[int, int]  # rows, columns
 Rows = tuple[tuple[str, ...], ...]
 IsEntry = Callable[[str], bool]  # whether a text is one number, one formula or a placeholder
 
+MAX_ENTRIES = 200
 MAX_RIVALS = 8
 LISTS = ("LINE", "SEMICOLON", "BAR", "COMMA", "AND", "GAP")
 GRID_JOINTS = frozenset(["LINE", "SEMICOLON", "COMMA", "AND", "RELATION"])
@@ -55,7 +56,10 @@ def arrangements(
     """The plain reading of a list, and then its rivals if no one reading has the shape. Raises Unreadable."""
 
     def is_readable(found: Arrangement) -> bool:
-        return all(is_entry(entry) and not re.match(r"[-+]?0\d", entry) for entry in found.entries)
+        entries = found.entries
+        return len(entries) <= MAX_ENTRIES and all(
+            is_entry(e) and not re.match(r"[-+]?0\d", e) for e in entries
+        )
 
     def arranged(spelling: str, joints: frozenset[str], commas: frozenset[int]) -> Arrangement:
         return orient(_arranged(parse_layout(spelling, joints, commas), shape))

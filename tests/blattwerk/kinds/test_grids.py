@@ -312,3 +312,26 @@ def test_a_table_is_handed_out_as_a_blank_grid_with_its_worded_labels(ridge):
     assert kind.widget() == Grid(2, 1, ("a", "b"), ("Text rpt",))
     assert kind.cell("q") == "q = [\n    # Text rpt\n    [...],  # a\n    [...],  # b\n]"
     assert kind.read(Answer("[\n [...],\n [...],\n]")) is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("| 0,84 | 0,25 | 0 |\n| 0,5 | 0,5 | 0,25 |\n| 0,33 | 1 | 0,75 |", "correct"),
+        ("| t = 0,50 | 0,5 | 0,25 |\n| t = 0,84 | 0,25 | 0 |\n| t = 1/3 | 1 | 0,75 |", "correct"),
+        ("0,84: 0,25; 0\n0,5: 0,5; 0,25\n0,33: 1; 0,75", "correct"),
+        ("t | 0,84 | 0,5 | 0,33\nTPR | 0,25 | 0,5 | 1\nFPR | 0 | 0,25 | 0,75", "correct"),
+        ("FPR 0 0,25 0,75\nTPR 0,25 0,5 1", "correct"),
+        ("| 0,84 | 7 | 0 |\n| 0,5 | 0,5 | 0,25 |\n| 0,33 | 1 | 0,75 |", "partial"),
+        ("| 1 | 0,25 | 0 |\n| 2 | 0,5 | 0,25 |\n| 3 | 1 | 0,75 |", "unreadable"),
+        ("| 0,25 | 0 |\n| 0,5 | 0,25 |", "wrong"),
+    ],
+)
+def test_a_table_may_have_numbers_as_labels_and_no_header(answer, verdict):
+    truth, rows = Matrix([[1, 0], [2, 1], [4, 3]]) / 4, [Rational(21, 25), Rational(1, 2), Rational(1, 3)]
+    assert check(answer, truth, rows=rows, columns=["TPR", "FPR"]).verdict == verdict
+
+
+@pytest.mark.parametrize("answer", ["(1, 2) * [[1, 3], [3, 3.5]]", "[[1, 3], [3, 3.5]] * <1, 2>"])
+def test_a_vector_may_stand_on_either_side_of_a_matrix(answer):
+    assert check(answer, [7, 10]).verdict == "correct"

@@ -159,3 +159,19 @@ def test_set_algebra_agrees_with_sympys(seed):
     (text, value), (_, other) = random_set(rng, 3), random_set(rng, 2)
     assert check(text, value).verdict == "correct"
     assert (check(text, other).verdict == "correct") == (value == other)
+
+
+@pytest.mark.parametrize(
+    ("truth", "answers"),
+    [
+        (
+            S.Reals - Interval(-1, 1),
+            "R-[-1,1] ¦ IR-[-1,1] ¦ R/[-1,1] ¦ R minus [-1,1] ¦ R-([-1,0]∪[0,1]) ¦ D = ℝ − [−√(1); 1]",
+        ),
+        (Interval(0, 6) - Interval.open(1, 2), "[0,6]-(1,2) ¦ [0;6] - ]1;2[ ¦ [0,6]-(ln(e),2)"),
+        (FiniteSet(1, 3), "{1,2,3}-{2} ¦ {1,2,3}-(1,3) ¦ {1;3}-∅ ¦ {(4-1)-(1+1); 3}"),
+        (Interval.open(0, oo), "R - R_0^- ¦ R^+_0 - {0} ¦ R+ - {0}"),
+    ],
+)
+def test_a_minus_between_sets_is_their_difference(truth, answers):
+    assert [answer for answer in answers.split(" ¦ ") if check(answer, truth).verdict != "correct"] == []

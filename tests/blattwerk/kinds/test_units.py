@@ -1,9 +1,17 @@
 """Units in numbers, formulas and grids. The answers are invented and model-labelled."""
 
+import json
+from random import Random
+
 import pytest
+import unit_pairs
 from sympy import Abs, I, Matrix, Piecewise, Rational, Symbol, cos, exp, pi, sin, sqrt
 
-from blattwerk import check
+from blattwerk import BlattwerkError, Exercise, check
+from blattwerk.generator.course.templates import Templates
+from blattwerk.grader.marking.judge import judge_by_truth
+from blattwerk.grader.notebooks.form_remarks import form_remarks
+from blattwerk.kinds import Answer, Setting, make_kind, public_options, restore
 
 t, x, m, energy = (Symbol(name, positive=True) for name in "txmW")
 CHARGING = 5 * (1 - exp(-100 * t / 47))
@@ -11,6 +19,8 @@ HALVES = Piecewise((2 * x, x < 3), (9 - x, True))
 
 # A truth, its unit or all its options, and for each outcome the answers that get it.
 ROTATION = [
+    (3 * pi / 4, "rad", {"correct": "3π/4 ¦ 2,36 ¦ 135° ¦ 2,36 rad", "wrong": "135 rad ¦ 2,36°"}),
+    (5, "Bq", {"correct": "5 1/s ¦ 300/min"}),
     (
         50,
         "Hz",
@@ -26,6 +36,9 @@ ROTATION = [
     (90, "degree", {"correct": "π/2 ¦ 100 gon ¦ 90 deg", "partial": "90 ¦ 1,5708", "wrong": "90 % ¦ 90 rad"}),
 ]
 LETTER_CASE = [
+    (2, "kNm", {"correct": "2000 J ¦ 2 kN m"}),
+    (10, "m/s", {"correct": "10 m/S"}),
+    (2, "ps", {"correct": "0,002 ns", "wrong": "2 PS", "person": "2 pS"}),
     (2 * 10**6, "ohm", {"correct": "2 MOhm ¦ 2 MΩ ¦ 2 Mohm ¦ 2 Megaohm ¦ 2000 KOhm ¦ 2 M Ω ¦ 2000 KOHM"}),
     (2 * 10**6, "ohm", {"wrong": "2 mOhm ¦ 2 mΩ ¦ 2 Milliohm"}),
     (100, "Mbit/s", {"correct": "100 MBit/s ¦ 100 Mbps ¦ 100 mbit/s ¦ 12,5 MB/s", "wrong": "100 MByte/s"}),
@@ -70,6 +83,12 @@ CALCULATIONS = [
     (5, "mA", {"correct": "i1 = 5 mA ¦ I1 = 10 V / 2 kΩ ¦ 10 V / 2 kΩ = 5 mA ¦ 5000 \\mu A"}),
 ]
 ELECTRICAL = [
+    ((1 + 3 * I) / 2, {"form": "cartesian"}, {"correct": "1/2 + 3i/2 ¦ (1+3i)/2 ¦ 0,5 + j1,5"}),
+    (
+        (1 + 3 * I) / 2,
+        {"form": "cartesian"},
+        {"wrong_form": "(2+i)/(1-i) ¦ 1,58∠71,57° ¦ 1/2 - 3/(2i) ¦ 1/2+i+i/2"},
+    ),
     (3 + 4 * I, {}, {"correct": "3+j4 ¦ 3 + j 4 ¦ 3+i4 ¦ j4+3 ¦ 5∠53,13° ¦ 5 e^(j53,13°) ¦ 5e^j53,13°"}),
     (
         3 + 4 * I,
@@ -160,3 +179,80 @@ def test_each_answer_gets_its_verdict(truth, options, groups):
     assert {
         answer: (got, results[answer].reason) for answer, got in found.items() if got != expected[answer]
     } == {}
+
+
+@pytest.mark.slow
+def test_conversions_agree_with_a_table_that_does_not_use_pint():
+    cases = Random(1).sample(list(unit_pairs.cases()), 400)
+    verdicts = {case: check(case.answer, case.truth, unit=case.unit).verdict for case in cases}
+    assert [case for case, verdict in verdicts.items() if verdict not in case.verdicts] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("answer", "share", "note"),
+    [("(3; 4)", "1/2", "no_unit"), ("(3 kN; 4)", "3/4", "no_unit"), ("(3 kN; 4 m)", "1/2", "dimension")],
+)
+def test_a_grid_names_a_missing_or_wrong_unit(answer, share, note):
+    result = check(answer, [3, 4], unit="kN")
+    assert (str(result.share), result.note.key) == (share, note)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "options", "answer", "shown", "remarks"),
+    [
+        ("formula", {"symbols": [t]}, "5V(1-e^(-t/0,47s))", "5 V · (1 - e^((-t)/(0,47 s)))", []),
+        ("formula", {"symbols": [t]}, "5t", "5 · t", ["no_unit"]),
+        ("number", {}, "(3+j4) kV", "(3 + j · 4) kV", []),
+        ("vector", {}, "(0; 4 mV)", "(0; 4 mV)", []),
+        ("vector", {}, "(3; 4 mV)", "(3; 4 mV)", ["no_unit"]),
+    ],
+)
+def test_a_notebook_reads_units_without_knowing_the_wanted_one(name, options, answer, shown, remarks):
+    public = public_options(make_kind(name, unit="V", **options)) | {"shape": [2, 1]}
+    reading = (kind := restore(public)).read(Answer(answer))
+    assert "V" not in json.dumps(public)
+    assert (reading.text("de"), [note.key for note in form_remarks(kind, reading)]) == (shown, remarks)
+
+
+@pytest.mark.slow
+def test_the_sheet_names_the_unit_of_a_symbol():
+    notes = make_kind("formula", symbols=[t], unit="V", symbol_units={t: "ms"}).instructions()
+    sentences = [Templates().explain(note, "en") for note in notes]
+    assert sentences == ["Give the unit too.", "Here t is measured in ms."]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "truth", "answer"),
+    [
+        ("number", {"tolerance": lambda n: 1 / sqrt(n)}, 10, "10,5"),
+        ("number", {"absolute": lambda n: 10 / sqrt(n)}, 10, "10,5"),
+        ("formula", {"symbols": [x], "tolerance": lambda n: 1 / sqrt(n)}, 10 * x, "10,5x"),
+        ("vector", {"tolerance": lambda n: n**-0.5}, [10, 20], "(10,5; 21)"),
+        ("table", {"tolerance": lambda n: 1 / sqrt(n), "rows": lambda: "ab"}, [[10], [20]], "10,5; 21"),
+    ],
+)
+def test_a_tolerance_follows_the_givens(name, options, truth, answer):
+    declared = getattr(Exercise(), name)(**options)(lambda: truth).kind
+
+    def verdict(n):
+        value = declared.to_value(truth)
+        kind = declared.for_variant(Setting(lambda: {"n": n}, Random, truth=value))
+        return judge_by_truth(kind, Answer(answer), value).verdict
+
+    assert (verdict(200), verdict(20_000)) == ("correct", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("truth", "options", "message"),
+    [
+        (t, {"symbol_units": {t: "s"}}, "needs `unit`"),
+        (t, {"unit": "V", "symbol_units": {x: "s"}}, "some of the `symbols`"),
+        (t * x, {"unit": "V", "free": [x]}, "neither `unit` nor `tolerance`"),
+        ([t, t], {"absolute": 1}, "does not go with `symbols`"),
+    ],
+)
+def test_options_that_do_not_go_together_get_a_message(truth, options, message):
+    with pytest.raises(BlattwerkError, match=message):
+        check("1", truth, **options)

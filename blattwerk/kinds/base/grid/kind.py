@@ -43,9 +43,9 @@ from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import pattern, separator
 from blattwerk.reader.lexer import masked
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.shapes.grids import GRID, MAX_ENTRIES, GridReader, too_large
+from blattwerk.reader.shapes.grids import GRID, GridReader, refuse_oversize, too_large
 from blattwerk.reader.shapes.logic import with_truth_values_as_digits
-from blattwerk.reader.shapes.rows import Arrangement, Shape
+from blattwerk.reader.shapes.rows import MAX_ENTRIES, Arrangement, Shape
 from blattwerk.reader.units import unit_at
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
@@ -157,6 +157,7 @@ class GridKind(Kind, HasEntries):
         def read(text: str) -> Cells:
             return self._read_truth_values(text) or self.read_cells(text)
 
+        refuse_oversize(answer.text[: GRID.limit])
         return understand(answer.text, read, GRID, self._read_truth_values)
 
     def _read_truth_values(self, text: str) -> Cells | None:

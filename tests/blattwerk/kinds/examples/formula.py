@@ -3,6 +3,7 @@ from sympy import Piecewise, log
 from blattwerk import Exercise, Symbol
 
 exercise = Exercise()
+time = Symbol("t", positive=True)
 T = Symbol("t", real=True)
 K, X = Symbol("k", positive=True, integer=True), Symbol("x", negative=True)
 
@@ -43,3 +44,8 @@ C1, C2 = Symbol("C1"), Symbol("C2")
 @exercise.formula(symbols=[X], free=[C1, C2])
 def general():
     return C1 * X + C2 / X + X**2 / 3
+
+
+@exercise.formula(symbols=[time], unit="m/s", symbol_units={time: "s"})
+def speed():
+    return 3 * time + 2

@@ -39,3 +39,8 @@ def line():
 @exercise.vector(free=[x])
 def only_solution():
     return Matrix([Rational(1, 3), 2])
+
+
+@exercise.vector(unit="kN")
+def force():
+    return [3, Rational(-9, 2)]
