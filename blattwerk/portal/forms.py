@@ -9,7 +9,18 @@ from typing import Any, assert_never
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Editor, Grid, Line, Options, Order, Upload, Widget, lettered, public_options
+from blattwerk.kinds import (
+    Editor,
+    Grid,
+    HasOptions,
+    Line,
+    Options,
+    Order,
+    Upload,
+    Widget,
+    lettered,
+    public_options,
+)
 from blattwerk.portal import answer_files, limits
 from blattwerk.verdicts import cost_in_points
 
@@ -31,6 +42,8 @@ class Field:
     is_plot: bool = False
     points: Fraction = Fraction(0)
     hints: int = 0  # how many it has
+    is_automatic: bool = True
+    options: int = 0  # how many lettered ones its answer is made of
 
     @staticmethod
     def of(item: Item, part: Part, language: str, label: str = "") -> "Field":
@@ -39,7 +52,13 @@ class Field:
         starter = item.starter(part, language) if widget == Editor("python") else ""
         variable, stamp = item.variables[part.name], item.variant.stamp
         asked = variable, label, stamp, widget, public_options(kind), letters, starter, kind.is_drawing
-        return Field(*asked, points=item.points[part.name], hints=len(item.hint_keys(language, part)))
+        return Field(
+            *asked,
+            points=item.points[part.name],
+            hints=len(item.hint_keys(language, part)),
+            is_automatic=kind.is_automatic,
+            options=len(letters) if isinstance(kind, HasOptions) else 0,
+        )
 
     @property
     def is_code(self) -> bool:

@@ -1,15 +1,21 @@
-"""The buttons below a part that reveal a hint. What they did is an event, and pages show only events."""
+"""The buttons below a part that reveal a hint or check its answer.
+
+What they did is an event, and pages show only events.
+"""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from flask import request
 
-from blattwerk.generator.course.events import HintShown
+from blattwerk.generator.course.events import Checked, HintShown
 from blattwerk.portal import tutoring
 from blattwerk.portal.forms import Field
 from blattwerk.portal.own_sheet import copy_of
-from blattwerk.portal.site import Refusal, Site
+from blattwerk.portal.site import Refusal, Site, language
 from blattwerk.portal.student_sheet import StudentSheet
+
+NO_CHECK = ("check_blank", "check_outdated", "check_unclear", "check_unchanged", "check_none")
 
 
 def reveal_hint(site: Site, view: StudentSheet, fields: Sequence[Field]) -> None:
@@ -32,6 +38,61 @@ def reveal_hint(site: Site, view: StudentSheet, fields: Sequence[Field]) -> None
     with site.changing(view) as current:
         if len(current.help_with(variable).hints) < number:
             current.assignment.records.record(shown)
+
+
+def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str:
+    """Check the draft's answer to one part. If none is used, return the key of the text that says why."""
+    variable, _, named_cost = request.form["check"].partition(" ")
+    field, entry = _field(fields, variable), view.draft.get(variable)
+    if entry is None or not entry.text:
+        return "check_blank"
+    if entry.rivals or named_cost != str(view.sheet.check_cost):
+        return "check_outdated"
+    if cause := _why_no_check(view, field, entry.text):
+        return cause
+    if not site.practice_rate.allows(view.student):
+        raise Refusal(429, "too_fast")
+    worker = site.runner if field.is_code else site.checker  # Code may run for many seconds.
+    copy = copy_of(view, request.form.get("stamps"))
+    if (result := worker.call(tutoring.check, copy, _request(view, fields, field))) is None:
+        return "check_unclear"
+    checked = Checked(
+        time=view.now,
+        by=view.student,
+        students=view.team,
+        variable=variable,
+        stamp=field.stamp,
+        answer=entry.text,
+        cost=view.sheet.check_cost,
+        **asdict(result),
+    )
+    with site.changing(view) as current:  # A mate or another tab may have checked meanwhile.
+        if not (cause := _why_no_check(current, field, entry.text)):
+            current.assignment.records.record(checked)
+    return cause
+
+
+def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
+    had = view.help_with(field.variable)
+    if had.check_of(answer, field.stamp):
+        return "check_unchanged"
+    return (
+        ""
+        if view.window.takes_checks and field.is_automatic and had.checks_left(field.options)
+        else "check_none"
+    )
+
+
+def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> tutoring.CheckRequest:
+    same_exercise = (each for each in fields if each.stamp == asked.stamp and each != asked)
+    typed = [(each, entry.text) for each in same_exercise if (entry := view.draft.get(each.variable))]
+    return tutoring.CheckRequest(
+        asked.variable,
+        asked.values(view.draft[asked.variable].values),
+        language(),
+        checked={each.variable: text for each, text in typed if view.check_of(each)},
+        code={each.variable: text for each, text in typed if each.is_code and text},
+    )
 
 
 def _field(fields: Sequence[Field], variable: str) -> Field:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from blattwerk.files import paths
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.settings import Credit, Limits
+from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import read_issued
 from blattwerk.generator.model.draw import Drawer, identity, store
@@ -19,6 +20,7 @@ from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.render.build_document import Heading, compose
+from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup import HTML_FILTERS, to_inline_html
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.mark_exercise import mark_item
@@ -26,7 +28,7 @@ from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.source import read_answers
 from blattwerk.grader.sandbox.runner import Runner
-from blattwerk.kinds import Grid, HasOptions, Kind, Line
+from blattwerk.kinds import Answer, Grid, HasOptions, Kind, Line
 from blattwerk.languages import Language
 from blattwerk.portal.records import Records
 from blattwerk.portal.sheets import ShownSheet, current_records, filled, shown
@@ -92,8 +94,7 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool =
         personal = {item.variables[name] for name in _personal_parts(records, attempt.exercise)}
         answers = {variable: text for variable, text in answers.items() if variable in personal}
     templates, document = records.course.templates, compose(Heading(language, ""), [item])
-    notebook = read_notebook(filled(templates, document, [item], answers), "The answers")
-    found = read_answers(notebook, document.sheet, [item], partial(isolated_runner().run, limits=LIMITS))
+    found = read_as_notebook(templates, document, item, answers, LIMITS)
     paper = MarkedWork([item], mark_item(item, found, Credit(), language))
     texts = templates.texts("feedback", language)
     texts = texts | {verdict: texts[f"{verdict}_now"] for verdict in ("unreadable", "review")}
@@ -105,6 +106,14 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool =
             html = templates.render("portal/mark.html.j2", said=said, question=question, texts=texts)
             written[question.variable] = Markup(html)
     return written
+
+
+def read_as_notebook(
+    templates: Templates, document: Document, item: Item, answers: Mapping[str, str], limits: Limits
+) -> dict[str, list[Answer]]:
+    """Put the answers into the exercise's notebook and read them as `grade` would, running any code."""
+    notebook = read_notebook(filled(templates, document, [item], answers), "The answers")
+    return read_answers(notebook, document.sheet, [item], partial(isolated_runner().run, limits=limits))
 
 
 @cache

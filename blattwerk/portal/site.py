@@ -63,17 +63,18 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 class Site:
-    """The server's shared state: records, rate limits, five worker processes and the grader.
+    """The server's shared state: records, rate limits, six worker processes and the grader.
 
     `reader` makes previews and `composer` sheets and notebooks. `tutor` does practice, and `runner` practice
     with code. These two may hold only a few threads, so they never stand in the way of a hand-in.
-    `clerk` takes in what staff upload, and writes their exports.
+    `checker` marks typed answers for checks. `clerk` takes in what staff upload, and writes their exports.
     """
 
     def __init__(self, root: Path, local: LocalUser | None = None, grader: LiveGrader | None = None) -> None:
         self.root, self.local, self.records = root, local, Records(root, local)
         self.reader = Worker(10, THREADS, self._charge)  # It is given no truth, so no preview depends on one.
         self.composer = Worker(120, THREADS, self._charge)
+        self.checker = Worker(20, THREADS, self._charge)
         self.tutor = Worker(60, 8)
         self.runner = Worker(120, 4)
         self.clerk = Worker(None, THREADS)
@@ -91,7 +92,7 @@ class Site:
             self.processor.charge(person(), seconds)
 
     def close(self) -> None:
-        for worker in (self.reader, self.composer, self.tutor, self.runner, self.clerk):
+        for worker in (self.reader, self.composer, self.checker, self.tutor, self.runner, self.clerk):
             worker.close()
 
     @contextmanager

@@ -6,12 +6,14 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from blattwerk.generator.course.events import Checked
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.hand_ins import HandIn, of_the_page
 from blattwerk.grader.status import TeamStatus, Window
 from blattwerk.grader.status.assistance import Assistance, assistance
 from blattwerk.portal.drafts import Draft, DraftEntry, last_unsent, read_draft
+from blattwerk.portal.forms import Field
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sheets import DraftAnswers
 
@@ -78,10 +80,15 @@ class StudentSheet:
     def help_with(self, variable: str) -> Assistance:
         return self.assistance.get(variable) or Assistance(self.sheet)
 
+    def check_of(self, field: Field) -> Checked | None:
+        """The check of the answer that the draft now holds for a part."""
+        entry = self.draft.get(field.variable)
+        return entry and self.help_with(field.variable).check_of(entry.text, field.stamp)
+
     @property
     def has_help(self) -> bool:
         """Whether anything about hints or checks stands below the parts."""
-        return self.sheet.hint_cost is not None or bool(self.assistance)
+        return self.sheet.hint_cost is not None or bool(self.sheet.checks or self.assistance)
 
     @property
     def feedback_page(self) -> Path | None:
@@ -173,7 +180,7 @@ class StudentSheet:
     @property
     def standing(self) -> str:
         """Changes when an open page must show the status anew."""
-        window, helped = self.window, sum(len(each.hints) for each in self.assistance.values())
+        window, helped = self.window, sum(len(each.hints + each.checks) for each in self.assistance.values())
         times = f"{window.is_open} {window.late.days} {window.due}"
         return f"{len(self.hand_ins)} {bool(self.unsent)} {times} {helped}"
 

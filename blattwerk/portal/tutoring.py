@@ -1,9 +1,55 @@
-"""The hints and checks of one part of a student's sheet. This runs in a worker process."""
+"""The hints and checks of one part of a student's sheet. This runs in a worker process.
 
+A check is made by the marker that `grade` uses, but tells far less than feedback: no points, no wrong
+entries, no direction and no slip, since each of those would lead to the truth in a few tries.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from blattwerk.generator.course.events import CheckVerdict
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.exercise import Part
-from blattwerk.languages import LANGUAGES
+from blattwerk.generator.model.exercise_text import INTRO
+from blattwerk.generator.render.build_document import Heading, compose
+from blattwerk.grader.marking.mark_exercise import mark_item
+from blattwerk.kinds import Answer, Mark
+from blattwerk.languages import LANGUAGES, Language
+from blattwerk.portal import answer_preview
+from blattwerk.portal.forms import Field, Values
+from blattwerk.portal.practice_attempts import read_as_notebook
+from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sheets import Copy, issued_items
+
+_TOLD: dict[str, CheckVerdict] = {
+    "correct": "correct",
+    "follow_through": "follow_through",
+    "mistake": "mistake",
+    "imprecise": "imprecise",
+    "wrong_form": "wrong_form",
+    "partial": "wrong",
+    "wrong": "wrong",
+}
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """One answer to mark. The other fields hold the draft's other answers, by variable."""
+
+    variable: str
+    values: Values
+    language: Language
+    # Follow-through from an answer that was never checked would tell, for free, whether that one is right.
+    checked: Mapping[str, str]
+    code: Mapping[str, str]  # which the answer's own code may call
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    verdict: CheckVerdict
+    is_failed: bool = False
+    mistake: str = ""
+    text: dict[str, str] = field(default_factory=dict)
 
 
 def hint(copy: Copy, variable: str, number: int) -> dict[str, str]:
@@ -13,7 +59,64 @@ def hint(copy: Copy, variable: str, number: int) -> dict[str, str]:
     return {language: own[number - 1] for language, own in hints.items() if number <= len(own)}
 
 
+def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
+    """None if the answer has no sure reading. That is settled before it meets the truth."""
+    assignment, items = issued_items(copy)
+    item, part = _find(items, request.variable)
+    asked = Field.of(item, part, request.language)
+    if not _is_clear(item, part, asked, request):
+        return None
+    text = asked.text(request.values)
+    answers = _run(assignment, item, request, text) if asked.is_code else _typed(request, text)
+    mark = mark_item(item, answers, assignment.sheet.credit, request.language)[request.variable]
+    return _told(item, part, mark)
+
+
 def _find(items: list[Item], variable: str) -> tuple[Item, Part]:
     return next(
         (item, part) for item in items for part in item.parts if item.variables[part.name] == variable
     )
+
+
+def _is_clear(item: Item, part: Part, asked: Field, request: CheckRequest) -> bool:
+    """The marker passes an unsure reading if it is right and asks a person if not: a free check."""
+    (read,) = answer_preview.previews([(asked, request.values)], request.language)
+    if read.has_problem or asked.is_code:
+        return not read.has_problem
+    reading = item.kind(part, request.language).read(Answer(read.text))
+    return reading is not None and not reading.unsure
+
+
+def _typed(request: CheckRequest, text: str) -> dict[str, list[Answer]]:
+    texts = {variable: each for variable, each in request.checked.items() if variable not in request.code}
+    return {variable: [Answer(each)] for variable, each in (texts | {request.variable: text}).items()}
+
+
+def _run(assignment: IssuedSheet, item: Item, request: CheckRequest, text: str) -> dict[str, list[Answer]]:
+    document, texts = compose(Heading(request.language, ""), [item]), {**request.code, request.variable: text}
+    found = read_as_notebook(assignment.course.templates, document, item, texts, assignment.sheet.limits)
+    return {request.variable: found.get(request.variable, [])}
+
+
+def _told(item: Item, part: Part, mark: Mark) -> CheckResult:
+    if (verdict := _TOLD.get(mark.verdict)) is None:
+        return CheckResult("review")
+    is_failed = verdict not in ("correct", "follow_through") and mark.share < 1
+    if not mark.mistake:
+        return CheckResult(verdict, is_failed)
+    safe = (language for language in LANGUAGES if not _prints_a_step(item, part, mark.mistake, language))
+    text: dict[str, str] = {language: item.diagnosis(language, part, mark.mistake) for language in safe}
+    return CheckResult(verdict, is_failed, mark.mistake, text)
+
+
+def _prints_a_step(item: Item, part: Part, mistake: str, language: str) -> bool:
+    """Whether a mistake's text shows a computed value that the question does not, which may be the truth."""
+    section = item.section(language, (part.name, mistake), ("mistakes", mistake))
+    questions = filter(None, (item.section(language, key) for key in (INTRO, (part.name,))))
+    shown = {name for question in questions for name in question.names()}
+    return section is None or bool((section.names() - shown) & item.variant.exercise.model.definitions.keys())
+
+
+def warm_up() -> None:
+    """Load the marker and the kinds before the first student waits for them."""
+    answer_preview.warm_up()

@@ -251,7 +251,23 @@ class HintShown(Event, frozen=True, kw_only=True, tag="hint_shown"):
     text: dict[str, str]  # Markdown, by language
 
 
-HomeworkEvent = HintShown
+CheckVerdict = Literal["correct", "follow_through", "mistake", "imprecise", "wrong_form", "wrong", "review"]
+
+
+class Checked(Event, frozen=True, kw_only=True, tag="checked"):
+    """A student had one answer marked. `verdict` and `text` are all that they were told."""
+
+    variable: str
+    stamp: str
+    answer: str
+    verdict: CheckVerdict  # "review" uses no check
+    is_failed: bool = False
+    cost: float = 0  # the share of the part that the page named for a failure
+    mistake: str = ""
+    text: dict[str, str] = {}  # about the mistake: Markdown, by language
+
+
+HomeworkEvent = HintShown | Checked
 StaffEvent = TakenBack | DraftCounted | Uploaded
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
 AnyEvent = (

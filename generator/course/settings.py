@@ -192,6 +192,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
     paper: PaperSettings = PaperSettings()
     grades: GradeScale = GradeScale()
     hint_cost: Share | None = None  # of a part's points, for each hint; without it the site shows none
+    checks: int = 0  # how often a team may have each part marked before the deadline
+    check_cost: float = 0  # the share of the part that a failed one costs
 
     def deadline(self, *students: str) -> datetime | None:
         """A student's deadline, or the latest of any member of a team. None if one of them has none."""
@@ -220,6 +222,8 @@ class SheetFile(TomlTable, frozen=True):
     paper: PaperSettings = PaperSettings()
     grades: GradeScale = GradeScale()
     hint_cost: Share | None = None
+    checks: Count = 0
+    check_cost: Share = 0
 
 
 def convert(table: dict[str, Any], kind: type[T], place: str) -> T:

@@ -21,7 +21,7 @@ NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader give
 _OF_THE_SHEET = {
     *("opens", "due", "teams", "late", "extensions", "credit", "run", "limits"),
     *("group_extensions", "excused", "category", "exam"),
-    *("hint_cost",),
+    *("hint_cost", "checks", "check_cost"),
 }
 
 
@@ -63,6 +63,8 @@ def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: S
             paper=file.paper,
             grades=file.grades,
             hint_cost=file.hint_cost,
+            checks=file.checks,
+            check_cost=file.check_cost,
         )
 
 

@@ -146,7 +146,8 @@ class Marker:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
             paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
         overrides = {v: each for v, each in case.overrides.items() if v in paper.marks}
-        costs = {v: each.cost() for v, each in case.assistance.items() if v in paper.marks}
+        right = {v: mark.answer.text for v, mark in paper.marks.items() if mark.share == 1}
+        costs = {v: each.cost(right.get(v, "")) for v, each in case.assistance.items()}
         return replace(paper, overrides=overrides, costs=costs)
 
     @property

@@ -1,42 +1,76 @@
-"""The help that a team has had with each part on the site, and what it costs."""
+"""The hints and checks that a team has had for each part on the site, and what they cost."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from blattwerk.generator.course.events import Event, HintShown
+from blattwerk.generator.course.events import Checked, Event, HintShown
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.verdicts import Cost
+
+MOST_UNDECIDED = 10
 
 
 @dataclass(frozen=True)
 class Assistance:
-    """One team's hints for one part."""
+    """One team's hints and checks for one part, oldest first."""
 
     sheet: Sheet
     hints: tuple[HintShown, ...] = ()
+    checks: tuple[Checked, ...] = ()
 
-    def cost(self) -> Cost:
-        shares = [_price(hint.cost, self.sheet.hint_cost) for hint in self.hints]
-        return Cost(sum(shares, Fraction(0)), len(self.hints))
+    def most_checks(self, options: int) -> int:
+        """A part with lettered `options` gets so few checks that most of them stay untried."""
+        return min(self.sheet.checks, (options - 1) // 2) if options else self.sheet.checks
+
+    def checks_left(self, options: int) -> int:
+        """A check that the marker leaves to a person is free. That too says something, so it has a limit."""
+        undecided = sum(check.verdict == "review" for check in self.checks)
+        used = len(self.checks) - undecided
+        return max(0, self.most_checks(options) - used) if undecided < MOST_UNDECIDED else 0
+
+    def check_of(self, answer: str, stamp: str) -> Checked | None:
+        """The check that this very answer has had, with these numbers."""
+        return next((c for c in self.checks if c.stamp == stamp and _is_same(c.answer, answer)), None)
+
+    def cost(self, right_answer: str = "") -> Cost:
+        """A failed check of the `right_answer`, which has since earned all points, costs nothing.
+
+        That happens when an exercise is mended, or an answer follows through from one that was not checked.
+        """
+        failed = (c for c in self.checks if c.is_failed and not _is_same(c.answer, right_answer))
+        checks = [price for check in failed if (price := _price(check.cost, self.sheet.check_cost))]
+        hints = [price for hint in self.hints if (price := _price(hint.cost, self.sheet.hint_cost))]
+        return Cost(sum((*hints, *checks), Fraction(0)), len(hints), len(checks))
 
 
 def assistance(sheet: Sheet, events: Iterable[Event]) -> dict[str, Assistance]:
     """By variable, from the events about one team. Parts without any help are left out."""
-    found = defaultdict[str, list[HintShown]](list)
+    found = defaultdict[str, list[HintShown | Checked]](list)
     for event in events:
-        if isinstance(event, HintShown):
+        if isinstance(event, HintShown | Checked):
             found[event.variable].append(event)
     return {variable: _of_part(sheet, own) for variable, own in found.items()}
 
 
-def _of_part(sheet: Sheet, events: list[HintShown]) -> Assistance:
+def _of_part(sheet: Sheet, events: list[HintShown | Checked]) -> Assistance:
     # Two who later became a team may each have revealed the same hint.
-    hints = {event.number: event for event in events}
-    return Assistance(sheet, tuple(hints.values()))
+    hints = {event.number: event for event in events if isinstance(event, HintShown)}
+    return Assistance(sheet, tuple(hints.values()), tuple(e for e in events if isinstance(e, Checked)))
 
 
 def _price(named: float, today: float | None) -> Fraction:
     """Lowering a cost in the sheet holds for everyone, but nobody pays more than the page named."""
     return Fraction(str(min(named, today or 0)))
+
+
+def _is_same(a: str, b: str) -> bool:
+    """Spaces count only at the start of a line, as in code, and between words or numbers."""
+    return _without_spaces(a) == _without_spaces(b)
+
+
+def _without_spaces(text: str) -> str:
+    single = re.sub(r"(?<=\S)[ \t]+", " ", text.strip())
+    return re.sub(r"(?<=[^\w\s,.]) |(?<=\S) (?=[^\w,.])", "", single)

@@ -40,6 +40,10 @@ class Window:
     def is_before_deadline(self) -> bool:
         return self.due is not None and not self.late.days
 
+    @property
+    def takes_checks(self) -> bool:
+        return self.is_open and not self.late.days
+
 
 @dataclass(frozen=True, eq=False)
 class Rules:

@@ -6,7 +6,7 @@ const LONGEST_MS = 2000;  // between saves, while typing goes on
 const RETRY_MS = 3000;
 const IDLE_MS = 300000;  // without a change by anybody, after which the page asks less often
 const IDLE_FOLLOW_MS = 20000;
-const SLOW_MS = 300000;  // for a file or a plot
+const SLOW_MS = 300000;  // for a file, a plot or a check
 
 export function watchDraft(form) {
   const draft = new Draft(form);
@@ -48,6 +48,7 @@ function submitAfterSync(form, draft) {
     if (state === "cleared") return;
     event.preventDefault();
     const button = event.submitter;
+    if (button?.name === "check") return check(button, draft);
     if (["choose", "remove", "hint"].includes(button?.name)) return draft.sync({ [button.name]: button.value });
     if (button?.name === "plot") return showPlot(button, draft);
     if (button?.value === "save") return draft.sync();
@@ -90,6 +91,14 @@ function sendFiles(input, draft) {
   }
   input.value = "";
   draft.sync();
+}
+
+/** Code may take a while to run, so the button says that it is busy and takes no second tap. */
+async function check(button, draft) {
+  if (button.ariaDisabled === "true") return;
+  button.ariaDisabled = "true";
+  await draft.sync({ check: button.value });
+  button.ariaDisabled = null;
 }
 
 async function showPlot(button, draft) {
@@ -160,7 +169,7 @@ class Draft {
     this.waitingSince = 0;
     const failure = this.hasLeftovers && (await this.sendLeftovers());
     const edits = [...this.pending.values()];
-    const reply = failure || (await post(this.texts.draft, this.body(edits, more)));
+    const reply = failure || (await post(this.texts.draft, this.body(edits, more), more.check && SLOW_MS));
     if (reply.status === 200) this.receive(edits, reply);
     else this.say(this.trouble(reply), true);
     const isDue = reply.status === 200 ? this.pending.size && PAUSE_MS : mayPass(reply) && RETRY_MS;

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from urllib.parse import urlencode
 
 from flask import Blueprint, Response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
 from blattwerk.background import Busy
 from blattwerk.portal import answer_files, plots, sheets
@@ -14,7 +16,7 @@ from blattwerk.portal.file_changes import change_files, store_posted_files
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
-from blattwerk.portal.part_help import reveal_hint
+from blattwerk.portal.part_help import NO_CHECK, check_answer, reveal_hint
 from blattwerk.portal.receive import receive_draft, receive_notebooks, receive_upload, with_upload_taken
 from blattwerk.portal.site import Refusal, Site, as_refusal, attachment, macros, page, person, sentence
 from blattwerk.portal.student_sheet import StudentSheet
@@ -47,8 +49,10 @@ class SheetPage:
         values = posted(fields)
         try:
             view = self._save(view, fields, values)
-            if helped := self._help(view, fields):
-                return redirect(url_for(".sheet", name=name, _anchor=f"part-{helped}"), 303)
+            variable, cause = self._help(view, fields)
+            if variable:
+                said = {"part": variable, "unchecked": cause} if cause else {}
+                return redirect(f"{url_for('.sheet', name=name)}?{urlencode(said)}#part-{variable}", 303)
             if request.form.get("action") == "save" or _has_button():
                 return redirect(url_for(".sheet", name=name), 303)
             self._check_hand_in(view)
@@ -67,18 +71,17 @@ class SheetPage:
         values = posted(fields)
         if values or request.files or _has_button():
             view = self._save(view, fields, values)
-        if self._help(view, fields):
-            view = view.again()
+        pressed, cause = self._help(view, fields)
+        view = view.again() if pressed else view
         known = form.get("version", version_of(view.draft), type=int)
         newer = {variable for variable, entry in view.draft.items() if entry.version > known}
         changed = [field for field in fields if field.variable in values or field.variable in newer]
         status = macros("status")
         is_current = form.get("standing", view.standing) == view.standing
-        helped = fields if not is_current or _HELP_BUTTONS & form.keys() else changed
-        below = macros("help").help if view.has_help else None
+        helped = fields if pressed or not is_current else changed
         return {
             "parts": as_json(fill(self.site, changed, view.draft, read="quiet" not in form), view.names),
-            "help": {field.variable: below(view, field).strip() for field in helped} if below else {},
+            "help": _help_below(view, helped, {pressed: cause}),
             "version": version_of(view.draft),
             "state": status.draft_state(view).striptags(),
             "standing": view.standing,
@@ -135,6 +138,9 @@ class SheetPage:
             view=view,
             shown=shown,
             version=version_of(view.draft),
+            help=_help_below(
+                view, shown.fields, {request.args.get("part", ""): request.args.get("unchecked", "")}
+            ),
             filled=fill(self.site, shown.fields, view.draft, unsaved),
             problem=sentence(refusal.key) if refusal else "",
         )
@@ -159,11 +165,13 @@ class SheetPage:
             removed = request.form.get("remove", "")
             return current.with_draft(change_files(current, fields, added, removed, stamps))
 
-    def _help(self, view: StudentSheet, fields: Sequence[Field]) -> str:
-        """Do what a button for help asks, and name its part. Empty if no such button sent the form."""
+    def _help(self, view: StudentSheet, fields: Sequence[Field]) -> tuple[str, str]:
+        """Do what a button for help asks. Returns its part, if there is one, and why no check was used."""
+        if "check" in request.form:
+            return request.form["check"].partition(" ")[0], check_answer(self.site, view, fields)
         if "hint" in request.form:
             reveal_hint(self.site, view, fields)
-        return request.form.get("hint", "").partition(" ")[0]
+        return request.form.get("hint", "").partition(" ")[0], ""
 
     def _check_hand_in(self, view: StudentSheet) -> None:
         if not view.window.is_open:
@@ -180,12 +188,17 @@ _SECTIONS = (
 )  # Each is a macro of status.html.j2, and an id in the page.
 
 
-_HELP_BUTTONS = {"hint"}
+def _help_below(view: StudentSheet, fields: Sequence[Field], causes: Mapping[str, str]) -> dict[str, Markup]:
+    """The hints and checks of these parts. `causes` says why a check that was asked for used none."""
+    if not view.has_help:
+        return {}
+    below, known = macros("help").help, {part: key for part, key in causes.items() if key in NO_CHECK}
+    return {field.variable: below(view, field, known.get(field.variable)).strip() for field in fields}
 
 
 def _has_button() -> bool:
     """Whether a button below a part sent the form."""
-    return bool({"choose", "remove", *_HELP_BUTTONS} & request.form.keys())
+    return bool({"choose", "remove", "hint", "check"} & request.form.keys())
 
 
 def _choice(text: str, fields: Sequence[Field]) -> tuple[Field, int, int]:

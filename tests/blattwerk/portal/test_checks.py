@@ -1,0 +1,153 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from school import LECTURE, School
+from visitors import DUE, Visitor, links
+
+from blattwerk.generator.course.events import Checked, read_events
+from blattwerk.generator.model.library import BUILT_IN
+from blattwerk.portal import tutoring
+from blattwerk.portal.app import application
+from blattwerk.portal.site import Site
+
+SETTINGS = f"{DUE}teams = true\nchecks = 3\ncheck_cost = 0.1\n[late]\nper_day = 0.5\n"
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def exercises():
+    return LECTURE
+
+
+@pytest.fixture
+def school(tmp_path, exercises):
+    school = School(tmp_path / "course", SETTINGS + exercises, language="en")
+    school.write("roster.csv", "id,name,team\ns1,Invented,A\ns2,Invented,A\ns3,Invented,B\n")
+    school.generate()
+    return school
+
+
+def check(visitor, **answer):
+    (variable,) = answer
+    visitor.open()
+    return visitor.type(check=f"{variable} 0.1", **answer).json["help"][variable]
+
+
+def verdicts(school):
+    return [event.verdict for event in read_events(school.root, "b").of_kind(Checked)]
+
+
+def test_a_check_names_the_mistake_and_counts_for_the_team_across_a_restart(school, visit):
+    said = check(visit("s1"), q1_variance="4")
+    assert "as for a sample" in said and "2 left" in said
+    assert "too high" not in check(visit("s2"), q1_variance="77")
+    restarted = Visitor(application(Site(school.root)), links(school)["s1"])
+    assert "All checks are used" in check(restarted, q1_variance="-8/3")
+    assert "can no longer be checked" in check(restarted, q1_variance="8/3")
+    assert verdicts(school) == ["mistake", "wrong", "wrong"]
+    assert "3 left" in visit("s3").open().text
+
+
+def test_what_is_blank_unreadable_unsure_or_unchanged_uses_none(school, visit):
+    for answer in ("", "8/", "8/3 oder 4", "3 for the lot", "8/3 for the lot"):
+        assert "No check was used" in check(visit("s1"), q1_variance=answer), answer
+    for answer in ("7/3", "9", " 7 / 3"):
+        said = check(visit("s1"), q1_variance=answer)
+    assert "checked before" in said and "Not right yet" in said
+    assert len(verdicts(school)) == 2
+
+
+def test_it_works_without_the_script(visit):
+    (ada := visit("s1")).open()
+    assert "cannot be read for sure" in ada.post("/sheets/b", check="q1_variance 0.1", q1_variance="8/").text
+    ada.open()
+    assert "<b>Correct</b>" in ada.post("/sheets/b", check="q1_variance 0.1", q1_variance="8/3").text
+
+
+def test_follow_through_counts_only_from_a_checked_answer(school, visit):
+    for who in ("s1", "s3"):
+        visit(who).open()
+        visit(who).type(q1_mean_prediction="17")
+    check(visit("s1"), q1_bias2="144")
+    check(visit("s3"), q1_mean_prediction="17")
+    check(visit("s3"), q1_bias2="144")
+    assert verdicts(school) == ["wrong", "wrong", "follow_through"]
+    part = school.result(school.notebook(q1_mean_prediction="17", q1_bias2="144")).parts["q1_bias2"]
+    assert part.points == part.max_points
+
+
+def test_failed_checks_cost_in_a_file_that_comes_another_way(school, visit):
+    for answer in ("4", "77", "8/3"):
+        check(visit("s1"), q1_variance=answer)
+    school.hand_in(school.notebook("s2", q1_variance='"8/3"'))
+    students = school.grade().results.students
+    part = students["s1"].parts["q1_variance"]
+    assert students["s1"].points == students["s2"].points == pytest.approx(0.8 * part.max_points)
+    assert "Failed checks: 2." in school.feedback("s2")
+
+
+def test_there_is_no_check_after_the_deadline(school, visit, clock):
+    clock("2040-01-16T00:00")
+    assert "can no longer be checked" in check(visit("s1"), q1_variance="8/3")
+    assert not verdicts(school)
+
+
+def test_two_mates_who_check_at_once_share_the_last_check(school, visit, monkeypatch):
+    for answer in ("11", "12"):
+        check(visit("s1"), q1_variance=answer)
+    visit("s2").open()
+    both, first, mark = Barrier(2, timeout=60), Barrier(2, timeout=60), tutoring.check
+
+    def slowly(copy, request):
+        result = mark(copy, request)
+        if copy.student == "s1":
+            first.wait()
+        both.wait()
+        return result
+
+    monkeypatch.setattr(tutoring, "check", slowly)
+    with ThreadPoolExecutor() as pool:
+        ada = pool.submit(check, visit("s1"), q1_variance="13")
+        first.wait()
+        check(visit("s2"), q1_variance="14")
+        ada.result()
+    assert verdicts(school) == ["wrong"] * 3
+
+
+@pytest.mark.parametrize(
+    "exercises", ['[[exercise]]\nuse = "dartboard"\n[[exercise]]\nuse = "decision_tree"\n']
+)
+def test_choices_cannot_be_found_by_elimination(school, visit):
+    for letter in "ABCD":
+        check(visit("s1"), q1_overfitting=letter)
+        said = check(visit("s1"), q2_better=letter)
+    assert len(verdicts(school)) == 1 and "so few options" in said
+
+
+@pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "ridge_regression"\n'])
+def test_right_entries_look_like_wrong_ones(school, visit):
+    first = school.parts("s1")["q1_gram"]["truth"].strip("[(").replace(";", ",").split(",")[0]
+    half = check(visit("s1"), q1_gram=[first, "901", "902", "903"])
+    assert half == check(visit("s3"), q1_gram=["900", "901", "902", "903"]) and "Not right yet" in half
+
+
+@pytest.mark.usefixtures("isolation")
+@pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "knn_classifier"\n'])
+def test_code_is_checked_without_its_tests(school, visit):
+    variable, start = "q1_squared_distances", "def squared_distances(A, B):\n    return "
+    end = f"\n{variable} = squared_distances"
+    assert "No check was used" in check(visit("s1"), **{variable: start + "(" + end})
+    assert "Expected" not in check(visit("s1"), **{variable: start + "A" + end})
+    check(visit("s1"), **{variable: start + "((A[:, None] - B[None]) ** 2).sum(2)" + end})
+    assert verdicts(school) == ["wrong", "correct"]
+
+
+def test_a_mistake_that_prints_a_step_is_not_quoted(school, visit):
+    folder = BUILT_IN / "bias_variance" / "three_datasets"
+    code = "\n\n@exercise.step\ndef secret(f0):\n    return 4711 * f0\n"
+    text = (folder / "en.md").read_text(encoding="utf-8").replace("as for a sample", "not <<secret>>")
+    school.write("exercises/three_datasets/exercise.py", (folder / "exercise.py").read_text("utf-8") + code)
+    school.write("exercises/three_datasets/en.md", text)
+    said = check(visit("s1"), q1_variance="4")
+    assert "a common mistake" in said and "You divided" not in said
