@@ -49,8 +49,10 @@ def settle_drafts(course: Course, sheet: str, *, dry_run: bool = False) -> list[
             left.append(view.student)
         elif status.counted and status.counted.how == "draft":
             collected.append(view.student)
+    is_test = assignment and assignment.sheet.duration
+    why = "Their time ran out" if is_test else "Handed nothing in on the site"
     notices = {
-        "Handed nothing in on the site, so the deadline collected their draft": collected,
+        f"{why}, so the deadline collected their draft": collected,
         "Have a draft on the site that is not handed in and not graded (see the staff page)": left,
     }
     return [f"{cause}: {', '.join(ids)}." for cause, ids in notices.items() if ids]

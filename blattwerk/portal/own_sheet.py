@@ -16,6 +16,14 @@ def own_sheets(site: Site) -> list[StudentSheet]:
 
 
 def own_sheet(site: Site, name: str) -> StudentSheet:
+    view = listed_sheet(site, name)
+    if view.is_sealed:
+        raise Refusal(409, "not_started")
+    return view
+
+
+def listed_sheet(site: Site, name: str) -> StudentSheet:
+    """Also a timed test that is not started. Show nothing of its exercises while it `is_sealed`."""
     assignment = site.records.assignment(enrolment().course, name)
     if assignment is None or not _is_shown(assignment):
         raise Refusal(404, "no_sheet")

@@ -165,6 +165,12 @@ class Records:
         )
         return any(each.records.rules.solutions_wait(now) for each in sheets)
 
+    def on_running_tests(self, course: Course, now: datetime) -> set[str]:
+        """The exercises of timed tests that are not over, of which practice must show nothing."""
+        tests = (each for each in self.assignments(course) if each.sheet.duration)
+        running = (each.sheet for each in tests if each.records.rules.is_test_running(now))
+        return {entry.use for sheet in running for entry in sheet.entries}
+
     def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))
 

@@ -83,7 +83,7 @@ class StudentSheet:
     def check_of(self, field: Field) -> Checked | None:
         """The check of the answer that the draft now holds for a part."""
         entry = self.draft.get(field.variable)
-        return entry and self.help_with(field.variable).check_of(entry.text, field.stamp)
+        return self.help_with(field.variable).check_of(entry.text, field.stamp) if entry else None
 
     @property
     def has_help(self) -> bool:
@@ -102,6 +102,20 @@ class StudentSheet:
     @property
     def is_paper_exam(self) -> bool:
         return self.assignment.records.rules.is_paper_exam
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.assignment.records.rules.is_sealed(self.team, self.now)
+
+    @property
+    def minutes(self) -> int:
+        """How long the team has for a timed test."""
+        return self.assignment.records.rules.minutes(self.team)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Until the window closes, if a time is set for that."""
+        return (self.window.closes - self.now).total_seconds() if self.window.closes else None
 
     @property
     def awaits_solutions(self) -> bool:
@@ -198,6 +212,8 @@ class StudentSheet:
             return "in_review"
         if status.has_work:
             return "changed" if status.unsent else "handed_in"
+        if self.window.is_open and self.is_sealed:
+            return "not_started"
         return "draft" if status.unsent else "open" if self.window.is_open else "missed"
 
 

@@ -267,7 +267,18 @@ class Checked(Event, frozen=True, kw_only=True, tag="checked"):
     text: dict[str, str] = {}  # about the mistake: Markdown, by language
 
 
-HomeworkEvent = HintShown | Checked
+class Started(Event, frozen=True, kw_only=True, tag="started"):
+    """A student started the clock of a timed test, for the whole team."""
+
+
+class MoreTime(Event, frozen=True, kw_only=True, tag="more_time"):
+    """The students' extra minutes in a timed test. It wins over the sheet's [extra_minutes]."""
+
+    minutes: int
+    reason: str = ""
+
+
+HomeworkEvent = HintShown | Checked | Started | MoreTime
 StaffEvent = TakenBack | DraftCounted | Uploaded
 OwnershipEvent = LeftTeam | FileMarked | MarksDetached
 AnyEvent = (

@@ -18,6 +18,8 @@ T = TypeVar("T")
 Run = Literal["needed", "always"]  # whether a notebook with current saved values is run too
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=1000)]
+MOST_MINUTES = 100_000
+Minutes = Annotated[int, Meta(ge=1, le=MOST_MINUTES)]
 Positive = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 
@@ -194,6 +196,9 @@ class Sheet(Struct, frozen=True, kw_only=True):
     hint_cost: Share | None = None  # of a part's points, for each hint; without it the site shows none
     checks: int = 0  # how often a team may have each part marked before the deadline
     check_cost: float = 0  # the share of the part that a failed one costs
+    duration: int | None = None  # of a timed test, in minutes
+    extra_minutes: dict[str, int] = {}  # by student
+    shuffle: bool = False
 
     def deadline(self, *students: str) -> datetime | None:
         """A student's deadline, or the latest of any member of a team. None if one of them has none."""
@@ -224,6 +229,19 @@ class SheetFile(TomlTable, frozen=True):
     hint_cost: Share | None = None
     checks: Count = 0
     check_cost: Share = 0
+    duration: Minutes | None = None
+    extra_minutes: dict[str, Minutes] = {}
+    shuffle: bool = False
+
+    def __post_init__(self) -> None:
+        if self.duration and not self.opens:
+            raise ValueError("a test with `duration` is taken on the site, so it needs `opens`")
+        if self.duration and self.late:
+            raise ValueError(
+                "a test with `duration` takes no late work. Remove [late], or use [extra_minutes]"
+            )
+        if self.extra_minutes and not self.duration:
+            raise ValueError("[extra_minutes] needs `duration`")
 
 
 def convert(table: dict[str, Any], kind: type[T], place: str) -> T:

@@ -13,7 +13,7 @@ from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.roster import check_name
-from blattwerk.generator.course.settings import Entry, Limits, Pool, Sheet, SheetFile, convert
+from blattwerk.generator.course.settings import Entry, Late, Limits, Pool, Sheet, SheetFile, convert
 from blattwerk.generator.course.templates import read_toml
 from blattwerk.languages import LANGUAGES, Language
 
@@ -21,7 +21,7 @@ NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader give
 _OF_THE_SHEET = {
     *("opens", "due", "teams", "late", "extensions", "credit", "run", "limits"),
     *("group_extensions", "excused", "category", "exam"),
-    *("hint_cost", "checks", "check_cost"),
+    *("hint_cost", "checks", "check_cost", "duration", "extra_minutes"),
 }
 
 
@@ -51,7 +51,7 @@ def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: S
             teams=file.teams,
             opens=parse_time(file.opens, zone) if file.opens else None,
             due=_deadline(file.due, zone) if file.due else None,
-            late=file.late,
+            late=Late() if file.duration else file.late,  # After a test's end, work earns nothing.
             extensions={student: _deadline(time, zone) for student, time in file.extensions.items()},
             group_extensions={group: _deadline(time, zone) for group, time in file.group_extensions.items()},
             excused=tuple(map(str, file.excused if isinstance(file.excused, tuple) else [file.excused])),
@@ -65,6 +65,9 @@ def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: S
             hint_cost=file.hint_cost,
             checks=file.checks,
             check_cost=file.check_cost,
+            duration=file.duration,
+            extra_minutes=file.extra_minutes,
+            shuffle=file.shuffle,
         )
 
 

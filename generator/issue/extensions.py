@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import paths
 from blattwerk.generator.course.events import Events, Extension, InGroup
 from blattwerk.generator.course.groups import group_key, members_of
 from blattwerk.generator.course.roster import Student
@@ -37,6 +39,13 @@ def with_extensions(
         if own := [latest[member.id] for member in team if member.id in latest]:
             latest |= {member.id: max(own) for member in team}
     return replace(sheet, extensions=latest)
+
+
+def check_extra_minutes(sheet: Sheet, students: Iterable[str]) -> None:
+    """Refuse extra time that reaches nobody, since its student would be cut off early."""
+    if id := min(sheet.extra_minutes.keys() - set(students), default=""):
+        place = paths.label(paths.sheet_file, sheet.name)
+        raise BlattwerkError(f"{place} gives extra minutes to '{id}', who is not in the roster.")
 
 
 def former_members(events: Events, group: str) -> set[str]:

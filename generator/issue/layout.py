@@ -12,7 +12,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.points import share_out
-from blattwerk.generator.issue.record import IssuedEntry, Record, StoredVariant
+from blattwerk.generator.issue.record import IssuedEntry, Record, StoredVariant, own_entries
 from blattwerk.generator.issue.renamed_parts import suspected_rename
 from blattwerk.generator.model.exercise_loader import Loaded
 from blattwerk.generator.model.library import Library
@@ -30,7 +30,7 @@ class SheetLayout:
     entries: Mapping[str, IssuedEntry]
 
     def items(self, record: Record) -> list[Item]:
-        return [self.item(entry, record[entry.id][-1]) for entry in self.sheet.entries if entry.id in record]
+        return [self.item(entry, record[entry.id][-1]) for entry in own_entries(self.sheet, record)]
 
     def item(self, entry: Entry, stored: StoredVariant) -> Item:
         known = self.entries[entry.id]

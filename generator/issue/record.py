@@ -1,9 +1,9 @@
 """issued/SHEET.json: the record of which numbers each student was given."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +11,9 @@ from msgspec import Struct
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_file
+from blattwerk.generator.course.settings import Entry, Sheet
 
+T = TypeVar("T")
 FORMAT = 1
 
 
@@ -93,6 +95,22 @@ class Issued(Struct):
             for stored in (stored for history in record.values() for stored in history):
                 owners[stored.stamp] = (*owners.get(stored.stamp, ()), student)
         return owners
+
+
+def in_own_order(sheet: Sheet, exercises: Iterable[T], stamp: Callable[[T], str]) -> list[T]:
+    """A student's exercises, given in the sheet's order, as their own sheet has them.
+
+    With `shuffle`, the random part of each variant's stamp decides, so mates and all formats agree.
+    """
+    return (
+        sorted(exercises, key=lambda each: stamp(each).partition("-")[2]) if sheet.shuffle else [*exercises]
+    )
+
+
+def own_entries(sheet: Sheet, record: Record) -> list[Entry]:
+    """The entries that a student was issued, in the order of their sheet."""
+    entries = (entry for entry in sheet.entries if entry.id in record)
+    return in_own_order(sheet, entries, lambda entry: record[entry.id][-1].stamp)
 
 
 def read_issued(root: Path, sheet: str) -> Issued | None:

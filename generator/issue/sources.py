@@ -48,7 +48,7 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
     return digest(
         engine_digest(),
         (course.settings.title, course.settings.language, course.settings.timezone),
-        repr(replace(undated, excused=(), category="", grades=GradeScale())),
+        repr(replace(undated, duration=None, extra_minutes={}, excused=(), category="", grades=GradeScale())),
         issued.entries,
         [course.library.fingerprint(name) for name in sorted(exercises)],
         fingerprint(paths.templates_root(course.root)),

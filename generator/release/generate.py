@@ -14,7 +14,7 @@ from blattwerk.generator.course.events import read_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.assign_variants import issue
-from blattwerk.generator.issue.extensions import with_extensions
+from blattwerk.generator.issue.extensions import check_extra_minutes, with_extensions
 from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import SheetLayout, check_pools
 from blattwerk.generator.issue.record import Issued, read_issued, write_issued
@@ -73,6 +73,7 @@ def generate(
         )
         roster = as_issued(course, sheet, issued)
         check_pools(course.library, sheet)
+        check_extra_minutes(sheet, issued.students)
         events = read_events(course.root, sheet.name)
         sheet = with_extensions(sheet, course.settings.timezone, teams(roster).values(), events)
         manifest, shared = Manifest(course.root, sheet.name), sources_digest(course, sheet, issued)

@@ -14,7 +14,7 @@ from blattwerk.generator.course.events import LeftTeam
 from blattwerk.generator.course.groups import group_names, members_of
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.extensions import former_members
+from blattwerk.generator.issue.extensions import check_extra_minutes, former_members
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, Record
 from blattwerk.generator.issue.teams import as_issued, changed_teams, former_record
@@ -120,6 +120,7 @@ def _check_exceptions(records: SheetRecords, known: set[str]) -> None:
     if id := min(sheet.extensions.keys() - known, default=""):
         hint = " A group's extension goes under [group_extensions]." if members_of(roster, id) else ""
         raise BlattwerkError(f"{place} gives an extension to '{id}', who is not in the roster.{hint}")
+    check_extra_minutes(sheet, known)
     if id := min(set(sheet.excused) - known, default=""):
         raise BlattwerkError(
             f"{place} excuses '{id}', who is not in the roster. Write ids in quotation marks."

@@ -22,6 +22,7 @@ _NO_FEEDBACK = {
     "open": f"May still hand in, so without feedback ({_EARLY_HINT})",
     "marking": "Changed since the grading, so without feedback until the next export",
     "exam": "The exam is not open for inspection, so without feedback (--early gives it out now)",
+    "test": "Without feedback, since others can still take the test",
     "review": "Under review, so without feedback",
 }
 
@@ -77,6 +78,15 @@ def _is_whole(course: Course, results: Results) -> bool:
     pages = {page.stem for page in paths.feedback_folder(course.root, results.sheet).glob("*.html")}
     has_report = (paths.results_folder(course.root, results.sheet) / "report.html").exists()
     return has_report and results.students.keys() <= pages
+
+
+def require_no_running_test(course: Course, sheet: Sheet) -> None:
+    """Call it before a sheet's exercises go out by any way but the site."""
+    if sheet.duration and SheetRecords(course, sheet).rules.is_test_running(dates.now()):
+        raise BlattwerkError(
+            f"'{sheet.name}' is a timed test that somebody can still start or work on, so it cannot be "
+            "handed out. Students take it on the course site: blattwerk serve"
+        )
 
 
 def release_of(

@@ -19,7 +19,7 @@ def inputs_digest(records: SheetRecords, rules: Rules, sources: str, *, shows_so
     tables = (each(root, sheet.name) for each in files)
     return digest(
         sources,
-        (sheet.due, sheet.late, sheet.extensions, shows_solutions),
+        (sheet.due, sheet.late, sheet.extensions, sheet.duration, sheet.extra_minutes, shows_solutions),
         (rules.late_days, sorted(rules.days_spent.items()), sorted(rules.excused)),
         bool(records.course.settings.objection_days and (sheet.opens or sheet.exam)),
         [(student, student.group) for student in records.course.roster],

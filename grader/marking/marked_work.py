@@ -8,7 +8,7 @@ from typing import Protocol
 from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.record import Record
+from blattwerk.generator.issue.record import Record, in_own_order
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.marking.mark_exercise import mark_item, points
 from blattwerk.grader.overrides.override import Override
@@ -91,7 +91,7 @@ def mark_source(
         for entry in layout.sheet.entries
         if entry.id in records[0] and not entry.is_notebook
     ]
-    items = [item for item, _ in seen]
+    items = in_own_order(layout.sheet, (item for item, _ in seen), lambda item: item.variant.stamp)
     answers = source.answers(items)
     marks: dict[str, Mark] = {}
     for item, doubt in seen:

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from string import ascii_lowercase
 
+from msgspec.structs import replace
+
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.record import Issued
+from blattwerk.generator.issue.record import Issued, own_entries
 from blattwerk.grader.results import StudentResult
 from blattwerk.variables import prefix, prefix_of
 
 
 def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[str]) -> dict[str, str]:
     """As on this student's sheet. `variables` are all of theirs, in order."""
-    entries = (entry for entry in sheet.entries if entry.id in issued.students.get(student, ()))
+    entries = own_entries(sheet, issued.students.get(student, {}))
     numbers = {prefix(issued.entries[entry.id].number): number for number, entry in enumerate(entries, 1)}
     return {
         variable: f"{numbers[exercise]} {_letter(index)})" if exercise in numbers else variable
@@ -24,6 +26,7 @@ def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[s
 def class_labels(sheet: Sheet, issued: Issued, students: Mapping[str, StudentResult]) -> dict[str, str]:
     """In the sheet's order. A part from a pool is named as on the first sheet that has it."""
     labels: dict[str, str] = {}
+    sheet = replace(sheet, shuffle=False)
     for id, student in students.items():
         if not labels.keys() >= student.parts.keys():
             own = own_labels(sheet, issued, id, student.parts)

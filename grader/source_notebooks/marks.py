@@ -10,7 +10,7 @@ from functools import cached_property
 from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.record import Record
+from blattwerk.generator.issue.record import Record, own_entries
 from blattwerk.generator.model.source_notebook import SourceCell
 from blattwerk.grader.marking.marked_work import MarkedWork, unmarked
 from blattwerk.grader.notebooks.notebook_file import Notebook
@@ -35,7 +35,7 @@ _NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d+\((.*)\)")
 def joined(layout: SheetLayout, record: Record, papers: Sequence[MarkedWork]) -> MarkedWork:
     """One student's marks from all their notebooks. A notebook that was not handed in is blank."""
     marked = {item.id: item for paper in papers for item in paper.items}
-    entries = (entry for entry in layout.sheet.entries if entry.id in record)
+    entries = own_entries(layout.sheet, record)
     items = [marked.get(entry.id) or layout.item(entry, record[entry.id][-1]) for entry in entries]
     marks, hidden = dict[str, Mark](), dict[str, Note]()
     for item in (item for item in items if item.id not in marked):

@@ -47,7 +47,7 @@ class Chooser:
         elif len(claims) > MAX_CLAIMS:
             return Choice(held=f"More than {MAX_CLAIMS} notebooks claim {self}.")
         else:
-            claims = _keep(claims, [c for c in claims if not c.file.draft], "It is a draft.")
+            claims = _keep(claims, [c for c in claims if not self._is_draft(c.file)], "It is a draft.")
         versions = self._versions(claims)
         left = self._latest(self._worthwhile([*versions]), versions) if len(versions) > 1 else [*versions]
         for first, copies in versions.items():
@@ -60,6 +60,10 @@ class Chooser:
             held=f"{len(left)} different notebooks claim {self}, and nothing says which is theirs or "
             f"later: {files}. Choose one on the review page or in {table}."
         )
+
+    def _is_draft(self, file: Submission) -> bool:
+        """What the end of a timed test collects is a hand-in like any other."""
+        return file.draft and not (self.deadline.sheet.duration and file.is_from_site)
 
     def late(self, file: Submission) -> Lateness:
         return self.deadline.cost_of(file)

@@ -36,6 +36,7 @@ class Deadline:
     due: datetime | None
     is_extended: bool = False
     free_days: int = 0  # what is left of the team's budget of late days
+    is_exact: bool = False  # a test's clock stops at `due`, and not at the end of that minute
 
     @cached_property
     def per_day(self) -> Fraction:
@@ -63,7 +64,13 @@ class Deadline:
         if self.due is None:
             return Lateness()
         late, doubt = self.cost(file.time) if file.time else Lateness(), self._doubt(file)
-        if file.time and late.days and file.punctual and self._fits_another_zone(file.time):
+        if (
+            file.time
+            and late.days
+            and file.punctual
+            and not self.sheet.duration
+            and self._fits_another_zone(file.time)
+        ):
             late = Lateness()
             if file.punctual == "unsure":
                 doubt = "Moodle does not call it late, but its time is, unless that is in another time zone."
@@ -77,6 +84,8 @@ class Deadline:
         """The first moment at which work is more than `days` late."""
         if self.due is None:
             return None
+        if self.is_exact:
+            return self.due
         last = (self.due if days else self.due.astimezone(UTC)) + self._grace + days * _DAY
         return _whole_minute(last) + _MINUTE
 
@@ -85,6 +94,8 @@ class Deadline:
         return timedelta(minutes=self.sheet.late.grace_minutes if self.sheet.late else 0)
 
     def _days_late(self, time: datetime) -> int:
+        if self.due and self.is_exact:
+            return (time - self.due) // _DAY + 1 if time >= self.due else 0
         time = _whole_minute(time)
         if self.due is None or time - self.due <= self._grace:
             return 0

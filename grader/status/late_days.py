@@ -21,7 +21,9 @@ from blattwerk.grader.status.rules import Rules
 
 
 def takes_late_days(course: Course, sheet: Sheet) -> bool:
-    """No day is spent on an exam, or where lateness costs nothing anyway."""
+    """No day is spent on an exam or a timed test, or where lateness costs nothing anyway."""
+    if sheet.duration:
+        return False
     return (
         bool(course.settings.late_days and sheet.due and sheet.late and sheet.late.per_day) and not sheet.exam
     )

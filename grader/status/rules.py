@@ -1,8 +1,8 @@
 """A sheet's rules: until when each team can earn points, and when nobody can."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from blattwerk.generator.course.events import (
@@ -11,8 +11,10 @@ from blattwerk.generator.course.events import (
     Excused,
     FeedbackSent,
     GaveUp,
+    MoreTime,
     ShowExams,
     ShowSolutions,
+    Started,
 )
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.claims import Ids
@@ -60,7 +62,43 @@ class Rules:
     def deadline(self, team: Ids) -> Deadline:
         """The one place that says when a team is due and what lateness costs it."""
         is_extended = not self.sheet.extensions.keys().isdisjoint(team)
-        return Deadline(self.sheet, self.sheet.deadline(*team), is_extended, self._free_days(team))
+        deadline = Deadline(self.sheet, self.sheet.deadline(*team), is_extended, self._free_days(team))
+        return self._with_clock(deadline, team) if self.sheet.duration else deadline
+
+    def _with_clock(self, deadline: Deadline, team: Ids) -> Deadline:
+        """A test ends after its duration, or at the deadline if that is sooner. Extra time moves both."""
+        if deadline.due and (extra := self._extra(team)):
+            due = (deadline.due.astimezone(UTC) + timedelta(minutes=extra)).astimezone(deadline.due.tzinfo)
+            deadline = replace(deadline, due=due, is_extended=True)
+        if (started := self.started(team)) is None:
+            return deadline
+        stops, end = started.astimezone(UTC) + timedelta(minutes=self.minutes(team)), deadline.end()
+        return deadline if end and end <= stops else replace(deadline, due=stops, is_exact=True)
+
+    def started(self, team: Ids) -> datetime | None:
+        """When the team's clock of a timed test began to run."""
+        return next((event.time for event in self.events.about(team) if isinstance(event, Started)), None)
+
+    def minutes(self, team: Ids) -> int:
+        """How long the team has for a timed test."""
+        return (self.sheet.duration or 0) + self._extra(team)
+
+    def _extra(self, team: Ids) -> int:
+        return max((self.extra_minutes.get(id, 0) for id in team), default=0)
+
+    @cached_property
+    def extra_minutes(self) -> dict[str, int]:
+        """By student, from the sheet's file and from staff."""
+        given = {id: event.minutes for event in self.events.of_kind(MoreTime) for id in event.students}
+        return self.sheet.extra_minutes | given
+
+    def is_test_running(self, now: datetime) -> bool:
+        """Whether this is a timed test that somebody can still start or work on."""
+        return bool(self.sheet.duration) and (self.closes is None or now < self.closes)
+
+    def is_sealed(self, team: Ids, now: datetime) -> bool:
+        """Whether the team may see nothing of the sheet, since it has not started a test that is not over."""
+        return bool(self.sheet.duration) and self.started(team) is None and self.is_test_running(now)
 
     def _free_days(self, team: Ids) -> int:
         """A team shares its mark, so it can spend only days that every member has, but for the excused."""
@@ -92,6 +130,8 @@ class Rules:
             return f"the sheet is not due until {plain.due:%Y-%m-%d %H:%M}"
         if (last := self.closes) and last <= now:
             return ""
+        if self.sheet.duration:
+            return "somebody can still start the test or work on it"
         waiting = sorted(id for team, closes in self._closing if not closes or now < closes for id in team)
         if self.sheet.extensions.keys() >= set(waiting):
             more = " …" if len(waiting) > _MAX_NAMED else ""
@@ -132,6 +172,7 @@ class Rules:
         """When the team's feedback was no longer held back for a deadline, or for an exam's inspection."""
         gave_up = (event.time for event in self.events.about(team) if isinstance(event, GaveUp))
         closes = min(filter(None, (self._closes(self.deadline(team), None), *gave_up)), default=_LONG_AGO)
+        closes = (self.sheet.duration and self.closes) or closes
         return max([closes, *(event.time for event in self.events.of_kind(ShowExams) if event.is_open)])
 
     def _ended(self, team: Ids) -> Event | None:

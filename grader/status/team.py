@@ -24,9 +24,9 @@ Question = Literal["work", "after_feedback", "time", "answers", "paper"]
 """What a person has to settle: which file counts, whether work that came after the feedback does, when the
 work came, the points of some answers, or the pages and the writer of a paper."""
 
-NoFeedback = Literal["", "missing", "open", "marking", "review", "exam"]
+NoFeedback = Literal["", "missing", "open", "marking", "review", "exam", "test"]
 """Why there is no feedback: nothing was handed in, points can still be earned, the result is being made, it
-waits for a person, or staff have not opened the exam for inspection."""
+waits for a person, staff have not opened the exam for inspection, or others can still take the timed test."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def team_status(rules: Rules, history: History, now: datetime) -> TeamStatus:
         basis=basis,
         result=result,
         questions=questions,
-        no_feedback=_no_feedback(rules, history, window, work, result, is_draft_due),
+        no_feedback=_no_feedback(rules, history, window, work, result, is_draft_due, now),
         sees_solutions=has_solutions and not rules.solutions_wait(now),
     )
 
@@ -183,15 +183,18 @@ def _counted(history: History, work: Work, marked: Submission) -> HandIn | None:
 
 
 def _is_draft_due(history: History, window: Window) -> bool:
-    """After the deadline, the draft is handed in for a team that has handed in nothing on the site itself."""
-    hand_ins = of_the_page(history.hand_ins)
+    """After the deadline, the draft is handed in for a team that has handed in nothing on the site itself.
+
+    When a test's time runs out, it is handed in even after an earlier hand-in.
+    """
+    hand_ins = [] if window.deadline.sheet.duration else of_the_page(history.hand_ins)
     if history.papers and history.papers.papers:  # Photos of a paper are a hand-in too.
         return False
     if not (history.unsent and window.late.days) or any(each.how != "draft" for each in hand_ins):
         return False
     is_on_time = not window.deadline.cost(history.unsent).days
     # What was typed late must not replace a draft that was collected on time, nor go in half-written.
-    return is_on_time or not (hand_ins or window.is_open)
+    return is_on_time or not (of_the_page(history.hand_ins) or window.is_open)
 
 
 def _questions(
@@ -220,6 +223,7 @@ def _no_feedback(
     work: Work,
     result: StudentResult | None,
     is_draft_due: bool,
+    now: datetime,
 ) -> NoFeedback:
     has_work = result.status != "missing" if result else work.file or work.held or history.overrides
     if not (has_work or is_draft_due):
@@ -228,6 +232,8 @@ def _no_feedback(
         return "exam"
     if window.is_open and not rules.early:
         return "open"
+    if rules.is_test_running(now) and not rules.early:
+        return "test"
     if result is None:
         return "marking"
     return "review" if result.status == "review" else ""

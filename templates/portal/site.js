@@ -1,4 +1,5 @@
 // Starts the scripts that a page needs. Every form also works without them.
+import { watchClock } from "./clock.js";
 import { watchDraft } from "./draft.js";
 import { markOverflow, setUpFields } from "./fields.js";
 import { setUpOrder } from "./order.js";
@@ -10,6 +11,7 @@ const answers = document.getElementById("answers");
 document.querySelectorAll(".order").forEach(setUpOrder);
 setUpFields();
 markOverflow();
+document.querySelectorAll("#clock").forEach(watchClock);
 if (answers?.dataset.draft) watchDraft(answers);
 else if (document.body.dataset.owner) {
   // This page says how each sheet stands, which what was just sent may have changed.

@@ -52,7 +52,10 @@ class _Practice:
             enrolment().course,
             lambda: site.tutor.call(practice_attempts.titles, site.root, wanted),
         )
-        return page("practice_list", titles=titles)
+        hidden = site.records.on_running_tests(enrolment().course, g.now)
+        return page(
+            "practice_list", titles={name: each for name, each in titles.items() if name not in hidden}
+        )
 
     def fresh(self, name: str) -> ResponseReturnValue:
         return redirect(url_for(".exercise", name=name, seed=secrets.token_hex(6)), 303)
@@ -113,7 +116,8 @@ class _Practice:
         )
 
     def _attempt(self, name: str, seed: str) -> PracticeAttempt:
-        if name not in enrolment().course.settings.practice:
+        course = enrolment().course
+        if name not in course.settings.practice or name in self.site.records.on_running_tests(course, g.now):
             abort(404)
         return PracticeAttempt(self.site.root, name, seed, language())
 

@@ -9,12 +9,13 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from blattwerk.background import Busy
+from blattwerk.generator.course.events import Started
 from blattwerk.portal import answer_files, plots, sheets
 from blattwerk.portal.draft_changes import choose_rival, save_edits
 from blattwerk.portal.drafts import version_of
 from blattwerk.portal.file_changes import change_files, store_posted_files
 from blattwerk.portal.forms import Field, Values
-from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet
+from blattwerk.portal.own_sheet import copy_of, fields_of, listed_sheet, own_sheet
 from blattwerk.portal.page_answers import as_json, fill, posted, posted_seen, texts_of
 from blattwerk.portal.part_help import NO_CHECK, check_answer, reveal_hint
 from blattwerk.portal.receive import receive_draft, receive_notebooks, receive_upload, with_upload_taken
@@ -29,18 +30,28 @@ class SheetPage:
     def register(self, pages: Blueprint) -> None:
         pages.get("/sheets/<name>")(self.sheet)
         pages.post("/sheets/<name>")(self.submit)
+        pages.post("/sheets/<name>/start")(self.start)
         pages.post("/sheets/<name>/draft")(self.draft)
         pages.post("/sheets/<name>/upload")(self.upload)
         pages.post("/sheets/<name>/plot")(self.plot)
         pages.get("/sheets/<name>/added/<file>")(self.added_file)
 
     def sheet(self, name: str) -> ResponseReturnValue:
-        view = own_sheet(self.site, name)
+        view = listed_sheet(self.site, name)
+        if view.is_sealed:
+            return page("start", view=view)
         if view.is_paper_exam:
             return redirect(url_for(".paper", name=name))
         with suppress(Busy, OSError):  # The page can still be read.
             view = with_upload_taken(self.site, view, fields_of(self.site, view)) if view.upload else view
         return self._page(view)
+
+    def start(self, name: str) -> ResponseReturnValue:
+        """Start the clock of a timed test. It is on the disk before anything of the sheet is shown."""
+        with self.site.changing(listed_sheet(self.site, name)) as view:
+            if view.is_sealed and view.window.is_open:
+                view.assignment.records.record(Started(time=view.now, by=view.student, students=view.team))
+        return redirect(url_for(".sheet", name=name), 303)
 
     def submit(self, name: str) -> ResponseReturnValue:
         """The whole form, which either saves the draft or hands it in. A failure loses nothing typed."""
@@ -184,6 +195,7 @@ _SECTIONS = (
     "status",
     "deadline",
     "cost",
+    "clock",
     "history",
 )  # Each is a macro of status.html.j2, and an id in the page.
 

@@ -9,8 +9,9 @@ from werkzeug.exceptions import BadRequest
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
-from blattwerk.generator.course.events import Excused, Extension, FeedbackSent
+from blattwerk.generator.course.events import Excused, Extension, FeedbackSent, MoreTime
 from blattwerk.generator.course.groups import group_key, group_names, members_of
+from blattwerk.generator.course.settings import MOST_MINUTES
 from blattwerk.grader.review.answer_decisions import read_comment
 from blattwerk.grader.review.file_decisions import LONGEST_SHEET
 from blattwerk.grader.review.refusals import Refused
@@ -78,6 +79,10 @@ def _save() -> str:
         case "take_back":
             record(Extension(time=g.now, by=user(), students=students, until=None, group=group))
             return say("extension_taken_back", who=who)
+        case "more_time":
+            minutes = _minutes(students)
+            record(MoreTime(time=g.now, by=user(), students=students, minutes=minutes, reason=reason))
+            return say("now_more_time", who=who, minutes=minutes)
         case "excuse" | "unexcuse":
             is_excused = action == "excuse"
             record(Excused(time=g.now, by=user(), students=students, is_excused=is_excused, reason=reason))
@@ -100,6 +105,15 @@ def _until(students: tuple[str, ...]) -> datetime:
     if until > g.now and "confirmed" not in request.form and (cause := _already_seen(students)):
         raise Unconfirmed(cause)
     return until
+
+
+def _minutes(students: tuple[str, ...]) -> int:
+    typed = request.form.get("minutes", "").strip()
+    if not (typed.isdecimal() and len(typed) < 7 and int(typed) <= MOST_MINUTES):
+        raise Refused("minutes_unreadable")
+    if int(typed) and "confirmed" not in request.form and (cause := _already_seen(students)):
+        raise Unconfirmed(cause)
+    return int(typed)
 
 
 def _already_seen(students: tuple[str, ...]) -> str:
@@ -130,6 +144,7 @@ def _show(error: Failure | None = None) -> ResponseReturnValue:
         "extensions",
         status_of(error),
         page=paged(_list()),
+        extra_minutes={id: n for id, n in records.rules.extra_minutes.items() if n and selection().has([id])},
         excused={id: excuses.get(id) for id in excused},
         groups=group_names(enrolment().course.roster),
         needs_confirming=isinstance(error, Unconfirmed),

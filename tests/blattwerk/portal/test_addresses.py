@@ -31,6 +31,7 @@ RULES = {
     "student.make_objection": STUDENTS,
     "student.sheet": STUDENTS,
     "student.submit": STUDENTS,
+    "student.start": STUDENTS,
     "student.draft": STUDENTS,
     "student.upload": STUDENTS,
     "student.plot": STUDENTS,

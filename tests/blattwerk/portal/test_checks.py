@@ -50,7 +50,7 @@ def test_a_check_names_the_mistake_and_counts_for_the_team_across_a_restart(scho
 
 
 def test_what_is_blank_unreadable_unsure_or_unchanged_uses_none(school, visit):
-    for answer in ("", "8/", "8/3 oder 4", "3 for the lot", "8/3 for the lot"):
+    for answer in ("", "8/", "8/3 oder 4", "Es ist 3. Siehe (2", "Es ist 8/3. Siehe (2"):
         assert "No check was used" in check(visit("s1"), q1_variance=answer), answer
     for answer in ("7/3", "9", " 7 / 3"):
         said = check(visit("s1"), q1_variance=answer)
