@@ -1,5 +1,6 @@
 """The course site in the last minutes before a deadline, on loopback. Linux only.
 
+With --starts, so many students also start a timed test in that minute, and each checks two answers.
 Requests are sent at fixed times whether or not earlier ones have been answered, and are timed from then.
 """
 
@@ -32,6 +33,7 @@ from blattwerk.portal.links import Person, update_links
 BLATTWERK = [sys.executable, "-m", "blattwerk"]
 FORM = "application/x-www-form-urlencoded"
 ANSWERS = ["{}/7", "{},25", "({} - 4)^2 + 8/3", r"\frac{{{}}}{{3}}", "sqrt({})/2", "sigma^2/k + {}", "{} +"]
+TEST = "test"
 PICTURE_KB = 100  # of saved output in each upload
 
 
@@ -62,6 +64,7 @@ class Student:
         self.cookie = self.send(f"/enter/{token}")[0].headers["Set-Cookie"].partition(";")[0]
         page = self.send(f"/sheets/{SHEET}")[1].decode()
         self.form = dict(re.findall(r'name="(csrf|stamps)" value="([^"]*)"', page))
+        self.test_form, self.checks = dict[str, str](), list[str]()
         self.variables = re.findall(r'data-part="(\w+)"', page)
 
     def send(
@@ -82,6 +85,22 @@ class Student:
         response, reply = self.send(f"/sheets/{SHEET}/draft", urlencode(self.form | answer).encode())
         return response.status == 200 and b"span" in reply
 
+    def start(self) -> bool:
+        """Until the test's page has been read."""
+        response, _ = self.send(f"/sheets/{TEST}/start", urlencode(self.form).encode())
+        page = self.send(f"/sheets/{TEST}")[1].decode()
+        self.test_form = dict(re.findall(r'name="(csrf|stamps)" value="([^"]*)"', page))
+        self.checks = re.findall(r'name="check" value="([^"]*)"', page)
+        random.shuffle(self.checks)
+        return response.status == 303 and bool(self.checks)
+
+    def check(self) -> bool:
+        """Of a wrong answer, which takes the marker longest."""
+        variable = (button := self.checks.pop()).split()[0]
+        form = self.test_form | {"check": button, variable: f"{random.randrange(100, 10**4)}/7"}
+        response, reply = self.send(f"/sheets/{TEST}/draft", urlencode(form).encode())
+        return response.status == 200 and "verdict" in json.loads(reply)["help"][variable]
+
     def upload(self, notebook: bytes, receipts: dict[str, float]) -> bool:
         """Until the receipt has been read. `receipts` gets its code, with the time of sending."""
         sent = time.monotonic()
@@ -95,12 +114,19 @@ class Student:
         return b'class="arrived"' in self.send(response.headers["Location"])[1]
 
 
-def prepare(root: Path, students: int) -> Path:
+def prepare(root: Path, students: int, has_test: bool = False) -> Path:
     """A course in which everyone has handed in once and is graded. Returns the folder of those notebooks."""
     sheet = paths.sheet_file(make_course(root, students), SHEET)
+    test = (
+        b"opens = 2020-01-01\nduration = 60\nshuffle = true\nchecks = 3\ncheck_cost = 0.1\nhint_cost = 0.1\n"
+    )
+    if has_test:
+        paths.sheet_file(root, TEST).write_bytes(test + sheet.read_bytes())
     sheet.write_bytes(b"opens = 2020-01-01\ndue = 2099-01-01\n" + sheet.read_bytes())
     course = Course(root)
     generate(course, course.sheet(SHEET), ["ipynb"])
+    if has_test:
+        generate(course, course.sheet(TEST), ["ipynb"])
     inbox = hand_in(root)
     for folder in inbox.iterdir():
         store(
@@ -152,8 +178,12 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
     typists, uploaders = ids[: size.typing], ids[-size.uploads :]
     notebooks = [with_picture((inbox / id / SHEET / f"{SHEET}.ipynb").read_bytes()) for id in uploaders]
     saves, uploads, results, receipts = Times(), Times(), Times(), dict[str, float]()
-    with serving(root) as (server, port), ThreadPoolExecutor(size.typing + size.uploads + 1) as pool:
-        students = {id: Student(port, links.token(Person("student", id))) for id in {*typists, *uploaders}}
+    starts, checks, starters = Times(), Times(), ids[size.typing :][: size.starts]
+    threads = size.typing + size.uploads + size.starts + 1
+    with serving(root) as (server, port), ThreadPoolExecutor(threads) as pool:
+        students = {
+            id: Student(port, links.token(Person("student", id))) for id in {*typists, *uploaders, *starters}
+        }
         start, before = time.monotonic() + 2, spent(server)
 
         def type_along(place: int, student: Student) -> None:
@@ -166,9 +196,15 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
                 lambda: student.upload(notebooks[place], receipts),
             )
 
+        def take_test(place: int, student: Student) -> None:
+            starts.take(begun := start + place * size.seconds / size.starts, student.start)
+            for pause in (5, 10):
+                checks.take(max(begun + pause, time.monotonic()), student.check)
+
         watching = pool.submit(watch_results, root, receipts, results, start + size.seconds)
         jobs = [pool.submit(type_along, place, students[id]) for place, id in enumerate(typists)]
         jobs += [pool.submit(upload, place, students[id]) for place, id in enumerate(uploaders)]
+        jobs += [pool.submit(take_test, place, students[id]) for place, id in enumerate(starters)]
         megabytes = 0.0
         while not all(job.done() for job in jobs):
             megabytes = max(megabytes, sum(each.memory_info().rss for each in family(server)) / 2**20)
@@ -182,18 +218,27 @@ def rush(root: Path, inbox: Path, size: argparse.Namespace) -> None:
     saves.report("Save and preview")
     uploads.report("Upload and receipt")
     results.report("From upload to results")
-    count = len(saves.seconds) + len(uploads.seconds)
+    if starters:
+        starts.report("Start a test and read it")
+        checks.report("Check an answer")
+    count = sum(len(each.seconds) for each in (saves, uploads, starts, checks))
     print(f"The site's processes: at most {megabytes:.0f} MB together")
     print(f"Their processor time for each request: {busy / count * 1000:.1f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("students", 1000), ("typing", 200), ("uploads", 300), ("seconds", 60)):
+    for name, default in (
+        ("students", 1000),
+        ("typing", 200),
+        ("uploads", 300),
+        ("seconds", 60),
+        ("starts", 0),
+    ):
         parser.add_argument(f"--{name}", type=int, default=default)
     size = parser.parse_args()
     with TemporaryDirectory() as folder:
-        rush(Path(folder), prepare(Path(folder), size.students), size)
+        rush(Path(folder), prepare(Path(folder), size.students, bool(size.starts)), size)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[s
     entries = own_entries(sheet, issued.students.get(student, {}))
     numbers = {prefix(issued.entries[entry.id].number): number for number, entry in enumerate(entries, 1)}
     return {
-        variable: f"{numbers[exercise]} {_letter(index)})" if exercise in numbers else variable
+        variable: f"{numbers[exercise]} {letter(index)})" if exercise in numbers else variable
         for exercise, parts in groupby(variables, prefix_of)
         for index, variable in enumerate(parts)
     }
@@ -40,5 +40,5 @@ def class_labels(sheet: Sheet, issued: Issued, students: Mapping[str, StudentRes
     return {variable: labels[variable] for variable in ordered}
 
 
-def _letter(index: int) -> str:
+def letter(index: int) -> str:
     return ascii_lowercase[index % 26] * (index // 26 + 1)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, g
 from flask.typing import ResponseReturnValue
 
+from blattwerk.generator.render.markup import to_inline_html
 from blattwerk.grader.reports.cohort import Cohort, once_per_team, topics
 from blattwerk.grader.reports.report import report_facts
 from blattwerk.grader.review.records import MATHEMATICS
@@ -28,4 +29,12 @@ def report() -> ResponseReturnValue:
 
     found = site().records.kept(("report", sheet().name, chosen, spoken), (course, graded), facts)
     body = course.templates.render("report_body.html.j2", **found)
-    return render("report", body=body, facts=found)
+    live = sheet().in_progress.of_class(chosen, spoken, g.now) if _is_worked_on() else None
+    return render("report", body=body, facts=found, live=live, inline=to_inline_html)
+
+
+def _is_worked_on() -> bool:
+    """Whether the sheet is open on the site. What checks and hints have shown is of use afterwards too."""
+    settings, closes = sheet().settings, sheet().records.rules.closes
+    has_help = settings.checks or settings.hint_cost is not None
+    return bool(settings.opens and (has_help or closes is None or g.now < closes))

@@ -21,6 +21,7 @@ from blattwerk.portal.drafts import read_draft
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.staff.presence import Presence
 from blattwerk.portal.staff.selection import EVERYONE, Selection
+from blattwerk.portal.staff.work_in_progress import WorkInProgress
 from blattwerk.portal.student_sheet import unsent
 
 _SAVING = timedelta(minutes=1)  # A save that began before the deadline may end after it.
@@ -61,6 +62,7 @@ class StaffSheet:
     def __init__(self, issued: IssuedSheet) -> None:
         self.issued, self.presence = issued, Presence()
         self.review = ReviewRecords(issued.records)
+        self.in_progress = WorkInProgress(issued, self.review)
         self._class, self._cached = ClassStatuses(), Cache().get
 
     @property

@@ -3,7 +3,7 @@ from threading import Barrier
 
 import pytest
 from school import LECTURE, School
-from visitors import DUE, Visitor, links
+from visitors import DUE, Visitor, links, words
 
 from blattwerk.generator.course.events import Checked, read_events
 from blattwerk.generator.model.library import BUILT_IN
@@ -151,3 +151,15 @@ def test_a_mistake_that_prints_a_step_is_not_quoted(school, visit):
     school.write("exercises/three_datasets/en.md", text)
     said = check(visit("s1"), q1_variance="4")
     assert "a common mistake" in said and "You divided" not in said
+
+
+def test_the_report_shows_mistakes_and_where_teams_give_up_before_any_hand_in(visit, clock):
+    clock("2040-01-10T12:00")
+    for who in ("s1", "s2", "s3"):
+        check(visit(who), q1_variance="4")
+    check(visit("s3"), q1_variance="8/3")
+    report = words(visit("staff").get("/staff/sheets/b/report"))
+    assert "2 of 2 teams" in report and "2 × 1 c) You divided by" in report
+    assert "1 c) 2 2 1 0 1 d) 0 0 0 0" in report
+    clock("2040-01-10T12:30")
+    assert "1 c) 2 2 1 1 1 d) 0 0 0 2 1 e) 0 0 0 0" in words(visit("staff").get("/staff/sheets/b/report"))
