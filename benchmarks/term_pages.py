@@ -2,9 +2,9 @@
 
     python benchmarks/term_pages.py [--students 1000] [--sheets 12] [--keep FOLDER]
 
-Everyone has a draft and a hand-in on the site for each sheet, and a twentieth of the answers need a person.
-Half of those are decided on all sheets but the last, which is still open. The figures are the processor time
-of the request, with nothing else running in the process.
+Everyone has a draft and a hand-in on the site for each sheet, with words in place of a twentieth of the
+answers. The last sheet is still open, and the others are copies of the first, which has some overrides.
+The figures are the processor time of the request, with nothing else running in the process.
 """
 
 import argparse
@@ -90,7 +90,7 @@ def add_sheet(root: Path, name: str, weeks_ago: int) -> None:
     for id, items in answer_key(course, sheet):
         cells = answer_cells(id, items)
         for variable in [variable for variable in cells if rng.random() < 0.05]:
-            cells[variable] = f'{variable} = "{rng.randrange(99)} oder 100"'
+            cells[variable] = f'{variable} = "siehe Seite {rng.randrange(99)} unten"'
             if weeks_ago > 0 and rng.random() < 0.5:
                 decided.append(Override(id, variable, Fraction(0), "Give one value."))
         draft = {

@@ -19,6 +19,7 @@ from blattwerk.background import Busy
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.templates import BUILT_IN
+from blattwerk.grader.review.refusals import Refused
 from blattwerk.portal.guard import POLICY
 from blattwerk.portal.sessions import sign_out
 from blattwerk.portal.site import STAFF_LANGUAGE_COOKIE, Site, as_refusal, language, page
@@ -113,7 +114,8 @@ def failed(error: Exception) -> Response:
     message = frame.explain(error) if isinstance(error, BlattwerkError | OSError) else frame.say(refusal.key)
     typed = {} if isinstance(error, HTTPException) else request.form
     g.pop("sheet_name", None)  # The sheet's tabs may be what fails.
-    return frame.render("error", refusal.status, frame.link("overview"), message=message, typed=typed)
+    status = frame.status_of(error) if isinstance(error, Refused) else refusal.status
+    return frame.render("error", status, frame.link("overview"), message=message, typed=typed)
 
 
 def _take_sheet(endpoint: str | None, values: dict[str, Any] | None) -> None:
