@@ -1,6 +1,6 @@
 """Decimals inside a formula, each of which may be a rounding as a single number may: 0,33x for x/3."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -11,7 +11,7 @@ from blattwerk.maths.fit import Pair, fitted
 from blattwerk.maths.points import symbols_of
 from blattwerk.maths.rounding import Precision, half_unit
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.tree import Name, Node, Numeral, numbers, with_numbers
+from blattwerk.reader.tree import Name, Node, Numeral, Operation, numbers, with_numbers
 from blattwerk.reader.values import expression
 
 MAX_DECIMALS = 16
@@ -54,8 +54,19 @@ def unrounded(
     decimals = [each for tree in trees for each in numbers(tree) if each.places is not None]
     # The 0,5 beside a 0,33 is more likely exact than too coarse.
     fine = [each for each in decimals if (each.places or 0) >= precision.places_for(each.value)]
+    inputs = [each for tree in trees for each in _inputs(tree)]
+    decimals = [each for each in decimals if each in fine or each not in inputs]
     found = _moved(trees, fine, equations, precision) if 0 < len(fine) < len(decimals) else None
-    return found or _moved(trees, decimals, equations, precision)
+    return found or (_moved(trees, decimals, equations, precision) if decimals else None)
+
+
+def _inputs(node: Node) -> Iterator[Numeral]:
+    """The numerals of a calculation such as 1/5,1. As in a number, those with few digits are exact."""
+    members = node.operands if isinstance(node, Operation) else ()
+    if len(members) > 1 and all(isinstance(each, Numeral) for each in members):
+        yield from numbers(node)
+    for member in members:
+        yield from _inputs(member)
 
 
 def _moved(

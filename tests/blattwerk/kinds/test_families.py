@@ -8,6 +8,8 @@ from sympy import I, Matrix, Rational, cos, exp, eye, linsolve, log, sin, sqrt, 
 from blattwerk import BlattwerkError, check
 from blattwerk.grader.marking.check import prepared
 from blattwerk.kinds import Line, public_options
+from blattwerk.portal.answer_preview import previews
+from blattwerk.portal.forms import Field
 
 x, s, t, a, C1, C2 = symbols("x s t a C1 C2", real=True)
 DECAY = C1 * exp(-4 * x) + C2 * exp(-3 * x) + 3
@@ -154,6 +156,21 @@ def test_nothing_that_a_student_gets_shows_the_dimension(small, large, options):
 
     assert shown(small) == shown(large)
     assert shown(small)[1] == Line()
+
+
+@pytest.mark.parametrize(
+    ("typed", "truth", "options", "shown"),
+    [
+        ("y = Ae^x + 1, A ∈ R", DECAY, {"free": [C1, C2]}, "<mi>A</mi>"),
+        ("(1|0|3) + λ(2|1|0)", LINE, {"free": [t]}, "<mi>λ</mi>"),
+        ("{(0,1,0), (0,0,1)}", YZ, {"up_to": "span"}, ";"),
+    ],
+)
+def test_the_site_shows_how_it_reads_an_answer_without_the_truth(typed, truth, options, shown):
+    public = public_options(prepared(truth, None, options)[0])
+    (read,) = previews([(Field("q1_a", "1 a)", "", Line(), public, (), ""), (typed,))], "de")
+    assert read.is_fine
+    assert shown in read.reading
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,8 @@ T = sympy.Symbol("t", real=True)
         ("1,5t^0,67", 3 * T ** sympy.Rational(2, 3) / 2, "correct"),
         ("|t - 1,41|", abs(T - sympy.sqrt(2)), "correct"),
         ("0,33t für t > 1; 0 sonst", sympy.Piecewise((T / 3, T > 1), (0, True)), "correct"),
+        ("2,1t", T * sympy.Rational(21003, 10000), "correct"),
+        ("(1/2,1) t", T * sympy.Rational(10000, 21003), "wrong"),
         ("t - 1,41", abs(T - sympy.sqrt(2)), "wrong"),
         ("t^2 + 0,00t", T**2 + T / 1000, "wrong"),
         ("(0,33 + 0,67i)t", (1 + 2 * sympy.I) * T / 3, "correct"),
