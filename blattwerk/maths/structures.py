@@ -17,6 +17,9 @@ _JOINTS = {
     sympy.Complement: r" \setminus ",
     sympy.And: r" \land ",
     sympy.Or: r" \lor ",
+    sympy.Xor: r" \oplus ",
+    sympy.Implies: r" \rightarrow ",
+    sympy.Equivalent: r" \leftrightarrow ",
 }
 
 
@@ -34,11 +37,11 @@ def latex(value: Value, show: Show, separator: str = r",\ ") -> str:
             return rf"\left{left}{show(value.start)}{separator}{show(value.end)}\right{right}"
         case Relational():
             return f"{show(value.lhs)} {_RELATIONS[value.rel_op]} {show(value.rhs)}"
-    if value.func not in _JOINTS:
+    if value.func not in (*_JOINTS, sympy.Not):
         return str(sympy.latex(value))
     members = _ascending(value.args) if value.func is sympy.Union else value.args
     shown = (rf"\left({show(each)}\right)" if each.func in _JOINTS else show(each) for each in members)
-    return _JOINTS[value.func].join(shown)
+    return rf"\lnot {next(shown)}" if value.func is sympy.Not else _JOINTS[value.func].join(shown)
 
 
 def pmatrix(rows: Iterable[Iterable[str]]) -> str:

@@ -239,7 +239,9 @@ def normalised(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _without_small_print(text))
     text = _CASES.sub(_as_cases, text.replace("\\\\", "\\") if r"\\begin" in text else text)
-    text = _LINE_BREAK.sub("\n", _MATRIX.sub(_as_rows, text))
+    text, breaks = _LINE_BREAK.subn("\n", _MATRIX.sub(_as_rows, text))
+    if breaks:  # Among such lines, one that defines u is likelier than the letter ν.
+        text = re.sub(r"(?<!\\)\\n(?=u *['=(])", "\n", text)
     text = _without_wrappers(rewritten(text, _MARKUP))
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _COMMANDS.get(match[1], match[0]), text)
     text = rewritten(text.translate(_CHARACTERS), (*_PYTHON, *_SIGNS, *_FORMULAS, *_WORDS_BESIDE_NUMERALS))

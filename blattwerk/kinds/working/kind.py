@@ -285,6 +285,8 @@ class Working(Kind):
         return Carried(mark.verdict, (ending,) if self.distinct(ending, truth) else ())
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
+        if Task(value[0], value[-1]).variable != Task(truth[0], truth[-1]).variable:
+            return False  # A slip such as x² for x has reached the variable of a limit.
         return self._line_kind(truth[-1]).is_plausible(value[-1], truth[-1])
 
     def summary(self, reading: Derivation) -> str:

@@ -9,6 +9,7 @@ from sympy import Equivalent, Implies, Matrix, SOPform, Xor, symbols, true
 
 from blattwerk import BlattwerkError, check
 from blattwerk.grader.marking.check import prepared
+from blattwerk.maths import printing
 from blattwerk.maths.boolean import count_literals, shortest_cover
 
 A, B, C = symbols("a b c")
@@ -83,6 +84,16 @@ def test_computed_formulas_constants_and_symbols_named_like_truth_values():
 def test_an_equivalent_formula_needs_the_form_that_is_asked_for(text, forms):
     for form in ("dnf", "cnf", "minimal", "minimal_dnf", "minimal_cnf", "canonical_dnf", "canonical_cnf"):
         assert check(text, TRUTH, form=form).verdict == ("correct" if form in forms.split() else "wrong_form")
+
+
+def test_a_formula_in_a_question_is_printed_with_the_brackets_that_its_meaning_needs():
+    for truth in (
+        Equivalent(A, B) | (Xor(B, C) & A),
+        ~(A | B) & C,
+        Implies(Implies(A, B), C),
+        ~Xor(A, B & C),
+    ):
+        assert check(printing.latex(truth), truth).verdict == "correct"
 
 
 def test_a_bad_form_or_too_many_symbols_are_the_authors_error():

@@ -29,6 +29,7 @@ from sympy import (
 )
 
 from blattwerk import BlattwerkError, check
+from blattwerk.grader.marking.check import prepared
 
 X, A, K = Symbol("x", real=True), Symbol("a", positive=True), Symbol("k", integer=True)
 N = Symbol("n", integer=True, positive=True)
@@ -86,6 +87,7 @@ chain review 1+x^2 → 2x ⏎ f'(x) = 2x/(1+x^2)
 chain review 2x ⏎ f'(x) = 2x/(1+x^2)
 chain review Ableiten: 1/(1+x^2) ⏎ Ergebnis: 2x/(1+x^2)
 square correct f = ax^2 ⏎ ∂f/∂a = x^2 ⏎ ∂f/∂x = 2ax
+chain correct u = 1+x^2\nu' = 2x\nf'(x) = 2x/(1+x^2)
 chain unreadable f'(x) = u'/u ⏎ = z
 product correct u = x^2, v = sin x ⏎ u' = 2x, v' = cos x ⏎ f' = u'v + uv' ⏎ = 2x sin x + x^2 cos x
 product correct d/dx (x^2 sin x) ⏎ = d/dx(x^2) sin x + x^2 d/dx sin x ⏎ = 2x sin x + x^2 cos x
@@ -177,6 +179,11 @@ def judged(lines, truth, **options):
 )
 def test_a_derivation_gets_the_verdict_of_a_reader(task, verdict, lines):
     assert judged(lines, TASKS[task]).verdict == verdict
+
+
+def test_a_slip_that_changes_the_variable_of_a_limit_is_not_tried():
+    kind, truth = prepared(TASKS["limit"], "working", {})
+    assert not kind.is_plausible(tuple(line.xreplace({X: X**2}) for line in truth), truth)
 
 
 def test_copying_the_task_is_no_intermediate_step():

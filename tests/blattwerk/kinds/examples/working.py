@@ -1,4 +1,4 @@
-from sympy import Derivative, Eq, exp, log
+from sympy import Derivative, Eq, Integral, exp, false, log
 
 from blattwerk import Exercise, Symbol
 
@@ -19,3 +19,18 @@ def solve():
 @exercise.working(symbols=[X])
 def differentiate():
     return Derivative(log(1 + exp(-2 * X)), X), -2 / (1 + exp(2 * X))
+
+
+@exercise.working(symbols=[X])
+def integrate():
+    return Integral(X * exp(X), X), (X - 1) * exp(X)
+
+
+@exercise.working(symbols=[X])
+def expand():
+    return exp(2 * X), exp(2 * X).series(X, 0, 3)
+
+
+@exercise.working(symbols=[X])
+def refute():
+    return Eq(2 * (X + 1), 2 * X + 3, evaluate=False), false
