@@ -57,17 +57,17 @@ def photos_of(root: Path, sheet: str, team: Iterable[str]) -> list[Path]:
 
 
 def of_the_page(hand_ins: Iterable[HandIn]) -> list[HandIn]:
-    """Those that hold the answers to the page's own questions. A source notebook has no part in the draft."""
+    """Keep the hand-ins that answer the sheet's page, and drop uploads of nbgrader source notebooks."""
     return [each for each in hand_ins if each.how != "notebook"]
 
 
 def after(time: datetime, hand_ins: Iterable[HandIn]) -> datetime:
-    """The time, unless the clock was set back since one of these hand-ins: then a moment after the last."""
+    """Return `time`, or a moment after the latest hand-in if the clock was set back since."""
     return max([time, *(each.time + MOMENT for each in hand_ins)])
 
 
 def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:
-    """A hand-in as `grade` will take it in, so that its status is known at once."""
+    """Build the submission that `grade` will make of a hand-in, so that its status is known before that."""
     found = Found(
         ("submissions", sheet, "site", hand_in.student, hand_in.path.name), hand_in.path.read_bytes()
     )
@@ -87,7 +87,10 @@ def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:
 def store(
     root: Path, sheet: str, student: str, time: datetime, how: str, data: bytes, suffix: str = "ipynb"
 ) -> HandIn:
-    """Return only once the file would survive a power cut. After an OSError, nothing was handed in."""
+    """Save a hand-in, and return only once it would survive a power cut.
+
+    An OSError means it was not saved.
+    """
     stamp = f"{time.astimezone(UTC):{_TIME}}"
     code = hashlib.sha256(f"{student} {stamp} ".encode() + data).hexdigest()[:12]
     path = _folder(root, sheet, student) / f"{stamp}-{how}-{code}.{suffix}"
@@ -98,7 +101,7 @@ def store(
     except OSError:
         path.unlink()
         raise
-    # So that one look at this folder tells whether anybody has handed in since.
+    # Touch the sheet's folder, so that its modification time tells readers of any new hand-in.
     os.utime(paths.hand_ins_folder(root, sheet), ns=(time_ns(),) * 2)
     return HandIn(path, student, time, how, code)
 
