@@ -78,7 +78,7 @@ class Matrix(GridKind):
 
 @dataclass(frozen=True, kw_only=True)
 class Basis(Matrix):
-    """Any basis of the space that the columns span. `shape` is one vector's, so it hides their number."""
+    """Any basis of the space that the columns span. `shape` is one vector's, so as not to reveal how many."""
 
     example = "a SymPy Matrix whose columns span the space, or a list of such columns"
 
@@ -125,7 +125,7 @@ class Basis(Matrix):
         return read_vectors(text, self.shape[0], self.symbols, self._vector.read_cells, read_matrix)
 
     def looks_typed(self, source: str) -> bool:
-        """Lists and sets of tuples can run as Python."""
+        """Never: lists and sets of tuples are valid Python, so the cell is run."""
         return False
 
     def data_to_text(self, data: Data) -> str:

@@ -67,13 +67,13 @@ class Number(Scalar, Numeric, HasBlanks):
     minimum: sympy.Expr | None = None
     maximum: sympy.Expr | None = None
     count: bool = False
-    smallest: bool = False  # the count is the least that will do, so "k ≥ 40" answers it
+    smallest: bool = False  # the question asks for the least count that suffices, so "k ≥ 40" means 40
     precision: Precision = DEFAULT
     approximate: bool = False
     percent: bool = False
     show: str | None = None
     imaginary: str = "i"  # the letter that keys and solutions print
-    scale: Value = 0  # what the tolerance is relative to around zero, which a simulation never hits
+    scale: Value = 0  # what a relative tolerance refers to when the value is zero
 
     # The author's side
 
@@ -313,7 +313,7 @@ def _size(value: sympy.Expr) -> Fraction:
 
 
 def _is_between(low: Any, value: sympy.Expr, high: Any) -> bool:
-    """By their digits, since SymPy's own comparison may not come to an end."""
+    """Compare numerically, since SymPy's own comparison may never finish."""
     return (low is None or _digits(low) <= _digits(value)) and (
         high is None or _digits(value) <= _digits(high)
     )

@@ -173,7 +173,9 @@ class TableKind(GridKind):
         return [[grid[i][j] for j in across] for i in down or range(len(grid))]
 
     def _labelled_line(self, data: Data) -> list[Data]:
-        """The entries of a Series or a flat dict that names those of a table with one row or column."""
+        """For a table of one row or column, return a Series's or dict's entries in the
+        order of the labels.
+        """
         if isinstance(data, dict):
             names, entries = list(data), list(data.values())
         elif isinstance(data, Array) and data.rows and len(data.rows) == len(data):
@@ -195,7 +197,7 @@ class TableKind(GridKind):
         return [list(row) for row in zip(*(values[at] for at in order), strict=True)]
 
     def _order(self, names: Sequence[Data], labels: Labels) -> list[int]:
-        """Where each label stands among a student's names, or nothing unless all of them are there."""
+        """Return each label's index among a student's names. Empty unless all labels are there."""
         found = [_folded(spelt(name)) for name in names]
         places = []
         for label in labels:

@@ -53,7 +53,7 @@ class TooLarge(Unknown):
 
 
 class Near(sympy.Function):  # type: ignore[misc]
-    """`Near(middle, radius)` is a number that is known only as a ball, such as a root that was searched."""
+    """`Near(middle, radius)` is a number that is known only approximately, such as a numerical root."""
 
     nargs = 2
 
@@ -68,7 +68,7 @@ def precision(bits: int) -> AbstractContextManager[Any]:
 
 
 def minus(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
-    """`a - b`, left for the evaluator: SymPy's own work on a student's expression has no bound."""
+    """Build `a - b` without simplifying it, since SymPy may never finish with a student's expression."""
     return sympy.Add(a, sympy.Mul(-1, b, evaluate=False), evaluate=False)
 
 
@@ -92,13 +92,13 @@ def fraction(value: Ball) -> Fraction:
 
 
 def to_sympy(value: Ball) -> sympy.Expr:
-    """A real ball as an expression that evaluates to it."""
+    """Convert a real ball to a SymPy expression: a Rational if it is exact, and else `Near`."""
     centre = sympy.Rational(fraction(value))
     return centre if type(value) is fmpq else Near(centre, sympy.Rational(fraction(value.rad())))
 
 
 def size(value: Ball) -> int:
-    """About log2 of the largest absolute value that is enclosed; 0 for zero."""
+    """Return about log2 of the largest absolute value in the ball. 0 for zero."""
     if type(value) is fmpq:
         return int(value.p.bit_length() - value.q.bit_length()) if value else 0
     if not value.is_finite():
@@ -112,12 +112,12 @@ def may_be_zero(value: Ball) -> bool:
 
 
 def cleared(value: Ball) -> Ball:
-    """Zero for a ball around zero that is narrower than 36 digits, and otherwise the value itself."""
+    """Return exactly zero for a ball that contains zero and is narrower than 36 digits, else the ball."""
     return ZERO if type(value) is not fmpq and value.contains(0) and value.rad() < _CLEARED else value
 
 
 def sign(value: Ball) -> int:
-    """Of a real value. Raises Unknown for a ball around zero."""
+    """Return -1, 0 or 1 for a real value. Raises Unknown for an inexact ball that contains zero."""
     if value > 0 or value < 0:
         return 1 if value > 0 else -1
     if value == 0:
@@ -140,13 +140,16 @@ def is_quick(node: sympy.Expr) -> bool:
 
 @dataclass(frozen=True)
 class Evaluator:
-    """`value` raises Undefined or Unknown where it has no result. Use it inside `with precision(bits)`."""
+    """Evaluates expressions at one point. Use it inside `with precision(bits)`.
+
+    `value` raises Undefined or Unknown where it has no result.
+    """
 
     point: Place
     allows_complex: bool = False  # roots and logarithms of negative numbers take their principal values
     odd_roots: bool = False  # the cube root of -8 is -2, as in school
     snaps: bool = False  # whether `nearest_integer` may decide a step, as in ceil(log2(8))
-    clears: bool = False  # whether each step is `cleared`, as it has to be at a root
+    clears: bool = False  # apply `cleared` after each step, which is needed when evaluating at a root
 
     def value(self, node: sympy.Expr) -> Ball:
         if node.is_Symbol:
@@ -191,7 +194,7 @@ class Evaluator:
         return sign(cleared(left - right)) in _SIGNS[condition.rel_op]
 
     def _by_sympy(self, node: sympy.Expr) -> Ball:
-        """What only an author can write, such as Sum or zeta. Its error is estimated from two precisions."""
+        """Let SymPy evaluate what only an author can write, such as zeta. Two precisions give the error."""
         known = {symbol: self.point[symbol] for symbol in node.free_symbols}
         if any(type(each) is not fmpq for each in known.values()):
             raise Unknown
@@ -208,7 +211,10 @@ class Evaluator:
         return self.add(real, self.multiply(imaginary, self.imaginary_unit()))
 
     def real(self, value: Ball) -> Ball:
-        """A real argument, made exact where it stands for an integer."""
+        """Return a value as a real number, exact if it is known to be an integer.
+
+        Raises Undefined if complex.
+        """
         if type(value) is acb:
             if self.sign(value.imag):
                 raise Undefined

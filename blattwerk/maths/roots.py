@@ -35,7 +35,7 @@ from blattwerk.maths.polynomials import MAX_BITS, Polynomial, Ring, coefficients
 
 Curve = Callable[[Ball], Ball]
 
-_STEP = fmpq(3719, 10_000)  # of the way to the next root; no simple fraction, so that no special point is hit
+_STEP = fmpq(3719, 10_000)  # the share of the gap to the next root; odd, so as to hit no special point
 _DIFFERENCE, _SETTLED, _RADIUS = (fmpq(1, 2**bits) for bits in (300, 160, 280))  # see `_polished`
 
 
@@ -70,7 +70,10 @@ class Roots:
 def roots(
     expression: sympy.Expr, symbol: sympy.Symbol, anchor: Place, known: Sequence[Ball], scan: Scan
 ) -> Roots:
-    """A scan looks closely between the `known` places. Poles may be among the roots. Raises Unknown."""
+    """Find the roots in `symbol`, with the other symbols as in `anchor`. Raises Unknown.
+
+    A scan looks more closely around the `known` places. Poles may be among the results.
+    """
     if numerator(expression, symbol):
         return polynomial_roots(_coefficients_at(expression, symbol, anchor, allows_complex=False))
     if not is_quick(expression):
@@ -79,7 +82,7 @@ def roots(
 
 
 def complex_roots(expression: sympy.Expr, symbol: sympy.Symbol, anchor: Place) -> list[Ball]:
-    """Raises Unknown unless the expression is a quotient of polynomials in this symbol."""
+    """Find all complex roots. Raises Unknown unless the expression is rational in this symbol."""
     return _isolated(_coefficients_at(expression, symbol, anchor, allows_complex=True))
 
 
@@ -100,7 +103,7 @@ def _coefficients_at(
 
 @lru_cache(maxsize=4096)
 def numerator(expression: sympy.Expr, symbol: sympy.Symbol) -> tuple[Ring, Polynomial] | None:
-    """None unless the expression is a quotient of polynomials in this symbol."""
+    """Return the numerator and its ring. None unless the expression is rational in this symbol."""
     ring = Ring.of([symbol, expression])
     if any(symbol in symbols_of(each) for each in ring.variables[1:]):
         return None
@@ -150,7 +153,7 @@ def _isolated(line: Sequence[Ball]) -> list[Ball]:
 
 
 def in_order(places: Iterable[Ball]) -> list[Ball]:
-    """Ascending, and of those that cannot be told apart only the most accurate."""
+    """Sort the places. Of several that overlap, keep only the most accurate."""
     found: list[Ball] = []
     for place in sorted(places, key=middle):
         if not found or not may_be_zero(place - found[-1]):
@@ -170,7 +173,7 @@ def between(places: Iterable[Ball]) -> list[Ball]:
 
 
 def _scanned(curve: Curve, known: Sequence[Ball], scan: Scan) -> Roots:
-    """Follow up the changes of sign and the dips on a grid, those nearest to a known place first."""
+    """Find roots from sign changes and local minima of |f| on a grid, nearest to a known place first."""
     centres = [middle(each) for each in in_order([ZERO, *known])]
     grid = {*scan.grid, *between(centres)}
     if scan.is_accurate:

@@ -22,7 +22,7 @@ _REMARK = (
 _LABELS = (
     r"(?:^|(?<=[,;:\n]))\s*(?:<and> )?[^\W\d][^\s,;=:()]*(?:\([^()]*\))? ?[=:]|^\([^()]*\)\S* ?=|(?<= )\w+ ?="
 )
-# A word before another one, as the "at" of "at + b" is not; and the unit vector e₁.
+# Letters that are no constants: a short word before another (but not "at + b"), or the unit vector e₁.
 _NO_CONSTANT = r"(?<![-+*/=] )(?=\w\w)(?:<short>|<article>)(?= [\w(])|<span>|<transposed>|\be_?\d\b"
 _SUPERPOSITION = r"\b\w_?[hH]\w*(?:\(\w\))? ?\+ ?\w_?[pPs]\w*(?:\(\w\))? ?= ?"  # y_h + y_p =
 _MAX_REMARK = 100  # characters
@@ -40,7 +40,7 @@ def without_remarks(text: str) -> str:
 
 
 def _without_remark(text: str) -> str:
-    """A remark lists constants that stand before it, each once: in "x + C, C ∈ ℝ" it starts at the comma."""
+    """Drop one closing remark, such as ", C ∈ ℝ" in "x + C, C ∈ ℝ". Its constants must occur before it."""
     for start in range(max(1, len(text) - _MAX_REMARK), len(text)):
         if remark := pattern(_REMARK).match(text, start):
             names = [_plain(each) for each in re.findall(_NAME, pattern("<and>").sub(",", remark["names"]))]

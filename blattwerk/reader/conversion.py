@@ -43,7 +43,7 @@ class Conversion:
     offset: sympy.Expr = sympy.S.Zero
 
     def of(self, number: sympy.Expr) -> sympy.Expr:
-        """Left unevaluated, since SymPy may never finish with a student's expression."""
+        """Convert a number. The result is unevaluated, since SymPy may hang on a student's expression."""
         if self == SAME:
             return number
         return sympy.Add(sympy.Mul(self.factor, number, evaluate=False), self.offset, evaluate=False)
@@ -85,10 +85,10 @@ def raised(powers: Powers, exponent: Fraction | int) -> Powers:
 
 @lru_cache(maxsize=4096)
 def conversion(source: Powers, target: Powers, *, is_difference: bool = False) -> Conversion | None:
-    """None if the two measure different things. `is_difference` says that 1 °C is 1 K.
+    """Return the conversion between two units, or None if their dimensions differ.
 
-    Hz and rpm count turns, so 1 Hz is 2π rad/s. A unit without an angle, such as 1/s, counts what the other
-    one counts.
+    With `is_difference`, 1 °C is 1 K. Hz and rpm count turns, so 1 Hz is 2π rad/s. A unit without an angle,
+    such as 1/s, takes the other unit's.
     """
     if source == target:
         return SAME
@@ -114,12 +114,12 @@ def is_temperature(powers: Powers) -> bool:
 
 
 def angle_units(powers: Powers) -> set[str]:
-    """Those that the unit counts, such as "turn" for kHz."""
+    """Return the angle units within a unit, such as "turn" for kHz."""
     return {name for name, _ in _size(powers).angles}
 
 
 def dimension(powers: Powers) -> Powers:
-    """Without angles, so that it is the same for Hz and rad/s."""
+    """Return a unit's dimension without angles, so that it is the same for Hz and rad/s."""
     return _size(powers).dimension
 
 

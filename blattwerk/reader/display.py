@@ -91,7 +91,7 @@ def unit(text: str) -> str:
 
 
 def _show(node: Node, rank: int, tex: bool) -> str:
-    """`rank` is how tightly the result has to hold together."""
+    """Print a node, in brackets if it binds less tightly than `rank`."""
     node = ungrouped(node)
     if isinstance(node, Unit):
         return unit(node.text) if tex else node.text

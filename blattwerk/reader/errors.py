@@ -37,9 +37,12 @@ class Unreadable(Exception):
     """An answer cannot be read as one value.
 
     `why` is a key of texts/unreadable.toml, or a note from another file of texts.
-    `readings` are all the values that the answer could mean, or None if they cannot be listed. Marking takes
-    a list as proof: if none of them earns anything, the answer is wrong and nobody is asked.
-    `likely` is the reading that later parts follow through from, and `is_minimum` says it was a lower bound.
+
+    `readings` lists every value that the answer could mean, or is None if that is not known. The list must be
+    complete: if none of them earns anything, the answer is marked wrong without a person.
+
+    `likely` is the reading that later parts follow through from. `is_minimum` says that it was given as a
+    lower bound.
     """
 
     def __init__(
@@ -69,14 +72,14 @@ def within(size: float, limit: int) -> None:
 
 @dataclass(frozen=True)
 class Understood:
-    """The base of every reading. `unsure` says why, if some of the answer's text was passed over.
+    """The base class of readings. `unsure` gives the reason if some of the answer's text was ignored.
 
-    Such a reading can be right. If it is not, the judge asks a person, since the rest may make it right.
+    An unsure reading can be right. If it is not, a person decides, since the ignored text may make it right.
     """
 
     unsure: Reason | None = field(default=None, kw_only=True)
 
 
 def first_doubt(readings: Iterable[Any]) -> Reason | None:
-    """Why a reading that is made of these is unsure, if it is."""
+    """Return the first `unsure` reason among these readings, if any."""
     return next((each.unsure for each in readings if each and each.unsure), None)

@@ -27,7 +27,7 @@ class _TooLargeToFactor(Exception):
 
 
 def has_form(tree: Node, form: Form, truth: sympy.Expr | None = None) -> bool | None:
-    """`tree` is known to equal `truth`. None if it is too large to tell."""
+    """Whether `tree` is written in `form`. It must already equal `truth`. None if it is too large to tell."""
     try:
         if (
             form == "factored"
@@ -41,7 +41,7 @@ def has_form(tree: Node, form: Form, truth: sympy.Expr | None = None) -> bool | 
 
 
 def outline(node: Node) -> Any:
-    """Equal for two spellings that differ only in brackets and in the order of terms and factors."""
+    """Return a key that is equal for spellings which differ only in brackets and the order of operands."""
     node = ungrouped(node)
     if not isinstance(node, Operation):
         return str(node.value)
@@ -130,7 +130,7 @@ def _is_prime(node: Node) -> bool:
 
 
 def _splits_as_far(tree: Node, truth: sympy.Expr) -> bool:
-    """A truth that is written as (x - √2)(x + √2) asks for more than rational factors."""
+    """If the truth is written like (x - √2)(x + √2), whether the answer has as many factors."""
     bases = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(truth))
     sums = {base for base in bases if base.is_Add and base.free_symbols}
     is_irrational = any(
@@ -140,7 +140,7 @@ def _splits_as_far(tree: Node, truth: sympy.Expr) -> bool:
 
 
 def _is_plain(tree: Node, truth: sympy.Expr) -> bool:
-    """A polynomial is not factored by wrapping it in functions, as in |p|·sign(p)."""
+    """Whether no factor hides in a function: |p|·sign(p) is not a factored polynomial."""
     wrapped = (each for each in _factors(tree) if isinstance(each, Operation) and each.name != "add")
     return not truth.is_rational_function() or not any(expression(each).free_symbols for each in wrapped)
 
@@ -200,7 +200,7 @@ _ARITHMETIC = ("add", "mul", "div", "neg", "pow")
 
 
 def _generators(node: Node) -> set[Any]:
-    """What a polynomial takes for its unknowns: symbols, functions, and the inverses of such."""
+    """Return what counts as a variable of the polynomial: symbols, functions, and their inverses."""
     if isinstance(node, Numeral):
         return set()
     if isinstance(node, Name) or node.name not in (*_ARITHMETIC, "group"):

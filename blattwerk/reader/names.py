@@ -67,11 +67,11 @@ Word = Name | str
 
 @lru_cache(maxsize=256)
 def vocabulary(symbols: frozenset[sympy.Symbol]) -> Mapping[str, Word]:
-    """Later entries win: a declared name always means its symbol, even if it is e."""
+    """Map each known word to its symbol, constant or function. A declared symbol wins, even over e."""
     words: dict[str, Word] = {**FUNCTIONS, **_CONSTANTS}
     ordered = sorted(symbols, key=str)
     for symbol in ordered:
-        # Whoever is given sigma2 writes σ², so σ is its root.
+        # If the symbol is sigma2, students write σ², so read σ as its square root.
         if symbol.name.endswith("2") and (stem := symbol.name[:-1]) in GREEK:
             root = Name(sympy.sqrt(symbol), GREEK[stem])
             words |= dict.fromkeys(_spellings(stem), root)

@@ -185,7 +185,7 @@ class _Builder:
         return _product(factors)
 
     def below(self, above: Node, run: tuple[Node, ...]) -> int:
-        """How many factors after a slash are below it: one in 1/2 k and 8/3 m, but two in 100 m / 8 s."""
+        """Count the factors after a slash that form the denominator: one in 1/2 k, two in 100 m / 8 s."""
         if all(any(id(each) in self.angles for each in side) for side in (operands(above, "mul"), run)):
             return len(run)  # 10∠30° / 5∠10°
         size = next((at + 1 for at, each in enumerate(run) if at and isinstance(each, Unit)), 1)
@@ -362,7 +362,8 @@ class _Scanned(Lexer):
     def lex(self, found: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
         for each in found:
             token = lark.Token(each.type, "")
-            token.value = each.value  # Given at once, a node would be printed to make the token's text.
+            # Set afterwards, since lark would call str() on a value passed to Token.
+            token.value = each.value
             yield token
 
 
@@ -372,7 +373,7 @@ _PARSER = lark.Lark.open(
 
 
 def build(found: list[Token], start: str, builder: object) -> Any:
-    """Parse the tokens, and call the builder's method for each rule with what its children came to."""
+    """Parse the tokens, and call the builder's method for each rule with its children's results."""
     try:
         tree = _PARSER.parse(found, start)
     except lark.UnexpectedInput:

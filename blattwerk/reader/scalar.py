@@ -27,7 +27,7 @@ PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([
 _EVENT = r"(?<=[^\W\d])[(\[](?=[^()\[\]]*(?:[<>≤≥≠=]|<negation>|<or>))[^()\[\]]*[)\]](?=.*(?:[=≈:]|<states>))"
 _LIMIT = rf"(?:<as>|[,(])\s*\w\s*(?:→|<tends_to>)\s*(?:{INFINITY})\s*\)?"
 _LIST = re.compile(r"\[[^\[\]]*,[^\[\]]*\]|\{[^{}]*,[^{}]*\}")
-# What a series is equal to, and its remainder, are no part of the polynomial.
+# Of "f(x) = … + O(x³)", only the polynomial is read.
 _SERIES = re.compile(r"(?:[^=≈]*[=≈])?([^=≈]+?)\s*\+\s*[Oo] ?\((?:[^()]|\([^()]*\))*\)")
 _LIM = re.compile(r"Lim_\{(?:[^{}]|\{[^{}]*\})*\} ?")  # Before one value, it is only a label.
 SCALAR = Expected(MAX_CHARACTERS, reads_sentences=True)
@@ -45,7 +45,7 @@ def read_scalar(
 
 
 def _formula_that_gives_up(text: str, symbols: Collection[sympy.Symbol]) -> ScalarReading | None:
-    """N/A is a quotient where the part has these symbols."""
+    """Read N/A as a quotient, and not as giving up, if the part has these symbols."""
     with suppress(Unreadable):
         return read_expression(text, symbols) if symbols and gives_up(text) else None
     return None
@@ -104,10 +104,11 @@ def _plain_number(sign: str, whole: str, digits: str | None, below: str | None) 
 
 
 def _read_conclusion(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
-    """In 24c − 18 = 0 → c = 3/4 the conclusion is the answer. In k → 0: 5 the arrow is a limit's.
+    """Read text with arrows. In 24c − 18 = 0 → c = 3/4 the last step is the answer.
 
-    An arrow may also lead from the answer to a remark, as in k = 5 → MSE = 6. So each value before it is a
-    rival, and a person decides where one of those is right. One that only rounds, as in 8/3 → 2,7, is an =.
+    An arrow may also lead from the answer to a remark, as in k = 5 → MSE = 6. So each earlier value is a
+    rival, and a person decides if one of those is right. An arrow that only rounds, as in 8/3 → 2,7, counts
+    as =. In k → 0: 5 it belongs to a limit.
     """
     *working, conclusion = (step.strip() for step in text.split("→"))
     if not (any(working) and conclusion) or ":" in conclusion:

@@ -27,7 +27,8 @@ from blattwerk.verdicts import Note, Verdict
 _COLLECTIONS = (list, tuple, set, frozenset)
 _OF_FORMULAS = {"symbols", "antiderivative", "free"}
 _TOO_LARGE = ("over_limit", "too_many_entries")
-_OF_THE_PART = ("points", "when", "follow_through")  # the decorators take these, and no verdict needs them
+# Options of the decorators that `check` accepts and ignores.
+_OF_THE_PART = ("points", "when", "follow_through")
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,9 @@ def _kind_for(truth: Any, options: Mapping[str, Any]) -> str:
 
 
 def _completed(name: str, truth: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options, with those that an exercise has to state taken from the truth."""
+    """Add the options that an exercise would have to state, such as `symbols`, by deriving them from the
+    truth.
+    """
     found, lacking = dict(options), option_names(name) - options.keys()
     if "symbols" in lacking:
         found["symbols"] = tuple(sorted(_symbols([truth, *options.values()]), key=str))

@@ -28,12 +28,12 @@ def check_form(form: str | None) -> None:
 
 
 def demanded(form: Form | None) -> tuple[Note, ...]:
-    """The sentence that the sheet prints."""
+    """Return the instruction that the sheet prints for this form, if there is one."""
     return (Note("forms", f"ask_{form}"),) if form else ()
 
 
 def form_flaw(form: Form, reading: ScalarReading, value: sympy.Expr) -> Match | None:
-    """What the right value comes to if it is not written in the form. None if it is."""
+    """Return the verdict for a right value that is not written in `form`. None if it is."""
     # In (x + 3)(x - 2) = x² + x - 6, the second member only checks the first.
     found = [has_form(each.tree, form, value) for each in (reading.meaning, *reading.chain[:1])]
     if any(found):

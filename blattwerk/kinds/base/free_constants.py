@@ -1,4 +1,4 @@
-"""The option `free`: a formula or a vector stands for all that its constants can make of it."""
+"""The option `free`: answers with arbitrary constants, such as C1·eˣ + C2, are compared as families."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -65,7 +65,7 @@ def _is_doubtful(given: Formulas, wanted: Formulas, symbols: Symbols, outcome: s
 
 
 def _as_members(given: Formulas, wanted: Formulas, symbols: Symbols) -> list[Pair]:
-    """Equations that say: the wanted constants are some mixture of the given ones."""
+    """Build equations that set each of the truth's constants to a linear combination of the student's."""
     ours = [each for each in constants_in(given, symbols) if not each.name.startswith("?")]
     # A student's C1 is not the author's.
     renamed = {each: sympy.Symbol(f"{each.name}'", real=True) for each in ours}
@@ -84,7 +84,10 @@ def are_distinct(a: Formulas, b: Formulas, symbols: Symbols) -> bool:
 
 
 def with_constants(formulas: Formulas, symbols: Symbols, free: Symbols) -> Formulas | None:
-    """A student's family in the author's constants, by the alphabet. None if it has more of them."""
+    """Rename a student's constants to the author's, by name or else in alphabetical order.
+
+    None if the student has more constants than the author.
+    """
     own = constants_in(formulas, symbols)
     if len(own) > len(free):
         return None

@@ -1,4 +1,4 @@
-"""Whether a derivation's last line is its goal. All right lines have its value, so the shape decides."""
+"""Decide whether a derivation has reached its goal. All right lines have equal values, so shape decides."""
 
 import sympy
 
@@ -19,7 +19,7 @@ def is_in_form(last: Step, form: forms.Form) -> bool:
 
 
 def has_arrived(last: Step, start: Step | None, goal: Step) -> bool:
-    """`start` is None where students cannot type it, as for a derivative."""
+    """Whether `last` has the goal's shape. `start` is None if students cannot type it, as a derivative."""
     if not goal.trees:  # No solution, or all values. 0 = 1 and 0 = 0 say that too.
         return not last.symbols
     if last.outline == goal.outline:
@@ -49,7 +49,7 @@ def is_finished_series(last: Step, goal: Step) -> bool:
 
 def _has_the_shape(last: Step, start: Step, goal: Step) -> bool:
     if _is_product(goal) and not _is_product(last):
-        # Where a long start was to be simplified, it is by the way that the goal is a product.
+        # If the task was to simplify a long start, the goal is a product only by coincidence.
         return 2 * max(last.size, goal.size) <= start.size and _is_as_short(last, goal, 1)
     # Where the goal is no shorter or is a product, the shapes that it has gained are what the work is for.
     gained = _gained(start, goal)

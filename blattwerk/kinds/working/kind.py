@@ -39,7 +39,7 @@ from blattwerk.reader.values import unchecked_expression
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 MOST_WITH_A_SLIP = Fraction(3, 4)
-MOST_FROM_A_WRONG_START = Fraction(1, 2)  # Nothing shows that it is this student's task.
+MOST_FROM_A_WRONG_START = Fraction(1, 2)  # A wrong first line may come from another student's sheet.
 UNFINISHED = Fraction(1, 2)
 _EXPECTED = Expected(limit=4000, has_lines=True)
 _MAX_STEPS = 2 * MAX_LINES
@@ -342,7 +342,10 @@ def _merit(match: Match) -> tuple[bool, bool, bool, Fraction]:
 
 
 def _with_a_slip(found: Trace, first: Step, has_ended: bool, goal: Step | None) -> Match:
-    """Steps count only while they still hold the goal's symbols, so that 1 = 2 - 1 = 3 - 2 earns nothing."""
+    """Mark a derivation with a wrong step by its share of right ones.
+
+    A step counts only if it still has the goal's symbols, so that 1 = 2 - 1 = 3 - 2 earns nothing.
+    """
     right = sum(goal is None or found.is_system or goal.symbols <= step.symbols for step in found.right)
     most = MOST_FROM_A_WRONG_START if found.broken[0] is first else MOST_WITH_A_SLIP
     share = min(most, Fraction(right, right + len(found.broken))) * (1 if has_ended else UNFINISHED)

@@ -77,7 +77,7 @@ class Step:
 
     @property
     def claim(self) -> Value:
-        """What the next step is held against."""
+        """The expression or statement that the next step is compared with."""
         return (
             self.content.statement
             if isinstance(self.content, TypedRelation)

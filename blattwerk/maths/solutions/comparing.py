@@ -58,7 +58,10 @@ class Difference:
 
 @lru_cache(maxsize=4096)
 def difference(ours: Statement, theirs: Statement) -> Difference:
-    """Symbols range over their domains, and an undefined comparison is false. Raises Undecided."""
+    """Compare the solution sets over the symbols' domains. Raises Undecided.
+
+    A comparison counts as false where it is undefined. The result is falsy if the sets are equal.
+    """
     if ours == theirs or _is_multiple(ours, theirs):
         return Difference()
     search = _Search(ours, theirs)
@@ -144,7 +147,7 @@ class _Search:
                 self.is_complete &= not is_exact
 
     def follow_leads(self) -> None:
-        """Lines at random miss a point, a curve in space or a small circle."""
+        """Search on from near-solutions, since random lines miss a point, a curve or a small circle."""
         for _ in range(_MAX_ANCHORS):
             if self.leads and (self.systems or not self.has_solution) and not (self.extra or self.missing):
                 self.through(self.leads.popleft(), at_poles=False)
@@ -157,7 +160,11 @@ class _Search:
         self.is_complete &= self.has_solution and not has_crossing
 
     def through(self, anchor: Place, at_poles: bool = True) -> None:
-        """With `at_poles`, a relation is false at a pole. So x = b/a is only right for ax = b without it."""
+        """Test the lines through `anchor` along each symbol.
+
+        With `at_poles`, a relation counts as false at its poles. Without, they are skipped, so x = b/a equals
+        ax = b.
+        """
         for symbol in self.symbols:
             for place in self.places(symbol, anchor):
                 if self.extra and self.missing:
@@ -180,7 +187,7 @@ class _Search:
         return places_along(symbol, cuts.real)
 
     def visit(self, point: Place, at_poles: bool = True) -> None:
-        """Raises Unknown."""
+        """Evaluate both statements at one point, and record any difference. Raises Unknown."""
         if not self.is_complex and not all(is_admitted(*each) for each in point.items()):
             return
         self.work += len(self.atoms)
@@ -206,7 +213,7 @@ class _Search:
             self.leads.append(point)
 
     def counts_as_extra(self, point: Place) -> bool:
-        """Complex solutions beside the real ones may have been asked for, or not."""
+        """Whether an extra solution counts. A complex one does not, unless the truth has complex numbers."""
         is_real = not self.is_complex or all(balls.may_be_zero(balls.inexact(x).imag) for x in point.values())
         return is_real or any(each.difference.has(sympy.I) for each in comparisons(self.theirs))
 
@@ -218,7 +225,7 @@ def _sign(value: Ball, comparison: Comparison, is_complex: bool) -> int:
 
 
 def _saturates(expression: sympy.Expr, evaluator: Evaluator) -> bool:
-    """Whether a zero may be no more than a term that was lost, as in tanh(1000) - 1."""
+    """Whether a zero may be due to underflow, as in tanh(1000) - 1."""
     exponents = [each.args[0] for each in expression.atoms(*_EXPONENTIALS)]
     exponents += [each.exp for each in expression.atoms(sympy.Pow)]
     return any(symbols_of(each) and abs(evaluator.value(each)) > _SATURATED for each in exponents)
@@ -230,7 +237,7 @@ def _anchors(symbols: Sequence[sympy.Symbol], count: int) -> list[Place]:
 
 
 def critical_points(expressions: Sequence[sympy.Expr], symbol: sympy.Symbol, anchor: Place) -> Roots:
-    """Between these, each sign is constant as `symbol` runs and the others stay. Raises Unknown."""
+    """Find the values of `symbol` between which every expression keeps its sign. Raises Unknown."""
     pieces = _all_pieces(expressions, symbol)
     if sum(not numerator(each, symbol) for each in pieces) > MAX_SCANS:
         raise Unknown
@@ -247,7 +254,7 @@ def _all_pieces(expressions: Sequence[sympy.Expr], symbol: sympy.Symbol) -> list
 
 
 def _pieces(node: sympy.Expr, symbol: sympy.Symbol) -> Iterator[sympy.Expr]:
-    """Innermost first. A product or a power is zero only where one of its pieces is."""
+    """Yield the subexpressions at whose roots the node may change sign or domain, innermost first."""
     if symbol not in symbols_of(node):
         return
     if numerator(node, symbol):

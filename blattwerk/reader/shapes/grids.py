@@ -181,7 +181,7 @@ class GridReader:
 
 
 def _most(text: str) -> frozenset[int]:
-    """Outside a grid's brackets, a comma between digits belongs to a factor, as in 0,5 * (3; 5)."""
+    """Take as many commas as possible for decimal marks, as is right for a factor: 0,5 * (3; 5)."""
     return max(decimal_commas(text), key=len)
 
 

@@ -53,7 +53,11 @@ Orient = Callable[[Arrangement], Arrangement]  # may take off a table's labels
 def arrangements(
     text: str, shape: Shape, is_entry: IsEntry, orient: Orient = lambda found: found
 ) -> list[Arrangement]:
-    """The plain reading of a list, and then its rivals if no one reading has the shape. Raises Unreadable."""
+    """Arrange a list's entries into rows. Raises Unreadable.
+
+    Returns the one arrangement that has the shape. If several have, the plain reading comes first and they
+    follow.
+    """
 
     def is_readable(found: Arrangement) -> bool:
         entries = found.entries
@@ -81,7 +85,7 @@ def arrangements(
             ]
         if fitting:
             return fitting[:1]
-    # Nothing has the shape. An entry that cannot be read says more than that, so it comes first.
+    # Nothing has the shape. Prefer an arrangement with an unreadable entry, whose error is more useful.
     best = min(
         reversed(tried),
         key=lambda each: (not each.fits(shape), not is_readable(each), len(each.entries) == 1),

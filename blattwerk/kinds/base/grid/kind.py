@@ -226,7 +226,9 @@ class GridKind(Kind, HasEntries):
         return True
 
     def _cells(self, found: Arrangement) -> Cells:
-        """Raises Unreadable, with every grid that unclear entries could make if there are only a few."""
+        """Read all entries. If one is ambiguous, raise Unreadable, with all possible
+        grids if they are few.
+        """
         meanings: list[Sequence[ScalarReading | None]] = []
         first = None
         for text in found.entries:
@@ -384,7 +386,7 @@ def _with_unit(found: Arrangement, unit: str) -> Arrangement:
 
 
 def _is_missing(entry: Data) -> bool:
-    """pandas fills what was left out with NaN."""
+    """Whether an entry was left out. pandas fills such gaps with NaN."""
     return entry is None or (isinstance(entry, float) and math.isnan(entry))
 
 
