@@ -2,7 +2,7 @@
 
     python benchmarks/paper.py class [PAPERS]    time and memory of `grade` for papers of 12 pages
     python benchmarks/paper.py files PATH...     time a page for any scans
-    python benchmarks/paper.py keys [STUDENTS]   keys a box, pressed in Chromium
+    python benchmarks/paper.py keys [STUDENTS [EXERCISE]...]   keys a box, pressed in Chromium
 
 Nothing is printed or scanned: pages are rendered, and the handwriting is a font.
 """
@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -46,9 +46,11 @@ EXERCISES = ("three_datasets", "knn_formula", "misconceptions", "k_means", "quad
 PAGES, DPI, PAGES_A_STACK = 12, 200, 1200
 
 
-def exam(folder: Path, students: int, *, is_printed: bool) -> tuple[Course, Sheet]:
+def exam(
+    folder: Path, students: int, names: Sequence[str] = EXERCISES, *, is_printed: bool
+) -> tuple[Course, Sheet]:
     make_course(folder, students)
-    entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in EXERCISES)
+    entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in names)
     paper = "paper = { spares = 0, extra_sheets = 0, room_mm = 46 }"
     write_file(
         folder / "sheets" / f"{EXAM}.toml", f'title = "Klausur"\nexam = true\n{paper}\n{entries}'.encode()
@@ -136,11 +138,11 @@ def time_files(folder: Path, files: list[Path]) -> None:
     row(len(files), pages, coded, f"{(time.process_time() - start) / pages * 1000:.0f} ms")
 
 
-def count_keys(folder: Path, students: int) -> None:
+def count_keys(folder: Path, students: int, names: Sequence[str]) -> None:
     """A TA who reads without error, in a window of 1400 by 900. Shift+Enter counts as two keys."""
     from playwright.sync_api import sync_playwright
 
-    course, sheet = exam(folder, students, is_printed=True)
+    course, sheet = exam(folder, students, names, is_printed=True)
     written, papers = simulate_answers(course, sheet), printed.read_printed(folder, EXAM)
     for code, pages in printed_pages(course, sheet):
         write_on(pages, papers[code], "Invented", written[code])
@@ -214,4 +216,4 @@ if __name__ == "__main__":
         elif mode == "class":
             time_class(Path(scratch), int(arguments[0]) if arguments else 400)
         else:
-            count_keys(Path(scratch), int(arguments[0]) if arguments else 24)
+            count_keys(Path(scratch), int(arguments[0]) if arguments else 24, arguments[1:] or EXERCISES)
