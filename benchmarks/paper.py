@@ -123,7 +123,8 @@ def _write_stack(path: Path, jpegs: Iterator[bytes]) -> None:
 def time_files(folder: Path, files: list[Path]) -> None:
     """Decoding each page, looking for its marks and keeping its picture. A page without codes costs most."""
     reader, pages, coded = ScanReader(folder, EXAM, False, lambda: None), 0, 0
-    import_module("blattwerk.grader.scans.cut_outs")  # Loading the libraries is not part of a page.
+    for name in ("stacks", "cut_outs"):  # Loading the libraries is not part of a page.
+        import_module(f"blattwerk.grader.scans.{name}")
     start = time.process_time()
     for path in files:
         with path.open("rb") as file:
