@@ -178,9 +178,7 @@ def _kind_for(truth: Any, options: Mapping[str, Any]) -> str:
 
 
 def _completed(name: str, truth: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Add the options that an exercise would have to state, such as `symbols`, by deriving them from the
-    truth.
-    """
+    """Derive from the truth those options that an exercise would have to state, such as `symbols`."""
     found, lacking = dict(options), option_names(name) - options.keys()
     if "symbols" in lacking:
         found["symbols"] = tuple(sorted(_symbols([truth, *options.values()]), key=str))
