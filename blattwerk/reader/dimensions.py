@@ -121,7 +121,7 @@ def _without_unit(tree: Node, wanted: Wanted) -> Measure:
     is_angle = bool(angle_units(wanted.powers))
     if not (scale := conversion(_RADIAN if is_angle else (), wanted.powers)):
         return Measure(tree, (lacking,))
-    if is_angle and (_has_pi(tree) or wanted.powers == _RADIAN):
+    if is_angle and (_is_in_radians(tree) or wanted.powers == _RADIAN):
         return Measure(tree, (Scale(scale), lacking))
     return Measure(tree, (lacking, Scale(scale, lacks_unit=is_angle)))
 
@@ -130,6 +130,8 @@ def _measure(tree: Node, quantity: _Quantity, wanted: Wanted) -> Measure | None:
     """None if the quantity has another dimension than the part's."""
     if wanted.powers is None:
         return Measure(tree, (Scale(SAME, lacks_unit=not quantity.powers),))
+    if not quantity.powers and angle_units(wanted.powers) and not dimension(wanted.powers):
+        return replace(_without_unit(quantity.node, wanted), written=tree)
     if not (scale := conversion(quantity.powers, wanted.powers, is_difference=wanted.is_difference)):
         return None
     angles = angle_units(quantity.powers), angle_units(wanted.powers)
@@ -260,7 +262,7 @@ def _mixed(parts: list[_Quantity]) -> _Quantity:
 
 def _in_unit(quantity: _Quantity, powers: Powers) -> Node:
     """The quantity's number in another unit."""
-    is_radians = not quantity.powers and angle_units(powers) and _has_pi(quantity.node)  # π/2 + 30°
+    is_radians = not quantity.powers and angle_units(powers) and _is_in_radians(quantity.node)  # π/2 + 30°
     scale = conversion(_RADIAN if is_radians else quantity.powers, powers, is_difference=True)
     if scale is None:
         raise _MismatchError
@@ -284,6 +286,10 @@ def _symbols(node: Node) -> list[sympy.Symbol]:
 
 def _has_pi(node: Node) -> bool:
     return any(leaf.value is sympy.pi for leaf in leaves(node))
+
+
+def _is_in_radians(node: Node) -> bool:
+    return _has_pi(node) or bool(operands(ungrouped(node), "asin", "acos", "atan", "atan2"))
 
 
 def _sides_of_two_pi(node: Node, side: int = 1) -> Iterator[int]:

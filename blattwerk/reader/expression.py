@@ -17,7 +17,7 @@ from blattwerk.reader.counting import is_lone_p
 from blattwerk.reader.dimensions import measured
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
 from blattwerk.reader.lexer import masked
-from blattwerk.reader.meaning import Meaning, Measure
+from blattwerk.reader.meaning import Meaning, Measure, Scale
 from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.parser import parse_term
 from blattwerk.reader.tree import Forks, Name, operation
@@ -119,10 +119,22 @@ def _ending_in_a_quantity(
         return readings, whole
     *working, last = quantities
     if not working:
+        readings = [each for each in readings if each is last or not _agrees_unitless(each, last)]
+        if not readings:
+            return [last], []
         return [_in_unit_of(last, each) for each in readings], [_in_unit_of(last, each) for each in whole]
     if clashing := [each for each in working if not _leads_to(each, last)]:
         raise Unreadable("chain", [*clashing, last], last)
     return [last], []
+
+
+def _agrees_unitless(step: ScalarReading, last: ScalarReading) -> bool:
+    """Whether a bare number is the same quantity on its own scale, as in 0,5 = 50 % and arctan(1) = 45°."""
+    scales = step.meaning.measure.scales if step.meaning.measure else ()
+    own = (
+        Measure(step.meaning.tree, (Scale(each.conversion),)) for each in scales if each.conversion != SAME
+    )
+    return any(replace(step.meaning, measure=each).agrees_converted(last.meaning) for each in own)
 
 
 def _has_unit(reading: ScalarReading) -> bool:

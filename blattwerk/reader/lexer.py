@@ -228,7 +228,7 @@ class _Scanner:
 
     def is_taken(self, word: str) -> bool:
         """Whether the word is a function, a constant or a product of symbols. Alone, min is a minute."""
-        if word in ("min", "sec"):
+        if word in ("min", "Min", "sec"):
             return f"{word}(" in self.text
         is_product = all(isinstance(e := self.words.get(each), Name) and e.value.is_Symbol for each in word)
         return is_product or word in self.words or _is_imaginary_quantity(word)

@@ -117,7 +117,7 @@ _MAX_WORD = 400  # letters and digits in a row
 _MAX_WRAPPERS = 400
 _WRAPPER = re.compile(
     r"\\(?:text(?:rm|bf|it|tt|sf|normal)?|math(?:rm|bf|it|sf|tt|bb|cal)|operatorname|mbox|boldsymbol|bm|emph"
-    r"|boxed|f?box|underline|num|(?:text)?color\{\w+\})\s*\{"
+    r"|boxed|f?box|underline|num|si|unit|(?:text)?color\{\w+\})\s*\{"
 )
 _MATRIX = re.compile(
     r"\\begin\s*\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[lcr| ]*\})"

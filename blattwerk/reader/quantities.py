@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -21,11 +22,13 @@ _PERCENT = Scale(Conversion(sympy.Rational(1, 100)))
 _PERCENT_SIGN = Unit(sympy.S.One, "%", ())
 _UNIT_ENDS = r"(?:(?<=[^\W\d])|(?<=[°€%])|(?<=\^\d)|(?<=\^\(\d\)))"
 _SPELLINGS = (
-    (r"<degree> (?=(?i:celsius|fahrenheit|kelvin))|(?<=\bμ) +(?=[A-Za-zΩ])", ""),
+    (r"(?:<degree> |° ?)(?=(?i:celsius|fahrenheit|kelvin))|(?<=\bμ) +(?=[A-Za-zΩ])", ""),
     (r"<degree> (?=[CF]\b)", "°"),
     (r"(?<=[0-9)\]]) *\[([^\W\d][^\[\],;]*)\]", r" \1"),
     (r"(?<![\w ] )(?<!\w)(€|EUR) ?(-?[0-9][0-9.,]*)$", r"\2 \1"),
     (r"\blight-year", "lightyear"),
+    (r"(?<=[^\W\d]{3})\.(?=/)", ""),  # Umdr./min
+    (r"(\d+)° ?(\d+(?:[.,]\d+)?)'(?!')", r"(\1 + \2/60)°"),
 )
 # 12,5 m/s, also 45 km/h: the members of the chain that this makes have to agree.
 _OF_NUMBERS = (
@@ -33,24 +36,39 @@ _OF_NUMBERS = (
     (rf"{_UNIT_ENDS} +\((-?[0-9][0-9.,]* ?(?![ij]\b)(?:[^\W\d]|[°€%])[^()+]*)\)$", r" = \1"),
     (r"(?<=\d h) <and> (?=\d+ min)|(?<=\d min) <and> (?=\d+ s)|(?<=[^\W\d]{4}) <and> (?=\d+ \w{4,}$)", " "),
 )
+_A_UNIT = r"((?:[^\W\d]|[°€%])[^\s=:\[\]]{0,20}?)"
+# These could also change an answer's meaning, so one counts only if the answer then has the right dimension.
+_REPAIRS = (
+    (rf"^\w+(?:\(\w\))? ?(?:\[|\(?<element_of> |/){_A_UNIT}[\])]? ?[=:] ?([^=]+)$", r"\2 \1"),  # h in m: 12
+    (rf" \(?<element_of> {_A_UNIT}\)?$", r" \1"),
+    (r"(?<=[0-9] )mu ", "μ"),
+    (r"(?<=[0-9)])( ?[^\W\d]+)[ -](?=[^\W\d]+(?:$|[/^]))", r"\1"),  # k Ω, Kilo-Ohm, square meters
+    (r"(?<=[^\W\d]) <squared>$", "^2"),
+    (r"(?<=[^\W\d])[ _]?(?:eff|rms|AC|DC)$|(?<=[^\W\d]) <extent>$", ""),
+)
 _DIRECTION = re.compile(r" ?\(? ?([↑→↓←↺↻⟲⟳↶↷]) ?\)?$")
 
 
 def read_quantity(text: str, wanted: Wanted, symbols: Iterable[sympy.Symbol] = ()) -> ScalarReading:
     """Read normalised text as a number or formula with a unit. Raises Unreadable."""
     scope = SymbolsWithUnit.of(symbols, wanted)
-    text = rewritten(with_plain_units(text), () if scope else _OF_NUMBERS)
+    text = rewritten(text, _SPELLINGS if scope else (*_SPELLINGS, *_OF_NUMBERS))
     if not (arrow := _DIRECTION.search(text)):
-        return read_value(text, scope)
+        return _read_or_repair(text, scope)
     # Which way is positive is the exercise's choice. Upwards and to the right are usual.
-    reading = read_value(text[: arrow.start()], scope)
+    reading = _read_or_repair(text[: arrow.start()], scope)
     opposite: tuple[Reason, Meaning] = ("ambiguous", reading.meaning.negated())
     return replace(reading, rivals=(*reading.rivals, opposite), open=arrow[1] not in "↑→")
 
 
-def with_plain_units(text: str) -> str:
-    """Spell units as the lexer reads them: `20 Grad C`, `5 [m/s]` and `€ 5` become 20 °C, 5 m/s and 5 €."""
-    return rewritten(text, _SPELLINGS)
+def _read_or_repair(text: str, scope: SymbolsWithUnit) -> ScalarReading:
+    repaired = (rewritten(text, [rule]) for rule in _REPAIRS)
+    for spelling in dict.fromkeys((text, *repaired)):
+        with suppress(Unreadable):
+            reading = read_value(spelling, scope)
+            if reading.meaning.measure and reading.meaning.measure.fits:
+                return reading
+    return read_value(text, scope)
 
 
 def read_percent(text: str) -> ScalarReading:

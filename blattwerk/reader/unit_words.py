@@ -32,6 +32,7 @@ _WITHOUT_PREFIX = _by_symbol(
     "lb=pound oz=ounce deg=degree rpm=revolutions_per_minute mph=mile_per_hour %=percent €=euro "
     "°C=degree_Celsius °F=degree_Fahrenheit °K=kelvin"
 )
+_EVERYDAY = {*_WITH_PREFIX.values(), *_WITHOUT_PREFIX.values(), *table("units").values(), "inch"}
 _WITHOUT_SIGN = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
 _INFORMATION = ("bit", "byte")
 _RUN_TOGETHER = ("Nm", "Ns", "Ws", "As", "Vs", "Js", "Pas", "Ωm")
@@ -73,8 +74,9 @@ def senses(word: str) -> tuple[Sense, ...]:
 
 
 def is_exact(word: str) -> bool:
-    """Whether the word is a common unit as it is spelt."""
-    return any(each.is_common for each in senses(word))
+    """Whether the word is an everyday unit as it is spelt. To pint, "point" and "stone" are units too."""
+    names = (split_name(name)[1] for each in senses(word) if each.is_common for name, _ in each.powers)
+    return any(name in _EVERYDAY for name in names)
 
 
 def is_word(word: str) -> bool:
@@ -152,7 +154,8 @@ def _name(word: str) -> str | None:
 def _known_to_pint(word: str) -> list[Sense]:
     prefix, name = split_name(word)
     is_plural = word.endswith("s") and not word.islower() and split_name(word[:-1]) == (prefix, name)
-    if name in ("", "number_meter") or is_plural or _is_part_of_a_bit(prefix, name):
+    is_odd = prefix and len(word) > 4 and not word.startswith(prefix)  # such as mpoint
+    if name in ("", "number_meter") or is_plural or is_odd or _is_part_of_a_bit(prefix, name):
         return []
     return [Sense(((prefix + name, 1),), is_common=len(word) > 4)]
 

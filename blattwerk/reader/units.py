@@ -17,7 +17,7 @@ from blattwerk.reader.unit_words import Sense, is_exact, is_word, senses
 
 ANY_UNIT = "*"  # in place of the unit, which a notebook must not give away
 _MAX_FACTORS, _MAX_SENSES = 8, 64
-_NAME = r"(?:°\s?[CFK]\b|[°€%]|[^\W\d_]+)"
+_NAME = r"(?:°\s?[CFKc]\b|[°€%]|[^\W\d_]+)"
 _FACTOR = pattern(
     rf"(?:(?P<tie>[-.])|\s*(?P<joint>[*/]|<per>\s)?\s*(?P<open>\()?\s*)(?P<name>{_NAME})"
     r"(?:\s*\^\s*(?P<power>[-+]?[0-9](?![0-9]|[.,][0-9])|\(\s*[-+]?[0-9]\s*\)|\{\s*[-+]?[0-9]\s*\})"
@@ -123,8 +123,6 @@ def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[Sense, ..
         sign, depth = signs[0], depth + bool(factor["open"]) - bool(factor["close"])
         choices.append([each for one in signs for each in _raised(factor, one)])
     found = [_product(choice) for choice in islice(product(*choices), _MAX_SENSES)]
-    if re.fullmatch(r"[kMμ] \w+|[mG] Ω", spelling):  # k Ω, as LaTeX leaves it
-        found += senses(spelling.replace(" ", ""))
     if spelling.isupper() and len(factors) > 1 and not all(is_exact(each["name"]) for each in factors):
         lower = unit_at(spelling.lower(), 0)  # KM/H
         found += lower[0].senses if lower else ()

@@ -84,6 +84,9 @@ def assess_converted(
     if precision.places is None and not scale.offset:
         return assess(reading, converted, precision, approximate=approximate)
     own = assess(reading, converted, DEFAULT)
+    is_whole = scale.offset and reading.meaning.is_integer
+    if own.verdict == "wrong" and is_whole and assess(reading, converted, Precision(0)).verdict == "correct":
+        return Assessment("imprecise")  # 293 K for 20 °C
     return Assessment("imprecise") if own.verdict == "correct" and not precision.is_default else own
 
 

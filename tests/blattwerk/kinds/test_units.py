@@ -52,6 +52,21 @@ LETTER_CASE = [
     (2, "mS", {"wrong": "3 ms", "person": "2 ms"}),
 ]
 EVERYDAY = [
+    (
+        12,
+        "m",
+        {
+            "correct": "h in m: 12 ¦ h [m] = 12 ¦ 12 (in m) ¦ 12 m hoch",
+            "partial": "s/t = 12",
+            "person": "12 m point",
+        },
+    ),
+    (4700, "ohm", {"correct": "4,7 K Ω ¦ 4,7 Kilo Ohm ¦ 4,7 kilo-ohm ¦ 4,7 k Ω"}),
+    (5, "m^2", {"correct": "5 square meters ¦ 5 Quadrat Meter ¦ 5 meters squared"}),
+    (230, "V", {"correct": "230 Veff ¦ 230 V AC", "wrong": "230 VA"}),
+    (20, "°C", {"correct": "20 deg C ¦ 20° Celsius ¦ 20 °c", "imprecise": "293 K", "wrong": "294 K"}),
+    (Rational(61, 2), "°", {"correct": "30°30' ¦ arctan(0,589) = 30,5° ¦ arctan(5,89 N/10 N) = 30,5°"}),
+    (50, "%", {"correct": "η = 0,5 = 50 % ¦ 5 kW/10 kW ¦ 5/10*100 = 50 %", "person": "0,4 = 50 %"}),
     (20, "degC", {"correct": "20 Grad ¦ 20° ¦ 20 Grad C ¦ 20 C ¦ 293,15 °K ¦ 20ºC ¦ 15 °C + 5 K"}),
     (68, "°F", {"correct": "68 degrees ¦ 20 °C"}),
     (20, "ΔK", {"correct": "20 K ¦ 20 °C ¦ 20 Grad ¦ 36 °F ¦ 30 °C - 10 °C", "wrong": "293,15 K"}),
