@@ -109,7 +109,7 @@ class TableKind(GridKind):
         return super()._oriented(replace(found, is_flat=1 in self.shape and found.fits(self.shape)))
 
     def read_cells(self, text: str) -> Cells:
-        """What has room for the table but another shape may hold labels that were not recognised."""
+        """A person decides on a grid of another shape with enough entries: some may be unknown labels."""
         cells = super().read_cells(text)
         return (
             unsure(cells)
@@ -144,7 +144,7 @@ class TableKind(GridKind):
         return _by_columns(rows, across), across or down
 
     def _arrangements(self, text: str) -> list[Arrangement]:
-        """One row or column may be written as a phrase."""
+        """A table of one row or column may also be written as `TPR: 1, FPR: 0`, or as a range."""
         if 1 in self.shape and (entries := self._in_phrase(text)) and all(map(self._is_entry, entries)):
             return [Arrangement((entries,), is_flat=True)]
         return self._by_names(text) or super()._arrangements(text)
@@ -220,7 +220,7 @@ class TableKind(GridKind):
         return Grid(*self.shape, tuple(map(self._shown, self.rows)), tuple(map(self._shown, self.columns)))
 
     def cell(self, variable: str, value: Value = None) -> str:
-        """It is handed out as a grid to fill in, with the labels as comments."""
+        """The blank cell is a list of rows to fill in, with the labels as comments."""
         if value is not None:
             return super().cell(variable, value)
         names = [[_comment(self._shown(label)) for label in axis] for axis in (self.rows, self.columns)]

@@ -248,7 +248,7 @@ def _combined(left: Arrangement, right: Arrangement, form: str) -> Arrangement:
 
 
 def _product(left: Arrangement, right: Arrangement) -> Arrangement:
-    if left.is_flat and not right.is_flat:  # A row times a matrix is a row.
+    if left.is_flat and right.shape and 1 not in right.shape:  # A row times a matrix is a row.
         return replace(_product(replace(left, is_flat=False), right), is_flat=True)
     if right.is_flat:
         right = Arrangement(tuple((entry,) for row in right.rows for entry in row))

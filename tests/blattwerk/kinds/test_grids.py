@@ -332,6 +332,6 @@ def test_a_table_may_have_numbers_as_labels_and_no_header(answer, verdict):
     assert check(answer, truth, rows=rows, columns=["TPR", "FPR"]).verdict == verdict
 
 
-@pytest.mark.parametrize("answer", ["(1, 2) * [[1, 3], [3, 3.5]]", "[[1, 3], [3, 3.5]] * <1, 2>"])
+@pytest.mark.parametrize("answer", ["(1,2)*[[1,2],[3,4]]", "[[1, 3], [3, 3.5]] * <1, 2>"])
 def test_a_vector_may_stand_on_either_side_of_a_matrix(answer):
     assert check(answer, [7, 10]).verdict == "correct"

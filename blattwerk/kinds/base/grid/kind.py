@@ -226,9 +226,7 @@ class GridKind(Kind, HasEntries):
         return True
 
     def _cells(self, found: Arrangement) -> Cells:
-        """Read all entries. If one is ambiguous, raise Unreadable, with all possible
-        grids if they are few.
-        """
+        """Read each entry. If one is ambiguous, raise Unreadable, listing the possible grids if few."""
         meanings: list[Sequence[ScalarReading | None]] = []
         first = None
         for text in found.entries:
@@ -312,7 +310,7 @@ class GridKind(Kind, HasEntries):
         return self._carried(mark.verdict, truth, *meanings)
 
     def _carried_entry(self, entry: ScalarReading, model: Value) -> Any:
-        """An entry as written and as meant, or None if nothing can go on from it."""
+        """The entry's typed value and the exact one that it rounds. None if later parts cannot use it."""
         is_near = self.element.compare(entry, model).verdict in ("correct", "imprecise", "partial")
         mark = Mark("imprecise" if is_near else "wrong", reading=entry, matched=model if is_near else None)
         if (carried := self.element.carry(mark, model)) is None:
