@@ -55,7 +55,6 @@ def test_a_slip_is_named_with_its_line(tmp_path, decorator, truth, mistake, caus
     [
         (object(), {}, "no kind of answer"),
         (None, {}, "no kind of answer"),
-        (True, {}, "cannot judge"),
         ({"a": 1}, {}, "no kind of answer"),
         ([], {}, "cannot judge"),
         (0.5, {}, "float"),

@@ -71,7 +71,7 @@ DOUBTING = (
     "vielleicht @ ¦ Maybe @ ¦ @? ¦ @ (?) ¦ @ ?? ¦ evtl. @ ¦ @, vielleicht ¦ a) perhaps **@** ¦ Ist es @?"
 )
 DENYING = """
-niemals @ ¦ never @ ¦ auf keinen Fall @ ¦ @ ist falsch ¦ @ is wrong ¦ Es ist nicht @ ¦ It isn't @
+niemals @ ¦ never @ ¦ auf keinen Fall @ ¦ @ ist falsch ¦ @ is wrong ¦ Es ist nicht @ ¦ It isn't @ ¦ das Gegenteil von @
 @ stimmt nicht ¦ Ich glaube nicht, dass es @ ist ¦ Die Antwort ist nicht @ ¦ Falsch ist @ ¦ alles außer @
 das Gegenteil von @ ¦ anything except @ ¦ the opposite of @ ¦ @ oder etwas anderes
 @, weil es passt, oder doch nicht ¦ weder @ ¦ nicht @ ¦ @ (falsch) ¦ statt @ ¦ @ ist Quatsch ¦ I doubt @

@@ -21,7 +21,8 @@ ERIKA, MAX, MAX2, SEAN, ANNA, JOERG, LEA = (
 
 @pytest.fixture(autouse=True)
 def today(monkeypatch):
-    monkeypatch.setattr("blattwerk.files.dates.now", lambda: parse_time("2027-01-02 10:00", "UTC"))
+    """Late work has just stopped earning points, so feedback may go out."""
+    monkeypatch.setattr("blattwerk.files.dates.now", lambda: parse_time("2027-01-03 10:00", "UTC"))
 
 
 class Week:
