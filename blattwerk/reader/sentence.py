@@ -68,6 +68,8 @@ def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
     text = in_symbols(re.sub(rf"\[{LETTER}{{3,}}\]", "", text) or text)  # 52/3 [Punkte]
     if not (mentions := _weighed(text, symbols)):
         raise _without_value(text, symbols, why)
+    if all(map(_is_reference, mentions)):
+        raise Unreadable("prose")
     is_complete = not any(_may_be_more(mention, symbols) for mention in mentions)
     is_complete &= not pattern("<otherwise>").search(text)
     try:
@@ -79,6 +81,12 @@ def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
     if pattern("<turns_sign>").search(text) and (reading.meaning.number or 0) > 0:
         reading = _with_either_sign(reading)
     return reading if is_complete else unsure(reading)
+
+
+def _is_reference(mention: _Mention) -> bool:
+    """Whether a number says where the answer is, as in "siehe Seite 63", and is not stated as the answer."""
+    is_named = mention.role in (Role.NAMED, Role.ATTACHED, Role.ASIDE)
+    return is_named and bool(pattern("<points_to>").search(mention.span.before))
 
 
 def _may_be_more(mention: _Mention, symbols: Symbols) -> bool:

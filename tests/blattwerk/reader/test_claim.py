@@ -71,11 +71,11 @@ DOUBTING = (
     "vielleicht @ ¦ Maybe @ ¦ @? ¦ @ (?) ¦ @ ?? ¦ evtl. @ ¦ @, vielleicht ¦ a) perhaps **@** ¦ Ist es @?"
 )
 DENYING = """
-niemals @ ¦ never @ ¦ auf keinen Fall @ ¦ @ ist falsch ¦ @ is wrong ¦ Es ist nicht @ ¦ It isn't @ ¦ das Gegenteil von @
+niemals @ ¦ never @ ¦ auf keinen Fall @ ¦ @ ist falsch ¦ @ is wrong ¦ Es ist nicht @ ¦ It isn't @
 @ stimmt nicht ¦ Ich glaube nicht, dass es @ ist ¦ Die Antwort ist nicht @ ¦ Falsch ist @ ¦ alles außer @
 das Gegenteil von @ ¦ anything except @ ¦ the opposite of @ ¦ @ oder etwas anderes
 @, weil es passt, oder doch nicht ¦ weder @ ¦ nicht @ ¦ @ (falsch) ¦ statt @ ¦ @ ist Quatsch ¦ I doubt @
-nicht: @ ¦ @, nicht ¦ umgekehrt @
+nicht: @ ¦ @, nicht ¦ umgekehrt @ ¦ das Gegenteil von y = @
 """
 
 
