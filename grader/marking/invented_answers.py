@@ -6,6 +6,7 @@ For example, a student who answers 0 for the mean must not earn points for answe
 from collections.abc import Collection, Mapping
 
 import sympy
+from sympy.core.relational import Relational
 
 from blattwerk.generator.model import graph
 from blattwerk.generator.model.definition import Definition
@@ -13,7 +14,7 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.simplicity import height, is_number, is_zero, nodes, numbers
 from blattwerk.kinds import Answer, Carried
-from blattwerk.maths.values import Value
+from blattwerk.maths.values import Value, is_relation
 
 _SMALL = 3  # 1, 2, 3
 _NUDGE = sympy.Rational(1, 1000)
@@ -94,6 +95,8 @@ def _looks_invented(value: Value, truth: Value, givens: Collection[Value]) -> bo
         return True
     if is_number(value):
         return bool(value.is_Integer and abs(value) <= _SMALL)
+    if is_relation(value) and not value.has(Relational):  # a logical formula
+        return len(value.free_symbols) < len(truth.free_symbols)
     if isinstance(value, sympy.Basic) and value.free_symbols:
         return nodes(value) < nodes(truth) or all(abs(n.p) <= _SMALL >= n.q for n in numbers(value))
     return bool(found := numbers(value)) and found <= {0, 1}

@@ -7,8 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Equivalent, Implies, Matrix, SOPform, Xor, symbols, true
 
-from blattwerk import BlattwerkError, check
+from blattwerk import BlattwerkError, Exercise, check
+from blattwerk.generator.course.settings import Credit
+from blattwerk.generator.issue.item import Item
+from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.check import prepared
+from blattwerk.grader.marking.mark_exercise import mark_item
+from blattwerk.kinds import Answer
 from blattwerk.maths import printing
 from blattwerk.maths.boolean import count_literals, shortest_cover
 
@@ -174,3 +180,32 @@ def test_a_letter_in_a_calculation_or_a_family_is_no_truth_value():
     assert check("(t, t - 1, t)", Matrix([t, t - 1, t]), free=[t]).verdict == "correct"
     assert check("(t, t, t)", Matrix([t, t, t]), free=[t]).verdict == "correct"
     assert check("t (1, 1, 0)", Matrix([1, 1, 0])).verdict == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("formula", "column", "verdicts"),
+    [
+        ("a → b ∧ c", "f f w w", ("wrong", "follow_through")),
+        ("a ∧ (b' + c)", "f w f f", ("mistake", "follow_through")),
+        ("a", "w w f f", ("wrong", "partial")),
+    ],
+)
+def test_a_truth_table_follows_from_a_wrong_formula_unless_that_is_made_up(
+    tmp_path, formula, column, verdicts
+):
+    exercise = Exercise()
+    exercise.draw(lambda rng: {})
+
+    @exercise.logic(symbols=[A, B, C])
+    def rule():
+        return TRUTH
+
+    @exercise.vector()
+    def table(rule):
+        return [rule.subs({A: a, B: b, C: False}) for a, b in product((True, False), repeat=2)]
+
+    rule.mistakes(negated=lambda rule: ~rule)
+    variant = Variant(Loaded(tmp_path, exercise, exercise.drawing, ()), {}, {})
+    item = Item("logic", 1, variant, {name: name for name in exercise.parts})
+    marks = mark_item(item, {"rule": [Answer(formula)], "table": [Answer(column)]}, Credit(), "en")
+    assert (marks["rule"].verdict, marks["table"].verdict) == verdicts
