@@ -173,9 +173,7 @@ class TableKind(GridKind):
         return [[grid[i][j] for j in across] for i in down or range(len(grid))]
 
     def _labelled_line(self, data: Data) -> list[Data]:
-        """For a table of one row or column, return a Series's or dict's entries in the
-        order of the labels.
-        """
+        """For a table of one row or column, sort a Series's or dict's entries by the labels."""
         if isinstance(data, dict):
             names, entries = list(data), list(data.values())
         elif isinstance(data, Array) and data.rows and len(data.rows) == len(data):

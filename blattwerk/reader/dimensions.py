@@ -68,7 +68,7 @@ class _Choice:
 
 
 def measured(tree: Node, wanted: Wanted) -> list[Meaning]:
-    """What a tree means as a quantity, and then the rivals of that meaning. Raises Unreadable."""
+    """Read a tree as a quantity. Returns its likeliest meaning, then the others. Raises Unreadable."""
     if not (units := list(dict.fromkeys(units_in(tree)))):
         return [replace(Meaning.of(tree), measure=_without_unit(tree, wanted))]
     within(len(units), _MAX_UNITS)
@@ -145,7 +145,7 @@ def _measure(tree: Node, quantity: _Quantity, wanted: Wanted) -> Measure | None:
 
 
 def _misfit(tree: Node, found: list[tuple[_Choice, _Quantity]], wanted: Wanted) -> tuple[Node, Measure]:
-    """The meaning of a tree that does not come to the part's dimension. Raises Unreadable without proof."""
+    """Return the meaning of a tree with the wrong dimension. Raises Unreadable if that is not certain."""
     if not found:
         raise Unreadable("ambiguous")
     if bare := next((each for _, each in found if not each.powers), None):  # 1 - e^(-t/2 s)
@@ -158,7 +158,7 @@ def _misfit(tree: Node, found: list[tuple[_Choice, _Quantity]], wanted: Wanted) 
 
 
 def _choices(tree: Node, units: list[Unit], wanted: Wanted) -> Iterator[_Choice]:
-    """The likeliest first. A symbol stands for a quantity, or for its bare number."""
+    """Yield each way to read the units and symbols, likeliest first. A symbol may or may not carry a unit."""
     symbols, declared = _symbols(tree), dict(wanted.of_symbols)
     # An undeclared symbol is in seconds or metres, but might be in the ms or km that stand beside it.
     beside = (((name, 1),) for each in units for name, _ in each.senses[0].powers)
@@ -233,7 +233,7 @@ def _power(name: str, parts: list[_Quantity]) -> _Quantity:
 
 
 def _alike(node: Operation, terms: list[_Quantity]) -> _Quantity:
-    """Bring the terms to one unit. One that stands only behind the last, as in 3 + 4j Ω, is that of all."""
+    """Bring a sum's terms to one unit. A unit after only the last term, as in 3 + 4j Ω, applies to all."""
     temperatures = (each.powers for each in terms if is_temperature(each.powers))  # 20 °C + 5 K
     powers = next(temperatures, None) or next((each.powers for each in reversed(terms) if each.powers), ())
     if not dimension(powers) and angle_units(powers) == {"turn"} and not all(each.powers for each in terms):

@@ -75,7 +75,7 @@ def read_chain(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
 def _read_members(
     text: str, symbols: frozenset[sympy.Symbol]
 ) -> tuple[list[ScalarReading], list[ScalarReading]]:
-    """The members after any labels, and apart from them those rounded to an integer, as in 8/3 ≈ 3."""
+    """Read a chain's members without its labels. Those like the 3 of 8/3 ≈ 3 are returned separately."""
     words, chain = vocabulary(symbols), chain_members(text)
     wanted = wanted_by(symbols)
     if len(chain) > 1 and re.fullmatch("[ij][0-9]", chain[0][0]):  # In i1 = 5, it names a current.
@@ -113,7 +113,10 @@ def _without_label(readings: list[ScalarReading]) -> list[ScalarReading]:
 def _ending_in_a_quantity(
     readings: list[ScalarReading], whole: list[ScalarReading]
 ) -> tuple[list[ScalarReading], list[ScalarReading]]:
-    """Of several members with units the last counts. With one, as in 100/8 = 12,5 m/s, all have its unit."""
+    """Settle the units of a chain. If several members have one, the last counts.
+
+    If only one has, as in 100/8 = 12,5 m/s, its unit applies to all.
+    """
     quantities = [each for each in (*readings, *whole) if _has_unit(each)]
     if not quantities:
         return readings, whole
@@ -155,7 +158,7 @@ def _in_unit_of(model: ScalarReading, reading: ScalarReading) -> ScalarReading:
 
 
 def _leads_to(step: ScalarReading, last: ScalarReading) -> bool:
-    """Working may be careless with its units, as in 36 km/h / 3,6 = 10 m/s. A plain value may not."""
+    """Whether a step agrees with the result. A calculation may misuse units, as in 36 km/h / 3,6 = 10 m/s."""
     ours, theirs = step.meaning, last.meaning
     if ours.is_calculation and not (ours.measure and ours.measure.fits):
         return True

@@ -32,7 +32,7 @@ _UNDEFINED = {"nan", "NaN", "zoo"}
 
 
 _COMPARISON_AHEAD = r"(?=[^()\[\]{}∪∩]*[<≤>≥=])"
-# For each joint of the layout: the sign that it stands for, and how it is written. The first match wins.
+# The joints that split an answer's layout, as (token type, sign, pattern). The first match wins.
 _JOINTS: tuple[tuple[str, str | None, str], ...] = (
     ("ARROW", "→", r"[→⇔]|,\s+<conclusion>(?:\s+<states>)?(?=[^,]*[=<>≤≥])"),
     ("LINE", "\n", r"\n"),
@@ -106,9 +106,10 @@ def layout_tokens(text: str, joints: frozenset[str], decimal_commas: Collection[
 
 
 def decimal_commas(text: str) -> list[frozenset[int]]:
-    """The usual ways to take the commas between digits, likeliest first, as the places of the decimal marks.
+    """List the likely choices of which commas are decimal marks, as sets of positions, likeliest first.
 
-    Either none is a decimal mark, or as many as can be, counted from the left or from the right.
+    Either none is, or as many as possible, counted from the left or from the right: 1,2,3 may be (1; 2; 3),
+    (1.2; 3) or (1; 2.3).
     """
     places = [found.start() for found in _TIGHT_COMMA.finditer(text)]
     most = [_compatible(text, order) for order in (places, places[::-1])]
@@ -214,7 +215,11 @@ class _Scanner:
             raise Unreadable("malformed")
 
     def unit(self) -> tuple[Unit, int] | None:
-        """The unit that begins here. A word of the part's own is one only at the end, and only as a fork."""
+        """Read the unit that starts here, if any.
+
+        A word that is also one of the part's symbols is a unit only at the end, and only as an alternative
+        reading.
+        """
         start = self.text[self.at]
         is_reciprocal = start == "1" and self.last().type in _OPERAND_ENDS  # 50 1/s
         if not self.has_units or self.last().type not in _BEFORE_A_UNIT:
@@ -326,7 +331,7 @@ class _Scanner:
         return
 
     def undeclared(self, match: re.Match[str]) -> bool:
-        """Take a word that has a meaning only where it is no symbol: the x of 3 x 4, and σ(z)."""
+        """Read the x of 3 x 4 as times, and σ(z) as the sigmoid, unless they are symbols. True if it did."""
         word, following = match[0], self.text[match.end() :]
         if word in _UNDEFINED:
             raise Unreadable("undefined")
@@ -350,7 +355,7 @@ class _Scanner:
         return True
 
     def is_other_word(self, pieces: list[str], rest: str, following: str) -> bool:
-        """Whether known words only happen to spell this one, as in k2, nee and E[k]."""
+        """Whether the word only happens to consist of known names, as k2, nee and E[k] do."""
         last = self.words[pieces[-1]]
         if isinstance(last, Name) and rest:
             return True
@@ -376,7 +381,7 @@ def _is_imaginary_quantity(word: str) -> bool:
 
 
 def with_each_sign(text: str) -> list[str]:
-    """Spell out ±, of which all in one text go together."""
+    """Expand ± into two texts. All ± in one text take the same sign, and ∓ the opposite."""
     if "±" not in text and "∓" not in text:
         return [text]
     return [text.translate(str.maketrans("±∓", signs)) for signs in ("+-", "-+")]

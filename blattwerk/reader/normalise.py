@@ -319,5 +319,5 @@ def _fraction(text: str) -> str:
 
 
 def folded(name: str) -> str:
-    """A name without what only its spelling adds, so that P_1, P₁ and p 1 are one."""
+    """Fold a name's spelling, so that P_1, P₁ and p 1 are equal."""
     return re.sub(r"[\s_${}\\]", "", unicodedata.normalize("NFKC", name)).casefold()
