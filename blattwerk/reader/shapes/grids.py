@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import islice, pairwise
 
 from blattwerk.reader.claim import Expected
-from blattwerk.reader.errors import MAX_CHARACTERS, Unreadable, within
+from blattwerk.reader.errors import MAX_CHARACTERS, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, masked
 from blattwerk.reader.names import FUNCTIONS
@@ -63,10 +63,14 @@ def too_large() -> Unreadable:
 
 def refuse_oversize(text: str) -> None:
     """Raise Unreadable where the separators alone show that there are too many entries, or too long a one."""
-    # A table's labels add a row and a column, which may double a table of two columns.
-    if len(re.findall(r"[,;&|\s]+", text)) > 4 * MAX_ENTRIES or text.count(";") > 2 * MAX_ENTRIES + 1:
+    lists = re.split(r"[()\[\]\n]", text)
+    if len(re.findall(r"[,;&|\s]+", text)) > 4 * MAX_ENTRIES or any(
+        e.count(";") > MAX_ENTRIES for e in lists
+    ):
         raise too_large()
-    within(max(map(len, re.split(r"[,;&|\s]", text))), 2 * MAX_CHARACTERS)
+    for term in re.split(r"[,;&|=\s]", text):
+        within(len(term), 2 * MAX_CHARACTERS)
+        within(2 * term.count("+"), MAX_TOKENS)
 
 
 class _NoGridError(Exception):
