@@ -167,6 +167,8 @@ def _pairs(word: str) -> Iterator[Sense]:
     for cut in range(1, len(word)):
         front, back = word[:cut], word[cut:]
         firsts, lasts = list(_prefixed(front)), list(_prefixed(back))
+        if not (firsts and lasts) and any(_prefixed(word)):
+            continue  # krad is no kelvin radian.
         is_common = word.endswith(_RUN_TOGETHER) and len(back) == 1 and bool(firsts)
         for first, last in product(firsts or _in_any_case(front), lasts or _in_any_case(back)):
             yield Sense((*first, *last), is_common)

@@ -105,5 +105,6 @@ def cases() -> Iterator[Case]:
                 yield Case(f"{wrong:.11e} {typed.text}", truth, wanted.text, ("wrong",))
         others = [each for each in every if each.quantity != wanted.quantity]
         twins = [each for each in others if each.text.lower() == wanted.text.lower()]
+        twins = [each for each in twins if each.text != "ps"]  # Where a power is asked for, it means PS.
         for typed in (*rng.sample(others, 3), *twins):
             yield Case(f"{float(truth)} {typed.text}", truth, wanted.text, ("wrong", "unreadable"))
