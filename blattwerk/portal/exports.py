@@ -134,6 +134,7 @@ class Exports:
     def nbgrader(
         self, sheet: Sheet, folder: Path, *, unisolated: bool = False, early: bool = False
     ) -> Exported:
+        require_no_running_test(self.course, sheet)
         if not has_nbgrader():
             raise BlattwerkError(
                 "This needs nbgrader in Blattwerk's own Python. "

@@ -3,7 +3,7 @@ from threading import Barrier
 
 import pytest
 from school import LECTURE, School
-from visitors import DUE, Visitor, links, words
+from visitors import DUE, Visitor, links, served, words
 
 from blattwerk.generator.course.events import Checked, read_events
 from blattwerk.generator.model.library import BUILT_IN
@@ -160,6 +160,23 @@ def test_the_report_shows_mistakes_and_where_teams_give_up_before_any_hand_in(vi
     check(visit("s3"), q1_variance="8/3")
     report = words(visit("staff").get("/staff/sheets/b/report"))
     assert "2 of 2 teams" in report and "2 × 1 c) You divided by" in report
-    assert "1 c) 2 2 1 0 1 d) 0 0 0 0" in report
+    assert "1 c) 0 2 2 1 1 d) 0 0 0 0" in report
     clock("2040-01-10T12:30")
-    assert "1 c) 2 2 1 1 1 d) 0 0 0 2 1 e) 0 0 0 0" in words(visit("staff").get("/staff/sheets/b/report"))
+    assert "1 c) 1 2 2 1 1 d) 2 0 0 0 1 e) 0 0 0 0" in words(visit("staff").get("/staff/sheets/b/report"))
+
+
+def test_the_buttons_and_the_clock_work_in_a_browser(tmp_path, browser):
+    school = School(tmp_path, f"{DUE}duration = 60\nchecks = 2\nhint_cost = 0\n{LECTURE}", 1, "en")
+    school.generate()
+    with served(school) as server, browser.new_page() as page:
+        page.goto(links(school, server.address)["s1"])
+        page.goto(f"{server.address}/sheets/b")
+        page.get_by_text("Start the test now").click()
+        page.get_by_text("Time left: 5").wait_for()
+        part = page.locator("#part-q1_variance")
+        page.fill("#q1_variance", "4")
+        part.get_by_text("Check, 2 left").dblclick()
+        part.get_by_text("as for a sample").wait_for()
+        part.get_by_text("Reveal hint 1 of 2").click()
+        part.get_by_text("Reveal hint 2 of 2").wait_for()
+    assert verdicts(school) == ["mistake"]

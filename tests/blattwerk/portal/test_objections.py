@@ -4,6 +4,9 @@ import pytest
 from term_course import RIGHT, TermCourse, sheet
 from visitors import Fields, words
 
+from blattwerk.files import dates
+from blattwerk.generator.course.events import HintShown, record_events
+
 pytestmark = pytest.mark.slow
 
 RULES = 'objection_days = 7\n[groups]\nA = "Anna"\nB = "Ben"\n'
@@ -146,3 +149,18 @@ def test_a_tas_queue_starts_with_their_own_groups(term):
 
     assert "From group A" in queue("Anna") and "From group A" not in queue("Ben")
     assert "From group A" in queue("Ben", "?group=*")
+
+
+def test_a_reply_gives_points_for_the_answer_and_a_hint_is_deducted_once(term):
+    shown = HintShown(
+        time=dates.now(), by="s1", students=("s1",), variable="q1_variance", number=1, cost=0.25, text={}
+    )
+    record_events(term.root, "a", shown)
+    file = term.root / "sheets" / "a.toml"
+    file.write_text("hint_cost = 0.25\n" + file.read_text())
+    term.settle()
+    objects(term)
+    replies(term, reply="You are right.", points="2")
+    term.settle()
+    assert "The points were changed from 0 to 1.5." in words(term.visit("s3").get("/sheets/a/feedback"))
+    assert Fields(term.visit("Anna").get(REPLY).text).values["points"] == ["2"]

@@ -61,6 +61,7 @@ def test_nothing_is_mailed_or_exported_until_the_test_is_over(school, clock):
     exports = Exports(course)
     for export in (
         lambda: exports.handout(sheet, False, ""),
+        lambda: exports.nbgrader(sheet, school.root / "nb"),
         lambda: exports.moodle_sheets(sheet, None),
         lambda: exports.moodle_questions(sheet, 2),
         lambda: exports.ilias(sheet, school.root, sheets=True),
@@ -117,7 +118,7 @@ def test_a_late_start_is_cut_at_the_deadline_and_feedback_waits_for_the_last(sch
     start(ada := visit("s1"))
     ada.hand_in(q1_variance="8/3")
     clock("2040-01-15T17:41")
-    assert "only 50 minutes" in words(visit("s2").open())
+    assert "only 50 min" in words(visit("s2").open())
     start(visit("s2"))
     clock("2040-01-15T18:30")
     school.grade(solutions=True)
