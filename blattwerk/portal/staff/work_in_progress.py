@@ -136,7 +136,7 @@ def _mistakes(
     exercises: Sequence[Exercise], by_team: Sequence[Sequence[Checked]], language: str
 ) -> list[CommonMistake]:
     labels = {variable: label for each in exercises for variable, label in each.labels.items()}
-    counts, texts = Counter[tuple[str, str]](), {}
+    counts, texts = Counter[tuple[str, str]](), dict[tuple[str, str], str]()
     for checks in by_team:
         own = {(c.variable, c.mistake): c.text.get(language, "") for c in checks if c.mistake}
         counts.update(key for key in own if key[0] in labels)
