@@ -24,11 +24,11 @@ from blattwerk.kinds.base.widgets import Options
 from blattwerk.maths.computed import Data, spelt, unwrapped
 from blattwerk.maths.equality import equal
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import understand
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.python_source import is_python
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.options import CHOICE, by_wording, looks_like_letters, read_options
+from blattwerk.reader.surrounding_words import understand
 from blattwerk.verdicts import Note
 
 

@@ -23,10 +23,10 @@ from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.maths.computed import Array, Data, Unordered, spelt, unwrapped
 from blattwerk.maths.values import Value, exact
-from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.normalise import folded
 from blattwerk.reader.shapes.groups import grouped, read_groups
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
 
 MAX_ITEMS = 200

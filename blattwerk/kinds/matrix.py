@@ -20,9 +20,9 @@ from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, unwrapped
 from blattwerk.maths.families import span_ranks
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import separator
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_FREE_ROWS = 5  # since each of their orders is tried

@@ -22,9 +22,9 @@ from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.maths.computed import Data, Unordered, spelt
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.shapes.options import read_order
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
 
 MAX_WAYS = 2000  # limits the search, at each place, among options that have the same text

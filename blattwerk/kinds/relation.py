@@ -17,15 +17,15 @@ from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, spelt
 from blattwerk.maths.solutions import statements
-from blattwerk.maths.solutions.comparing import Undecided, difference
+from blattwerk.maths.solutions.compare_solutions import Undecided, difference
 from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import Expected, understand
-from blattwerk.reader.counting import is_lone_p
+from blattwerk.reader.combinatorics import is_lone_p
 from blattwerk.reader.errors import MAX_LISTED, Unreadable
 from blattwerk.reader.expression import read_expression
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.relations import TypedRelation, read_relation
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
 
 MAX_OPERATIONS = 60  # of a student's relation that later parts go on with

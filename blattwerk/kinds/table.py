@@ -16,12 +16,12 @@ from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
 from blattwerk.maths.values import Value, exact, is_scalar
-from blattwerk.reader.claim import unsure
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.normalise import folded, normalised
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.grids import GridReader, labelled_entries, range_ends
 from blattwerk.reader.shapes.rows import Arrangement, Rows, Shape
+from blattwerk.reader.surrounding_words import unsure
 
 Labels = tuple[Value, ...]
 

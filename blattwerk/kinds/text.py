@@ -8,9 +8,9 @@ from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Editor, Widget
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import is_blank
 from blattwerk.reader.errors import Understood
 from blattwerk.reader.shapes.options import looks_like_letters
+from blattwerk.reader.surrounding_words import is_blank
 from blattwerk.verdicts import Note
 
 

@@ -14,10 +14,10 @@ from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
 from blattwerk.kinds.text import Prose
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import Expected, understand, without_lead
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import any_of, pattern, table
 from blattwerk.reader.normalise import normalised
+from blattwerk.reader.surrounding_words import Expected, understand, without_lead
 from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 200

@@ -10,7 +10,7 @@ Term = tuple[bool | None, ...]  # a conjunction: for each variable its value, or
 
 
 @dataclass(frozen=True)
-class Table:
+class TruthTables:
     """Builds truth tables over `size` variables as integers.
 
     Bit r of a table is its value in row r, and bit i of r is the value of variable i in that row.
@@ -52,7 +52,7 @@ class Table:
 def minterms(table: int, size: int) -> tuple[Term, ...]:
     """The terms of the canonical disjunctive normal form."""
     terms = product((False, True), repeat=size)
-    return tuple(term for term in terms if table & Table(size).of_term(term))
+    return tuple(term for term in terms if table & TruthTables(size).of_term(term))
 
 
 def count_literals(terms: Sequence[Term]) -> int:
@@ -77,7 +77,7 @@ def shortest_cover(table: int, size: int) -> tuple[Term, ...]:
 
 def _prime_implicants(table: int, size: int) -> dict[Term, int]:
     """The terms that imply the table and cannot lose a literal, each with its own table."""
-    terms = {term: Table(size).of_term(term) for term in product((True, False, None), repeat=size)}
+    terms = {term: TruthTables(size).of_term(term) for term in product((True, False, None), repeat=size)}
     implicants = {term: rows for term, rows in terms.items() if not rows & ~table}
 
     def is_prime(term: Term) -> bool:

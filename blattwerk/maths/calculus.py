@@ -12,7 +12,7 @@ import sympy
 
 from blattwerk.maths.balls import Operator, TooLarge, Unknown, is_quick, minus
 from blattwerk.maths.equality import as_fraction, is_infinity
-from blattwerk.maths.evaluation import substitute
+from blattwerk.maths.safe_simplify import substitute
 
 MAX_NODES = 1500  # of one worked-out term
 

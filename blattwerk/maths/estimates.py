@@ -19,8 +19,8 @@ from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, Ball, Evaluator, TooLarge, Undefined, Unknown, inexact
 from blattwerk.maths.calculus import Binding, IntegralOf, LimitOf, ProductOf, Remainder, SumOf, count_nodes
 from blattwerk.maths.equality import as_fraction, is_infinity
-from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.points import Point, admits, place_of, random_point, symbols_of
+from blattwerk.maths.safe_simplify import substitute
 
 MAX_WORK = 15_000  # nodes that are evaluated for one comparison
 

@@ -38,7 +38,13 @@ from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.platforms.nbgrader import gradebook, notebooks
 from blattwerk.grader.platforms.nbgrader.course import students_there
-from blattwerk.grader.platforms.nbgrader.folder import Link, Marked, read_links, read_marked, write_marked
+from blattwerk.grader.platforms.nbgrader.folder import (
+    LastMarking,
+    Link,
+    read_links,
+    read_marked,
+    write_marked,
+)
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students
 from blattwerk.grader.platforms.nbgrader.slots import slots
 from blattwerk.grader.sandbox.runner import Runner
@@ -122,7 +128,9 @@ class AutogradeRun:
             if before:
                 self._report_changes(id, submission)
             gradebook.enter_penalty(book, submission, case.late.kept)
-        write_marked(self.root, name, id, Marked(answers, str(case.late.kept), result.status == "missing"))
+        write_marked(
+            self.root, name, id, LastMarking(answers, str(case.late.kept), result.status == "missing")
+        )
         file = case.submission if result.file and not case.paper else None
         submitted = read_notebook(file.path.read_bytes(), file.file) if file else None
         heading = Heading.of(self.course, self.sheet, student)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal.answer_preview import ReceivedAnswers
 from blattwerk.portal.draft_merge import Edit, Seen, apply_edit, with_rival
-from blattwerk.portal.drafts import Draft, DraftEntry, Rival, Uploaded, save_draft
+from blattwerk.portal.drafts import Draft, DraftEntry, Rival, UploadedAnswer, save_draft
 from blattwerk.portal.forms import Field, Values
 from blattwerk.portal.student_sheet import StudentSheet
 
@@ -53,7 +53,7 @@ def take_upload(view: StudentSheet, fields: Sequence[Field], upload: HandIn, fou
         part, old = found.parts[field.variable], _entry(view, field)
         values, source = part.values or field.values(), "" if part.state == "blank" else part.text
         text, result = field.text(values), "" if part.values else part.result
-        uploaded = Uploaded(upload.code, stamps, text, source[:_MOST_SHOWN], result[:_MOST_SHOWN])
+        uploaded = UploadedAnswer(upload.code, stamps, text, source[:_MOST_SHOWN], result[:_MOST_SHOWN])
         new = DraftEntry(values, text, stamps, upload.time, upload.student)
         new = replace(new, hand_ins=len(times), handed_in=text, uploaded=uploaded)
         is_typed = bool(old.text) and not old.is_as_uploaded

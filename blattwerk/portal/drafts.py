@@ -29,7 +29,7 @@ class Rival(msgspec.Struct, frozen=True):
     page: str = ""
 
 
-class Uploaded(msgspec.Struct, frozen=True):
+class UploadedAnswer(msgspec.Struct, frozen=True):
     """What an uploaded notebook holds for a part."""
 
     code: str  # the receipt's
@@ -56,7 +56,7 @@ class DraftEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     hand_ins: int | None = None  # how many the team had made by then
     handed_in: str = ""  # the text that the last of those held
     rivals: tuple[Rival, ...] = ()
-    uploaded: Uploaded | None = None
+    uploaded: UploadedAnswer | None = None
     # The open page that saved it, that page's count of edits, and what it sent, if that had to be merged.
     page: str = ""
     edit: int = 0

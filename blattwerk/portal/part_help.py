@@ -9,7 +9,7 @@ from dataclasses import asdict
 from flask import request
 
 from blattwerk.generator.course.events import Checked, HintShown
-from blattwerk.portal import tutoring
+from blattwerk.portal import hints_and_checks
 from blattwerk.portal.forms import Field
 from blattwerk.portal.own_sheet import copy_of
 from blattwerk.portal.site import Refusal, Site, language
@@ -25,7 +25,9 @@ def reveal_hint(site: Site, view: StudentSheet, fields: Sequence[Field]) -> None
     number = len(view.help_with(variable).hints) + 1
     if cost is None or number > field.hints or offer != f"{number} {cost}":
         return
-    text = site.composer.call(tutoring.hint, copy_of(view, request.form.get("stamps")), variable, number)
+    text = site.composer.call(
+        hints_and_checks.hint, copy_of(view, request.form.get("stamps")), variable, number
+    )
     shown = HintShown(
         time=view.now,
         by=view.student,
@@ -54,7 +56,7 @@ def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str
         raise Refusal(429, "too_fast")
     worker = site.runner if field.is_code else site.checker  # Code may run for many seconds.
     copy = copy_of(view, request.form.get("stamps"))
-    if (result := worker.call(tutoring.check, copy, _request(view, fields, field))) is None:
+    if (result := worker.call(hints_and_checks.check, copy, _request(view, fields, field))) is None:
         return "check_unclear"
     checked = Checked(
         time=view.now,
@@ -83,10 +85,10 @@ def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
     )
 
 
-def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> tutoring.CheckRequest:
+def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> hints_and_checks.CheckRequest:
     same_exercise = (each for each in fields if each.stamp == asked.stamp and each != asked)
     typed = [(each, entry.text) for each in same_exercise if (entry := view.draft.get(each.variable))]
-    return tutoring.CheckRequest(
+    return hints_and_checks.CheckRequest(
         asked.variable,
         asked.values(view.draft[asked.variable].values),
         language(),

@@ -16,7 +16,7 @@ from blattwerk.portal.draft_changes import take_upload
 from blattwerk.portal.forms import Field
 from blattwerk.portal.sheets import Copy
 from blattwerk.portal.site import Refusal, Site, language
-from blattwerk.portal.source_notebooks import Upload
+from blattwerk.portal.source_notebooks import NotebookUpload
 from blattwerk.portal.student_sheet import StudentSheet
 
 
@@ -64,7 +64,7 @@ def receive_notebooks(site: Site, view: StudentSheet, copy: Copy, fields: Sequen
     return hand_ins[-1]
 
 
-def _checked(view: StudentSheet, upload: Upload | None) -> Upload:
+def _checked(view: StudentSheet, upload: NotebookUpload | None) -> NotebookUpload:
     if upload is None:
         raise Refusal(422, "no_notebook")
     if cause := _not_theirs(view, upload.answers) or ("other_sheet" if upload.entry is None else ""):

@@ -17,7 +17,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, StoredVariant, read_issued
 from blattwerk.generator.issue.sources import source_versions
 from blattwerk.generator.issue.teams import as_issued
-from blattwerk.grader.reports.term import EntryPoints, SheetScores, Term
+from blattwerk.grader.reports.term import EntryPoints, SheetScores, TermScores
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.forms import Field
 from blattwerk.portal.links import Links, LocalUser, Person, people, read_links
@@ -141,7 +141,7 @@ class Records:
             return None
         return self.kept(("assignment", name), key, lambda: IssuedSheet(course, sheet, issued))
 
-    def term(self, course: Course, entry_points: EntryPoints) -> Term:
+    def term(self, course: Course, entry_points: EntryPoints) -> TermScores:
         """All sheets' scores, those of sheets that are not issued yet included."""
         sources = source_versions(self.root)
 
@@ -153,7 +153,7 @@ class Records:
             return self.kept(("scores", name), key, lambda: _planned(course, name, entry_points))
 
         sheets = list(filter(None, map(scores, self.sheet_names(course))))
-        return self.kept("term", (course, sheets), lambda: Term(course, sheets))
+        return self.kept("term", (course, sheets), lambda: TermScores(course, sheets))
 
     def sheet_names(self, course: Course) -> list[str]:
         return self.kept("sheet names", versions(paths.sheets_root(self.root)), course.sheet_names)

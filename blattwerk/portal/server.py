@@ -20,7 +20,7 @@ from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.grader.grading.live import LiveGrader
-from blattwerk.portal import answer_preview, limits, sheets, tutoring
+from blattwerk.portal import answer_preview, hints_and_checks, limits, sheets
 from blattwerk.portal.app import application
 from blattwerk.portal.links import LocalUser, update_links
 from blattwerk.portal.records import IssuedSheet, Records
@@ -133,7 +133,7 @@ def _keep_time(site: Site, stopping: Event) -> None:
             site.reader.call(answer_preview.warm_up)
             site.composer.call(sheets.warm_up)
             if any(each.sheet.checks for each in site.records.assignments(site.records.course)):
-                site.checker.call(tutoring.warm_up)
+                site.checker.call(hints_and_checks.warm_up)
     # The first look at a term reads every sheet's records, which no visitor should wait for.
     with suppress(BlattwerkError, Busy, OSError):
         for each in site.term.sheets(now := dates.now()):

@@ -20,7 +20,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.layout import entry_points
 from blattwerk.generator.render.markup import to_html
 from blattwerk.grader.grading.live import LiveGrader
-from blattwerk.grader.reports.term import Term
+from blattwerk.grader.reports.term import TermScores
 from blattwerk.kinds import Upload
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.maths import printing
@@ -102,7 +102,7 @@ class Site:
             yield view.again()
 
     @property
-    def term(self) -> Term:
+    def term(self) -> TermScores:
         return self.records.term(self.records.course, lambda *sheet: self.composer.call(entry_points, *sheet))
 
     def notebook(self, copy: sheets.Copy, answers: sheets.DraftAnswers) -> bytes:

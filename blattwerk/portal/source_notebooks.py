@@ -18,7 +18,7 @@ from blattwerk.portal.sheets import Copy, composed, current_records
 
 
 @dataclass(frozen=True)
-class Upload:
+class NotebookUpload:
     """`entry` says which of the sheet's notebooks it is: an entry's id, OWN, or None for none."""
 
     entry: str | None
@@ -38,7 +38,7 @@ def download(copy: Copy, name: str) -> bytes | None:
     return packed.getvalue()
 
 
-def inspect(copy: Copy, data: bytes) -> Upload | None:
+def inspect(copy: Copy, data: bytes) -> NotebookUpload | None:
     """Say what a file holds, without running it. None if it is no readable notebook."""
     try:
         notebook = read_notebook(data, "The file")
@@ -48,10 +48,10 @@ def inspect(copy: Copy, data: bytes) -> Upload | None:
     entry = _notebooks(copy).of_notebook(notebook)
     item = next((item for item in items if item.id == entry and item.notebook), None)
     if item is None or item.notebook is None:
-        return Upload(OWN if entry == OWN else None, _received(notebook, {}), [], is_untouched=False)
+        return NotebookUpload(OWN if entry == OWN else None, _received(notebook, {}), [], is_untouched=False)
     submitted, graded = SubmittedCells(item.notebook, notebook), item.notebook.graded
     fields = [Field.of(item, part, document.language, graded[part.name].grade_id) for part in item.parts]
-    return Upload(
+    return NotebookUpload(
         entry, _received(notebook, _parts(item, submitted)), fields, submitted.is_untouched or not fields
     )
 

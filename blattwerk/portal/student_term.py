@@ -9,7 +9,7 @@ from blattwerk.generator.course.groups import Contact, whom_to_ask
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import CourseSettings, Sheet
 from blattwerk.grader.reports.admission import Standing, TermRules, standing
-from blattwerk.grader.reports.term import Term
+from blattwerk.grader.reports.term import TermScores
 from blattwerk.portal.student_sheet import StudentSheet
 
 
@@ -24,7 +24,7 @@ class StudentTerm:
     elsewhere: Sequence[Sheet]  # those with a score that have no page for this student
 
     @staticmethod
-    def of(term: Term, student: Student, views: Sequence[StudentSheet], now: datetime) -> "StudentTerm":
+    def of(term: TermScores, student: Student, views: Sequence[StudentSheet], now: datetime) -> "StudentTerm":
         shown, sheets = {view.sheet.name: view for view in views}, term.sheets(now)
         scores = {}
         for each in sheets:

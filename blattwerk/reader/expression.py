@@ -9,11 +9,11 @@ from itertools import combinations
 
 import sympy
 
-from blattwerk.maths.evaluation import evaluated
+from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.reader import display
 from blattwerk.reader.chain import chain_members, is_label, is_rule, is_working, without_caption
+from blattwerk.reader.combinatorics import is_lone_p
 from blattwerk.reader.conversion import SAME
-from blattwerk.reader.counting import is_lone_p
 from blattwerk.reader.dimensions import measured
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
 from blattwerk.reader.lexer import masked

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from blattwerk.reader.counting import with_counting_calls
+from blattwerk.reader.combinatorics import with_counting_calls
 from blattwerk.reader.errors import MAX_DEPTH, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word

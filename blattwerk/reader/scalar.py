@@ -9,7 +9,6 @@ from functools import lru_cache, partial
 
 import sympy
 
-from blattwerk.reader.claim import Expected, gives_up, understand
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain, read_expression
 from blattwerk.reader.language import pattern
@@ -18,6 +17,7 @@ from blattwerk.reader.names import INFINITY
 from blattwerk.reader.sentence import read_sentence
 from blattwerk.reader.shapes.cases import read_cases
 from blattwerk.reader.spans import listed_values, readable
+from blattwerk.reader.surrounding_words import Expected, gives_up, understand
 from blattwerk.reader.tree import Node, Numeral, integer, operation
 from blattwerk.reader.units import wanted_by
 

@@ -1,4 +1,4 @@
-"""Read the one value that a sentence commits to, once `claim` has taken off reasons and doubt.
+"""Read the one value that a sentence commits to, once `surrounding_words` has taken off reasons and doubt.
 
 The text is cut into clauses, and each stretch of mathematics gets a role from the words before it.
 The value with the strongest role is the answer. The others become its rivals, so that a person decides
@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 
-from blattwerk.reader.claim import unsure
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain
 from blattwerk.reader.language import LETTER, pattern
@@ -26,6 +25,7 @@ from blattwerk.reader.spans import (
     spans,
     with_neighbours,
 )
+from blattwerk.reader.surrounding_words import unsure
 from blattwerk.verdicts import Note
 
 _ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from blattwerk.files import dates
 from blattwerk.files.paths import papers_file, submissions_folder
-from blattwerk.grader.intake.arrivals import arrivals, sources
 from blattwerk.grader.intake.copies import Copies
 from blattwerk.grader.intake.owners import DISCARD, decided, last, read_owners
+from blattwerk.grader.intake.read_downloads import arrivals, sources
 from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import Holdings, Submission, load, save
 from blattwerk.grader.intake.worksheet import Worksheet, with_downloads

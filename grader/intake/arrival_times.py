@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from blattwerk.generator.course.roster import Student
 from blattwerk.grader.intake.submission_index import Holdings, Submission
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 
 
 def settled(files: Sequence[Submission]) -> list[Submission]:

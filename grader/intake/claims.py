@@ -11,7 +11,7 @@ from blattwerk.errors import naming
 from blattwerk.files.dates import stored_time
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, last
 from blattwerk.grader.intake.submission_index import Submission
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 
 State = Literal["graded", "superseded", "problem", "ignored"]
 Ids = tuple[str, ...]

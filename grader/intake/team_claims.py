@@ -12,7 +12,7 @@ from blattwerk.grader.intake.claims import Claim, Ids, examine
 from blattwerk.grader.intake.owners import OwnerDecision, decided
 from blattwerk.grader.intake.sheet_notebooks import NOTHING_TO_MARK, SheetNotebooks
 from blattwerk.grader.intake.submission_index import Holdings, Submission
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.results import FileResult
 
 

@@ -8,9 +8,9 @@ from blattwerk.grader.marking.unknown_symbols import with_symbols_named
 from blattwerk.kinds import Answer, HasOptions, Kind, Mark, Match, Target, Unreadable
 from blattwerk.kinds.base.marks import Reading
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import is_blank
 from blattwerk.reader.errors import first_doubt
 from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.surrounding_words import is_blank
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 HALF = Fraction(1, 2)

@@ -13,10 +13,10 @@ from blattwerk.kinds.base.marks import Answer
 from blattwerk.kinds.base.protocols import HasEntries
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import claim_in
 from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import GREEK, normalised
 from blattwerk.reader.scalar import SCALAR
+from blattwerk.reader.surrounding_words import claim_in
 
 MAX_READINGS = 200
 MAX_CHARACTERS = 120  # Each reading is parsed and judged.

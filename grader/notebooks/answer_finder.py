@@ -14,7 +14,7 @@ from blattwerk.grader.notebooks.definitions import defined_name, has_other_work
 from blattwerk.grader.notebooks.editor_repairs import may_carry_on, mended
 from blattwerk.grader.notebooks.embedded_files import embedded_files, without_files
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
-from blattwerk.grader.notebooks.outputs import Picture, saved_outputs
+from blattwerk.grader.notebooks.outputs import OutputPicture, saved_outputs
 from blattwerk.grader.notebooks.scope import Scope
 from blattwerk.kinds import Answer, Kind, Unreadable, Upload
 from blattwerk.name_use import is_misspelt
@@ -214,7 +214,7 @@ class Finder:
         """The cell that draws: the answer's own, or one that the student added beside it."""
         added = (cell for cell in self._nearby(holders) if _DRAWS.search(cell.source))
         cells = [*(cell for cell in holders if not self._is_untouched(variable, cell)), *added]
-        drawn = [c for c in cells if any(isinstance(output, Picture) for output in saved_outputs(c))]
+        drawn = [c for c in cells if any(isinstance(output, OutputPicture) for output in saved_outputs(c))]
         return [
             WrittenAnswer("typed", cell, cell.source.strip())
             for cell in (drawn or cells)[:1]

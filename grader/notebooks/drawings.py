@@ -17,7 +17,7 @@ from blattwerk.generator.render.notebook_data import unpacking
 from blattwerk.grader.notebooks.answer_finder import Finder
 from blattwerk.grader.notebooks.answer_reader import Running
 from blattwerk.grader.notebooks.notebook_file import Cell
-from blattwerk.grader.notebooks.outputs import MAX_PICTURES, Output, Picture, TextOutput, saved_outputs
+from blattwerk.grader.notebooks.outputs import MAX_PICTURES, Output, OutputPicture, TextOutput, saved_outputs
 from blattwerk.grader.notebooks.script import steps
 from blattwerk.grader.notebooks.source import givens
 from blattwerk.grader.sandbox import Call, Failure, Run, Step, Take, Value
@@ -58,14 +58,14 @@ class Drawing(msgspec.Struct, frozen=True):
 
     @property
     def outputs(self) -> list[Output]:
-        pictures = [Picture("image/png", each) for each in self.pictures]
+        pictures = [OutputPicture("image/png", each) for each in self.pictures]
         return [*pictures, TextOutput(self.error, is_error=True)] if self.error else [*pictures]
 
 
 def undrawn_cell(finder: Finder, variable: str) -> Cell | None:
     """The plot's cell, if it is code that was saved without a picture."""
     cells = [written.cell for written in finder.copies(variable) if written.cell.kind == "code"]
-    is_drawn = any(isinstance(output, Picture) for cell in cells for output in saved_outputs(cell))
+    is_drawn = any(isinstance(output, OutputPicture) for cell in cells for output in saved_outputs(cell))
     return cells[0] if cells and not is_drawn else None
 
 

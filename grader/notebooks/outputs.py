@@ -31,7 +31,7 @@ class TextOutput:
 
 
 @dataclass(frozen=True)
-class Picture:
+class OutputPicture:
     mime: str
     content: bytes
 
@@ -41,7 +41,7 @@ class Picture:
         return f"data:{self.mime};base64,{base64.b64encode(self.content).decode()}"
 
 
-Output: TypeAlias = TextOutput | Picture
+Output: TypeAlias = TextOutput | OutputPicture
 
 
 class StoredOutput(msgspec.Struct):
@@ -101,16 +101,16 @@ def _plain_text(output: StoredOutput, room: int) -> str:
     return text if len(text) <= room else f"{text[:room]}…"
 
 
-def _picture(output: StoredOutput) -> Picture | None:
+def _picture(output: StoredOutput) -> OutputPicture | None:
     for mime in (*_SIGNATURES, _SVG):
         if mime not in output.data or len(output.data[mime]) > MAX_PICTURE_MB * 2**20:
             continue
         text = joined(output.data[mime])
         if mime == _SVG:
-            return Picture(mime, text.encode()) if "<svg" in text else None
+            return OutputPicture(mime, text.encode()) if "<svg" in text else None
         with suppress(ValueError):
             if (content := base64.b64decode(text)).startswith(_SIGNATURES[mime]):
-                return Picture(mime, content)
+                return OutputPicture(mime, content)
     return None
 
 

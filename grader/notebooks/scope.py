@@ -9,8 +9,8 @@ from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.kinds import Kind
 from blattwerk.name_use import bound, guessed
-from blattwerk.reader.claim import gives_up
 from blattwerk.reader.shapes.options import looks_like_letters
+from blattwerk.reader.surrounding_words import gives_up
 from blattwerk.recorder.names import parse
 from blattwerk.recorder.statements import DATA_TAG, MAX_CELL_CHARACTERS, labels, split
 from blattwerk.variables import VARIABLE, prefix_of

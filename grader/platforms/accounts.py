@@ -74,7 +74,7 @@ class Participant(Struct, frozen=True, gc=False):
     def key(self) -> Key:
         return self.system, self.number
 
-    def is_newer(self, file: "Upload") -> bool:
+    def is_newer(self, file: "UploadedFile") -> bool:
         """Whether the row is known to stand for a later upload than this file."""
         if not self.time:
             return False
@@ -114,7 +114,7 @@ def group_key(name: str) -> str:
     return _DEFAULT_GROUPS[0] if key in _DEFAULT_GROUPS else key
 
 
-class Upload(Protocol):
+class UploadedFile(Protocol):
     """A file that was taken in, as far as its platform is concerned."""
 
     @property
@@ -133,9 +133,9 @@ class Upload(Protocol):
 class Uploads:
     """What an export needs to know of a sheet's submissions. `chosen` and `teams` are by student."""
 
-    files: Sequence[Upload] = ()
+    files: Sequence[UploadedFile] = ()
     participants: Sequence[Participant] = ()
-    chosen: Mapping[str, Upload] = field(default_factory=dict)
+    chosen: Mapping[str, UploadedFile] = field(default_factory=dict)
     teams: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     notices: Sequence[str] = ()
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from blattwerk.generator.course.roster import Student
-from blattwerk.grader.platforms.accounts import Key, Listing, Participant, Upload, Uploads
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.accounts import Key, Listing, Participant, UploadedFile, Uploads
+from blattwerk.grader.platforms.roster_lookup import People
 
 
 def link_rows(rows: Iterable[Participant], students: Sequence[Student], uploads: Uploads) -> dict[Key, str]:
@@ -50,7 +50,7 @@ def _by_group(
     return narrowed
 
 
-def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, Upload]) -> dict[Key, str]:
+def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, UploadedFile]) -> dict[Key, str]:
     """Pair accounts with students one to one. `fits` gives each account's candidates.
 
     An account that uploaded a student's graded file is paired first. Ambiguous accounts are left out.
@@ -63,7 +63,7 @@ def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, Upload]) -> d
     return proven | {key: student for key, student in single.items() if counts[student] == 1}
 
 
-def _proven(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, Upload]) -> dict[Key, str]:
+def _proven(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, UploadedFile]) -> dict[Key, str]:
     """The accounts that uploaded the graded notebook of exactly one student whom they fit."""
     marked: dict[Key, list[str]] = {}
     for student, upload in chosen.items():

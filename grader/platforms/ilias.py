@@ -14,7 +14,7 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms.accounts import Uploader, Uploads
 from blattwerk.grader.platforms.addresses import link
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,

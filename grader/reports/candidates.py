@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blattwerk.grader.reports.fits import Works
+from blattwerk.grader.reports.fits import ClassAnswers
 
 _CROWD = 40  # A value that is on more sheets than this is too common to be evidence.
 _CANDIDATES = 5
@@ -25,7 +25,7 @@ class _Shares(NamedTuple):
     holders: NDArray[np.int32]
 
 
-def candidates(topics: Sequence[Works], wanted: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+def candidates(topics: Sequence[ClassAnswers], wanted: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
     """Each of the `wanted` students with each of their candidates, the likeliest first."""
     found = [_Shares(*np.empty((2, 0), np.int32)), *(each for works in topics for each in _shares(works))]
     givers, holders = map(np.concatenate, zip(*found, strict=True))
@@ -39,7 +39,7 @@ def candidates(topics: Sequence[Works], wanted: NDArray[np.bool_]) -> Iterator[t
         )
 
 
-def _shares(works: Works) -> Iterator[_Shares]:
+def _shares(works: ClassAnswers) -> Iterator[_Shares]:
     """For one exercise, pair students whose wrong answers are another's truths or own answers.
 
     Runs of neighbouring parts are compared, and only those that contain a wrong answer.

@@ -25,7 +25,7 @@ _GUESSABLE = 20
 _RIGHT = ("correct", "imprecise")
 
 
-class Work(Struct, frozen=True, gc=False):
+class ExerciseAnswers(Struct, frozen=True, gc=False):
     """One student's work on one exercise, by position of the part."""
 
     truths: Keys
@@ -35,7 +35,7 @@ class Work(Struct, frozen=True, gc=False):
     commonplace: tuple[int, ...]  # wrong answers at which two honest students may well both arrive
 
 
-class Works(NamedTuple):
+class ClassAnswers(NamedTuple):
     """The whole class's work on one exercise. Each row of the tables is a `Work`."""
 
     truths: Table
@@ -45,13 +45,13 @@ class Works(NamedTuple):
     commonplace: Table
     is_asked: NDArray[np.bool_]
 
-    def of(self, student: int) -> Work:
+    def of(self, student: int) -> ExerciseAnswers:
         truths, answers, offered = (tuple(table[student].tolist()) for table in self[:3])
         wrong, commonplace = (tuple(np.flatnonzero(table[student]).tolist()) for table in self[3:5])
-        return Work(truths, answers, offered, wrong, commonplace)
+        return ExerciseAnswers(truths, answers, offered, wrong, commonplace)
 
 
-def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> Works:
+def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> ClassAnswers:
     """Build the class's tables for one exercise, from one column for each of its parts."""
     facts = [
         column.of(partial(_facts, formula, {None: 0}), np.dtype((np.int32, 6)))
@@ -62,7 +62,7 @@ def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> Works:
     asked, wrong, unexplained, commonplace = (table > 0 for table in flags)
     is_own = 2 * (wrong & unexplained).sum(axis=1) <= (answers > 0).sum(axis=1)
     offered = np.where(is_own[:, None], answers, truths)
-    return Works(truths, answers, offered, wrong, wrong & commonplace, asked.sum(axis=1) > 0)
+    return ClassAnswers(truths, answers, offered, wrong, wrong & commonplace, asked.sum(axis=1) > 0)
 
 
 def _facts(is_formula: bool, numbers: dict[Key | None, int], part: PartResult) -> tuple[int, ...]:
@@ -94,7 +94,7 @@ def key(text: str, is_formula: bool) -> Key | None:
     return round(number.value * (1 + 1e-12), places)  # Ties go away from zero, as on paper.
 
 
-def compare(own: Work, source: Work) -> tuple[tuple[int, ...], int]:
+def compare(own: ExerciseAnswers, source: ExerciseAnswers) -> tuple[tuple[int, ...], int]:
     """Return the positions of wrong answers that equal the source's truth or answer, and how many do not."""
     fitting, others = [], 0
     for position in own.wrong:
@@ -113,7 +113,7 @@ def compare(own: Work, source: Work) -> tuple[tuple[int, ...], int]:
 class Frequencies:
     """How often the values of one exercise occur together on the class's sheets."""
 
-    def __init__(self, works: Works) -> None:
+    def __init__(self, works: ClassAnswers) -> None:
         self.sample = {place: works.of(place) for place in np.flatnonzero(works.is_asked)[:SAMPLE].tolist()}
         self.holders: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
         for id, each in self.sample.items():
@@ -122,7 +122,7 @@ class Frequencies:
         self.columns = list(zip(*(each.truths for each in self.sample.values()), strict=True))
         self.rates: dict[tuple[int, ...], float] = {}
 
-    def chance(self, own: Work, positions: tuple[int, ...], pair: Iterable[int]) -> float:
+    def chance(self, own: ExerciseAnswers, positions: tuple[int, ...], pair: Iterable[int]) -> float:
         """Estimate the probability that a classmate's sheet fits these answers by chance.
 
         The parts of an exercise depend on each other, so they are counted together. The estimate starts from

@@ -12,7 +12,7 @@ from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.reports.amounts import amount
 from blattwerk.grader.reports.cohort import Cohort, Topic
-from blattwerk.grader.reports.relations import NOISE, Miss, Relation, leads
+from blattwerk.grader.reports.number_patterns import NOISE, Miss, Relation, leads
 from blattwerk.grader.results import PartResult
 from blattwerk.kinds import Answer, Kind, Line, Options, Reading, Unreadable, lettered, same_answer
 from blattwerk.maths.values import Value

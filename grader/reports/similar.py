@@ -13,7 +13,7 @@ import numpy as np
 from blattwerk.grader.reports import fits
 from blattwerk.grader.reports.candidates import candidates
 from blattwerk.grader.reports.cohort import Cohort, Topic
-from blattwerk.grader.reports.fits import Frequencies, Works, compare
+from blattwerk.grader.reports.fits import ClassAnswers, Frequencies, compare
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Line
 
@@ -49,12 +49,12 @@ def find_similar(cohort: Cohort, topics: Sequence[Topic], listed: float = LISTED
     return [_entry(case, chance, ids, cohort.students, variables) for chance, case in ranked]
 
 
-def _works(cohort: Cohort, topic: Topic, variables: Sequence[str]) -> Works:
+def _works(cohort: Cohort, topic: Topic, variables: Sequence[str]) -> ClassAnswers:
     is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in variables]
     return fits.works([*map(cohort.column, variables)], is_formula)
 
 
-def _unlikely_pairs(works: Sequence[Works], listed: float) -> list[tuple[float, _Case]]:
+def _unlikely_pairs(works: Sequence[ClassAnswers], listed: float) -> list[tuple[float, _Case]]:
     """Each student's likeliest source with its chance, if that is at most `listed`. A pair comes once."""
     wrong = np.sum([each.wrong.sum(axis=1) for each in works], axis=0)
     frequencies = cache(lambda topic: Frequencies(works[topic]))
@@ -71,7 +71,7 @@ def _unlikely_pairs(works: Sequence[Works], listed: float) -> list[tuple[float, 
     return list(found.values())
 
 
-def _promising(works: Sequence[Works], pairs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+def _promising(works: Sequence[ClassAnswers], pairs: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """Keep the pairs in which enough wrong answers occur on the other's sheet.
 
     This cheap test drops nearly all.
@@ -86,7 +86,7 @@ def _promising(works: Sequence[Works], pairs: Sequence[tuple[int, int]]) -> Iter
 
 
 def _case(
-    student: int, source: int, works: Sequence[Works], frequencies: Callable[[int], Frequencies]
+    student: int, source: int, works: Sequence[ClassAnswers], frequencies: Callable[[int], Frequencies]
 ) -> _Case | None:
     own = {
         t: each.of(student)

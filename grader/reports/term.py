@@ -254,7 +254,7 @@ def _standing(rules: TermRules, names: tuple[str, ...], scores: tuple[Score, ...
     return standing(rules, dict(zip(names, scores, strict=True)))
 
 
-class Term:
+class TermScores:
     """The term as a long-running process sees it. Make a new one when any of its sheets is new."""
 
     def __init__(self, course: Course, sheets: Sequence[SheetScores]) -> None:

@@ -38,7 +38,7 @@ _MISTAKE_KEYS, _FURTHER_KEYS = "abcde", "gh"
 
 
 @dataclass(frozen=True)
-class Offer:
+class KeyedAnswer:
     """An answer that one key enters."""
 
     key: str
@@ -170,7 +170,7 @@ class PaperBox:
         item, part = self.asked
         return not part.kind.has_value or isinstance(item.variant.kind(part).widget(), Editor)
 
-    def offers(self, language: str) -> list[Offer]:
+    def offers(self, language: str) -> list[KeyedAnswer]:
         """The truth, what follows from the student's own earlier answers, and the named mistakes."""
         item, part = self.asked
         if self.ticks or not part.kind.has_value:
@@ -185,7 +185,9 @@ class PaperBox:
                 found.setdefault(kind.to_text(target.value), target)
         keyed = zip(_keys(list(found.values()), list(part.known_mistakes)), found.items(), strict=False)
         return [
-            Offer(key, text, kind.to_markdown(target.value, language), target.verdict, target.mistake or "")
+            KeyedAnswer(
+                key, text, kind.to_markdown(target.value, language), target.verdict, target.mistake or ""
+            )
             for key, (text, target) in keyed
             if key
         ]

@@ -22,7 +22,7 @@ MAX_OFFERED = 300
 
 
 @dataclass(frozen=True)
-class Offer:
+class RubricChoice:
     """One entry, with how many answers have it. The first 26 of a part have a letter."""
 
     position: int
@@ -38,10 +38,10 @@ class Offer:
         return digest(self.position, self.entry.seen)
 
 
-def offers(records: ReviewRecords, variable: str) -> list[Offer]:
+def offers(records: ReviewRecords, variable: str) -> list[RubricChoice]:
     counts = Counter(RubricEntry.of(slot.override) for slot in records.state.queue(variable) if slot.override)
     entries = enumerate(records.rubric.entries(variable))
-    return [Offer(at, entry, counts[entry]) for at, entry in entries if entry != DELETED]
+    return [RubricChoice(at, entry, counts[entry]) for at, entry in entries if entry != DELETED]
 
 
 def other_comments(records: ReviewRecords, variable: str) -> list[str]:
@@ -87,18 +87,18 @@ def delete_entry(records: ReviewRecords, variable: str, seen: str, count: int, b
     return count
 
 
-def _offer(records: ReviewRecords, variable: str, seen: str) -> Offer:
+def _offer(records: ReviewRecords, variable: str, seen: str) -> RubricChoice:
     if offer := next((offer for offer in offers(records, variable) if offer.seen == seen), None):
         return offer
     raise Outdated("entry_outdated")
 
 
-def _having(records: ReviewRecords, variable: str, offer: Offer) -> list[AnswerSlot]:
+def _having(records: ReviewRecords, variable: str, offer: RubricChoice) -> list[AnswerSlot]:
     queue = records.state.queue(variable)
     return [slot for slot in queue if slot.override and RubricEntry.of(slot.override) == offer.entry]
 
 
-def _replace(records: ReviewRecords, variable: str, offer: Offer, new: RubricEntry, by: str) -> int:
+def _replace(records: ReviewRecords, variable: str, offer: RubricChoice, new: RubricEntry, by: str) -> int:
     """Each row keeps the answer that it was about, so one whose answer has changed stays open."""
     if new == offer.entry:
         return 0

@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.notebooks.notebook_file import MAX_CELLS, Cell, read_notebook
-from blattwerk.grader.notebooks.outputs import Output, Picture, saved_outputs
+from blattwerk.grader.notebooks.outputs import Output, OutputPicture, saved_outputs
 
 MAX_NEARBY_CELLS = 3
 MAX_SALVAGED_MB = 30
@@ -27,8 +27,8 @@ class ShownCell:
     is_answer: bool
 
     @property
-    def pictures(self) -> list[Picture]:
-        return [output for output in self.outputs if isinstance(output, Picture)]
+    def pictures(self) -> list[OutputPicture]:
+        return [output for output in self.outputs if isinstance(output, OutputPicture)]
 
 
 def around(

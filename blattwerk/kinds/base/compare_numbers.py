@@ -9,7 +9,6 @@ import sympy
 
 from blattwerk.kinds.base.rounded_decimals import Unrounded, has_too_many_decimals, unrounded
 from blattwerk.maths.equality import as_fraction, components, decide
-from blattwerk.maths.evaluation import evaluated
 from blattwerk.maths.rounding import (
     DEFAULT,
     PLACES,
@@ -21,6 +20,7 @@ from blattwerk.maths.rounding import (
     is_close,
     last_place,
 )
+from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.reader.errors import Reason
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning

@@ -8,11 +8,11 @@ from blattwerk.kinds.base.compare_numbers import judge_decimals, rounded_verdict
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unrounded
 from blattwerk.maths.equality import as_fraction
-from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.fit import Pair
 from blattwerk.maths.points import symbols_of
 from blattwerk.maths.rounding import DEFAULT
-from blattwerk.maths.solutions.comparing import (
+from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.solutions.compare_solutions import (
     Difference,
     Landmarks,
     Undecided,

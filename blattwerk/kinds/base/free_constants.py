@@ -8,10 +8,10 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import judge_decimals
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unknown, unrounded
-from blattwerk.maths.evaluation import evaluated, substitute
 from blattwerk.maths.families import compare_families, constants_in
 from blattwerk.maths.fit import Pair
 from blattwerk.maths.rounding import Precision
+from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.reader.constants import MAX_CONSTANTS
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.verdicts import Note

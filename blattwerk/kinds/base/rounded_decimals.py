@@ -6,10 +6,10 @@ from fractions import Fraction
 
 import sympy
 
-from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.fit import Pair, fitted
 from blattwerk.maths.points import symbols_of
 from blattwerk.maths.rounding import Precision, half_unit
+from blattwerk.maths.safe_simplify import substitute
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, numbers, with_numbers
 from blattwerk.reader.values import expression

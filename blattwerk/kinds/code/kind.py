@@ -12,9 +12,9 @@ from blattwerk.kinds.base.kind import Function, Kind, KindOptions, Public, Sampl
 from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Probe
 from blattwerk.kinds.base.protocols import Runnable
 from blattwerk.kinds.base.widgets import Editor
+from blattwerk.kinds.code.author_comparison import agrees
 from blattwerk.kinds.code.cases import AuthorTrial, Case, explain
 from blattwerk.kinds.code.compare_results import Mismatch, difference
-from blattwerk.kinds.code.custom import agrees
 from blattwerk.kinds.code.forbidden_names import forbidden_use
 from blattwerk.maths.computed import Data
 from blattwerk.maths.values import Value

@@ -8,7 +8,7 @@ import sympy
 
 from blattwerk.maths.balls import minus
 from blattwerk.maths.equality import decide, equal
-from blattwerk.maths.evaluation import substitute
+from blattwerk.maths.safe_simplify import substitute
 from blattwerk.reader.language import pattern, table
 
 _NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2"

@@ -21,7 +21,7 @@ from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
 from blattwerk.maths import printing
 from blattwerk.maths.cases import compare_edges
-from blattwerk.maths.evaluation import evaluated
+from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.maths.solutions.statements import from_sympy, spelt
 from blattwerk.maths.values import Value
 from blattwerk.reader.constants import read_constants

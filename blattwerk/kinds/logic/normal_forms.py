@@ -5,7 +5,7 @@ from typing import Literal
 
 import sympy
 
-from blattwerk.maths.boolean import Table, Term, count_literals, minterms, shortest_cover
+from blattwerk.maths.boolean import Term, TruthTables, count_literals, minterms, shortest_cover
 from blattwerk.reader.shapes.logic import from_sympy, truth_table
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, integer, operands, operation, ungrouped
 
@@ -46,7 +46,7 @@ def in_form(tree: Node, form: LogicForm | None, symbols: Symbols) -> Node:
 def _normal(tree: Node, shape: str, symbols: Symbols, is_canonical: bool = False) -> Node:
     """Build the DNF or CNF. A CNF is found as the DNF of the negation, with each term negated."""
     (outer, inner), is_dual = _CONNECTIVES[shape], shape == "cnf"
-    table = truth_table(tree, symbols) ^ (Table(len(symbols)).always if is_dual else 0)
+    table = truth_table(tree, symbols) ^ (TruthTables(len(symbols)).always if is_dual else 0)
     terms = (minterms if is_canonical else shortest_cover)(table, len(symbols))
     if not count_literals(terms):
         return integer(int(bool(terms) != is_dual))

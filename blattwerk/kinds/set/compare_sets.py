@@ -8,7 +8,7 @@ import sympy
 from blattwerk.kinds import Kind, Match, Note
 from blattwerk.maths.values import Value
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.shapes.pieces import Piece, Pieces, SetPoint, show_pieces
+from blattwerk.reader.shapes.set_pieces import Piece, Pieces, SetPoint, show_pieces
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _RANKS = {"wrong": 0, "partial": 1, "review": 2, "unreadable": 2, "imprecise": 3, "correct": 4}

@@ -19,11 +19,11 @@ from blattwerk.kinds.set.compare_sets import match_set, members
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, Exact, Tupled, spelt
 from blattwerk.maths.values import Value, exact
-from blattwerk.reader.claim import Expected, is_blank, understand, unsure
 from blattwerk.reader.errors import MAX_LISTED, Understood, first_doubt
 from blattwerk.reader.language import pattern
-from blattwerk.reader.shapes import pieces
+from blattwerk.reader.shapes import set_pieces
 from blattwerk.reader.shapes.sets import SetMeaning, read_set
+from blattwerk.reader.surrounding_words import Expected, is_blank, understand, unsure
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class TypedSet(Understood):
 
     @cached_property
     def value(self) -> sympy.Set:
-        return pieces.to_sympy(self.meanings[0].pieces)
+        return set_pieces.to_sympy(self.meanings[0].pieces)
 
     def text(self, language: str) -> str:
-        return pieces.show_pieces(self.meanings[0].pieces, language, tex=False)
+        return set_pieces.show_pieces(self.meanings[0].pieces, language, tex=False)
 
     def latex(self, language: str) -> str:
-        return pieces.show_pieces(self.meanings[0].pieces, language, tex=True)
+        return set_pieces.show_pieces(self.meanings[0].pieces, language, tex=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +99,7 @@ class Set(Kind):
 
     def _read_set(self, text: str) -> TypedSet:
         meanings = read_set(text, self.element.read_value)
-        reading = TypedSet(tuple(meanings), unsure=first_doubt(pieces.ends(meanings[0].pieces)))
+        reading = TypedSet(tuple(meanings), unsure=first_doubt(set_pieces.ends(meanings[0].pieces)))
         # In {1; 2} → 2 Lösungen, the answer stands before the arrow.
         return unsure(reading) if re.search(r"[}\]] ?→", text) else reading
 
@@ -213,7 +213,7 @@ def _values(value: sympy.Set) -> list[sympy.Expr]:
 
 
 def _has_spans(meaning: SetMeaning) -> bool:
-    return any(isinstance(piece, pieces.Span) for piece in meaning.pieces)
+    return any(isinstance(piece, set_pieces.Span) for piece in meaning.pieces)
 
 
 def _is_counted(entry: tuple[Data, Data]) -> bool:

@@ -23,17 +23,17 @@ from blattwerk.kinds.working.equations import read_equations
 from blattwerk.kinds.working.goals import has_arrived, is_finished_series, is_in_form
 from blattwerk.kinds.working.side_lines import Placed, place
 from blattwerk.kinds.working.steps import Step
-from blattwerk.kinds.working.task import Task, claim_of, done
+from blattwerk.kinds.working.task import DerivationTask, claim_of, done
 from blattwerk.kinds.working.terms import read_terms
 from blattwerk.kinds.working.trace import Trace, in_doubt, trace
 from blattwerk.maths import printing
-from blattwerk.maths.evaluation import evaluated, substitute
+from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.maths.values import Value, exact, from_json, is_relation, to_json
-from blattwerk.reader.claim import Expected, understand
 from blattwerk.reader.errors import Understood, within
 from blattwerk.reader.forms import Form
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, layouts, read_lines
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.reader.tree import OPERATORS, Name, operands, ungrouped
 from blattwerk.reader.values import unchecked_expression
 from blattwerk.verdicts import NEEDS_A_PERSON
@@ -124,7 +124,7 @@ class Working(Kind):
     def for_variant(self, setting: Setting) -> Self:
         if not setting.truth:
             return self
-        task = Task(setting.truth[0], setting.truth[-1])
+        task = DerivationTask(setting.truth[0], setting.truth[-1])
         has_integral = isinstance(task.operator, sympy.Integral)
         return replace(
             self, of_equations=is_relation(task.start), variable=task.variable, has_integral=has_integral
@@ -153,7 +153,7 @@ class Working(Kind):
         return None
 
     def distinct(self, a: Value, b: Value) -> bool:
-        found = None if is_relation(a[0]) else Task(a[0], a[-1]).differ(a[-1], b[-1])
+        found = None if is_relation(a[0]) else DerivationTask(a[0], a[-1]).differ(a[-1], b[-1])
         return self._line_kind(a[0]).distinct(done(a[-1]), done(b[-1])) if found is None else found
 
     def read(self, answer: Answer) -> Derivation | None:
@@ -207,7 +207,7 @@ class Working(Kind):
         return max(matches, key=_merit)
 
     def _compare(self, steps: Sequence[Step], value: Value) -> Match:
-        task = Task(value[0], value[-1])
+        task = DerivationTask(value[0], value[-1])
         steps = [replace(step, antiderivative=task.antiderivative) for step in steps]
         if self.distinct(value[:1], value):
             return steps[-1].follows(claim_of(value[-1]))  # A mistake's value ends where that mistake leads.
@@ -285,7 +285,7 @@ class Working(Kind):
         return Carried(mark.verdict, (ending,) if self.distinct(ending, truth) else ())
 
     def is_plausible(self, value: Value, truth: Value) -> bool:
-        if Task(value[0], value[-1]).variable != Task(truth[0], truth[-1]).variable:
+        if DerivationTask(value[0], value[-1]).variable != DerivationTask(truth[0], truth[-1]).variable:
             return False  # A slip such as x² for x has reached the variable of a limit.
         return self._line_kind(truth[-1]).is_plausible(value[-1], truth[-1])
 
@@ -355,7 +355,7 @@ def _with_a_slip(found: Trace, first: Step, has_ended: bool, goal: Step | None) 
     return Match("partial" if share else "wrong", share, note)
 
 
-def _without_the_task(right: list[Step], task: Task) -> list[Step]:
+def _without_the_task(right: list[Step], task: DerivationTask) -> list[Step]:
     """Copying the derivative or integral from the sheet is no step."""
     copied = operands(ungrouped(right[0].trees[0]), *OPERATORS) if right and not right[0].is_plain else ()
     if not copied or task.operator is None:

@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 import sympy
 
 from blattwerk.kinds.working.steps import Step, have_same_value
-from blattwerk.kinds.working.task import Task
+from blattwerk.kinds.working.task import DerivationTask
 from blattwerk.maths.calculus import Antiderivative, Binding
 from blattwerk.reader.tree import operands, ungrouped
 from blattwerk.verdicts import NEEDS_A_PERSON
@@ -28,7 +28,7 @@ class Placed:
     unplaced: Step | None = None  # the first line that is no step, and may be a slip all the same
 
 
-def place(steps: Sequence[Step], task: Task) -> Placed:
+def place(steps: Sequence[Step], task: DerivationTask) -> Placed:
     estimated = (step for step in steps if step.claim.has(Binding))
     if undecided := next((e for e in estimated if e.follows(task.claim).verdict in NEEDS_A_PERSON), None):
         return Placed([undecided])  # A person has to look anyway, and further estimates only take time.
@@ -61,7 +61,7 @@ def place(steps: Sequence[Step], task: Task) -> Placed:
     return found
 
 
-def _chains(steps: Sequence[Step], task: Task) -> Iterator[Chain]:
+def _chains(steps: Sequence[Step], task: DerivationTask) -> Iterator[Chain]:
     """After a side calculation, a line that starts with = may take up the main line again."""
     chain, has_begun = [steps[0]], False
     for before, step in pairwise(steps):
@@ -76,15 +76,15 @@ def _chains(steps: Sequence[Step], task: Task) -> Iterator[Chain]:
     yield chain
 
 
-def _follows(step: Step, task: Task) -> bool:
+def _follows(step: Step, task: DerivationTask) -> bool:
     return step.follows(task.claim).verdict in ("correct", "imprecise")
 
 
-def _is_shorthand(step: Step, task: Task) -> bool:
+def _is_shorthand(step: Step, task: DerivationTask) -> bool:
     return bool(task.preparations) and not _follows(step, task) and task.is_preparation(step.claim)
 
 
-def _concerns_the_task(chain: Chain, task: Task) -> bool:
+def _concerns_the_task(chain: Chain, task: DerivationTask) -> bool:
     """Whether a chain without a label restates the task, or works out a part of it."""
     first = chain[0]
     if task.is_preparation(first.claim):
@@ -93,11 +93,11 @@ def _concerns_the_task(chain: Chain, task: Task) -> bool:
     return len(chain) > 1 and first.opens_line and (is_operator or _is_part(first, task))
 
 
-def _has_a_use(first: Step, task: Task) -> bool:
+def _has_a_use(first: Step, task: DerivationTask) -> bool:
     return not first.label or first.label.is_used or task.is_preparation(first.claim) or _is_part(first, task)
 
 
-def _is_part(step: Step, task: Task) -> bool:
+def _is_part(step: Step, task: DerivationTask) -> bool:
     whole = task.preparations[0] if task.preparations else task.start
     parts = (each for each in sympy.preorder_traversal(whole) if isinstance(each, sympy.Expr) and each.args)
     return not step.claim.has(Antiderivative) and any(

@@ -25,7 +25,7 @@ def claim_of(line: Value) -> Value:
 
 
 @dataclass(frozen=True)
-class Task:
+class DerivationTask:
     start: Value
     goal: Value
 

@@ -30,7 +30,7 @@ from blattwerk.portal.staff.frame import (
     user,
     workplace,
 )
-from blattwerk.portal.staff.jobs import Job, Order
+from blattwerk.portal.staff.jobs import Job, JobRequest
 from blattwerk.portal.staff.uploads import received
 
 MAX_QUESTIONS = 1000
@@ -38,7 +38,7 @@ _WITH_TABLE = ("moodle_sheets", "ilias", "ilias_sheets", "canvas")
 _EXPORTS = (*_WITH_TABLE, "moodle", "moodle_questions", "handout", "lti", "office", "archive")
 _STORED = ("grades.csv", "report.html")
 
-Work = Callable[[Order], tuple[Exported, int]]
+Work = Callable[[JobRequest], tuple[Exported, int]]
 
 pages = Blueprint("exchange", __name__, url_prefix="/sheets/<sheet>")
 
@@ -129,7 +129,7 @@ def _start(kind: str, work: Work) -> ResponseReturnValue:
         try:
             typed = request.form.get("time", "").strip()
             time = hand_in_time(sheet().records, typed) if typed else None
-            order = Order(
+            order = JobRequest(
                 site().root, sheet().name, kind, user(), folder, request.form.to_dict(), files, time
             )
             _check(order)
@@ -141,7 +141,7 @@ def _start(kind: str, work: Work) -> ResponseReturnValue:
     return redirect(link("exchange.job", id=folder.name), 303)
 
 
-def _check(order: Order) -> None:
+def _check(order: JobRequest) -> None:
     if order.kind == "upload" and not (order.files or order.time):
         raise Refused("choose_a_file")
     if order.kind in _WITH_TABLE and not order.file("table"):

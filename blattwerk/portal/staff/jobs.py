@@ -19,7 +19,7 @@ from blattwerk.workers import silent
 
 
 @dataclass(frozen=True)
-class Order:
+class JobRequest:
     """What a form asks for. `kind` is "upload" or an export, and `folder` is the job's own."""
 
     root: Path
@@ -37,7 +37,7 @@ class Order:
 
 @dataclass
 class Job:
-    order: Order
+    order: JobRequest
     started: datetime
     report: Exported | None = None  # Its `written` files are copies in the job's folder.
     new_files: int = 0
@@ -48,7 +48,7 @@ class Job:
         return self.report is None and not self.error
 
 
-def take_upload(order: Order) -> tuple[Exported, int]:
+def take_upload(order: JobRequest) -> tuple[Exported, int]:
     """Take the files in, and say how many were new. The grader then finds them by itself."""
     course = Course(order.root)
     sheet, given, worksheet = course.sheet(order.sheet), order.files.get("files", ()), order.file("worksheet")
@@ -66,7 +66,7 @@ def take_upload(order: Order) -> tuple[Exported, int]:
     return Exported(notices=list(held.notices)), len(new)
 
 
-def export(order: Order) -> tuple[Exported, int]:
+def export(order: JobRequest) -> tuple[Exported, int]:
     """Run an export, and keep a copy of what it wrote, which the next one will replace."""
     notices: list[str] = []
     exports = Exports(Course(order.root), order.by, notices.append)
@@ -77,7 +77,7 @@ def export(order: Order) -> tuple[Exported, int]:
     return Exported(copies, report.listed, [*notices, *report.notices]), 0
 
 
-def _exported(exports: Exports, sheet: Sheet, order: Order) -> Exported:
+def _exported(exports: Exports, sheet: Sheet, order: JobRequest) -> Exported:
     fields, file = order.fields, order.file("table")
     return {
         "moodle": lambda: exports.moodle(sheet, file),

@@ -24,7 +24,7 @@ IDLE = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
-class Exercise:
+class ExerciseProgress:
     id: str
     title: str  # Markdown
     labels: Mapping[str, str]  # by variable, in order: 2 b)
@@ -44,7 +44,7 @@ class ClassProgress:
 
     teams: int
     begun: int
-    exercises: Sequence[Exercise]
+    exercises: Sequence[ExerciseProgress]
     counts: Mapping[str, Counter[str]]
     mistakes: Sequence[CommonMistake]  # the commonest first
 
@@ -89,7 +89,7 @@ class WorkInProgress:
         last = next(reversed(draft))
         return _Typed({v: hash(text) for v, text in texts.items() if text}, last, draft[last].time)
 
-    def _exercises(self, language: str) -> list[Exercise]:
+    def _exercises(self, language: str) -> list[ExerciseProgress]:
         """Those that the page asks, numbered in the order of the sheet's file."""
         records, found = self._issued.issued.students.values(), []
         for number, entry in enumerate(self._issued.sheet.entries, 1):
@@ -100,7 +100,7 @@ class WorkInProgress:
                     labels = {
                         item.variables[p.name]: f"{number} {letter(n)})" for n, p in enumerate(item.parts)
                     }
-                    found.append(Exercise(entry.id, item.text(language, TITLE), labels))
+                    found.append(ExerciseProgress(entry.id, item.text(language, TITLE), labels))
         return found
 
 
@@ -133,7 +133,7 @@ def _facts(
 
 
 def _mistakes(
-    exercises: Sequence[Exercise], by_team: Sequence[Sequence[Checked]], language: str
+    exercises: Sequence[ExerciseProgress], by_team: Sequence[Sequence[Checked]], language: str
 ) -> list[CommonMistake]:
     labels = {variable: label for each in exercises for variable, label in each.labels.items()}
     counts, texts = Counter[tuple[str, str]](), dict[tuple[str, str], str]()

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice, pairwise
 
-from blattwerk.reader.claim import Expected
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, masked
@@ -27,6 +26,7 @@ from blattwerk.reader.shapes.rows import (
     arrangements,
     is_list,
 )
+from blattwerk.reader.surrounding_words import Expected
 from blattwerk.reader.tree import Bracketed, Joined, Term, joined_by
 from blattwerk.verdicts import Note
 

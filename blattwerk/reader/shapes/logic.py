@@ -11,7 +11,6 @@ from typing import Any
 import sympy
 
 from blattwerk.maths import boolean
-from blattwerk.reader.claim import Expected, understand, unsure
 from blattwerk.reader.errors import (
     MAX_CHARACTERS,
     MAX_DEPTH,
@@ -26,6 +25,7 @@ from blattwerk.reader.lexer import Token
 from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import build
+from blattwerk.reader.surrounding_words import Expected, understand, unsure
 from blattwerk.reader.tree import Forks, Name, Node, Numeral, integer, operands, operation, ungrouped
 
 _EXPECTED = Expected(MAX_CHARACTERS)
@@ -54,7 +54,7 @@ _TOKENS = (
     ("_CLOSE", None, r"[)\]}]"),
     ("_COMMA", None, ","),
 )
-# Turn these words into signs first, or `claim` would strip "and not c" as a remark.
+# Turn these words into signs first, or `claim_in` would strip "and not c" as a remark.
 _CONNECTIVES = (
     (r"<iff>", "⇔"),
     (r"<if> ([^,=]+?),? <then> ([^,=]+?)(?=\.?$)", r"(\1) → (\2)"),
@@ -255,8 +255,8 @@ class _Builder:
 
 
 def truth_table(tree: Node, symbols: tuple[sympy.Symbol, ...]) -> int:
-    """As `boolean.Table` has it: one bit for each assignment."""
-    tree, table = ungrouped(tree), boolean.Table(len(symbols))
+    """As `boolean.TruthTables` has it: one bit for each assignment."""
+    tree, table = ungrouped(tree), boolean.TruthTables(len(symbols))
     if isinstance(tree, Name):
         return table.column(symbols.index(tree.value))
     if isinstance(tree, Numeral):

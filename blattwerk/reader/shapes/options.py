@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from string import ascii_uppercase
 
-from blattwerk.reader.claim import Expected
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import any_of, pattern
 from blattwerk.reader.lexer import sentence_tokens
+from blattwerk.reader.surrounding_words import Expected
 from blattwerk.verdicts import Note
 
 Wordings = Mapping[str, str]  # each option's text by its key, in the order shown

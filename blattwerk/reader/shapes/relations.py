@@ -20,7 +20,7 @@ from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, with_each_sign
 from blattwerk.reader.names import INFINITY, vocabulary
 from blattwerk.reader.parser import parse_layout
-from blattwerk.reader.shapes import pieces
+from blattwerk.reader.shapes import set_pieces
 from blattwerk.reader.shapes.sets import read_set
 from blattwerk.reader.tree import Layout, Name, Negated, enclosed, joined_by, members, signs_in
 
@@ -210,8 +210,8 @@ class _RelationReader:
         found = read_set(text, partial(read_expression, symbols=()))[0].pieces
         return joined("or", [joined("and", list(self.bounds(unknown, piece))) for piece in found])
 
-    def bounds(self, unknown: sympy.Expr, piece: pieces.Piece) -> Iterator[Statement]:
-        if isinstance(piece, pieces.SetPoint):
+    def bounds(self, unknown: sympy.Expr, piece: set_pieces.Piece) -> Iterator[Statement]:
+        if isinstance(piece, set_pieces.SetPoint):
             if len(piece.values) > 1:
                 raise Unreadable("malformed")
             yield Comparison(unknown, "=", self.kept(piece.values[0]))

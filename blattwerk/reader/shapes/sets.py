@@ -12,14 +12,18 @@ from blattwerk.reader.lexer import decimal_commas, with_each_sign
 from blattwerk.reader.names import FUNCTIONS, INFINITY
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
-from blattwerk.reader.shapes import pieces
-from blattwerk.reader.shapes.pieces import EVERYTHING, Pieces, SetPoint, Span
+from blattwerk.reader.shapes import set_pieces
+from blattwerk.reader.shapes.set_pieces import EVERYTHING, Pieces, SetPoint, Span
 from blattwerk.reader.tree import Bracketed, Joined, Layout, Negated, enclosed, joined_by, members, signs_in
 from blattwerk.verdicts import Note
 
 ReadValue = Callable[[str], ScalarReading]
 _LISTS = ("SEMICOLON", "COMMA", "AND")
-_OPERATIONS = {"UNION": pieces.union, "WITHOUT": pieces.without, "INTERSECTION": pieces.intersection}
+_OPERATIONS = {
+    "UNION": set_pieces.union,
+    "WITHOUT": set_pieces.without,
+    "INTERSECTION": set_pieces.intersection,
+}
 _NAME = r"[^\W\d_]+(?:_?\d+(?:[,/]_?\d+)?|_\{?[\w,/]+\}?|\^?\*)?"
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
 _NOTHING = r"∅|\{\s*∅?\s*\}|\[\s*\]|<nothing>"
@@ -129,7 +133,7 @@ class _SetReader:
         if node.joint in _OPERATIONS:
             return _OPERATIONS[node.joint]([self.set(member) for member in node.members])
         if node.joint in ("LINE", "OR"):
-            return pieces.union([self.set(member) for member in members(node, "LINE", "OR")])
+            return set_pieces.union([self.set(member) for member in members(node, "LINE", "OR")])
         return self.listed(node) if node.joint in _LISTS else self.relation(node)
 
     def listed(self, node: Layout) -> Pieces:
@@ -141,9 +145,9 @@ class _SetReader:
         reader = replace(self, brackets="tuple") if are_points and len(found) > 1 else self
         sets = [reader.set(member) for member in found]
         if self.and_is_or or not all(signs_in(member, "RELATION") - set("=≈") for member in found):
-            return pieces.union(sets)
-        common = pieces.intersection(sets)
-        return common if common or "∧" in signs else pieces.union(sets)
+            return set_pieces.union(sets)
+        common = set_pieces.intersection(sets)
+        return common if common or "∧" in signs else set_pieces.union(sets)
 
     def term(self, node: Layout) -> Pieces:
         if half := _HALF_LINE.fullmatch(node.text):
@@ -183,7 +187,7 @@ class _SetReader:
         is_named = re.fullmatch(_NAME, sides[0]) and sides[0] not in ("pi", "π")
         if is_named and len(sides) == 2 and (signs[0] in "∈∉" or (signs[0] == "=" and _is_set(sides[1]))):
             found = self.set(node.members[1])
-            return pieces.without([EVERYTHING, found]) if signs[0] == "∉" else found
+            return set_pieces.without([EVERYTHING, found]) if signs[0] == "∉" else found
         if set(signs) <= set("=≈"):
             if sides[-1] == "0" and re.search(r"[-+^*]|^\d", sides[0]) and re.search(r"[a-zα-ω]\b", sides[0]):
                 raise _unsolved(node)
@@ -216,7 +220,7 @@ class _SetReader:
             raise Unreadable("undefined")
         if len(numbers) == 2 and numbers[0] > numbers[1]:
             raise Unreadable("ambiguous")
-        return pieces.union([(span,)])
+        return set_pieces.union([(span,)])
 
     def is_unknown(self, side: str) -> bool:
         name = re.sub(r"^\|\s*(.*?)\s*\|$|^abs\((.*)\)$", r"\1\2", side)
@@ -225,7 +229,7 @@ class _SetReader:
     def bounded(self, sign: str, side: str) -> Pieces:
         if sign in "=≈≠":
             points = self.points(side)
-            return pieces.without([EVERYTHING, points]) if sign == "≠" else points
+            return set_pieces.without([EVERYTHING, points]) if sign == "≠" else points
         if sign in "<≤":
             return self.interval("-∞", side, True, sign == "<")
         return self.interval(side, "∞", sign == ">", True)
@@ -233,17 +237,17 @@ class _SetReader:
     def mirrored(self, sign: str, side: str) -> Pieces:
         """For |x|."""
         halves = [self.bounded(sign, side), self.bounded(sign.translate(_TURNED), f"-({side})")]
-        return pieces.intersection(halves) if sign in "<≤≠" else pieces.union(halves)
+        return set_pieces.intersection(halves) if sign in "<≤≠" else set_pieces.union(halves)
 
     def between(self, sets: list[Pieces]) -> Pieces:
         """A lower and an upper bound make an interval, also where they are formulas."""
         spans = [piece for each in sets for piece in each if isinstance(piece, Span)]
         lower, upper = [s for s in spans if s.low and not s.high], [s for s in spans if s.high and not s.low]
         if len(spans) == 2 and lower and upper:
-            return pieces.union(
+            return set_pieces.union(
                 [(Span(lower[0].low, upper[0].high, lower[0].left_open, upper[0].right_open),)]
             )
-        return pieces.intersection(sets)
+        return set_pieces.intersection(sets)
 
 
 def _is_set(text: str) -> bool:

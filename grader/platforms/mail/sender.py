@@ -9,7 +9,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.grader.platforms.mail.letters import Letter, Mailing, address, message
 from blattwerk.grader.platforms.mail.log import Log
-from blattwerk.grader.platforms.mail.smtp import Refused, Server, ServerBusy, Unanswered
+from blattwerk.grader.platforms.mail.smtp import LetterRefused, Server, ServerBusy, Unanswered
 from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.workers import Progress
 
@@ -65,7 +65,7 @@ class Sender:
         self._server, self._log = server, log
         self._interval = 60 / per_minute if per_minute else 0
         self._pauses = list(PAUSES)
-        self._refusals: list[Refused] = []
+        self._refusals: list[LetterRefused] = []
         self._alike = 0  # how many of the latest letters were refused in the same words
 
     def send(self, mailing: Mailing, letters: Sequence[Letter], progress: Progress) -> None:
@@ -133,7 +133,7 @@ class Sender:
             self._server.send(recipient, data, lambda: self._log.write(letter, "sending"))
         except Unanswered:
             self.report.name(_UNSURE, student.id)
-        except Refused as refusal:
+        except LetterRefused as refusal:
             self._log.write(letter, "failed")
             self.report.name("Refused by the server", f"{student.id} ({student.email}: {refusal})")
             is_alike = self._alike and self._refusals[-1].pattern == refusal.pattern

@@ -23,7 +23,7 @@ class ServerBusy(Exception):
     """The server did not take the letter, but may do so later."""
 
 
-class Refused(Exception):
+class LetterRefused(Exception):
     """The server will not take this letter."""
 
     def __init__(self, answer: str, *, at_recipient: bool = False) -> None:
@@ -115,7 +115,7 @@ class Server:
             self._check(*smtp.data(message))
         except smtplib.SMTPDataError as error:
             self._check(error.smtp_code, error.smtp_error)
-            raise Refused(_said(error.smtp_code, error.smtp_error)) from error
+            raise LetterRefused(_said(error.smtp_code, error.smtp_error)) from error
         except OSError as error:
             self.close()
             raise Unanswered from error
@@ -131,7 +131,7 @@ class Server:
         if step == "sender" or code == 530:  # 530: sign in first
             raise BlattwerkError(f"The mail server takes no mail from {self.sender}: {_said(code, text)}")
         self._reset()
-        raise Refused(_said(code, text), at_recipient=step == "recipient")
+        raise LetterRefused(_said(code, text), at_recipient=step == "recipient")
 
     def _reset(self) -> None:
         """Keep the connection for the next letter, since many logins get a mailbox throttled."""

@@ -15,7 +15,7 @@ from blattwerk.files.tables import Table
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import is_canvas
 from blattwerk.grader.platforms import gradebooks
-from blattwerk.grader.platforms.accounts import Key, Listing, Upload, Uploads
+from blattwerk.grader.platforms.accounts import Key, Listing, UploadedFile, Uploads
 from blattwerk.grader.platforms.gradebooks import Row
 from blattwerk.grader.platforms.moodle.comments import comment, own_comment
 from blattwerk.grader.platforms.moodle.status import GRADED, clock_shift
@@ -116,7 +116,7 @@ def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) ->
 def _not_overtaken(rows: list[Row], uploads: Uploads, results: Results, report: Exported) -> list[Row]:
     """Leave out the rows of those who uploaded again after the download that was graded."""
     listing, newest = Listing(uploads.participants), {person.key: person for person in uploads.participants}
-    files: dict[Key, list[Upload]] = {}
+    files: dict[Key, list[UploadedFile]] = {}
     for file in uploads.files:
         for person in listing.rows(file.uploader):
             files.setdefault(person.key, []).append(file)

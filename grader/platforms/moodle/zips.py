@@ -13,7 +13,7 @@ from blattwerk.grader.platforms.accounts import Listing, Participant, Uploader, 
 from blattwerk.grader.platforms.addresses import link, link_rows
 from blattwerk.grader.platforms.moodle.download import feedback_folder
 from blattwerk.grader.platforms.moodle.grades import WORKFLOW
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,

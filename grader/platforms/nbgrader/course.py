@@ -18,7 +18,7 @@ from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_l
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students, open_gradebook
 from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots
-from blattwerk.grader.platforms.people import People
+from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.platforms.student_zips import Exported
 
 

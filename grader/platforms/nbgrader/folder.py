@@ -18,7 +18,7 @@ class Link(msgspec.Struct, frozen=True):
     early: bool = False  # feedback also for those who may still hand in
 
 
-class Marked(msgspec.Struct, frozen=True):
+class LastMarking(msgspec.Struct, frozen=True):
     """One student's last marking: a digest of each slot's answer, and the share that lateness leaves."""
 
     answers: dict[str, str]
@@ -35,11 +35,11 @@ def write_link(root: Path, sheet: str, link: Link) -> None:
     write_record(root / LINKS, read_links(root) | {sheet: link})
 
 
-def read_marked(root: Path, sheet: str, student: str) -> Marked | None:
-    return _read(_marked_path(root, sheet, student), Marked)
+def read_marked(root: Path, sheet: str, student: str) -> LastMarking | None:
+    return _read(_marked_path(root, sheet, student), LastMarking)
 
 
-def write_marked(root: Path, sheet: str, student: str, marked: Marked) -> None:
+def write_marked(root: Path, sheet: str, student: str, marked: LastMarking) -> None:
     write_file(_marked_path(root, sheet, student), msgspec.json.encode(marked))
 
 

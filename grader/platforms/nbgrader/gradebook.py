@@ -9,7 +9,7 @@ from nbgrader import api
 
 from blattwerk.generator.render.notebook_cells import test_id
 from blattwerk.grader.marking.marked_work import MarkedWork
-from blattwerk.grader.platforms.nbgrader.folder import Marked
+from blattwerk.grader.platforms.nbgrader.folder import LastMarking
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
 from blattwerk.verdicts import hundredths
@@ -31,7 +31,11 @@ def auto_scores(book: Any, sheet: str) -> dict[str, dict[str, float | None]]:
 
 
 def enter_marks(
-    submission: Any, slots: Sequence[Slot], paper: MarkedWork, result: StudentResult, before: Marked | None
+    submission: Any,
+    slots: Sequence[Slot],
+    paper: MarkedWork,
+    result: StudentResult,
+    before: LastMarking | None,
 ) -> dict[str, str]:
     """Store the automatic scores. Returns a digest of each answer, to notice later that it has changed."""
     grades, answers = {grade.name: grade for grade in submission.grades}, {}

@@ -7,7 +7,7 @@ from visitors import DUE, Visitor, links, served, words
 
 from blattwerk.generator.course.events import Checked, read_events
 from blattwerk.generator.model.library import BUILT_IN
-from blattwerk.portal import tutoring
+from blattwerk.portal import hints_and_checks
 from blattwerk.portal.app import application
 from blattwerk.portal.site import Site
 
@@ -97,7 +97,7 @@ def test_two_mates_who_check_at_once_share_the_last_check(school, visit, monkeyp
     for answer in ("11", "12"):
         check(visit("s1"), q1_variance=answer)
     visit("s2").open()
-    both, first, mark = Barrier(2, timeout=60), Barrier(2, timeout=60), tutoring.check
+    both, first, mark = Barrier(2, timeout=60), Barrier(2, timeout=60), hints_and_checks.check
 
     def slowly(copy, request):
         result = mark(copy, request)
@@ -106,7 +106,7 @@ def test_two_mates_who_check_at_once_share_the_last_check(school, visit, monkeyp
         both.wait()
         return result
 
-    monkeypatch.setattr(tutoring, "check", slowly)
+    monkeypatch.setattr(hints_and_checks, "check", slowly)
     with ThreadPoolExecutor() as pool:
         ada = pool.submit(check, visit("s1"), q1_variance="13")
         first.wait()

@@ -1,6 +1,6 @@
 import pytest
 
-from blattwerk.reader.claim import gives_up
+from blattwerk.reader.surrounding_words import gives_up
 
 
 @pytest.mark.parametrize("text", ["keine Ahnung", "Weiß ich leider nicht :(", "I don't know.", "TODO"])

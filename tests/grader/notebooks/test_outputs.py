@@ -7,7 +7,7 @@ from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.outputs import (
     MAX_CHARACTERS,
     MAX_PICTURES,
-    Picture,
+    OutputPicture,
     TextOutput,
     saved_outputs,
 )
@@ -36,7 +36,7 @@ def test_text_and_pictures_come_in_order_and_html_as_its_plain_form():
         ]
     ) == [
         TextOutput("100%\nred"),
-        Picture("image/png", PNG),
+        OutputPicture("image/png", PNG),
         TextOutput("a\nb"),
         TextOutput("NameError: x", is_error=True),
     ]
@@ -51,4 +51,4 @@ def test_the_amount_is_bounded():
     picture = display(image_png=base64.b64encode(PNG).decode())
     outputs = shown([{"output_type": "stream", "text": "x" * 7000}, picture] * 3000)
     assert sum(len(each.text) for each in outputs if isinstance(each, TextOutput)) == MAX_CHARACTERS + 1
-    assert sum(isinstance(each, Picture) for each in outputs) == MAX_PICTURES
+    assert sum(isinstance(each, OutputPicture) for each in outputs) == MAX_PICTURES

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from blattwerk.grader.reports.candidates import candidates
-from blattwerk.grader.reports.fits import Works
+from blattwerk.grader.reports.fits import ClassAnswers
 
 
 def invented_works(rng, students, width, values):
@@ -13,7 +13,7 @@ def invented_works(rng, students, width, values):
     answers = np.choose(rng.integers(0, 4, truths.shape), [truths, truths, 0 * truths, stray])
     offered = np.where(rng.random((students, 1)) < 0.5, truths, answers)
     wrong = (answers > 0) & (answers != truths)
-    return Works(truths, answers, offered, wrong, wrong, is_asked)
+    return ClassAnswers(truths, answers, offered, wrong, wrong, is_asked)
 
 
 def by_comparing_all_pairs(id, works):

@@ -14,9 +14,9 @@ from blattwerk.kinds.base.free_constants import UNDECIDED
 from blattwerk.kinds.base.grid.cells import Cells
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.rounded_decimals import Formulas, unknown, unrounded
-from blattwerk.maths.evaluation import evaluated, substitute
 from blattwerk.maths.families import compare_families, constants_in, span_ranks
 from blattwerk.maths.rounding import Precision
+from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.maths.values import Value
 from blattwerk.reader.constants import without_remarks
 from blattwerk.reader.errors import Understood, Unreadable, first_doubt, within

@@ -37,7 +37,6 @@ from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.values import Value
-from blattwerk.reader.claim import is_blank, understand, unsure
 from blattwerk.reader.errors import Unreadable, first_doubt
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import pattern, separator
@@ -46,6 +45,7 @@ from blattwerk.reader.normalise import normalised
 from blattwerk.reader.shapes.grids import GRID, GridReader, refuse_oversize, too_large
 from blattwerk.reader.shapes.logic import with_truth_values_as_digits
 from blattwerk.reader.shapes.rows import MAX_ENTRIES, Arrangement, Shape
+from blattwerk.reader.surrounding_words import is_blank, understand, unsure
 from blattwerk.reader.units import unit_at
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 

@@ -55,7 +55,7 @@ def is_admitted(symbol: sympy.Symbol, value: Ball) -> bool:
     return balls.may_be_zero(value - whole) and admits(symbol, int(whole))
 
 
-class Cells:
+class CellSearch:
     """Searches for solutions of one statement. Comparisons that are not `is_rational` are ignored."""
 
     def __init__(self, statement: Statement, symbols: Sequence[sympy.Symbol]) -> None:

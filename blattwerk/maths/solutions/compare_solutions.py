@@ -17,10 +17,16 @@ import sympy
 from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, ZERO, Ball, Evaluator, Place, Pole, Undefined, Unknown, minus
 from blattwerk.maths.equality import equal
-from blattwerk.maths.evaluation import substitute
 from blattwerk.maths.points import place_of, random_point, symbols_of
 from blattwerk.maths.roots import FINE, Roots, between, complex_roots, in_order, numerator, roots
-from blattwerk.maths.solutions.cells import Cells, denominators, is_admitted, is_rational, places_along
+from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.solutions.decomposition import (
+    CellSearch,
+    denominators,
+    is_admitted,
+    is_rational,
+    places_along,
+)
 from blattwerk.maths.solutions.statements import (
     Comparison,
     Junction,
@@ -137,7 +143,7 @@ class _Search:
     def search_cells(self, is_exact: bool) -> None:
         for first, second in ((self.ours, self.theirs), (self.theirs, self.ours)):
             try:
-                points = Cells(Junction("and", (first, negated(second))), self.symbols).points()
+                points = CellSearch(Junction("and", (first, negated(second))), self.symbols).points()
                 for point in points if is_exact else islice(points, 4):
                     self.visit(point, at_poles=False)
                     self.leads.append(point)
@@ -281,7 +287,7 @@ def boundaries(statement: Statement) -> list[Landmarks]:
         for system in systems(statement):
             with suppress(Unknown, Undefined):
                 cuts = [balls.exact(n) / 7 for n in (-9, 4, 15)]
-                points = list(islice(Cells(Junction("and", tuple(system)), symbols).points(cuts), 64))
+                points = list(islice(CellSearch(Junction("and", tuple(system)), symbols).points(cuts), 64))
                 found.append(points[:: len(points) // 12 + 1])
         for comparison in comparisons(statement):
             with suppress(Unknown):
