@@ -62,12 +62,16 @@ def make_term(root: Path, students: int, sheets: int) -> None:
         copy_sheet(root, "blatt1", f"blatt{number}")
 
 
+def index_file(root: Path, sheet: str) -> Path:
+    return paths.submissions_folder(root, sheet) / INDEX
+
+
 def copy_sheet(root: Path, old: str, new: str) -> None:
     """The same records under another name, since generating and marking a sheet takes most of a minute."""
     for folder in (paths.submissions_folder, paths.drafts_folder, paths.results_folder):
         shutil.copytree(folder(root, old), folder(root, new), copy_function=os.link)
     files = [paths.sheet_file, paths.issued_file, paths.overrides_file, paths.judged_file, paths.results_file]
-    for file in (*files, lambda root, name: paths.submissions_folder(root, name) / INDEX):
+    for file in (*files, index_file):
         write_file(file(root, new), file(root, old).read_bytes().replace(old.encode(), new.encode()))
     course = Course(root)
     records = SheetRecords(course, course.sheet(new))
@@ -112,7 +116,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 def fetch(client: FlaskClient, address: str) -> str:
     response = client.get(address, follow_redirects=True, buffered=True)
     assert response.status_code == 200, address
-    return response.data.decode(errors="replace")
+    return response.get_data().decode(errors="replace")
 
 
 def decide(client: FlaskClient, sheet: str) -> float:

@@ -121,6 +121,16 @@ def write_file(
         file.writelines([data] if isinstance(data, bytes) else data)
 
 
+def sync_folder(folder: Path) -> None:
+    """Flush a folder, since a new file's name is on the disk only once its folder is."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = False, racing: bool = False) -> Iterator[IO[bytes]]:
     """Open a temporary file beside `path` that replaces it atomically when the block ends.
@@ -138,6 +148,8 @@ def replacing(path: Path, *, durable: bool = False, racing: bool = False) -> Ite
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
+        if durable:
+            sync_folder(folder)
     except BaseException as error:
         partial.unlink(missing_ok=True)
         if isinstance(error, OSError) and error.filename in (None, str(partial)):

@@ -34,6 +34,7 @@ _WITHOUT_PREFIX = _by_symbol(
 )
 _EVERYDAY = {*_WITH_PREFIX.values(), *_WITHOUT_PREFIX.values(), *table("units").values(), "inch"}
 _WITHOUT_SIGN = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
+_JARGON = _by_symbol("k=kiloohm K=kiloohm M=megaohm R=ohm g=standard_gravity")  # "ein Widerstand von 4,7 K"
 _INFORMATION = ("bit", "byte")
 _RUN_TOGETHER = ("Nm", "Ns", "Ws", "As", "Vs", "Js", "Pas", "Ωm")
 _CASE_TELLS = ("nm", "Nm")
@@ -69,6 +70,7 @@ def senses(word: str) -> tuple[Sense, ...]:
     by_dimension = {dimension(each.powers): each for each in reversed(found)}
     kept = [each for each in dict.fromkeys(found) if by_dimension[dimension(each.powers)] == each]
     doubtful = [] if word in _CASE_TELLS or listed else _doubtful(word, exact)
+    doubtful += _joined("", [_JARGON.get(word)])
     taken = {each.powers for each in kept}
     return (*kept, *(Sense(each, False, True) for each in dict.fromkeys(doubtful) if each not in taken))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from time import time_ns
 
 from blattwerk.files import paths
-from blattwerk.files.storage import write_file
+from blattwerk.files.storage import sync_folder, write_file
 from blattwerk.grader.intake.archives import Found
 from blattwerk.grader.intake.copies import content_of
 from blattwerk.grader.intake.submission_index import Submission
@@ -94,12 +94,12 @@ def store(
     stamp = f"{time.astimezone(UTC):{_TIME}}"
     code = hashlib.sha256(f"{student} {stamp} ".encode() + data).hexdigest()[:12]
     path = _folder(root, sheet, student) / f"{stamp}-{how}-{code}.{suffix}"
-    write_file(path, data, durable=True, racing=True)
     try:
-        for folder in path.relative_to(root).parents if os.name == "posix" else ():
-            _sync(root / folder)
+        write_file(path, data, durable=True, racing=True)
+        for folder in path.parent.relative_to(root).parents:  # They may be new too.
+            sync_folder(root / folder)
     except OSError:
-        path.unlink()
+        path.unlink(missing_ok=True)
         raise
     # Touch the sheet's folder, so that its modification time tells readers of any new hand-in.
     os.utime(paths.hand_ins_folder(root, sheet), ns=(time_ns(),) * 2)
@@ -109,12 +109,3 @@ def store(
 @cache
 def _folder(root: Path, sheet: str, student: str) -> Path:
     return paths.hand_ins_folder(root, sheet) / student
-
-
-def _sync(folder: Path) -> None:
-    """Flush a folder, since a new file's name is on the disk only once its folder is."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -44,7 +44,7 @@ def is_inductive(frequency: Number, resistance: Number, inductance: Number, capa
     require(
         0.4 < abs(coil - capacitor) / resistance < 2.5, "the phase angle must lie well between 0° and 90°"
     )
-    return coil > capacitor
+    return bool(coil > capacitor)
 
 
 @exercise.number(points=2, unit="ohm", imaginary="j", **MEASURED)
@@ -63,7 +63,7 @@ def phase(impedance: Number) -> float:
 
 
 @phase.route
-def from_the_current(current: Number) -> float:
+def from_the_current(current: Number) -> Number:
     return -phase(current)
 
 

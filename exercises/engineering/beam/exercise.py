@@ -65,8 +65,8 @@ def system(figure: Any, span: Number, position: Number) -> None:
     arrow((0, 1.5), (1.1, 1.5))
     axes.plot([0, 0], [1.3, 1.7], color="k", linewidth=0.7)
     labels = {"$A$": (-0.8, -0.4), "$B$": (10.5, -0.4), "$F$": (at + 0.15, 1.9), "$q$": (10.2, 0.6)}
-    for name, place in {**labels, "$x$": (0.45, 1.65)}.items():
-        axes.text(*place, name)
+    for name, spot in {**labels, "$x$": (0.45, 1.65)}.items():
+        axes.text(*spot, name)
 
 
 @exercise.number(points=2, unit="kN")

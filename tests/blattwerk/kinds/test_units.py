@@ -50,6 +50,7 @@ LETTER_CASE = [
     (2, "MHz", {"correct": "2 MHZ ¦ 2 Mhz", "wrong": "2 mHz", "person": "2 mhz"}),
     (36, "km/h", {"correct": "36 KM/H ¦ 36 Km/h ¦ 36 km/Std ¦ 10 M/S"}),
     (2, "mS", {"wrong": "3 ms", "person": "2 ms"}),
+    (47, "kΩ", {"wrong": "3 K", "person": "47 K ¦ 47k"}),
 ]
 EVERYDAY = [
     (

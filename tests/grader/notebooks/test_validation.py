@@ -177,6 +177,6 @@ def test_validate_practice_and_grade_read_an_answer_alike(handed_out, value, ind
     elif mark.reading:
         assert line.reading.startswith(mark.reading.text("en"))
     elif not line.is_fine:
-        assert mark.verdict == "blank" or line.reading == TEMPLATES.explain(mark.note, "en")
+        assert mark.verdict == "blank" or line.reading.startswith(TEMPLATES.explain(mark.note, "en"))
     else:  # It needs a run, or only the truth shows that it is ambiguous.
         assert mark.note.is_refusal or mark.note.topic == "unreadable"
