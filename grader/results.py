@@ -71,6 +71,7 @@ class StudentResult(Struct, omit_defaults=True):
     name: str = ""
     team: str = ""
     file: str = ""
+    holder: str = ""  # for work on paper: whom its numbers were issued to, such as a neighbour or "spare 3"
     files: dict[str, str] = {}  # by exercise, as in "q2", where the sheet has source notebooks
     reason: str = ""  # what a person has to settle about the submission as a whole
     days_late: int = 0

@@ -32,7 +32,7 @@ MAX_LISTED = 20
 def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again: tuple[str, ...]) -> None:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading.current import require_no_running_test
+    from blattwerk.grader.grading.current import require_not_secret
     from blattwerk.grader.platforms.mail.sheets import feedback_letters, sheet_letters
     from blattwerk.portal.invitations import link_letters
 
@@ -47,7 +47,7 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
     if feedback:
         mailing = feedback_letters(course, exports.release(settings, exports.results(settings), early))
     else:
-        require_no_running_test(course, settings)
+        require_not_secret(course, settings)
         mailing = sheet_letters(course, settings)
     send(course, mailing, yes=yes, again=again)
 

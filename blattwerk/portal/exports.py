@@ -17,7 +17,7 @@ from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.changes import Graded
-from blattwerk.grader.grading.current import current, is_graded, release_of, require_no_running_test
+from blattwerk.grader.grading.current import current, is_graded, release_of, require_not_secret
 from blattwerk.grader.grading.uploads import uploads
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import Exported
@@ -65,14 +65,14 @@ class Exports:
         from blattwerk.grader.platforms.moodle.grades import read_moodle
         from blattwerk.grader.platforms.moodle.zips import export_sheets
 
-        require_no_running_test(self.course, sheet)
+        require_not_secret(self.course, sheet)
         table = read_moodle(worksheet) if worksheet else None
         return export_sheets(self.course, sheet, uploads(self.course, sheet), table)
 
     def moodle_questions(self, sheet: Sheet, count: int, early: bool = False) -> Exported:
         from blattwerk.grader.platforms.moodle.questions import export_questions
 
-        require_no_running_test(self.course, sheet)
+        require_not_secret(self.course, sheet, early)
         wait = "" if early else SheetRecords(self.course, sheet).rules.solutions_wait(dates.now())
         with self.progress() as progress:
             return export_questions(self.course, sheet, count, progress, solutions_wait=wait)
@@ -103,7 +103,7 @@ class Exports:
             raise BlattwerkError(f"{TEMPLATE}, and give it: --template FILE")
         has_feedback = not sheets and is_graded(self.course, sheet.name)
         if not has_feedback:
-            require_no_running_test(self.course, sheet)
+            require_not_secret(self.course, sheet)
         release = self.release(sheet, self.results(sheet), early) if has_feedback else None
         return export_zip(self.course, sheet, template, uploads(self.course, sheet), release)
 
@@ -121,7 +121,7 @@ class Exports:
         """If `feedback` is None, it goes in once the sheet is graded, unless it holds solutions."""
         from blattwerk.grader.platforms.handout import export_handout
 
-        require_no_running_test(self.course, sheet)
+        require_not_secret(self.course, sheet, early)
         is_wanted = is_graded(self.course, sheet.name) if feedback is None else feedback
         results = self.results(sheet) if is_wanted else None
         if results and results.shows_solutions and not feedback:
@@ -134,7 +134,7 @@ class Exports:
     def nbgrader(
         self, sheet: Sheet, folder: Path, *, unisolated: bool = False, early: bool = False
     ) -> Exported:
-        require_no_running_test(self.course, sheet)
+        require_not_secret(self.course, sheet, early)
         if not has_nbgrader():
             raise BlattwerkError(
                 "This needs nbgrader in Blattwerk's own Python. "

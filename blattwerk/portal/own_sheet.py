@@ -36,6 +36,14 @@ def copy_of(view: StudentSheet, stamps: str | None = None) -> sheets.Copy:
     return sheets.Copy(view.root, view.sheet.name, view.student, own)
 
 
+def written_copy(view: StudentSheet) -> sheets.Copy:
+    """The sheet to download. For an exam on paper it has the numbers of the paper that is marked."""
+    if not (view.is_paper_exam and (paper := view.status.paper)):
+        return copy_of(view)
+    stamps, holder = " ".join(paper.printed.stamps), paper.printed.holder
+    return sheets.Copy(view.root, view.sheet.name, view.student, stamps, holder)
+
+
 def fields_of(site: Site, view: StudentSheet, stamps: str | None = None) -> list[Field]:
     copy = copy_of(view, stamps)
     known, key = view.assignment.fields, (copy.student, copy.stamps)

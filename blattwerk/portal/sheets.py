@@ -37,6 +37,7 @@ class Copy:
     sheet: str
     student: str
     stamps: str
+    holder: str = ""  # whose numbers to show instead, if the student wrote on that paper
 
 
 @dataclass(frozen=True)
@@ -193,11 +194,11 @@ def issued_items(copy: Copy) -> tuple[IssuedSheet, list[Item]]:
     assignment = records.assignment(course, copy.sheet)
     if assignment is None or copy.student not in assignment.students:
         raise BlattwerkError(f"'{copy.sheet}' is no longer issued to {copy.student}.")
-    seen = copy.stamps.split()
-    record = {
-        id: [stored for stored in assignment.histories(copy.student, id) if stored.stamp in seen] or history
-        for id, history in assignment.issued.students[copy.student].items()
-    }
+    seen, own = copy.stamps.split(), assignment.issued.students[copy.holder or copy.student]
+    record = {}
+    for id, history in own.items():
+        known = history if copy.holder else assignment.histories(copy.student, id)
+        record[id] = [stored for stored in known if stored.stamp in seen] or history
     return assignment, SheetLayout(course.library, assignment.sheet, assignment.issued.entries).items(record)
 
 

@@ -80,8 +80,13 @@ def _is_whole(course: Course, results: Results) -> bool:
     return has_report and results.students.keys() <= pages
 
 
-def require_no_running_test(course: Course, sheet: Sheet) -> None:
-    """Call it before a sheet's exercises go out by any way but the site."""
+def require_not_secret(course: Course, sheet: Sheet, early: bool = False) -> None:
+    """Call it before a sheet's exercises go out by any way but the site. `early` frees only an exam."""
+    if sheet.exam and not early and SheetRecords(course, sheet).rules.hides_exam:
+        raise BlattwerkError(
+            f"'{sheet.name}' is an exam on paper that is not open for inspection, so it cannot be handed "
+            f"out. Open the inspection in the tab Grades: blattwerk review {sheet.name}"
+        )
     if sheet.duration and SheetRecords(course, sheet).rules.is_test_running(dates.now()):
         raise BlattwerkError(
             f"'{sheet.name}' is a timed test that somebody can still start or work on, so it cannot be "

@@ -23,6 +23,7 @@ from blattwerk.grader.grading.remembered import remember
 from blattwerk.grader.grading.result_cache import Keeper
 from blattwerk.grader.grading.time_box import TimeBox, postponed
 from blattwerk.grader.intake import take_in
+from blattwerk.grader.intake.arrival_times import check_year
 from blattwerk.grader.overrides.judged import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
 from blattwerk.grader.reports.class_files import publish
@@ -56,6 +57,8 @@ def grade(
     After `seconds`, those whose own work has not changed are left to the next run.
     """
     options = options or GradeOptions()
+    if time:
+        check_year(sheet, time)
     files = count(1)
     with course.lock():
         before = read_results(course.root, sheet.name)  # first, since reading them needs room

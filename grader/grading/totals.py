@@ -29,6 +29,7 @@ def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -
         max_points=number(regular_points(paper.items)),
         parts=parts,
         file=case.submission.file if case.submission else "",
+        holder=case.paper.printed.holder if case.paper else "",
         files=_files(case, paper),
         reason=reason,
         days_late=case.late.days,

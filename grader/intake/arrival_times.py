@@ -5,13 +5,32 @@ The result does not depend on the order in which the downloads were given to `gr
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from blattwerk.errors import BlattwerkError
+from blattwerk.files import dates
 from blattwerk.generator.course.roster import Student
+from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.roster_lookup import People
+
+LONGEST_SHEET = timedelta(days=300)  # A time that is further from a sheet's dates has the wrong year.
+
+
+def has_wrong_year(sheet: Sheet, time: datetime) -> bool:
+    """Whether a hand-in time that a person typed lies far from both the sheet's dates and today."""
+    known = [each for each in (sheet.opens, sheet.due, dates.now()) if each]
+    return not min(known) - LONGEST_SHEET <= time <= max(known) + LONGEST_SHEET
+
+
+def check_year(sheet: Sheet, time: datetime) -> None:
+    """Without `due`, a time costs nothing. Such a sheet's old rows must not expire as today moves on."""
+    if sheet.due and has_wrong_year(sheet, time):
+        raise BlattwerkError(
+            f"The hand-in time {time:%Y-%m-%d %H:%M} is far from the sheet's dates. Check the year."
+        )
 
 
 def settled(files: Sequence[Submission]) -> list[Submission]:

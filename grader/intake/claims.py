@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from blattwerk.errors import naming
 from blattwerk.files.dates import stored_time
+from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.intake.arrival_times import check_year
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, last
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.roster_lookup import People
@@ -73,7 +75,7 @@ class Claim:
 def examine(
     file: Submission,
     rows: list[OwnerDecision],
-    sheet: str,
+    settings: Sheet,
     zone: str,
     people: People,
     stamps: Mapping[str, Ids],
@@ -82,10 +84,11 @@ def examine(
 
     `rows` are the owners table's rows about it, which override all other evidence.
     """
-    owner, dated = last(rows, "student"), last(rows, "time")
+    sheet, owner, dated = settings.name, last(rows, "student"), last(rows, "time")
     if dated:
         with naming(dated.where):
             time = stored_time(dated.time, zone)
+            check_year(settings, time)
         file = replace(file, time=time, time_doubt="", time_guessed=False, punctual="")
     if file.content.kind == "scan":
         return _stack(file, owner, people)

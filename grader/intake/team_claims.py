@@ -53,7 +53,7 @@ class ClassClaims:
         """`heirs` maps each hand-in of a student who has since changed teams to a member of the old team."""
         self._notebooks, self._heirs = notebooks, heirs
         self._sheet, self._zone, self._stamps, self._inspection = (
-            sheet.name,
+            sheet,
             holdings.zone,
             stamps,
             inspection,

@@ -54,6 +54,8 @@ def settled(
         stored = table.cell(row.number, column)
         if row.student.id in results.excused:
             report.name("Excused, so left as it is", row.student.id)
+        elif result.parts and not result.max_points:
+            report.name("With every part void, so left as it is", row.student.id)
         elif result.status == "graded":
             yield row, result
         elif stored:
@@ -83,7 +85,7 @@ def fill_grade(
     Points above `most` are cut off, unless the platform `has_bonus`.
     """
     points, own = Fraction(str(result.points)), Fraction(str(result.max_points))
-    if most and own and most != own:  # A sheet whose parts are all void is worth 0.
+    if most and own and most != own:
         points = (
             hundredths(points * most / own) if points > own else min(most, hundredths(points * most / own))
         )

@@ -12,9 +12,9 @@ from blattwerk.grader.results import StudentResult
 from blattwerk.variables import prefix, prefix_of
 
 
-def own_labels(sheet: Sheet, issued: Issued, student: str, variables: Iterable[str]) -> dict[str, str]:
-    """As on this student's sheet. `variables` are all of theirs, in order."""
-    entries = own_entries(sheet, issued.students.get(student, {}))
+def own_labels(sheet: Sheet, issued: Issued, holder: str, variables: Iterable[str]) -> dict[str, str]:
+    """As on the sheet that was issued to `holder`. `variables` are all of that sheet's, in order."""
+    entries = own_entries(sheet, issued.students.get(holder, {}))
     numbers = {prefix(issued.entries[entry.id].number): number for number, entry in enumerate(entries, 1)}
     return {
         variable: f"{numbers[exercise]} {letter(index)})" if exercise in numbers else variable
@@ -29,7 +29,7 @@ def class_labels(sheet: Sheet, issued: Issued, students: Mapping[str, StudentRes
     sheet = replace(sheet, shuffle=False)
     for id, student in students.items():
         if not labels.keys() >= student.parts.keys():
-            own = own_labels(sheet, issued, id, student.parts)
+            own = own_labels(sheet, issued, student.holder or id, student.parts)
             labels |= {variable: label for variable, label in own.items() if variable not in labels}
     places = {
         prefix(issued.entries[e.id].number): at

@@ -58,7 +58,8 @@ def report_facts(
     texts = templates.texts("report", language)
     present = [student for student in students.values() if student.status != "missing"]
     figures = part_figures(cohort, [variable for topic in topics for variable in topic.parts])
-    patterns = [each for topic in topics for each in find_patterns(cohort, topic, issued.students)]
+    records = {id: issued.students.get(student.holder or id, {}) for id, student in students.items()}
+    patterns = [each for topic in topics for each in find_patterns(cohort, topic, records)]
     sections = [
         (to_inline_html(_text(topic, language, TITLE)), rows)
         for topic in topics

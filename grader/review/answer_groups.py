@@ -65,7 +65,8 @@ def _situation(slot: AnswerSlot, issued: Issued) -> object:
     """The numbers, the order of the options, and the earlier slips that an answer may follow from."""
     exercise = prefix_of(slot.variable)
     entry = next((id for id, known in issued.entries.items() if prefix(known.number) == exercise), "")
-    history = [stored for id in slot.team for stored in issued.students.get(id, {}).get(entry, ())]
+    holders = [slot.result.holder] if slot.result.holder else slot.team
+    history = [stored for id in holders for stored in issued.students.get(id, {}).get(entry, ())]
     if len({stored.stamp for stored in history}) != 1:
         return slot.student  # Only the notebook says which of its variants it carries.
     slips = []

@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from blattwerk.files import dates
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import TakenBack
 from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.intake import Submission
+from blattwerk.grader.intake.arrival_times import has_wrong_year
 from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
 from blattwerk.grader.review.answer_decisions import deciding, now
 from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status import SheetRecords
-
-LONGEST_SHEET = timedelta(days=300)  # A time that is further from a sheet's dates has the wrong year.
 
 
 class Taken(Refused):
@@ -121,7 +120,7 @@ def hand_in_time(records: SheetRecords, time: str) -> datetime:
         raise Refused("needs_time_of_day")
     if moment > dates.now():
         raise Refused("time_in_future", time=time.strip())
-    if moment < min(filter(None, (sheet.opens, sheet.due, dates.now()))) - LONGEST_SHEET:
+    if has_wrong_year(sheet, moment):
         raise Refused("time_too_early", time=time.strip())
     return datetime.fromisoformat(moment.isoformat())  # with a fixed offset, as it is stored
 

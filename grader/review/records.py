@@ -81,8 +81,9 @@ class ReviewRecords:
 
     def labels_of(self, student: str) -> dict[str, str]:
         """The same for one student, whose exercises from a pool may stand in other places."""
-        result = self.state.results.students.get(student)
-        return own_labels(self.sheet_records.sheet, self.issued, student, result.parts if result else ())
+        if (result := self.state.results.students.get(student)) is None:
+            return {}
+        return own_labels(self.sheet_records.sheet, self.issued, result.holder or student, result.parts)
 
     def titles(self, language: str) -> dict[str, str]:
         """The title of each part's exercise, as Markdown. Empty while an exercise cannot be loaded."""

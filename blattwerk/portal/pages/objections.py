@@ -46,7 +46,8 @@ def _take(view: StudentSheet, variable: str, typed: str) -> str:
     if not text:
         return "empty"
     points = result.parts[variable].points
-    label = own_labels(view.sheet, view.assignment.issued, view.student, result.parts)[variable]
+    holder = result.holder or view.student
+    label = own_labels(view.sheet, view.assignment.issued, holder, result.parts)[variable]
     view.assignment.records.record(
         Objection(
             time=view.now,

@@ -10,7 +10,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets, source_notebooks
-from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets
+from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets, written_copy
 from blattwerk.portal.pages.objections import add_objection_page, with_objections
 from blattwerk.portal.pages.paper import PaperPage
 from blattwerk.portal.pages.sheet import SheetPage
@@ -75,7 +75,7 @@ class _Student:
         view = own_sheet(self.site, name)
         is_source = view.notebooks and file in (f"{name}.zip", *(each.name for each in view.notebooks))
         download = source_notebooks.download if is_source else sheets.download
-        return attachment(file, self.site.composer.call(download, copy_of(view), file))
+        return attachment(file, self.site.composer.call(download, written_copy(view), file))
 
     def receipt(self, name: str, code: str) -> ResponseReturnValue:
         view = own_sheet(self.site, name)

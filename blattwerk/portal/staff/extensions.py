@@ -12,8 +12,8 @@ from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.events import Excused, Extension, FeedbackSent, MoreTime
 from blattwerk.generator.course.groups import group_key, group_names, members_of
 from blattwerk.generator.course.settings import MOST_MINUTES
+from blattwerk.grader.intake.arrival_times import LONGEST_SHEET
 from blattwerk.grader.review.answer_decisions import read_comment
-from blattwerk.grader.review.file_decisions import LONGEST_SHEET
 from blattwerk.grader.review.refusals import Refused
 from blattwerk.portal.site import enrolment, page_context
 from blattwerk.portal.staff.frame import (

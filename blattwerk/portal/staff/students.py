@@ -9,6 +9,7 @@ from blattwerk.grader.review.refusals import Outdated
 from blattwerk.portal import sheets
 from blattwerk.portal.deadline_drafts import hand_in_draft
 from blattwerk.portal.drafts import version_of
+from blattwerk.portal.own_sheet import written_copy
 from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.files import file_row
 from blattwerk.portal.staff.frame import (
@@ -103,8 +104,7 @@ def hand_in(id: str, code: str) -> ResponseReturnValue:
 @pages.get("/<id>/sheet.pdf")
 def own_sheet(id: str) -> ResponseReturnValue:
     view = view_of(id)
-    copy = sheets.Copy(view.root, view.sheet.name, id, view.stamps)
-    content = site().composer.call(sheets.download, copy, f"{view.sheet.name}.pdf")
+    content = site().composer.call(sheets.download, written_copy(view), f"{view.sheet.name}.pdf")
     return attachment(f"{view.sheet.name}-{id}.pdf", content)
 
 

@@ -52,7 +52,7 @@ def test_an_empty_first_column_is_dropped_since_canvas_goes_by_position(graded, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("void", "grade"), [('["variance"]', "18.00"), ("true", "6.00")])
+@pytest.mark.parametrize(("void", "grade"), [('["variance"]', "18.00"), ("true", "")])
 def test_an_excuse_and_a_void_part_reach_canvas(graded, run, void, grade):
     graded.set(f'excused = ["s2"]\n{LECTURE}void = {void}')
     graded.write("gb.csv", GRADEBOOK.format("", "1.00", ""))
