@@ -38,6 +38,8 @@ def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: S
     with naming(place):
         entries, pools = _entries(file.exercise, subjects)
         _check_file_names(name, entries)
+        if file.exam and all(entry.bonus or entry.void is True for entry in entries):
+            raise BlattwerkError("every exercise is void or a bonus, so the exam could give no grades.")
         has_notebooks = any(entry.is_notebook for entry in entries)
         limits = Limits(**NOTEBOOK_LIMITS | table.get("limits", {})) if has_notebooks else file.limits
         titles = _by_language(file.title, "title")

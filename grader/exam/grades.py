@@ -19,7 +19,7 @@ from blattwerk.grader.results import StudentResult
 from blattwerk.grader.status import SheetRecords, TeamStatus
 
 State = Literal["graded", "absent", "cheated", "open"]
-Doubt = Literal["", "review", "missing", "has_work", "bonus"]
+Doubt = Literal["", "review", "missing", "has_work", "bonus", "excused"]
 Shares = tuple[Fraction, Fraction]  # the least and the most of the term's points that a student may end with
 
 DOUBTS: dict[Doubt, str] = {
@@ -27,6 +27,7 @@ DOUBTS: dict[Doubt, str] = {
     "missing": "Without a paper, and not marked as absent",
     "has_work": "Marked as absent, but there is a paper",
     "bonus": "The grade depends on homework that is not settled",
+    "excused": "Excused from this exam",
 }
 
 
@@ -91,6 +92,8 @@ def class_grades(
 
     def grade(student: Student) -> ExamGrade:
         status = statuses[student.id]
+        if student.id in records.rules.excused and status.has_work and not remarks.get(student.id):
+            return ExamGrade(student.name, "open", doubt="excused")
         is_objected_to = any(each.is_open for each in status.disputes)
         if status.result and not (status.questions or is_objected_to):
             result = status.result

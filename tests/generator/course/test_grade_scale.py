@@ -72,3 +72,8 @@ def test_a_sheet_may_have_its_own_scale_in_points(tmp_path):
 def test_a_scale_that_cannot_be_meant_is_refused(tmp_path, lines, message):
     with pytest.raises(BlattwerkError, match=message):
         scale_of(tmp_path, lines)
+
+
+def test_an_exam_that_is_wholly_void_is_refused(tmp_path):
+    with pytest.raises(BlattwerkError, match="could give no grades"):
+        School(tmp_path, f"exam = true\n{THIRDS}void = true").open()

@@ -1,4 +1,4 @@
-"""An exam with `shuffle` and a pool, which a student wrote on a spare paper."""
+"""An exam with `shuffle` and a pool, from its papers to the site and the exports."""
 
 import io
 
@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from visitors import Visitor, configure, links
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.course.events import Objection, ShowExams
+from blattwerk.generator.course.events import Excused, Objection, ShowExams
 from blattwerk.grader.grading.paper_marks import read_paper_marks
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.portal.app import application
@@ -93,3 +93,16 @@ def test_no_export_hands_the_exam_out_before_its_inspection(hall):
     assert not list(hall.root.glob("exports/**/*.zip"))
     hall.decide(ShowExams, is_open=True)
     assert exports.handout(sheet, None, "").written
+
+
+def test_an_excused_student_gets_no_grade_for_their_paper(hall):
+    def grade():
+        course, sheet = hall.open()
+        found = Exports(course).exam_grades(sheet)[1]["s1"]
+        return found.grade, found.doubt
+
+    hall.scan(hall.pages("s1"))
+    hall.read("s1", dict.fromkeys(hall.parts("s1"), ""))
+    assert grade() == ("5,0", "")
+    hall.decide(Excused, students=("s1",), is_excused=True)
+    assert grade() == ("", "excused")
