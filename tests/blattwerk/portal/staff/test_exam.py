@@ -64,7 +64,7 @@ def offered(visitor, variable, label="s1"):
 def test_the_keys_offer_the_truth_the_mistakes_and_what_follows_from_earlier_boxes(scanned, visitor):
     assert {"r": "38/9", "a": "19/3"}.items() <= offered(visitor, "q1_variance").items()
     assert "f" not in offered(visitor, "q1_expected_error")
-    assert "known mistake" in press(visitor, "q1_variance", "pick", "19/3").json["entry"]
+    assert "named mistake" in press(visitor, "q1_variance", "pick", "19/3").json["entry"]
     assert offered(visitor, "q1_expected_error")["f"] == "79/9"  # 4/9 + 19/3 + 2
     press(visitor, "q1_expected_error", "pick", "79/9")
     assert scanned.grade().results.students["s1"].parts["q1_expected_error"].verdict == "follow_through"
