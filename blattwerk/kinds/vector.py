@@ -27,7 +27,12 @@ from blattwerk.reader.constants import read_constants, with_coordinates_in_order
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes.rows import Arrangement, Shape
-from blattwerk.reader.shapes.vector_lists import with_factors_marked, with_span_spelt_out
+from blattwerk.reader.shapes.vector_lists import (
+    with_factors_marked,
+    with_span_spelt_out,
+    with_unit_vectors_spelt_out,
+)
+from blattwerk.reader.surrounding_words import unsure
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
@@ -91,7 +96,18 @@ class Vector(GridKind):
         text = _EITHER_SIGN.sub(r"\1", text) if self.up_to else text
         if self.up_to == "scale" and not self.symbols:
             text = pattern(_ANY_MULTIPLE).sub(r"\1\2", text)
-        return super()._arrangements(text)
+        return super()._arrangements(self._without_unit_vectors(text))
+
+    def read_cells(self, text: str) -> Cells:
+        """A sum such as √2 i + j may be the right vector, although it reads as one complex number."""
+        cells = super().read_cells(text)
+        is_one_term = cells.shape == (1, 1) or not re.search(r"[,;|\n\[]", text)
+        is_sum = is_one_term and self.shape != (1, 1) and re.search(r"(?<!p)[ij]\b", text)
+        return unsure(cells) if is_sum else cells
+
+    def _without_unit_vectors(self, text: str) -> str:
+        is_taken = any(symbol.name in ("i", "j", "k") for symbol in self.symbols)
+        return text if is_taken or self.shape[0] < 2 else with_unit_vectors_spelt_out(text, self.shape[0])
 
     def _oriented(self, found: Arrangement) -> Arrangement:
         return super()._oriented(replace(found, is_flat=True) if len(found.rows) == 1 else found)
@@ -141,7 +157,7 @@ class VectorFamily(Vector):
         """Here t and w are the names of constants."""
 
     def read_cells(self, text: str) -> Cells:
-        text = with_span_spelt_out(text)
+        text = with_span_spelt_out(self._without_unit_vectors(text))
         text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)
         text = with_coordinates_in_order(text)
         cells = self._plain(constants).read_cells(with_factors_marked(text) if constants else text)

@@ -16,6 +16,7 @@ from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.names import INFINITY
 from blattwerk.reader.sentence import read_sentence
 from blattwerk.reader.shapes.cases import read_cases
+from blattwerk.reader.shapes.complex_parts import read_complex_parts
 from blattwerk.reader.spans import listed_values, readable
 from blattwerk.reader.surrounding_words import Expected, gives_up, understand
 from blattwerk.reader.tree import Node, Numeral, integer, operation
@@ -86,7 +87,7 @@ def _read(text: str, symbols: frozenset[sympy.Symbol]) -> ScalarReading:
     except Unreadable as error:
         if error.reason in ("over_limit", "undefined", "chain"):
             raise
-        return read_sentence(text, symbols, error.note)
+        return read_complex_parts(text, symbols) or read_sentence(text, symbols, error.note)
 
 
 def _plain_number(sign: str, whole: str, digits: str | None, below: str | None) -> ScalarReading:

@@ -15,6 +15,7 @@ from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.meaning import Meaning
+from blattwerk.reader.shapes.complex_parts import as_complex_number
 from blattwerk.reader.spans import (
     INEQUALITY,
     Stretch,
@@ -197,6 +198,8 @@ def _chosen(mentions: list[_Mention], strongest: Role, symbols: Symbols, text: s
     """The one value of the strongest mentions, with the weaker ones as rivals."""
     main = [_read(mention.span, symbols) for mention in mentions if mention.role is strongest]
     others = [_read(mention.span, symbols) for mention in mentions if mention.role is not strongest]
+    if len(mentions) == 2 and not pattern("<alternative>|∨").search(text):
+        others += as_complex_number(mentions[0].span.text, mentions[1].span.text, symbols)
     if len(main) == 1 and isinstance(error := main[0], Unreadable):
         raise Unreadable(error.note, _candidates([error, *others]), error.likely, error.is_minimum)
     readings = [result for result in main if isinstance(result, ScalarReading)]

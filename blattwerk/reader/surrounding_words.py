@@ -65,7 +65,7 @@ _CHANGED = (
 _CHANGING = (
     r"<negation>|<alternative>|<changes_next>|<changes_last>|<compares>|<at_least>|<about_ends>|<last>"
 )
-_WORDS = rf"{LETTER}{{2}}[\w'-]*(?:,? [^\W\d][\w'-]*){{0,12}}?"
+_WORDS = rf"(?:A (?=[a-z]{{4}}))?{LETTER}{{2}}[\w'-]*(?:,? [^\W\d][\w'-]*){{0,12}}?"
 _LEAD = (
     rf"(?P<words>{_WORDS})(?: <states>(?: <condition>)?:?| <condition>|:(?![\s\S]*{LETTER}{{2}} ?[:=]))\s+"
     rf"|(?!A )<article> (?P<noun>{LETTER}{{4,}}) (?![=:≈∈])|<condition> "

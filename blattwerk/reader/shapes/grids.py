@@ -98,7 +98,8 @@ class GridReader:
             raise too_large()
         if found[0].names:  # Names that are not in order leave open which entry is which.
             in_order = tuple(text for _, text in sorted(zip(found[0].names, found[0].entries, strict=False)))
-            found.append(self.orient(Arrangement((in_order,), is_flat=True)))
+            at = 0 if _are_coordinates(found[0].names) else len(found)
+            found.insert(at, self.orient(Arrangement((in_order,), is_flat=True)))
         return found
 
     def _chain(self, chain: Joined) -> list[Arrangement]:
@@ -182,6 +183,13 @@ class GridReader:
             raise _NoGridError
         start, end = f"({factor})*" if factor else "", f" {operator} {behind}" if behind else ""
         return _bounded(replace(grid, rows=tuple(tuple(f"{start}({e}){end}" for e in r) for r in grid.rows)))
+
+
+def _are_coordinates(names: Sequence[str]) -> bool:
+    """Whether the names are x, y, z or x1, x2, … out of order, as back substitution leaves them."""
+    plain = [name.replace("_", "") for name in names]
+    numbered = [f"{plain[0][:1]}{index + 1}" for index in range(len(plain))]
+    return plain != sorted(plain) and sorted(plain) in (list("xyz")[: len(plain)], numbered)
 
 
 def _most(text: str) -> frozenset[int]:

@@ -18,14 +18,16 @@ MAX_LINES = 40
 _ARROWS = frozenset(["ARROW"])
 _REMARK = (
     r"#.*"  # a comment
-    rf"|\s\((?!(?:{'|'.join(GREEK)})\))(?:\d\.\s*)?{LETTER}{{4,}}(?:[\s.,]+\w+)*\.?\)\s*$"  # (ausklammern)
+    rf"|\s\((?!(?:{'|'.join(GREEK)})\))(?:\d\.\s*|[Ll]')?{LETTER}{{4,}}"
+    r"(?:[\s.,']+\w+)*\.?\)\s*$"  # (ausklammern)
     r"|,? ?(?:<remark>\.?|✓)\s*$"
     r"|^\s*\*\s+"
     r"|^\s*(?:\(?\d\d?\)|\d\d?[.:]|<step> \d\d?:)\s+(?=[^\s*/+^-])"  # the line's number
 )
 _CHECK = r"[\s#]*<check>\s*(?::|$)"
 _HEADING = (
-    rf"^(?:(?:<side_line>|<condition>|<conclusion>)[:,]? |{LETTER}{{2}}(?:{LETTER}|[ .-])*: )+(?=[^=]*=)"
+    r"^(?:(?:<side_line>|<condition>|<conclusion>|<opening>)[:,]? "
+    rf"|{LETTER}{{2}}(?:{LETTER}|[ .-])*: )+(?=[^=]*=)"
 )
 _NEXT_NAME = (
     r"(?:[,;]\s*|\s(?=<and>|<condition>|<conclusion>))(?:(?:<and>|<condition>|<conclusion>) )?"

@@ -30,6 +30,11 @@ _DECORATED = (
     r"(?:_?\{?[1-4](?:\s?[,/]\s?_?[2-4])?\}?|\^?\{?\*\}?|\u0302"
     r"|_(?:opt|min|max|ML|MAP)|\((?P<arguments>[^\W\d][\w, ]*)\)))(?=\s*[=≈])"
 )
+# The name of a plane or an equation. In π : 2 = x, the colon divides.
+_NAME = re.compile(
+    r"(?:^|(?<=[\n,;]) ?)(?![πe] ?: ?[\d.,]+ ?[=<>≤≥])(?P<name>[IV]+|[^\W\d](?:_?\d)?) ?: ?(?=.*[=<>≤≥])"
+)
+_LINE_NUMBER = re.compile(r"(?m)^\((?:\d|[IV]+)\):? ")
 _LISTS = ("LINE", "SEMICOLON", "COMMA", "AND")
 _UNKNOWN = re.compile(r"(?<![\w\\{])([^\W\d_L])\s*=(?!\s*[{(\[∅R])")
 _LATEX = {"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "and": r"\land", "or": r"\lor"}
@@ -70,7 +75,7 @@ class TypedRelation(Understood):
 def read_relation(text: str, symbols: Collection[sympy.Symbol]) -> TypedRelation:
     """Read normalised text. With one symbol, the set of its values is a relation too. Raises Unreadable."""
     last = (members(parse_layout(text, frozenset(["ARROW"])), "ARROW") or [parse_layout("")])[-1].text
-    spelt = _with_plain_unknowns(_without_coordinates(last), symbols)
+    spelt = _with_plain_unknowns(_without_coordinates(_without_names(last, symbols)), symbols)
     errors = []
     # Between an equation's terms a comma is a decimal mark, but in x ∈ [1,2] it need not be.
     for commas in sorted(decimal_commas(spelt), key=lambda each: not each and not re.search("[∈∉]", spelt)):
@@ -94,6 +99,18 @@ def _as_set(text: str, symbols: Collection[sympy.Symbol], error: Unreadable) -> 
     if any(name not in vocabulary(frozenset(symbols)) for name in _UNKNOWN.findall(text)):
         raise Unreadable("unknown_symbol", [written])
     return written
+
+
+def _without_names(text: str, symbols: Collection[sympy.Symbol]) -> str:
+    """Drop the "E:" of a plane, and the "II:" or "(2)" of a system. After a symbol, a colon divides."""
+    taken = vocabulary(frozenset(symbols))
+
+    def dropped(found: re.Match[str]) -> str:
+        word = taken.get(found["name"])
+        return found[0] if isinstance(word, Name) and word.value.is_Symbol else ""
+
+    unnumbered, count = _LINE_NUMBER.subn("", text)
+    return _NAME.sub(dropped, unnumbered if count > 1 else text)
 
 
 def _without_coordinates(text: str) -> str:

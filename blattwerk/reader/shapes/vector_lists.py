@@ -14,6 +14,7 @@ _NAME = r"^[^{}=]*[=:] ?(?=[{]|[(\[] ?[(\[].*[)\]]\S* ?[)\]]$)"
 _COLUMN = re.compile(r"\[\[[^;\[\]]*\](?:; \[[^;\[\]]*\])+\]")
 _BETWEEN = r"(?:(?<!\d),|,(?!\d)|[;\n]|<and>)+"
 _SIDE_BY_SIDE = r"(?<=[)\]T'])\s*(?=[(\[])|(?<=[)\]T'])\s+(?=\w+ ?=)"
+_UNIT_VECTOR = r"(?<![^\W\d])[ijk]\b"
 
 
 def without_span(text: str) -> tuple[str, bool]:
@@ -51,3 +52,25 @@ def vector_lists(text: str) -> Iterator[list[str]]:
             if len(pieces) > 1 and all(re.search(r"[(\[]", each) for each in pieces):
                 yield pieces
     yield from ([layer] for layer in layers)
+
+
+def with_unit_vectors_spelt_out(text: str, size: int) -> str:
+    """Write i - 2j + 3k as a vector, if all its coefficients are numbers.
+
+    >>> with_unit_vectors_spelt_out("i + 3k + t(2i - j)", 3)
+    '(1; 0; 3) + t(2; -1; 0)'
+    """
+    letters = "ijk"[:size]
+    if size > 3 or re.search(r"[;|\n]|,(?!\d)", text) or len(set(re.findall(_UNIT_VECTOR, text))) < 2:
+        return text
+    term = rf"([\d./]*) ?([{letters}])\b"
+    terms = rf"-? ?{term}(?: ?[-+] ?{term})*"
+
+    def vector(found: re.Match[str]) -> str:
+        entries: dict[str, list[str]] = {letter: [] for letter in letters}
+        for sign, factor, letter in re.findall(rf"(-?) ?{term}", found[0]):
+            entries[letter].append(sign + (factor or "1"))
+        return f"({'; '.join(' + '.join(each) or '0' for each in entries.values())})"
+
+    spelt = re.sub(rf"\({terms}\)|(?:^|(?<==)) ?{terms}(?= ?[-+]|$)", vector, text)
+    return text if re.search(_UNIT_VECTOR, spelt) else spelt

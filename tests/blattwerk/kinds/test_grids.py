@@ -55,6 +55,8 @@ RIGHT = [
             "∇f(1, 2) = (3, -4)",
         ],
     ),
+    (P, ["y = -4, x = 3", "x_2 = -4, x_1 = 3", "3i - 4j", "v = -4j + 3i", "(3.00, -4.00) to 2dp"]),
+    (Tuple(1, 0, -2), ["z = -2, y = 0, x = 1", "i - 2k"]),
     (Tuple(3, 4), ["(3,4)", "3,4", "(3 4)", "S(3/4)", "(3 / 4)"]),
     (Matrix([Rational(1, 2), 3]), ["(1/2,3)", "(0,5 / 3)"]),
     (HALVES, ["(1,5, 2,5)", "(1,5,2,5)", "[1,5 2,5]", "(1 1/2; 2 1/2)", "0,5 * (3; 5)", "(3/2,5/2)"]),
@@ -106,8 +108,9 @@ UNSURE = [
             "±(3, -4)",
         ],
     ),
-    (P, ["y = -4, x = 3", "(3, 4) = (3, -4)", "minus (3, -4)", "das Doppelte von (3, -4)", "1 + 2 (3, -4)"]),
+    (P, ["y = 3, x = -4", "(3, 4) = (3, -4)", "minus (3, -4)", "das Doppelte von (3, -4)", "1 + 2 (3, -4)"]),
     (P, ["(3, -4), (4, 3)x", "(3, -4) zum Quadrat", "(3, -4)^2", "t * (3, -4)", "(3 oder 4, -4)"]),
+    (P, ["x2 = 3, x1 = -4", "1 + 3i - 4j", "3j - 4i"]),
     (Matrix([Rational(3, 2), 2]), ["(1,5,2)"]),
     (A, ["[[5, 4], [3, 12]]^-1", r"\begin{vmatrix} 5 & 4 \\ 3 & 12 \end{vmatrix}", "det [[5, 4], [3, 12]]"]),
     (A, ["Die Inverse von [[5, 4], [3, 12]]", "B [[5, 4], [3, 12]] C"]),
@@ -335,3 +338,8 @@ def test_a_table_may_have_numbers_as_labels_and_no_header(answer, verdict):
 @pytest.mark.parametrize("answer", ["(1,2)*[[1,2],[3,4]]", "[[1, 3], [3, 3.5]] * <1, 2>"])
 def test_a_vector_may_stand_on_either_side_of_a_matrix(answer):
     assert check(answer, [7, 10]).verdict == "correct"
+
+
+@pytest.mark.parametrize(("truth", "text"), [(Tuple(3, 0), "3i"), (Tuple(3, -4), "√9 i - 4j")])
+def test_a_sum_of_unit_vectors_is_not_marked_wrong_as_a_complex_number(truth, text):
+    assert check(text, truth).verdict == "unreadable"

@@ -39,6 +39,13 @@ LINE = Eq(Y, 3 - 2 * X)
     ("answer", "truth"),
     [
         ("4x + 2y = 6", LINE),
+        ("E: 2x - y + 3z = 6", Eq(2 * X - Y + 3 * Z, 6)),
+        ("π: y = 2x + 3z - 6", Eq(2 * X - Y + 3 * Z, 6)),
+        ("L1: y = 3 - 2x", LINE),
+        ("π : 2 = x", Eq(2 * X, pi)),
+        ("x : 2 = 3", Eq(X, 6)),
+        ("I: x + y = 3, II: x - y = 1", And(Eq(X, 2), Eq(Y, 1))),
+        ("(1) x + y = 3\n(2) x - y = 1", And(Eq(X, 2), Eq(Y, 1))),
         ("Die Gerade ist y = -2x + 3", LINE),
         ("2x + y - 3 = 0 ⇔ y = 3 - 2x", LINE),
         ("x = 1,5 - 0,5y", LINE),

@@ -64,6 +64,8 @@ ROWS = r"""
 chain correct f(x) = ln(1+x^2) ⏎ f'(x) = 1/(1+x^2) * 2x ⏎ = 2x/(1+x^2)
 chain correct ln(1+x^2) ⏎ 2x/(1+x^2)
 chain correct u = 1+x^2 ⏎ u' = 2x ⏎ f'(x) = u'/u ⏎ = 2x/(1+x^2)
+chain correct Let u = 1+x^2 ⏎ So f'(x) = 2x/(1+x^2)
+chain correct 2x/(1+x^2) (Leibniz's rule)
 chain correct Sei u(x) = 1+x^2, u'(x) = 2x ⏎ Kettenregel: f'(x) = u'(x)/u(x) = 2x/(1+x^2)
 chain correct g(u) = ln u, h(x) = 1+x^2 ⏎ g'(u) = 1/u ⏎ h'(x) = 2x ⏎ f'(x) = g'(h(x)) h'(x) = 2x/(1+x^2)
 chain correct u = 1+x^2 ⏎ du/dx = 2x ⏎ dy/dx = 1/u * du/dx ⏎ = 2x/(1+x^2)
