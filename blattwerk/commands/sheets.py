@@ -7,7 +7,6 @@ import click
 
 from blattwerk.commands import options
 from blattwerk.commands.terminal import say, showing_progress
-from blattwerk.generator.course.scaffold import SUBJECTS, new_course
 from blattwerk.languages import Language
 
 if TYPE_CHECKING:
@@ -52,11 +51,11 @@ def _say_how_to_visit(folder: Path, results: "Results") -> None:
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @options.language
-@click.option(
-    "--subject", type=click.Choice(list(SUBJECTS)), default="machine_learning", help="Of the example sheets."
-)
+@click.option("--subject", default="machine_learning", help="Of the sheets: machine_learning or mathematics.")
 def init(folder: Path, language: Language, subject: str) -> None:
     """Make a course with an example roster and a term of sheets."""
+    from blattwerk.generator.course.scaffold import new_course
+
     sheets = new_course(folder, language, subject=subject)
     say(f"Made the course {folder}, with the sheets {', '.join(sheets)}. Its students are invented.")
     say(f"Go there and run: blattwerk generate {sheets[0]}")

@@ -12,6 +12,7 @@ from blattwerk.kinds.base.compare_numbers import rounded_verdict
 from blattwerk.kinds.base.grid.cells import Cells, build, shape_of
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
 from blattwerk.kinds.base.kind import Function, Public, Setting
+from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
@@ -21,7 +22,7 @@ from blattwerk.reader.normalise import folded, normalised
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.grids import GridReader, labelled_entries, range_ends
 from blattwerk.reader.shapes.rows import Arrangement, Rows, Shape
-from blattwerk.reader.surrounding_words import unsure
+from blattwerk.verdicts import Note
 
 Labels = tuple[Value, ...]
 
@@ -109,13 +110,16 @@ class TableKind(GridKind):
         return super()._oriented(replace(found, is_flat=1 in self.shape and found.fits(self.shape)))
 
     def read_cells(self, text: str) -> Cells:
-        """A person decides on a grid of another shape with enough entries: some may be unknown labels."""
         cells = super().read_cells(text)
-        return (
-            unsure(cells)
-            if cells.shape != self.shape and len(cells.entries) >= math.prod(self.shape)
-            else cells
-        )
+        has_room = cells.shape != self.shape and len(cells.entries) >= math.prod(self.shape)
+        return replace(cells, may_hold_labels=has_room)
+
+    def compare(self, reading: Any, target: Value) -> Match:
+        """A person decides on a grid that may hold unknown labels, unless it is a named mistake."""
+        match = super().compare(reading, target)
+        if reading.may_hold_labels and match.verdict in ("wrong", "partial"):
+            return Match("unreadable", note=Note("kinds", "words"), is_guess=True)
+        return match
 
     def _without_labels(self, found: Arrangement) -> Arrangement:
         """Take off a header and a column of labels, also from a table that is listed by column."""

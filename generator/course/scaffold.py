@@ -35,6 +35,8 @@ def new_course(
     """
     if paths.course_file(folder).exists():
         raise BlattwerkError(f"{folder} already is a course. Choose another folder.")
+    if subject not in SUBJECTS:
+        raise BlattwerkError(f"There are no sheets for '{subject}'. Choose {' or '.join(SUBJECTS)}.")
     sheets = sorted(path.name.split(".")[0] for path in (BUILT_IN / "course" / subject).glob("*.j2"))
     names = [f"sheets/{sheet}.toml" for sheet in sheets]
     names += [] if (folder / "roster.xlsx").exists() else ["roster.csv"]

@@ -40,6 +40,8 @@ def items(school, student="s1"):
 def entries(item, part):
     kind, truth = item.kind(part, "en"), item.variant.truth(part)
     match kind.widget():
+        case Grid() if kind.element.unit:
+            return [element.to_text(entry) for element, entry in kind.entries(truth)]
         case Grid():
             rows = truth.tolist() if hasattr(truth, "tolist") else truth
             return [str(entry) for row in rows for entry in (row if isinstance(row, list | tuple) else [row])]

@@ -65,9 +65,7 @@ def test_the_report_ranks_the_named_mistakes_and_counts_the_slips(week):
 def test_the_simulated_week_shows_its_copier_and_its_unforeseen_slip(week):
     school, results = week
     assert [(each["student"], each["source"]) for each in results.similar] == [("s015", "s014")]
-    assert re.search(
-        r"q1_expected_error .* answers are the right value times 3 \.", words(school, "patterns")
-    )
+    assert re.search(r"1 e\) .* answers are the right value times 3 \.", words(school, "patterns"))
 
 
 def test_the_report_holds_no_name_file_or_typed_text(week):

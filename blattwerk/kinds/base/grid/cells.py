@@ -55,6 +55,7 @@ class Cells(Understood):
     form: Container = "matrix"
     rivals: tuple["Cells", ...] = ()  # what else its commas or names could mean
     marked: frozenset[Place] = frozenset()  # the entries that feedback shows as wrong
+    may_hold_labels: bool = False  # It has another shape than its table, and enough entries for it.
     has_truth_values: bool = False  # Its ones and zeros were typed as w and f, or the like.
 
     @property
