@@ -32,12 +32,12 @@ def main() -> int:
     tune_process()
     from blattwerk.generator.course.course import Course
     from blattwerk.generator.release.generate import generate
-    from blattwerk.generator.release.manifest import Files
-    from blattwerk.generator.release.sheet_writer import Done, Job, Writer
+    from blattwerk.generator.release.manifest import FileSizes
+    from blattwerk.generator.release.sheet_writer import SheetFiles, SheetJob, SheetWriter
 
-    write, count, example = Writer.__call__, 0, dict[str, Files]()
+    write, count, example = SheetWriter.__call__, 0, dict[str, FileSizes]()
 
-    def write_some(writer: Writer, jobs: Sequence[Job]) -> Iterator[Done]:
+    def write_some(writer: SheetWriter, jobs: Sequence[SheetJob]) -> Iterator[SheetFiles]:
         nonlocal count
         first, count = count, count + len(jobs)
         if first < at_each_end or count > STUDENTS - at_each_end:
@@ -48,7 +48,7 @@ def main() -> int:
         listed = example.items()
         return (({f: {p + s.id: n for p, n in each.items()} for f, each in listed}, []) for s, *_ in jobs)
 
-    with TemporaryDirectory() as name, patch.object(Writer, "__call__", write_some):
+    with TemporaryDirectory() as name, patch.object(SheetWriter, "__call__", write_some):
         course = Course(make_course(Path(name), STUDENTS))
         generate(course, course.sheet("kapitel"), workers=1)
     print(f"{machine()}\nPeak: {peak()} MB, of at most {MAX_MEGABYTES}.")

@@ -17,7 +17,7 @@ from blattwerk.demo.simulation import fill_in
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
-from blattwerk.generator.issue.key import answer_key
+from blattwerk.generator.issue.answer_key import answer_key
 
 SHEET = "blatt1"  # three_datasets, knn_bias_variance and knn_formula: 13 answers
 CHAPTER = (

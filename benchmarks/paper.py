@@ -28,7 +28,7 @@ import zxingcpp
 from harness import machine, make_course, measure, row
 from PIL import Image
 
-from blattwerk.demo.exam import Answers, printed_pages, scanned, simulate_answers, write_on
+from blattwerk.demo.exam import BoxTexts, printed_pages, scanned, simulate_answers, write_on
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
@@ -170,7 +170,7 @@ def count_keys(folder: Path, students: int, names: Sequence[str]) -> None:
     row("All", boxes.total(), f"{keys.total()}, or {keys.total() / boxes.total():.2f} a box")
 
 
-def _mark_all(page: Any, written: Mapping[str, Answers]) -> tuple[Counter[str], Counter[str]]:
+def _mark_all(page: Any, written: Mapping[str, BoxTexts]) -> tuple[Counter[str], Counter[str]]:
     boxes, keys = Counter[str](), Counter[str]()
     page.goto(f"{page.url}/boxes")
     while cards := page.locator(".box").all():

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from harness import CHAPTER, SHEET, answer_all, course_of, machine, measure, override_one, row
 
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.issue.key import answer_key
+from blattwerk.generator.issue.answer_key import answer_key
 
 MAX_SECONDS, MAX_MEGABYTES = 5, 500
 

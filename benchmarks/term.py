@@ -22,8 +22,8 @@ from blattwerk.files import dates, paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import Excused, record_events
-from blattwerk.generator.issue.key import answer_key
-from blattwerk.generator.issue.sources import sources_digest
+from blattwerk.generator.issue.answer_key import answer_key
+from blattwerk.generator.issue.sources_digest import sources_digest
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.pipeline import grade

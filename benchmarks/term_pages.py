@@ -28,8 +28,8 @@ from blattwerk.files import dates, paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.groups import group_column
-from blattwerk.generator.issue.key import answer_key
-from blattwerk.generator.issue.sources import sources_digest
+from blattwerk.generator.issue.answer_key import answer_key
+from blattwerk.generator.issue.sources_digest import sources_digest
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.live import catch_up
 from blattwerk.grader.grading.pipeline import grade

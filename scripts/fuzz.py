@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.generator.course.settings import Credit
     from blattwerk.generator.issue.item import Item
     from blattwerk.generator.model.draw import Drawer
-    from blattwerk.generator.model.exercise_loader import Loaded
+    from blattwerk.generator.model.exercise_loader import LoadedExercise
     from blattwerk.generator.model.library import Library
     from blattwerk.generator.model.rng import Rng
     from blattwerk.generator.model.variant import Variant
@@ -75,7 +75,7 @@ def example(name: str) -> Item:
     """The parts on which the contract test tries a kind."""
     model = runpy.run_path(str(EXAMPLES / f"{name}.py"))["exercise"]
     model.draw(lambda rng: {})
-    variant = Variant(Loaded(EXAMPLES, model, model.drawing, ()), {}, {})
+    variant = Variant(LoadedExercise(EXAMPLES, model, model.drawing, ()), {}, {})
     return Unworded(name, 1, variant, {part: part for part in model.parts})
 
 

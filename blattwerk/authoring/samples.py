@@ -7,7 +7,7 @@ from typing import Any
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.draw import Drawer
 from blattwerk.generator.model.exercise import REVISION
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.rng import Rng
 from blattwerk.variables import prefix
 
@@ -18,7 +18,7 @@ def sample(drawer: Drawer, seed: int) -> tuple[Item, int]:
     return Item.alone(replace(draw.variant, stamp=f"{prefix(1)}-{seed:010x}")), draw.attempts
 
 
-def option_sets(exercise: Loaded) -> list[dict[str, Any]]:
+def option_sets(exercise: LoadedExercise) -> list[dict[str, Any]]:
     """List the defaults, then every other combination of the options' extreme values.
 
     A set names only the options that differ from their defaults. Earlier revisions come last, each alone.
@@ -31,7 +31,7 @@ def option_sets(exercise: Loaded) -> list[dict[str, Any]]:
     return sets + [{REVISION: revision} for revision in earlier]
 
 
-def _extremes(exercise: Loaded, option: str) -> list[Any]:
+def _extremes(exercise: LoadedExercise, option: str) -> list[Any]:
     """The default, then the other choices. Of a long range of numbers, only the two ends count."""
     default = exercise.drawing.defaults[option]
     choices = list(exercise.model.choices.get(option, (False, True) if isinstance(default, bool) else ()))

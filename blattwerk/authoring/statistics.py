@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from blattwerk.authoring.answers import mark_alone
+from blattwerk.authoring.check_marks import mark_alone
 from blattwerk.generator.issue.item import Item, total_points
 from blattwerk.generator.model.draw import identity, store
 from blattwerk.generator.model.exercise import Part

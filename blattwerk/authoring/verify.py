@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from blattwerk.authoring.answers import check_marks
-from blattwerk.authoring.echoed_givens import check_copying
-from blattwerk.authoring.outputs import check_formats
+from blattwerk.authoring.check_copying import check_copying
+from blattwerk.authoring.check_formats import check_formats
+from blattwerk.authoring.check_marks import check_marks
+from blattwerk.authoring.check_texts import check_languages, check_options_differ, notation_warnings
 from blattwerk.authoring.samples import sample
 from blattwerk.authoring.statistics import Statistics, summarise
-from blattwerk.authoring.texts import check_languages, check_options_differ, notation_warnings
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.model.draw import Drawer, store
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.variant import Variant
 from blattwerk.generator.render.build_document import check_markup
 from blattwerk.generator.render.formats import Renderer
@@ -29,7 +29,11 @@ RENDERED_SEEDS = 2  # in every format; the texts of all the other seeds are only
 
 
 def verify(
-    exercise: Loaded, options: Mapping[str, Any], seeds: int, renderer: Renderer, progress: Progress = silent
+    exercise: LoadedExercise,
+    options: Mapping[str, Any],
+    seeds: int,
+    renderer: Renderer,
+    progress: Progress = silent,
 ) -> Statistics:
     """Check the variants of the first `seeds` seeds. The first fault is a BlattwerkError with its seed."""
     check_languages(exercise)

@@ -7,9 +7,8 @@ import click
 
 from blattwerk.commands import (
     authoring,
-    exams,
     exports,
-    grading,
+    grade,
     imports,
     mail,
     review,
@@ -33,8 +32,8 @@ class _InOrder(click.Group):
         exports.canvas,
         exports.handout,
         exports.nbgrader,
-        exams.office,
-        exams.archive,
+        exports.office,
+        exports.archive,
         serve.links,
         serve.lti,
     ],
@@ -47,7 +46,7 @@ def export() -> None:
     cls=_InOrder,
     commands=[
         *(sheets.demo, sheets.init, imports.import_, sheets.generate, sheets.key),
-        *(grading.grade, review.review, mail.mail, term.grades, export),
+        *(grade.grade, review.review, mail.mail, term.grades, export),
         serve.serve,
         *(students.validate, students.practice),
         *(authoring.new, authoring.preview, authoring.verify, authoring.list_exercises),

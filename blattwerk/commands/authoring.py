@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from blattwerk.authoring.statistics import Statistics
     from blattwerk.generator.course.templates import Templates
     from blattwerk.generator.issue.item import Item
-    from blattwerk.generator.model.exercise_loader import Loaded
+    from blattwerk.generator.model.exercise_loader import LoadedExercise
     from blattwerk.generator.model.library import Library
     from blattwerk.generator.render.document import Task
 
@@ -48,7 +48,7 @@ def list_exercises() -> None:
                 say(f"{name}: cannot be loaded. {error}\n")
 
 
-def _say_exercise(exercise: "Loaded", language: str) -> None:
+def _say_exercise(exercise: "LoadedExercise", language: str) -> None:
     from blattwerk.generator.model.exercise_text import TITLE
 
     options = exercise.options({})

@@ -1,16 +1,20 @@
 """The commands that hand results to other systems."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.grading import course_exports
-from blattwerk.commands.terminal import say, shown
+from blattwerk.commands.grade_summary import summarise
+from blattwerk.commands.terminal import say, showing_progress, shown
 
 if TYPE_CHECKING:
+    from blattwerk.generator.course.course import Course
+    from blattwerk.grader.changes import Graded
     from blattwerk.grader.platforms.student_zips import Exported
+    from blattwerk.portal.exports import Exports
 
 MAX_NAMES = 200
 
@@ -98,6 +102,53 @@ def nbgrader(sheet: str, folder: Path, unisolated: bool, early: bool) -> None:
     """
     exports = course_exports()
     say_exported(exports.nbgrader(exports.sheet(sheet), folder, unisolated=unisolated, early=early))
+
+
+@click.command()
+@options.sheet
+@click.argument("file", metavar="[FILE]", type=options.PATH, required=False)
+def office(sheet: str, file: Path | None) -> None:
+    """Fill in the exam office's FILE, and list the grades."""
+    from blattwerk.files.tables import read_table_file
+    from blattwerk.grader.exam.exports import export_office
+    from blattwerk.grader.exam.grades import distribution
+
+    given = (file.name, read_table_file(file)) if file else None
+    exports = course_exports()
+    records, grades = exports.exam_grades(exports.sheet(sheet))
+    exported = export_office(records, grades, given)
+    counts = distribution(records.sheet.grades, grades.values())
+    say("Grades: " + "  ".join(f"{count} × {grade}" for grade, count in counts.items()))
+    say_exported(exported, sys.maxsize)
+
+
+@click.command()
+@options.sheet
+def archive(sheet: str) -> None:
+    """Write each student's marked scan as one PDF."""
+    from blattwerk.grader.exam.exports import export_archive
+
+    exports = course_exports()
+    records, grades = exports.exam_grades(exports.sheet(sheet))
+    with showing_progress() as progress:
+        exported = export_archive(records, grades, progress)
+    say_exported(exported)
+
+
+def course_exports(course: "Course | None" = None) -> "Exports":
+    """Return the course's `Exports`, reporting to the terminal. Every command that reads marks uses this."""
+    from blattwerk.generator.course.course import Course
+    from blattwerk.portal.exports import Exports
+
+    def note(text: str) -> None:
+        say(f"Note: {text}")
+
+    def regraded(graded: "Graded") -> None:
+        say(f"results/{graded.results.sheet} was not up to date, so the sheet was graded again.")
+        if graded.changes != []:
+            summarise(graded)
+
+    return Exports(course or Course.here(), note=note, regraded=regraded, progress=showing_progress)
 
 
 def _one(argument: Path | None, option: Path | None) -> Path | None:

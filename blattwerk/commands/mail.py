@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.exports import say_exported
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports, say_exported
 from blattwerk.commands.terminal import say, showing_progress
 
 if TYPE_CHECKING:

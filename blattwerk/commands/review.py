@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports
 from blattwerk.commands.terminal import say
 
 if TYPE_CHECKING:

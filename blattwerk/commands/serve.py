@@ -5,8 +5,7 @@ import sys
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.exports import say_exported
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports, say_exported
 from blattwerk.commands.terminal import say, shown
 from blattwerk.files import paths
 

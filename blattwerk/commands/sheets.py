@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @options.language
 def demo(folder: Path, language: Language) -> None:
     """Run a whole course with simulated students."""
-    from blattwerk.commands.grading import summarise
+    from blattwerk.commands.grade_summary import summarise
     from blattwerk.demo.course import SHEET, run_demo
     from blattwerk.demo.exam import EXAM
 
@@ -87,7 +87,7 @@ def generate(
 ) -> None:
     """Issue variants, and write each student's sheet and solution."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.issue.renamed_parts import parse_renames
+    from blattwerk.generator.issue.renames import parse_renames
     from blattwerk.generator.release import generate as release
     from blattwerk.workers import keep_imports
 
@@ -134,7 +134,7 @@ def key(sheet: str) -> None:
     import json
 
     from blattwerk.generator.course.course import Course
-    from blattwerk.generator.issue.key import answer_key
+    from blattwerk.generator.issue.answer_key import answer_key
 
     course = Course.here()
     students = answer_key(course, course.sheet(sheet))

@@ -4,8 +4,7 @@ from collections import Counter
 
 import click
 
-from blattwerk.commands.exports import say_exported
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports, say_exported
 from blattwerk.commands.terminal import say
 from blattwerk.files import paths
 

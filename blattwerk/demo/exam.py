@@ -34,7 +34,7 @@ _PER_MM = DPI / 25.4
 _INK = 45
 _PAPERS_A_STACK = 10
 _LEFT_TO_MARK = 8
-Answers = Mapping[str, str]  # what a student writes in each result box, by variable
+BoxTexts = Mapping[str, str]  # what a student writes in each result box, by variable
 
 
 def run_exam(course: Course, progress: Progress) -> Graded:
@@ -58,7 +58,7 @@ def run_exam(course: Course, progress: Progress) -> Graded:
 
 
 def _written_papers(
-    course: Course, sheet: Sheet, answers: Mapping[str, Answers]
+    course: Course, sheet: Sheet, answers: Mapping[str, BoxTexts]
 ) -> Iterator[list[Image.Image]]:
     """Yield each written paper's pages, with some mishaps.
 
@@ -73,7 +73,7 @@ def _written_papers(
             yield {"s020": pages[:1] + pages[2:], "s027": pages + pages[1:2]}.get(holder, pages)
 
 
-def simulate_answers(course: Course, sheet: Sheet) -> dict[str, Answers]:
+def simulate_answers(course: Course, sheet: Sheet) -> dict[str, BoxTexts]:
     """What is written on each printed paper, by its code."""
     issued = require_issued(course.root, sheet.name)
     layout = SheetLayout(course.library, sheet, issued.entries)
@@ -81,7 +81,7 @@ def simulate_answers(course: Course, sheet: Sheet) -> dict[str, Answers]:
     return {code: _answers(layout.items(issued.students[p.holder]), p.holder) for code, p in papers.items()}
 
 
-def _answers(items: Iterable[Item], seed: str) -> Answers:
+def _answers(items: Iterable[Item], seed: str) -> BoxTexts:
     rng = random.Random(f"exam {seed}")
     skill = rng.uniform(0.4, 0.99)
     return {
@@ -106,7 +106,7 @@ def printed_pages(
                 yield code, [next(pages) for _ in range(paper.pages)]
 
 
-def write_on(pages: list[Image.Image], paper: PrintedPaper, name: str, answers: Answers) -> None:
+def write_on(pages: list[Image.Image], paper: PrintedPaper, name: str, answers: BoxTexts) -> None:
     rng = random.Random(name)
     for box in paper.boxes:
         draw, text = ImageDraw.Draw(pages[box.page - 1]), answers.get(box.variable, "")
@@ -152,7 +152,7 @@ def scanned(pages: Iterable[Image.Image], seed: str) -> bytes:
     return file.getvalue()
 
 
-def read_boxes(paper: ScannedPaper, answers: Answers, by: str) -> list[Event]:
+def read_boxes(paper: ScannedPaper, answers: BoxTexts, by: str) -> list[Event]:
     """What a TA enters for a paper: whose it is, and what each of its boxes says."""
     now = dates.now()
     boxes = (

@@ -5,14 +5,14 @@ import io
 import re
 from collections.abc import Mapping
 
-from blattwerk.files.workbooks import Place
+from blattwerk.files.workbooks import CellAddress
 
-Cells = Mapping[Place, str | int | float]  # by row and column, both from 0
+NewCells = Mapping[CellAddress, str | int | float]  # by row and column, both from 0
 
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-def edit_csv(data: bytes, separator: str, cells: Mapping[Place, str], skipped_lines: int = 0) -> bytes:
+def edit_csv(data: bytes, separator: str, cells: Mapping[CellAddress, str], skipped_lines: int = 0) -> bytes:
     """Replace cells in a CSV file. All other bytes are kept, including encoding, quotes and line ends."""
     # Latin-1 gives each byte a character of its own, whichever encoding the file really has.
     encoding, mark = _WIDE.get(data[:2], "latin-1"), re.escape(separator)
@@ -36,7 +36,7 @@ def _field(text: str, separator: str, is_quoted: bool) -> str:
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
-def edit_xlsx(data: bytes, sheet: int, cells: Cells) -> bytes:
+def edit_xlsx(data: bytes, sheet: int, cells: NewCells) -> bytes:
     from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(data), rich_text=True)
@@ -48,7 +48,7 @@ def edit_xlsx(data: bytes, sheet: int, cells: Cells) -> bytes:
     return output.getvalue()
 
 
-def edit_xls(data: bytes, sheet: int, cells: Cells) -> bytes:
+def edit_xls(data: bytes, sheet: int, cells: NewCells) -> bytes:
     from xlrd import open_workbook
     from xlutils.filter import XLRDReader, XLWTWriter, process
 

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import decode
-from blattwerk.files.workbooks import MAX_CELLS, Place, Rows, read_sheets, shown, too_many_cells
+from blattwerk.files.workbooks import MAX_CELLS, CellAddress, Rows, read_sheets, shown, too_many_cells
 
-Value = str | int | float | Fraction | None
+CellValue = str | int | float | Fraction | None
 
 MAX_MB = 50
 _TITLE_ROWS = 50
@@ -94,7 +94,7 @@ class Table:
             if any(map(str.strip, cells)) and cells != self.rows[self.header]:
                 yield row
 
-    def filled(self, cells: Mapping[Place, str]) -> bytes:
+    def filled(self, cells: Mapping[CellAddress, str]) -> bytes:
         """The table as CSV, with the given (row, column) cells replaced verbatim and all others kept."""
         rows = [list(row) for row in self.rows]
         for (row, column), text in cells.items():
@@ -197,9 +197,9 @@ def _csv(rows: Iterable[Iterable[str]], separator: str, preamble: str = "") -> b
     return out.getvalue().encode("utf-8-sig", "replace")
 
 
-def csv_bytes(rows: Iterable[Iterable[Value]], separator: str = ",") -> bytes:
+def csv_bytes(rows: Iterable[Iterable[CellValue]], separator: str = ",") -> bytes:
     @cache
-    def written(value: Value) -> str:
+    def written(value: CellValue) -> str:
         if value is None or isinstance(value, str):
             return defuse(value or "")
         return shown(float(value))
@@ -207,7 +207,7 @@ def csv_bytes(rows: Iterable[Iterable[Value]], separator: str = ",") -> bytes:
     return _csv((map(written, row) for row in rows), separator)
 
 
-def xlsx_bytes(rows: Iterable[Iterable[Value]]) -> bytes:
+def xlsx_bytes(rows: Iterable[Iterable[CellValue]]) -> bytes:
     from xlsxwriter import Workbook
 
     out = io.BytesIO()

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from blattwerk.errors import BlattwerkError
 
 Rows = tuple[tuple[str, ...], ...]
-Place = tuple[int, int]
+CellAddress = tuple[int, int]
 
 MAX_CELLS = 5_000_000
 _MAX_UNPACKED_MB = 200
@@ -33,7 +33,9 @@ def read_sheets(data: bytes, name: str) -> list[Rows]:
         raise BlattwerkError(f"{name} cannot be read as a workbook ({error}). Save it again.") from error
 
 
-def _sheet_rows(values: Iterable[Iterable[object]], merged: Iterable[tuple[Place, Place]]) -> Rows:
+def _sheet_rows(
+    values: Iterable[Iterable[object]], merged: Iterable[tuple[CellAddress, CellAddress]]
+) -> Rows:
     """Turn cells into text. A cell that is merged over several rows is repeated in each of them."""
     rows = [list(map(shown, row)) for row in values]
     for (top, column), (bottom, _) in merged:

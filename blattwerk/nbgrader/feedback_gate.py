@@ -10,7 +10,7 @@ from blattwerk.grader.platforms.nbgrader.folder import Link
 from blattwerk.grader.status import SheetRecords
 
 
-class Gate:
+class FeedbackGate:
     """Lets one sheet's feedback through, student by student."""
 
     def __init__(self, root: Path, submitted: Path, name: str, link: Link) -> None:

@@ -17,7 +17,7 @@ from blattwerk.grader.platforms.nbgrader.download import TIMESTAMP
 from blattwerk.grader.platforms.nbgrader.folder import read_links, read_marked
 from blattwerk.grader.platforms.nbgrader.gradebook import enter_penalty
 from blattwerk.grader.platforms.nbgrader.notebooks import PROVISIONAL
-from blattwerk.nbgrader.feedback_gate import Gate
+from blattwerk.nbgrader.feedback_gate import FeedbackGate
 
 # raw_score, late_submission_penalty and score, counted from the end since nbgrader quotes no name.
 _SCORES = slice(-5, -2)
@@ -44,18 +44,18 @@ def _make_releasable(folder: Path) -> None:
 class FollowManualGrades(GetGrades):  # type: ignore[misc]
     """Replaces Blattwerk's remarks in the feedback wherever a person has graded in the formgrader."""
 
-    def _gate(self, sheet: str) -> Gate | None:
+    def _gate(self, sheet: str) -> FeedbackGate | None:
         """One for each run of nbgrader. None for an assignment that is not Blattwerk's."""
         coursedir = self.parent.parent.coursedir
         if sheet not in self._gates:
             link = read_links(root := Path(coursedir.root)).get(sheet)
             self._gates[sheet] = (
-                Gate(root, root / coursedir.submitted_directory, sheet, link) if link else None
+                FeedbackGate(root, root / coursedir.submitted_directory, sheet, link) if link else None
             )
         return self._gates[sheet]
 
     @cached_property
-    def _gates(self) -> dict[str, Gate | None]:
+    def _gates(self) -> dict[str, FeedbackGate | None]:
         return {}
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:

@@ -16,7 +16,7 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import read_issued
 from blattwerk.generator.model.draw import Drawer, identity, store
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.render.build_document import Heading, compose
@@ -155,7 +155,7 @@ def _item(records: Records, attempt: PracticeAttempt) -> Item | None:
     return None
 
 
-def _issued(records: Records, exercise: Loaded) -> list[Numbers]:
+def _issued(records: Records, exercise: LoadedExercise) -> list[Numbers]:
     """Every variant of the exercise that anybody was ever issued, on any sheet, open or not."""
     files = sorted(paths.issued_file(records.root, "*").parent.glob("*.json"))
     return _read_issued(records.root, exercise.name, tuple(file.stem for file in files), versions(*files))

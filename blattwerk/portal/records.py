@@ -15,7 +15,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, StoredVariant, read_issued
-from blattwerk.generator.issue.sources import source_versions
+from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.generator.issue.teams import as_issued
 from blattwerk.grader.reports.term import EntryPoints, SheetScores, TermScores
 from blattwerk.grader.status import SheetRecords

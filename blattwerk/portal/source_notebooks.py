@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.render.source_notebook import handout_files
+from blattwerk.generator.render.source_handout import handout_files
 from blattwerk.grader.intake.sheet_notebooks import OWN, SheetNotebooks
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.grader.source_notebooks.marks import answer_text

@@ -8,7 +8,7 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.notebook import NotebookWriter
-from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump
+from blattwerk.generator.render.notebook_cells import FOLDED, JsonCell, cell, dump
 from blattwerk.languages import Language
 from blattwerk.practice.session import SHEET, Practice
 from blattwerk.variables import prefix
@@ -29,7 +29,7 @@ def practice_notebook(names: Sequence[str], language: Language) -> bytes:
     return dump(cells)
 
 
-def _exercise(name: str, number: int, language: Language, texts: Mapping[str, str]) -> Iterator[Cell]:
+def _exercise(name: str, number: int, language: Language, texts: Mapping[str, str]) -> Iterator[JsonCell]:
     seed = secrets.randbelow(10**9)
     practice, handle = Practice(name, number, language, seed), prefix(number)
     start = f'{handle} = Practice({json.dumps(name)}, {number}, "{language}", seed={seed}).start()'
@@ -42,7 +42,7 @@ def _exercise(name: str, number: int, language: Language, texts: Mapping[str, st
     yield cell(SHEET, f"more-{number}", "code", "\n".join([f"# {texts['more']}", *calls]))
 
 
-def _showing(role: str, source: str, markdown: str) -> Cell:
+def _showing(role: str, source: str, markdown: str) -> JsonCell:
     """Make a code cell that already has its output. Unlike Markdown, an output can be replaced later."""
     shown = {"output_type": "display_data", "metadata": {}, "data": {"text/markdown": markdown}}
     return cell(SHEET, role, "code", source) | {"outputs": [shown]}

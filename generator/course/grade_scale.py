@@ -20,8 +20,8 @@ GERMAN: dict[str, float] = {
     "4,0": 50,
 }
 
-Amount = Annotated[float, Meta(ge=0, le=1_000_000)]
-Label = Annotated[str, Meta(min_length=1, max_length=30)]
+NonNegative = Annotated[float, Meta(ge=0, le=1_000_000)]
+GradeName = Annotated[str, Meta(min_length=1, max_length=30)]
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +34,7 @@ class Bonus(Struct, frozen=True, forbid_unknown_fields=True):
     """Whoever has `share` of the term's points gets these exam `points`, or `steps` up the scale."""
 
     share: Annotated[float, Meta(ge=0, le=1)]
-    points: Amount = 0
+    points: NonNegative = 0
     steps: Annotated[int, Meta(ge=0)] = 0
 
     def __post_init__(self) -> None:
@@ -45,14 +45,14 @@ class Bonus(Struct, frozen=True, forbid_unknown_fields=True):
 class Codes(Struct, frozen=True, forbid_unknown_fields=True):
     """What the exam office wants in place of a grade. Left out, the kind of its file decides."""
 
-    absent: Label | None = None
-    cheated: Label | None = None
+    absent: GradeName | None = None
+    cheated: GradeName | None = None
 
 
 class GradeScale(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    scale: dict[Label, Amount] = {}  # the lower limit of each passing grade
+    scale: dict[GradeName, NonNegative] = {}  # the lower limit of each passing grade
     unit: Literal["percent", "points"] = "percent"
-    fail: Label = "5,0"
+    fail: GradeName = "5,0"
     bonus: tuple[Bonus, ...] = ()
     bonus_can_pass: bool = False
     absent: tuple[str | int, ...] = ()

@@ -15,7 +15,7 @@ from blattwerk.languages import Language
 T = TypeVar("T")
 
 
-Run = Literal["needed", "always"]  # whether a notebook with current saved values is run too
+WhenToRun = Literal["needed", "always"]  # whether a notebook with current saved values is run too
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 MOST_MINUTES = 100_000
@@ -188,7 +188,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     excused: tuple[str, ...] = ()
     category: str = ""
     credit: Credit = Credit()
-    run: Run = "needed"
+    run: WhenToRun = "needed"
     limits: Limits = Limits()
     exam: bool = False
     paper: PaperSettings = PaperSettings()
@@ -221,7 +221,7 @@ class SheetFile(TomlTable, frozen=True):
     excused: str | int | tuple[str | int, ...] = ()
     category: str = ""
     credit: Credit = Credit()
-    run: Run = "needed"
+    run: WhenToRun = "needed"
     limits: Limits = Limits()
     exam: bool = False
     paper: PaperSettings = PaperSettings()

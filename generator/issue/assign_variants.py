@@ -22,7 +22,7 @@ from blattwerk.generator.issue.record import (
     pack,
     read_issued,
 )
-from blattwerk.generator.issue.renamed_parts import apply_renames, differences, suspected_rename
+from blattwerk.generator.issue.renames import apply_renames, differences, suspected_rename
 from blattwerk.generator.issue.teams import as_issued, changed_teams, record_teams, spare_holders, teams
 from blattwerk.generator.model.draw import Drawer, identity, store
 from blattwerk.generator.model.exercise import REVISION
@@ -30,7 +30,7 @@ from blattwerk.generator.model.rng import Rng
 from blattwerk.variables import prefix, variable_name
 from blattwerk.workers import Progress, silent, spread
 
-Job = tuple[str, str, int, int]  # entry id, team or student, the entry's number, its edition
+DrawJob = tuple[str, str, int, int]  # entry id, team or student, the entry's number, its edition
 
 
 class _Dealer:
@@ -41,7 +41,7 @@ class _Dealer:
             with naming(_place(sheet, entry.id)):
                 self.drawers[entry.id] = Drawer(course.library.load(entry.use), entry.options, entry.given)
 
-    def __call__(self, job: Job, taken: set[bytes] | tuple[()] = ()) -> StoredVariant:
+    def __call__(self, job: DrawJob, taken: set[bytes] | tuple[()] = ()) -> StoredVariant:
         entry, team, number, edition = job
         seed = (self.sheet.name, entry, team, edition)
         with naming(_place(self.sheet, entry)):
@@ -57,7 +57,7 @@ def _place(sheet: Sheet, entry: str) -> str:
 
 
 @contextmanager
-def _dealer(course: Course, sheet: Sheet) -> Iterator[Callable[[Job], StoredVariant]]:
+def _dealer(course: Course, sheet: Sheet) -> Iterator[Callable[[DrawJob], StoredVariant]]:
     yield _Dealer(course, sheet)
 
 
@@ -81,7 +81,7 @@ def issue(
     record_teams(course, sheet, issued, reissue=reissue)
     students = as_issued(course, sheet, issued)
     notices = changed_teams(course, sheet, students)
-    wanted: dict[Job, list[str]] = {}
+    wanted: dict[DrawJob, list[str]] = {}
     elsewhere = _given_elsewhere(course, sheet)
     for team, members in sorted(teams((*students, *spare_holders(course, sheet))).items()):
         records = {id: issued.students.setdefault(id, {}) for id in sorted(m.id for m in members)}
@@ -138,7 +138,7 @@ def _check_newcomers(course: Course, issued: Issued) -> None:
 
 
 def _hand_out(
-    issued: Issued, dealer: _Dealer, drawn: dict[Job, StoredVariant], wanted: dict[Job, list[str]]
+    issued: Issued, dealer: _Dealer, drawn: dict[DrawJob, StoredVariant], wanted: dict[DrawJob, list[str]]
 ) -> Iterator[str]:
     """Record the draws one by one, drawing again where a classmate already has the same givens."""
     for entry, drawer in dealer.drawers.items():

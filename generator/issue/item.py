@@ -12,10 +12,10 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.model.attachments import name_files
 from blattwerk.generator.model.computed_options import value_of
-from blattwerk.generator.model.consistency import check_picture
 from blattwerk.generator.model.definition import Definition, blame, unkeyed
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import OPTION, TITLE, Key, Section, hint_keys
+from blattwerk.generator.model.load_checks import check_picture
 from blattwerk.generator.model.pictures import PICTURE, Picture, Size, without_pictures
 from blattwerk.generator.model.polynomials import by_powers
 from blattwerk.generator.model.source_notebook import SourceNotebook

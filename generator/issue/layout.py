@@ -13,8 +13,8 @@ from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.points import share_out
 from blattwerk.generator.issue.record import IssuedEntry, Record, StoredVariant, own_entries
-from blattwerk.generator.issue.renamed_parts import suspected_rename
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.issue.renames import suspected_rename
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.variant import Variant
 from blattwerk.maths.values import from_json
@@ -99,6 +99,6 @@ def entry_points(course: Course, sheet: Sheet) -> dict[str, tuple[Fraction, Frac
     return found
 
 
-def _total(exercise: Loaded, entry: Entry) -> float:
+def _total(exercise: LoadedExercise, entry: Entry) -> float:
     options = exercise.options(entry.options)
     return entry.points or float(sum(part.worth(options) for part in exercise.parts(options)))

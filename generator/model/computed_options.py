@@ -24,7 +24,7 @@ from blattwerk.maths.values import Value, exact, from_json, is_scalar, leaves, t
 USUAL_COUNT = 5
 _PREFIX = "value:"
 
-Source = tuple[Value, ...] | Definition | None
+OptionSource = tuple[Value, ...] | Definition | None
 
 
 def value_of(key: str) -> Value:
@@ -44,8 +44,8 @@ def _key(shown: Value, value: Value) -> str:
 class ComputedOptions:
     """The arguments of `Exercise.choice` that say where the options come from. `listed` names them all."""
 
-    listed: Source = None
-    distractors: Source = None
+    listed: OptionSource = None
+    distractors: OptionSource = None
     count: int | None = None
     places: int | None = None
     several: bool = False
@@ -57,12 +57,12 @@ class ComputedOptions:
         values: Mapping[str, Value],
         issued: Sequence[str] | None,
         seed: object,
-    ) -> "Offered":
+    ) -> "OfferedOptions":
         """One variant's options. Raises Unsuitable if it has too few."""
         if self.listed is not None:
             listed = issued or self._from(self.listed, values)
             if all(isinstance(each, str) and not each.startswith(_PREFIX) for each in listed):
-                return Offered(None, tuple(listed))
+                return OfferedOptions(None, tuple(listed))
         right = part.apply(values, self.as_values)
         truths = [_key(self.shown(each), each) for each in right]
         if issued is not None:
@@ -75,7 +75,7 @@ class ComputedOptions:
             shown = self._filled_up(part.name, right, wrong, own, Rng("options", part.name, seed))
         # Later parts go on with the exact truth, also where the option shows it rounded.
         exact_values = [next((r for r in right if _same(self.shown(r), each)), each) for each in shown]
-        offered = Offered(self, tuple(map(_key, shown, exact_values)))
+        offered = OfferedOptions(self, tuple(map(_key, shown, exact_values)))
         if None in map(offered.key, right):
             advice = " that were issued. Restore the part, or run `generate --reissue`" if issued else ""
             raise part.error(f"the truth of '{part.name}' is none of the options{advice}.")
@@ -100,7 +100,7 @@ class ComputedOptions:
         is_numeric = all(isinstance(each, sympy.Rational) for each in options)
         return sorted(options) if is_numeric else list(rng.shuffled(options))
 
-    def _from(self, source: Source, values: Mapping[str, Value]) -> tuple[Value, ...]:
+    def _from(self, source: OptionSource, values: Mapping[str, Value]) -> tuple[Value, ...]:
         if isinstance(source, Definition):
             return tuple(source.apply(values, self._all_exact))
         return self._all_exact(source or ())
@@ -133,7 +133,7 @@ class ComputedOptions:
 
 
 @dataclass(frozen=True)
-class Offered:
+class OfferedOptions:
     """The options of one variant. `source` is None where the author's functions return keys."""
 
     source: ComputedOptions | None

@@ -19,7 +19,7 @@ from blattwerk.generator.model.shared_code import is_shared
 from blattwerk.generator.model.source import Defining, SourceListing
 from blattwerk.maths.datasets import DataSet
 
-Function = Callable[..., Any]
+AnyFunction = Callable[..., Any]
 
 _HINTS = {
     "^No module named": "A library belongs in Blattwerk's own Python, as with: pipx inject blattwerk NAME",
@@ -73,7 +73,7 @@ def _in_lib(error: Exception) -> str:
 class Definition:
     """A function, or for a code part also a class. `scope` holds the global names of its file."""
 
-    def __init__(self, function: Function, name: str | None = None) -> None:
+    def __init__(self, function: AnyFunction, name: str | None = None) -> None:
         self.function = function
         self.name = name or function.__name__
         self.is_class = inspect.isclass(function)
@@ -95,7 +95,7 @@ class Definition:
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.function(*arguments, **named)
 
-    def apply(self, values: Mapping[str, Any], convert: Function = lambda result: result) -> Any:
+    def apply(self, values: Mapping[str, Any], convert: AnyFunction = lambda result: result) -> Any:
         """Call the function with the values that its arguments name, and convert the result."""
         try:
             named = {name: _loaded(values[name]) for name in self.arguments if name in values}

@@ -10,7 +10,7 @@ import msgspec
 from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.generator.model.definition import Unsuitable
 from blattwerk.generator.model.exercise import REVISION
-from blattwerk.generator.model.exercise_loader import MAX_DRAWS, Loaded
+from blattwerk.generator.model.exercise_loader import MAX_DRAWS, LoadedExercise
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import HasOptions
@@ -36,7 +36,7 @@ def store(givens: Mapping[str, Value]) -> dict[str, Any]:
 
 
 def working_example(
-    exercise: Loaded, options: Mapping[str, Any], pinned: Mapping[str, Any]
+    exercise: LoadedExercise, options: Mapping[str, Any], pinned: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Stored givens that are nobody's, and that also meet the requirements of the steps and parts."""
     rng, fixed = Rng("example"), {name: from_json(value) for name, value in pinned.items()}
@@ -51,7 +51,7 @@ def working_example(
 
 
 def _with_pinned_revision(
-    exercise: Loaded, options: Mapping[str, Any], given: Mapping[str, Any]
+    exercise: LoadedExercise, options: Mapping[str, Any], given: Mapping[str, Any]
 ) -> Mapping[str, Any]:
     """Choose an earlier revision if the sheet pins exactly its givens: the sheet was written for it."""
     if given and REVISION not in options:
@@ -65,7 +65,9 @@ def _with_pinned_revision(
 class Drawer:
     """Draws variants of one exercise with one sheet's options and pinned givens."""
 
-    def __init__(self, exercise: Loaded, options: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, exercise: LoadedExercise, options: Mapping[str, Any], given: Mapping[str, Any]
+    ) -> None:
         self.exercise = exercise
         self.options = exercise.options(_with_pinned_revision(exercise, options, given))
         self.example = exercise.example(self.options)

@@ -9,27 +9,27 @@ from inspect import isfunction
 from textwrap import dedent
 from typing import Any, cast, overload
 
-from blattwerk.generator.model.computed_options import ComputedOptions, Source
-from blattwerk.generator.model.definition import Definition, Function
+from blattwerk.generator.model.computed_options import ComputedOptions, OptionSource
+from blattwerk.generator.model.definition import AnyFunction, Definition
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial
 from blattwerk.kinds import Kind, code, make_kind
 
-Share = int | str | Fraction  # "1/2"
+Exact = int | str | Fraction  # "1/2"
 REVISION = "revision"  # an option of draw that a sheet keeps as it was first issued
 
 
-def _fraction(value: Share | float) -> Fraction:
+def _fraction(value: Exact | float) -> Fraction:
     return Fraction(str(value))
 
 
-def _points(points: Share | float) -> Fraction:
+def _points(points: Exact | float) -> Fraction:
     if _fraction(points) <= 0:
         raise ValueError(f"a part needs more than 0 points, not {points}")
     return _fraction(points)
 
 
-def _starter(reference: Definition, starter: str | Function | None) -> str:
+def _starter(reference: Definition, starter: str | AnyFunction | None) -> str:
     if starter is None:
         return stub(reference.tree)
     text = dedent(starter).strip() if isinstance(starter, str) else Definition(starter).source(reference.name)
@@ -38,7 +38,7 @@ def _starter(reference: Definition, starter: str | Function | None) -> str:
     return text
 
 
-def _source(options: Sequence[Any] | Function | None) -> Source:
+def _source(options: Sequence[Any] | AnyFunction | None) -> OptionSource:
     if options is None:
         return None
     if callable(options):
@@ -47,7 +47,7 @@ def _source(options: Sequence[Any] | Function | None) -> Source:
 
 
 class Mistake(Definition):
-    def __init__(self, function: Function, credit: Share, name: str | None = None) -> None:
+    def __init__(self, function: AnyFunction, credit: Exact, name: str | None = None) -> None:
         super().__init__(function, name)
         self.credit = _fraction(credit)
         if not 0 <= self.credit <= 1:
@@ -85,31 +85,31 @@ class Part:
         return self.definition(*arguments, **named)
 
     @overload
-    def mistake(self, function: Function, /) -> Function: ...
+    def mistake(self, function: AnyFunction, /) -> AnyFunction: ...
     @overload
-    def mistake(self, /, *, credit: Share = 0) -> Callable[[Function], Function]: ...
-    def mistake(self, function: Function | None = None, /, *, credit: Share = 0) -> Any:
+    def mistake(self, /, *, credit: Exact = 0) -> Callable[[AnyFunction], AnyFunction]: ...
+    def mistake(self, function: AnyFunction | None = None, /, *, credit: Exact = 0) -> Any:
         """Name a wrong way to work this part. It returns None for a variant where it cannot happen."""
 
-        def add(function: Function) -> Function:
+        def add(function: AnyFunction) -> AnyFunction:
             self.mistakes(credit=credit, **{function.__name__: function})
             return function
 
         return add(function) if function else add
 
-    def mistakes(self, *, credit: Share = 0, **functions: Function) -> None:
+    def mistakes(self, *, credit: Exact = 0, **functions: AnyFunction) -> None:
         """Several one-line mistakes at once, as `name=lambda …`."""
         for name, function in functions.items():
             if name in self.known_mistakes or name == "solution":
                 raise ValueError(f"'{name}' is already taken in the part '{self.name}'")
             self.known_mistakes[name] = Mistake(function, credit, name)
 
-    def route(self, function: Function) -> Function:
+    def route(self, function: AnyFunction) -> AnyFunction:
         """Another right way to this part, which builds on other earlier answers."""
         self.routes.append(Definition(function))
         return function
 
-    def check(self, function: Function) -> Function:
+    def check(self, function: AnyFunction) -> AnyFunction:
         """Judge answers by `function(answer, …)`, where many are right. The part's own value is an example.
 
         It returns a truth value, or a credit and the heading of a feedback section.
@@ -123,7 +123,7 @@ class Part:
         """Tell `verify` that the answer is meant to be a given, or an expression in the question."""
         self.is_copyable = True
 
-    def was_worth(self, points: Share | float, *, revision: int) -> None:
+    def was_worth(self, points: Exact | float, *, revision: int) -> None:
         """Keep the points that the part has on sheets which were issued with an earlier revision."""
         self.earlier_points[revision] = _fraction(points)
 
@@ -142,16 +142,16 @@ class Program(Part):
 
     def trial(
         self,
-        function: Function | None = None,
+        function: AnyFunction | None = None,
         /,
         *,
-        points: Share | float = 1,
-        inputs: Function | None = None,
+        points: Exact | float = 1,
+        inputs: AnyFunction | None = None,
     ) -> Any:
         """Declare a function that uses the student's function or class, and returns plain data."""
         worth = _points(points)
 
-        def add(function: Function) -> Function:
+        def add(function: AnyFunction) -> AnyFunction:
             calls = Definition(inputs) if inputs else None
             trials = (*self.trials, Trial(Definition(function), self.name, worth, calls))
             kind, of_trials = cast(code.Code, self.kind), sum(trial.points for trial in trials)
@@ -163,7 +163,7 @@ class Program(Part):
         return add(function) if function else add
 
 
-Declare = Callable[[Function], Part]
+Declare = Callable[[AnyFunction], Part]
 
 
 class Exercise:
@@ -178,24 +178,24 @@ class Exercise:
         self.figures: dict[str, Definition] = {}
 
     @overload
-    def draw(self, function: Function, /) -> Function: ...
+    def draw(self, function: AnyFunction, /) -> AnyFunction: ...
     @overload
-    def draw(self, /, **choices: Collection[Any]) -> Callable[[Function], Function]: ...
-    def draw(self, function: Function | None = None, /, **choices: Collection[Any]) -> Any:
+    def draw(self, /, **choices: Collection[Any]) -> Callable[[AnyFunction], AnyFunction]: ...
+    def draw(self, function: AnyFunction | None = None, /, **choices: Collection[Any]) -> Any:
         """Declare `draw(rng, option=default, …)`. `choices` says which values an option may take."""
 
-        def add(function: Function) -> Function:
+        def add(function: AnyFunction) -> AnyFunction:
             self.drawing, self.choices = Definition(function), choices
             return function
 
         return add(function) if function else add
 
-    def step(self, function: Function) -> Function:
+    def step(self, function: AnyFunction) -> AnyFunction:
         """An intermediate value that is not asked for. Later definitions and the text can use it."""
         self._define(function)
         return function
 
-    def figure(self, function: Function) -> Function:
+    def figure(self, function: AnyFunction) -> AnyFunction:
         """`function(figure, …)` draws on a matplotlib Figure. Texts show it with `![alt](name)`."""
         self.figures[function.__name__] = Definition(function)
         return function
@@ -212,7 +212,7 @@ class Exercise:
         """
         declare_formula = self._declare("formula", **options)
 
-        def declare(function: Function) -> Part:
+        def declare(function: AnyFunction) -> Part:
             part = declare_formula(function)
             if around is not None and not part.kind.symbols:
                 raise part.definition.error("`around` needs `symbols`, with the polynomial's variable first.")
@@ -240,11 +240,11 @@ class Exercise:
     def choice(
         self,
         *,
-        options: Sequence[Any] | Function | None = None,
-        distractors: Sequence[Any] | Function | None = None,
+        options: Sequence[Any] | AnyFunction | None = None,
+        distractors: Sequence[Any] | AnyFunction | None = None,
         count: int | None = None,
         places: int | None = None,
-        points: Share | float = 1,
+        points: Exact | float = 1,
         several: bool = False,
         shuffle: bool = True,
         listed: bool = True,
@@ -303,13 +303,13 @@ class Exercise:
     def code(
         self,
         *,
-        inputs: Function | None = None,
-        starter: str | Function | None = None,
+        inputs: AnyFunction | None = None,
+        starter: str | AnyFunction | None = None,
         forbid: Iterable[str] = (),
-        compare: Function | None = None,
-        points: Share | float | None = None,
+        compare: AnyFunction | None = None,
+        points: Exact | float | None = None,
         when: str | None = None,
-    ) -> Callable[[Function], Program]:
+    ) -> Callable[[AnyFunction], Program]:
         """A function or class to write, which is tried on `inputs(rng, …)` and in the part's trials.
 
         `compare(got, expected)` replaces the comparison of two results.
@@ -318,7 +318,7 @@ class Exercise:
         if comparison and len(comparison.arguments) < 2:
             raise TypeError("`compare` takes two results, as in lambda got, expected: …")
 
-        def declare(function: Function) -> Any:
+        def declare(function: AnyFunction) -> Any:
             reference = self._define(function)
             kind = make_kind(
                 "code",
@@ -342,16 +342,16 @@ class Exercise:
 
         return declare
 
-    def plot(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
+    def plot(self, *, points: Exact | float = 1, when: str | None = None) -> Declare:
         """A figure, marked by a person. The function draws the reference, as for `figure`."""
         declare = self._part(make_kind("plot"), points, when)
         return lambda function: declare(self.figure(function))
 
-    def file(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
+    def file(self, *, points: Exact | float = 1, when: str | None = None) -> Declare:
         """A photo, picture or PDF, marked by a person. The function's body is not used."""
         return self._part(make_kind("file"), points, when)
 
-    def text(self, *, points: Share | float = 1, when: str | None = None) -> Declare:
+    def text(self, *, points: Exact | float = 1, when: str | None = None) -> Declare:
         """Free text, marked by a person. The function's body is not used."""
         return self._part(make_kind("text"), points, when)
 
@@ -360,7 +360,7 @@ class Exercise:
         name: str,
         /,
         *,
-        points: Share | float = 1,
+        points: Exact | float = 1,
         follow_through: bool = True,
         when: str | None = None,
         **options: Any,
@@ -370,18 +370,18 @@ class Exercise:
         return self._part(make_kind(name, **own), points, when, follow_through)
 
     def _part(
-        self, kind: Kind, points: Share | float, when: str | None, follow_through: bool = True, **more: Any
+        self, kind: Kind, points: Exact | float, when: str | None, follow_through: bool = True, **more: Any
     ) -> Declare:
         worth = _points(points)
 
-        def declare(function: Function) -> Part:
+        def declare(function: AnyFunction) -> Part:
             part = Part(self._define(function), kind, worth, when, follow_through, **more)
             self.parts[part.name] = part
             return part
 
         return declare
 
-    def _define(self, function: Function) -> Definition:
+    def _define(self, function: AnyFunction) -> Definition:
         definition = Definition(function)
         if definition.name in self.definitions:
             raise definition.error(f"'{definition.name}' is defined twice.")

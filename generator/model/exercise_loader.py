@@ -13,10 +13,10 @@ from blattwerk.errors import BlattwerkError, suggest
 from blattwerk.files.storage import fingerprint, read_text
 from blattwerk.generator.model import shared_code
 from blattwerk.generator.model.attachments import linked_files
-from blattwerk.generator.model.consistency import check_definitions, check_wording
 from blattwerk.generator.model.definition import Definition, Unsuitable, blame
 from blattwerk.generator.model.exercise import REVISION, Exercise, Part
 from blattwerk.generator.model.exercise_text import Key, Section, read_wording
+from blattwerk.generator.model.load_checks import check_definitions, check_wording
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.source_notebook import SourceNotebook
 from blattwerk.languages import LANGUAGES
@@ -26,7 +26,7 @@ MAX_DRAWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
+class LoadedExercise:
     """An exercise's code together with its texts."""
 
     folder: Path
@@ -116,7 +116,7 @@ def _givens(drawn: Any) -> dict[str, Value]:
     return {name: exact(value) for name, value in drawn.items()}
 
 
-def load(folder: Path, shared: Path | None) -> Loaded:
+def load(folder: Path, shared: Path | None) -> LoadedExercise:
     """Run an exercise's exercise.py and find its texts. `shared` is the lib/ that it may import from."""
     if shared:
         shared_code.use(shared, fingerprint(shared))
@@ -126,10 +126,10 @@ def load(folder: Path, shared: Path | None) -> Loaded:
     paths = [path for language in LANGUAGES if (path := folder / f"{language}.md").is_file()]
     if not paths:
         raise BlattwerkError(f"{folder} needs its text in de.md or en.md.")
-    return Loaded(folder, model, model.drawing, tuple(paths), shared)
+    return LoadedExercise(folder, model, model.drawing, tuple(paths), shared)
 
 
-def check(loaded: Loaded) -> None:
+def check(loaded: LoadedExercise) -> None:
     """Refuse definitions and texts that name what the exercise does not have."""
     names = {*loaded.example(loaded.options({})), *loaded.optional}
     check_definitions(loaded.model, loaded.drawing, names)

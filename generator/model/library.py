@@ -10,7 +10,7 @@ from blattwerk.files.storage import fingerprint
 from blattwerk.generator.model.source_notebook import SourceFolder, is_notebook
 
 if TYPE_CHECKING:
-    from blattwerk.generator.model.exercise_loader import Loaded
+    from blattwerk.generator.model.exercise_loader import LoadedExercise
 
 
 def code_folders(*packages: str) -> list[Path]:
@@ -52,7 +52,7 @@ class Library:
         folder = self.folders[name]
         return folder, None if folder.is_relative_to(BUILT_IN) else self.shared
 
-    def _load(self, name: str) -> "Loaded":
+    def _load(self, name: str) -> "LoadedExercise":
         from blattwerk.generator.model import exercise_loader
 
         if self.notebooks and is_notebook(name):

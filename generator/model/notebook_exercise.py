@@ -17,7 +17,7 @@ import sympy
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.model.definition import Definition, blame
 from blattwerk.generator.model.exercise import Exercise, Part
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.exercise_text import INTRO, TITLE, Key, Section
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
@@ -30,7 +30,7 @@ _TOOLS = (ModuleType, random.Random, np.random.Generator, np.random.RandomState)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class NotebookExercise(Loaded):
+class NotebookExercise(LoadedExercise):
     """Its parts have no truth. Their marks come from the notebook's tests, or from a person."""
 
     notebook: SourceNotebook = field()

@@ -14,7 +14,7 @@ from blattwerk.generator.model.shared_code import is_shared
 from blattwerk.kinds.code.names import dotted, global_uses
 from blattwerk.name_use import bound, changed
 
-Scope = Mapping[str, Any]  # a module's globals
+Globals = Mapping[str, Any]  # a module's globals
 Defining = ast.FunctionDef | ast.ClassDef
 
 NOTEBOOK_IMPORTS = ("from fractions import Fraction", "import numpy as np", "import sympy as sp")
@@ -69,7 +69,7 @@ class SourceListing:
         imports = "\n".join(line for line in self._imports if line not in without)
         return "\n\n\n".join(filter(None, [imports, *self._blocks]))
 
-    def add(self, statement: ast.stmt, scope: Scope, renamed: Mapping[str, str] = {}) -> None:
+    def add(self, statement: ast.stmt, scope: Globals, renamed: Mapping[str, str] = {}) -> None:
         plain = _Plain(scope, renamed)
         statement = plain.visit(deepcopy(statement))
         if isinstance(statement, Defining):
@@ -82,7 +82,7 @@ class SourceListing:
                 self._need(name, scope)
         self._blocks[ast.unparse(statement)] = None
 
-    def _need(self, name: str, scope: Scope) -> None:
+    def _need(self, name: str, scope: Globals) -> None:
         if name not in scope or (id(scope), name) in self._seen:
             return
         self._seen.add((id(scope), name))
@@ -99,7 +99,7 @@ class SourceListing:
                 self.declared.append(name)
             self.add(statement, scope)
 
-    def _import(self, statement: ast.Import | ast.ImportFrom, name: str, scope: Scope) -> None:
+    def _import(self, statement: ast.Import | ast.ImportFrom, name: str, scope: Globals) -> None:
         aliases = [a for a in statement.names if (a.asname or a.name.partition(".")[0]) in (name, "*")]
         if isinstance(statement, ast.Import):
             self._imports[ast.unparse(ast.Import(aliases))] = None
@@ -117,7 +117,7 @@ class SourceListing:
         self._imports[ast.unparse(ast.ImportFrom(module, aliases, 0))] = None
 
 
-def _is_declaration(decorator: ast.expr, scope: Scope) -> bool:
+def _is_declaration(decorator: ast.expr, scope: Globals) -> bool:
     """Whether a decorator is one of Blattwerk's, such as `@exercise.code(…)` or `@part.trial`."""
     owner, _, method = (
         dotted(decorator.func if isinstance(decorator, ast.Call) else decorator) or ""
@@ -128,7 +128,7 @@ def _is_declaration(decorator: ast.expr, scope: Scope) -> bool:
 class _Plain(ast.NodeTransformer):
     """Drops annotations and Blattwerk's decorators, and turns `helpers.f` from lib/ into `f`."""
 
-    def __init__(self, scope: Scope, renamed: Mapping[str, str]) -> None:
+    def __init__(self, scope: Globals, renamed: Mapping[str, str]) -> None:
         self.scope, self.renamed = scope, renamed
         self.from_lib: list[tuple[ModuleType, str]] = []
 

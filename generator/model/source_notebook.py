@@ -22,7 +22,7 @@ MAX_FILES_MB = 500
 GIVENS_ID = "blattwerk-givens"
 
 # `answer` is checked by later tests, and `manual` is an answer that a person marks.
-Role = Literal["plain", "locked", "givens", "answer", "test", "manual", "task"]
+CellRole = Literal["plain", "locked", "givens", "answer", "test", "manual", "task"]
 
 _GIVENS = re.compile(r"^\s*#+ *DRAW GIVENS\s*$", re.MULTILINE)
 _NOT_FOR_STUDENTS = ("course.toml", "secret.txt", "nbgrader_config.py", "gradebook.db")
@@ -61,7 +61,7 @@ class NbgraderSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, 
 @dataclass(frozen=True)
 class SourceCell:
     kind: str  # code, markdown or raw
-    role: Role
+    role: CellRole
     grade_id: str
     points: Fraction
     solved: str  # as its author wrote it
@@ -232,21 +232,21 @@ def _walk(folder: Path, ignored: tuple[str, ...]) -> Iterator[Path]:
         yield from (Path(parent, name) for name in wanted(names))
 
 
-class _StoredCell(msgspec.Struct):
+class _CellSchema(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
     metadata: dict[str, Any] = {}
 
 
-class _Stored(msgspec.Struct):
-    cells: list[_StoredCell]
+class _NotebookSchema(msgspec.Struct):
+    cells: list[_CellSchema]
     metadata: dict[str, Any] = {}
 
 
 def _load(path: Path, name: str) -> dict[str, Any]:
     try:
         notebook: dict[str, Any] = json.loads(read_text(path))
-        msgspec.convert(notebook, _Stored)
+        msgspec.convert(notebook, _NotebookSchema)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise BlattwerkError(f"{name} is no Jupyter notebook of format 4: {error}.") from error
     kernel = notebook.setdefault("metadata", {}).get("kernelspec")
@@ -280,7 +280,7 @@ def _cell(stored: Mapping[str, Any], settings: NbgraderSettings, earlier: list[S
     return SourceCell(kind, role, grade_id, _points(marks, role), solved, restored, handed_out, cut, stored)
 
 
-def _role(kind: str, source: str, marks: Mapping[str, Any]) -> Role:
+def _role(kind: str, source: str, marks: Mapping[str, Any]) -> CellRole:
     """Schema versions 0 to 3 differ only in which keys may be missing."""
     if marks.get("task") or (marks.get("grade") and not marks.get("solution") and kind != "code"):
         return "task"
@@ -293,7 +293,7 @@ def _role(kind: str, source: str, marks: Mapping[str, Any]) -> Role:
     return "locked" if marks.get("locked") else "plain"
 
 
-def _points(marks: Mapping[str, Any], role: Role) -> Fraction:
+def _points(marks: Mapping[str, Any], role: CellRole) -> Fraction:
     try:
         points = Fraction(str(marks.get("points") or 0)) if role in ("test", "manual", "task") else 0
     except (ValueError, ZeroDivisionError) as error:
@@ -310,7 +310,7 @@ def _refuse_autotests(source: str, settings: NbgraderSettings, place: str) -> No
         )
 
 
-def _without_solutions(source: str, kind: str, role: Role, settings: NbgraderSettings) -> str:
+def _without_solutions(source: str, kind: str, role: CellRole, settings: NbgraderSettings) -> str:
     """Replace each solution region by the stub. An answer cell without a region is replaced whole."""
     stub, lines = settings.code_stub if kind == "code" else settings.text_stub, source.split("\n")
     is_answer = role in ("answer", "manual")

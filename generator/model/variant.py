@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from blattwerk.generator.model import graph
-from blattwerk.generator.model.computed_options import ComputedOptions, Offered
+from blattwerk.generator.model.computed_options import ComputedOptions, OfferedOptions
 from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.rng import Rng
 from blattwerk.kinds import HasOptions, Kind, Numeric, Setting
 from blattwerk.maths.datasets import DataSet
@@ -18,7 +18,7 @@ from blattwerk.maths.values import Value, exact, is_scalar
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    exercise: Loaded
+    exercise: LoadedExercise
     options: Mapping[str, Any]
     givens: Mapping[str, Value]
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each choice's keys, as shown
@@ -63,13 +63,13 @@ class Variant:
                     raise definition.error(f"the truth of '{name}' {problem}")
         return values
 
-    def _offer(self, part: Part, computed: ComputedOptions, values: Mapping[str, Value]) -> Offered:
+    def _offer(self, part: Part, computed: ComputedOptions, values: Mapping[str, Value]) -> OfferedOptions:
         # Seeded by the givens, since the options are needed before the variant has its stamp.
         mistakes, issued = part.known_mistakes.values(), self.orders.get(part.name)
         return computed.options(part.definition, mistakes, values, issued, seed=self.givens)
 
     @cached_property
-    def _offered(self) -> dict[str, Offered]:
+    def _offered(self) -> dict[str, OfferedOptions]:
         """The computed options, by part. `values` fills it."""
         return {}
 

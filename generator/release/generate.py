@@ -18,12 +18,12 @@ from blattwerk.generator.issue.extensions import check_extra_minutes, with_exten
 from blattwerk.generator.issue.item import sheet_files
 from blattwerk.generator.issue.layout import SheetLayout, check_pools
 from blattwerk.generator.issue.record import Issued, read_issued, write_issued
-from blattwerk.generator.issue.sources import sources_digest
+from blattwerk.generator.issue.sources_digest import sources_digest
 from blattwerk.generator.issue.teams import as_issued, record_moves, teams
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.release.manifest import FORMATS, Manifest
-from blattwerk.generator.release.print_files import Printed, update_print_files
-from blattwerk.generator.release.sheet_writer import Job, open_writer
+from blattwerk.generator.release.print_files import PrintInputs, update_print_files
+from blattwerk.generator.release.sheet_writer import SheetJob, open_writer
 from blattwerk.generator.render.build_document import check_markup
 from blattwerk.generator.render.markup import check_markdown
 from blattwerk.generator.render.markup.latex import check_for_latex
@@ -102,7 +102,7 @@ def generate(
             notices.append(
                 f"Removed as out of date, and not asked for this time: {', '.join(sorted(others))}."
             )
-        wanted = Printed(hashlib.sha256("".join(own.values()).encode()).hexdigest()[:24], boxes)
+        wanted = PrintInputs(hashlib.sha256("".join(own.values()).encode()).hexdigest()[:24], boxes)
         notices += update_print_files(course, sheet, issued, wanted, progress, is_asked=print_file)
     return Generated(len(roster), len(jobs), lost + notices)
 
@@ -113,7 +113,7 @@ def _jobs(
     roster: Sequence[Student],
     formats: Sequence[str],
     inputs: Mapping[str, str],
-) -> Iterator[Job]:
+) -> Iterator[SheetJob]:
     """The students whose files are missing or were made from other inputs."""
     for student in roster:
         current = manifest.current(student.id, inputs[student.id])

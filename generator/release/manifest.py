@@ -11,8 +11,8 @@ from blattwerk.files.storage import write_file
 from blattwerk.generator.issue.record import pack
 
 FORMATS = ("ipynb", "md", "tex", "pdf", "html")
-Files = dict[str, int]  # sizes, by path within the course
-_FORMATS = msgspec.json.Decoder(dict[str, Files])
+FileSizes = dict[str, int]  # sizes, by path within the course
+_FORMATS = msgspec.json.Decoder(dict[str, FileSizes])
 
 
 class WrittenFiles(msgspec.Struct, gc=False):
@@ -20,7 +20,7 @@ class WrittenFiles(msgspec.Struct, gc=False):
     packed: msgspec.Raw = msgspec.field(name="formats")  # left as JSON, which takes a third of the memory
 
     @property
-    def formats(self) -> dict[str, Files]:
+    def formats(self) -> dict[str, FileSizes]:
         try:
             return _FORMATS.decode(self.packed)
         except msgspec.ValidationError:
@@ -49,11 +49,11 @@ class Manifest:
         written.packed = pack(intact)
         return set(intact)
 
-    def add(self, student: str, formats: dict[str, Files]) -> None:
+    def add(self, student: str, formats: dict[str, FileSizes]) -> None:
         written = self.students[student]
         written.packed = pack(dict(sorted((written.formats | formats).items())))
 
-    def _intact(self, files: Files) -> bool:
+    def _intact(self, files: FileSizes) -> bool:
         try:
             # Paths as strings: a large class has 100,000 files, and pathlib would triple the time.
             found = {os.stat(f"{self.root}/{name}"): size for name, size in files.items()}  # noqa: PTH116

@@ -23,7 +23,7 @@ from blattwerk.workers import Progress, spread
 if TYPE_CHECKING:
     from blattwerk.generator.render.paper import Paper
 
-Job = tuple[Student, Record, PrintedPaper]
+PaperJob = tuple[Student, Record, PrintedPaper]
 
 
 def spare_label(course: Course, holder: Student) -> str:
@@ -63,7 +63,7 @@ class _Printer:
         self.course, self.sheet, self.layout = course, sheet, SheetLayout(course.library, sheet, entries)
         self.renderer = PaperRenderer(course.templates, course.secret, sheet)
 
-    def __call__(self, job: Job) -> "Paper":
+    def __call__(self, job: PaperJob) -> "Paper":
         student, record, printed = job
         items = self.layout.items(record)
         document = compose(Heading.of(self.course, self.sheet, student), items)

@@ -28,7 +28,7 @@ from blattwerk.workers import Progress
 STUDENTS_PER_FILE = 1000  # A PDF is joined in memory.
 
 
-class Printed(msgspec.Struct):
+class PrintInputs(msgspec.Struct):
     """What the print files were made from."""
 
     inputs: str
@@ -36,7 +36,7 @@ class Printed(msgspec.Struct):
 
 
 def update_print_files(
-    course: Course, sheet: Sheet, issued: Issued, wanted: Printed, progress: Progress, *, is_asked: bool
+    course: Course, sheet: Sheet, issued: Issued, wanted: PrintInputs, progress: Progress, *, is_asked: bool
 ) -> list[str]:
     """Write the print files if asked to, or renew those that are there and out of date. Returns notices."""
     record = paths.printed_file(course.root, sheet.name)
@@ -44,12 +44,12 @@ def update_print_files(
         if not (_print_files(course, sheet) or _key_file(course, sheet).exists()):
             return []
         try:
-            before = msgspec.json.decode(record.read_bytes(), type=Printed)
+            before = msgspec.json.decode(record.read_bytes(), type=PrintInputs)
         except (FileNotFoundError, msgspec.DecodeError):
-            before = Printed("", wanted.boxes)
+            before = PrintInputs("", wanted.boxes)
         if before.inputs == wanted.inputs:
             return []
-        wanted = Printed(wanted.inputs, before.boxes or wanted.boxes)
+        wanted = PrintInputs(wanted.inputs, before.boxes or wanted.boxes)
     is_coded = wanted.boxes or sheet.exam
     _write(course, sheet, issued, is_coded, progress)
     write_file(record, msgspec.json.encode(wanted))

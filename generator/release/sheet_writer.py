@@ -15,18 +15,20 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import IssuedEntry, Record
-from blattwerk.generator.release.manifest import Files
+from blattwerk.generator.release.manifest import FileSizes
 from blattwerk.generator.render.build_document import Heading, check_markup, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Format, Renderer
 from blattwerk.generator.render.markup import MarkupError, MissingCharacter, check_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
-from blattwerk.generator.render.source_notebook import handout_files
+from blattwerk.generator.render.source_handout import handout_files
 
 TYPESET: tuple[Literal["pdf", "tex"], ...] = ("pdf", "tex")
 
-Job = tuple[Student, Record, tuple[str, ...]]
-Done = tuple[dict[str, Files], list[str]]  # the files by format, and the formats that leave the name out
+SheetJob = tuple[Student, Record, tuple[str, ...]]
+SheetFiles = tuple[
+    dict[str, FileSizes], list[str]
+]  # the files by format, and the formats that leave the name out
 
 
 def render(renderer: Renderer, document: Document, items: Sequence[Item], format: str) -> dict[str, bytes]:
@@ -59,13 +61,13 @@ def _naming_sections(items: Sequence[Item], language: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Writer:
+class SheetWriter:
     course: Course
     sheet: Sheet
     layout: SheetLayout
     renderer: Renderer
 
-    def __call__(self, jobs: Sequence[Job]) -> Iterator[Done]:
+    def __call__(self, jobs: Sequence[SheetJob]) -> Iterator[SheetFiles]:
         """Write some students' files, all PDFs last.
 
         Typst reuses the layouts of its last ten runs, and converting a figure for another format is a run.
@@ -82,10 +84,10 @@ class Writer:
 
     def _all_but_pdfs(
         self, student: Student, record: Record, formats: Sequence[str]
-    ) -> tuple[Done, dict[str, str]]:
+    ) -> tuple[SheetFiles, dict[str, str]]:
         """Write a student's files except the PDFs, and return those as Typst source, by path."""
         items, heading = self.layout.items(record), Heading.of(self.course, self.sheet, student)
-        written: dict[str, Files] = {format: {} for format in formats}
+        written: dict[str, FileSizes] = {format: {} for format in formats}
         if "ipynb" in formats:
             written["ipynb"] = self._source_notebooks(heading, items)
         if not (items := [item for item in items if not item.notebook]):
@@ -106,16 +108,16 @@ class Writer:
         typeset = (each for each in TYPESET if each in formats)
         return (written, [each for each in typeset if self.renderer.unprintable(documents[0], each)]), sources
 
-    def _source_notebooks(self, heading: Heading, items: Sequence[Item]) -> Files:
+    def _source_notebooks(self, heading: Heading, items: Sequence[Item]) -> FileSizes:
         """Each source notebook goes out as a notebook of its own, and in no other format."""
-        written: Files = {}
+        written: FileSizes = {}
         for solved, root in ((False, paths.release_folder), (True, paths.solutions_folder)):
             files = handout_files(self.course.templates, compose(heading, [], solved=solved), items)
             folder = f"{paths.label(root, heading.sheet)}/{heading.student}"
             written |= self._store({f"{folder}/{name}": data for name, data in files.items()})
         return written
 
-    def _store(self, files: dict[str, bytes]) -> Files:
+    def _store(self, files: dict[str, bytes]) -> FileSizes:
         for path, data in files.items():
             write_file(self.course.root / path, data)
         return {path: len(data) for path, data in files.items()}
@@ -124,7 +126,7 @@ class Writer:
 @contextmanager
 def open_writer(
     course: Course, sheet: Sheet, entries: dict[str, IssuedEntry], boxes: bool
-) -> Iterator[Writer]:
-    yield Writer(
+) -> Iterator[SheetWriter]:
+    yield SheetWriter(
         course, sheet, SheetLayout(course.library, sheet, entries), Renderer(course.templates, boxes)
     )

@@ -18,7 +18,7 @@ from blattwerk.generator.model.exercise_text import INTRO, OPTION, TITLE
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
-from blattwerk.generator.render.source_notebook import givens_text, with_cell_texts
+from blattwerk.generator.render.source_handout import givens_text, with_cell_texts
 from blattwerk.kinds import Grid, Kind, grid_entries, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing

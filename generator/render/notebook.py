@@ -17,7 +17,7 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.document import Document, Task
 from blattwerk.generator.render.markup import escape_markdown, svg_to_png
-from blattwerk.generator.render.notebook_cells import FOLDED, Cell, cell, dump, nbgrader_metadata, test_id
+from blattwerk.generator.render.notebook_cells import FOLDED, JsonCell, cell, dump, nbgrader_metadata, test_id
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.generator.render.notebook_setup import SOURCE_NAME, recorder_lines
 from blattwerk.kinds import Upload, public_options
@@ -53,13 +53,13 @@ class NotebookWriter:
             item.kind(part, self.document.language)
         )
 
-    def setup(self, items: Sequence[Item]) -> Cell:
+    def setup(self, items: Sequence[Item]) -> JsonCell:
         sheet = self.document.sheet
         recorder = recorder_lines(sheet, items, self.document.language, self.texts)
         source = f"{self.fill('setup.py', source_name=SOURCE_NAME).rstrip()}\n{recorder}"
         return cell(sheet, "setup", "code", source, **FOLDED)
 
-    def markdown(self, role: str, template: str, **context: Any) -> Cell:
+    def markdown(self, role: str, template: str, **context: Any) -> JsonCell:
         source, attachments = self.fill(f"{template}.md", **context), {}
         for _, file, _ in PICTURE.findall(source) if "![" in source and self.document.figures else ():
             # JupyterLab shows no SVG attachments.
@@ -74,7 +74,7 @@ class NotebookWriter:
             f"notebook/{template}.j2", document=self.document, texts=self.texts, **context
         )
 
-    def _task(self, item: Item, task: Task, public: Sequence[dict[str, Any]]) -> Iterator[Cell]:
+    def _task(self, item: Item, task: Task, public: Sequence[dict[str, Any]]) -> Iterator[JsonCell]:
         sheet = self.document.sheet
         yield self.markdown(f"task-{item.number}", "task", task=task)
         if files := unpacking([item]):
@@ -120,7 +120,7 @@ def _png(svg: bytes) -> str:
     return base64.b64encode(svg_to_png(svg)).decode()
 
 
-def _test_cell(sheet: str, variable: str, part: Part, points: Fraction) -> Cell:
+def _test_cell(sheet: str, variable: str, part: Part, points: Fraction) -> JsonCell:
     role = test_id(variable)
     marks = nbgrader_metadata(role, is_test=True) | {"points": printing.number(points)}
     # The comment is all that `validate` has to go by once a tool has stripped the metadata.

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-Cell = dict[str, Any]
+JsonCell = dict[str, Any]
 # The metadata that folds a cell's code away in Jupyter, and in Colab. VS Code reads neither.
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
 
@@ -23,8 +23,8 @@ def cell_id(sheet: str, role: str) -> str:
     return hashlib.sha256(f"{sheet}/{role}".encode()).hexdigest()[:12]
 
 
-def cell(sheet: str, role: str, kind: str, source: str, **metadata: Any) -> Cell:
-    made: Cell = {"cell_type": kind, "id": cell_id(sheet, role), "metadata": metadata}
+def cell(sheet: str, role: str, kind: str, source: str, **metadata: Any) -> JsonCell:
+    made: JsonCell = {"cell_type": kind, "id": cell_id(sheet, role), "metadata": metadata}
     made["source"] = source.strip().splitlines(keepends=True)
     return made | {"execution_count": None, "outputs": []} if kind == "code" else made
 
@@ -34,7 +34,7 @@ def nbgrader_metadata(grade_id: str, *, is_test: bool = False) -> dict[str, Any]
     return {"cell_type": "code", "grade_id": grade_id, "schema_version": 3, **roles}
 
 
-def dump(cells: Sequence[Cell], **metadata: Any) -> bytes:
+def dump(cells: Sequence[JsonCell], **metadata: Any) -> bytes:
     """A notebook file for a Python kernel, laid out as Jupyter saves it."""
     metadata["kernelspec"] = {"display_name": "Python 3", "language": "python", "name": "python3"}
     metadata["language_info"] = {"name": "python"}

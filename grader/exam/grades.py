@@ -8,7 +8,7 @@ from typing import Literal
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.files.tables import Value
+from blattwerk.files.tables import CellValue
 from blattwerk.generator.course.events import Events, ExamRemark
 from blattwerk.generator.course.grade_scale import Bonus, GradeScale, exact
 from blattwerk.generator.course.groups import group_column
@@ -110,7 +110,7 @@ def distribution(scale: GradeScale, grades: Iterable[ExamGrade]) -> dict[str, in
     return {grade: counts[grade] for grade in scale.names}
 
 
-def grade_rows(roster: Iterable[Student], grades: Mapping[str, ExamGrade]) -> Iterator[list[Value]]:
+def grade_rows(roster: Iterable[Student], grades: Mapping[str, ExamGrade]) -> Iterator[list[CellValue]]:
     groups = group_column(roster)
     yield [
         "id",

@@ -8,7 +8,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files.cell_edits import edit_csv, edit_xls, edit_xlsx
 from blattwerk.files.storage import decode
 from blattwerk.files.tables import NoHeader, Table, fold, parse_table
-from blattwerk.files.workbooks import Place, read_sheets
+from blattwerk.files.workbooks import CellAddress, read_sheets
 from blattwerk.generator.course.grade_scale import GradeScale, as_number
 from blattwerk.grader.exam.grades import ExamGrade
 
@@ -55,7 +55,7 @@ def fill_office_file(
     system, id_column, grade_column = _columns(table)
     rows, filled = _rows_by_student(table, id_column), FilledFile(system.name)
     codes = {"absent": scale.codes.absent or system.absent, "cheated": scale.codes.cheated or system.cheated}
-    cells: dict[Place, str | int | float] = {}
+    cells: dict[CellAddress, str | int | float] = {}
     for id, own in _matched(rows, grades, filled, table).items():
         grade = grades[id]
         who, value = f"{id} ({grade.name})", codes.get(grade.state) or _value(grade.grade, system)
@@ -145,7 +145,7 @@ def _value(grade: str, system: OfficeSystem) -> str | int | float:
 
 
 def _edited(
-    data: bytes, table: Table, cells: Mapping[Place, str | int | float], system: OfficeSystem
+    data: bytes, table: Table, cells: Mapping[CellAddress, str | int | float], system: OfficeSystem
 ) -> bytes:
     if not data.startswith((_XLSX, _XLS)):
         mark = (

@@ -6,7 +6,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.sources import sources_digest
+from blattwerk.generator.issue.sources_digest import sources_digest
 from blattwerk.grader.changes import Graded
 from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.options import GradeOptions

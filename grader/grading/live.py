@@ -19,7 +19,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates, paths
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.issue.sources import source_versions
+from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.grader.changes import HEADING
 from blattwerk.grader.grading.current import is_current, is_graded
 from blattwerk.grader.grading.options import GradeOptions

@@ -12,7 +12,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued, require_issued
-from blattwerk.generator.issue.sources import engine_digest, sources_digest
+from blattwerk.generator.issue.sources_digest import engine_digest, sources_digest
 from blattwerk.grader.changes import Graded, change, changes
 from blattwerk.grader.grading.cases import GradingCase, GradingCases, gather
 from blattwerk.grader.grading.digest import inputs_digest

@@ -17,7 +17,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import digest, write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.sources import installed_packages
+from blattwerk.generator.issue.sources_digest import installed_packages
 from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.grading.digest import content_digest
 from blattwerk.grader.grading.options import GradeOptions

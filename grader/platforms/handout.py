@@ -7,7 +7,7 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
-from blattwerk.files.tables import Value, csv_bytes
+from blattwerk.files.tables import CellValue, csv_bytes
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.course.roster import Student
@@ -50,7 +50,7 @@ def export_handout(
     _keep_links(course, sheet, folder, set(names.values()), new_links)
     returned = returning(release, release.results.students, report) if release else set()
     groups = group_column(course.roster)
-    rows: list[list[Value]] = [
+    rows: list[list[CellValue]] = [
         ["id", "name", "email", "language", "file", "link", "status", "points", "max_points", *groups[""]]
     ]
     for done, student in enumerate(course.roster, 1):
@@ -86,7 +86,7 @@ def export_handout(
     return report
 
 
-def _mark(results: Results, student: str) -> list[Value]:
+def _mark(results: Results, student: str) -> list[CellValue]:
     result = results.students[student]
     return [
         results.status_of(student),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from blattwerk.files.tables import Value
+from blattwerk.files.tables import CellValue
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.groups import group_column, members_of
 from blattwerk.grader.reports.admission import Shortfall, Standing, TermRules
@@ -12,7 +12,7 @@ from blattwerk.languages import Language
 from blattwerk.verdicts import points_text
 
 
-def term_rows(course: Course, table: TermTable) -> Iterator[list[Value]]:
+def term_rows(course: Course, table: TermTable) -> Iterator[list[CellValue]]:
     """The rows of results/grades.csv. A column for a rule that the course does not use is left out."""
     rows = {id: _cells(course, table, each) for id, each in table.standings.items()}
     sheets, groups = table.graded, group_column(course.roster)
@@ -29,11 +29,11 @@ def term_rows(course: Course, table: TermTable) -> Iterator[list[Value]]:
         ]
 
 
-def _cells(course: Course, table: TermTable, own: Standing) -> dict[str, Value]:
+def _cells(course: Course, table: TermTable, own: Standing) -> dict[str, CellValue]:
     """What is not settled stays empty, so that it never looks like a zero."""
     total, counted = own.so_far, table.rules.requirements[0].sheets
     is_unsettled = any(name in counted for name in own.sheets_with("review", "marking"))
-    cells: dict[str, Value] = {
+    cells: dict[str, CellValue] = {
         "points": None if is_unsettled else total.points,
         "max_points": total.out_of,
         # Rounded down, so that nobody who failed seems to have reached the threshold.

@@ -11,7 +11,7 @@ from blattwerk.files.cache import Cache
 from blattwerk.files.storage import digest, versions
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.sources import source_versions
+from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners import OwnerDecision, decided, read_owners

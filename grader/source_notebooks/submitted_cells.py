@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
-from blattwerk.generator.render.source_notebook import handout_id
+from blattwerk.generator.render.source_handout import handout_id
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 
 

@@ -25,7 +25,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.extensions import with_extensions
 from blattwerk.generator.issue.printed import PrintedPaper, read_printed
 from blattwerk.generator.issue.record import Issued, read_issued
-from blattwerk.generator.issue.sources import source_versions, sources_digest
+from blattwerk.generator.issue.sources_digest import source_versions, sources_digest
 from blattwerk.generator.issue.teams import as_issued, departed, teams
 from blattwerk.grader.intake import Holdings, Submission, submission_index
 from blattwerk.grader.intake.arrival_times import moodle_extensions

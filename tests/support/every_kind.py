@@ -7,7 +7,7 @@ from visitors import DUE
 
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.variant import Variant
 from blattwerk.kinds import Editor, Grid, Options, Order, Upload
 
@@ -20,7 +20,7 @@ def install(school, names, teams=False):
         path = school.write(f"exercises/{name}/exercise.py", f"{source}\nexercise.draw(lambda rng: {{}})\n")
         text = f"# {name}\nExamples.\n"
         model = runpy.run_path(str(path))["exercise"]
-        variant = Variant(Loaded(path.parent, model, model.drawing, ()), {}, {})
+        variant = Variant(LoadedExercise(path.parent, model, model.drawing, ()), {}, {})
         for part in variant.parts:
             text += f"\n## {part.name}\nGive it.\n"
             text += "".join(

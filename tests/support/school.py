@@ -8,7 +8,7 @@ import sys
 from blattwerk.demo.simulation import fill_in
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import FeedbackSent, read_events
-from blattwerk.generator.issue.key import answer_key
+from blattwerk.generator.issue.answer_key import answer_key
 from blattwerk.generator.release.generate import generate
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.pipeline import grade

@@ -6,7 +6,7 @@ from datetime import datetime
 from school import LECTURE, School
 from visitors import Visitor, links
 
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.release.generate import generate

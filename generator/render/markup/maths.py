@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from math_core import LatexError, LatexToMathML
 
 from blattwerk.errors import suggest
-from blattwerk.generator.render.markup.commands import COMMANDS, ENVIRONMENTS, PITFALLS, SYMBOLS
 from blattwerk.generator.render.markup.errors import MarkupError
+from blattwerk.generator.render.markup.latex_commands import COMMANDS, ENVIRONMENTS, PITFALLS, SYMBOLS
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 16

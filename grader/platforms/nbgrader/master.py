@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.render.markup import escape_markdown
-from blattwerk.generator.render.notebook_cells import Cell, cell, dump, nbgrader_metadata, test_id
+from blattwerk.generator.render.notebook_cells import JsonCell, cell, dump, nbgrader_metadata, test_id
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.maths import printing
 
@@ -21,11 +21,11 @@ def master(course: Course, sheet: Sheet, slots: Sequence[Slot]) -> bytes:
     return dump(cells)
 
 
-def answer_cell(sheet: str, slot: Slot, source: str) -> Cell:
+def answer_cell(sheet: str, slot: Slot, source: str) -> JsonCell:
     return cell(sheet, slot.name, "code", source, nbgrader=nbgrader_metadata(slot.name, is_test=False))
 
 
-def graded_cell(sheet: str, slot: Slot) -> Cell:
+def graded_cell(sheet: str, slot: Slot) -> JsonCell:
     name = test_id(slot.name)
     metadata = nbgrader_metadata(name, is_test=True) | {"points": printing.number(slot.points)}
     return cell(sheet, name, "code", TEST_SOURCE, nbgrader=metadata)

@@ -13,7 +13,7 @@ from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Question
 from blattwerk.generator.render.markup import HTML_FILTERS, escape_markdown
 from blattwerk.generator.render.notebook import NotebookWriter
-from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id, dump
+from blattwerk.generator.render.notebook_cells import JsonCell, cell, cell_id, dump
 from blattwerk.grader.marking.feedback import Remarks, remarks
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
@@ -52,7 +52,7 @@ def marked(
         data = {"text/html": html, "text/plain": "\n".join(filter(None, lines))}
         return {"output_type": "display_data", "data": data, "metadata": {}}
 
-    def slot_cells(slot: Slot) -> Iterator[Cell]:
+    def slot_cells(slot: Slot) -> Iterator[JsonCell]:
         sources, outputs = [], {}
         for item, part in slot.parts(paper.items):
             variable = item.variables[part.name]
@@ -62,7 +62,7 @@ def marked(
             sources.append(paper.marks[variable].answer.source[:MAX_CHARACTERS] or f"{variable} = ...")
             outputs[variable] = output(remarks(templates, paper, item, part, language), questions[variable])
         yield answer_cell(sheet, slot, "\n\n".join(sources))
-        test: Cell = graded_cell(sheet, slot) | {"outputs": list(outputs.values())}
+        test: JsonCell = graded_cell(sheet, slot) | {"outputs": list(outputs.values())}
         # What the feedback shows in their place, once a person has graded this cell in the formgrader.
         settled = [each for variable, each in outputs.items() if not paper.needs_a_person(variable)]
         notice = {"output_type": "stream", "name": "stdout", "text": texts["decided"]}
@@ -86,7 +86,7 @@ def marked(
     return dump(cells)
 
 
-def _other_cells(submitted: Notebook | None, blank: Sequence[Cell], paper: MarkedWork) -> list[str]:
+def _other_cells(submitted: Notebook | None, blank: Sequence[JsonCell], paper: MarkedWork) -> list[str]:
     """The cells that the student added or edited outside the answers, for the formgrader."""
     shown = {each.source for each in read_notebook(dump(blank), "The sheet").cells} | {
         m.answer.source.strip() for m in paper.marks.values()

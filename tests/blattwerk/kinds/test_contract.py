@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Answer, Unreadable, kind_names, model_answer, public_options, restore
@@ -18,7 +18,7 @@ EXAMPLES = Path(__file__).parent / "examples"
 def variant_of(name):
     model = runpy.run_path(str(EXAMPLES / f"{name}.py"))["exercise"]
     model.draw(lambda rng: {})
-    return Variant(Loaded(EXAMPLES, model, model.drawing, ()), {}, {})
+    return Variant(LoadedExercise(EXAMPLES, model, model.drawing, ()), {}, {})
 
 
 CASES = [

@@ -7,7 +7,7 @@ import pytest
 
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.mark_exercise import mark_item
@@ -34,7 +34,7 @@ def test_each_answer_in_the_manual_gets_the_verdict_beside_it(section):
     model = names["exercise"]
     if model.drawing is None:
         model.draw(lambda rng: {})
-    exercise = Loaded(PAGE.parent, model, model.drawing, ())
+    exercise = LoadedExercise(PAGE.parent, model, model.drawing, ())
     variant = Variant(exercise, {}, exercise.draw(Rng("docs"), {}))
     item = Unworded("docs", 1, variant, {name: name for name in model.parts})
     assert ROW.search(section)

@@ -10,7 +10,7 @@ from sympy import Equivalent, Implies, Matrix, SOPform, Xor, symbols, true
 from blattwerk import BlattwerkError, Exercise, check
 from blattwerk.generator.course.settings import Credit
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.check import prepared
 from blattwerk.grader.marking.mark_exercise import mark_item
@@ -205,7 +205,7 @@ def test_a_truth_table_follows_from_a_wrong_formula_unless_that_is_made_up(
         return [rule.subs({A: a, B: b, C: False}) for a, b in product((True, False), repeat=2)]
 
     rule.mistakes(negated=lambda rule: ~rule)
-    variant = Variant(Loaded(tmp_path, exercise, exercise.drawing, ()), {}, {})
+    variant = Variant(LoadedExercise(tmp_path, exercise, exercise.drawing, ()), {}, {})
     item = Item("logic", 1, variant, {name: name for name in exercise.parts})
     marks = mark_item(item, {"rule": [Answer(formula)], "table": [Answer(column)]}, Credit(), "en")
     assert (marks["rule"].verdict, marks["table"].verdict) == verdicts

@@ -8,7 +8,7 @@ from source_notebooks import WRITING, NotebookSchool
 from term_course import RIGHT, ROSTER, TermCourse, sheet
 from visitors import DUE, Visitor, configure, links, words
 
-from blattwerk.commands.grading import course_exports
+from blattwerk.commands.exports import course_exports
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course

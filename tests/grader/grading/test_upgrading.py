@@ -3,7 +3,7 @@ import json
 import pytest
 from school import THIRDS, School, blattwerk
 
-from blattwerk.generator.issue import sources
+from blattwerk.generator.issue import sources_digest
 from blattwerk.grader.grading.current import current
 from blattwerk.grader.grading.live import LiveGrader, catch_up
 
@@ -23,10 +23,10 @@ def school(tmp_path):
 def upgraded(school, monkeypatch):
     """Graded by an engine that differs, and gave another mark."""
     with monkeypatch.context() as patch:
-        patch.setattr(sources, "_MATHEMATICS", ())
-        sources.engine_digest.cache_clear()
+        patch.setattr(sources_digest, "_MATHEMATICS", ())
+        sources_digest.engine_digest.cache_clear()
         school.grade()
-    sources.engine_digest.cache_clear()
+    sources_digest.engine_digest.cache_clear()
     results = json.loads((school.root / "results/b/results.json").read_bytes())
     results["students"]["s1"]["points"] = 0
     results["students"]["s1"]["parts"]["q1_variance"] |= {"verdict": "wrong", "points": 0}

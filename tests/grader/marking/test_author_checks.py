@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from authored import authored, marks
 
-from blattwerk.authoring.answers import check_marks
+from blattwerk.authoring.check_marks import check_marks
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.marking import author_checks
 

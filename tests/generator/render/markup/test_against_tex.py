@@ -17,7 +17,7 @@ from pypdf import PdfReader
 
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.markup import check_markdown, mathml, page_style
-from blattwerk.generator.render.markup.commands import ENVIRONMENTS, STRUCTURES, SYMBOLS
+from blattwerk.generator.render.markup.latex_commands import ENVIRONMENTS, STRUCTURES, SYMBOLS
 from blattwerk.generator.render.markup.typst_maths import typst_maths
 
 FORMULAS = [

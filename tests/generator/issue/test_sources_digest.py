@@ -3,14 +3,14 @@ import shutil
 import pytest
 from school import School
 
-from blattwerk.generator.issue import sources
+from blattwerk.generator.issue import sources_digest
 from blattwerk.generator.issue.record import Issued
 
 SHEET = '[[exercise]]\nuse = "own"\n'
 
 
 def digest(school):
-    return sources.sources_digest(*school.open(), Issued())
+    return sources_digest.sources_digest(*school.open(), Issued())
 
 
 @pytest.fixture
@@ -25,9 +25,9 @@ def test_an_edit_in_a_linked_folder_of_lib_is_seen_and_a_circle_of_links_ends(sc
     school.write("lib/own.py", "")
     (school.root / "lib/shared").symlink_to(tmp_path / "shared")
     (tmp_path / "shared/back").symlink_to(school.root / "lib")
-    before = digest(school), sources.source_versions(school.root)
+    before = digest(school), sources_digest.source_versions(school.root)
     school.write("../shared/factors.py", "FACTOR = 30")
-    assert digest(school) != before[0] and sources.source_versions(school.root) != before[1]
+    assert digest(school) != before[0] and sources_digest.source_versions(school.root) != before[1]
 
 
 def test_dates_outdate_nothing_by_themselves_but_other_settings_do(school):
@@ -39,9 +39,9 @@ def test_dates_outdate_nothing_by_themselves_but_other_settings_do(school):
 
 
 def test_an_edit_in_the_recorder_is_seen(tmp_path, monkeypatch):
-    (recorder,) = sources.code_folders("recorder")
+    (recorder,) = sources_digest.code_folders("recorder")
     copy = shutil.copytree(recorder, tmp_path / "recorder")
-    monkeypatch.setattr(sources, "code_folders", lambda *names: [tmp_path / name for name in names])
-    before = sources.engine_digest.__wrapped__()
+    monkeypatch.setattr(sources_digest, "code_folders", lambda *names: [tmp_path / name for name in names])
+    before = sources_digest.engine_digest.__wrapped__()
     (copy / "session.py").write_text("")
-    assert sources.engine_digest.__wrapped__() != before
+    assert sources_digest.engine_digest.__wrapped__() != before

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.exercise_text import Section
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.model.polynomials import is_sum
@@ -24,7 +24,7 @@ _USE_TERM = """Write a term as <<p|term("x")>>, with no sign before it, or a who
 _USE_PAREN = "Write <<x|paren>>"
 
 
-def check_languages(exercise: Loaded) -> None:
+def check_languages(exercise: LoadedExercise) -> None:
     for (language, ours), (other, theirs) in product(exercise.wordings.items(), repeat=2):
         for key, section in ours.items():
             if key not in theirs:

@@ -15,12 +15,12 @@ from blattwerk.maths import printing
 from blattwerk.maths.datasets import DataSet
 from blattwerk.maths.values import Value
 
-Place = tuple[str, int]  # a given's name or a section's, and which expression in it
+Origin = tuple[str, int]  # a given's name or a section's, and which expression in it
 
 
 def check_copying(items: Iterable[Item]) -> None:
     """Raise if the same given, step or expression of the question is a right answer in every item."""
-    suspects: dict[Part, dict[Place, str]] | None = None
+    suspects: dict[Part, dict[Origin, str]] | None = None
     for item in items:
         if suspects is None:
             parts = (p for p in item.parts if p.kind.has_value and not p.is_copyable)
@@ -40,7 +40,7 @@ def check_copying(items: Iterable[Item]) -> None:
         )
 
 
-def _right(item: Item, part: Part, places: Iterable[Place]) -> dict[Place, str]:
+def _right(item: Item, part: Part, places: Iterable[Origin]) -> dict[Origin, str]:
     texts = dict(_copyable(item, part))
     return {place: texts[place] for place in places if place in texts and _is_right(item, part, texts[place])}
 
@@ -51,7 +51,7 @@ def _is_right(item: Item, part: Part, text: str) -> bool:
     )
 
 
-def _copyable(item: Item, part: Part) -> Iterator[tuple[Place, str]]:
+def _copyable(item: Item, part: Part) -> Iterator[tuple[Origin, str]]:
     variant = item.variant
     language = next(iter(variant.exercise.wordings))
     shown = {name: given for name, given in variant.givens.items() if name in variant.visible}

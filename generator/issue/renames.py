@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.record import Edition, Issued, pack
-from blattwerk.generator.model.exercise_loader import Loaded
+from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.library import Library
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ class NameDifference:
     new: list[str]
 
 
-def differences(exercise: Loaded, edition: Edition) -> Iterator[NameDifference]:
+def differences(exercise: LoadedExercise, edition: Edition) -> Iterator[NameDifference]:
     """Find the options, givens and parts that have gone. Options come first: the others depend on them."""
     options = exercise.with_defaults({})
     yield from _difference("option", edition.options, options, edition)
@@ -44,7 +44,7 @@ def _difference(
         yield NameDifference(sort, sorted(gone), sorted(after - before))
 
 
-def suspected_rename(exercise: Loaded, edition: Edition, sheet: str) -> str:
+def suspected_rename(exercise: LoadedExercise, edition: Edition, sheet: str) -> str:
     """Say what looks like a rename, and what to do about it. Empty if nothing does."""
     found = next((each for each in differences(exercise, edition) if each.new), None)
     if found is None:

@@ -2,7 +2,7 @@ import pytest
 from school import School
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.issue.renamed_parts import parse_renames
+from blattwerk.generator.issue.renames import parse_renames
 
 pytestmark = pytest.mark.slow
 EXERCISE = """

@@ -17,7 +17,7 @@ from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.generator.render.document import Document, Question
 from blattwerk.generator.render.markup import MarkupError, escape_markdown, to_html
-from blattwerk.generator.render.notebook_cells import Cell, cell, cell_id
+from blattwerk.generator.render.notebook_cells import JsonCell, cell, cell_id
 
 FORMAT = 2
 MAX_LEAD_UP = 3  # Markdown cells that count as a cell's question
@@ -74,7 +74,7 @@ def handout_id(notebook: SourceNotebook, source: SourceCell, number: int = 0) ->
     return cell_id(notebook.path.name, f"cell {source.grade_id}" if source.grade_id else str(number))
 
 
-def _cell(source: SourceCell, text: str) -> Cell:
+def _cell(source: SourceCell, text: str) -> JsonCell:
     stored = source.stored
     metadata = {
         k: v for k, v in stored.get("metadata", {}).items() if k not in (*_SAVED_BY_A_RUN, "nbgrader")
@@ -82,7 +82,11 @@ def _cell(source: SourceCell, text: str) -> Cell:
     if source.role != "plain":
         metadata |= {"nbgrader": _nbgrader_metadata(source, text), "deletable": False}
         metadata |= {"editable": False} if source.is_locked else {}
-    made: Cell = {"cell_type": source.kind, "metadata": metadata, "source": text.splitlines(keepends=True)}
+    made: JsonCell = {
+        "cell_type": source.kind,
+        "metadata": metadata,
+        "source": text.splitlines(keepends=True),
+    }
     if source.kind == "code":
         return made | {"execution_count": None, "outputs": []}
     # A picture that only the solution shows must not stay behind.

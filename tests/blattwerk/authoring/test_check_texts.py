@@ -1,7 +1,7 @@
 import pytest
 from authored import written
 
-from blattwerk.authoring.texts import notation_warnings
+from blattwerk.authoring.check_texts import notation_warnings
 
 CODE = "x = Symbol('x')\n@exercise.number()\ndef part(): return 5"
 GIVENS = "{'one': 1, 'zero': 0, 'minus': -2, 'twelve': 12, 'total': x + 1, 'values': [1, -2]}"
