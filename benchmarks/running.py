@@ -9,7 +9,7 @@ import sys
 import time
 
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Run, Step, Take, Value
+from blattwerk.grader.sandbox import Run, Step, StepValue, Take
 from blattwerk.grader.sandbox.runner import Runner
 
 ANSWERS = (
@@ -46,7 +46,7 @@ def milliseconds(runner: Runner, steps: list[Step]) -> float:
     began = time.perf_counter()
     outcomes = runner.run(steps, Limits())
     elapsed = time.perf_counter() - began
-    assert len(outcomes) == 14 and all(isinstance(o, Value) for o in outcomes.values()), outcomes
+    assert len(outcomes) == 14 and all(isinstance(o, StepValue) for o in outcomes.values()), outcomes
     return 1000 * elapsed
 
 

@@ -31,10 +31,10 @@ from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.grader.marking.marked_work import MarkedWork
-from blattwerk.grader.reports import amounts, fits
-from blattwerk.grader.reports.class_files import publish
+from blattwerk.grader.reports import answer_overlap, float_values
 from blattwerk.grader.reports.cohort import Cohort, Topic, topics
 from blattwerk.grader.reports.patterns import find_patterns
+from blattwerk.grader.reports.publish import publish
 from blattwerk.grader.reports.similar import LISTED, find_similar
 from blattwerk.grader.results import PartResult, Results, StudentResult
 from blattwerk.kinds import Answer
@@ -207,8 +207,8 @@ def speed(population: Population) -> None:
     for size in (1000, 10_000):
         results, times = Results(sheet="b", students=population.draw(size)), []
         for dry_run in (True, False) * 5:
-            amounts.amount.cache_clear()
-            fits.key.cache_clear()
+            float_values.float_value.cache_clear()
+            answer_overlap.key.cache_clear()
             start = time.process_time()
             publish(population.course, population.sheet, population.issued, results, dry_run=dry_run)
             times.append(time.process_time() - start)

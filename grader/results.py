@@ -19,8 +19,8 @@ from blattwerk.variables import prefix_of
 from blattwerk.verdicts import NEEDS_A_PERSON, Verdict
 
 T = TypeVar("T")
-Status = Literal["graded", "review", "missing"]
-Points = int | float  # A whole number is read as one, so that it is written again as it was.
+ResultStatus = Literal["graded", "review", "missing"]
+StoredPoints = int | float  # A whole number is read as one, so that it is written again as it was.
 
 
 class Decision(Struct, frozen=True, gc=False):
@@ -41,8 +41,8 @@ class SlipResult(Struct, omit_defaults=True, frozen=True, gc=False):
 class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     verdict: Verdict
     mistake: str | None
-    points: Points
-    max_points: Points
+    points: StoredPoints
+    max_points: StoredPoints
     answer: str
     truth: str = ""  # of a number, formula or choice
     reason: str = ""
@@ -55,8 +55,8 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     bonus: bool = False  # its points count on top of the maximum
     void: bool = False  # and that because it was faulty
     hidden: str = ""  # `reason` with what it keeps back about a hidden test; for staff only
-    cost: Points = 0  # of hints and failed checks
-    deduction: Points = 0  # so much of that was earned, and is already taken off `points`
+    cost: StoredPoints = 0  # of hints and failed checks
+    deduction: StoredPoints = 0  # so much of that was earned, and is already taken off `points`
 
     @property
     def needs_a_person(self) -> bool:
@@ -64,9 +64,9 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
 
 
 class StudentResult(Struct, omit_defaults=True):
-    status: Status
-    points: Points  # after any deduction for lateness
-    max_points: Points  # without bonus exercises, so `points` may exceed it
+    status: ResultStatus
+    points: StoredPoints  # after any deduction for lateness
+    max_points: StoredPoints  # without bonus exercises, so `points` may exceed it
     parts: dict[str, PartResult]
     name: str = ""
     team: str = ""
@@ -76,7 +76,7 @@ class StudentResult(Struct, omit_defaults=True):
     reason: str = ""  # what a person has to settle about the submission as a whole
     days_late: int = 0
     late_days_used: int = 0  # so many of those were free, from the budget for the term
-    late_deduction: Points = 0
+    late_deduction: StoredPoints = 0
     basis: str = ""  # a hash of all that this result rests on, and of its feedback page
     status_basis: str = ""  # a hash of the work, its lateness and the decisions that were marked
     retry: bool = False  # it depends on the machine, as after a timeout, so `grade` marks it again

@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["blattwerk"]):
     from blattwerk.grader.intake.archives import unpack
     from blattwerk.grader.marking.mark_exercise import mark_item
     from blattwerk.grader.notebooks.notebook_file import Cell, Notebook, read_notebook, salvage
-    from blattwerk.grader.notebooks.source import read_answers
+    from blattwerk.grader.notebooks.notebook_source import read_answers
     from blattwerk.grader.sandbox import Failure, Run
     from blattwerk.kinds import Answer, Unreadable, kind_named, kind_names
     from blattwerk.maths.computed import decode

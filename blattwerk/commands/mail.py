@@ -32,8 +32,8 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
     """Email each student their sheet, feedback or link. It shows what it would send, and asks."""
     from blattwerk.generator.course.course import Course
     from blattwerk.grader.grading.current import require_not_secret
-    from blattwerk.grader.platforms.mail.sheets import feedback_letters, sheet_letters
-    from blattwerk.portal.invitations import link_letters
+    from blattwerk.grader.platforms.mail.sheet_letters import feedback_letters, sheet_letters
+    from blattwerk.portal.link_delivery import link_letters
 
     if feedback if links else not sheet:
         raise click.BadParameter("give SHEET, SHEET --feedback, or --links.")

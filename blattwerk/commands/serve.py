@@ -56,7 +56,7 @@ def serve(port: int) -> None:
 def links(url: str | None, replace: tuple[str, ...]) -> None:
     """Write everyone's sign-in link for the course site."""
     from blattwerk.generator.course.course import Course
-    from blattwerk.portal.invitations import export_links
+    from blattwerk.portal.link_delivery import export_links
     from blattwerk.portal.links import is_unprotected
 
     course = Course.here()

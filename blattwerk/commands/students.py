@@ -15,11 +15,11 @@ def validate(path: Path) -> None:
     """Show how each answer in a notebook will be read."""
     from blattwerk.errors import BlattwerkError
     from blattwerk.generator.course.templates import Templates
-    from blattwerk.grader.notebooks import forms, validation
+    from blattwerk.grader.notebooks import asked_parts, validation
     from blattwerk.grader.notebooks.notebook_file import read_notebook
 
     notebook, templates = read_notebook(path.read_bytes(), str(path)), Templates()
-    language = forms.language_of(notebook)
+    language = asked_parts.language_of(notebook)
     lines, texts = validation.validate(notebook, templates, language), templates.texts("validate", language)
     if not lines and any(cell.grade_id for cell in notebook.cells):
         raise BlattwerkError(

@@ -34,11 +34,11 @@ from blattwerk.grader.grading.marker import Marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.overrides.judged import record_judged
+from blattwerk.grader.overrides.judged_answers import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
-from blattwerk.grader.platforms.nbgrader import gradebook, notebooks
-from blattwerk.grader.platforms.nbgrader.course import students_there
-from blattwerk.grader.platforms.nbgrader.folder import (
+from blattwerk.grader.platforms.nbgrader import gradebook, marked_notebook
+from blattwerk.grader.platforms.nbgrader.course_export import students_there
+from blattwerk.grader.platforms.nbgrader.export_records import (
     LastMarking,
     Link,
     read_links,
@@ -134,7 +134,7 @@ class AutogradeRun:
         file = case.submission if result.file and not case.paper else None
         submitted = read_notebook(file.path.read_bytes(), file.file) if file else None
         heading = Heading.of(self.course, self.sheet, student)
-        data = notebooks.marked(self.course.templates, heading, self.slots, paper, result, submitted)
+        data = marked_notebook.marked(self.course.templates, heading, self.slots, paper, result, submitted)
         return nbformat.reads(data.decode(), as_version=4)
 
     def _report_changes(self, id: str, submission: Any) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.platforms.nbgrader.course import students_there
-from blattwerk.grader.platforms.nbgrader.folder import Link
+from blattwerk.grader.platforms.nbgrader.course_export import students_there
+from blattwerk.grader.platforms.nbgrader.export_records import Link
 from blattwerk.grader.status import SheetRecords
 
 

@@ -14,9 +14,9 @@ from blattwerk.files import dates
 from blattwerk.files.storage import write_file
 from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.grader.platforms.nbgrader.download import TIMESTAMP
-from blattwerk.grader.platforms.nbgrader.folder import read_links, read_marked
+from blattwerk.grader.platforms.nbgrader.export_records import read_links, read_marked
 from blattwerk.grader.platforms.nbgrader.gradebook import enter_penalty
-from blattwerk.grader.platforms.nbgrader.notebooks import PROVISIONAL
+from blattwerk.grader.platforms.nbgrader.marked_notebook import PROVISIONAL
 from blattwerk.nbgrader.feedback_gate import FeedbackGate
 
 # raw_score, late_submission_penalty and score, counted from the end since nbgrader quotes no name.

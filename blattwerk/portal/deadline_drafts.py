@@ -11,11 +11,11 @@ from blattwerk.portal.drafts import drafting
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.student_sheet import StudentSheet
 
-Writer = Callable[[sheets.Copy, sheets.DraftAnswers], bytes]
+WriteNotebook = Callable[[sheets.Copy, sheets.DraftAnswers], bytes]
 """`sheets.notebook`, in this process or another."""
 
 
-def hand_in_draft(view: StudentSheet, how: str, write: Writer) -> HandIn:
+def hand_in_draft(view: StudentSheet, how: str, write: WriteNotebook) -> HandIn:
     """Hand the draft in with the time, the author and the numbers of its last change."""
     last = view.last_entry
     assert last

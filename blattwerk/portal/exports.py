@@ -141,7 +141,7 @@ class Exports:
                 "After pipx: pipx inject --include-deps blattwerk nbgrader. "
                 "After uv: install again, adding --with-executables-from nbgrader. Else: pip install nbgrader"
             )
-        from blattwerk.grader.platforms.nbgrader.course import export_course
+        from blattwerk.grader.platforms.nbgrader.course_export import export_course
         from blattwerk.portal.nbgrader_submissions import copy_hand_ins
 
         report = export_course(self.course, sheet, folder, unisolated=unisolated, early=early)

@@ -14,7 +14,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.groups import staff_names
-from blattwerk.portal.folder import changing
+from blattwerk.portal.site_lock import changing
 
 FORMAT = 1
 PORT = 8000

@@ -4,7 +4,7 @@ from functools import partial
 
 from blattwerk.grader.notebooks.drawings import Drawing, draw, undrawn_cell
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.notebooks.source import finder_for
+from blattwerk.grader.notebooks.notebook_source import finder_for
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.portal import sheets
 from blattwerk.portal.practice_attempts import LIMITS, isolated_runner

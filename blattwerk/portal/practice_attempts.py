@@ -26,7 +26,7 @@ from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.notebooks.source import read_answers
+from blattwerk.grader.notebooks.notebook_source import read_answers
 from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.kinds import Answer, Grid, HasOptions, Kind, Line
 from blattwerk.languages import Language
@@ -37,7 +37,7 @@ LIMITS = Limits(notebook_seconds=30, memory_mb=384, output_mb=1, file_mb=10)
 DRAWS = 300
 SAMPLES, FEWEST_TRUTHS = 12, 3  # A part depends on the numbers if so many variants give so many truths.
 
-Numbers = dict[str, int]  # a hash of each given
+GivenHashes = dict[str, int]  # a hash of each given
 
 
 @dataclass(frozen=True)
@@ -155,14 +155,14 @@ def _item(records: Records, attempt: PracticeAttempt) -> Item | None:
     return None
 
 
-def _issued(records: Records, exercise: LoadedExercise) -> list[Numbers]:
+def _issued(records: Records, exercise: LoadedExercise) -> list[GivenHashes]:
     """Every variant of the exercise that anybody was ever issued, on any sheet, open or not."""
     files = sorted(paths.issued_file(records.root, "*").parent.glob("*.json"))
     return _read_issued(records.root, exercise.name, tuple(file.stem for file in files), versions(*files))
 
 
 @lru_cache(maxsize=64)
-def _read_issued(root: Path, exercise: str, sheets: tuple[str, ...], state: object) -> list[Numbers]:
+def _read_issued(root: Path, exercise: str, sheets: tuple[str, ...], state: object) -> list[GivenHashes]:
     return [
         _numbers(stored.given)
         for issued in filter(None, (read_issued(root, sheet) for sheet in sheets))
@@ -173,10 +173,10 @@ def _read_issued(root: Path, exercise: str, sheets: tuple[str, ...], state: obje
     ]
 
 
-def _numbers(givens: Mapping[str, Any]) -> Numbers:
+def _numbers(givens: Mapping[str, Any]) -> GivenHashes:
     return {name: hash(identity({name: value})) for name, value in givens.items()}
 
 
-def _agree(a: Numbers, b: Numbers) -> bool:
+def _agree(a: GivenHashes, b: GivenHashes) -> bool:
     """Whether two variants are equal in the givens that both have, which would give answers away."""
     return all(b.get(name, value) == value for name, value in a.items())

@@ -22,7 +22,7 @@ from blattwerk.generator.render.markup import to_html, to_inline_html
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.grader.notebooks.corrections import corrected
 from blattwerk.grader.notebooks.embedded_files import EmbeddedFile
-from blattwerk.grader.notebooks.source import kinds
+from blattwerk.grader.notebooks.notebook_source import kinds
 from blattwerk.kinds import Grid
 from blattwerk.portal import answer_files
 from blattwerk.portal.forms import Field

@@ -25,10 +25,10 @@ from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.notebooks.answer_finder import Finder
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
+from blattwerk.grader.notebooks.notebook_source import givens, kinds, read_answers
+from blattwerk.grader.notebooks.run_steps import borrowed_names, runs
 from blattwerk.grader.notebooks.scope import assigned
-from blattwerk.grader.notebooks.script import borrowed_names, runs
-from blattwerk.grader.notebooks.source import givens, kinds, read_answers
-from blattwerk.grader.sandbox import Call, Failure, Outcome, Step, Take, Value
+from blattwerk.grader.sandbox import Call, Failure, Step, StepOutcome, StepValue, Take
 from blattwerk.grader.sandbox.function_calls import result_of
 from blattwerk.kinds import Answer
 from blattwerk.languages import Language
@@ -231,19 +231,19 @@ def _mark(result: Any) -> None:
     _own_names.update(name for name in assigned(source) if not re.fullmatch(VARIABLE, name))
 
 
-def _from_kernel(steps: Sequence[Step]) -> Mapping[str, Outcome]:
+def _from_kernel(steps: Sequence[Step]) -> Mapping[str, StepOutcome]:
     """The cell has just run in the student's own kernel, so only its values are left to fetch."""
     return {step.key: _fetch(step) for step in steps if isinstance(step, Take | Call)}
 
 
-def _fetch(step: Take | Call) -> Outcome:
+def _fetch(step: Take | Call) -> StepOutcome:
     names = _shell().user_ns
     try:
         if isinstance(step, Call):
             value, is_printed = result_of(names[step.name], step.arguments, step.source, names)
         else:
             value, is_printed = as_formula(names[step.name], step.symbols), False
-        return Value(decode(json.loads(encoder.encode(value))), is_printed)
+        return StepValue(decode(json.loads(encoder.encode(value))), is_printed)
     except encoder.Unsupported as error:
         return Failure("unsupported", None, str(error))
     except Exception as error:

@@ -20,14 +20,14 @@ from blattwerk.generator.issue.record import Issued, Record
 from blattwerk.generator.issue.teams import as_issued, changed_teams, former_record
 from blattwerk.grader.grading.find_overrides import check_students, team_overrides
 from blattwerk.grader.intake import Holdings, Submission
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.notebooks.source import finder_for
-from blattwerk.grader.overrides.judged import Judged, read_judged
+from blattwerk.grader.notebooks.notebook_source import finder_for
+from blattwerk.grader.overrides.judged_answers import Judged, read_judged
 from blattwerk.grader.overrides.override import Override
-from blattwerk.grader.platforms.addresses import staff
+from blattwerk.grader.platforms.match_accounts import staff
 from blattwerk.grader.results import FileResult, Problem
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells
 from blattwerk.grader.status import History, Lateness, Rules, SheetRecords, TeamStatus, team_status

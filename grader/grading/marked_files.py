@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from blattwerk.files import dates
 from blattwerk.generator.course.events import DetachedMark, FileMarked, MarksDetached
-from blattwerk.grader.intake.claims import Claim, Evidence, Ids
-from blattwerk.grader.overrides.judged import read_judged
+from blattwerk.grader.intake.file_owners import Claim, Evidence, Ids
+from blattwerk.grader.overrides.judged_answers import read_judged
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import remove_overrides, set_overrides
 from blattwerk.grader.status import SheetRecords

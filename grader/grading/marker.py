@@ -25,9 +25,9 @@ from blattwerk.grader.marking.feedback import feedback_page
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
 from blattwerk.grader.notebooks.drawings import draw, undrawn_cell, write_drawing
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
-from blattwerk.grader.notebooks.source import NotebookSource, finder_for
+from blattwerk.grader.notebooks.notebook_source import NotebookSource, finder_for
 from blattwerk.grader.results import StudentResult
-from blattwerk.grader.sandbox import CellOutcome, Failure, Outcome, Step, Unavailable, WholeCell
+from blattwerk.grader.sandbox import CellOutcome, Failure, Step, StepOutcome, Unavailable, WholeCell
 from blattwerk.grader.sandbox.runner import Runner
 from blattwerk.grader.source_notebooks.marks import has_open_run, joined, mark_entry
 from blattwerk.kinds import Mark, Note
@@ -42,7 +42,7 @@ class _Runs:
     limits: Limits
     met_trouble: bool = False
 
-    def __call__(self, steps: Sequence[Step]) -> Mapping[str, Outcome]:
+    def __call__(self, steps: Sequence[Step]) -> Mapping[str, StepOutcome]:
         try:
             outcomes = self.runner.run(steps, limits=self.limits)
         except Unavailable:

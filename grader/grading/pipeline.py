@@ -20,13 +20,13 @@ from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.remembered import remember
-from blattwerk.grader.grading.result_cache import Keeper
+from blattwerk.grader.grading.result_cache import ResultCache
 from blattwerk.grader.grading.time_box import TimeBox, postponed
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.intake.arrival_times import check_year
-from blattwerk.grader.overrides.judged import record_judged
+from blattwerk.grader.overrides.judged_answers import record_judged
 from blattwerk.grader.overrides.table import upgrade_overrides
-from blattwerk.grader.reports.class_files import publish
+from blattwerk.grader.reports.publish import publish
 from blattwerk.grader.results import (
     Problem,
     Results,
@@ -89,7 +89,7 @@ def grade(
         rules = records.rules_with(holdings)
         options = options.at(rules, dates.now())
         inputs = inputs_digest(records, rules, sources, shows_solutions=options.shows_solutions)
-        keeper = Keeper(course, sheet, sources, replace(options, unisolated=unisolated))
+        keeper = ResultCache(course, sheet, sources, replace(options, unisolated=unisolated))
         gathered = gather(course, sheet, issued, holdings)
         notices = [*moved, *gathered.notices, *_about_solutions(options, before), *_about_engine(before)]
         known = before.students if before else {}
@@ -118,7 +118,9 @@ def _move_marks(records: SheetRecords) -> list[str]:
         return move_marks_with_files(records)
 
 
-def _is_due(case: GradingCase, known: dict[str, StudentResult], keeper: Keeper, catching_up: bool) -> bool:
+def _is_due(
+    case: GradingCase, known: dict[str, StudentResult], keeper: ResultCache, catching_up: bool
+) -> bool:
     return not keeper.holds(case, known) or (known[case.first].retry and not catching_up)
 
 
@@ -128,7 +130,7 @@ def _mark(
     issued: Issued,
     box: TimeBox,
     options: GradeOptions,
-    keeper: Keeper,
+    keeper: ResultCache,
     known: dict[str, StudentResult],
     workers: int | None,
     progress: Progress,

@@ -26,7 +26,7 @@ from blattwerk.grader.results import StudentResult
 Known = dict[str, tuple[int, int, str]]  # by file name: its size, its time of change and its hash
 
 
-class Keeper:
+class ResultCache:
     """For one run of `grade`. Make it before marking, so that a file edited meanwhile counts as new."""
 
     def __init__(self, course: Course, sheet: Sheet, sources: str, options: GradeOptions) -> None:

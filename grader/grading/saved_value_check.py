@@ -10,7 +10,7 @@ from dataclasses import replace
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Record
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source
-from blattwerk.grader.notebooks.source import NotebookSource
+from blattwerk.grader.notebooks.notebook_source import NotebookSource
 from blattwerk.grader.overrides.override import Override
 from blattwerk.kinds import Mark, Note
 from blattwerk.verdicts import NEEDS_A_PERSON

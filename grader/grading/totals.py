@@ -9,7 +9,7 @@ from blattwerk.grader.grading.cases import GradingCase
 from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_note
-from blattwerk.grader.results import Decision, PartResult, SlipResult, Status, StudentResult
+from blattwerk.grader.results import Decision, PartResult, ResultStatus, SlipResult, StudentResult
 from blattwerk.maths.printing import number
 from blattwerk.variables import prefix
 from blattwerk.verdicts import hundredths
@@ -50,7 +50,7 @@ def _reason(case: GradingCase, is_open: bool) -> str:
     return " ".join(filter(None, [case.held if is_open else "", case.paper_waits, case.late.undecided]))
 
 
-def _status(case: GradingCase, paper: MarkedWork, needs_a_person: bool) -> Status:
+def _status(case: GradingCase, paper: MarkedWork, needs_a_person: bool) -> ResultStatus:
     if not (case.submission or case.held or paper.overrides):
         return "missing"
     return "review" if needs_a_person else "graded"

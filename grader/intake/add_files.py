@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from blattwerk.files import dates
 from blattwerk.files.paths import papers_file, submissions_folder
-from blattwerk.grader.intake.copies import Copies
-from blattwerk.grader.intake.owners import DISCARD, decided, last, read_owners
+from blattwerk.grader.intake.file_store import FileStore
+from blattwerk.grader.intake.owners_table import DISCARD, decided, last, read_owners
 from blattwerk.grader.intake.read_downloads import arrivals, sources
 from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import Holdings, Submission, load, save
-from blattwerk.grader.intake.worksheet import Worksheet, with_downloads
+from blattwerk.grader.intake.worksheet_times import Worksheet, with_downloads
 
 
 def take_in(
@@ -39,7 +39,7 @@ def take_in(
     held = load(folder := submissions_folder(root, sheet))
     rows = Worksheet(worksheet, zone, due) if worksheet else None
     scans = ScanReader(root, sheet, dry_run, progress) if papers_file(root, sheet).exists() else None
-    copies, given, dropped = Copies(folder, held, dry_run, scans), list[Submission](), list[Submission]()
+    copies, given, dropped = FileStore(folder, held, dry_run, scans), list[Submission](), list[Submission]()
     for source, label in sources(root, sheet, paths, dry_run).items():
         for file in arrivals(root, sheet, source, label, zone, copies):
             (dropped if source == folder else given).append(file)

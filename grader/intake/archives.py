@@ -25,7 +25,7 @@ TOO_LARGE = f"is larger than {MAX_MB} MB"
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFile:
     """A file and the folders and zips around it. With a `fault`, it could not be read."""
 
     parts: tuple[str, ...]
@@ -58,21 +58,21 @@ def scan_suffix(start: bytes) -> str:
     return next((suffix for magic, suffix in _SCANS.items() if start.startswith(magic)), "")
 
 
-def unpack(stream: IO[bytes], parts: tuple[str, ...]) -> Iterator[Found]:
+def unpack(stream: IO[bytes], parts: tuple[str, ...]) -> Iterator[FoundFile]:
     size = stream.seek(0, io.SEEK_END)
     yield from _unpack(stream, parts, _Budget(MAX_MEMBERS, ALLOWANCE_MB * 2**20 + MAX_RATIO * size), 1)
 
 
-def _unpack(stream: IO[bytes], parts: tuple[str, ...], budget: _Budget, depth: int) -> Iterator[Found]:
+def _unpack(stream: IO[bytes], parts: tuple[str, ...], budget: _Budget, depth: int) -> Iterator[FoundFile]:
     opened = _open(stream, budget, depth)
     if isinstance(opened, str):
-        yield Found(parts, fault=opened)
+        yield FoundFile(parts, fault=opened)
         return
     with opened as archive:
         named = [(_parts(member), member) for member in archive.infolist()]
         members = [(name, member) for name, member in named if name and not any(map(is_clutter, name))]
         if not members:
-            yield Found(parts, fault="is a zip with no files in it")
+            yield FoundFile(parts, fault="is a zip with no files in it")
         for name, member in sorted(members, key=lambda pair: (pair[0][-1] not in NOTES, pair[0])):
             found = _read(archive, member, (*parts, *name))
             if is_zip(name[-1], found.data):
@@ -115,16 +115,16 @@ def _parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
     return tuple(part for part in parts if part not in ("", "."))[-50:] if parts[-1] else ()
 
 
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, parts: tuple[str, ...]) -> Found:
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, parts: tuple[str, ...]) -> FoundFile:
     if member.flag_bits & 1:
-        return Found(parts, fault="is encrypted with a password")
+        return FoundFile(parts, fault="is encrypted with a password")
     if member.file_size > MAX_MB * 2**20:
-        return Found(parts, fault=TOO_LARGE)
+        return FoundFile(parts, fault=TOO_LARGE)
     # For the other methods, zipfile unpacks without a bound whatever size the member declares.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return Found(parts, fault="is packed with an unusual method, so the zip must be unpacked by hand")
+        return FoundFile(parts, fault="is packed with an unusual method, so the zip must be unpacked by hand")
     try:
         with archive.open(member) as file:
-            return Found(parts, file.read(member.file_size + 1))
+            return FoundFile(parts, file.read(member.file_size + 1))
     except Exception:
-        return Found(parts, fault="is damaged inside its zip")
+        return FoundFile(parts, fault="is damaged inside its zip")

@@ -7,14 +7,14 @@ from pathlib import Path
 from blattwerk.grader.intake.archives import (
     MAX_STACK_MB,
     TOO_LARGE,
-    Found,
+    FoundFile,
     is_clutter,
     is_zip,
     scan_suffix,
     unpack,
 )
 from blattwerk.grader.notebooks.notebook_file import MAX_MB
-from blattwerk.grader.platforms.downloads import NOTES, Parts
+from blattwerk.grader.platforms.downloads import NOTES, PathParts
 
 _COURSE = {
     *("course.toml", "roster.csv", "roster.xlsx", "sheets", "exercises", "templates", "issued"),
@@ -23,7 +23,7 @@ _COURSE = {
 }
 
 
-def walk(top: Path, label: Parts, wanted: Callable[[Path, set[str]], set[str]]) -> Iterator[Found]:
+def walk(top: Path, label: PathParts, wanted: Callable[[Path, set[str]], set[str]]) -> Iterator[FoundFile]:
     """Yield the files below `top` in a fixed order. `wanted` filters each folder's entries.
 
     A platform's metadata files, such as timestamp.txt, come first. They are also looked for in the two
@@ -37,14 +37,14 @@ def walk(top: Path, label: Parts, wanted: Callable[[Path, set[str]], set[str]]) 
         try:
             # A student's link could lead to the solutions or to the course's secret.
             if path.is_symlink() and path != top:
-                yield Found(parts, fault="is a link, which is not followed")
+                yield FoundFile(parts, fault="is a link, which is not followed")
             elif path.is_dir():
                 names = sorted(wanted(path, _entries(path)), key=lambda name: (name not in NOTES, name))
                 pending += [(path / name, (*parts, name)) for name in reversed(names)]
             else:
                 yield from _read(path, parts)
         except OSError as error:
-            yield Found(parts, fault=f"cannot be read ({error.strerror})")
+            yield FoundFile(parts, fault=f"cannot be read ({error.strerror})")
 
 
 def _entries(folder: Path) -> set[str]:
@@ -57,9 +57,9 @@ def _entries(folder: Path) -> set[str]:
     return set() if "pyvenv.cfg" in names else names
 
 
-def _read(path: Path, parts: Parts) -> Iterator[Found]:
+def _read(path: Path, parts: PathParts) -> Iterator[FoundFile]:
     if not path.is_file():
-        yield Found(parts, fault="is not an ordinary file")
+        yield FoundFile(parts, fault="is not an ordinary file")
         return
     with path.open("rb") as file:
         if is_zip(path.name, start := file.read(4)):
@@ -67,8 +67,8 @@ def _read(path: Path, parts: Parts) -> Iterator[Found]:
         elif (size := os.fstat(file.fileno()).st_size) > MAX_MB * 2**20:
             is_stack, limit = scan_suffix(start), f"is larger than {MAX_STACK_MB:,} MB. Split it"
             if is_stack and size > MAX_STACK_MB * 2**20:
-                yield Found(parts, fault=limit)
+                yield FoundFile(parts, fault=limit)
             else:
-                yield Found(parts, fault=TOO_LARGE, stack=path if is_stack else None)
+                yield FoundFile(parts, fault=TOO_LARGE, stack=path if is_stack else None)
         else:
-            yield Found(parts, start + file.read(size))
+            yield FoundFile(parts, start + file.read(size))

@@ -13,8 +13,8 @@ from time import time_ns
 
 from blattwerk.files import paths
 from blattwerk.files.storage import sync_folder, write_file
-from blattwerk.grader.intake.archives import Found
-from blattwerk.grader.intake.copies import content_of
+from blattwerk.grader.intake.archives import FoundFile
+from blattwerk.grader.intake.file_store import content_of
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.accounts import Uploader
 
@@ -68,7 +68,7 @@ def after(time: datetime, hand_ins: Iterable[HandIn]) -> datetime:
 
 def as_submission(hand_in: HandIn, sheet: str, run: int) -> Submission:
     """Build the submission that `grade` will make of a hand-in, so that its status is known before that."""
-    found = Found(
+    found = FoundFile(
         ("submissions", sheet, "site", hand_in.student, hand_in.path.name), hand_in.path.read_bytes()
     )
     return Submission(

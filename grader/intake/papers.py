@@ -23,7 +23,7 @@ from blattwerk.generator.course.events import (
     PaperGiven,
 )
 from blattwerk.generator.issue.printed import COVER, PrintedPaper
-from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.file_owners import Claim, Ids
 from blattwerk.grader.intake.submission_index import Content, ScannedPage, Submission
 
 COPY_SIGN = "+"  # After a code, it names a further copy of a paper that was printed twice.

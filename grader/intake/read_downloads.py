@@ -13,18 +13,18 @@ from msgspec.structs import replace
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.dates import stored_time
-from blattwerk.grader.intake.archives import Found
-from blattwerk.grader.intake.copies import Copies
+from blattwerk.grader.intake.archives import FoundFile
+from blattwerk.grader.intake.file_store import FileStore
 from blattwerk.grader.intake.folders import walk
 from blattwerk.grader.intake.submission_index import COPY_NAME, INDEX, Submission
-from blattwerk.grader.platforms.downloads import NOTES, Download, FileOrigin, Parts
+from blattwerk.grader.platforms.downloads import NOTES, Download, FileOrigin, PathParts
 from blattwerk.grader.platforms.nbgrader.download import is_folder_of
 
 _PARENTS = 4
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, Parts]:
+def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dict[Path, PathParts]:
     """Return the paths to search, each with a label that starts its files' names.
 
     The label is the shortest ending that is unique: a/all.zip and b/all.zip keep their folders.
@@ -45,7 +45,7 @@ def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dic
         path = path / sheet if path == paths.release_root(root) else path
         if path.exists() and not path.is_relative_to(record):
             unnamed.add(path)
-    labels, length = dict[Path, Parts](), 1
+    labels, length = dict[Path, PathParts](), 1
     while unnamed := unnamed - labels.keys():
         counts = Counter(path.parts[-length:] for path in unnamed)
         labels |= {path: path.parts[-length:] for path in unnamed if counts[path.parts[-length:]] == 1}
@@ -54,7 +54,7 @@ def sources(root: Path, sheet: str, given: Sequence[Path], dry_run: bool) -> dic
 
 
 def arrivals(
-    root: Path, sheet: str, source: Path, label: Parts, zone: str, copies: Copies
+    root: Path, sheet: str, source: Path, label: PathParts, zone: str, copies: FileStore
 ) -> Iterator[Submission]:
     """Yield the sheet's files in one zip or folder, and copy each into submissions/SHEET/."""
     from_release = source.is_relative_to(paths.release_root(root))
@@ -73,7 +73,7 @@ def arrivals(
                 download.note(parts, found.data)
                 continue
             except BlattwerkError as error:
-                found = Found(parts, fault=f"cannot be read ({error})")
+                found = FoundFile(parts, fault=f"cannot be read ({error})")
         origin = download.origin(parts)
         name = "/".join(parts[min(origin.at, len(outer)) :])
         is_from_site = bool(origin.uploader and origin.uploader.system == "site")
@@ -103,7 +103,7 @@ def _without_records(root: Path, sheet: str, held: set[str], folder: Path, names
     return set(filterfalse(COPY_NAME.fullmatch, names - held - {INDEX}))
 
 
-def _is_other_assignment(parts: Parts, origin: FileOrigin, file: Submission, sheet: str) -> bool:
+def _is_other_assignment(parts: PathParts, origin: FileOrigin, file: Submission, sheet: str) -> bool:
     """Whether a file lies under another assignment in nbgrader's submitted/, which holds the whole term."""
     if file.content.sheet == sheet:
         return False

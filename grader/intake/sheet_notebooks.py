@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import Issued
 from blattwerk.generator.model.source_notebook import SourceFolder, SourceNotebook, files_beside
-from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.file_owners import Claim, Ids
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
 from blattwerk.variables import prefix

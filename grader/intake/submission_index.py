@@ -12,7 +12,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import read_record, write_file
-from blattwerk.grader.platforms.accounts import Key, Participant, Punctual, Uploader
+from blattwerk.grader.platforms.accounts import AccountKey, Participant, Punctual, Uploader
 
 FORMAT = 2
 INDEX = "index.json"
@@ -87,7 +87,7 @@ class Submission(msgspec.Struct, frozen=True):
         return not (self.trial or self.path.is_file())
 
     @property
-    def account(self) -> Key | None:
+    def account(self) -> AccountKey | None:
         return self.uploader.key if self.uploader else None
 
     @property

@@ -8,8 +8,8 @@ from functools import cached_property
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.arrival_times import settled
-from blattwerk.grader.intake.claims import Claim, Ids, examine
-from blattwerk.grader.intake.owners import OwnerDecision, decided
+from blattwerk.grader.intake.file_owners import Claim, Ids, examine
+from blattwerk.grader.intake.owners_table import OwnerDecision, decided
 from blattwerk.grader.intake.sheet_notebooks import NOTHING_TO_MARK, SheetNotebooks
 from blattwerk.grader.intake.submission_index import Holdings, Submission
 from blattwerk.grader.platforms.roster_lookup import People

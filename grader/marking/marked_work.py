@@ -57,7 +57,7 @@ def unmarked(items: Sequence[Item], mark: Mark) -> MarkedWork:
     return MarkedWork(items, {item.variables[part.name]: mark for item in items for part in item.parts})
 
 
-class Source(Protocol):
+class AnswerSource(Protocol):
     """Where a student's answers come from, such as a notebook or a web form."""
 
     @property
@@ -76,7 +76,7 @@ class Source(Protocol):
 
 def mark_source(
     layout: SheetLayout,
-    source: Source,
+    source: AnswerSource,
     records: Sequence[Record],
     language: str,
     overrides: Mapping[str, Override] = {},
@@ -108,7 +108,7 @@ def mark_source(
     return MarkedWork(items, marks)
 
 
-def _unseen(item: Item, source: Source) -> list[str]:
+def _unseen(item: Item, source: AnswerSource) -> list[str]:
     """List the variables that the work cannot contain, since their parts were added or renamed later."""
     current = {item.variables[part.name] for part in item.parts}
     has_former = any(map(source.names, set(item.variables.values()) - current))
@@ -117,7 +117,7 @@ def _unseen(item: Item, source: Source) -> list[str]:
 
 
 def _variant_seen(
-    layout: SheetLayout, entry: Entry, source: Source, records: Sequence[Record]
+    layout: SheetLayout, entry: Entry, source: AnswerSource, records: Sequence[Record]
 ) -> tuple[Item, Note | None]:
     """The variant that the student worked on, and the reason if that is in doubt."""
     history = {stored.stamp: stored for record in records for stored in record.get(entry.id, ())}

@@ -15,7 +15,7 @@ from blattwerk.grader.notebooks.editor_repairs import may_carry_on, mended
 from blattwerk.grader.notebooks.embedded_files import embedded_files, without_files
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.outputs import OutputPicture, saved_outputs
-from blattwerk.grader.notebooks.scope import Scope
+from blattwerk.grader.notebooks.scope import NotebookScope
 from blattwerk.kinds import Answer, Kind, Unreadable, Upload
 from blattwerk.name_use import is_misspelt
 from blattwerk.reader.python_source import is_mathematics
@@ -53,7 +53,7 @@ class Finder:
     def __init__(self, notebook: Notebook, sheet: str, parts: Mapping[str, Kind]) -> None:
         self.sheet, self.parts = sheet, parts
         self.cells = mended(notebook.cells)
-        self.scope = Scope(self.cells, sheet, parts)
+        self.scope = NotebookScope(self.cells, sheet, parts)
         self.mentions: dict[str, list[Cell]] = {}
         for cell in self.cells:
             for name in _mentioned(cell.source):

@@ -7,9 +7,9 @@ from dataclasses import replace
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
 from blattwerk.grader.notebooks.failures import Blame
 from blattwerk.grader.notebooks.needed_cells import Givens
-from blattwerk.grader.notebooks.saved import SavedValues
-from blattwerk.grader.notebooks.script import declared, python_of, steps
-from blattwerk.grader.sandbox import Call, Data, Failure, Outcome, Step, Take, Unavailable, Value
+from blattwerk.grader.notebooks.run_steps import declared, python_of, steps
+from blattwerk.grader.notebooks.saved_values import SavedValues
+from blattwerk.grader.sandbox import Call, Data, Failure, Step, StepOutcome, StepValue, Take, Unavailable
 from blattwerk.kinds import Answer, Kind, Note, Runnable, Unreadable, Upload
 from blattwerk.kinds.base.marks import Failed
 from blattwerk.maths.computed import spelt, unwrapped
@@ -18,8 +18,8 @@ from blattwerk.recorder.statements import split, unquoted
 
 MAX_SHOWN = 5000
 
-Running = Callable[[Sequence[Step]], Mapping[str, Outcome]]
-Key = tuple[str, int]  # one copy of an answer: its variable and its cell's number
+Running = Callable[[Sequence[Step]], Mapping[str, StepOutcome]]
+CopyKey = tuple[str, int]  # one copy of an answer: its variable and its cell's number
 
 
 class AnswerReader:
@@ -29,10 +29,10 @@ class AnswerReader:
         self.finder = finder
         self.copies = {variable: finder.copies(variable) for variable in finder.parts}
         self._saved, self._blame = SavedValues(finder, self.copies), Blame(finder, self.copies)
-        self._settled: dict[Key, Outcome] = {}
-        self._results: dict[Key, list[Outcome]] = {}
+        self._settled: dict[CopyKey, StepOutcome] = {}
+        self._results: dict[CopyKey, list[StepOutcome]] = {}
         self._refusal = ""
-        self.pending: dict[Key, WrittenAnswer] = {}
+        self.pending: dict[CopyKey, WrittenAnswer] = {}
         for variable, found in self.copies.items():
             for written in found:
                 key = variable, written.cell.number
@@ -41,7 +41,7 @@ class AnswerReader:
                 elif written.kind == "computed":
                     self.pending[key] = written
 
-    def _from_saved(self, variable: str, written: WrittenAnswer) -> Outcome | None:
+    def _from_saved(self, variable: str, written: WrittenAnswer) -> StepOutcome | None:
         if self.finder.parts[variable].is_function:
             return None
         if written.kind != "computed" and not _may_be_newer_python(written):
@@ -108,9 +108,9 @@ class AnswerReader:
             return self._function(variable, written, answer, self._results[key])
         return self._outcome(variable, written, answer, self._results[key][0])
 
-    def _outcome(self, variable: str, written: WrittenAnswer, answer: Answer, outcome: Outcome) -> Answer:
+    def _outcome(self, variable: str, written: WrittenAnswer, answer: Answer, outcome: StepOutcome) -> Answer:
         kind = self.finder.parts[variable]
-        if isinstance(outcome, Value):
+        if isinstance(outcome, StepValue):
             answer = _valued(kind, outcome.data, answer)
         else:
             is_final = (variable, written.cell.number) in self._settled or self._is_students(
@@ -134,21 +134,21 @@ class AnswerReader:
         return replace(answer, verdict="wrong" if is_final else "review", note=self._blame.note(failure))
 
     def _function(
-        self, variable: str, written: WrittenAnswer, answer: Answer, results: Sequence[Outcome]
+        self, variable: str, written: WrittenAnswer, answer: Answer, results: Sequence[StepOutcome]
     ) -> Answer:
         outputs = tuple(self._output(variable, written, each) for each in results)
         failed = [each for each in outputs if isinstance(each, Failed)]
         doubt = next((each.note for each in failed if each.is_open), None)
         if doubt and len(failed) == len(outputs):
             return replace(answer, verdict="review", note=doubt)
-        if any(isinstance(each, Value) and each.is_printed for each in results):
+        if any(isinstance(each, StepValue) and each.is_printed for each in results):
             doubt = Note("running", "printed")
         above = self.finder.cells[: written.cell.number - 1]
         program = (*(cell.source for cell in above if cell.kind == "code"), written.cell.source)
         return replace(answer, outputs=outputs, program=program, excuse=doubt)
 
-    def _output(self, variable: str, written: WrittenAnswer, result: Outcome) -> "Data | Failed":
-        if isinstance(result, Value):
+    def _output(self, variable: str, written: WrittenAnswer, result: StepOutcome) -> "Data | Failed":
+        if isinstance(result, StepValue):
             return result.data
         is_final = self._blame.is_students(variable, written, result, is_call=True)
         return Failed(self._blame.note(result), is_open=not is_final)

@@ -17,10 +17,10 @@ from blattwerk.generator.render.notebook_data import unpacking
 from blattwerk.grader.notebooks.answer_finder import Finder
 from blattwerk.grader.notebooks.answer_reader import Running
 from blattwerk.grader.notebooks.notebook_file import Cell
+from blattwerk.grader.notebooks.notebook_source import givens
 from blattwerk.grader.notebooks.outputs import MAX_PICTURES, Output, OutputPicture, TextOutput, saved_outputs
-from blattwerk.grader.notebooks.script import steps
-from blattwerk.grader.notebooks.source import givens
-from blattwerk.grader.sandbox import Call, Failure, Run, Step, Take, Value
+from blattwerk.grader.notebooks.run_steps import steps
+from blattwerk.grader.sandbox import Call, Failure, Run, Step, StepValue, Take
 
 LONGEST_SIDE = 1200  # pixels
 
@@ -75,7 +75,7 @@ def draw(finder: Finder, items: Sequence[Item], variable: str, cell: Cell, run: 
     failure = next((each for each in outcomes.values() if isinstance(each, Failure)), None)
     figures = outcomes["figures"]
     return Drawing(
-        _pictures(figures.data) if isinstance(figures, Value) else [],
+        _pictures(figures.data) if isinstance(figures, StepValue) else [],
         (failure.detail or failure.kind) if failure else "",
     )
 

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from functools import cached_property
 
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer
-from blattwerk.grader.notebooks.needed_cells import Copies
+from blattwerk.grader.notebooks.needed_cells import AnswerCopies
 from blattwerk.grader.notebooks.outputs import saved_error
+from blattwerk.grader.notebooks.run_steps import doubtful
 from blattwerk.grader.notebooks.scope import assigned
-from blattwerk.grader.notebooks.script import doubtful
 from blattwerk.grader.sandbox import Failure
 from blattwerk.kinds import Note
 from blattwerk.variables import prefix_of
@@ -24,7 +24,7 @@ _PASSING = re.compile(
 
 
 class Blame:
-    def __init__(self, finder: Finder, copies: Copies) -> None:
+    def __init__(self, finder: Finder, copies: AnswerCopies) -> None:
         self.finder, self.copies = finder, copies
 
     def is_final(self, variable: str, saved: Failure) -> bool:

@@ -9,7 +9,7 @@ from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.recorder.statements import labels, split
 from blattwerk.variables import prefix_of
 
-Copies = Mapping[str, Sequence[WrittenAnswer]]
+AnswerCopies = Mapping[str, Sequence[WrittenAnswer]]
 Givens = Mapping[str, Mapping[str, str]]  # by an exercise's prefix, the source of each name in its data cell
 
 _LOOKS_UP_NAMES = re.compile(
@@ -25,7 +25,7 @@ class Assignments(NamedTuple):
 
 
 def needed_cells(
-    finder: Finder, copies: Copies, givens: Givens, asked: Collection[tuple[str, int]]
+    finder: Finder, copies: AnswerCopies, givens: Givens, asked: Collection[tuple[str, int]]
 ) -> list[Cell]:
     """The cells down to the last one asked for, without those whose run would change nothing.
 
@@ -61,7 +61,7 @@ def _data_of(finder: Finder, cell: Cell, givens: Givens) -> Assignments | None:
     return Assignments(exercise, givens[exercise].keys()) if is_untouched else None
 
 
-def _lone_answer(finder: Finder, cell: Cell, copies: Copies) -> Assignments | None:
+def _lone_answer(finder: Finder, cell: Cell, copies: AnswerCopies) -> Assignments | None:
     """The variable of a cell that holds just one typed or blank answer. None for any other cell."""
     match split(cell.source):
         case [only] if only.target and only.target in finder.parts and not labels(only.value):

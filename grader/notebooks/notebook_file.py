@@ -37,13 +37,13 @@ _OTHER_FILES = {
 }
 _NULL = msgspec.Raw(b"null")
 
-Kind = Literal["code", "markdown", "raw"]
-_KINDS: dict[str, Kind] = {"code": "code", "markdown": "markdown"}
+CellKind = Literal["code", "markdown", "raw"]
+_KINDS: dict[str, CellKind] = {"code": "code", "markdown": "markdown"}
 
 
 class Cell(msgspec.Struct, frozen=True, gc=False):
     number: int
-    kind: Kind
+    kind: CellKind
     source: str
     grade_id: str | None = None
     sheet: str | None = None

@@ -20,7 +20,7 @@ _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _RANDOM = re.compile(r"\brandom\.|default_rng|\brng\.|\.rvs\(")
 
 
-class Scope:
+class NotebookScope:
     def __init__(self, cells: Sequence[Cell], sheet: str, parts: Mapping[str, Kind]) -> None:
         self.cells, self.sheet, self.parts = cells, sheet, parts
 

@@ -10,22 +10,22 @@ import sympy
 from blattwerk.generator.course.templates import Templates
 from blattwerk.grader.notebooks.answer_finder import REPLACES, Finder, WrittenAnswer
 from blattwerk.grader.notebooks.answer_reader import AnswerReader
+from blattwerk.grader.notebooks.asked_parts import forms
 from blattwerk.grader.notebooks.code_errors import code_error
 from blattwerk.grader.notebooks.embedded_files import EmbeddedFile, embedded_files
 from blattwerk.grader.notebooks.form_remarks import form_remarks, unreadable_remarks
-from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.kinds import Answer, Kind, Note, Reading, Unreadable, Upload, same_answer
 from blattwerk.reader.expression import ScalarReading
 
-State = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
+FindingState = Literal["typed", "saved", "computed", "blank", "failed", "unclear"]
 
 
 @dataclass(frozen=True)
 class Finding:
     """What a notebook holds for one part. `computed` has no saved value, and needs a run."""
 
-    state: State
+    state: FindingState
     text: str = ""  # what is written
     reading: Reading | None = None
     note: Note | None = None  # what is amiss, or how it will be marked
@@ -123,7 +123,7 @@ def _read(kind: Kind, answer: Answer) -> Finding:
     if reading is None:
         return Finding("blank", note=Note("validate", "blank"))
     note = None if kind.is_automatic else Note("marking", "text")
-    state: State = "saved" if answer.is_computed else "typed"
+    state: FindingState = "saved" if answer.is_computed else "typed"
     return Finding(state, reading=reading, note=note, remarks=form_remarks(kind, reading))
 
 

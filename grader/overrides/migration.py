@@ -14,7 +14,7 @@ from pathlib import Path
 from blattwerk.files import paths
 from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.files.tables import Table, unprotect
-from blattwerk.grader.overrides.commas import Columns, SplitNumber
+from blattwerk.grader.overrides.decimal_commas import Columns, SplitNumber
 from blattwerk.grader.results import PartResult, read_results
 
 

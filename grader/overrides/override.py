@@ -12,7 +12,7 @@ from blattwerk.files.spreadsheet_damage import day_and_month
 if TYPE_CHECKING:
     from blattwerk.generator.model.exercise import Part
 
-Key = tuple[str, str]  # student, variable
+OverrideKey = tuple[str, str]  # student, variable
 
 
 @dataclass(frozen=True)

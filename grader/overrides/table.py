@@ -12,11 +12,11 @@ from blattwerk.files import paths
 from blattwerk.files.spreadsheet_damage import day_and_month, id_finder
 from blattwerk.files.storage import read_text, write_file, write_record
 from blattwerk.files.tables import Table, protect, unprotect
-from blattwerk.grader.overrides.commas import Columns, as_two_cells, before_own_digits, split_numbers
+from blattwerk.grader.overrides.decimal_commas import Columns, as_two_cells, before_own_digits, split_numbers
 from blattwerk.grader.overrides.edit_table import edited, read_decisions
-from blattwerk.grader.overrides.judged import Judged
+from blattwerk.grader.overrides.judged_answers import Judged
 from blattwerk.grader.overrides.migration import as_graded_by_0_1_0, is_unmigrated
-from blattwerk.grader.overrides.override import Key, Override
+from blattwerk.grader.overrides.override import Override, OverrideKey
 
 _HEADERS = {
     "student": ("student", "id", "student id", "matrikelnummer"),
@@ -32,10 +32,10 @@ _NEEDED = ("student", "variable", "points")
 _POINTS = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20}|\d{1,20}/[1-9]\d{0,19})")
 
 
-def read_overrides(root: Path, sheet: str, students: Collection[str] = ()) -> dict[Key, Override]:
+def read_overrides(root: Path, sheet: str, students: Collection[str] = ()) -> dict[OverrideKey, Override]:
     """Read the overrides by (student, variable). Ids that a spreadsheet changed are matched to `students`."""
     table = _read(root, sheet)
-    overrides: dict[Key, tuple[int, Override]] = {}
+    overrides: dict[OverrideKey, tuple[int, Override]] = {}
     for row, override in _rows(table, students).items():
         first, known = overrides.setdefault((override.student, override.variable), (row, override))
         if known != override:
@@ -51,7 +51,7 @@ def set_overrides(
 ) -> None:
     table = _read(root, sheet)
     new = {(override.student, override.variable): override for override in overrides}
-    rows: dict[Key, int] = {}
+    rows: dict[OverrideKey, int] = {}
     repeated = set()
     for row, old in _rows(table, students).items():
         key = (old.student, old.variable)
@@ -62,7 +62,9 @@ def set_overrides(
     write_file(paths.overrides_file(root, sheet), edited(table, _HEADERS, changes, repeated), durable=True)
 
 
-def remove_overrides(root: Path, sheet: str, keys: Iterable[Key], students: Collection[str] = ()) -> None:
+def remove_overrides(
+    root: Path, sheet: str, keys: Iterable[OverrideKey], students: Collection[str] = ()
+) -> None:
     table, unwanted = _read(root, sheet), set(keys)
     rows = {row for row, old in _rows(table, students).items() if (old.student, old.variable) in unwanted}
     if rows:

@@ -11,8 +11,8 @@ from msgspec import Struct
 from blattwerk.files import dates
 
 System = Literal["moodle", "ilias", "canvas", "nbgrader", "studip", "site"]
-Status = Literal["", "submitted", "draft", "reopened", "none"]
-Key = tuple[str, str]
+SubmissionStatus = Literal["", "submitted", "draft", "reopened", "none"]
+AccountKey = tuple[str, str]
 Punctual = Literal["", "unsure", "sure"]
 """Set where a platform calls an upload on time, but gives its time in an unknown zone.
 
@@ -40,7 +40,7 @@ class Uploader(Struct, frozen=True, gc=False):
     certain: bool = True
 
     @property
-    def key(self) -> Key:
+    def key(self) -> AccountKey:
         return self.system, self.number or self.login or self.name
 
     def __str__(self) -> str:
@@ -63,7 +63,7 @@ class Participant(Struct, frozen=True, gc=False):
     ids: tuple[str, ...] = ()
     time: datetime | None = None
     time_doubt: str = ""
-    status: Status = ""
+    status: SubmissionStatus = ""
     punctual: Punctual = ""
     group: str = ""
     due: datetime | None = None
@@ -71,7 +71,7 @@ class Participant(Struct, frozen=True, gc=False):
     run: int = 0
 
     @property
-    def key(self) -> Key:
+    def key(self) -> AccountKey:
         return self.system, self.number
 
     def is_newer(self, file: "UploadedFile") -> bool:

@@ -8,7 +8,7 @@ from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.moodle import download as moodle
 from blattwerk.grader.platforms.nbgrader import download as nbgrader
 
-Parts = tuple[str, ...]
+PathParts = tuple[str, ...]
 
 NOTES = (nbgrader.TIMESTAMP, studip.FILE_LIST)
 """The metadata files that describe other files in a download, and so must be read first."""
@@ -34,20 +34,20 @@ class Download:
     Pass its metadata files to `note`, then call `origin` for each other file.
     """
 
-    def __init__(self, sheet: str, site: Parts | None = None) -> None:
+    def __init__(self, sheet: str, site: PathParts | None = None) -> None:
         """`site` is the folder in which the course's own site stores hand-ins, if it lies within."""
         self._sheet, self._site = sheet, site
-        self._stamps: dict[Parts, str] = {}
-        self._listed: dict[Parts, tuple[Uploader | None, str]] = {}
+        self._stamps: dict[PathParts, str] = {}
+        self._listed: dict[PathParts, tuple[Uploader | None, str]] = {}
 
-    def note(self, parts: Parts, data: bytes) -> None:
+    def note(self, parts: PathParts, data: bytes) -> None:
         if parts[-1] == nbgrader.TIMESTAMP:
             self._stamps[parts[:-1]] = data[:200].decode("utf-8-sig", "replace")
         else:
             listed = {parts[:-1] + path: about for path, about in studip.read_file_list(data).items()}
             self._listed = listed | self._listed
 
-    def origin(self, parts: Parts) -> FileOrigin:
+    def origin(self, parts: PathParts) -> FileOrigin:
         """Find who uploaded a file. The outermost certain name counts, since students choose inner ones."""
         if parts[:-2] == self._site and (match := _SITE_FILE.fullmatch(parts[-1])):
             time = "{} {}:{}:{} UTC".format(*match.groups())

@@ -10,7 +10,7 @@ from blattwerk.files.tables import Table, defuse
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import HEADERS, Student
 from blattwerk.grader.platforms.accounts import Participant, Uploads
-from blattwerk.grader.platforms.addresses import link_rows, staff
+from blattwerk.grader.platforms.match_accounts import link_rows, staff
 from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.platforms.worksheets import participants
 from blattwerk.grader.results import Results, StudentResult
@@ -20,13 +20,13 @@ _LEFT = {"review": "Under review", "missing": "Nothing handed in"}
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentRow:
     number: int
     person: Participant
     student: Student
 
 
-def linked(course: Course, table: Table, uploads: Uploads, report: Exported) -> list[Row]:
+def linked(course: Course, table: Table, uploads: Uploads, report: Exported) -> list[StudentRow]:
     """Return the rows that match exactly one student. Unmatched rows and students are listed in `report`."""
     people = participants(table)
     ids = link_rows(people.values(), course.roster, uploads)
@@ -41,12 +41,16 @@ def linked(course: Course, table: Table, uploads: Uploads, report: Exported) -> 
     for id in students:
         if id not in found:
             report.name(f"Left out, since {table.name} has no row that is surely theirs", id)
-    return [Row(at, person, students[ids[person.key]]) for at, person in people.items() if person.key in ids]
+    return [
+        StudentRow(at, person, students[ids[person.key]])
+        for at, person in people.items()
+        if person.key in ids
+    ]
 
 
 def settled(
-    table: Table, column: int, rows: list[Row], results: Results, report: Exported
-) -> Iterator[tuple[Row, StudentResult]]:
+    table: Table, column: int, rows: list[StudentRow], results: Results, report: Exported
+) -> Iterator[tuple[StudentRow, StudentResult]]:
     """The rows with a final mark. The others keep their cell: in Canvas an empty one erases a grade."""
     for row in rows:
         if not (result := results.students.get(row.student.id)):
@@ -72,7 +76,7 @@ def read_number(text: str) -> Fraction | None:
 
 def fill_grade(
     table: Table,
-    row: Row,
+    row: StudentRow,
     column: int,
     result: StudentResult,
     most: Fraction | None,

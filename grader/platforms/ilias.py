@@ -13,7 +13,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms.accounts import Uploader, Uploads
-from blattwerk.grader.platforms.addresses import link
+from blattwerk.grader.platforms.match_accounts import link
 from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (

@@ -17,7 +17,7 @@ from blattwerk.generator.release.manifest import FORMATS, Manifest
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.variables import PREFIX
 
-Files = dict[str, Path]  # by the name that the student sees
+StudentFiles = dict[str, Path]  # by the name that the student sees
 
 _FIGURE = re.compile(rf"{PREFIX}-.+\.(svg|pdf|png)")
 
@@ -34,7 +34,7 @@ class Exported:
         self.listed.setdefault(cause, []).append(who)
 
 
-def released(course: Course, sheet: Sheet, student: Student) -> Files:
+def released(course: Course, sheet: Sheet, student: Student) -> StudentFiles:
     """A student's sheet, figures and data: only what `generate` wrote, so no stray file goes out."""
     own = {f"{sheet.name}.{format}" for format in FORMATS}
     own |= {PurePosixPath(entry.use).name for entry in sheet.entries if entry.is_notebook}
@@ -56,7 +56,7 @@ def released(course: Course, sheet: Sheet, student: Student) -> Files:
     return files | {name: path for name, path in found.items() if path in names}
 
 
-def attachments(course: Course, sheet: Sheet, student: Student) -> Files:
+def attachments(course: Course, sheet: Sheet, student: Student) -> StudentFiles:
     """Return a student's files for a mail or a platform. If any lies in a subfolder, all go into one zip."""
     files = released(course, sheet, student)
     if not any("/" in name for name in files):
@@ -83,7 +83,7 @@ def release_notices(course: Course, sheet: Sheet) -> list[str]:
     return []
 
 
-def feedback(course: Course, sheet: Sheet, student: Student) -> Files:
+def feedback(course: Course, sheet: Sheet, student: Student) -> StudentFiles:
     page = paths.feedback_file(course.root, sheet.name, student.id)
     return {f"{sheet.name}-feedback.html": page}
 

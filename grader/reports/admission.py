@@ -17,8 +17,8 @@ from msgspec.structs import replace
 from blattwerk.generator.course.grade_scale import exact
 from blattwerk.generator.course.settings import Category, CourseSettings, Sheet
 
-Outcome = Literal["passed", "failed", "open"]
-State = Literal["graded", "missing", "review", "marking", "coming", "excused"]
+TermOutcome = Literal["passed", "failed", "open"]
+ScoreState = Literal["graded", "missing", "review", "marking", "coming", "excused"]
 """`marking`: the result is being made again. `coming`: the sheet is not graded yet, or its mark not shown."""
 
 Bound = Literal["least", "most"]
@@ -27,7 +27,7 @@ Bound = Literal["least", "most"]
 class Score(Struct, frozen=True, gc=False, cache_hash=True):
     """One student's points on one sheet. Whatever is still open, they will end between `least` and `most`."""
 
-    state: State
+    state: ScoreState
     least: Fraction
     most: Fraction
     out_of: Fraction
@@ -125,10 +125,10 @@ class Standing:
     so_far_at_most: Total
     worst: Total  # over all sheets, those to come included, if no more points are earned
     best: Total  # over all sheets, if every open point is earned
-    outcome: Outcome
+    outcome: TermOutcome
     needs: tuple[Shortfall, ...]  # the least that must still be earned under each rule
 
-    def sheets_with(self, *states: State) -> list[str]:
+    def sheets_with(self, *states: ScoreState) -> list[str]:
         return [name for name, score in self.scores.items() if score.state in states]
 
     @property
@@ -141,7 +141,7 @@ def standing(rules: TermRules, scores: Mapping[str, Score]) -> Standing:
     graded = {name: score for name, score in scores.items() if score.state != "coming"}
     so_far = whole if graded == whole.scores else _Sums(rules, graded)
     worst, best = whole.totals()
-    outcome: Outcome = "failed" if best.shortfalls else "open" if worst.shortfalls else "passed"
+    outcome: TermOutcome = "failed" if best.shortfalls else "open" if worst.shortfalls else "passed"
     least, most = (worst, best) if so_far is whole else so_far.totals()
     needs = tuple(map(whole.cheapest, worst.shortfalls))
     return Standing(scores, least, most, worst, best, "open" if rules.lacking_sheets else outcome, needs)

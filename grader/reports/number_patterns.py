@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import sympy
 
-from blattwerk.grader.reports.amounts import Amount, amount
+from blattwerk.grader.reports.float_values import FloatValue, float_value
 from blattwerk.grader.results import PartResult
 
 NOISE = 0.1  # the share of wrong answers that any one everyday slip may have
@@ -15,18 +15,18 @@ NOISE = 0.1  # the share of wrong answers that any one everyday slip may have
 _GUESS = 1 / 3  # the same, for a small whole number
 _MARGIN = 1.25  # on a rate that is itself estimated
 
-Relation = Literal["part", "value", "ratio", "offset"]
-Span = tuple[float, float]
+NumberRelation = Literal["part", "value", "ratio", "offset"]
+FloatRange = tuple[float, float]
 
 
 class Miss(NamedTuple):
-    answer: Amount
+    answer: FloatValue
     truth: float
     sheet: dict[str, PartResult]
 
 
 class Lead(NamedTuple):
-    kind: Relation
+    kind: NumberRelation
     what: str | sympy.Expr
     fits: list[bool]  # for each miss
     by_chance: float
@@ -60,39 +60,39 @@ def leads(misses: Sequence[Miss], others: Sequence[str]) -> Iterator[Lead]:
         yield Lead(kind, sympy.Rational(what), fits, rate or by_chance(luck))
 
 
-def _is_part(misses: Sequence[Miss], spans: Sequence[Span], other: str) -> list[bool]:
-    truths = [amount(part.truth) if (part := miss.sheet.get(other)) else None for miss in misses]
+def _is_part(misses: Sequence[Miss], spans: Sequence[FloatRange], other: str) -> list[bool]:
+    truths = [float_value(part.truth) if (part := miss.sheet.get(other)) else None for miss in misses]
     return [t is not None and low <= t.value <= high for (low, high), t in zip(spans, truths, strict=True)]
 
 
-def _holds(span: Span | None, point: float) -> bool:
+def _holds(span: FloatRange | None, point: float) -> bool:
     return span is not None and span[0] <= point <= span[1]
 
 
-def _value(miss: Miss) -> Span:
+def _value(miss: Miss) -> FloatRange:
     return miss.answer.value - miss.answer.slack, miss.answer.value + miss.answer.slack
 
 
-def _offset(miss: Miss) -> Span:
+def _offset(miss: Miss) -> FloatRange:
     low, high = _value(miss)
     return low - miss.truth, high - miss.truth
 
 
-def _ratio(miss: Miss) -> Span | None:
+def _ratio(miss: Miss) -> FloatRange | None:
     if not miss.truth or not miss.answer.value:
         return None
     low, high = _value(miss)
     return (low / miss.truth, high / miss.truth) if miss.truth > 0 else (high / miss.truth, low / miss.truth)
 
 
-_RELATIONS: dict[Relation, Callable[[Miss], Span | None]] = {
+_RELATIONS: dict[NumberRelation, Callable[[Miss], FloatRange | None]] = {
     "value": _value,
     "ratio": _ratio,
     "offset": _offset,
 }
 
 
-def _commonest(spans: Sequence[Span]) -> Fraction | None:
+def _commonest(spans: Sequence[FloatRange]) -> Fraction | None:
     """Return a simple fraction that lies in as many of the intervals as possible."""
     edges = sorted(edge for low, high in spans for edge in ((low, -1), (high, 1)))
     if not edges:

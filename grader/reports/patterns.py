@@ -10,9 +10,9 @@ from typing import Literal
 
 from blattwerk.generator.issue.record import Record
 from blattwerk.generator.model.exercise import Part
-from blattwerk.grader.reports.amounts import amount
 from blattwerk.grader.reports.cohort import Cohort, Topic
-from blattwerk.grader.reports.number_patterns import NOISE, Miss, Relation, leads
+from blattwerk.grader.reports.float_values import float_value
+from blattwerk.grader.reports.number_patterns import NOISE, Miss, NumberRelation, leads
 from blattwerk.grader.results import PartResult
 from blattwerk.kinds import Answer, Kind, Line, Options, Reading, Unreadable, lettered, same_answer
 from blattwerk.maths.values import Value
@@ -24,14 +24,14 @@ _UNNAMED = ("wrong", "partial")
 _LEVEL = 0.001
 _SPELLINGS = 12  # the most common formulas, which are compared by value
 
-Shape = Relation | Literal["formula", "choice", "option"]
-Found = Iterator[tuple[Shape, Value, int]]
+PatternKind = NumberRelation | Literal["formula", "choice", "option"]
+PatternCounts = Iterator[tuple[PatternKind, Value, int]]
 
 
 @dataclass(frozen=True)
 class Pattern:
     variable: str
-    kind: Shape
+    kind: PatternKind
     what: Value  # the other part's variable or a choice's keys; else a number or other value
     count: int
     answered: int
@@ -70,7 +70,7 @@ def _in_part(
     name: str,
     topic: Topic,
     fewest: float,
-) -> Found:
+) -> PatternCounts:
     """`wrong` has the whole sheet of each student who missed the part with no named mistake."""
     part = topic.parts[name]
     widget = part.kind.widget()
@@ -97,8 +97,8 @@ def _stands_out(count: int, among: int, rate: float) -> bool:
 
 def _in_numbers(
     sheets: Sequence[dict[str, PartResult]], name: str, others: Sequence[str], fewest: float
-) -> Found:
-    amounts = ((amount(parts[name].value), amount(parts[name].truth), parts) for parts in sheets)
+) -> PatternCounts:
+    amounts = ((float_value(parts[name].value), float_value(parts[name].truth), parts) for parts in sheets)
     misses = [Miss(answer, truth.value, parts) for answer, truth, parts in amounts if answer and truth]
     while len(misses) >= fewest:
         striking = [
@@ -113,7 +113,7 @@ def _in_numbers(
         misses = [miss for miss, fits in zip(misses, best.fits, strict=True) if not fits]
 
 
-def _in_values(answers: Sequence[str], kind: Kind, fewest: float) -> Found:
+def _in_values(answers: Sequence[str], kind: Kind, fewest: float) -> PatternCounts:
     """The same formula, vector, set or other value, in any spelling."""
     readings: list[Reading] = []
     counts: Counter[int] = Counter()
@@ -129,7 +129,7 @@ def _in_values(answers: Sequence[str], kind: Kind, fewest: float) -> Found:
             yield "formula", readings[place].value, count
 
 
-def _in_choices(answers: Sequence[PartResult], options: int, several: bool) -> Found:
+def _in_choices(answers: Sequence[PartResult], options: int, several: bool) -> PatternCounts:
     """Find wrong choices that dominate the other wrong ones, or are more frequent than guessing explains."""
     wrong = Counter(answer.value for answer in answers if answer.verdict in _UNNAMED)
     for keys, count in wrong.most_common():

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from blattwerk.grader.reports import fits
-from blattwerk.grader.reports.candidates import candidates
+from blattwerk.grader.reports import answer_overlap
+from blattwerk.grader.reports.answer_overlap import ClassAnswers, Frequencies, compare
 from blattwerk.grader.reports.cohort import Cohort, Topic
-from blattwerk.grader.reports.fits import ClassAnswers, Frequencies, compare
+from blattwerk.grader.reports.similar_candidates import candidates
 from blattwerk.grader.results import StudentResult
 from blattwerk.kinds import Line
 
@@ -51,7 +51,7 @@ def find_similar(cohort: Cohort, topics: Sequence[Topic], listed: float = LISTED
 
 def _works(cohort: Cohort, topic: Topic, variables: Sequence[str]) -> ClassAnswers:
     is_formula = [topic.parts[name].kind.widget() != Line(numeric=True) for name in variables]
-    return fits.works([*map(cohort.column, variables)], is_formula)
+    return answer_overlap.works([*map(cohort.column, variables)], is_formula)
 
 
 def _unlikely_pairs(works: Sequence[ClassAnswers], listed: float) -> list[tuple[float, _Case]]:

@@ -16,7 +16,7 @@ from blattwerk.grader.results import Decision, PartResult, SlipResult, StudentRe
 BANDS = 10
 FEWEST_TO_CORRELATE = 10
 
-Numbers = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ def part_figures(cohort: Cohort, variables: Sequence[str]) -> dict[str, PartFigu
     return figures
 
 
-def _settled_points(column: Column) -> Numbers:
+def _settled_points(column: Column) -> Floats:
     """Two rows: each student's points, and how many they are out of. Both are 0 for an open part."""
     is_settled = ~column.of(attrgetter("needs_a_person"), bool)
     return np.array([column.of(attrgetter(field), float) * is_settled for field in ("points", "max_points")])
 
 
 def _figures(
-    counts: Iterable[tuple[PartResult, int]], shares: Numbers, discrimination: float | None
+    counts: Iterable[tuple[PartResult, int]], shares: Floats, discrimination: float | None
 ) -> PartFigures:
     verdicts, mistakes, slips = Counter[str](), Counter[str](), Counter[SlipResult]()
     for part, count in counts:
@@ -94,7 +94,7 @@ def _verdict(verdict: str, override: Decision | None) -> str:
     return "review" if override.stale else "decided"
 
 
-def _correlation(xs: Numbers, ys: Numbers) -> float | None:
+def _correlation(xs: Floats, ys: Floats) -> float | None:
     """None for too few pairs, or where one side differs by no more than the noise of floats."""
     if len(xs) < FEWEST_TO_CORRELATE or min(np.ptp(xs), np.ptp(ys)) < 1e-9:
         return None

@@ -16,8 +16,8 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.grade_scale import exact
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.claims import Ids
-from blattwerk.grader.reports.admission import Score, Standing, State, TermRules, standing
+from blattwerk.grader.intake.file_owners import Ids
+from blattwerk.grader.reports.admission import Score, ScoreState, Standing, TermRules, standing
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.grader.status import Deadline, Rules, SheetRecords, TeamStatus
 from blattwerk.grader.status.objections import disputes
@@ -163,7 +163,7 @@ class _Scorer:
         is_missing = status is None or status.no_feedback == "missing"
         return self.of(student, status.result if status else None, "missing" if is_missing else "marking")
 
-    def of(self, student: str, result: StudentResult | None, otherwise: State) -> Score:
+    def of(self, student: str, result: StudentResult | None, otherwise: ScoreState) -> Score:
         """`otherwise` is the state of someone who has no current `result` on a graded sheet."""
         if student in self.rules.excused:
             return Score("excused", _ZERO, _ZERO, _ZERO)

@@ -19,7 +19,7 @@ _TEXT_NOTES = ("marking.text", "marking.letters", "marking.only_one", "marking.e
 
 
 @dataclass(frozen=True)
-class Group:
+class AnswerGroup:
     slots: tuple[AnswerSlot, ...]
 
     @property
@@ -39,13 +39,13 @@ def _rests_on_its_text(part: PartResult) -> bool:
     return part.note in _TEXT_NOTES or part.note.startswith(("unreadable.", "misses.", "slips."))
 
 
-def grouped(slots: Iterable[AnswerSlot], issued: Issued) -> list[Group]:
+def grouped(slots: Iterable[AnswerSlot], issued: Issued) -> list[AnswerGroup]:
     """Group the answers to one part."""
     alike: dict[object, list[AnswerSlot]] = {}
     for slot in sorted(slots, key=place):
         alike.setdefault(_key(slot, issued), []).append(slot)
     groups = (
-        Group(tuple(members[start : start + MAX_GROUP]))
+        AnswerGroup(tuple(members[start : start + MAX_GROUP]))
         for members in alike.values()
         for start in range(0, len(members), MAX_GROUP)
     )

@@ -22,10 +22,10 @@ from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmark
 from blattwerk.grader.notebooks.drawings import read_drawing
 from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.notebooks.notebook_file import Notebook, read_notebook
+from blattwerk.grader.notebooks.notebook_source import NotebookSource, finder_for
 from blattwerk.grader.notebooks.outputs import MAX_CHARACTERS
-from blattwerk.grader.notebooks.source import NotebookSource, finder_for
 from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords, file_id
-from blattwerk.grader.review.work import ShownCell, around, cells_of, is_quoted, viewable_type
+from blattwerk.grader.review.shown_cells import ShownCell, around, cells_of, is_quoted, viewable_type
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.grader.source_notebooks.marks import joined, mark_entry
 from blattwerk.grader.source_notebooks.submitted_cells import SubmittedCells

@@ -11,7 +11,7 @@ from blattwerk.generator.course.events import TakenBack
 from blattwerk.grader.grading.marked_files import move_marks_with_files
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.arrival_times import has_wrong_year
-from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, add_decision, last, remove_decisions
+from blattwerk.grader.intake.owners_table import DISCARD, OwnerDecision, add_decision, last, remove_decisions
 from blattwerk.grader.review.answer_decisions import deciding, now
 from blattwerk.grader.review.records import ReviewRecords, file_id
 from blattwerk.grader.review.refusals import Outdated, Refused

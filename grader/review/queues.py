@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from blattwerk.grader.overrides.override import Key, Override
+from blattwerk.grader.overrides.override import Override, OverrideKey
 from blattwerk.grader.results import Results
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.verdicts import NEEDS_A_PERSON
@@ -13,7 +13,7 @@ _ON_OTHER_PAGES = ("paper.unread", "paper.no_page")  # Those of the boxes and of
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class ResultsIndex:
     """The results, with the indexes that are made once for each grading."""
 
     results: Results
@@ -53,11 +53,11 @@ class Index:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class ReviewState:
     """The last results, with the overrides as they are now."""
 
-    graded: Index
-    overrides: Mapping[Key, Override]
+    graded: ResultsIndex
+    overrides: Mapping[OverrideKey, Override]
 
     @property
     def results(self) -> Results:

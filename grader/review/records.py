@@ -14,14 +14,14 @@ from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.grader.intake import Submission
-from blattwerk.grader.intake.owners import OwnerDecision, decided, read_owners
+from blattwerk.grader.intake.owners_table import OwnerDecision, decided, read_owners
 from blattwerk.grader.overrides.rubric import Rubric, read_rubric
 from blattwerk.grader.overrides.table import read_overrides
 from blattwerk.grader.reports.cohort import topics
 from blattwerk.grader.reports.part_labels import class_labels, own_labels
 from blattwerk.grader.results import FileResult, Results
-from blattwerk.grader.review.answer_groups import Group, grouped
-from blattwerk.grader.review.queues import Index, State
+from blattwerk.grader.review.answer_groups import AnswerGroup, grouped
+from blattwerk.grader.review.queues import ResultsIndex, ReviewState
 from blattwerk.grader.status import SheetRecords
 
 MATHEMATICS = RLock()
@@ -55,13 +55,13 @@ class ReviewRecords:
         return SheetLayout(self.course.library, self.sheet_records.sheet, self.issued.entries)
 
     @property
-    def state(self) -> State:
+    def state(self) -> ReviewState:
         """The last results, with the decisions made since. Before the first grading it has no students."""
         results = self.sheet_records.results or self._ungraded
-        graded = self._cached("results", id(results), lambda: Index(results))
+        graded = self._cached("results", id(results), lambda: ResultsIndex(results))
         key = versions(paths.overrides_file(self.root, self.sheet)), self._saves, len(results.students)
         rows = self._cached("overrides", key, lambda: read_overrides(self.root, self.sheet, results.students))
-        return self._cached("state", (graded, key), lambda: State(graded, rows))
+        return self._cached("state", (graded, key), lambda: ReviewState(graded, rows))
 
     @property
     def rubric(self) -> Rubric:
@@ -99,11 +99,13 @@ class ReviewRecords:
         graded = self.state.graded
         return self._cached(("titles", language), (self.course, graded.variables), read)
 
-    def groups(self, variable: str, *, everyone: bool, among: frozenset[str] | None = None) -> list[Group]:
+    def groups(
+        self, variable: str, *, everyone: bool, among: frozenset[str] | None = None
+    ) -> list[AnswerGroup]:
         """A part's queue, or all answers to it. `among` limits them to the teams of these students."""
         state = self.state
 
-        def group() -> list[Group]:
+        def group() -> list[AnswerGroup]:
             slots = state.answers(variable) if everyone else state.queue(variable)
             return grouped((s for s in slots if among is None or not among.isdisjoint(s.team)), self.issued)
 

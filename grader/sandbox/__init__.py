@@ -8,12 +8,12 @@ from blattwerk.grader.sandbox.steps import (
     Call,
     CellOutcome,
     Failure,
-    Outcome,
     Run,
     Step,
+    StepOutcome,
+    StepValue,
     Take,
     Unavailable,
-    Value,
     WholeCell,
 )
 from blattwerk.maths.computed import Data, Exact
@@ -24,11 +24,11 @@ __all__ = [
     "Data",
     "Exact",
     "Failure",
-    "Outcome",
     "Run",
     "Step",
+    "StepOutcome",
+    "StepValue",
     "Take",
     "Unavailable",
-    "Value",
     "WholeCell",
 ]

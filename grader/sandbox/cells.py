@@ -13,9 +13,9 @@ from multiprocessing.context import BaseContext
 from pathlib import Path
 from typing import Any, TextIO
 
+from blattwerk.grader.sandbox.machine_errors import is_of_the_machine
 from blattwerk.grader.sandbox.namespace import describe
-from blattwerk.grader.sandbox.portability import is_of_the_machine
-from blattwerk.grader.sandbox.readable import PACKAGE_FOLDERS
+from blattwerk.grader.sandbox.readable_paths import PACKAGE_FOLDERS
 from blattwerk.grader.sandbox.replies import MAX_STDERR
 from blattwerk.grader.sandbox.shell import Shell, close_figures
 from blattwerk.grader.sandbox.steps import CellOutcome, Failure

@@ -11,8 +11,8 @@ from blattwerk.grader.sandbox.steps import (
     Call,
     CellOutcome,
     Failure,
-    Outcome,
     Run,
+    StepOutcome,
     Take,
     Unavailable,
     WholeCell,
@@ -52,7 +52,7 @@ class Dialogue:
         until = (stop.statement, astuple(stop.failure)) if stop else None
         self._exchange(("run", step.cell, step.source, until), watch)
 
-    def ask(self, step: Take | Call, watch: Watch) -> Outcome:
+    def ask(self, step: Take | Call, watch: Watch) -> StepOutcome:
         if isinstance(step, Call):
             return self._exchange(("call", step.name, step.arguments, step.source), watch)
         return self._exchange(("take", step.name, step.symbols), watch)
@@ -60,7 +60,7 @@ class Dialogue:
     def run_cell(self, cell: WholeCell, watch: Watch) -> CellOutcome:
         self._send(("cell", cell.source, cell.is_test, cell.givens))
         line = 0
-        while isinstance(reply := replies.read(self._line(), self.cells), replies.Place):
+        while isinstance(reply := replies.read(self._line(), self.cells), replies.NextStatement):
             line = reply.statement
         # Counting the files takes longer than most cells do, and the watch counts them anyway.
         ended = watch.end_step(count_files=cell.is_test) or reply
@@ -77,10 +77,10 @@ class Dialogue:
         except OSError:
             self.process.kill()
 
-    def _exchange(self, request: object, watch: Watch) -> Outcome:
+    def _exchange(self, request: object, watch: Watch) -> StepOutcome:
         self._send(request)
-        place = replies.Place(-1, self.cell)
-        while isinstance(reply := replies.read(self._line(), self.cells), replies.Place):
+        place = replies.NextStatement(-1, self.cell)
+        while isinstance(reply := replies.read(self._line(), self.cells), replies.NextStatement):
             place = reply
         if exceeded := watch.end_step():
             reply = exceeded

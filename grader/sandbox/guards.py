@@ -13,7 +13,7 @@ import seccompy
 from landlockpy import AccessFS, Ruleset
 from seccompy import Action, ArgCmp, CmpOp, Filter
 
-from blattwerk.grader.sandbox.readable import import_folders, readable
+from blattwerk.grader.sandbox.readable_paths import import_folders, readable
 from blattwerk.grader.sandbox.steps import Unavailable
 
 READ = AccessFS.READ_FILE | AccessFS.READ_DIR

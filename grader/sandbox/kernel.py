@@ -18,8 +18,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from blattwerk.grader.sandbox.readable import OURS
-from blattwerk.grader.sandbox.steps import Failure, Kind, Unavailable
+from blattwerk.grader.sandbox.readable_paths import OURS
+from blattwerk.grader.sandbox.steps import Failure, FailureKind, Unavailable
 
 if sys.platform != "win32":
     import resource
@@ -29,7 +29,7 @@ OPEN_FILES = 256
 HEADROOM_MB = 16
 
 
-class Output(io.RawIOBase):
+class OutputCounter(io.RawIOBase):
     """Counts what a cell prints, and keeps none of it."""
 
     def __init__(self, limit: float, overflow: Callable[[], None]) -> None:
@@ -79,7 +79,7 @@ class Kernel:
         except Exception as error:
             self._write(refusal(error))
             return
-        output = Output(output_mb * MB, lambda: self._give_up("output"))
+        output = OutputCounter(output_mb * MB, lambda: self._give_up("output"))
         printed = io.TextIOWrapper(io.BufferedWriter(output), "utf-8", "replace")
         sys.stdout = sys.stderr = printed
         self.seed()
@@ -128,7 +128,7 @@ class Kernel:
         self.replies.write(line.encode() + b"\n")
         self.replies.flush()
 
-    def _give_up(self, kind: Kind) -> NoReturn:
+    def _give_up(self, kind: FailureKind) -> NoReturn:
         """Report a passed limit and exit. An exception would not do: student code could catch it."""
         try:
             self._write('["end", "memory"]' if kind == "memory" else '["end", "output"]')

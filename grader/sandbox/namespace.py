@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from blattwerk.grader.sandbox.function_calls import result_of
-from blattwerk.grader.sandbox.portability import is_local
+from blattwerk.grader.sandbox.machine_errors import is_local
 from blattwerk.grader.sandbox.replies import MAX_DETAIL
 from blattwerk.grader.sandbox.shell import Shell, close_figures
 from blattwerk.grader.sandbox.steps import Failure

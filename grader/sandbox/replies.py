@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import get_args
 
-from blattwerk.grader.sandbox.steps import CellOutcome, Failure, Kind, Outcome, Value
+from blattwerk.grader.sandbox.steps import CellOutcome, Failure, FailureKind, StepOutcome, StepValue
 from blattwerk.maths.computed import decode
 
 MAX_DETAIL = 300
@@ -13,25 +13,25 @@ MAX_STDERR = 2000
 
 
 @dataclass(frozen=True)
-class Place:
+class NextStatement:
     """The statement that the process is about to run. It gets the blame if the process dies."""
 
     statement: int
     cell: int | None
 
 
-def read(line: bytes, cells: Set[int]) -> Place | Outcome | CellOutcome | Kind:
+def read(line: bytes, cells: Set[int]) -> NextStatement | StepOutcome | CellOutcome | FailureKind:
     """Decode one reply. A string says why the process must end; anything malformed gives "crash"."""
     try:
         match json.loads(line):
             case ["at", int(statement), int() | None as cell] if cell is None or cell in cells:
-                return Place(statement, cell)
+                return NextStatement(statement, cell)
             case ["value", data]:
-                return Value(decode(data))
+                return StepValue(decode(data))
             case ["printed", data]:
-                return Value(decode(data), is_printed=True)
+                return StepValue(decode(data), is_printed=True)
             case ["failure", kind, int() | None as cell, str(detail), bool(is_local)] if kind in get_args(
-                Kind
+                FailureKind
             ):
                 return Failure(
                     kind, cell if cell in cells else None, printable(detail[:MAX_DETAIL]), is_local

@@ -16,9 +16,9 @@ from blattwerk.grader.sandbox.steps import (
     Call,
     CellOutcome,
     Failure,
-    Outcome,
     Run,
     Step,
+    StepOutcome,
     Take,
     Unavailable,
     WholeCell,
@@ -54,7 +54,7 @@ class Runner:
         while self._servers:
             self._servers.popitem()[1].close()
 
-    def run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, Outcome]:
+    def run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, StepOutcome]:
         """One outcome for the key of each Take and Call. Raises Unavailable if nothing can be run."""
         with _setting_up():
             return self._run(steps, limits)
@@ -84,9 +84,9 @@ class Runner:
             spent = watch.spent
         return [outcomes.get(at, CellOutcome(Failure("not_run"))) for at in range(len(cells))]
 
-    def _run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, Outcome]:
+    def _run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, StepOutcome]:
         launcher = self._launcher(libraries(steps))
-        outcomes: dict[str, Outcome] = {}
+        outcomes: dict[str, StepOutcome] = {}
         stops: dict[int, Stop] = {}
         spent = 0.0
         for _ in range(ATTEMPTS):
@@ -158,7 +158,7 @@ def libraries(steps: Sequence[Step]) -> tuple[str, ...]:
     return ALGEBRA if has_symbols or b"sympy" in pickle.dumps(steps) else ()
 
 
-def _up_to_last_open_key(steps: Sequence[Step], outcomes: dict[str, Outcome]) -> Sequence[Step]:
+def _up_to_last_open_key(steps: Sequence[Step], outcomes: dict[str, StepOutcome]) -> Sequence[Step]:
     ends = (n for n, step in enumerate(steps, 1) if not isinstance(step, Run) and step.key not in outcomes)
     return steps[: max(ends, default=0)]
 
@@ -167,7 +167,7 @@ def _attempt(
     steps: Sequence[Step],
     dialogue: Dialogue,
     watch: Watch,
-    outcomes: dict[str, Outcome],
+    outcomes: dict[str, StepOutcome],
     stops: dict[int, Stop],
 ) -> None:
     """Run the steps in one process and fill `outcomes`. If it dies, record the fatal step in `stops`."""

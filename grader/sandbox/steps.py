@@ -35,13 +35,13 @@ class Call:
 
 
 Step: TypeAlias = Run | Take | Call
-Kind: TypeAlias = Literal[
+FailureKind: TypeAlias = Literal[
     "error", "undefined", "timeout", "memory", "output", "crash", "unsupported", "not_run"
 ]
 
 
 @dataclass(frozen=True)
-class Value:
+class StepValue:
     data: Data
     is_printed: bool = False  # by a function that returned nothing
 
@@ -50,13 +50,13 @@ class Value:
 class Failure:
     """Why there is no value. `cell` is where the trouble began, which may be before the answer's cell."""
 
-    kind: Kind
+    kind: FailureKind
     cell: int | None = None
     detail: str = ""
     is_local: bool = field(default=False, compare=False)  # the student's machine may not have raised it
 
 
-Outcome: TypeAlias = Value | Failure
+StepOutcome: TypeAlias = StepValue | Failure
 
 
 @dataclass(frozen=True)

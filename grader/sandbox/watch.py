@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from blattwerk.grader.sandbox.launch import Process
-from blattwerk.grader.sandbox.steps import Kind
+from blattwerk.grader.sandbox.steps import FailureKind
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.settings import Limits
@@ -38,7 +38,7 @@ class Watch:
         self.process = process
         self.limits = limits
         self.spent = self._step_began = spent
-        self._exceeded: Kind | None = None
+        self._exceeded: FailureKind | None = None
         self._lock = threading.Lock()
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._monitor, daemon=True)
@@ -51,7 +51,7 @@ class Watch:
         self._done.set()
         self._thread.join()
 
-    def end_step(self, count_files: bool = True) -> Kind | None:
+    def end_step(self, count_files: bool = True) -> FailureKind | None:
         """Restart the cell's clock, and return the limit that was passed, if any."""
         with self._lock:
             self._step_began = self.spent
@@ -71,7 +71,7 @@ class Watch:
         if self._exceeded:
             self.process.kill()
 
-    def _judge(self, usage: Usage) -> Kind | None:
+    def _judge(self, usage: Usage) -> FailureKind | None:
         if self.spent - self._step_began >= self.limits.cell_seconds:
             return "timeout"
         if self.spent >= self.limits.notebook_seconds:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from msgspec import structs
 
 from blattwerk.files import paths
-from blattwerk.grader.intake.claims import Claim, Evidence, Ids, State
+from blattwerk.grader.intake.file_owners import Claim, Evidence, FileState, Ids
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.status.deadlines import Deadline, Lateness
 
@@ -152,7 +152,9 @@ class Chooser:
         return Choice(marked, is_resaved=any(self.late(file).kept < kept for file in others))
 
 
-def _keep(claims: list[Claim], wanted: list[Claim], reason: str, state: State = "superseded") -> list[Claim]:
+def _keep(
+    claims: list[Claim], wanted: list[Claim], reason: str, state: FileState = "superseded"
+) -> list[Claim]:
     """The `wanted` claims, or all if none is wanted. The others are ended."""
     for claim in set(claims).difference(wanted or claims):
         claim.end(state, reason)

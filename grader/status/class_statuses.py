@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from threading import Lock
 
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.status.team import TeamStatus
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from blattwerk.generator.course.events import Event, Marked, Objection, Reply
 from blattwerk.generator.course.settings import CourseSettings
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.results import PartResult, Results, StudentResult
 from blattwerk.grader.status.rules import Rules
 

@@ -29,10 +29,10 @@ from blattwerk.generator.issue.sources_digest import source_versions, sources_di
 from blattwerk.generator.issue.teams import as_issued, departed, teams
 from blattwerk.grader.intake import Holdings, Submission, submission_index
 from blattwerk.grader.intake.arrival_times import moodle_extensions
-from blattwerk.grader.intake.claims import Claim, Ids
-from blattwerk.grader.intake.copies import outputs_digest
+from blattwerk.grader.intake.file_owners import Claim, Ids
+from blattwerk.grader.intake.file_store import outputs_digest
 from blattwerk.grader.intake.hand_ins import HandIn, after, as_submission, read_hand_ins
-from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.owners_table import read_owners
 from blattwerk.grader.intake.papers import ClassPapers
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.team_claims import ClassClaims, Inspection

@@ -17,7 +17,7 @@ from blattwerk.generator.course.events import (
     Started,
 )
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.status.deadlines import Deadline, Lateness
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)

@@ -8,7 +8,7 @@ from typing import Literal
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import Event
 from blattwerk.grader.intake import Submission
-from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.file_owners import Claim, Ids
 from blattwerk.grader.intake.hand_ins import MOMENT, HandIn, after, of_the_page
 from blattwerk.grader.intake.papers import ScannedPaper, TeamPapers
 from blattwerk.grader.intake.team_claims import TeamClaims
@@ -20,7 +20,7 @@ from blattwerk.grader.status.objections import Dispute, disputes
 from blattwerk.grader.status.rules import Rules, Window
 from blattwerk.grader.status.work import Work, choose_work, with_paper
 
-Question = Literal["work", "after_feedback", "time", "answers", "paper"]
+OpenQuestion = Literal["work", "after_feedback", "time", "answers", "paper"]
 """What a person has to settle: which file counts, whether work that came after the feedback does, when the
 work came, the points of some answers, or the pages and the writer of a paper."""
 
@@ -65,7 +65,7 @@ class TeamStatus:
     is_draft_due: bool  # the draft must be handed in for them now
     basis: str  # a digest of all above that a mark rests on
     result: StudentResult | None  # None unless it is current
-    questions: tuple[Question, ...]  # what waits for a person
+    questions: tuple[OpenQuestion, ...]  # what waits for a person
 
     no_feedback: NoFeedback  # empty if the feedback may be shown
     sees_solutions: bool  # also without feedback, as for someone who missed the sheet
@@ -199,12 +199,12 @@ def _is_draft_due(history: History, window: Window) -> bool:
 
 def _questions(
     history: History, work: Work, late: Lateness, result: StudentResult | None
-) -> tuple[Question, ...]:
+) -> tuple[OpenQuestion, ...]:
     """Without a current result, nothing is known about the answers."""
     if result and result.status != "review":
         return ()
     has_open_parts = result is not None and any(part.needs_a_person for part in result.parts.values())
-    found: list[Question] = []
+    found: list[OpenQuestion] = []
     if history.papers and history.papers.waits and (history.papers.papers or not work.file):
         found.append("paper")
     elif work.held and (result is None or has_open_parts):

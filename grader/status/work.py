@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import structs
 
-from blattwerk.grader.intake.claims import Claim, Ids
+from blattwerk.grader.intake.file_owners import Claim, Ids
 from blattwerk.grader.intake.papers import TeamPapers
 from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.grader.intake.submission_index import Submission

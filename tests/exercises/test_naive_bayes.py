@@ -3,7 +3,7 @@ import pytest
 from sklearn.naive_bayes import BernoulliNB
 
 from blattwerk.generator.issue.item import Item
-from blattwerk.grader.notebooks.source import kinds
+from blattwerk.grader.notebooks.notebook_source import kinds
 
 
 def mails(found, words):

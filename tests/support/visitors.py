@@ -14,7 +14,7 @@ from html.parser import HTMLParser
 from school import LECTURE
 
 from blattwerk.generator.course.course import Course
-from blattwerk.portal.invitations import export_links
+from blattwerk.portal.link_delivery import export_links
 
 OPEN = "opens = 2020-01-01\n"
 DUE = f"{OPEN}due = 2040-01-15T23:59:00\n"

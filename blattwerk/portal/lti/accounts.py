@@ -12,7 +12,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import read_record, write_record
 from blattwerk.generator.course.course import Course
-from blattwerk.portal.folder import changing
+from blattwerk.portal.site_lock import changing
 
 FORMAT = 2
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"

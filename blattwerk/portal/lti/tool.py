@@ -16,8 +16,8 @@ from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Lti
-from blattwerk.portal.folder import changing
 from blattwerk.portal.links import is_unprotected
+from blattwerk.portal.site_lock import changing
 
 TIMEOUT_SECONDS = 15
 MAX_REASON = 300  # characters

@@ -15,16 +15,16 @@ from blattwerk.grader.review.answer_decisions import (
     exact_points,
     take_back,
 )
-from blattwerk.grader.review.answer_groups import Group, place
+from blattwerk.grader.review.answer_groups import AnswerGroup, place
 from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.refusals import Outdated
-from blattwerk.grader.review.rubric import MAX_OFFERED, offers, other_comments
+from blattwerk.grader.review.rubric_decisions import MAX_OFFERED, offers, other_comments
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.maths import printing
 from blattwerk.portal.site import language
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     is_refresh,
     link,
     render,
@@ -39,7 +39,7 @@ from blattwerk.verdicts import NEEDS_A_PERSON
 
 NEIGHBOURS = 12
 
-Scope = Literal["queue", "all", "student"]
+WalkScope = Literal["queue", "all", "student"]
 
 pages = Blueprint("answers", __name__, url_prefix="/sheets/<sheet>")
 
@@ -48,14 +48,14 @@ pages = Blueprint("answers", __name__, url_prefix="/sheets/<sheet>")
 class Walk:
     """The groups that the TA steps through: a part's queue, all answers to a part, or one student's."""
 
-    scope: Scope
+    scope: WalkScope
 
-    def groups(self, variable: str, student: str) -> list[Group]:
+    def groups(self, variable: str, student: str) -> list[AnswerGroup]:
         records = sheet().review
         if self.scope != "student":
             return records.groups(variable, everyone=self.scope == "all", among=selection().students)
         is_known = student in records.state.results.students
-        return [Group((slot,)) for slot in records.state.of_student(student)] if is_known else []
+        return [AnswerGroup((slot,)) for slot in records.state.of_student(student)] if is_known else []
 
     def link(self, slot: AnswerSlot) -> str:
         return link("answers.answer", scope=self.scope, variable=slot.variable, at=slot.student)
@@ -95,7 +95,7 @@ def first_open() -> ResponseReturnValue:
 
 
 @pages.route("/answers/<any(queue, all, student):scope>/<variable>", methods=["GET", "POST"])
-def answer(scope: Scope, variable: str) -> ResponseReturnValue:
+def answer(scope: WalkScope, variable: str) -> ResponseReturnValue:
     walk = Walk(scope)
     if request.method != "POST":
         return _show(walk, variable)
@@ -139,7 +139,7 @@ def _who(slots: Sequence[AnswerSlot]) -> str:
     return say("count_students", count=count) if count > 1 else slots[0].result.name or slots[0].student
 
 
-def _position(walk: Walk, groups: Sequence[Group], variable: str, student: str) -> int | None:
+def _position(walk: Walk, groups: Sequence[AnswerGroup], variable: str, student: str) -> int | None:
     """Find the student's group. Without a student, find the group to start with."""
     if student:
         found = (
@@ -153,7 +153,7 @@ def _position(walk: Walk, groups: Sequence[Group], variable: str, student: str) 
     return firsts.index(waiting[0]) if waiting else 0 if groups else None
 
 
-def _show(walk: Walk, variable: str, error: Failure | None = None) -> ResponseReturnValue:
+def _show(walk: Walk, variable: str, error: SaveError | None = None) -> ResponseReturnValue:
     student = request.args.get("at", "")
     groups = walk.groups(variable, student)
     if (at := _position(walk, groups, variable, student)) is not None:
@@ -166,7 +166,7 @@ def _show(walk: Walk, variable: str, error: Failure | None = None) -> ResponseRe
     return redirect(link("sheets.overview")) if is_known else abort(404)
 
 
-def _page(walk: Walk, groups: Sequence[Group], at: int, error: Failure | None) -> ResponseReturnValue:
+def _page(walk: Walk, groups: Sequence[AnswerGroup], at: int, error: SaveError | None) -> ResponseReturnValue:
     records, presence, group = sheet().review, sheet().presence, groups[at]
     slot = group.first
     if not is_refresh():

@@ -27,7 +27,7 @@ from blattwerk.grader.review.boxes import PaperBox, boxes_of
 from blattwerk.grader.review.page_decisions import give_paper
 from blattwerk.grader.review.records import MATHEMATICS
 from blattwerk.grader.review.refusals import Outdated
-from blattwerk.grader.review.rubric import offers
+from blattwerk.grader.review.rubric_decisions import offers
 from blattwerk.portal.site import language
 from blattwerk.portal.staff import presence, scans
 from blattwerk.portal.staff.frame import (

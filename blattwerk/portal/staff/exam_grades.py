@@ -21,7 +21,7 @@ from blattwerk.grader.review.page_decisions import find_student
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.portal.staff import scans
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     fragment,
     link,
     render,
@@ -73,7 +73,7 @@ def _grades(scale: GradeScale | None = None) -> dict[str, ExamGrade]:
     return class_grades(records, sheet().statuses(g.now), lambda: site().term.table(g.now), scale)
 
 
-def _show(error: Failure | None = None) -> Response:
+def _show(error: SaveError | None = None) -> Response:
     scale = sheet().settings.grades
     outcome = _outcome(scale)
     return render(

@@ -19,7 +19,7 @@ from blattwerk.portal.exports import has_nbgrader
 from blattwerk.portal.site import Site, attachment, enrolment, log
 from blattwerk.portal.staff import jobs
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     link,
     render,
     saved,
@@ -30,7 +30,7 @@ from blattwerk.portal.staff.frame import (
     user,
     workplace,
 )
-from blattwerk.portal.staff.jobs import Job, JobRequest
+from blattwerk.portal.staff.jobs import JobRequest, StaffJob
 from blattwerk.portal.staff.uploads import received
 
 MAX_QUESTIONS = 1000
@@ -38,13 +38,13 @@ _WITH_TABLE = ("moodle_sheets", "ilias", "ilias_sheets", "canvas")
 _EXPORTS = (*_WITH_TABLE, "moodle", "moodle_questions", "handout", "lti", "office", "archive")
 _STORED = ("grades.csv", "report.html")
 
-Work = Callable[[JobRequest], tuple[Exported, int]]
+JobFunction = Callable[[JobRequest], tuple[Exported, int]]
 
 pages = Blueprint("exchange", __name__, url_prefix="/sheets/<sheet>")
 
 
 @pages.get("/exchange")
-def overview(error: Failure | None = None) -> ResponseReturnValue:
+def overview(error: SaveError | None = None) -> ResponseReturnValue:
     records = sheet().records
     return render(
         "exchange",
@@ -107,7 +107,7 @@ def download(id: str, file: str) -> ResponseReturnValue:
     )
 
 
-def _job(id: str) -> Job:
+def _job(id: str) -> StaffJob:
     found = workplace().jobs.get(id)
     return found if found and found.order.sheet == sheet().name else abort(404)
 
@@ -123,7 +123,7 @@ def _is_current() -> bool:
     )
 
 
-def _start(kind: str, work: Work) -> ResponseReturnValue:
+def _start(kind: str, work: JobFunction) -> ResponseReturnValue:
     folder, files = received()
     if folder.name not in workplace().jobs:  # Else the form was sent twice.
         try:
@@ -136,7 +136,7 @@ def _start(kind: str, work: Work) -> ResponseReturnValue:
         except BlattwerkError as error:
             shutil.rmtree(folder)
             return overview(error)
-        workplace().jobs[folder.name] = started = Job(order, g.now)
+        workplace().jobs[folder.name] = started = StaffJob(order, g.now)
         Thread(target=_run, args=(site(), started, work), daemon=True).start()
     return redirect(link("exchange.job", id=folder.name), 303)
 
@@ -152,7 +152,7 @@ def _check(order: JobRequest) -> None:
         raise Refused("name_a_folder")
 
 
-def _run(site: Site, job: Job, work: Work) -> None:
+def _run(site: Site, job: StaffJob, work: JobFunction) -> None:
     """In a thread of its own. The job ends only after the grader knows of it, so no page calls it settled."""
     report, error = None, ""
     try:

@@ -17,7 +17,7 @@ from blattwerk.grader.review.answer_decisions import read_comment
 from blattwerk.grader.review.refusals import Refused
 from blattwerk.portal.site import enrolment, page_context
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     link,
     named,
     one_student,
@@ -136,7 +136,7 @@ def _when(time: datetime) -> str:
     return str(page_context()["when"](time))
 
 
-def _show(error: Failure | None = None) -> ResponseReturnValue:
+def _show(error: SaveError | None = None) -> ResponseReturnValue:
     records = sheet().records
     excuses = {id: event for event in records.events.of_kind(Excused) for id in event.students}
     excused = (id for id in enrolment().students if id in records.rules.excused and selection().has([id]))

@@ -10,15 +10,15 @@ from werkzeug.utils import secure_filename
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
-from blattwerk.grader.intake.owners import DISCARD
+from blattwerk.grader.intake.owners_table import DISCARD
 from blattwerk.grader.notebooks.embedded_files import embedded_files
 from blattwerk.grader.notebooks.outputs import saved_outputs
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review import file_decisions
 from blattwerk.grader.review.records import file_id
-from blattwerk.grader.review.work import cells_of, is_quoted, viewable_type
+from blattwerk.grader.review.shown_cells import cells_of, is_quoted, viewable_type
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     link,
     named,
     one_student,
@@ -135,7 +135,7 @@ def _save(id: str) -> str:
     raise BadRequest
 
 
-def _show(id: str, error: Failure | None = None) -> ResponseReturnValue:
+def _show(id: str, error: SaveError | None = None) -> ResponseReturnValue:
     records, file = sheet().review, _file(id)
     results = records.state.results
     graded = next(

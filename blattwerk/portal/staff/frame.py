@@ -21,13 +21,13 @@ from blattwerk.portal import limits
 from blattwerk.portal.records import IssuedSheet
 from blattwerk.portal.sessions import session_id
 from blattwerk.portal.site import Site, enrolment, language, page_context, person
-from blattwerk.portal.staff.jobs import Job
+from blattwerk.portal.staff.jobs import StaffJob
 from blattwerk.portal.staff.selection import Selection, selections
 from blattwerk.portal.staff.staff_sheet import StaffSheet
 from blattwerk.portal.staff.translation import translated
 
 T = TypeVar("T")
-Failure = BlattwerkError | OSError
+SaveError = BlattwerkError | OSError
 
 PAGE_SIZE = 50
 _TOPICS = ("sheet", "site", *sorted(path.stem for path in (BUILT_IN / "texts").glob("staff*.toml")))
@@ -63,7 +63,7 @@ class Workplace:
     course_tabs: Sequence[Tab]
     sheet_tabs: Sequence[Tab]
     notices: dict[str, Notice] = field(default_factory=dict)  # for each session's next page
-    jobs: dict[str, Job] = field(default_factory=dict)
+    jobs: dict[str, StaffJob] = field(default_factory=dict)
     visited: float = field(default_factory=monotonic)  # when staff last asked for anything
 
     def sheet(self, issued: IssuedSheet) -> StaffSheet:
@@ -174,13 +174,13 @@ def from_engine(sentence: str, note: str = "") -> str:
     return translated(enrolment().course.templates, language(), sentence, note)
 
 
-def explain(error: Failure) -> str:
+def explain(error: SaveError) -> str:
     if isinstance(error, Refused):
         return say(error.key, **error.fields)
     return from_engine(str(error))
 
 
-def status_of(error: Failure | None) -> int:
+def status_of(error: SaveError | None) -> int:
     return 200 if error is None else 409 if isinstance(error, Outdated) else 422
 
 

@@ -36,7 +36,7 @@ class JobRequest:
 
 
 @dataclass
-class Job:
+class StaffJob:
     order: JobRequest
     started: datetime
     report: Exported | None = None  # Its `written` files are copies in the job's folder.

@@ -15,14 +15,14 @@ from blattwerk.grader.review.answer_decisions import (
     read_comment,
     read_points,
 )
-from blattwerk.grader.review.answer_groups import Group
+from blattwerk.grader.review.answer_groups import AnswerGroup
 from blattwerk.grader.review.cards import card
 from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.grader.status.objections import Dispute, is_same_mark
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     link,
     paged,
     render,
@@ -117,7 +117,7 @@ def _save(disputes: list[Dispute], slot: AnswerSlot) -> AnswerSlot:
     return slot
 
 
-def _show(id: str, variable: str, error: Failure | None = None) -> ResponseReturnValue:
+def _show(id: str, variable: str, error: SaveError | None = None) -> ResponseReturnValue:
     (disputes, slot), records = _find(id, variable), sheet().review
     return render(
         "objection",
@@ -127,7 +127,7 @@ def _show(id: str, variable: str, error: Failure | None = None) -> ResponseRetur
         waiting=_waiting(),
         link_to=_link,
         slot=slot,
-        group=Group((slot,)),
+        group=AnswerGroup((slot,)),
         card=card(records, (slot,)),
         labels=records.labels_of(slot.student),
         file=slot.file_hash and file_id(slot.file, slot.file_hash),

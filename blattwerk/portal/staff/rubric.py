@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.review.answer_decisions import MAX_COMMENT, exact_points
-from blattwerk.grader.review.rubric import change_entry, delete_entry, merge_entries, offers
-from blattwerk.portal.staff.frame import Failure, render, saved, say, sheet, status_of, this_page, user
+from blattwerk.grader.review.rubric_decisions import change_entry, delete_entry, merge_entries, offers
+from blattwerk.portal.staff.frame import SaveError, render, saved, say, sheet, status_of, this_page, user
 
 pages = Blueprint("rubric", __name__, url_prefix="/sheets/<sheet>")
 
@@ -37,7 +37,7 @@ def _save(variable: str) -> str:
     return say("entry_changed", count=count)
 
 
-def _show(variable: str, error: Failure | None = None) -> ResponseReturnValue:
+def _show(variable: str, error: SaveError | None = None) -> ResponseReturnValue:
     return render(
         "rubric",
         status_of(error),

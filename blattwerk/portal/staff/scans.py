@@ -15,7 +15,7 @@ from blattwerk.grader.review import page_decisions
 from blattwerk.grader.review.boxes import PaperBox
 from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     link,
     paged,
     render,
@@ -106,7 +106,7 @@ def marked(id: str) -> ResponseReturnValue:
     )
 
 
-def _show(error: Failure | None = None) -> Response:
+def _show(error: SaveError | None = None) -> Response:
     papers, found = sheet().records.papers, problems()
     return render(
         "scans",

@@ -13,7 +13,7 @@ from blattwerk.portal.own_sheet import written_copy
 from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.files import file_row
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     find_students,
     link,
     paged,
@@ -60,7 +60,7 @@ def students() -> ResponseReturnValue:
 
 
 @pages.get("/<id>")
-def student(id: str, error: Failure | None = None) -> ResponseReturnValue:
+def student(id: str, error: SaveError | None = None) -> ResponseReturnValue:
     view, state = view_of(id), sheet().review.state
     team = set(view.team)
     files = [

@@ -11,10 +11,10 @@ from blattwerk.files.tables import csv_bytes, xlsx_bytes
 from blattwerk.grader.reports.admission import Standing
 from blattwerk.grader.reports.term import TermTable
 from blattwerk.grader.reports.term_rows import idle_rules, reasons, term_rows
-from blattwerk.portal.invitations import export_links
+from blattwerk.portal.link_delivery import export_links
 from blattwerk.portal.site import attachment, enrolment, language
 from blattwerk.portal.staff.frame import (
-    Failure,
+    SaveError,
     all_sheets,
     find_students,
     link,
@@ -29,7 +29,7 @@ from blattwerk.portal.staff.staff_sheet import StaffSheet, Summary
 pages = Blueprint("term", __name__)
 
 
-def overview(error: Failure | None = None) -> ResponseReturnValue:
+def overview(error: SaveError | None = None) -> ResponseReturnValue:
     sheets, course = all_sheets(), enrolment().course
     issued = {each.name for each in sheets}
     try:

@@ -12,7 +12,7 @@ from blattwerk.files.cache import Cache
 from blattwerk.files.storage import entry_versions
 from blattwerk.generator.course.events import Checked
 from blattwerk.generator.model.exercise_text import TITLE
-from blattwerk.grader.intake.claims import Ids
+from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.reports.part_labels import letter
 from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords
 from blattwerk.grader.status.assistance import Assistance, assistance

@@ -13,7 +13,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.grader.platforms.mail.letters import Letter
 
-State = Literal["sending", "sent", "failed"]
+LetterState = Literal["sending", "sent", "failed"]
 
 
 class LogLine(msgspec.Struct):
@@ -21,7 +21,7 @@ class LogLine(msgspec.Struct):
     topic: str
     student: str
     fingerprint: str
-    state: State
+    state: LetterState
 
 
 class Log:
@@ -35,7 +35,7 @@ class Log:
                 line = msgspec.json.decode(text, type=LogLine)
                 self._last[line.topic, line.student] = line
 
-    def state(self, letter: Letter) -> State | Literal["new", "changed"]:
+    def state(self, letter: Letter) -> LetterState | Literal["new", "changed"]:
         """Return the letter's last logged state.
 
         `sending` means that a run ended before the server answered.
@@ -45,7 +45,7 @@ class Log:
             return "new"
         return last.state if last.fingerprint == letter.fingerprint or last.state == "failed" else "changed"
 
-    def write(self, letter: Letter, state: State) -> None:
+    def write(self, letter: Letter, state: LetterState) -> None:
         line = LogLine(datetime.now(UTC), letter.topic, letter.student.id, letter.fingerprint, state)
         with self._path.open("ab") as file:
             file.write(b"\n" * self._is_cut + msgspec.json.encode(line) + b"\n")

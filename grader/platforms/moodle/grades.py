@@ -15,10 +15,10 @@ from blattwerk.files.tables import Table
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import is_canvas
 from blattwerk.grader.platforms import gradebooks
-from blattwerk.grader.platforms.accounts import Key, Listing, UploadedFile, Uploads
-from blattwerk.grader.platforms.gradebooks import Row
+from blattwerk.grader.platforms.accounts import AccountKey, Listing, UploadedFile, Uploads
+from blattwerk.grader.platforms.gradebooks import StudentRow
 from blattwerk.grader.platforms.moodle.comments import comment, own_comment
-from blattwerk.grader.platforms.moodle.status import GRADED, clock_shift
+from blattwerk.grader.platforms.moodle.submission_status import GRADED, clock_shift
 from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.platforms.worksheets import GRADE, read_worksheet
 from blattwerk.grader.results import Results, StudentResult
@@ -29,7 +29,7 @@ _COMMENT = ("Feedback comments", "Feedback als Kommentar")
 _OUTDATED = "A person's comment stays, but names an outdated result"
 _OUTDATED_OWN = "Upload moodle-comments.csv first, or their comment names an outdated result"
 
-Cells = dict[tuple[int, int], str]
+ChangedCells = dict[tuple[int, int], str]
 
 
 def read_moodle(worksheet: Path) -> Table:
@@ -41,12 +41,12 @@ def read_moodle(worksheet: Path) -> Table:
 
 def export_grades(
     course: Course, results: Results, uploads: Uploads, table: Table, report: Exported
-) -> list[Row]:
+) -> list[StudentRow]:
     """Write the worksheet for upload, and return the rows that have a grade."""
     column = grade_column(table)
     rows = _not_overtaken(gradebooks.linked(course, table, uploads, report), uploads, results, report)
     graded = list(gradebooks.settled(table, column, rows, results, report))
-    cells: Cells = {}
+    cells: ChangedCells = {}
     for row, result in graded:
         cells |= gradebooks.fill_grade(table, row, column, result, *_maximum(table, row.number), report)
     if moved := _true_dates(course, results.sheet, table, [row for row, _ in cells]):
@@ -88,9 +88,9 @@ def _maximum(table: Table, row: int) -> tuple[Fraction | None, bool]:
     return most, bool(table.columns("Bewertung")) and not re.search(r"\.\d\d$", text)
 
 
-def _readable_dates(table: Table) -> Cells:
+def _readable_dates(table: Table) -> ChangedCells:
     """Rewrite the grading dates as ISO: Moodle cannot read its own German ones, and skips such rows."""
-    cells: Cells = {}
+    cells: ChangedCells = {}
     for column in table.columns(GRADED[1]):
         for row in table.body():
             with suppress(BlattwerkError):
@@ -98,7 +98,7 @@ def _readable_dates(table: Table) -> Cells:
     return cells
 
 
-def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) -> Cells:
+def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) -> ChangedCells:
     """Return corrected grading dates for the `changed` rows, if the worksheet's clock is behind the course's.
 
     Moodle reads a date without a zone in its server's zone, and would skip these rows as changed since the
@@ -106,17 +106,19 @@ def _true_dates(course: Course, sheet: str, table: Table, changed: list[int]) ->
     and an earlier date would also make Moodle skip the row.
     """
     zone, column = course.settings.timezone, table.columns(*GRADED)[0]
-    shift, cells = clock_shift(table, zone, course.sheet(sheet).due), Cells()
+    shift, cells = clock_shift(table, zone, course.sheet(sheet).due), ChangedCells()
     for row in changed if shift < timedelta() else ():
         with suppress(BlattwerkError):
             cells[row, column] = f"{parse_time(table.cell(row, column), zone) - shift:%Y-%m-%d %H:%M %z}"
     return cells
 
 
-def _not_overtaken(rows: list[Row], uploads: Uploads, results: Results, report: Exported) -> list[Row]:
+def _not_overtaken(
+    rows: list[StudentRow], uploads: Uploads, results: Results, report: Exported
+) -> list[StudentRow]:
     """Leave out the rows of those who uploaded again after the download that was graded."""
     listing, newest = Listing(uploads.participants), {person.key: person for person in uploads.participants}
-    files: dict[Key, list[UploadedFile]] = {}
+    files: dict[AccountKey, list[UploadedFile]] = {}
     for file in uploads.files:
         for person in listing.rows(file.uploader):
             files.setdefault(person.key, []).append(file)
@@ -139,8 +141,8 @@ def _not_overtaken(rows: list[Row], uploads: Uploads, results: Results, report: 
 def _add_comments(
     course: Course,
     table: Table,
-    graded: list[tuple[Row, StudentResult]],
-    cells: Cells,
+    graded: list[tuple[StudentRow, StudentResult]],
+    cells: ChangedCells,
     path: Path,
     report: Exported,
 ) -> int | None:

@@ -10,14 +10,14 @@ from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.platforms import gradebooks
 from blattwerk.grader.platforms.accounts import Listing, Participant, Uploader, Uploads
-from blattwerk.grader.platforms.addresses import link, link_rows
+from blattwerk.grader.platforms.match_accounts import link, link_rows
 from blattwerk.grader.platforms.moodle.download import feedback_folder
 from blattwerk.grader.platforms.moodle.grades import WORKFLOW
 from blattwerk.grader.platforms.roster_lookup import People
 from blattwerk.grader.platforms.sent import Release
 from blattwerk.grader.platforms.student_zips import (
     Exported,
-    Files,
+    StudentFiles,
     attachments,
     feedback,
     release_notices,
@@ -142,7 +142,7 @@ def _write(
     course: Course,
     sheet: Sheet,
     what: str,
-    files: Callable[[Course, Sheet, Student], Files],
+    files: Callable[[Course, Sheet, Student], StudentFiles],
     folders: Folders,
     uploads: Uploads,
     report: Exported,

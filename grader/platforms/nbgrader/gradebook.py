@@ -9,7 +9,7 @@ from nbgrader import api
 
 from blattwerk.generator.render.notebook_cells import test_id
 from blattwerk.grader.marking.marked_work import MarkedWork
-from blattwerk.grader.platforms.nbgrader.folder import LastMarking
+from blattwerk.grader.platforms.nbgrader.export_records import LastMarking
 from blattwerk.grader.platforms.nbgrader.slots import Slot
 from blattwerk.grader.results import StudentResult
 from blattwerk.verdicts import hundredths

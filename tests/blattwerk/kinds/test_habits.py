@@ -31,7 +31,7 @@ from sympy import (
 
 from blattwerk import BlattwerkError, check
 from blattwerk.grader.marking.check import prepared
-from blattwerk.grader.notebooks.scope import Scope
+from blattwerk.grader.notebooks.scope import NotebookScope
 
 x, y, w = symbols("x y w", real=True)
 PRIMITIVE = {"antiderivative": x, "constant": True}
@@ -265,6 +265,6 @@ def test_free_text_that_gives_up_is_blank(item):
 
 def test_unquoted_groups_are_typed_even_if_a_given_has_an_items_name(monkeypatch):
     kind, _ = prepared([{"A", "C"}, {"B", "D"}], "groups", {"items": list("ABCD")})
-    scope = Scope([], "b", {"q1_groups": kind})
+    scope = NotebookScope([], "b", {"q1_groups": kind})
     monkeypatch.setattr(scope, "_bound", lambda variable: {"A"})
     assert scope.is_typed("q1_groups", "{A, C}, {B, D}")

@@ -10,7 +10,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
 from blattwerk.portal import limits
 from blattwerk.portal.app import application
-from blattwerk.portal.invitations import link_letters
+from blattwerk.portal.link_delivery import link_letters
 from blattwerk.portal.site import Site
 
 

@@ -11,7 +11,7 @@ from school import School, tree
 from blattwerk.grader.grading.current import current
 from blattwerk.grader.grading.live import catch_up
 from blattwerk.grader.grading.marker import Marker
-from blattwerk.grader.sandbox import Failure, Take, Unavailable, Value
+from blattwerk.grader.sandbox import Failure, StepValue, Take, Unavailable
 from blattwerk.grader.sandbox.runner import Runner
 
 EXERCISE = """
@@ -187,7 +187,7 @@ def test_a_copied_course_keeps_its_results(school, marked, tmp_path):
 def test_solutions_that_an_interrupted_run_left_in_the_pages_are_taken_out(school, monkeypatch):
     plain = school.feedback()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("blattwerk.grader.reports.class_files.report_page", lambda *_: 1 / 0)
+        patch.setattr("blattwerk.grader.reports.publish.report_page", lambda *_: 1 / 0)
         school.grade(solutions=True, early=True)
     assert school.feedback() != plain
     school.grade()
@@ -211,7 +211,7 @@ def test_a_mark_that_depends_on_the_machine_is_tried_again_but_not_by_the_review
     school.hand_in(school.notebook("s3", q1_scaled="len(range(n)) * 2"), "s3.ipynb")
     outcome = trouble
     assert school.grade().results.students["s3"].status == "review"
-    outcome = Value(int(school.parts("s3")["q1_scaled"]["truth"]))
+    outcome = StepValue(int(school.parts("s3")["q1_scaled"]["truth"]))
     assert catch_up(school.root, "b").changes == []
     assert school.grade().results.students["s3"].points == 1
     school.grade()

@@ -62,7 +62,7 @@ def test_the_terms_table_prints_the_changes(upgraded):
 def test_a_run_that_dies_at_the_report_leaves_no_results_that_pass_for_current(school, monkeypatch):
     school.hand_in(school.notebook("s2", q1_variance="38/9"), "s2.ipynb")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("blattwerk.grader.reports.class_files.report_page", lambda *_: 1 / 0)
+        patch.setattr("blattwerk.grader.reports.publish.report_page", lambda *_: 1 / 0)
         school.grade()
     assert [change.student for change in current(*school.open())[0].changes] == ["s2"]
 

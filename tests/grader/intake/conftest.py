@@ -11,8 +11,8 @@ from blattwerk.generator.course.events import read_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake import take_in
-from blattwerk.grader.intake.copies import outputs_digest
-from blattwerk.grader.intake.owners import read_owners
+from blattwerk.grader.intake.file_store import outputs_digest
+from blattwerk.grader.intake.owners_table import read_owners
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.intake.team_claims import ClassClaims, Inspection
 from blattwerk.grader.status import History, Rules, team_status

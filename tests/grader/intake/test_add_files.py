@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.grader.intake import copies, submission_index
+from blattwerk.grader.intake import file_store, submission_index
 
 ERIKA = "Erika Müller_101_assignsubmission_file/blatt1.ipynb"
 
@@ -33,7 +33,7 @@ def test_the_same_files_again_change_nothing_and_are_not_parsed(desk, monkeypatc
     files = {"s001/blatt1/a": desk.notebook("s001"), "s001/blatt1/timestamp.txt": b"2026-10-25 01:30:00 UTC"}
     paths = desk.put("submitted", files), desk.put("a.zip", {ERIKA: b"%PDF"})
     first, before = desk.take(*paths), desk.snapshot()
-    monkeypatch.delattr(copies, "read_notebook")
+    monkeypatch.delattr(file_store, "read_notebook")
     assert desk.take(*paths) == desk.take() == first
     assert desk.snapshot() == before
 

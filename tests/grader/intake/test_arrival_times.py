@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.events import FeedbackSent, record_events
 from blattwerk.generator.course.settings import Late
-from blattwerk.grader.intake.owners import add_decision
+from blattwerk.grader.intake.owners_table import add_decision
 from blattwerk.recorder.session import MIME
 
 ERIKA = "Erika Müller_101_assignsubmission_file/a.ipynb"

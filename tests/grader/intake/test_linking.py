@@ -1,4 +1,4 @@
-from blattwerk.grader.platforms import addresses
+from blattwerk.grader.platforms import match_accounts
 from blattwerk.grader.platforms.accounts import Uploads
 from blattwerk.grader.platforms.moodle.download import feedback_folder
 from blattwerk.grader.platforms.worksheets import participants, read_worksheet
@@ -13,7 +13,7 @@ ROWS = [
 
 def link_rows(table, students, chosen):
     rows = participants(table)
-    linked = addresses.link_rows(rows.values(), students, Uploads(chosen=chosen))
+    linked = match_accounts.link_rows(rows.values(), students, Uploads(chosen=chosen))
     return {at: linked[row.key] for at, row in rows.items() if row.key in linked}
 
 

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from school import LECTURE, School, cell_of, insert, new_cell, strip
 
+from blattwerk.grader.notebooks.asked_parts import forms
 from blattwerk.grader.notebooks.corrections import corrected
-from blattwerk.grader.notebooks.forms import forms
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 
 

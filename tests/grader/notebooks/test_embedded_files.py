@@ -6,7 +6,7 @@ import pytest
 from every_kind import install
 from school import School, cell_of, new_cell
 
-from blattwerk.grader.notebooks.forms import forms
+from blattwerk.grader.notebooks.asked_parts import forms
 from blattwerk.grader.notebooks.notebook_file import read_notebook
 from blattwerk.grader.notebooks.validation import inspect
 

@@ -15,9 +15,9 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.notebook import NotebookWriter
 from blattwerk.grader.marking.mark_exercise import mark_item
-from blattwerk.grader.notebooks.forms import language_of
+from blattwerk.grader.notebooks.asked_parts import language_of
 from blattwerk.grader.notebooks.notebook_file import read_notebook
-from blattwerk.grader.notebooks.source import read_answers
+from blattwerk.grader.notebooks.notebook_source import read_answers
 from blattwerk.grader.notebooks.validation import validate
 from blattwerk.grader.sandbox import Unavailable
 from blattwerk.practice import Practice

@@ -50,7 +50,7 @@ def nbgrader(folder, *arguments):
 
 
 def export(school, folder):
-    from blattwerk.grader.platforms.nbgrader.course import export_course
+    from blattwerk.grader.platforms.nbgrader.course_export import export_course
 
     export_course(*school.open(), folder)
 

@@ -11,7 +11,7 @@ from textwrap import indent
 
 import pytest
 
-from blattwerk.grader.sandbox import Value
+from blattwerk.grader.sandbox import StepValue
 
 PRELUDE = """
 import ctypes, fcntl, os, resource, signal, socket, subprocess, sys
@@ -33,7 +33,7 @@ def guarded(isolated, unisolated):
         assert (refused.kind, refused.cell) == ("error", 3)
         assert refused.detail.startswith(("PermissionError", "OSError"))
         assert observe() == before
-        assert unisolated(*cells) == Value(1)
+        assert unisolated(*cells) == StepValue(1)
 
     return check
 

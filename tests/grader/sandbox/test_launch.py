@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from blattwerk.grader.sandbox import Value
+from blattwerk.grader.sandbox import StepValue
 
 GRADER = """
 import json, sys
@@ -81,4 +81,4 @@ def test_a_server_that_has_died_is_replaced(isolated):
     server = isolated("import os; x = os.getppid()").data
     os.kill(server, signal.SIGTERM)
     eventually(lambda: gone(server))
-    assert isolated("x = 1") == Value(1)
+    assert isolated("x = 1") == StepValue(1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Call, Failure, Run, Take, Value
+from blattwerk.grader.sandbox import Call, Failure, Run, StepValue, Take
 
 DIVISION = "ZeroDivisionError: division by zero"
 
@@ -10,7 +10,7 @@ DIVISION = "ZeroDivisionError: division by zero"
 def test_an_error_costs_only_what_depends_on_it_and_names_the_first_cause(isolated):
     cells = "a = 1", "b = 1 / 0", "def f(): return b\nc = f()", "d = c + 1", "e = a + 1"
     cause = Failure("error", 2, DIVISION)
-    assert isolated(*cells, take="a b c d e") == [Value(1), cause, cause, cause, Value(2)]
+    assert isolated(*cells, take="a b c d e") == [StepValue(1), cause, cause, cause, StepValue(2)]
 
 
 def test_a_name_that_nothing_binds_is_undefined(isolated):
@@ -52,7 +52,7 @@ def test_a_value_that_a_failed_cell_would_have_replaced_is_not_taken(isolated, c
     ],
 )
 def test_a_value_that_the_failure_did_not_touch_is_kept(isolated, cells):
-    assert isolated(*cells) == Value(1)
+    assert isolated(*cells) == StepValue(1)
 
 
 def test_nothing_is_built_on_an_old_value_where_the_student_saw_no_error(isolated):
@@ -69,7 +69,7 @@ def test_a_failed_import_is_the_cause_of_the_names_it_would_have_brought(isolate
 
 def test_a_name_is_taken_as_it_is_at_that_step(runner):
     steps = [Run(1, "x = [1]"), Take("first", "x"), Run(1, "x.append(2)"), Take("second", "x")]
-    assert runner.run(steps, Limits()) == {"first": Value([1]), "second": Value([1, 2])}
+    assert runner.run(steps, Limits()) == {"first": StepValue([1]), "second": StepValue([1, 2])}
 
 
 def test_each_call_gets_fresh_arguments_and_its_error_names_the_defining_cell(runner):
@@ -83,9 +83,9 @@ def test_each_call_gets_fresh_arguments_and_its_error_names_the_defining_cell(ru
         Call("d", "g", ()),
     ]
     assert runner.run(steps, Limits()) == {
-        "a": Value([5.0, "s"]),
+        "a": StepValue([5.0, "s"]),
         "b": Failure("error", 3, DIVISION),
-        "c": Value([7.0, "t"]),
+        "c": StepValue([7.0, "t"]),
         "d": Failure("undefined", None, "g"),
     }
 

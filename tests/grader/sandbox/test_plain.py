@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blattwerk.grader.sandbox import Exact, Failure, Value
+from blattwerk.grader.sandbox import Exact, Failure, StepValue
 
 IMPORTS = "import numpy as np, sympy as sp; from fractions import Fraction; from decimal import Decimal"
 
@@ -38,11 +38,11 @@ IMPORTS = "import numpy as np, sympy as sp; from fractions import Fraction; from
     ],
 )
 def test_a_value_comes_back_as_the_student_saw_it(isolated, source, data):
-    assert repr(isolated(IMPORTS, f"x = {source}")) == repr(Value(data))
+    assert repr(isolated(IMPORTS, f"x = {source}")) == repr(StepValue(data))
 
 
 def test_a_pandas_result_comes_back_as_its_numbers(isolated):
-    assert isolated("import pandas as pd\nx = pd.DataFrame([2, 4, 6]).var()") == Value([4.0])
+    assert isolated("import pandas as pd\nx = pd.DataFrame([2, 4, 6]).var()") == StepValue([4.0])
 
 
 @pytest.mark.parametrize(
@@ -70,4 +70,4 @@ def test_anything_else_or_too_much_is_unsupported(isolated, source, name):
     )
 )
 def test_plain_data_is_unchanged(isolated, data):
-    assert repr(isolated("from math import inf, nan", f"x = {data!r}")) == repr(Value(data))
+    assert repr(isolated("from math import inf, nan", f"x = {data!r}")) == repr(StepValue(data))

@@ -7,9 +7,9 @@ import pytest
 
 from blattwerk.generator.course.settings import Limits
 from blattwerk.generator.course.templates import Templates
-from blattwerk.grader.sandbox import Call, Failure, Run, Take, Unavailable, Value, launch
+from blattwerk.grader.sandbox import Call, Failure, Run, StepValue, Take, Unavailable, launch
 from blattwerk.grader.sandbox.runner import Runner
-from blattwerk.grader.sandbox.steps import Kind
+from blattwerk.grader.sandbox.steps import FailureKind
 from blattwerk.languages import LANGUAGES
 
 SMALL = {"cell_seconds": 0.4, "memory_mb": 100, "output_mb": 1, "file_mb": 1}
@@ -42,7 +42,7 @@ KILLERS = {
 @pytest.mark.parametrize("statement", ["input()", "os.fork()"])
 def test_what_cannot_be_done_here_costs_only_its_own_value(isolated, statement):
     lost, after = isolated(f"import os\nlost = {statement}\nafter = 1", take="lost after")
-    assert (lost.kind, lost.is_local, after) == ("error", True, Value(1))
+    assert (lost.kind, lost.is_local, after) == ("error", True, StepValue(1))
 
 
 @pytest.mark.parametrize("killer", KILLERS)
@@ -57,7 +57,7 @@ def test_a_runaway_statement_costs_only_the_answers_that_depend_on_it(isolated, 
         take="before within lost dependent after",
         **SMALL | ({} if kind == "timeout" else {"cell_seconds": 10}),
     )
-    assert [before, within, after] == [Value(1), Value(2), Value(3)]
+    assert [before, within, after] == [StepValue(1), StepValue(2), StepValue(3)]
     assert (lost.kind, lost.cell) == (kind, 2)
     assert dependent == lost or kind == "error"
 
@@ -65,20 +65,20 @@ def test_a_runaway_statement_costs_only_the_answers_that_depend_on_it(isolated, 
 def test_answers_after_the_notebooks_time_is_used_up_are_not_run(runner):
     steps = [Run(1, "x = 1"), Take("before", "x"), *[Run(2, "while True: pass")] * 3, Take("after", "x")]
     outcomes = runner.run(steps, Limits(cell_seconds=0.2, notebook_seconds=0.3))
-    assert outcomes == {"before": Value(1), "after": Failure("not_run")}
+    assert outcomes == {"before": StepValue(1), "after": Failure("not_run")}
 
 
 def test_a_function_that_never_returns_uses_the_time_of_one_cell(runner):
     calls = [Call(str(n), "f", (n,)) for n in range(20)]
     steps = [Run(1, "def f(n):\n    while n: pass"), Run(2, "x = 1"), *calls, Take("x", "x")]
     outcomes = runner.run(steps, Limits(cell_seconds=0.2, notebook_seconds=1))
-    assert list(outcomes.values()) == [Value(None), *[Failure("timeout", 1)] * 19, Value(1)]
+    assert list(outcomes.values()) == [StepValue(None), *[Failure("timeout", 1)] * 19, StepValue(1)]
 
 
 def test_a_notebook_finds_nothing_of_the_one_before(isolated):
-    assert isolated("import math\nmath.pi = 3\nopen('note', 'w').close()\nx = y = 1") == Value(1)
+    assert isolated("import math\nmath.pi = 3\nopen('note', 'w').close()\nx = y = 1") == StepValue(1)
     after = isolated("import math, os\nx = [math.pi > 3, os.listdir(), 'y' in dir()]")
-    assert after == Value([True, [], False])
+    assert after == StepValue([True, [], False])
 
 
 def test_without_linux_isolation_is_unavailable(monkeypatch):
@@ -104,7 +104,7 @@ def test_a_spawned_process_gives_the_same_outcomes(monkeypatch):
         outcomes = runner.run([*steps, *(Take(name, name) for name in "abc")], Limits(cell_seconds=0.3))
     assert outcomes == {
         "a": Failure("error", 1, "StdinNotImplementedError: input() is not available"),
-        "b": Value(2),
+        "b": StepValue(2),
         "c": Failure("timeout", 2),
     }
 
@@ -118,5 +118,5 @@ def test_importing_loads_nothing_heavy_or_unix_only():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_kind_of_failure_has_a_sentence(language):
     texts = Templates().texts("running", language)
-    assert set(texts) >= set(get_args(Kind))
+    assert set(texts) >= set(get_args(FailureKind))
     assert all("{" not in text.format_map(defaultdict(str)) for text in texts.values())

@@ -1,6 +1,6 @@
 import pytest
 
-from blattwerk.grader.sandbox import Value
+from blattwerk.grader.sandbox import StepValue
 
 ORDINARY = {
     "magics": "%matplotlib inline\n%config InlineBackend.figure_format = 'retina'\n%time x = 1",
@@ -43,11 +43,11 @@ ORDINARY = {
 
 @pytest.mark.parametrize("kind", ORDINARY)
 def test_ordinary_code_works_in_isolation(isolated, kind):
-    assert isolated(ORDINARY[kind]) == Value(1)
+    assert isolated(ORDINARY[kind]) == StepValue(1)
 
 
 def test_the_last_expression_is_kept_as_underscore(isolated):
-    assert isolated("1 + 1", "_ + 1", "pip install absent", "x = _") == Value(3)
+    assert isolated("1 + 1", "_ + 1", "pip install absent", "x = _") == StepValue(3)
 
 
 def test_unseeded_randomness_and_set_order_repeat_in_another_server(isolated, unisolated):

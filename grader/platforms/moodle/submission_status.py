@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import stored_time, zone_shifts
 from blattwerk.files.tables import Table
-from blattwerk.grader.platforms.accounts import Participant, Punctual, Status
+from blattwerk.grader.platforms.accounts import Participant, Punctual, SubmissionStatus
 from blattwerk.grader.platforms.worksheets import SUBMITTED, participants
 
 GRADED = ("Last modified (grade)", "Zuletzt geändert (Bewertung)")
 _DUE = ("Due date", "Fälligkeitsdatum")
-_STATES: dict[Status, tuple[str, ...]] = {
+_STATES: dict[SubmissionStatus, tuple[str, ...]] = {
     "submitted": ("submitted for grading", "zur bewertung abgegeben"),
     "draft": ("draft", "entwurf"),
     "reopened": ("reopened", "erneut geöffnet"),
@@ -69,7 +69,7 @@ def clock_shift(table: Table, zone: str, due: datetime | None) -> timedelta:
 
 def _row(table: Table, at: int, person: Participant, zone: str) -> _Row:
     text = table.text(at, table.column("Status"))
-    status: Status = next(
+    status: SubmissionStatus = next(
         (state for state, words in _STATES.items() if text.casefold().startswith(words)), ""
     )
     extension = _EXTENSION.search(text)

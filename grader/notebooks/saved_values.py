@@ -15,7 +15,7 @@ import msgspec
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer, is_test
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.grader.notebooks.outputs import stored_outputs
-from blattwerk.grader.sandbox import Failure, Outcome, Value
+from blattwerk.grader.sandbox import Failure, StepOutcome, StepValue
 from blattwerk.grader.sandbox.replies import MAX_DETAIL, printable
 from blattwerk.kinds import Answer, Kind, Unreadable
 from blattwerk.maths.computed import decode
@@ -59,7 +59,7 @@ class SavedValues:
         entry = record.answers.get(variable) or record.answers.get(other_name)
         return entry if entry and record.code == digest(written.cell.source) else None
 
-    def current(self, variable: str, written: WrittenAnswer) -> Outcome | None:
+    def current(self, variable: str, written: WrittenAnswer) -> StepOutcome | None:
         """The saved value or error, unless its cell was edited since or the recorder is at fault."""
         entry = self.entry(variable, written)
         if entry is None or not self._needs_are_met(entry, written.cell):
@@ -71,7 +71,7 @@ class SavedValues:
         if entry.is_typed and isinstance(entry.value, str):  # The kernel took code for text.
             return None
         try:
-            return Value(decode(entry.value))
+            return StepValue(decode(entry.value))
         except ValueError:
             return None
 

@@ -14,7 +14,7 @@ from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.accounts import Uploader
 from blattwerk.grader.platforms.nbgrader.config import CONFIG
-from blattwerk.grader.platforms.nbgrader.folder import Link, read_links, write_link
+from blattwerk.grader.platforms.nbgrader.export_records import Link, read_links, write_link
 from blattwerk.grader.platforms.nbgrader.gradebook_setup import enter_sheet, enter_students, open_gradebook
 from blattwerk.grader.platforms.nbgrader.master import master
 from blattwerk.grader.platforms.nbgrader.slots import slots

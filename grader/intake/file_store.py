@@ -17,7 +17,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import digest, write_file
-from blattwerk.grader.intake.archives import Found, scan_suffix
+from blattwerk.grader.intake.archives import FoundFile, scan_suffix
 from blattwerk.grader.intake.scan_reader import ScanReader
 from blattwerk.grader.intake.submission_index import COPIES, INDEX, Content, Holdings, Submission, save
 from blattwerk.grader.notebooks.embedded_files import embedded_files
@@ -30,7 +30,7 @@ _ANSWER = re.compile(rf"^[ \t]*{VARIABLE}[ \t]*=", re.MULTILINE)
 _MAX_STAMPS = 200
 
 
-class Copies:
+class FileStore:
     """Keeps each distinct file once, and remembers what it holds so that none is parsed twice."""
 
     def __init__(self, folder: Path, held: Holdings, dry_run: bool, scans: ScanReader | None = None) -> None:
@@ -40,14 +40,14 @@ class Copies:
         # The site never changes a hand-in, so one that is held need not be read again.
         self.hand_ins = {file.name for file in held.submissions if file.is_from_site and not file.is_lost}
 
-    def describe(self, found: Found, name: str) -> Submission:
+    def describe(self, found: FoundFile, name: str) -> Submission:
         """Build a submission from the file's content alone, without uploader or time. Nothing is written."""
         hashed = hashlib.sha256(found.data).hexdigest()
         if known := self._known.get(hashed):
             return Submission(name, hashed, known.path, known.content if found.data else content_of(found))
         return Submission(name, hashed, self._path(hashed, name), content_of(found))
 
-    def keep_scan(self, found: Found, name: str, *, is_from_site: bool) -> Submission | None:
+    def keep_scan(self, found: FoundFile, name: str, *, is_from_site: bool) -> Submission | None:
         """Read a stack's pages and copy it, without holding it in memory. None if it is no scan."""
         if not (self._scans and (found.stack or scan_suffix(found.data))):
             return None
@@ -100,7 +100,7 @@ class Copies:
 class _Spooled:
     """Reads one copy from the spool. Sent to a worker process, it takes the bytes along."""
 
-    copies: Copies
+    copies: FileStore
     start: int
     size: int
 
@@ -112,7 +112,7 @@ class _Spooled:
         return partial, (bytes, self())
 
 
-def content_of(found: Found) -> Content:
+def content_of(found: FoundFile) -> Content:
     name = found.parts[-1].lower()
     if not found.data:
         meant = name.endswith((".ipynb", ".zip"))

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from blattwerk.grader.reports.candidates import candidates
-from blattwerk.grader.reports.fits import ClassAnswers
+from blattwerk.grader.reports.answer_overlap import ClassAnswers
+from blattwerk.grader.reports.similar_candidates import candidates
 
 
 def invented_works(rng, students, width, values):

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from blattwerk.generator.course.roster import Student
-from blattwerk.grader.platforms.accounts import Key, Listing, Participant, UploadedFile, Uploads
+from blattwerk.grader.platforms.accounts import AccountKey, Listing, Participant, UploadedFile, Uploads
 from blattwerk.grader.platforms.roster_lookup import People
 
 
-def link_rows(rows: Iterable[Participant], students: Sequence[Student], uploads: Uploads) -> dict[Key, str]:
+def link_rows(
+    rows: Iterable[Participant], students: Sequence[Student], uploads: Uploads
+) -> dict[AccountKey, str]:
     """Map each row of a Moodle worksheet or Canvas gradebook to its student. Doubtful rows are left out."""
     rows = list(rows)
     people = People(students, rows)
@@ -33,13 +35,13 @@ def staff(students: Sequence[Student], rows: Sequence[Participant], active: Coll
 
 
 def _by_group(
-    fits: Mapping[Key, tuple[str, ...]], listing: Listing, uploads: Uploads
-) -> dict[Key, tuple[str, ...]]:
+    fits: Mapping[AccountKey, tuple[str, ...]], listing: Listing, uploads: Uploads
+) -> dict[AccountKey, tuple[str, ...]]:
     """Narrow each row down to the students whose graded work its group handed in."""
-    owners: dict[tuple[Key, ...], list[str]] = {}
+    owners: dict[tuple[AccountKey, ...], list[str]] = {}
     for student, upload in uploads.chosen.items():
         owners.setdefault(tuple(row.key for row in listing.rows(upload.uploader)), []).append(student)
-    narrowed: dict[Key, tuple[str, ...]] = {}
+    narrowed: dict[AccountKey, tuple[str, ...]] = {}
     for keys, students in owners.items():
         if len(keys) == len(students) and uploads.is_one_team(students) and not any(map(fits.get, keys)):
             # Under blind marking the rows have no names, but a team's members all get the same mark.
@@ -50,7 +52,9 @@ def _by_group(
     return narrowed
 
 
-def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, UploadedFile]) -> dict[Key, str]:
+def link(
+    fits: Mapping[AccountKey, tuple[str, ...]], chosen: Mapping[str, UploadedFile]
+) -> dict[AccountKey, str]:
     """Pair accounts with students one to one. `fits` gives each account's candidates.
 
     An account that uploaded a student's graded file is paired first. Ambiguous accounts are left out.
@@ -63,13 +67,15 @@ def link(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, UploadedFile]
     return proven | {key: student for key, student in single.items() if counts[student] == 1}
 
 
-def _proven(fits: Mapping[Key, tuple[str, ...]], chosen: Mapping[str, UploadedFile]) -> dict[Key, str]:
+def _proven(
+    fits: Mapping[AccountKey, tuple[str, ...]], chosen: Mapping[str, UploadedFile]
+) -> dict[AccountKey, str]:
     """The accounts that uploaded the graded notebook of exactly one student whom they fit."""
-    marked: dict[Key, list[str]] = {}
+    marked: dict[AccountKey, list[str]] = {}
     for student, upload in chosen.items():
         if upload.uploader:
             marked.setdefault(upload.uploader.key, []).append(student)
-    proven: dict[Key, str] = {}
+    proven: dict[AccountKey, str] = {}
     for key, students in fits.items():
         owners = [student for student in marked.get(key, ()) if not students or student in students]
         if len(owners) == 1:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from blattwerk.grader.notebooks.answer_finder import Finder, WrittenAnswer, is_blank
-from blattwerk.grader.notebooks.needed_cells import Copies, Givens, needed_cells
+from blattwerk.grader.notebooks.needed_cells import AnswerCopies, Givens, needed_cells
 from blattwerk.grader.notebooks.notebook_file import Cell
 from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.typed_bindings import UNREAD, binding, symbol_source
@@ -21,7 +21,7 @@ check_form = check_all = lambda *_: None"""
 
 
 def steps(
-    finder: Finder, copies: Copies, givens: Givens, requests: Mapping[tuple[str, int], Sequence[Step]]
+    finder: Finder, copies: AnswerCopies, givens: Givens, requests: Mapping[tuple[str, int], Sequence[Step]]
 ) -> Iterator[Step]:
     cells = needed_cells(finder, copies, givens, requests)
     origins: dict[str, str] = {}  # of each name's present value
@@ -73,7 +73,7 @@ def python_of(kind: Kind, value: str) -> str:
     return as_python(value, kind.is_mathematical, bool(kind.symbols))
 
 
-def runs(finder: Finder, cell: Cell, copies: Copies) -> Iterator[Run]:
+def runs(finder: Finder, cell: Cell, copies: AnswerCopies) -> Iterator[Run]:
     """The cell with each typed answer in it replaced by the value that it was read as."""
     here = [(variable, each) for variable, found in copies.items() for each in found if each.cell is cell]
     stated = [(variable, each) for variable, each in here if each.statement]
@@ -117,7 +117,7 @@ def _python(variable: str, kind: Kind, written: WrittenAnswer) -> str:
     return " = ".join([*dict.fromkeys((variable, written.name)), code])
 
 
-def doubtful(finder: Finder, copies: Copies, cell: Cell) -> set[str]:
+def doubtful(finder: Finder, copies: AnswerCopies, cell: Cell) -> set[str]:
     """Names that may lack a value in this cell's run, but had one for the student.
 
     Either a person has to read them, or they are set further down and the cells were run in another order.

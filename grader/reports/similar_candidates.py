@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blattwerk.grader.reports.fits import ClassAnswers
+from blattwerk.grader.reports.answer_overlap import ClassAnswers
 
 _CROWD = 40  # A value that is on more sheets than this is too common to be evidence.
 _CANDIDATES = 5

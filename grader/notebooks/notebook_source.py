@@ -7,7 +7,7 @@ from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.grader.notebooks.answer_finder import Finder
 from blattwerk.grader.notebooks.answer_reader import AnswerReader, Running
-from blattwerk.grader.notebooks.forms import language_of
+from blattwerk.grader.notebooks.asked_parts import language_of
 from blattwerk.grader.notebooks.needed_cells import Givens
 from blattwerk.grader.notebooks.notebook_file import Notebook
 from blattwerk.grader.sandbox import Run

@@ -14,13 +14,13 @@ _LARGEST = 10**15
 _NOISE = float(FLOAT_NOISE)
 
 
-class Amount(NamedTuple):
+class FloatValue(NamedTuple):
     value: float
     slack: float  # how far the exact number may lie from it, due to rounding
 
 
 @lru_cache(maxsize=1 << 16)
-def amount(text: str) -> Amount | None:
+def float_value(text: str) -> FloatValue | None:
     """The number in a plain value or a truth, if it is one."""
     above, _, below = text.partition("/")
     try:
@@ -28,18 +28,18 @@ def amount(text: str) -> Amount | None:
     except (ValueError, OverflowError):
         return _worked_out(text)
     rounding = 10.0 ** -len(text.partition(".")[2]) / 2 if "." in text else 0
-    return Amount(value, rounding + _noise(value)) if math.isfinite(value) else None
+    return FloatValue(value, rounding + _noise(value)) if math.isfinite(value) else None
 
 
 def _noise(value: float) -> float:
     return abs(value) * _NOISE if value else float(float_noise(Fraction(0)))
 
 
-def _worked_out(text: str) -> Amount | None:
+def _worked_out(text: str) -> FloatValue | None:
     """Evaluate a truth that is no plain decimal or fraction, such as sqrt(2)/3."""
     try:
         reading = read_scalar(text)
     except Unreadable:
         return None
     number = reading and as_fraction(reading.value)
-    return Amount(float(number), _noise(float(number))) if number and abs(number) < _LARGEST else None
+    return FloatValue(float(number), _noise(float(number))) if number and abs(number) < _LARGEST else None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.accounts import Listing, Participant
-from blattwerk.grader.platforms.moodle.status import read_rows
+from blattwerk.grader.platforms.moodle.submission_status import read_rows
 from blattwerk.grader.platforms.worksheets import read_worksheet
 
 

@@ -10,15 +10,15 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from blattwerk.grader.reports.amounts import amount
 from blattwerk.grader.reports.cohort import NOT_ASKED, Column
+from blattwerk.grader.reports.float_values import float_value
 from blattwerk.grader.results import PartResult
 from blattwerk.maths.rounding import DIGITS, PLACES
 
 # Answers are compared by key: a number as the sheet's rule rounds it, or a formula's text.
-Key = float | str
+AnswerKey = float | str
 Keys = tuple[int, ...]  # Within a part, each key has a number. 0 stands for none.
-Table = NDArray[Any]  # a row for each student, and a column for each part
+ClassTable = NDArray[Any]  # a row for each student, and a column for each part
 
 SAMPLE = 1000  # sheets from which frequencies are taken, so that a look-up costs the same in any class
 _GUESSABLE = 20
@@ -36,13 +36,13 @@ class ExerciseAnswers(Struct, frozen=True, gc=False):
 
 
 class ClassAnswers(NamedTuple):
-    """The whole class's work on one exercise. Each row of the tables is a `Work`."""
+    """The whole class's work on one exercise. Each table has a row for each student."""
 
-    truths: Table
-    answers: Table
-    offered: Table
-    wrong: Table
-    commonplace: Table
+    truths: ClassTable
+    answers: ClassTable
+    offered: ClassTable
+    wrong: ClassTable
+    commonplace: ClassTable
     is_asked: NDArray[np.bool_]
 
     def of(self, student: int) -> ExerciseAnswers:
@@ -57,7 +57,7 @@ def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> ClassAnswers
         column.of(partial(_facts, formula, {None: 0}), np.dtype((np.int32, 6)))
         for column, formula in zip(columns, is_formula, strict=True)
     ]
-    tables: list[Table] = [*np.stack(facts, axis=1).transpose(2, 0, 1)]
+    tables: list[ClassTable] = [*np.stack(facts, axis=1).transpose(2, 0, 1)]
     truths, answers, *flags = tables
     asked, wrong, unexplained, commonplace = (table > 0 for table in flags)
     is_own = 2 * (wrong & unexplained).sum(axis=1) <= (answers > 0).sum(axis=1)
@@ -65,7 +65,7 @@ def works(columns: Sequence[Column], is_formula: Sequence[bool]) -> ClassAnswers
     return ClassAnswers(truths, answers, offered, wrong, wrong & commonplace, asked.sum(axis=1) > 0)
 
 
-def _facts(is_formula: bool, numbers: dict[Key | None, int], part: PartResult) -> tuple[int, ...]:
+def _facts(is_formula: bool, numbers: dict[AnswerKey | None, int], part: PartResult) -> tuple[int, ...]:
     """The truth and the answer, and whether the part is asked, wrong, unexplained and commonplace."""
     truth, answer = key(part.truth, is_formula), key(part.value, is_formula)
     return (
@@ -78,15 +78,15 @@ def _facts(is_formula: bool, numbers: dict[Key | None, int], part: PartResult) -
     )
 
 
-def _is_guessable(answer: Key) -> bool:
+def _is_guessable(answer: AnswerKey) -> bool:
     return isinstance(answer, str) or (answer.is_integer() and abs(answer) <= _GUESSABLE)
 
 
 @lru_cache(maxsize=1 << 16)
-def key(text: str, is_formula: bool) -> Key | None:
+def key(text: str, is_formula: bool) -> AnswerKey | None:
     if not text or is_formula:
         return text or None
-    if (number := amount(text)) is None:
+    if (number := float_value(text)) is None:
         return None
     if abs(number.value) < 1e-12:
         return 0.0

@@ -6,7 +6,13 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.grader.platforms.mail.letters import Letter, Mailing
 from blattwerk.grader.platforms.sent import Release
-from blattwerk.grader.platforms.student_zips import Exported, Files, attachments, feedback, release_notices
+from blattwerk.grader.platforms.student_zips import (
+    Exported,
+    StudentFiles,
+    attachments,
+    feedback,
+    release_notices,
+)
 from blattwerk.grader.results import StudentResult
 
 
@@ -39,7 +45,9 @@ def _marks(result: StudentResult) -> object:
     ]
 
 
-def _letter(course: Course, sheet: Sheet, student: Student, what: str, version: str, files: Files) -> Letter:
+def _letter(
+    course: Course, sheet: Sheet, student: Student, what: str, version: str, files: StudentFiles
+) -> Letter:
     language = course.language(student)
     texts, title = course.templates.texts("mail", language), sheet.titles.get(language, sheet.title)
     fields = {"course": course.settings.title, "sheet": title, "name": student.name or student.id}

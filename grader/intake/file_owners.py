@@ -11,11 +11,11 @@ from blattwerk.errors import naming
 from blattwerk.files.dates import stored_time
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.grader.intake.arrival_times import check_year
-from blattwerk.grader.intake.owners import DISCARD, OwnerDecision, last
+from blattwerk.grader.intake.owners_table import DISCARD, OwnerDecision, last
 from blattwerk.grader.intake.submission_index import Submission
 from blattwerk.grader.platforms.roster_lookup import People
 
-State = Literal["graded", "superseded", "problem", "ignored"]
+FileState = Literal["graded", "superseded", "problem", "ignored"]
 Ids = tuple[str, ...]
 
 _NO_WORK = (".csv", ".xlsx", ".xls", ".txt", ".md", ".toml", ".log")
@@ -51,10 +51,10 @@ class Claim:
     notebook: str | None = ""  # which of the sheet's notebooks it is, as `SheetNotebooks` says
     is_blank: bool = False  # an untouched copy of the sheet; checked only if a team has several files
     outputs: str = ""  # a digest of its saved values and pictures; set only if two files have equal cells
-    state: State = "graded"
+    state: FileState = "graded"
     reason: str = ""
 
-    def end(self, state: State, reason: str) -> None:
+    def end(self, state: FileState, reason: str) -> None:
         self.state, self.reason = state, reason
 
     @property

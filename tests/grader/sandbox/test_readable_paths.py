@@ -1,4 +1,4 @@
-from blattwerk.grader.sandbox.readable import import_folders, readable
+from blattwerk.grader.sandbox.readable_paths import import_folders, readable
 
 
 def test_libraries_inside_a_course_are_readable_but_neither_the_course_nor_blattwerk(tmp_path):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blattwerk import Exercise
-from blattwerk.grader.reports.amounts import amount
-from blattwerk.grader.reports.fits import key
+from blattwerk.grader.reports.answer_overlap import key
+from blattwerk.grader.reports.float_values import float_value
 from blattwerk.kinds import Answer
 from blattwerk.maths.rounding import rounded
 
@@ -44,8 +44,8 @@ def test_a_formula_is_spelt_as_sympy_prints_it_and_a_choice_by_its_keys():
 
 
 def test_an_irrational_truth_has_an_amount_and_a_formula_has_none():
-    assert amount("sqrt(2)/3").value == pytest.approx(math.sqrt(2) / 3)
-    assert amount("sigma**2/k") is amount("") is amount("nan") is None
+    assert float_value("sqrt(2)/3").value == pytest.approx(math.sqrt(2) / 3)
+    assert float_value("sigma**2/k") is float_value("") is float_value("nan") is None
 
 
 @given(st.integers(-5000, 5000), st.integers(1, 400))

@@ -3,7 +3,7 @@ import pytest
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.settings import Late
-from blattwerk.grader.intake.owners import add_decision
+from blattwerk.grader.intake.owners_table import add_decision
 
 ERIKA = "Erika Müller_101_assignsubmission_file/blatt1.ipynb"
 MAX = "Max Groß_102_assignsubmission_file/blatt1.ipynb"
