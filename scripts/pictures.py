@@ -1,9 +1,10 @@
-"""Make the README's two pictures and the gallery, from what Blattwerk really writes.
+"""Make the pictures of a sheet, its feedback and the tutorial, and the gallery, from Blattwerk's output.
 
 Run `python scripts/pictures.py` with the extra [test], Chromium and pdftoppm installed.
 `python scripts/pictures.py gallery` makes the gallery alone, and needs none of them but the extra.
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from playwright.sync_api import sync_playwright
 
 from blattwerk.authoring.samples import sample
 from blattwerk.demo.simulation import fill_in
+from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
 from blattwerk.generator.issue.layout import SheetLayout
@@ -57,7 +59,7 @@ def readme(course: Course) -> None:
     slip = truths["variance"] * 3 / 2
     answers = {
         "q1_mean_prediction": "np.mean(predictions)",
-        "q1_bias2": printing.decimal(truths["bias2"], "de").replace("{,}", ","),
+        "q1_bias2": printing.decimal(truths["bias2"], "en"),
         "q1_variance": slip,
         "q1_mse": f'r"{printing.latex(truths["mse"])}"',
         "q1_expected_error": f"{truths['bias2']} + {slip} + {truths['sigma2']}",
@@ -71,6 +73,17 @@ def readme(course: Course) -> None:
         tab.goto((course.root / "results" / "blatt1" / "feedback" / "s001.html").as_uri())
         tab.evaluate("document.querySelector('section').scrollIntoView(); scrollBy(0, -30)")
         save(Image.open(BytesIO(tab.screenshot())), "feedback")
+
+
+def tutorial(course: Course) -> None:
+    text = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    for file, language in (("exercise.py", "python"), ("en.md", "markdown")):
+        (block,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+        write_file(course.root / "exercises" / "precision_recall" / file, block.encode())
+    command = [sys.executable, "-m", "blattwerk", "preview", "precision_recall", "--output", "preview.pdf"]
+    subprocess.run(command, cwd=course.root, check=True)
+    picture = page((course.root / "preview.pdf").read_bytes(), 110)
+    save(picture.crop((0, 60, picture.width, 800)), "tutorial")
 
 
 def gallery(course: Course) -> None:
@@ -98,7 +111,8 @@ def gallery(course: Course) -> None:
 if __name__ == "__main__":
     PICTURES.mkdir(exist_ok=True)
     with TemporaryDirectory() as folder:
-        new_course(Path(folder), "de", students=1, secret="pictures")
+        new_course(Path(folder), "en", students=1, secret="pictures")
+        gallery(Course(Path(folder)))
         if sys.argv[1:] != ["gallery"]:
             readme(Course(Path(folder)))
-        gallery(Course(Path(folder)))
+            tutorial(Course(Path(folder)))

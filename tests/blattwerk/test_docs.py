@@ -47,10 +47,10 @@ def test_the_tutorial_makes_a_right_exercise(tmp_path):
         assert school.result(school.notebook(student, **answers), student).points == 4
 
 
-@pytest.mark.parametrize(("example", "points"), [(0, 6), (1, 12 + 6 + 2 * 5)])
-def test_the_instructors_example_sheets_work(tmp_path, example, points):
+@pytest.mark.parametrize(("page", "points"), [("instructors.md", 6), ("course.md", 12 + 6 + 2 * 5)])
+def test_the_instructors_example_sheets_work(tmp_path, page, points):
     school = School(tmp_path, students=1)
-    school.write("sheets/b.toml", blocks("instructors.md", "toml")[example])
+    school.write("sheets/b.toml", *blocks(page, "toml"))
     school.generate()
     assert school.result(school.notebook("s1", school.truths("s1"))).points == points
 
