@@ -14,8 +14,7 @@ _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 def edit_csv(data: bytes, separator: str, cells: Mapping[CellAddress, str], skipped_lines: int = 0) -> bytes:
     """Replace cells in a CSV file. All other bytes are kept, including encoding, quotes and line ends."""
-    # Latin-1 gives each byte a character of its own, whichever encoding the file really has.
-    encoding, mark = _WIDE.get(data[:2], "latin-1"), re.escape(separator)
+    encoding, mark = _lossless_encoding(data), re.escape(separator)
     field = re.compile(rf'((?:\ufeff|\xef\xbb\xbf)? *"(?:[^"]|"")*"|)([^{mark}\r\n]*)({mark}|\r\n|\r|\n|\Z)')
     pieces, row, column = [], -skipped_lines, 0
     for found in field.finditer(data.decode(encoding)):
@@ -29,6 +28,15 @@ def edit_csv(data: bytes, separator: str, cells: Mapping[CellAddress, str], skip
         pieces.append(end)
         row, column = (row, column + 1) if end == separator else (row + 1, 0)
     return "".join(pieces).encode(encoding, "replace")
+
+
+def _lossless_encoding(data: bytes) -> str:
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        # Latin-1 gives each byte a character of its own, and has Windows-1252's umlauts.
+        return _WIDE.get(data[:2], "latin-1")
+    return "utf-8"
 
 
 def _field(text: str, separator: str, is_quoted: bool) -> str:

@@ -1,5 +1,6 @@
 """The paths of the files and folders in a course."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -27,6 +28,16 @@ def decisions_lock_file(root: Path) -> Path:
 
 def sheets_root(root: Path) -> Path:
     return root / "sheets"
+
+
+def sheet_names(root: Path) -> list[str]:
+    """In natural order. Hidden files, such as the ._blatt1.toml that macOS leaves on a stick, are none."""
+    return sorted((path.stem for path in sheets_root(root).glob("[!.]*.toml")), key=natural_key)
+
+
+def natural_key(name: str) -> tuple[str, str]:
+    """A sort key by which blatt2 comes before blatt10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name), name
 
 
 def exercises_root(root: Path) -> Path:

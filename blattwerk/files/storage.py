@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -136,11 +137,12 @@ def replacing(path: Path, *, durable: bool = False, racing: bool = False) -> Ite
     """Open a temporary file beside `path` that replaces it atomically when the block ends.
 
     With `durable`, the data also survives a power cut. The temporary file has a fixed name, so that one
-    left by a killed process is reused. Set `racing` where several processes may write the file at once.
+    left by a killed process is reused. Set `racing` where several writers may be at the file at once.
     """
     if not (folder := path.parent).is_dir():
         folder.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid() if racing else path.name}.partial")
+    name = f"{os.getpid()}-{threading.get_ident()}" if racing else path.name
+    partial = path.with_name(f".{name}.partial")
     try:
         with partial.open("wb", buffering=2**18) as file:
             yield file

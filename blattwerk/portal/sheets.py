@@ -9,11 +9,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.files import paths
-from blattwerk.files.storage import files_below, versions
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.generator.issue.layout import SheetLayout
+from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.generator.release.sheet_writer import render
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
@@ -204,13 +203,7 @@ def issued_items(copy: Copy) -> tuple[IssuedSheet, list[Item]]:
 
 def current_records(root: Path) -> Records:
     """This process's records, made anew once an exercise or a template has been edited."""
-    folders = (
-        paths.exercises_root(root),
-        paths.templates_root(root),
-        paths.lib_root(root),
-        paths.source_root(root),
-    )
-    return _records(root, versions(*files_below(*folders)))
+    return _records(root, source_versions(root))
 
 
 @lru_cache(maxsize=1)

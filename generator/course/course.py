@@ -4,12 +4,11 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from blattwerk.errors import BlattwerkError, suggest
-from blattwerk.files import paths
+from blattwerk.errors import BlattwerkError, naming, suggest
+from blattwerk.files import dates, paths
 from blattwerk.files.storage import read_text
 from blattwerk.generator.course import settings
 from blattwerk.generator.course.groups import with_one_spelling
@@ -17,7 +16,6 @@ from blattwerk.generator.course.privacy import keep_private
 from blattwerk.generator.course.roster import Student, read_roster
 from blattwerk.generator.course.settings import CourseSettings, Sheet
 from blattwerk.generator.course.sheet_file import read_sheet
-from blattwerk.generator.course.subject_pools import pool_members
 from blattwerk.generator.course.templates import Templates, read_toml
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.source_notebook import SourceFolder
@@ -31,11 +29,8 @@ class Course:
         if (language := str(table.get("language", "de")).lower()) not in LANGUAGES:
             raise BlattwerkError(f"course.toml: there is no language '{language}'. Choose de or en.")
         self.settings = settings.convert(table | {"language": language}, CourseSettings, "course.toml")
-        try:
-            ZoneInfo(self.settings.timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-            message = f"course.toml: '{self.settings.timezone}' is no time zone like 'Europe/Berlin'."
-            raise BlattwerkError(message) from error
+        with naming("course.toml"):
+            dates.time_zone(self.settings.timezone)
         self.templates = Templates(paths.templates_root(root))
         self.notebooks = SourceFolder(root, self.settings.nbgrader)
         self.library = Library(paths.exercises_root(root), paths.lib_root(root), self.notebooks)
@@ -80,17 +75,14 @@ class Course:
         return any(paths.submissions_folder(self.root, sheet).glob("*"))
 
     def sheet_names(self) -> list[str]:
-        """In natural order: blatt2 comes before blatt10."""
-        names = [path.stem for path in paths.sheets_root(self.root).glob("*.toml")]
-        return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(9), name), name))
+        return paths.sheet_names(self.root)
 
     def sheet(self, name: str) -> Sheet:
         """The sheet of that name, which may be spelt as its file: sheets/NAME.toml."""
         name = re.sub(r"^(\.[/\\])?sheets[/\\]|\.toml$", "", name)
         if name not in (names := self.sheet_names()):
             raise BlattwerkError(f"There is no sheet '{name}' in sheets/. {suggest(name, names)}")
-        subjects = partial(pool_members, self.root, self.library, name)
-        sheet = read_sheet(self.root, name, self.settings.timezone, self.settings.language, subjects)
+        sheet = read_sheet(self.root, name, self.settings, self.library)
         if sheet.category and sheet.category not in (known := self.settings.categories):
             raise BlattwerkError(
                 f"{paths.label(paths.sheet_file, name)} has the category '{sheet.category}', but course.toml "

@@ -295,6 +295,7 @@ AnyEvent = (
 
 E = TypeVar("E", bound=Event)
 _DECODER = msgspec.json.Decoder(AnyEvent)
+_UNFINISHED_NUMBER = (b"-", b".", b"e")  # msgspec calls such an end invalid, not truncated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -357,7 +358,7 @@ class EventReader:
                 yield _DECODER.decode(line)
             except (msgspec.DecodeError, UnicodeError) as error:
                 # A line that a crash cut off was never confirmed to anybody.
-                if "truncated" not in str(error):
+                if "truncated" not in str(error) and not line.endswith(_UNFINISHED_NUMBER):
                     raise BlattwerkError(
                         f"{self._path} has a line that is damaged or from a newer Blattwerk ({error}): "
                         f"{line[:80].decode(errors='replace')}. Restore the file from a backup, or upgrade."

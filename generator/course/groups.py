@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from blattwerk.files.paths import natural_key
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import CourseSettings
 
@@ -54,7 +55,7 @@ def with_one_spelling(roster: Sequence[Student], settings: CourseSettings) -> tu
 def group_names(roster: Iterable[Student]) -> list[str]:
     """In natural order: 2 comes before 10."""
     names = {student.group for student in roster} - {""}
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name.casefold()))
+    return sorted(names, key=lambda name: natural_key(name.casefold()))
 
 
 def contacts(names: str | Iterable[str]) -> list[Contact]:

@@ -170,22 +170,11 @@ class Pool(TomlTable, frozen=True):
     points: Positive | None = None
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
-    """A sheet's file, checked. Times are aware, in the course's time zone."""
+class SheetSettings(TomlTable, frozen=True, kw_only=True):
+    """The keys of a sheet's file that `Sheet` takes over as they are written."""
 
-    name: str
-    title: str  # in the course's language
-    entries: tuple[Entry, ...]
-    titles: dict[Language, str] = {}
-    intros: dict[Language, str] = {}  # Markdown
-    pools: dict[str, int] = {}
     teams: bool = False
-    opens: datetime | None = None  # on the site, which shows no sheet without it
-    due: datetime | None = None
     late: Late | None = None
-    extensions: dict[str, datetime] = {}
-    group_extensions: dict[str, datetime] = {}
-    excused: tuple[str, ...] = ()
     category: str = ""
     credit: Credit = Credit()
     run: WhenToRun = "needed"
@@ -194,11 +183,27 @@ class Sheet(Struct, frozen=True, kw_only=True):
     paper: PaperSettings = PaperSettings()
     grades: GradeScale = GradeScale()
     hint_cost: Share | None = None  # of a part's points, for each hint; without it the site shows none
-    checks: int = 0  # how often a team may have each part marked before the deadline
-    check_cost: float = 0  # the share of the part that a failed one costs
-    duration: int | None = None  # of a timed test, in minutes
-    extra_minutes: dict[str, int] = {}  # by student
+    checks: Count = 0  # how often a team may have each part marked before the deadline
+    check_cost: Share = 0  # the share of the part that a failed one costs
+    duration: Minutes | None = None  # of a timed test
+    extra_minutes: dict[str, Minutes] = {}  # by student
     shuffle: bool = False
+
+
+class Sheet(SheetSettings, frozen=True, kw_only=True):
+    """A sheet's file, checked. Times are aware, in the course's time zone."""
+
+    name: str
+    title: str  # in the course's language
+    entries: tuple[Entry, ...]
+    titles: dict[Language, str] = {}
+    intros: dict[Language, str] = {}  # Markdown
+    pools: dict[str, int] = {}
+    opens: datetime | None = None  # on the site, which shows no sheet without it
+    due: datetime | None = None
+    extensions: dict[str, datetime] = {}
+    group_extensions: dict[str, datetime] = {}
+    excused: tuple[str, ...] = ()
 
     def deadline(self, *students: str) -> datetime | None:
         """A student's deadline, or the latest of any member of a team. None if one of them has none."""
@@ -206,32 +211,17 @@ class Sheet(Struct, frozen=True, kw_only=True):
         return None if None in deadlines else max(filter(None, deadlines), default=None)
 
 
-class SheetFile(TomlTable, frozen=True):
+class SheetFile(SheetSettings, frozen=True, kw_only=True):
     """A sheet's file as written."""
 
     title: str | dict[str, str]
     exercise: list[dict[str, Any]]
     intro: str | dict[str, str] = ""
-    teams: bool = False
     opens: str | None = None
     due: str | None = None
-    late: Late | None = None
     extensions: dict[str, str] = {}
     group_extensions: dict[str, str] = {}
     excused: str | int | tuple[str | int, ...] = ()
-    category: str = ""
-    credit: Credit = Credit()
-    run: WhenToRun = "needed"
-    limits: Limits = Limits()
-    exam: bool = False
-    paper: PaperSettings = PaperSettings()
-    grades: GradeScale = GradeScale()
-    hint_cost: Share | None = None
-    checks: Count = 0
-    check_cost: Share = 0
-    duration: Minutes | None = None
-    extra_minutes: dict[str, Minutes] = {}
-    shuffle: bool = False
 
     def __post_init__(self) -> None:
         if self.duration and not self.opens:

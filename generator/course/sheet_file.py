@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -13,64 +13,69 @@ from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.roster import check_name
-from blattwerk.generator.course.settings import Entry, Late, Limits, Pool, Sheet, SheetFile, convert
+from blattwerk.generator.course.settings import (
+    CourseSettings,
+    Entry,
+    Late,
+    Limits,
+    Pool,
+    Sheet,
+    SheetFile,
+    SheetSettings,
+    convert,
+)
+from blattwerk.generator.course.subject_pools import pool_members
 from blattwerk.generator.course.templates import read_toml
+from blattwerk.generator.model.library import Library
 from blattwerk.languages import LANGUAGES, Language
 
 NOTEBOOK_LIMITS = {"cell_seconds": 30, "notebook_seconds": 300}  # nbgrader gives each cell 30 seconds.
-_OF_THE_SHEET = {
-    *("opens", "due", "teams", "late", "extensions", "credit", "run", "limits"),
-    *("group_extensions", "excused", "category", "exam"),
-    *("hint_cost", "checks", "check_cost", "duration", "extra_minutes"),
-}
-
-
 Subjects = Callable[[str], Sequence[str]]
 """Gives the names of a subject's exercises."""
 
 
-def read_sheet(root: Path, name: str, zone: str, language: Language, subjects: Subjects) -> Sheet:
-    """Read a sheet's file. Times without an offset are in the time zone `zone`."""
+def read_sheet(root: Path, name: str, course: CourseSettings, library: Library) -> Sheet:
+    """Read a sheet's file. Times without an offset are in the course's time zone."""
     check_name(name, "sheet name")
-    place = paths.label(paths.sheet_file, name)
+    place, zone = paths.label(paths.sheet_file, name), course.timezone
     table = _dates_as_text(read_toml(paths.sheet_file(root, name)))
     file = convert(table, SheetFile, place)
     with naming(place):
-        entries, pools = _entries(file.exercise, subjects)
+        entries, pools = _entries(file.exercise, partial(pool_members, root, library, name))
         _check_file_names(name, entries)
+        _check_misplaced(entries, library)
         if file.exam and all(entry.bonus or entry.void is True for entry in entries):
             raise BlattwerkError("every exercise is void or a bonus, so the exam could give no grades.")
-        has_notebooks = any(entry.is_notebook for entry in entries)
-        limits = Limits(**NOTEBOOK_LIMITS | table.get("limits", {})) if has_notebooks else file.limits
+        settings = {key: getattr(file, key) for key in SheetSettings.__struct_fields__}
+        if file.duration:
+            settings["late"] = Late()  # After a test's end, work earns nothing.
+        if any(entry.is_notebook for entry in entries):
+            settings["limits"] = Limits(**NOTEBOOK_LIMITS | table.get("limits", {}))
         titles = _by_language(file.title, "title")
         return Sheet(
             name=name,
-            title=titles[language],
+            title=titles[course.language],
             titles=titles,
             intros=_by_language(file.intro, "intro"),
             entries=entries,
             pools=pools,
-            teams=file.teams,
             opens=parse_time(file.opens, zone) if file.opens else None,
             due=_deadline(file.due, zone) if file.due else None,
-            late=Late() if file.duration else file.late,  # After a test's end, work earns nothing.
             extensions={student: _deadline(time, zone) for student, time in file.extensions.items()},
             group_extensions={group: _deadline(time, zone) for group, time in file.group_extensions.items()},
             excused=tuple(map(str, file.excused if isinstance(file.excused, tuple) else [file.excused])),
-            category=file.category,
-            credit=file.credit,
-            run=file.run,
-            limits=limits,
-            exam=file.exam,
-            paper=file.paper,
-            grades=file.grades,
-            hint_cost=file.hint_cost,
-            checks=file.checks,
-            check_cost=file.check_cost,
-            duration=file.duration,
-            extra_minutes=file.extra_minutes,
-            shuffle=file.shuffle,
+            **settings,
         )
+
+
+def _check_misplaced(entries: Sequence[Entry], library: Library) -> None:
+    """In TOML, a line at the end of the file belongs to the last [[exercise]], where it would do nothing."""
+    for entry in entries:
+        for key in sorted(entry.options.keys() & SheetFile.__struct_fields__):
+            if key not in library.load(entry.use).drawing.defaults:
+                raise BlattwerkError(
+                    f"`{key}` is a setting of the sheet. Move it above the first [[exercise]]."
+                )
 
 
 def _by_language(text: str | dict[str, str], key: str) -> dict[Language, str]:
@@ -84,7 +89,7 @@ def _by_language(text: str | dict[str, str], key: str) -> dict[Language, str]:
 
 
 def _deadline(text: str, zone: str) -> datetime:
-    return parse_time(text, zone, end_of_day=True).astimezone(ZoneInfo(zone))
+    return parse_time(text, zone, end_of_day=True)
 
 
 def _dates_as_text(table: dict[str, Any]) -> dict[str, Any]:
@@ -160,10 +165,6 @@ def _entry(table: dict[str, Any], pool: str | None) -> Entry:
     table = _with_notebook(table) if "notebook" in table else table
     if "use" not in table:
         raise BlattwerkError('say which exercise this is, as in use = "NAME". See: blattwerk list')
-    if misplaced := sorted(table.keys() & _OF_THE_SHEET):
-        raise BlattwerkError(
-            f"`{misplaced[0]}` is a setting of the sheet. Move it above the first [[exercise]]."
-        )
     own: dict[str, Any] = {
         key: table[key] for key in ("use", "id", "given", "points", "bonus", "void") if key in table
     }

@@ -13,6 +13,7 @@ from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.roster import check_ids
 from blattwerk.generator.course.settings import Entry, Sheet
+from blattwerk.generator.issue.layout import entry_place
 from blattwerk.generator.issue.record import (
     Edition,
     Issued,
@@ -38,22 +39,18 @@ class _Dealer:
         self.secret, self.sheet = course.secret, sheet
         self.drawers = {}
         for entry in sheet.entries:
-            with naming(_place(sheet, entry.id)):
+            with naming(entry_place(sheet, entry.id)):
                 self.drawers[entry.id] = Drawer(course.library.load(entry.use), entry.options, entry.given)
 
     def __call__(self, job: DrawJob, taken: set[bytes] | tuple[()] = ()) -> StoredVariant:
         entry, team, number, edition = job
         seed = (self.sheet.name, entry, team, edition)
-        with naming(_place(self.sheet, entry)):
+        with naming(entry_place(self.sheet, entry)):
             variant = self.drawers[entry].draw(Rng(self.secret, *seed), taken).variant
         given, orders = store(variant.givens), dict(variant.orders)
         content = msgspec.json.encode([seed, variant.exercise.name, variant.options, given, orders])
         stamp = f"{prefix(number)}-{hmac.digest(self.secret.encode(), content, 'sha256').hex()[:10]}"
         return StoredVariant(edition, stamp, pack(given), pack(orders))
-
-
-def _place(sheet: Sheet, entry: str) -> str:
-    return f"{paths.label(paths.sheet_file, sheet.name)}, exercise '{entry}'"
 
 
 @contextmanager
@@ -119,7 +116,7 @@ def _with_issued_revisions(course: Course, sheet: Sheet, issued: Issued) -> Shee
         edition = issued.entries[entry.id].editions[-1] if entry.id in issued.entries else None
         if edition is None or edition.use != entry.use:
             return entry
-        with naming(_place(sheet, entry.id)):
+        with naming(entry_place(sheet, entry.id)):
             revision = course.library.load(entry.use).with_defaults(edition.options).get(REVISION)
         options = entry.options if revision is None else {REVISION: revision} | entry.options
         return msgspec.structs.replace(entry, options=options)
@@ -170,7 +167,7 @@ def _register(issued: Issued, sheet: Sheet, entry: Entry, drawer: Drawer, reissu
     edition = Edition(entry.use, options, store(drawer.pinned), sorted(drawer.example), variables)
     objection = _objection(sheet, known.editions[-1], edition, drawer) if known.editions else ""
     if objection and not reissue:
-        raise BlattwerkError(f"{_place(sheet, entry.id)}: {objection}")
+        raise BlattwerkError(f"{entry_place(sheet, entry.id)}: {objection}")
     if objection or not known.editions:
         known.editions.append(edition)
     else:

@@ -1,24 +1,28 @@
 """Rebuilding a student's exercises from the record of what they were issued."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from blattwerk.errors import BlattwerkError
+from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files import paths
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.settings import Entry, Sheet
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.points import share_out
-from blattwerk.generator.issue.record import IssuedEntry, Record, StoredVariant, own_entries
+from blattwerk.generator.issue.record import (
+    Edition,
+    IssuedEntry,
+    Record,
+    StoredVariant,
+    own_entries,
+    read_issued,
+)
 from blattwerk.generator.issue.renames import suspected_rename
-from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.library import Library
 from blattwerk.generator.model.variant import Variant
 from blattwerk.maths.values import from_json
-from blattwerk.variables import PREFIX
 
 
 @dataclass(frozen=True)
@@ -43,25 +47,18 @@ class SheetLayout:
         givens = {name: from_json(value) for name, value in stored.given.items()}
         options = exercise.with_defaults(edition.options)
         variant = Variant(exercise, options, givens, stored.orders, stored.stamp)
-        void = self._void_parts(entry, known)
+        void = _void_parts(self.sheet, entry, known)
         return Item(
             entry.id, known.number, variant, edition.variables, entry.points, entry.bonus, edition.added, void
         )
 
-    def _void_parts(self, entry: Entry, known: IssuedEntry) -> set[str]:
-        """`void` names a part as its exercise does, or by its variable."""
-        if not entry.void:
-            return set()
-        pairs = [pair for edition in known.editions for pair in edition.variables.items()]
-        parts = {variable: part for part, variable in pairs} | {part: part for part, _ in pairs}
-        if entry.void is True:
-            return set(parts.values())
-        if unknown := [name for name in entry.void if name not in parts]:
-            raise BlattwerkError(
-                f"{paths.label(paths.sheet_file, self.sheet.name)}: `void` names '{unknown[0]}', which is no "
-                f"part of '{entry.id}'. Its parts are: {', '.join(dict(pairs))}."
-            )
-        return {parts[name] for name in entry.void}
+    def check_options(self) -> None:
+        """Refuse a misspelt key that an [[exercise]] gained after it was issued, such as `viod = true`."""
+        for entry in (entry for entry in self.sheet.entries if entry.id in self.entries):
+            edition = self.entries[entry.id].editions[-1]
+            if new := {name: value for name, value in entry.options.items() if name not in edition.options}:
+                with naming(entry_place(self.sheet, entry.id)):
+                    self.library.load(entry.use).options(new)
 
     @cached_property
     def _checked(self) -> set[tuple[str, int]]:
@@ -69,13 +66,31 @@ class SheetLayout:
         return set()
 
 
-def check_pools(library: Library, sheet: Sheet) -> None:
+def entry_place(sheet: Sheet, entry: str) -> str:
+    """How an error names one [[exercise]] of a sheet."""
+    return f"{paths.label(paths.sheet_file, sheet.name)}, exercise '{entry}'"
+
+
+def part_points(library: Library, entry: Entry, edition: Edition | None) -> dict[str, Fraction]:
+    """The points by part in this edition. Without one, as the entry would be issued today."""
+    exercise = library.load(edition.use if edition else entry.use)
+    options = exercise.with_defaults(edition.options) if edition else exercise.options(entry.options)
+    parts = [part for part in exercise.parts(options) if not edition or part.name in edition.variables]
+    shares = share_out(tuple(part.worth(options) for part in parts), entry.points)
+    return {part.name: share for part, share in zip(parts, shares, strict=True)}
+
+
+def check_pools(layout: SheetLayout) -> None:
     """Refuse a pool whose members differ in points, since every student's sheet must be worth the same."""
+    sheet = layout.sheet
     for pool in sheet.pools:
-        members = [entry for entry in sheet.entries if entry.pool == pool]
-        totals = {entry.id: _total(library.load(entry.use), entry) for entry in members}
+        totals = {
+            entry.id: sum(part_points(layout.library, entry, layout.entries[entry.id].editions[-1]).values())
+            for entry in sheet.entries
+            if entry.pool == pool
+        }
         if len(set(totals.values())) > 1:
-            listed = ", ".join(f"{id}: {total:g}" for id, total in totals.items())
+            listed = ", ".join(f"{id}: {float(total):g}" for id, total in totals.items())
             raise BlattwerkError(
                 f"{paths.label(paths.sheet_file, sheet.name)}: a pool's exercises differ in points "
                 f"({listed}). Set `points` on the pool."
@@ -84,21 +99,30 @@ def check_pools(library: Library, sheet: Sheet) -> None:
 
 def entry_points(course: Course, sheet: Sheet) -> dict[str, tuple[Fraction, Fraction]]:
     """By entry, its share of the sheet's maximum and the most that it can earn. Nothing need be issued."""
-    found = {}
+    issued, found = read_issued(course.root, sheet.name), {}
     for entry in sheet.entries:
-        exercise = course.library.load(entry.use)
-        options = exercise.options(entry.options)
-        parts = exercise.parts(options)
-        shares = share_out(tuple(part.worth(options) for part in parts), entry.points)
-        named = (
-            {re.sub(f"^{PREFIX}_", "", name) for name in entry.void} if isinstance(entry.void, tuple) else ()
-        )
-        regular = (share for part, share in zip(parts, shares, strict=True) if part.name not in named)
-        is_extra = entry.bonus or entry.void is True
-        found[entry.id] = Fraction(0 if is_extra else sum(regular)), Fraction(sum(shares))
+        known = issued.entries.get(entry.id) if issued else None
+        points = part_points(course.library, entry, known.editions[-1] if known else None)
+        if known:
+            void = _void_parts(sheet, entry, known)
+        else:
+            void = set(points if entry.void is True else entry.void or ())
+        regular = (each for part, each in points.items() if not entry.bonus and part not in void)
+        found[entry.id] = sum(regular, Fraction(0)), sum(points.values(), Fraction(0))
     return found
 
 
-def _total(exercise: LoadedExercise, entry: Entry) -> float:
-    options = exercise.options(entry.options)
-    return entry.points or float(sum(part.worth(options) for part in exercise.parts(options)))
+def _void_parts(sheet: Sheet, entry: Entry, known: IssuedEntry) -> set[str]:
+    """`void` names a part as its exercise does, or by its variable."""
+    if not entry.void:
+        return set()
+    pairs = [pair for edition in known.editions for pair in edition.variables.items()]
+    parts = {variable: part for part, variable in pairs} | {part: part for part, _ in pairs}
+    if entry.void is True:
+        return set(parts.values())
+    if unknown := [name for name in entry.void if name not in parts]:
+        raise BlattwerkError(
+            f"{paths.label(paths.sheet_file, sheet.name)}: `void` names '{unknown[0]}', which is no "
+            f"part of '{entry.id}'. Its parts are: {', '.join(dict(pairs))}."
+        )
+    return {parts[name] for name in entry.void}

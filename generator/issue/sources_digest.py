@@ -5,11 +5,13 @@ times, so a copied or restored course stays current.
 """
 
 import sys
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import digest, files_below, fingerprint, versions
 from blattwerk.generator.course.course import Course
@@ -56,6 +58,24 @@ def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
 
 
 def source_versions(root: Path) -> object:
-    """A value that changes with the course's exercises, lib/, templates and source/. It reads no file."""
-    folders = paths.exercises_root, paths.lib_root, paths.templates_root, paths.source_root
-    return versions(*files_below(*(folder(root) for folder in folders)))
+    """A value that changes with the course's exercises, lib/, templates and source notebooks.
+
+    It looks only at file times, so a running site can ask at every request.
+    """
+    settings = paths.course_file(root), *(paths.sheet_file(root, name) for name in paths.sheet_names(root))
+    folders, files = _notebook_sources(root, versions(*settings))
+    own = paths.exercises_root(root), paths.lib_root(root), paths.templates_root(root)
+    return versions(*files_below(*own, *folders), *files)
+
+
+@lru_cache(maxsize=1)
+def _notebook_sources(root: Path, settings_version: object) -> tuple[list[Path], list[Path]]:
+    """The folders of the sheets' source notebooks, which may be anywhere, and their header and footer."""
+    folders, files = set[Path](), list[Path]()
+    with suppress(BlattwerkError, OSError):  # Whatever reads these files next reports their faults.
+        course = Course(root)
+        files = [root / name for name in (course.settings.nbgrader.header, course.settings.nbgrader.footer)]
+        for name in course.sheet_names():
+            with suppress(BlattwerkError):
+                folders |= {(root / e.use).parent for e in course.sheet(name).entries if e.is_notebook}
+    return sorted(folders - {root}), [file for file in files if file != root]

@@ -75,7 +75,7 @@ class LoadedExercise:
         defaults = self.drawing.defaults
         for name, value in chosen.items():
             if name not in defaults:
-                known = [*defaults, "id", "given", "points", "bonus"]
+                known = [*defaults, "id", "given", "points", "bonus", "void"]
                 raise BlattwerkError(f"'{self.name}' has no option '{name}'. {suggest(name, known)}")
             allowed = self.model.choices.get(name)
             if defaults[name] is not None and type(value) is not type(defaults[name]):

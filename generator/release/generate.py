@@ -72,7 +72,7 @@ def generate(
             course, sheet, reissue=reissue, renames=renames, workers=workers, progress=progress
         )
         roster = as_issued(course, sheet, issued)
-        check_pools(course.library, sheet)
+        check_pools(SheetLayout(course.library, sheet, issued.entries))
         check_extra_minutes(sheet, issued.students)
         events = read_events(course.root, sheet.name)
         sheet = with_extensions(sheet, course.settings.timezone, teams(roster).values(), events)

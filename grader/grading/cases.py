@@ -78,6 +78,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     rules, overrides, now = records.rules_with(holdings), records.read_overrides(), dates.now()
     check_students(sheet, overrides.values(), {*enrolled, *issued.students})
     layout = SheetLayout(course.library, sheet, issued.entries)
+    layout.check_options()
     claims = records.claims_of(holdings, partial(_is_blank, layout, records.notebooks))
     papers = records.papers_of(claims)
     histories = (

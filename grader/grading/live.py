@@ -165,7 +165,7 @@ class LiveGrader:
                 self._closing.wait(RETRY.seconds)
 
     def _names(self) -> Sequence[str]:
-        return sorted(path.stem for path in paths.sheets_root(self._root).glob("*.toml"))
+        return paths.sheet_names(self._root)
 
     def _watched(self, name: str) -> _Watched:
         return self._sheets.setdefault(name, _Watched())

@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.points import share_out
+from blattwerk.generator.issue.layout import SheetLayout, part_points
 from blattwerk.generator.model.exercise import Part
 from blattwerk.variables import prefix
 
@@ -44,7 +43,11 @@ def slots(layout: SheetLayout) -> list[Slot]:
     found = []
     for name, entries in groups.items():
         ids = tuple(entry.id for entry in entries)
-        editions = [points for entry in entries for points in _editions(layout, entry)]
+        editions = [
+            part_points(layout.library, entry, edition)
+            for entry in entries
+            for edition in layout.entries[entry.id].editions
+        ]
         number = min(layout.entries[id].number for id in ids)
         if name not in layout.sheet.pools and all(points == editions[0] for points in editions):
             variables = layout.entries[name].editions[-1].variables
@@ -53,16 +56,4 @@ def slots(layout: SheetLayout) -> list[Slot]:
             most = max(sum(points.values(), Fraction(0)) for points in editions)
             draws = range(layout.sheet.pools.get(name, 1))
             found += [Slot(f"{prefix(number)}-{position + 1}", most, ids, position) for position in draws]
-    return found
-
-
-def _editions(layout: SheetLayout, entry: Entry) -> list[dict[str, Fraction]]:
-    """The points by part, for each form in which the entry was issued."""
-    found = []
-    for edition in layout.entries[entry.id].editions:
-        exercise = layout.library.load(edition.use)
-        options = exercise.with_defaults(edition.options)
-        parts = [part for part in exercise.parts(options) if part.name in edition.variables]
-        shares = share_out(tuple(part.worth(options) for part in parts), entry.points)
-        found.append({part.name: share for part, share in zip(parts, shares, strict=True)})
     return found

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.files.cell_edits import edit_csv
 from blattwerk.files.tables import csv_bytes, protect, read_table, unprotect, xlsx_bytes
 
 PEOPLE = [["001", "Müller, Erika"], ["002", "Groß; Max"]]
@@ -105,3 +106,9 @@ def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
 def test_protected_text_reads_back_and_starts_no_formula(text):
     assert unprotect(protect(text)) == text
     assert not protect(text).lstrip().startswith(("=", "+", "@"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_an_edited_cell_is_written_in_the_encoding_of_its_file(encoding):
+    edited = edit_csv("Name;Note\nMüller;\n".encode(encoding), ";", {(1, 1): "Genügend"})
+    assert edited == "Name;Note\nMüller;Genügend\n".encode(encoding)

@@ -3,7 +3,14 @@ from datetime import UTC, datetime
 import pytest
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.generator.course.events import EventReader, Extension, GaveUp, read_events, record_events
+from blattwerk.generator.course.events import (
+    EventReader,
+    Extension,
+    GaveUp,
+    Reply,
+    read_events,
+    record_events,
+)
 
 TIME = datetime(2027, 1, 15, tzinfo=UTC)
 FIRST = Extension(time=TIME, by="Ada", students=("s1", "s2"), until=TIME, reason="krank\nmit Attest")
@@ -30,6 +37,14 @@ def test_a_line_that_a_crash_cut_off_anywhere_loses_no_other(tmp_path):
     path.write_bytes(line + line[:30])
     record_events(tmp_path, "b", SECOND)
     assert read_events(tmp_path, "b").all == (FIRST, SECOND)
+
+
+@pytest.mark.parametrize("end", [b"-", b"-1."])
+def test_a_line_that_was_cut_off_within_a_number_loses_no_other(tmp_path, end):
+    record_events(tmp_path, "b", FIRST, Reply(time=TIME, by="Ada", variable="q1_a", points=-1.5, text=""))
+    data = (path := tmp_path / "events/b.jsonl").read_bytes()
+    path.write_bytes(data.partition(b"-1.5")[0] + end)
+    assert read_events(tmp_path, "b").all == (FIRST,)
 
 
 def test_an_unknown_kind_is_refused_and_not_passed_over(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from school import LECTURE, School
 
 from blattwerk import BlattwerkError
+from blattwerk.generator.issue.layout import entry_points
 
 SHEET = f"""\
 title = {{ de = "Blatt eins", en = "Sheet one" }}
@@ -50,3 +51,59 @@ def test_a_changed_intro_is_written_again(tmp_path):
 def test_a_slip_is_named(tmp_path, sheet, message):
     with pytest.raises(BlattwerkError, match=message):
         School(tmp_path, sheet).generate()
+
+
+def test_a_misspelt_key_of_an_exercise_stops_grading_too(tmp_path):
+    school = School(tmp_path, LECTURE)
+    school.generate()
+    school.hand_in(school.notebook())
+    school.set(LECTURE + 'viod = "variance"')
+    with pytest.raises(BlattwerkError, match=r"b\.toml.*no option 'viod'\. Did you mean 'void'"):
+        school.grade()
+
+
+@pytest.mark.parametrize("line", ["due = 2030-01-15", "shuffle = true"])
+def test_a_setting_of_the_sheet_below_an_exercise_is_refused(tmp_path, line):
+    with pytest.raises(BlattwerkError, match="is a setting of the sheet"):
+        School(tmp_path, LECTURE + line).open()
+
+
+def own_exercise(school, code, parts):
+    opening = "from blattwerk import Exercise\nexercise = Exercise()\n"
+    school.write("exercises/own/exercise.py", opening + code)
+    school.write("exercises/own/de.md", "# Titel\n" + "".join(f"## {part}\nFrage.\n" for part in parts))
+
+
+def test_an_option_may_have_the_name_of_a_setting(tmp_path):
+    school = School(tmp_path, '[[exercise]]\nuse = "own"\nduration = 7')
+    part = "@exercise.number()\ndef way(duration): return 2 * duration"
+    own_exercise(school, "exercise.draw(lambda rng, duration=1: {})\n" + part, ["way"])
+    school.generate()
+    assert school.parts("s1")["q1_way"]["truth"] == "14"
+
+
+@pytest.mark.parametrize(("points", "total"), [("1/3", 1), ("2/3", 2)])
+def test_right_answers_earn_the_whole_sheet_where_parts_are_worth_thirds(tmp_path, points, total):
+    school = School(tmp_path, '[[exercise]]\nuse = "own"')
+    parts = "".join(f'@exercise.number(points="{points}")\ndef {name}(): return 5\n' for name in "abc")
+    own_exercise(school, f"exercise.draw(lambda rng: {{}})\n{parts}", "abc")
+    school.generate()
+    result = school.result(school.notebook(cells=school.truths("s1")))
+    assert (result.points, result.max_points) == (total, total)
+
+
+def test_a_sheet_is_planned_with_the_points_that_it_was_issued_with(tmp_path):
+    pool = '[[exercise]]\npool = ["own", { use = "own", id = "twin", points = 1 }]'
+    school, part = School(tmp_path, pool), "@exercise.number(points={})\ndef a(): return 5\n"
+    own_exercise(school, "exercise.draw(lambda rng: {})\n" + part.format(1), "a")
+    school.generate()
+    revised = "exercise.draw(lambda rng, revision=2: {})\n" + part.format(3) + "a.was_worth(1, revision=1)"
+    own_exercise(school, revised, "a")
+    assert entry_points(*school.open())["own"] == (1, 1)
+    school.generate()
+
+
+def test_a_hidden_file_of_macos_is_no_sheet(tmp_path):
+    school = School(tmp_path)
+    school.write("sheets/._b.toml", b"\0\5\26\7")
+    assert school.open()[0].sheet_names() == ["b"]

@@ -45,3 +45,13 @@ def test_an_edit_in_the_recorder_is_seen(tmp_path, monkeypatch):
     before = sources_digest.engine_digest.__wrapped__()
     (copy / "session.py").write_text("")
     assert sources_digest.engine_digest.__wrapped__() != before
+
+
+@pytest.mark.parametrize("edited", ["notebooks/ps1/p.ipynb", "notebooks/ps1/data.csv", "header.ipynb"])
+def test_a_running_site_sees_an_edit_of_a_source_notebook_in_any_folder(school, edited):
+    school.set('[[exercise]]\nnotebook = "notebooks/ps1/p.ipynb"')
+    school.write("course.toml", 'title = "Kurs"\n[nbgrader]\nheader = "header.ipynb"')
+    school.write(edited, "old")
+    before = sources_digest.source_versions(school.root)
+    school.write(edited, "corrected")
+    assert sources_digest.source_versions(school.root) != before
