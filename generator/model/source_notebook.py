@@ -11,11 +11,13 @@ from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 import msgspec
 
 from blattwerk.errors import BlattwerkError, naming
 from blattwerk.files.storage import read_text
+from blattwerk.generator.model.file_texts import texts_in
 
 MAX_FILES = 500
 MAX_FILES_MB = 500
@@ -25,6 +27,8 @@ GIVENS_ID = "blattwerk-givens"
 CellRole = Literal["plain", "locked", "givens", "answer", "test", "manual", "task"]
 
 _GIVENS = re.compile(r"^\s*#+ *DRAW GIVENS\s*$", re.MULTILINE)
+_TELLING_LENGTH = 30  # letters and digits
+_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NOT_FOR_STUDENTS = ("course.toml", "secret.txt", "nbgrader_config.py", "gradebook.db")
 
 
@@ -118,14 +122,26 @@ class SourceNotebook:
 
     @cached_property
     def withheld(self) -> list[str]:
-        """The files that hold a solution or a hidden test, such as a backup or an export of a notebook."""
-        settings = self.settings
+        """The files that hold a solution or a hidden test, such as a backup, a PDF or a zip of a notebook."""
+        return [name for name, data in self.files.items() if any(map(self._gives_away, texts_in(data)))]
+
+    def _gives_away(self, text: str) -> bool:
+        """Whether a text has a region's delimiter, nbgrader's metadata, or a whole answer of the author's."""
+        settings, spaced = self.settings, " ".join(text.split())
         marks = (settings.begin_solution, settings.begin_hidden_tests, settings.begin_mark_scheme)
-        return [
-            name
-            for name, data in self.files.items()
-            if any(mark.encode() in data for mark in marks) or (b"nbgrader" in data and b"grade_id" in data)
-        ]
+        if any(mark in text or mark in spaced for mark in marks) or (
+            "nbgrader" in text and "grade_id" in text
+        ):
+            return True
+        letters = _letters(text) if self._model_answers else b""
+        return any(answer in letters for answer in self._model_answers)
+
+    @cached_property
+    def _model_answers(self) -> list[bytes]:
+        """Those that are too long to match by chance, and that the handout does not show anyway."""
+        handed_out = _letters("".join(cell.handed_out for cell in self.cells))
+        answers = (_letters(cell.solved) for cell in self.cells if cell.role in ("answer", "manual"))
+        return [each for each in answers if len(each) >= _TELLING_LENGTH and each not in handed_out]
 
     def lead_up(self, cell: SourceCell) -> tuple[SourceCell, ...]:
         """The cells between the previous graded cell and this one."""
@@ -197,6 +213,11 @@ class SourceFolder:
         if not (path := self.root / name).is_file():
             raise BlattwerkError(f"There is no notebook {name}. Its path starts in the course's folder.")
         return path
+
+
+def _letters(text: str) -> bytes:
+    """Only a text's letters and digits, which an export to PDF or HTML leaves as they are."""
+    return normalize("NFKD", text).encode("ascii", "ignore").translate(None, _NO_LETTERS)
 
 
 def is_notebook(name: str) -> bool:

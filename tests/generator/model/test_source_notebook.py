@@ -1,8 +1,13 @@
 """What `generate` hands out of a source notebook."""
 
+import gzip
+import io
 import json
+import tarfile
+import zipfile
 
 import pytest
+import typst
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from school import tree
@@ -139,3 +144,52 @@ def test_the_cells_are_cut_as_nbgrader_cuts_them(tmp_path, pieces, tests):
         theirs, _ = step().preprocess(theirs, {})
     ours = SourceFolder(tmp_path, NbgraderSettings()).read("p.ipynb")
     assert [cell.handed_out for cell in ours.cells] == [cell.source for cell in theirs.cells]
+
+
+MEDIAN = "def median(values):\n    return sorted(values)[len(values) // 2]  # defined if odd"
+
+
+def as_pdf(text):
+    return typst.compile(f"```python\n{text}\n```".encode())
+
+
+def as_zip(name, data):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def as_tar(name, data):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        (member := tarfile.TarInfo(name)).size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def as_docx(text):
+    runs = "".join(f"<w:t>{text[at : at + 4]}</w:t>" for at in range(0, len(text), 4))
+    return as_zip("word/document.xml", f"<?xml version='1.0'?><w:p>{runs}</w:p>")
+
+
+@pytest.mark.parametrize(
+    "packed",
+    [
+        as_pdf,
+        as_docx,
+        lambda text: text.encode("utf-16"),
+        lambda text: gzip.compress(text.encode() * 9),
+        lambda text: as_zip("old/p.py", text * 9),
+        lambda text: as_tar("old.zip", as_zip("p.pdf", as_pdf(text))),
+    ],
+)
+def test_a_solution_is_found_inside_any_file_beside_the_notebook(tmp_path, packed):
+    texts = {"region": solution("x = 1"), "hidden": hidden("assert x"), "whole": f"# Key\n{MEDIAN}"}
+    for name, text in (texts | {"task": "Write median(values).\nx = 1"}).items():
+        (tmp_path / name).write_bytes(packed(text))
+    (tmp_path / "damaged").write_bytes(packed("A task sheet")[:-30])
+    (tmp_path / "p.ipynb").write_text(notebook(answer("a", MEDIAN), answer("b", "x = 1")))
+    assert SourceFolder(tmp_path, NbgraderSettings()).read("p.ipynb").withheld == [
+        "hidden",
+        "region",
+        "whole",
+    ]
