@@ -60,7 +60,7 @@ def _variables_ever_issued(layout: SheetLayout, record: Record) -> dict[str, str
 
 def _check(place: str, override: Override, item: Item, part: Part) -> None:
     variable, most = item.variables[part.name], item.points[part.name]
-    if override.points > most:
+    if float(override.points) > float(most):  # A notebook can give 1/3 only as a float.
         raise BlattwerkError(
             f"{place} gives {override.student} {float(override.points):g} points for {variable}, "
             f"which is worth {float(most):g}."

@@ -70,9 +70,9 @@ def targets_of(
 
 
 def points(item: Item, part: Part, mark: Mark) -> Fraction:
-    """The points of a mark, rounded to hundredths so that the parts add up to the total as shown."""
+    """A right answer earns the maximum, even if that is 1/3. A share of it is rounded to hundredths."""
     most = item.points[part.name]
-    return hundredths(most if mark.share == 1 else most * mark.share)
+    return most if mark.share == 1 else min(most, hundredths(most * mark.share))
 
 
 def _agree(kind: Kind, copies: list[Mark]) -> Mark:

@@ -80,10 +80,11 @@ def read_comment(text: str) -> str:
 
 def read_points(text: str, most: float) -> Fraction:
     """The maximum as pages round it means the maximum: 0.67 of 2/3 points are all of them."""
-    exact, text = Fraction(str(most)).limit_denominator(10_000), text.strip()
+    simple, text = Fraction(str(most)).limit_denominator(10_000), text.strip()
+    exact = simple if float(simple) == most else Fraction(str(most))
     if _POINTS.fullmatch(text):
         value = Fraction(text.replace(",", "."))
-        if value == _rounded(exact):
+        if value == _as_shown(exact):
             return exact
         if value <= exact:
             return value
@@ -92,7 +93,7 @@ def read_points(text: str, most: float) -> Fraction:
 
 def exact_points(points: Fraction, language: str) -> str:
     """Points as `read_points` reads them back: 1,5 or 2/3."""
-    is_decimal = points == _rounded(points) or points.denominator >= 10_000
+    is_decimal = points == _as_shown(points) or points.denominator >= 10_000
     return printing.points(points, language) if is_decimal else str(points)
 
 
@@ -138,7 +139,7 @@ def _as_in_rubric(
         return wanted
     if wanted.seen in offered:
         raise Outdated("entry_outdated")
-    return next((e for e in entries if e.comment == comment and _rounded(e.value) == points), wanted)
+    return next((e for e in entries if e.comment == comment and _as_shown(e.value) == points), wanted)
 
 
 def _is_decided_so(slot: AnswerSlot, entry: RubricEntry, meant: str) -> bool:
@@ -146,7 +147,7 @@ def _is_decided_so(slot: AnswerSlot, entry: RubricEntry, meant: str) -> bool:
     return bool(known and not slot.is_stale and (RubricEntry.of(known), known.meant) == (entry, meant))
 
 
-def _rounded(points: Fraction) -> Fraction:
+def _as_shown(points: Fraction) -> Fraction:
     return Fraction(printing.points(points, "en"))
 
 

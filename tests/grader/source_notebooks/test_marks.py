@@ -225,3 +225,13 @@ def test_generate_names_the_tests_that_the_solution_fails(tmp_path, isolation):
     assert "fails its own test 'wrong'. The test fails: AssertionError | assert x == 2" in wrong
     assert "'half'. The test ends with the value 0.5" in half
     assert "not_installed" in library
+
+
+@pytest.mark.parametrize("points", [0.125, 1 / 3, 0.004])
+def test_a_right_answer_earns_its_maximum_even_if_that_is_no_hundredth(marking, points):
+    mark = marking(
+        answer("a", "x = 1"), check("t", "assert x", points), check("most", f"{points * 0.999}", points)
+    )
+    whole, most = mark(a="x = 1")
+    assert float(whole) == points
+    assert most <= whole

@@ -146,7 +146,7 @@ def test_later_parts_follow_through_from_what_a_person_says_an_answer_meant(scho
 @given(st.fractions(0, 20, max_denominator=60), st.sampled_from(["de", "en"]))
 def test_points_are_read_back_as_they_are_shown_and_a_rounded_maximum_is_all_points(points, language):
     assert read_points(exact_points(points, language), 21) == points
-    assert read_points(f"{float(points):.2f}", round(float(points), 6)) == points
+    assert read_points(f"{float(points):.2f}", float(points)) == points
 
 
 def test_a_decision_keeps_who_made_it_and_when_until_it_is_changed(school, assistant, clock):
@@ -183,3 +183,8 @@ def test_text_from_the_site_is_shown_as_it_was_typed_but_a_cell_with_more_in_it_
     for address in ("/answers/student/q2_why?at=s7", "/students/s7", notebook):
         assert 'Two "equal" terms: $a \\cdot b$' in visitor.words(address)
     assert cell in visitor.words("/answers/student/q2_why?at=s2")
+
+
+@pytest.mark.parametrize("most", [2 / 3, 0.33333, 0.125])
+def test_the_maximum_as_the_page_shows_it_means_the_maximum_and_no_more(most):
+    assert float(read_points(f"{most:.2f}", most)) == most
