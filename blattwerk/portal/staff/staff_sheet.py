@@ -12,6 +12,7 @@ from blattwerk.files.cache import Cache
 from blattwerk.files.storage import digest, entry_versions, versions
 from blattwerk.generator.course.events import Objection
 from blattwerk.generator.course.settings import Sheet
+from blattwerk.grader.intake.hand_ins import of_the_page
 from blattwerk.grader.results import FileResult
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.grader.status import SheetRecords, TeamStatus
@@ -108,7 +109,7 @@ class StaffSheet:
     def _unsent(self, status: TeamStatus, drafts: Mapping[str, object]) -> datetime | None:
         def read() -> datetime | None:
             members = self.issued.teams.get(status.team[0], ())
-            return unsent(read_draft(self.records.root, self.name, members), status.hand_ins)
+            return unsent(read_draft(self.records.root, self.name, members), of_the_page(status.hand_ins))
 
         return self._cached(status.team, (list(map(drafts.get, status.team)), status.hand_ins), read)
 

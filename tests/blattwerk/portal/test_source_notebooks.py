@@ -8,6 +8,11 @@ import pytest
 from source_notebooks import DOUBLE, DOUBLING, WRITING, NotebookSchool, check, notebook
 from visitors import DUE, words
 
+from blattwerk.files import dates
+from blattwerk.portal.records import Records
+from blattwerk.portal.staff.selection import EVERYONE
+from blattwerk.portal.staff.staff_sheet import StaffSheet
+
 
 @pytest.fixture
 def school(tmp_path, request):
@@ -68,3 +73,14 @@ def test_a_notebook_does_not_keep_the_pages_draft_from_being_collected(school, v
     clock("2040-01-16T08:00")
     assert "Notebooks handed in: 2 of 3." in words(visit("s1").open())
     assert school.grade().results.students["s1"].points == 3 + truth["points"]
+
+
+@pytest.mark.parametrize("school", ['[[exercise]]\nuse = "three_datasets"'], indirect=True)
+def test_staff_see_a_changed_draft_although_a_notebook_came_after_it(school, visit, clock):
+    visit("s1").hand_in(q1_variance="1")
+    visit("s1").open(), visit("s1").save(q1_variance="2")
+    upload(visit("s1"), school.work("s1", "p", double=DOUBLE))
+    clock("2040-01-16T08:00")
+    records = Records(school.root)
+    staff_sheet = StaffSheet(records.assignment(records.course, "b"))
+    assert staff_sheet.summary(dates.now(), EVERYONE).drafts == ["s1"]
