@@ -1,6 +1,6 @@
 """Who works with whom on a sheet. Teams change during a term, so each sheet remembers its own."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from blattwerk.errors import BlattwerkError
@@ -9,7 +9,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import LeftTeam, record_events
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
-from blattwerk.generator.issue.record import Issued, Member, Record
+from blattwerk.generator.issue.record import Issued, Member
 
 
 def record_teams(course: Course, sheet: Sheet, issued: Issued, *, reissue: bool) -> None:
@@ -67,14 +67,6 @@ def departed(students: Sequence[Student], issued: Issued) -> tuple[Student, ...]
     ids, names = {student.id for student in students}, {student.team for student in students} - {""}
     left = ((id, member) for id, member in issued.teams.items() if id not in ids and member.team in names)
     return tuple(Student(id, member.name, team=member.team) for id, member in left)
-
-
-def former_record(
-    issued: Issued, owners: Mapping[str, Sequence[str]], stamps: Iterable[str], enrolled: Container[str]
-) -> Record | None:
-    """The variants behind a notebook's stamps, if their id has left the roster, as when a typo is mended."""
-    ids = {id for stamp in stamps for id in owners.get(stamp, ())}
-    return issued.students[min(ids)] if ids and not any(id in enrolled for id in ids) else None
 
 
 def changed_teams(course: Course, sheet: Sheet, students: Sequence[Student]) -> list[str]:

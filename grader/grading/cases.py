@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from hashlib import sha256
 
 import msgspec
@@ -10,15 +10,15 @@ import msgspec
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates, paths
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.events import LeftTeam
 from blattwerk.generator.course.groups import group_names, members_of
 from blattwerk.generator.course.roster import Student
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.extensions import check_extra_minutes, former_members
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import Issued, Record
-from blattwerk.generator.issue.teams import as_issued, changed_teams, former_record
+from blattwerk.generator.issue.teams import as_issued, changed_teams
 from blattwerk.grader.grading.find_overrides import check_students, team_overrides
+from blattwerk.grader.grading.team_variants import TeamVariants
 from blattwerk.grader.intake import Holdings, Submission
 from blattwerk.grader.intake.file_owners import Ids
 from blattwerk.grader.intake.papers import ScannedPaper
@@ -97,7 +97,8 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
     ]
     if teachers:
         notices.append(f"Not in Moodle's worksheet, so taken for staff: {', '.join(sorted(teachers))}.")
-    builder = _CaseBuilder(layout, records, enrolled, read_judged(course.root, sheet.name), holdings.run)
+    judged = read_judged(course.root, sheet.name)
+    builder = _CaseBuilder(layout, TeamVariants(records), enrolled, judged, holdings.run)
     students = (members for members in records.members if members[0].id not in teachers)
     cases = [builder.case(members, statuses[records.teams[members[0].id]], notices) for members in students]
     pages = [
@@ -139,25 +140,15 @@ class _CaseBuilder:
     """Adds to each team's status what was issued to it."""
 
     layout: SheetLayout
-    records: SheetRecords
+    variants: TeamVariants
     enrolled: set[str]
     judged: Judged
     run: int
 
-    @cached_property
-    def has_former(self) -> bool:
-        """Whether anyone was issued a sheet and has left the roster since."""
-        return not self.enrolled.issuperset(self.records.issued.students)
-
-    @cached_property
-    def left_behind(self) -> set[str]:
-        """The names of the hand-ins of those who have changed teams."""
-        return {name for move in self.records.events.of_kind(LeftTeam) for name in move.hand_ins}
-
     def case(self, members: Sequence[Student], status: TeamStatus, notices: list[str]) -> GradingCase:
-        records = self._records(members, status.work)
-        if paper := status.paper:  # It is marked against its own numbers, whoever wrote it.
-            records = dict.fromkeys(members, self.records.issued.students.get(paper.printed.holder, {}))
+        variants = self.variants.of(status.team, status.work, paper := status.paper)
+        students = {student.id: student for student in members}
+        records = {students[id]: record for id, record in variants.items()}
         overrides = team_overrides(self.layout, records, status.history.overrides, notices)
         records = {student: record for student, record in records.items() if student.id in self.enrolled}
         held = status.held or (_PARTLY_BY_HAND if overrides and not status.work else "")
@@ -179,24 +170,6 @@ class _CaseBuilder:
                 status.window.deadline, status.team, status.history.files.claims, self.run
             ),
         )
-
-    def _records(self, members: Sequence[Student], file: Submission | None) -> dict[Student, Record]:
-        """What was issued to each member, those who have a sheet first."""
-        # Only a person's decision, or a team mate who has left, brings a student the sheet of a former one.
-        stamps, issued = file.content.stamps if file and self.has_former else (), self.records.issued
-        former = former_record(issued, self.records.stamps, stamps, self.enrolled)
-        former = former or (self._of_former_mate(members, file) if file else None)
-        records = {student: former or issued.students.get(student.id, {}) for student in members}
-        return dict(sorted(records.items(), key=lambda pair: not pair[1]))
-
-    def _of_former_mate(self, members: Sequence[Student], file: Submission) -> Record | None:
-        """The variants behind a team's own hand-in, if only someone who has since moved was issued them."""
-        ids = {member.id for member in members}
-        is_own = file.uploader and (file.uploader.login in ids or file.name in self.left_behind)
-        holders = {id for stamp in file.content.stamps for id in self.records.stamps.get(stamp, ())}
-        if file.is_from_site and is_own and holders and holders.isdisjoint(ids):
-            return self.records.issued.students[min(holders)]
-        return None
 
 
 def _is_blank(layout: SheetLayout, notebooks: SheetNotebooks, submission: Submission) -> bool:

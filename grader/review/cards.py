@@ -9,13 +9,12 @@ from markupsafe import Markup
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import SheetLayout
-from blattwerk.generator.issue.teams import former_record
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.grader.grading.paper_source import PaperSource
+from blattwerk.grader.grading.team_variants import TeamVariants
 from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.marked_work import MarkedWork, mark_source, unmarked
@@ -52,9 +51,7 @@ class Card:
     task: Task
     question: Question
     cells: dict[tuple[ShownCell, ...], list[AnswerSlot]]
-    documents: dict[
-        str, str
-    ]  # media types by file id, of PDFs and photos handed in for a notebook or inside it
+    documents: dict[str, str]  # the media type of each PDF and photo that was handed in, by file id
     reference: list[str]  # the figures of the solution, as Markdown
     solution: str  # the rest of it
     typed: str  # the answer's text, where its cell only holds that in quotation marks
@@ -79,7 +76,7 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
 def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     first, course, layout = slots[0], records.course, records.layout
     language = course.settings.language
-    paper = _paper(records, layout, first)
+    paper = marked_work(records, first)
     if (found := _part(paper.items, first.variable)) is None:
         return None
     item, part = found
@@ -116,7 +113,7 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
 
 
 def part_of(records: ReviewRecords, slot: AnswerSlot) -> Part:
-    if found := _part(_paper(records, records.layout, slot).items, slot.variable):
+    if found := _part(marked_work(records, slot).items, slot.variable):
         return found[1]
     raise BlattwerkError(f"{slot.variable} is no longer on the sheet.")
 
@@ -136,34 +133,25 @@ def _scanned(records: ReviewRecords, slot: AnswerSlot) -> ScannedPaper | None:
     return papers.paper if papers else None
 
 
-def _paper(records: ReviewRecords, layout: SheetLayout, slot: AnswerSlot) -> MarkedWork:
-    """Find the variants that the notebook carries, and mark the slot's exercise as `grade` does."""
-    if scanned := _scanned(records, slot):
-        held, language = [records.issued.students[scanned.printed.holder]], records.course.settings.language
+def marked_work(records: ReviewRecords, slot: AnswerSlot) -> MarkedWork:
+    """Find the variants that the work carries, and mark the slot's exercise as `grade` does."""
+    layout, course, scanned = records.layout, records.course, _scanned(records, slot)
+    file, notebook = records.files.get(file_id(slot.file, slot.file_hash)), _notebook(records, slot)
+    variants = TeamVariants(records.sheet_records).of(slot.team, file, scanned)
+    members = sorted(variants, key=lambda id: not notebook or id != notebook.student)
+    held = [variants[id] for id in members]
+    language = next(
+        (course.language(s) for s in course.roster if s.id == members[0]), course.settings.language
+    )
+    if scanned:
         return mark_source(layout, PaperSource(scanned), held, language, only=slot.variable)
-    notebook = _notebook(records, slot)
-    members = sorted(slot.team, key=lambda id: not notebook or id != notebook.student)
-    held = [record for id in members if (record := records.issued.students.get(id))] or [{}]
     if notebook is None:
         return unmarked(layout.items(held[0]), Mark("blank"))
-    if former := former_record(
-        records.issued, records.sheet_records.stamps, notebook.stamps, records.state.results.students
-    ):
-        held = [former]
-    for entry in layout.sheet.entries:
-        if (
-            entry.is_notebook
-            and entry.id in held[0]
-            and prefix(layout.entries[entry.id].number) == prefix_of(slot.variable)
-        ):
+    for entry in (entry for entry in layout.sheet.entries if entry.is_notebook and entry.id in held[0]):
+        if prefix(layout.entries[entry.id].number) == prefix_of(slot.variable):
             return joined(layout, held[0], [mark_entry(layout, entry, held, notebook, {}, _refuse)])
-    return mark_source(
-        layout,
-        NotebookSource(notebook, records.sheet, _refuse, layout.sheet.run == "always"),
-        held,
-        records.course.settings.language,
-        only=slot.variable,
-    )
+    source = NotebookSource(notebook, records.sheet, _refuse, layout.sheet.run == "always")
+    return mark_source(layout, source, held, language, only=slot.variable)
 
 
 def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownCell, ...]:

@@ -9,6 +9,9 @@ from visitors import DUE, OPEN, words
 from blattwerk.files import dates
 from blattwerk.generator.course.events import ShowSolutions, record_events
 from blattwerk.grader.grading.live import catch_up
+from blattwerk.grader.review.cards import marked_work
+from blattwerk.grader.review.records import ReviewRecords
+from blattwerk.grader.status import SheetRecords
 
 AFTER = "2040-01-16T08:00"
 
@@ -85,3 +88,21 @@ def test_the_last_hand_in_counts_also_after_the_clock_was_set_back(school, visit
         clock(f"2040-01-15T{time}")
         assert "This hand-in counts" in words(visit("s1").hand_in(q1_variance=answer))
     assert school.grade().results.students["s1"].points == 2
+
+
+def test_the_review_page_shows_the_numbers_that_grade_marked_after_a_mate_has_moved_on(school, visit):
+    def move_ben(team):
+        school.write("roster.csv", f"id,name,team\ns1,Ann,A\ns2,Ben,{team}\ns3,Cem,B\n")
+        school.generate(reissue=True)
+
+    school.set(f'{DUE}teams = true\n[[exercise]]\nuse = "three_datasets"\nid = "own"\n')
+    move_ben("A")
+    bens_notebook = school.notebook("s2", q2_variance='"1 or 2"')
+    move_ben("B")
+    visit("s2").open(), visit("s2").upload(bens_notebook)
+    move_ben("A")
+    parts = school.grade().results.students["s3"].parts
+    assert parts["q2_variance"].answer == "1 or 2"
+    records = ReviewRecords(SheetRecords(*school.open()))
+    (item,) = marked_work(records, records.state.slot("s3", "q2_variance")).items
+    assert [item.truth(part) for part in item.parts] == [part.truth for part in parts.values()]
