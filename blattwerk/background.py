@@ -6,6 +6,7 @@ A worker that hangs or dies is replaced, and takes no other with it.
 
 import multiprocessing
 import os
+import random
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from blattwerk.workers import become_worker
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 class Busy(Exception):
@@ -76,7 +78,7 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         with theirs:
-            process = context.Process(target=_work, args=(theirs, bool(self._charge)), daemon=True)
+            process = context.Process(target=_work, args=(theirs, bool(self._charge), _CORES), daemon=True)
             process.start()
         self._process, self._pipe = process, ours
 
@@ -107,8 +109,19 @@ def lower_priority() -> None:
         os.nice(5)  # At 10, results would lag by many seconds on a machine that does other work.
 
 
-def _work(pipe: Any, is_urgent: bool) -> None:
+def keep_threads_on_one_core() -> None:
+    """For a server, before it starts its threads. Its workers still use all cores. Linux only.
+
+    Python runs one thread at a time, and passing that turn between cores doubles the cost of a short request.
+    """
+    if _CORES:
+        os.sched_setaffinity(0, [random.choice([*_CORES])])  # Several sites may share a machine.
+
+
+def _work(pipe: Any, is_urgent: bool, cores: set[int]) -> None:
     """The worker's loop: answer calls until the server's end of the pipe closes."""
+    if cores:
+        os.sched_setaffinity(0, cores)
     become_worker()
     if not is_urgent:
         lower_priority()

@@ -25,6 +25,7 @@ def serve(port: int) -> None:
     import signal
 
     _require_extra()
+    from blattwerk.background import keep_threads_on_one_core
     from blattwerk.generator.course.course import Course
     from blattwerk.portal.server import check_settings, serving
 
@@ -32,6 +33,7 @@ def serve(port: int) -> None:
     logging.getLogger("blattwerk").setLevel(logging.INFO)
     course = Course.here()
     notices = check_settings(course)
+    keep_threads_on_one_core()
     with serving(course.root, port) as site:
         say(f"The site is at: {site.address}")
         for notice in notices:

@@ -23,7 +23,7 @@ from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.portal import answer_preview, hints_and_checks, limits, sheets
 from blattwerk.portal.app import application
 from blattwerk.portal.links import LocalUser, update_links
-from blattwerk.portal.records import IssuedSheet, Records
+from blattwerk.portal.records import Records
 from blattwerk.portal.site import THREADS, Site, log
 from blattwerk.portal.staff.app import keep_reading_ahead
 
@@ -142,7 +142,8 @@ def _keep_time(site: Site, stopping: Event) -> None:
     while not stopping.is_set():
         try:
             for assignment in site.records.assignments(site.records.course):
-                phase = _phase(site, assignment)
+                rules = assignment.records.rules
+                phase = assignment, rules.sheet.extensions, rules.phase(dates.now())
                 if collected.get(name := assignment.sheet.name) != phase:
                     collected[name] = site.collect(assignment, dates.now()) and phase
         except (BlattwerkError, OSError) as error:
@@ -150,10 +151,3 @@ def _keep_time(site: Site, stopping: Event) -> None:
         for worker in (site.tutor, site.runner, site.clerk):
             worker.close_if_idle(IDLE_SECONDS)
         stopping.wait(CLOCK_SECONDS)
-
-
-def _phase(site: Site, assignment: IssuedSheet) -> object:
-    """A value that changes whenever somebody's deadline passes, or another day after it."""
-    rules, now = assignment.records.rules, dates.now()
-    deadlines = {rules.deadline(team).due: team for team in rules.teams.values()}
-    return assignment, [rules.window(team, now).late.days for team in deadlines.values()]

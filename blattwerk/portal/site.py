@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
 from threading import BoundedSemaphore, Lock
@@ -14,9 +14,11 @@ from zoneinfo import ZoneInfo
 
 from flask import Response, g, has_request_context, request, send_file, url_for
 from werkzeug.exceptions import HTTPException
+from werkzeug.local import LocalProxy
 
 from blattwerk.background import Busy, Worker
 from blattwerk.errors import BlattwerkError
+from blattwerk.generator.course.course import Course
 from blattwerk.generator.issue.layout import entry_points
 from blattwerk.generator.render.markup import to_html
 from blattwerk.grader.grading.live import LiveGrader
@@ -36,6 +38,7 @@ THREADS = 64
 UPLOADS_AT_ONCE = 4
 LANGUAGE_COOKIE = "blattwerk-language"
 STAFF_LANGUAGE_COOKIE = "blattwerk-staff-language"
+_TOPICS = ("sheet", "site", "site_paper", "site_homework")  # of templates/texts/
 _SENTENCES = {404: "not_found", 405: "not_found", 413: "too_large"}
 
 
@@ -159,13 +162,8 @@ def language_of(who: Person) -> Language:
 
 
 def texts() -> dict[str, Any]:
-    templates = enrolment().course.templates
-    return (
-        templates.texts("sheet", language())
-        | templates.texts("site", language())
-        | templates.texts("site_paper", language())
-        | templates.texts("site_homework", language())
-    )
+    found: dict[str, Any] = _course_context(enrolment().course, language())["texts"]
+    return found
 
 
 def sentence(key: str) -> str:
@@ -180,32 +178,54 @@ def page(name: str, status: int = 200, /, **context: Any) -> Response:
 
 def macros(name: str) -> Any:
     """The macros of a template, for a reply that holds only pieces of a page."""
-    template = enrolment().course.templates.jinja.get_template(f"portal/{name}.html.j2")
-    return template.make_module(page_context())
+    return _macros(enrolment().course, language(), name)
+
+
+@lru_cache(maxsize=16)
+def _macros(course: Course, language: Language, name: str) -> Any:
+    """All visitors share them, so what differs by visitor is looked up on use, as with Flask's `request`."""
+    template = course.templates.jinja.get_template(f"portal/{name}.html.j2")
+    visitor = {key: LocalProxy(partial(_of_visitor, key)) for key in _visitor_context()}
+    return template.make_module(_course_context(course, language) | visitor)
+
+
+def _of_visitor(key: str) -> Any:
+    return _visitor_context()[key]
 
 
 def page_context() -> dict[str, Any]:
     """What every template is given."""
-    course, links, who = enrolment().course, enrolment().links, g.get("person")
-    is_student = who is not None and who.role == "student"
+    return _course_context(enrolment().course, language()) | _visitor_context()
+
+
+@lru_cache(maxsize=len(LANGUAGES))
+def _course_context(course: Course, language: Language) -> dict[str, Any]:
+    tables = (course.templates.texts(topic, language) for topic in _TOPICS)
     return {
         "course": course.settings.title,
-        "language": language(),
-        "texts": texts(),
-        "words": course.templates.texts("term", language()),
+        "language": language,
+        "texts": {key: text for table in tables for key, text in table.items()},
+        "words": course.templates.texts("term", language),
+        "url": url_for,
+        "limits": limits,
+        "title_of": lambda sheet: sheet.titles.get(language, sheet.title),
+        "explain": partial(course.templates.explain, language=language),
+        "when": partial(_when, ZoneInfo(course.settings.timezone), language),
+        "number": partial(printing.points, language=language),
+        "markdown": to_html,
+    }
+
+
+def _visitor_context() -> dict[str, Any]:
+    links, who = enrolment().links, g.get("person")
+    is_student = who is not None and who.role == "student"
+    return {
         "user": who and ((is_student and enrolment().students[who.id].name) or who.id),
         "role": who and who.role,
         "csrf": who and links.signature("form", who),
         "owner": is_student and links.derive(f"browser\0{who}"),  # names what a browser keeps for them
         "base": request.script_root,
-        "url": url_for,
         "sheet_name": (request.view_args or {}).get("name"),
-        "limits": limits,
-        "title_of": lambda sheet: sheet.titles.get(language(), sheet.title),
-        "explain": partial(course.templates.explain, language=language()),
-        "when": partial(_when, ZoneInfo(course.settings.timezone), language()),
-        "number": partial(printing.points, language=language()),
-        "markdown": to_html,
     }
 
 

@@ -16,6 +16,7 @@ from typing import IO
 import msgspec
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.files.cache import Cache
 from blattwerk.files.storage import digest, write_file
 from blattwerk.grader.intake.archives import FoundFile, scan_suffix
 from blattwerk.grader.intake.scan_reader import ScanReader
@@ -28,6 +29,7 @@ from blattwerk.variables import VARIABLE
 
 _ANSWER = re.compile(rf"^[ \t]*{VARIABLE}[ \t]*=", re.MULTILINE)
 _MAX_STAMPS = 200
+_OUTPUTS = Cache()  # by the file's hash, since the site grades again after every hand-in
 
 
 class FileStore:
@@ -143,9 +145,13 @@ def outputs_digest(file: Submission) -> str:
     the same work.
     """
     try:
-        cells = [cell for cell in read_notebook(file.read(), file.file).cells if cell.source.strip()]
+        return _OUTPUTS.get(file.hash, None, partial(_outputs_digest, file))
     except (BlattwerkError, OSError):  # Marking says what is wrong with it.
         return file.hash
+
+
+def _outputs_digest(file: Submission) -> str:
+    cells = [cell for cell in read_notebook(file.read(), file.file).cells if cell.source.strip()]
     found = (
         (at, mime, _without_counts(bytes(raw)))
         for at, cell in enumerate(cells)

@@ -229,7 +229,7 @@ class SheetRecords:
 
     def claims_of(self, holdings: Holdings, is_blank: Callable[[Submission], bool]) -> ClassClaims:
         students = [student for team in self.members for student in team]
-        decisions, inspection = read_owners(self.root, self.sheet.name), Inspection(is_blank, self._outputs)
+        decisions, inspection = read_owners(self.root, self.sheet.name), Inspection(is_blank, outputs_digest)
         heirs = {name: team[0] for name, (_, team) in self._left_behind.items()}
         return ClassClaims(
             holdings, decisions, self.sheet, students, self.stamps, inspection, self.notebooks, heirs
@@ -330,6 +330,3 @@ class SheetRecords:
 
     def _fresh(self, hand_in: HandIn, run: int) -> Submission:
         return self._cache.get(hand_in.path, run, partial(as_submission, hand_in, self.sheet.name, run))
-
-    def _outputs(self, file: Submission) -> str:
-        return self._cache.get(("outputs", file.hash), None, partial(outputs_digest, file))

@@ -98,7 +98,9 @@ class Rules:
 
     def is_sealed(self, team: Ids, now: datetime) -> bool:
         """Whether the team may see nothing of the sheet, since it has not started a test that is not over."""
-        return bool(self.sheet.duration) and self.started(team) is None and self.is_test_running(now)
+        if not self.sheet.duration or self.started(team):
+            return False
+        return self.window(team, now).is_open or self.is_test_running(now)  # which looks at every team
 
     def _free_days(self, team: Ids) -> int:
         """A team shares its mark, so it can spend only days that every member has, but for the excused."""
@@ -112,7 +114,7 @@ class Rules:
 
     @cached_property
     def _one_team_per_deadline(self) -> list[Ids]:
-        return list({(self.sheet.deadline(*team), closes): team for team, closes in self._closing}.values())
+        return list({(self.deadline(team).due, closes): team for team, closes in self._closing}.values())
 
     def window(self, team: Ids, now: datetime) -> Window:
         deadline, ended = self.deadline(team), self._ended(team)
