@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.files.tables import csv_bytes
@@ -154,6 +153,13 @@ class Results(Making):
         """As tables show it."""
         return "excused" if student in self.excused else self.students[student].status
 
+    def teams(self) -> dict[str, tuple[str, ...]]:
+        """For each student, all who share their mark."""
+        members: dict[str, list[str]] = {}
+        for id, student in self.students.items():
+            members.setdefault(student.team, []).append(id)
+        return {id: tuple(members[each.team]) if each.team else (id,) for id, each in self.students.items()}
+
     def variables(self) -> list[str]:
         return list(dict.fromkeys(chain.from_iterable(student.parts for student in self.students.values())))
 
@@ -197,12 +203,6 @@ def _read(root: Path, sheet: str, kind: type[T]) -> T | None:
         return msgspec.json.decode(paths.results_file(root, sheet).read_bytes(), type=kind)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-
-
-def require_results(root: Path, sheet: str) -> Results:
-    if results := read_results(root, sheet):
-        return results
-    raise BlattwerkError(f"The sheet '{sheet}' has no results yet. Run: blattwerk grade {sheet}")
 
 
 def write_results(root: Path, results: Results, last_cells: Mapping[str, Sequence[str]] = {}) -> None:

@@ -122,6 +122,16 @@ def write_file(
         file.writelines([data] if isinstance(data, bytes) else data)
 
 
+def append_lines(path: Path, lines: Iterable[bytes]) -> None:
+    """Add lines to a log, and return once they are on the disk. A line that a crash cut off stays apart."""
+    with path.open("ab+") as file:
+        file.seek(max(0, file.tell() - 1))
+        was_cut_off = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * was_cut_off + b"".join(line + b"\n" for line in lines))
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def sync_folder(folder: Path) -> None:
     """Flush a folder, since a new file's name is on the disk only once its folder is."""
     if os.name == "posix":

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from blattwerk.generator.course.events import CheckVerdict
-from blattwerk.generator.issue.item import Item
+from blattwerk.generator.issue.item import Item, find_part
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import INTRO
 from blattwerk.generator.render.build_document import Heading, compose
@@ -54,7 +54,7 @@ class CheckResult:
 
 def hint(copy: Copy, variable: str, number: int) -> dict[str, str]:
     """One hint as Markdown, by language, since the members of a team may differ in theirs."""
-    item, part = _find(issued_items(copy)[1], variable)
+    item, part = find_part(issued_items(copy)[1], variable)
     hints = {language: item.hints(language, part) for language in LANGUAGES}
     return {language: own[number - 1] for language, own in hints.items() if number <= len(own)}
 
@@ -62,7 +62,7 @@ def hint(copy: Copy, variable: str, number: int) -> dict[str, str]:
 def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
     """None if the answer has no sure reading. That is settled before it meets the truth."""
     assignment, items = issued_items(copy)
-    item, part = _find(items, request.variable)
+    item, part = find_part(items, request.variable)
     asked = Field.of(item, part, request.language)
     if not _is_clear(item, part, asked, request):
         return None
@@ -70,12 +70,6 @@ def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
     answers = _run(assignment, item, request, text) if asked.is_code else _typed(request, text)
     mark = mark_item(item, answers, assignment.sheet.credit, request.language)[request.variable]
     return _told(item, part, mark)
-
-
-def _find(items: list[Item], variable: str) -> tuple[Item, Part]:
-    return next(
-        (item, part) for item in items for part in item.parts if item.variables[part.name] == variable
-    )
 
 
 def _is_clear(item: Item, part: Part, asked: Field, request: CheckRequest) -> bool:

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from flask import g
 
+from blattwerk.grader.exam.grades import class_grades
+from blattwerk.grader.exam.inspection import MarkedPaper, marked_paper
 from blattwerk.portal import sheets
 from blattwerk.portal.forms import Field
 from blattwerk.portal.records import IssuedSheet
@@ -42,6 +44,17 @@ def written_copy(view: StudentSheet) -> sheets.Copy:
         return copy_of(view)
     stamps, holder = " ".join(paper.printed.stamps), paper.printed.holder
     return sheets.Copy(view.root, view.sheet.name, view.student, stamps, holder)
+
+
+def own_marked_paper(site: Site, view: StudentSheet) -> MarkedPaper | None:
+    """The student's scan with its marks and grade. None until it is marked to the end."""
+    status, records = view.status, view.assignment.records
+    if status.questions or not (status.paper and status.result):
+        return None
+    own = {view.student: status} if view.sheet.exam else {}
+    grade = class_grades(records, own, lambda: site.term.table(view.now)).get(view.student)
+    student = view.assignment.students[view.student]
+    return marked_paper(records.course, view.sheet, student, status.paper, status.result, grade)
 
 
 def fields_of(site: Site, view: StudentSheet, stamps: str | None = None) -> list[Field]:

@@ -1,12 +1,11 @@
 """Signing in and out. A cookie names the person and one session, and site/signed-out.txt those that ended."""
 
-import os
 import secrets
 
 from flask import Response, request
 
 from blattwerk.files import paths
-from blattwerk.files.storage import versions
+from blattwerk.files.storage import append_lines, versions
 from blattwerk.portal.links import Person, Role
 from blattwerk.portal.site import LANGUAGE_COOKIE, Site, enrolment, language_of
 
@@ -34,10 +33,7 @@ def sign_in(response: Response, who: Person) -> None:
 
 def sign_out(site: Site, response: Response, role: Role) -> None:
     """End this session, also for every copy of its cookie. The person's other devices stay signed in."""
-    with paths.signed_out_file(site.root).open("a", encoding="ascii") as file:
-        file.write(f"\n{session_id(role)}")
-        file.flush()
-        os.fsync(file.fileno())
+    append_lines(paths.signed_out_file(site.root), [session_id(role).encode()])
     response.delete_cookie(_cookie(role), path=_path(), secure=request.is_secure)
 
 

@@ -249,6 +249,15 @@ def _as_option(shown: Truth, language: str) -> str:
     return rf"$\left({latex}\right)$" if isinstance(shown.value, tuple) else f"${latex}$"
 
 
+def find_part(items: Sequence[Item], variable: str) -> tuple[Item, Part]:
+    """The exercise and the part that a variable such as `q1_variance` answers."""
+    for item in items:
+        for part in item.parts:
+            if item.variables[part.name] == variable:
+                return item, part
+    raise BlattwerkError(f"{variable} is no longer on the sheet.")
+
+
 def sheet_files(items: Sequence[Item], *, solved: bool = False) -> dict[str, bytes]:
     """The files of all of a student's exercises, which share one folder."""
     files: dict[str, bytes] = {}

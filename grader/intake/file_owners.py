@@ -91,13 +91,14 @@ def examine(
             check_year(settings, time)
         file = replace(file, time=time, time_doubt="", time_guessed=False, punctual="")
     if file.content.kind == "scan":
-        return _stack(file, owner, people)
-    given = last([row for row in rows if row.student != DISCARD], "student")
-    claim = _decided(file, given, people) if given else _Signs(file, people, stamps).claim(sheet)
-    if not claim.fault and file.is_lost:
-        fault = f"Its copy in submissions/{sheet} is gone. Give grade the file again."
-        claim = Claim(file, claim.students, Evidence.UPLOADER, fault)
-    claim.row, claim.time_row = owner.row if owner else 0, dated.row if dated else 0
+        claim = _of_scan(file, people)
+    else:
+        given = last([row for row in rows if row.student != DISCARD], "student")
+        claim = _decided(file, given, people) if given else _Signs(file, people, stamps).claim(sheet)
+        if not claim.fault and file.is_lost:
+            fault = f"Its copy in submissions/{sheet} is gone. Give grade the file again."
+            claim = Claim(file, claim.students, Evidence.UPLOADER, fault)
+        claim.row, claim.time_row = owner.row if owner else 0, dated.row if dated else 0
     if owner and owner.student == DISCARD:
         claim.end("ignored", f"Discarded in {owner.where}.")
         claim.is_discarded = True
@@ -108,19 +109,13 @@ def examine(
     return claim
 
 
-def _stack(file: Submission, owner: OwnerDecision | None, people: People) -> Claim:
+def _of_scan(file: Submission, people: People) -> Claim:
     """Build the claim of a scanned file. It has no owner, since `ClassPapers` assigns each page separately.
 
     `others` holds the students who uploaded it.
     """
     uploaders = people.of_uploader(file.uploader) if file.uploader and file.uploader.certain else ()
-    claim = Claim(file, (), Evidence.UPLOADER, others=uploaders)
-    if owner and owner.student == DISCARD:
-        claim.end("ignored", f"Discarded in {owner.where}.")
-        claim.is_discarded = True
-    elif not owner and _is_removed(file, people):
-        claim.end("ignored", "The submission was removed in Moodle.")
-    return claim
+    return Claim(file, (), Evidence.UPLOADER, others=uploaders)
 
 
 def _is_removed(file: Submission, people: People) -> bool:

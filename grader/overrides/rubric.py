@@ -12,7 +12,7 @@ from typing import Annotated
 import msgspec
 
 from blattwerk.files import paths
-from blattwerk.files.storage import digest, read_record, write_file
+from blattwerk.files.storage import digest, read_record, write_record
 from blattwerk.grader.overrides.override import Override
 
 FORMAT = 1
@@ -66,7 +66,5 @@ def read_rubric(root: Path, sheet: str, overrides: Iterable[Override]) -> Rubric
 
 def write_rubric(root: Path, sheet: str, rubric: Rubric) -> None:
     """Save the rubric if it has changed. The caller holds the decisions' lock."""
-    path = paths.rubric_file(root, sheet)
-    data = msgspec.json.format(msgspec.json.encode(rubric, order="deterministic"), indent=1) + b"\n"
-    if rubric.parts and not (path.exists() and path.read_bytes() == data):
-        write_file(path, data, durable=True)
+    if rubric.parts and rubric != read_rubric(root, sheet, ()):
+        write_record(paths.rubric_file(root, sheet), rubric)

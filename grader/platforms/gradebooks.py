@@ -16,7 +16,7 @@ from blattwerk.grader.platforms.worksheets import participants
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.verdicts import hundredths
 
-_LEFT = {"review": "Under review", "missing": "Nothing handed in"}
+_NOT_FINAL = {"review": "Under review", "missing": "Nothing handed in"}
 
 
 @dataclass(frozen=True)
@@ -48,24 +48,30 @@ def linked(course: Course, table: Table, uploads: Uploads, report: Exported) -> 
     ]
 
 
+def why_no_grade(results: Results, student: str) -> str:
+    """Why no grade goes to a platform for this student. Empty if their mark is final."""
+    result = results.students[student]
+    if student in results.excused:
+        return "Excused"
+    if result.parts and not result.max_points:
+        return "With every part void"
+    return _NOT_FINAL.get(result.status, "")
+
+
 def settled(
     table: Table, column: int, rows: list[StudentRow], results: Results, report: Exported
 ) -> Iterator[tuple[StudentRow, StudentResult]]:
     """The rows with a final mark. The others keep their cell: in Canvas an empty one erases a grade."""
-    for row in rows:
-        if not (result := results.students.get(row.student.id)):
-            continue
-        stored = table.cell(row.number, column)
-        if row.student.id in results.excused:
-            report.name("Excused, so left as it is", row.student.id)
-        elif result.parts and not result.max_points:
-            report.name("With every part void, so left as it is", row.student.id)
-        elif result.status == "graded":
-            yield row, result
+    for row in (row for row in rows if row.student.id in results.students):
+        id, stored = row.student.id, table.cell(row.number, column)
+        if not (cause := why_no_grade(results, id)):
+            yield row, results.students[id]
+        elif cause not in _NOT_FINAL.values():
+            report.name(f"{cause}, so left as it is", id)
         elif stored:
-            report.name(f"{_LEFT[result.status]}, so the stored grade stays", f"{row.student.id} ({stored})")
+            report.name(f"{cause}, so the stored grade stays", f"{id} ({stored})")
         else:
-            report.name(f"{_LEFT[result.status]}, left empty", row.student.id)
+            report.name(f"{cause}, left empty", id)
 
 
 def read_number(text: str) -> Fraction | None:

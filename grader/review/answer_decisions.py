@@ -8,10 +8,11 @@ from fractions import Fraction
 
 from blattwerk.files import dates
 from blattwerk.generator.course.events import TakenBack
+from blattwerk.generator.issue.item import find_part
 from blattwerk.grader.overrides.override import Override, check_meant
 from blattwerk.grader.overrides.rubric import RubricEntry, write_rubric
 from blattwerk.grader.overrides.table import remove_overrides, set_overrides
-from blattwerk.grader.review.cards import part_of
+from blattwerk.grader.review.cards import marked_work
 from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status.answers import AnswerSlot
@@ -43,7 +44,7 @@ def decide(
         entry = _as_in_rubric(records, variable, points, read_comment(entered.comment), entered.offered)
         if meant := entered.meant.strip():
             with MATHEMATICS:
-                check_meant(part_of(records, slots[0]), meant)
+                check_meant(find_part(marked_work(records, slots[0]).items, variable)[1], meant)
         overrides = [
             Override(student, name, entry.value, entry.comment, slot.part.answer, meant, by, now(records))
             for slot in slots

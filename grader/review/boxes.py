@@ -10,11 +10,10 @@ from functools import cached_property
 
 from PIL import Image
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import BoxRead
-from blattwerk.generator.issue.item import Item
+from blattwerk.generator.issue.item import Item, find_part
 from blattwerk.generator.issue.printed import Box
 from blattwerk.generator.model.exercise import Part
 from blattwerk.grader.exam.pictures import stored_picture
@@ -157,12 +156,7 @@ class PaperBox:
 
     @cached_property
     def asked(self) -> tuple[Item, Part]:
-        for item in self.work.items:
-            if part := next(
-                (part for part in item.parts if item.variables[part.name] == self.variable), None
-            ):
-                return item, part
-        raise BlattwerkError(f"{self.variable} is no longer on the sheet.")
+        return find_part(self.work.items, self.variable)
 
     @property
     def takes_points(self) -> bool:

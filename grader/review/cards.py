@@ -6,9 +6,8 @@ from typing import NoReturn
 
 from markupsafe import Markup
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
-from blattwerk.generator.issue.item import Item
+from blattwerk.generator.issue.item import Item, find_part
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.build_document import Heading, compose
@@ -77,9 +76,9 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     first, course, layout = slots[0], records.course, records.layout
     language = course.settings.language
     paper = marked_work(records, first)
-    if (found := _part(paper.items, first.variable)) is None:
+    if first.variable not in paper.marks:
         return None
-    item, part = found
+    item, part = find_part(paper.items, first.variable)
     heading = Heading(language, layout.sheet.title, figure_cache=paths.figure_cache(course.root))
     document = compose(heading, [item], solved=True)
     task = replace(document.tasks[0], number=paper.items.index(item) + 1)
@@ -87,7 +86,7 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     question = task.questions[position]
     cells: dict[tuple[ShownCell, ...], list[AnswerSlot]] = {}
     for slot in slots:
-        cells.setdefault(_cells(records, slot, item), []).append(slot)
+        cells.setdefault(_cells(records, slot, item, part), []).append(slot)
     mistake, answer = first.part.mistake, paper.marks[first.variable].answer
     solution = question.solution or question.answer
     is_drawing = part.kind.is_drawing
@@ -110,16 +109,6 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
         paper=_scanned(records, first),
     )
-
-
-def part_of(records: ReviewRecords, slot: AnswerSlot) -> Part:
-    if found := _part(marked_work(records, slot).items, slot.variable):
-        return found[1]
-    raise BlattwerkError(f"{slot.variable} is no longer on the sheet.")
-
-
-def _part(items: Sequence[Item], variable: str) -> tuple[Item, Part] | None:
-    return next(((i, p) for i in items for p in i.parts if i.variables[p.name] == variable), None)
 
 
 def _notebook(records: ReviewRecords, slot: AnswerSlot) -> Notebook | None:
@@ -154,14 +143,11 @@ def marked_work(records: ReviewRecords, slot: AnswerSlot) -> MarkedWork:
     return mark_source(layout, source, held, language, only=slot.variable)
 
 
-def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item) -> tuple[ShownCell, ...]:
+def _cells(records: ReviewRecords, slot: AnswerSlot, item: Item, part: Part) -> tuple[ShownCell, ...]:
     """The answer's cells in the notebook that was marked, or else in what is left of a damaged one."""
     if (notebook := _notebook(records, slot)) and item.notebook:
-        submitted = SubmittedCells(item.notebook, notebook)
-        graded = next(
-            item.notebook.graded[p.name] for p in item.parts if item.variables[p.name] == slot.variable
-        )
-        return around(notebook.cells, (each.cell for each in submitted.answer(graded)), most_nearby=0)
+        answer = SubmittedCells(item.notebook, notebook).answer(item.notebook.graded[part.name])
+        return around(notebook.cells, (each.cell for each in answer), most_nearby=0)
     if notebook:
         finder = finder_for(notebook, records.sheet, [item])
         copies = finder.copies(slot.variable)

@@ -6,7 +6,6 @@ from blattwerk.files import dates
 from blattwerk.generator.course.events import PageMissing, PagePlaced, PaperGiven
 from blattwerk.grader.intake.papers import ATTACHED, COPY_SIGN, ClassPapers, Page, PageProblem
 from blattwerk.grader.review.refusals import Outdated, Refused
-from blattwerk.grader.review.search import Search
 from blattwerk.grader.status import SheetRecords
 
 
@@ -54,23 +53,11 @@ def count_as_empty(
     records.record(*(PageMissing(time=now, by=by, paper=id, page=n, is_empty=is_empty) for id, n in pages))
 
 
-def give_paper(records: SheetRecords, id: str, who: str | None, by: str) -> str | None:
-    """`who` is an id or a name that fits one student, empty for an unused paper, or None to take back."""
-    if records.papers.scanned.get(id) is None:
+def give_paper(records: SheetRecords, id: str, student: str | None, by: str) -> None:
+    """`student` is empty for an unused paper, and None to take the decision back."""
+    if id not in records.papers.scanned:
         raise Outdated("scan_outdated")
-    student = who and find_student(records, who)
     records.record(PaperGiven(time=dates.now(), by=by, paper=id, to=student))
-    return student
-
-
-def find_student(records: SheetRecords, who: str) -> str:
-    roster, who = records.course.roster, who.strip()
-    found = [student.id for student in roster if student.id == who] or (
-        Search(roster).find(who) if who else []
-    )
-    if len(found) != 1:
-        raise Refused("scan_no_student" if not found else "scan_several_students", who=who[:100])
-    return found[0]
 
 
 def likely_place(papers: ClassPapers, page: Page) -> PageProblem | None:

@@ -20,10 +20,7 @@ class ResultsIndex:
 
     @cached_property
     def teams(self) -> dict[str, tuple[str, ...]]:
-        members: dict[str, list[str]] = {}
-        for id, student in self.results.students.items():
-            members.setdefault(student.team, []).append(id)
-        return {id: tuple(ids) if team else (id,) for team, ids in members.items() for id in ids}
+        return self.results.teams()
 
     @cached_property
     def variables(self) -> list[str]:

@@ -10,12 +10,12 @@ from itertools import islice, takewhile
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
+from blattwerk.grader.notebooks.embedded_files import media_type
 from blattwerk.grader.notebooks.notebook_file import MAX_CELLS, Cell, read_notebook
 from blattwerk.grader.notebooks.outputs import Output, OutputPicture, saved_outputs
 
 MAX_NEARBY_CELLS = 3
 MAX_SALVAGED_MB = 30
-_VIEWABLE = {b"%PDF-": "application/pdf", b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 _CELLS = re.compile(r'"cells"\s*:\s*\[\s*')
 _COMMA = re.compile(r"\s*,\s*")
 
@@ -68,8 +68,7 @@ def viewable_type(file: Submission) -> str:
     if not file.path.is_file():
         return ""
     with file.path.open("rb") as opened:
-        start = opened.read(8)
-    return next((kind for magic, kind in _VIEWABLE.items() if start.startswith(magic)), "")
+        return media_type(opened.read(8))
 
 
 def cells_of(file: Submission) -> tuple[Cell, ...]:

@@ -14,6 +14,7 @@ from pylti1p3.lineitem import LineItem
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
+from blattwerk.grader.platforms.gradebooks import why_no_grade
 from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.grader.results import Results, StudentResult
 from blattwerk.portal.links import is_unprotected
@@ -26,7 +27,6 @@ SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 PAUSES = (2, 10, 60)  # seconds before each further try, while the platform takes nothing
 _NO_HANDLER = (400, 404, 405, 501)
-_UNSETTLED = {"review": "Under review, so not posted", "missing": "Nothing handed in, so not posted"}
 
 
 @dataclass
@@ -50,12 +50,8 @@ def post_grades(course: Course, title: str, results: Results, progress: Progress
         connector = FlaskServiceConnector(registration, connection)
         gradebook = _Gradebook(course, results.sheet, title, connector, list(accounts.values()), courses)
         for done, (id, result) in enumerate(results.students.items(), 1):
-            if id in results.excused:
-                posted.report.name("Excused, so not posted", id)
-            elif not result.max_points:
-                posted.report.name("With every part void, so not posted", id)
-            elif result.status != "graded":
-                posted.report.name(_UNSETTLED[result.status], id)
+            if cause := why_no_grade(results, id):
+                posted.report.name(f"{cause}, so not posted", id)
             elif id not in accounts:
                 posted.report.name("Never came in from the platform, so not posted", id)
             elif refusal := gradebook.post(accounts[id], result):

@@ -7,11 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from blattwerk.files import paths
 from blattwerk.generator.render.markup import to_html, to_inline_html
-from blattwerk.grader.exam.grades import class_grades
-from blattwerk.grader.exam.inspection import MarkedPaper, marked_paper, paper_pdf
+from blattwerk.grader.exam.inspection import MarkedPaper, paper_pdf
 from blattwerk.grader.exam.pictures import jpeg, page_picture
 from blattwerk.grader.intake.hand_ins import photos_of
-from blattwerk.portal.own_sheet import own_sheet
+from blattwerk.portal.own_sheet import own_marked_paper, own_sheet
 from blattwerk.portal.photos import receive_photos
 from blattwerk.portal.site import Refusal, Site, as_refusal, attachment, enrolment, language, page, sentence
 from blattwerk.portal.student_sheet import StudentSheet
@@ -104,11 +103,6 @@ class PaperPage:
 
 def _marked(site: Site, view: StudentSheet) -> MarkedPaper | None:
     """The marked paper, if the student may see it. That is recorded, as for the feedback page."""
-    status, records = view.status, view.assignment.records
-    if status.no_feedback or not (status.paper and status.result):
-        return None
-    own = {view.student: status} if view.sheet.exam else {}
-    grade = class_grades(records, own, lambda: site.term.table(view.now)).get(view.student)
-    records.record_feedback([view.student], by=view.student)
-    student = view.assignment.students[view.student]
-    return marked_paper(records.course, view.sheet, student, status.paper, status.result, grade)
+    if marked := None if view.status.no_feedback else own_marked_paper(site, view):
+        view.assignment.records.record_feedback([view.student], by=view.student)
+    return marked

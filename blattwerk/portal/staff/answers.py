@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from flask import Blueprint, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.grader.review.answer_decisions import (
     MAX_COMMENT,
     Entered,
@@ -25,6 +25,7 @@ from blattwerk.maths import printing
 from blattwerk.portal.site import language
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     is_refresh,
     link,
     render,
@@ -97,18 +98,16 @@ def first_open() -> ResponseReturnValue:
 @pages.route("/answers/<any(queue, all, student):scope>/<variable>", methods=["GET", "POST"])
 def answer(scope: WalkScope, variable: str) -> ResponseReturnValue:
     walk = Walk(scope)
-    if request.method != "POST":
-        return _show(walk, variable)
-    try:
-        return _save(walk, variable)
-    except (BlattwerkError, OSError) as error:
-        return _show(walk, variable, error)
+    return form_page(partial(_show, walk, variable), partial(_save, walk, variable))
 
 
 def _waiting(slots: Sequence[AnswerSlot]) -> list[AnswerSlot]:
     """The open ones, with those last that another TA is looking at."""
     presence, name = sheet().presence, user()
-    return sorted((slot for slot in slots if slot.is_open), key=lambda s: bool(presence.others(name, s)))
+    return sorted(
+        (slot for slot in slots if slot.is_open),
+        key=lambda s: bool(presence.others(name, s.variable, s.student)),
+    )
 
 
 def _save(walk: Walk, variable: str) -> ResponseReturnValue:
@@ -170,7 +169,7 @@ def _page(walk: Walk, groups: Sequence[AnswerGroup], at: int, error: SaveError |
     records, presence, group = sheet().review, sheet().presence, groups[at]
     slot = group.first
     if not is_refresh():
-        presence.enter(user(), slot)
+        presence.enter(user(), slot.variable, [slot.student])
     return render(
         "answer",
         status_of(error),
@@ -189,7 +188,7 @@ def _page(walk: Walk, groups: Sequence[AnswerGroup], at: int, error: SaveError |
         following=walk.link(groups[at + 1].first) if at + 1 < len(groups) else "",
         offers=offers(records, slot.variable)[:MAX_OFFERED],
         other_comments=other_comments(records, slot.variable),
-        others=presence.others(user(), slot),
+        others=presence.others(user(), slot.variable, slot.student),
         exact_points=exact_points,
         max_comment=MAX_COMMENT,
         error=error,

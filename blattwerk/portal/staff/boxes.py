@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Sequence
-from time import monotonic
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request
@@ -29,12 +28,13 @@ from blattwerk.grader.review.records import MATHEMATICS
 from blattwerk.grader.review.refusals import Outdated
 from blattwerk.grader.review.rubric_decisions import offers
 from blattwerk.portal.site import language
-from blattwerk.portal.staff import presence, scans
+from blattwerk.portal.staff import scans
 from blattwerk.portal.staff.frame import (
     explain,
     fragment,
     is_refresh,
     link,
+    one_student,
     paged,
     render,
     selection,
@@ -136,17 +136,11 @@ def _has_lost_points(box: PaperBox) -> bool:
 
 
 def _unclaimed_first(variable: str, boxes: list[PaperBox]) -> list[PaperBox]:
-    """Leave the boxes on another TA's screen for last. It is only a hint: `seen` guards each decision."""
-    screens: dict[str, tuple[str, set[str], float]] = site().records.kept(
-        ("screens", sheet().name), None, dict
-    )
-    recent = [
-        s for name, s in list(screens.items()) if name != user() and monotonic() - s[2] < presence.SECONDS
-    ]
-    taken = {id for name, ids, _ in recent if name == variable for id in ids}
-    boxes = [box for box in boxes if box.paper.id not in taken] or boxes
+    """Leave the boxes on another TA's screen for last."""
+    presence = sheet().presence
+    boxes = [box for box in boxes if not presence.others(user(), variable, box.paper.owner)] or boxes
     if not is_refresh():
-        screens[user()] = variable, {box.paper.id for box in boxes[:PER_SCREEN]}, monotonic()
+        presence.enter(user(), variable, {box.paper.owner for box in boxes[:PER_SCREEN]})
     return boxes
 
 
@@ -208,7 +202,7 @@ def _save(box: PaperBox) -> None:
         raise Outdated("box_outdated")
     action, text = form.get("action"), form.get("text", "")
     if box.variable == COVER:
-        who = {"clear": None, "unused": ""}.get(action or "", text or " ")
+        who = None if action == "clear" else "" if action == "unused" else one_student(text)
         give_paper(sheet().records, box.paper.id, who, user())
     elif action == "clear":
         decisions.take_back_last(box, user())

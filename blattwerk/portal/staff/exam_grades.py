@@ -10,20 +10,20 @@ import msgspec
 from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import ExamRemark, ShowExams
 from blattwerk.generator.course.grade_limits import write_limits
 from blattwerk.generator.course.grade_scale import GradeScale, as_number
 from blattwerk.grader.exam.grades import ExamGrade, class_grades, distribution
 from blattwerk.grader.review.answer_decisions import now
-from blattwerk.grader.review.page_decisions import find_student
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.portal.staff import scans
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     fragment,
     link,
+    one_student,
     render,
     saved,
     say,
@@ -51,12 +51,7 @@ def _only_exams() -> None:
 
 @pages.route("", methods=["GET", "POST"])
 def grades() -> ResponseReturnValue:
-    if request.method != "POST":
-        return _show()
-    try:
-        return saved(_save(), link("exam.grades"))
-    except (BlattwerkError, OSError) as error:
-        return _show(error)
+    return form_page(_show, lambda: saved(_save(), link("exam.grades")))
 
 
 @pages.get("/trial")
@@ -144,6 +139,6 @@ def _save() -> str:
         records.record(ShowExams(time=g.now, by=user(), is_open=action == "open"))
         return say(f"inspection_{action}_saved")
     remarks: Mapping[str | None, Any] = {"absent": "absent", "cheated": "cheated", "no_remark": ""}
-    students = tuple(find_student(records, who) for who in form.getlist("who") or [""])
+    students = tuple(one_student(who) for who in form.getlist("who") or [""])
     records.record(ExamRemark(time=g.now, by=user(), students=students, remark=remarks.get(action, "")))
     return say("grades_remark_saved", count=len(students))

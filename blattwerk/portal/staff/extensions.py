@@ -7,7 +7,6 @@ from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.files.dates import parse_time
 from blattwerk.generator.course.events import Excused, Extension, FeedbackSent, MoreTime
 from blattwerk.generator.course.groups import group_key, group_names, members_of
@@ -18,6 +17,7 @@ from blattwerk.grader.review.refusals import Refused
 from blattwerk.portal.site import enrolment, page_context
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     link,
     named,
     one_student,
@@ -50,15 +50,10 @@ class Extended:
 
 @pages.route("", methods=["GET", "POST"])
 def extensions() -> ResponseReturnValue:
-    if request.method != "POST":
-        return _show()
-    try:
-        text = _save()
-    except (BlattwerkError, OSError) as error:
-        return _show(error)
     student = request.form.get("back", "")
     is_known = student in sheet().issued.students
-    return saved(text, link("students.student", id=student) if is_known else link("extensions.extensions"))
+    back = link("students.student", id=student) if is_known else link("extensions.extensions")
+    return form_page(_show, lambda: saved(_save(), back))
 
 
 def _save() -> str:
@@ -66,7 +61,7 @@ def _save() -> str:
     if group and action in ("extend", "take_back"):
         students, who = tuple(each.id for each in members_of(enrolment().course.roster, group)), group
     else:
-        student = one_student(request.form.get("student", ""), enrolment().students)
+        student = one_student(request.form.get("student", ""))
         students, who, group = (student,), named(student), ""
     reason, record = read_comment(request.form.get("reason", "")), sheet().records.record
     match action:

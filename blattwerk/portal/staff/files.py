@@ -1,6 +1,7 @@
 """The pages about files: which need a person, what one holds, and whose it is."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from flask import Blueprint, Response, abort, g, request, send_file
@@ -8,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 from werkzeug.utils import secure_filename
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.owners_table import DISCARD
 from blattwerk.grader.notebooks.embedded_files import embedded_files
@@ -19,6 +19,7 @@ from blattwerk.grader.review.records import file_id
 from blattwerk.grader.review.shown_cells import cells_of, is_quoted, viewable_type
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     link,
     named,
     one_student,
@@ -77,15 +78,13 @@ def files() -> ResponseReturnValue:
 
 @pages.route("/<id>", methods=["GET", "POST"])
 def file(id: str) -> ResponseReturnValue:
-    found = _file(id)
-    if request.method != "POST":
-        return _show(id)
-    try:
-        text = _save(id)
-    except (BlattwerkError, OSError) as error:
-        return _show(id, error)
+    return form_page(partial(_show, id), partial(_save_and_go_on, id))
+
+
+def _save_and_go_on(id: str) -> ResponseReturnValue:
+    text = _save(id)
     # A file that the grader cannot read has yet to be dated and marked.
-    if found.content.kind != "notebook" and request.form["action"] != "discard":
+    if _file(id).content.kind != "notebook" and request.form["action"] != "discard":
         return saved(text, link("files.file", id=id))
     return saved(text, link("files.files"), again=link("files.file", id=id))
 

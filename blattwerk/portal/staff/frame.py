@@ -114,9 +114,9 @@ def find_students(query: str) -> list[str]:
     return site().records.kept("search", course, lambda: Search(course.roster)).find(query)
 
 
-def one_student(query: str, among: Container[str]) -> str:
+def one_student(query: str, among: Container[str] | None = None) -> str:
     """The id of the student whom a form names."""
-    found = [id for id in find_students(query) if id in among] if query.strip() else []
+    found = [id for id in find_students(query) if among is None or id in among] if query.strip() else []
     if len(found) == 1:
         return found[0]
     some = ", ".join(map(named, found[:5]))
@@ -182,6 +182,18 @@ def explain(error: SaveError) -> str:
 
 def status_of(error: SaveError | None) -> int:
     return 200 if error is None else 409 if isinstance(error, Outdated) else 422
+
+
+def form_page(
+    show: Callable[[SaveError | None], ResponseReturnValue], save: Callable[[], ResponseReturnValue]
+) -> ResponseReturnValue:
+    """Show a page, or save its posted form. If that fails, show the page again with the error."""
+    if request.method != "POST":
+        return show(None)
+    try:
+        return save()
+    except (BlattwerkError, OSError) as error:
+        return show(error)
 
 
 def saved(text: str, address: str, again: str = "") -> ResponseReturnValue:

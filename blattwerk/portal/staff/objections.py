@@ -1,11 +1,11 @@
 """The queue of students' objections, and the page on which each gets its reply."""
 
+from functools import partial
 from threading import Lock
 
 from flask import Blueprint, abort, g, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.events import Objection, Reply
 from blattwerk.grader.review.answer_decisions import (
     MAX_COMMENT,
@@ -23,6 +23,7 @@ from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.grader.status.objections import Dispute, is_same_mark
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     link,
     paged,
     render,
@@ -63,13 +64,12 @@ def objections() -> ResponseReturnValue:
 
 @pages.route("/<id>/<variable>", methods=["GET", "POST"])
 def reply(id: str, variable: str) -> ResponseReturnValue:
-    if request.method != "POST":
-        return _show(id, variable)
-    try:
-        with _replying:
-            slot = _save(*_find(id, variable))
-    except (BlattwerkError, OSError) as error:
-        return _show(id, variable, error)
+    return form_page(partial(_show, id, variable), partial(_save_and_go_on, id, variable))
+
+
+def _save_and_go_on(id: str, variable: str) -> ResponseReturnValue:
+    with _replying:
+        slot = _save(*_find(id, variable))
     following = next(map(_link, _waiting()), link("objections.objections"))
     text = say("reply_saved", who=slot.result.name or id)
     return saved(text, following, again=link("objections.reply", id=id, variable=variable))

@@ -1,26 +1,24 @@
-"""Which answer each TA has open, so that several who mark at once are led to different ones."""
+"""Which answers each TA has open, so that several who mark at once are led to different ones."""
 
+from collections.abc import Collection
 from time import monotonic
-
-from blattwerk.grader.status.answers import AnswerSlot
 
 SECONDS = 300
 
 
 class Presence:
-    """It is only a hint: `AnswerSlot.seen` keeps decisions from overwriting others."""
+    """It is only a hint: each form's `seen` keeps decisions from overwriting others."""
 
     def __init__(self) -> None:
-        self._open: dict[str, tuple[str, str, float]] = {}
+        self._open: dict[str, tuple[str, Collection[str], float]] = {}
 
-    def enter(self, user: str, slot: AnswerSlot) -> None:
-        self._open[user] = slot.variable, slot.student, monotonic()
+    def enter(self, user: str, variable: str, students: Collection[str]) -> None:
+        self._open[user] = variable, students, monotonic()
 
-    def others(self, user: str, slot: AnswerSlot) -> list[str]:
-        """The other TAs who opened this answer in the last minutes, and none since."""
+    def others(self, user: str, variable: str, student: str) -> list[str]:
+        """The other TAs who opened this answer in the last minutes, and no other page since."""
         return [
             name
-            for name, (variable, student, time) in list(self._open.items())
-            if name != user and (variable, student) == (slot.variable, slot.student)
-            if monotonic() - time < SECONDS
+            for name, (part, students, time) in list(self._open.items())
+            if name != user and part == variable and student in students and monotonic() - time < SECONDS
         ]

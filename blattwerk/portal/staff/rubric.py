@@ -1,12 +1,23 @@
 """The page on which the entries of a part's rubric are changed, merged and deleted."""
 
+from functools import partial
+
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.grader.review.answer_decisions import MAX_COMMENT, exact_points
 from blattwerk.grader.review.rubric_decisions import change_entry, delete_entry, merge_entries, offers
-from blattwerk.portal.staff.frame import SaveError, render, saved, say, sheet, status_of, this_page, user
+from blattwerk.portal.staff.frame import (
+    SaveError,
+    form_page,
+    render,
+    saved,
+    say,
+    sheet,
+    status_of,
+    this_page,
+    user,
+)
 
 pages = Blueprint("rubric", __name__, url_prefix="/sheets/<sheet>")
 
@@ -15,12 +26,7 @@ pages = Blueprint("rubric", __name__, url_prefix="/sheets/<sheet>")
 def rubric(variable: str) -> ResponseReturnValue:
     if variable not in sheet().review.state.graded.variables:
         abort(404)
-    if request.method != "POST":
-        return _show(variable)
-    try:
-        return saved(_save(variable), this_page())
-    except (BlattwerkError, OSError) as error:
-        return _show(variable, error)
+    return form_page(partial(_show, variable), lambda: saved(_save(variable), this_page()))
 
 
 def _save(variable: str) -> str:

@@ -6,17 +6,19 @@ from functools import partial
 from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
 
-from blattwerk.errors import BlattwerkError
-from blattwerk.grader.exam.grades import class_grades
-from blattwerk.grader.exam.inspection import marked_paper, paper_pdf
+from blattwerk.grader.exam.inspection import paper_pdf
 from blattwerk.grader.exam.pictures import jpeg, page_picture
 from blattwerk.grader.intake.papers import PageProblem
 from blattwerk.grader.review import page_decisions
 from blattwerk.grader.review.boxes import PaperBox
+from blattwerk.portal.own_sheet import own_marked_paper
 from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.frame import (
     SaveError,
+    form_page,
     link,
+    named,
+    one_student,
     paged,
     render,
     saved,
@@ -28,6 +30,7 @@ from blattwerk.portal.staff.frame import (
     this_page,
     user,
 )
+from blattwerk.portal.staff.students import view_of
 
 _MOST_BLANKS = 120  # on one page
 _THUMBNAIL = (420, 594)
@@ -52,22 +55,16 @@ def count_open() -> int:
 
 @pages.route("", methods=["GET", "POST"])
 def scans() -> ResponseReturnValue:
-    if request.method != "POST":
-        return _show()
-    try:
-        return saved(_decide(), this_page())
-    except (BlattwerkError, OSError) as error:
-        return _show(error)
+    return form_page(_show, lambda: saved(_decide(), this_page()))
 
 
 @pages.route("/papers/<id>", methods=["GET", "POST"])
 def paper(id: str) -> ResponseReturnValue:
-    found, error = sheet().records.papers.scanned.get(id) or abort(404), None
-    if request.method == "POST":
-        try:
-            return saved(_decide(), link("scans.scans"))
-        except (BlattwerkError, OSError) as failure:
-            error = failure
+    return form_page(partial(_show_paper, id), lambda: saved(_decide(), link("scans.scans")))
+
+
+def _show_paper(id: str, error: SaveError | None) -> Response:
+    found = sheet().records.papers.scanned.get(id) or abort(404)
     status = sheet().statuses(g.now).get(found.owner)
     is_marked = bool(
         status and status.paper and status.paper.id == id and status.result and not status.questions
@@ -93,17 +90,10 @@ def picture(id: str) -> ResponseReturnValue:
 @pages.get("/marked/<id>")
 def marked(id: str) -> ResponseReturnValue:
     """The PDF that the student gets in the inspection."""
-    records, status = sheet().records, sheet().statuses(g.now).get(id)
-    if not (status and status.paper and status.result and status.result.status == "graded"):
-        abort(404)
-    own = {id: status} if records.sheet.exam else {}
-    grade = class_grades(records, own, lambda: site().term.table(g.now)).get(id)
-    shown = marked_paper(
-        records.course, records.sheet, sheet().issued.students[id], status.paper, status.result, grade
-    )
-    return attachment(
-        f"{sheet().name}-{id}.pdf", site().composer.call(paper_pdf, records.course, records.sheet, shown)
-    )
+    view = view_of(id)
+    shown = own_marked_paper(site(), view) or abort(404)
+    pdf = site().composer.call(paper_pdf, view.assignment.course, view.sheet, shown)
+    return attachment(f"{sheet().name}-{id}.pdf", pdf)
 
 
 def _show(error: SaveError | None = None) -> Response:
@@ -139,11 +129,11 @@ def _decide() -> str:
         page_decisions.take_back_page(records, scan, user())
     elif action in ("empty", "missing"):
         page_decisions.count_as_empty(records, _missing_pages(), user(), is_empty=action == "empty")
-    elif action in ("give", "unused", "ungive"):
-        who = {"give": form.get("who") or " ", "unused": "", "ungive": None}[action]
-        if student := page_decisions.give_paper(records, id, who, user()):
-            name = next(each.name for each in records.course.roster if each.id == student)
-            return say("scan_given", who=f"{name} ({student})")
+    elif action == "give":
+        page_decisions.give_paper(records, id, student := one_student(form.get("who", "")), user())
+        return say("scan_given", who=named(student))
+    elif action in ("unused", "ungive"):
+        page_decisions.give_paper(records, id, "" if action == "unused" else None, user())
     else:
         page_decisions.settle_doubled(records, scan, form.get("others", ""), user())
     return say("scan_saved")

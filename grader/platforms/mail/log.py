@@ -1,6 +1,5 @@
 """sent/mail.jsonl: one line before each letter is handed to the server, and one with the server's answer."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
+from blattwerk.files.storage import append_lines
 from blattwerk.grader.platforms.mail.letters import Letter
 
 LetterState = Literal["sending", "sent", "failed"]
@@ -29,7 +29,6 @@ class Log:
         self._path = paths.mail_log(root)
         self._last: dict[tuple[str, str], LogLine] = {}
         data = self._path.read_bytes() if self._path.exists() else b""
-        self._is_cut = not data.endswith(b"\n") and bool(data)
         for text in data.splitlines():
             with suppress(msgspec.DecodeError):  # A line that a crash cut off counts as not written.
                 line = msgspec.json.decode(text, type=LogLine)
@@ -47,11 +46,8 @@ class Log:
 
     def write(self, letter: Letter, state: LetterState) -> None:
         line = LogLine(datetime.now(UTC), letter.topic, letter.student.id, letter.fingerprint, state)
-        with self._path.open("ab") as file:
-            file.write(b"\n" * self._is_cut + msgspec.json.encode(line) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        self._is_cut, self._last[line.topic, line.student] = False, line
+        append_lines(self._path, [msgspec.json.encode(line)])
+        self._last[line.topic, line.student] = line
 
 
 @contextmanager

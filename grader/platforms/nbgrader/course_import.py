@@ -56,8 +56,9 @@ def import_course(old: Path, root: Path, language: Language) -> Imported:
     if root == old:
         raise BlattwerkError(f"nbgrader and Blattwerk both use release/, so {root} cannot hold both courses.")
     settings, book = config.settings(), _gradebook(old, config)
+    title = config.get("CourseDirectory.course_id", "") or old.name
     if not paths.course_file(root).exists():
-        new_course(root, language, title=config.get("CourseDirectory.course_id", "") or old.name)
+        new_course(root, language, title=title)
     done = Imported(root, old / config.get("CourseDirectory.submitted_directory", "submitted"))
     with Course(root).lock():
         _take_settings(old, settings, done)
@@ -65,7 +66,6 @@ def import_course(old: Path, root: Path, language: Language) -> Imported:
         importer = _Importer(old, Course(root), config, book, enrolled, done)
         for folder in folders:
             importer.take_assignment(folder)
-    config.get("CourseDirectory.course_id", "")
     done.left_over += [*book.left_over, *config.left_over()]
     return done
 

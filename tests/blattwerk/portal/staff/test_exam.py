@@ -115,7 +115,7 @@ def test_each_problem_with_a_page_is_settled_on_the_page_of_scans(school, visito
     assert 'name="label" list="everyone" value="s1"' in page
     assert all(each in page for each in ("Page 2 of s2 is missing", "Who wrote on X1?", "looks blank"))
     send = visitor.form("/scans")
-    assert "Nobody in the roster" in words(send(action="give", paper=school.codes["X1"], who="Zebedee"))
+    assert "fits no student" in words(send(action="give", paper=school.codes["X1"], who="Zebedee"))
     assert (
         send(action="place", scan=problems["unreadable"].pages[0].id, label="s1", number="99").status_code
         == 422
