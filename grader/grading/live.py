@@ -6,6 +6,7 @@ happens in a background process: pages stay quick, and share no SymPy or flint s
 
 import logging
 from collections.abc import Callable, Container, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -23,12 +24,15 @@ from blattwerk.generator.issue.sources_digest import source_versions
 from blattwerk.grader.changes import HEADING
 from blattwerk.grader.grading.current import is_current, is_graded
 from blattwerk.grader.grading.options import GradeOptions
+from blattwerk.grader.grading.slow_runs import CodeRun, SlowRuns, run_in_full
 from blattwerk.grader.intake.submission_index import INDEX
 from blattwerk.grader.results import read_making
+from blattwerk.grader.sandbox import Unavailable
 from blattwerk.grader.status import SheetRecords
 
 POLL_SECONDS = 0.25
 RUN_SECONDS = 1
+IDLE_SECONDS = 60
 RETRY = timedelta(seconds=10)
 _SHEET_FILES = (
     *(paths.sheet_file, paths.issued_file, paths.overrides_file, paths.owners_file, paths.events_file),
@@ -46,13 +50,25 @@ class CaughtUp:
     again_at: datetime | None = None  # when time alone calls for another, as when solutions become due
     error: str = ""
     late_days_used: Mapping[str, int] = field(default_factory=dict)
+    slow: Mapping[str, CodeRun[object]] = field(default_factory=dict)  # code that was found to take long
+    is_whole: bool = True  # nobody is left for a later attempt
 
 
-def catch_up(root: Path, name: str, unisolated: bool = False, seconds: float | None = None) -> CaughtUp:
-    """Mark again the students whose results no longer hold. time_box.py explains `seconds`."""
+def catch_up(
+    root: Path,
+    name: str,
+    unisolated: bool = False,
+    seconds: float | None = None,
+    slow_outcomes: Mapping[str, object] | None = None,
+) -> CaughtUp:
+    """Mark again the students whose results no longer hold.
+
+    time_box.py explains `seconds`, and slow_runs.py `slow_outcomes`. Without them, it marks everyone due.
+    """
     from blattwerk.grader.grading.pipeline import grade  # with SymPy, which the watching process does without
 
-    course = _course(root, _course_versions(root))
+    course = _course(root, state := _course_versions(root))
+    slow = None if slow_outcomes is None else SlowRuns(slow_outcomes, state)
     records = SheetRecords(course, course.sheet(name))
     made, changes = read_making(root, name), None
     if not (records.issued.students and (is_graded(course, name) or records.rules.wants_solutions)):
@@ -60,10 +76,13 @@ def catch_up(root: Path, name: str, unisolated: bool = False, seconds: float | N
     waits = GradeOptions.like(made).at(records.rules, dates.now()).solutions_wait
     if not (made and is_current(records, made)):
         options = GradeOptions(unisolated=unisolated)
-        graded = grade(course, records.sheet, options=options, catching_up=True, seconds=seconds, workers=1)
+        graded = grade(
+            course, records.sheet, options=options, catching_up=True, seconds=seconds, slow=slow, workers=1
+        )
         made, changes = graded.results, graded.changes
     again_at = records.rules.closes if waits else None
-    return CaughtUp([str(change) for change in changes or ()], again_at, late_days_used=made.late_days_used)
+    lines, wanted = [str(change) for change in changes or ()], slow.wanted if slow else {}
+    return CaughtUp(lines, again_at, "", made.late_days_used, wanted, is_whole=bool(made.inputs))
 
 
 @lru_cache(maxsize=1)
@@ -83,6 +102,7 @@ class _Watched:
     graded: object = None  # the state of the files that the last attempt started from
     outcome: CaughtUp = field(default_factory=CaughtUp)
     turn: float = 0  # when it was last worked on
+    slow: dict[str, Future[object]] = field(default_factory=dict)  # the outcomes of slow code
 
 
 class LiveGrader:
@@ -101,6 +121,7 @@ class LiveGrader:
         self._root, self._unisolated, self._report = root, unisolated, report
         self._sheets: dict[str, _Watched] = {}
         self._worker, self._closing = Worker(None, 1), Event()
+        self._slow_worker, self._slow_queue = Worker(None, 1), ThreadPoolExecutor(1)
         self._thread = Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
@@ -114,6 +135,10 @@ class LiveGrader:
             self._worker.kill()
             self._thread.join(POLL_SECONDS)
         self._worker.close()
+        self._slow_queue.shutdown(wait=False, cancel_futures=True)
+        while wait([run for run in self._slow_runs if run.running()], POLL_SECONDS).not_done:
+            self._slow_worker.kill()
+        self._slow_worker.close()
 
     def wake(self, sheet: str) -> None:
         """Say that a decision was just saved. A coarse clock can give two versions of a file one time."""
@@ -121,7 +146,10 @@ class LiveGrader:
 
     def is_behind(self, sheet: str) -> bool:
         """Whether the class's results may be older than their inputs. A status knows it for one team."""
-        return bool(self.error(sheet)) or self._is_due(sheet, _course_versions(self._root))
+        outcome = self._watched(sheet).outcome
+        return (
+            bool(outcome.error) or not outcome.is_whole or self._is_due(sheet, _course_versions(self._root))
+        )
 
     def error(self, sheet: str) -> str:
         """Why the last attempt failed. It is repeated every few seconds."""
@@ -160,6 +188,7 @@ class LiveGrader:
         while not self._closing.wait(POLL_SECONDS):
             try:
                 self.step()
+                self._slow_worker.close_if_idle(IDLE_SECONDS)
             except OSError as error:
                 log.error("The course cannot be watched: %s", error)
                 self._closing.wait(RETRY.seconds)
@@ -190,10 +219,28 @@ class LiveGrader:
         if outcome.late_days_used != watched.outcome.late_days_used:
             for other in set(self._names()) - {name}:
                 self.wake(other)
+        watched.slow = {} if outcome.is_whole else watched.slow
+        for key, run in outcome.slow.items():
+            watched.slow[key] = self._slow_queue.submit(self._run_slow, name, run)
+            watched.slow[key].add_done_callback(lambda _: self.wake(name))
         watched.outcome, watched.graded, watched.turn = outcome, state, monotonic()
 
     def _attempt(self, name: str) -> CaughtUp:
+        outcomes = {
+            key: run.result() if run.done() else None for key, run in self._watched(name).slow.items()
+        }
+        slow = None if self._closing.is_set() else outcomes  # The last attempts leave nobody out.
         try:
-            return self._worker.call(catch_up, self._root, name, name in self._unisolated, RUN_SECONDS)
+            return self._worker.call(catch_up, self._root, name, name in self._unisolated, RUN_SECONDS, slow)
         except (BlattwerkError, Busy, RuntimeError) as error:
             return CaughtUp([], dates.now() + RETRY, str(error) or "The process that grades has stopped.")
+
+    def _run_slow(self, name: str, run: CodeRun[object]) -> object:
+        try:
+            return self._slow_worker.call(run_in_full, run, name not in self._unisolated)
+        except (BlattwerkError, Busy, RuntimeError) as error:
+            return Unavailable(str(error) or "The process that ran the code has stopped.")
+
+    @property
+    def _slow_runs(self) -> list[Future[object]]:
+        return [run for watched in self._sheets.values() for run in watched.slow.values()]

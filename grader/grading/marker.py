@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
@@ -18,6 +19,7 @@ from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.paper_marks import write_paper_marks
 from blattwerk.grader.grading.paper_source import PaperSource
 from blattwerk.grader.grading.saved_value_check import mark_notebook
+from blattwerk.grader.grading.slow_runs import CodeRun, SlowRuns, TakesLong
 from blattwerk.grader.grading.totals import student_result
 from blattwerk.grader.intake import Submission
 from blattwerk.grader.intake.sheet_notebooks import OWN
@@ -33,6 +35,8 @@ from blattwerk.grader.source_notebooks.marks import has_open_run, joined, mark_e
 from blattwerk.kinds import Mark, Note
 from blattwerk.verdicts import NEEDS_A_PERSON
 
+T = TypeVar("T")
+
 
 @dataclass
 class _Runs:
@@ -40,11 +44,13 @@ class _Runs:
 
     runner: Runner
     limits: Limits
+    slow: SlowRuns | None
+    basis: str
     met_trouble: bool = False
 
     def __call__(self, steps: Sequence[Step]) -> Mapping[str, StepOutcome]:
         try:
-            outcomes = self.runner.run(steps, limits=self.limits)
+            outcomes = self._outcome(partial(Runner.run, steps=steps))
         except Unavailable:
             self.met_trouble = True
             raise
@@ -54,7 +60,11 @@ class _Runs:
     def cells(
         self, cells: Sequence[WholeCell], files: Mapping[str, bytes], preload: tuple[str, ...]
     ) -> list[CellOutcome]:
-        return self.runner.run_cells(cells, files, preload, self.limits)
+        return self._outcome(partial(Runner.run_cells, cells=cells, files=files, preload=preload))
+
+    def _outcome(self, method: partial[T]) -> T:
+        run = CodeRun(method, self.limits)
+        return self.slow.outcome(run, self.runner, self.basis) if self.slow else run.on(self.runner)
 
 
 def _may_pass(failure: Failure) -> bool:
@@ -69,9 +79,16 @@ class Marker:
     layout: SheetLayout
     runner: Runner
     options: GradeOptions
+    slow: SlowRuns | None = None
 
     def __call__(self, case: GradingCase) -> dict[str, StudentResult]:
-        paper, result = self.mark(case)
+        """Each member's result. Empty, with no page written, if the team has to wait for its slow code."""
+        try:
+            paper, result = self.mark(case)
+            if OWN in case.notebooks and not (case.paper or self.options.dry_run):
+                self._draw_plots(case, paper)
+        except TakesLong:
+            return {}
         sheet, root = self.layout.sheet, self.course.root
         # Whoever may be asked for their file again must not be sent the solutions.
         is_solved = self.options.shows_solutions and not (case.held and result.status != "graded")
@@ -85,19 +102,20 @@ class Marker:
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
             if case.paper:
                 write_paper_marks(root, self.course.templates, heading, paper)
-        if OWN in case.notebooks and not (case.paper or self.options.dry_run):
-            self._draw_plots(case.notebooks[OWN], paper)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 
-    def _draw_plots(self, submission: Submission, paper: MarkedWork) -> None:
+    def _runs(self, case: GradingCase) -> _Runs:
+        return _Runs(self.runner, self.layout.sheet.limits, self.slow, case.basis)
+
+    def _draw_plots(self, case: GradingCase, paper: MarkedWork) -> None:
         """Draw each plot that waits for a person and was handed in without a picture."""
-        sheet = self.layout.sheet
+        sheet, submission = self.layout.sheet, case.notebooks[OWN]
         plots = [i.variables[part.name] for i in paper.items for part in i.parts if part.kind.is_drawing]
         for variable in filter(paper.needs_a_person, plots):
             with suppress(Unavailable, OSError):  # The person still has the code.
                 finder = finder_for(_read(submission), sheet.name, paper.items)
                 if cell := undrawn_cell(finder, variable):
-                    drawing = draw(finder, paper.items, variable, cell, _Runs(self.runner, sheet.limits))
+                    drawing = draw(finder, paper.items, variable, cell, self._runs(case))
                     write_drawing(
                         paths.drawing_file(self.course.root, sheet.name, submission.hash, variable), drawing
                     )
@@ -105,11 +123,11 @@ class Marker:
     def mark(self, case: GradingCase) -> tuple[MarkedWork, StudentResult]:
         """Mark without writing anything. If marking a submission crashes, it goes to a person."""
         case = self._bind_overrides(case)
-        runs = _Runs(self.runner, self.layout.sheet.limits)
+        runs = self._runs(case)
         try:
             paper = self._paper(case, runs)
         except Exception as error:
-            if case.submission is None or isinstance(error, BlattwerkError):
+            if case.submission is None or isinstance(error, BlattwerkError | TakesLong):
                 raise
             reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
             case = replace(case, submission=None, notebooks={}, paper=None, held=reason[:500])
@@ -191,7 +209,11 @@ def _read(submission: Submission) -> Notebook:
 
 @contextmanager
 def marker(
-    course: Course, sheet: Sheet, entries: Mapping[str, IssuedEntry], options: GradeOptions
+    course: Course,
+    sheet: Sheet,
+    entries: Mapping[str, IssuedEntry],
+    options: GradeOptions,
+    slow: SlowRuns | None,
 ) -> Iterator[Marker]:
     with Runner(isolated=not options.unisolated) as runner:
-        yield Marker(course, SheetLayout(course.library, sheet, entries), runner, options)
+        yield Marker(course, SheetLayout(course.library, sheet, entries), runner, options, slow)

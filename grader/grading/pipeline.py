@@ -21,6 +21,7 @@ from blattwerk.grader.grading.marker import marker
 from blattwerk.grader.grading.options import GradeOptions
 from blattwerk.grader.grading.remembered import remember
 from blattwerk.grader.grading.result_cache import ResultCache
+from blattwerk.grader.grading.slow_runs import SlowRuns
 from blattwerk.grader.grading.time_box import TimeBox, postponed
 from blattwerk.grader.intake import take_in
 from blattwerk.grader.intake.arrival_times import check_year
@@ -48,6 +49,7 @@ def grade(
     time: datetime | None = None,
     catching_up: bool = False,
     seconds: float | None = None,
+    slow: SlowRuns | None = None,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Graded:
@@ -55,6 +57,7 @@ def grade(
 
     `catching_up` is for runs that nobody typed: they keep the last run's options, and retry no timeout.
     After `seconds`, those whose own work has not changed are left to the next run.
+    With `slow`, so are those whose code takes long.
     """
     options = options or GradeOptions()
     if time:
@@ -95,7 +98,8 @@ def grade(
         known = before.students if before else {}
         due = [c for c in gathered.cases if options.everyone or _is_due(c, known, keeper, catching_up)]
         box = TimeBox(due, known, seconds)
-        students = _mark(course, sheet, issued, box, options, keeper, known, workers, progress)
+        students = _mark(course, sheet, issued, box, options, keeper, known, slow, workers, progress)
+        is_only_waiting = bool(due) and not students
         if left := [case for case in due if case.first not in students]:
             students |= postponed(left, known, still_hold=bool(before and before.sources == sources))
             options, inputs = replace(options, shows_solutions=bool(before and before.shows_solutions)), ""
@@ -105,6 +109,8 @@ def grade(
         results = _results(
             sheet, students, gathered, replace(options, unisolated=unisolated), sources, inputs
         )
+        if is_only_waiting:  # Writing the results would only start the next such run.
+            return Graded(results, None, notices)
         changed = changes(before, results) if before else None
         if not options.dry_run:
             remember(records, results, dates.now())
@@ -132,6 +138,7 @@ def _mark(
     options: GradeOptions,
     keeper: ResultCache,
     known: dict[str, StudentResult],
+    slow: SlowRuns | None,
     workers: int | None,
     progress: Progress,
 ) -> dict[str, StudentResult]:
@@ -141,7 +148,7 @@ def _mark(
     """
     marked: dict[str, StudentResult] = {}
     shared = SharedParts()
-    make = partial(marker, course, sheet, issued.entries, options)
+    make = partial(marker, course, sheet, issued.entries, options, slow)
     cases: list[GradingCase] = []
     for team, case in zip(spread(make, box.cases, "Marking", workers, progress), box.cases, strict=True):
         if not options.dry_run:
@@ -153,7 +160,8 @@ def _mark(
             break
     if not options.dry_run:
         keeper.save()
-        record_judged(course.root, sheet.name, ((case.overrides, marked[case.first]) for case in cases))
+        judged = ((case.overrides, marked[case.first]) for case in cases if case.first in marked)
+        record_judged(course.root, sheet.name, judged)
     return marked
 
 

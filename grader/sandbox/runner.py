@@ -42,6 +42,7 @@ class Runner:
 
     def __init__(self, isolated: bool = True) -> None:
         self.isolated = isolated
+        self.spent = 0.0  # of `notebook_seconds`, by the last notebook
         self._servers: dict[tuple[str, ...], ForkServer] = {}
 
     def __enter__(self) -> Self:
@@ -72,31 +73,32 @@ class Runner:
         """
         limits = replace(limits, file_mb=limits.file_mb + sum(map(len, files.values())) / 2**20)
         outcomes: dict[int, CellOutcome] = {}
-        spent = 0.0
+        self.spent = 0.0
         for _ in range(ATTEMPTS):
-            if len(outcomes) == len(cells) or spent >= limits.notebook_seconds:
+            if len(outcomes) == len(cells) or self.spent >= limits.notebook_seconds:
                 break
             with _setting_up(), self._launcher(preload).start() as process:
                 dialogue = Dialogue(process, limits, set())
                 _put_files(process.scratch, files)
-                with Watch(process, limits, spent) as watch:
+                with Watch(process, limits, self.spent) as watch:
                     _attempt_cells(cells, dialogue, watch, outcomes)
-            spent = watch.spent
+            self.spent = watch.spent
         return [outcomes.get(at, CellOutcome(Failure("not_run"))) for at in range(len(cells))]
 
     def _run(self, steps: Sequence[Step], limits: "Limits") -> dict[str, StepOutcome]:
         launcher = self._launcher(libraries(steps))
         outcomes: dict[str, StepOutcome] = {}
         stops: dict[int, Stop] = {}
-        spent = 0.0
+        self.spent = 0.0
         for _ in range(ATTEMPTS):
             if not (pending := _up_to_last_open_key(steps, outcomes)):
                 break
             with launcher.start() as process:
                 dialogue = Dialogue(process, limits, {s.cell for s in steps if isinstance(s, Run)})
-                with Watch(process, limits, spent) as watch:
+                with Watch(process, limits, self.spent) as watch:
                     _attempt(pending, dialogue, watch, outcomes, stops)
-            if (spent := watch.spent) >= limits.notebook_seconds:
+            self.spent = watch.spent
+            if self.spent >= limits.notebook_seconds:
                 break
         return {s.key: outcomes.get(s.key, Failure("not_run")) for s in steps if not isinstance(s, Run)}
 

@@ -1,12 +1,13 @@
 import json
 import time
+from threading import Event
 
 import pytest
 from school import THIRDS, School
 
 from blattwerk.background import Worker
 from blattwerk.files import dates
-from blattwerk.grader.grading import marker
+from blattwerk.grader.grading import live, marker
 from blattwerk.grader.grading.live import LiveGrader
 from blattwerk.grader.intake.hand_ins import store
 from blattwerk.grader.results import read_results
@@ -69,11 +70,11 @@ def test_new_work_is_isolated_also_where_a_person_graded_without_isolation(schoo
 
 
 @pytest.mark.slow
-def test_the_real_process_notices_a_hand_in_by_itself(school):
+def test_the_real_processes_notice_a_hand_in_and_run_its_slow_code(school, isolation):
     with LiveGrader(school.root):
-        hand_in(school, "s2", "38/9")
+        hand_in(school, "s2", "0\nimport time; time.sleep(1.1)\nq1_variance = sum([38]) / 9")
         for _ in range(1200):
-            if points(school):
+            if points(school) == [0, 2]:
                 break
             time.sleep(0.1)
     assert points(school) == [0, 2]
@@ -97,4 +98,26 @@ def test_a_hand_in_goes_before_a_regrading_of_everyone_which_then_goes_on(school
         work(grader)
         assert current() == ["s1", "s2", "s3"]
     kept = read_results(school.root, "b")
+    assert school.grade(everyone=True).results == kept
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code", ["while True: pass", "import time; time.sleep(0.3)"])
+def test_slow_code_holds_up_nobody_else_and_gets_the_marks_of_grade(
+    school, grader, isolation, monkeypatch, code
+):
+    monkeypatch.setattr("blattwerk.grader.grading.slow_runs.PATIENCE_SECONDS", 0.15)
+    may_end, run_in_full = Event(), live.run_in_full
+    monkeypatch.setattr(live, "run_in_full", lambda *run: may_end.wait(60) and run_in_full(*run))
+    school.set(f"limits.cell_seconds = 0.6\n{THIRDS}")
+    hand_in(school, "s1", f"0\n{code}\nq1_variance = sum([38]) / 9")
+    hand_in(school, "s2", "38/9")
+    work(grader)  # It comes to rest, although one student waits.
+    statuses = SheetRecords(*school.open()).statuses(dates.now())
+    assert (statuses["s1"].result, statuses["s2"].result.points, grader.is_behind("b")) == (None, 2, True)
+    may_end.set()
+    while grader.is_behind("b"):
+        grader.step() or time.sleep(0.05)
+    kept = read_results(school.root, "b")
+    assert kept.students["s1"].status == ("graded" if "sleep" in code else "review")
     assert school.grade(everyone=True).results == kept
