@@ -113,7 +113,7 @@ def preview(
     for item in items:
         check_markup(item, heading.language)
     if output:
-        (format,) = parse_formats(output.suffix)
+        format = parse_formats(output.suffix)[-1]
         document = compose(replace(heading, sheet=output.stem), items, solved=True)
         for file, data in render(Renderer(templates), document, items, format).items():
             write_file(output.with_name(file), data)

@@ -8,7 +8,7 @@ import click
 
 from blattwerk.commands import options
 from blattwerk.commands.grade_summary import summarise
-from blattwerk.commands.terminal import say, showing_progress, shown
+from blattwerk.commands.terminal import say, say_notes, showing_progress, shown
 
 if TYPE_CHECKING:
     from blattwerk.generator.course.course import Course
@@ -140,15 +140,12 @@ def course_exports(course: "Course | None" = None) -> "Exports":
     from blattwerk.generator.course.course import Course
     from blattwerk.portal.exports import Exports
 
-    def note(text: str) -> None:
-        say(f"Note: {text}")
-
     def regraded(graded: "Graded") -> None:
         say(f"results/{graded.results.sheet} was not up to date, so the sheet was graded again.")
         if graded.changes != []:
             summarise(graded)
 
-    return Exports(course or Course.here(), note=note, regraded=regraded, progress=showing_progress)
+    return Exports(course or Course.here(), note=say_notes, regraded=regraded, progress=showing_progress)
 
 
 def _one(argument: Path | None, option: Path | None) -> Path | None:
@@ -158,8 +155,7 @@ def _one(argument: Path | None, option: Path | None) -> Path | None:
 
 
 def say_exported(exported: "Exported", most: int = MAX_NAMES) -> None:
-    for notice in exported.notices:
-        say(f"Note: {notice}")
+    say_notes(*exported.notices)
     for cause, names in exported.listed.items():
         more = f" and {len(names) - most} more" if len(names) > most else ""
         say(f"{cause}: {', '.join(names[:most])}{more}")

@@ -49,7 +49,7 @@ def grade(
     """
     from blattwerk.files.dates import stored_time
     from blattwerk.generator.course.course import Course
-    from blattwerk.grader.grading import pipeline as grading
+    from blattwerk.grader.grading import pipeline
     from blattwerk.grader.grading.current import update_earlier_sheets
     from blattwerk.grader.grading.options import GradeOptions
     from blattwerk.workers import keep_imports
@@ -63,7 +63,7 @@ def grade(
     with showing_progress() as progress:
         if not dry_run:
             update_earlier_sheets(course, settings, progress)
-        graded = grading.grade(
+        graded = pipeline.grade(
             course,
             settings,
             paths,

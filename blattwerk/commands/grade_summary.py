@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from blattwerk.commands.terminal import say
+from blattwerk.commands.terminal import say, say_notes
 
 if TYPE_CHECKING:
     from blattwerk.grader.changes import Graded
@@ -17,8 +17,7 @@ def summarise(graded: "Graded") -> None:
     from blattwerk.grader.changes import HEADING
 
     results = graded.results
-    for notice in graded.notices:
-        say(f"Note: {notice}")
+    say_notes(*graded.notices)
     _section(HEADING, [str(change) for change in graded.changes or ()], None)
     for state in ("problem", "superseded", "ignored"):
         lines = [f"{file.file}: {file.reason}" for file in results.files if file.state == state]

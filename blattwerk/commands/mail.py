@@ -35,7 +35,7 @@ def mail(sheet: str, feedback: bool, links: bool, early: bool, yes: bool, again:
     from blattwerk.grader.platforms.mail.sheet_letters import feedback_letters, sheet_letters
     from blattwerk.portal.link_delivery import link_letters
 
-    if feedback if links else not sheet:
+    if (links and feedback) or not (links or sheet):
         raise click.BadParameter("give SHEET, SHEET --feedback, or --links.")
     course = Course.here()
     if links:

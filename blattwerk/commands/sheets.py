@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from blattwerk.commands import options
-from blattwerk.commands.terminal import say, showing_progress
+from blattwerk.commands.terminal import say, say_notes, showing_progress
 from blattwerk.languages import Language
 
 if TYPE_CHECKING:
@@ -97,8 +97,7 @@ def generate(
     if any(entry.is_notebook for entry in settings.entries):
         from blattwerk.grader.source_notebooks.check_solutions import check_solutions
 
-        for notice in dict.fromkeys(check_solutions(course, settings)):
-            say(f"Note: {notice}")
+        say_notes(*dict.fromkeys(check_solutions(course, settings)))
     with showing_progress() as progress:
         done = release.generate(
             course,
@@ -112,8 +111,7 @@ def generate(
             progress=progress,
         )
     name = settings.name
-    for notice in done.notices:
-        say(f"Note: {notice}")
+    say_notes(*done.notices)
     say(f"Sheets: {done.written} written, {done.students - done.written} up to date.")
     if settings.exam:
         say("Keep release/ and solutions/ to yourself. Back up issued/: no scan can be read without it.")

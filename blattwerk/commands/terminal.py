@@ -22,6 +22,11 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def say_notes(*notices: str) -> None:
+    for notice in notices:
+        say(f"Note: {notice}")
+
+
 def shown(path: Path) -> str:
     """Spell a path relative to the current folder, if it lies inside it."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

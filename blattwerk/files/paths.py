@@ -101,7 +101,7 @@ def manifest_file(root: Path, sheet: str) -> Path:
     return root / ".cache" / f"{sheet}.json"
 
 
-def printed_file(root: Path, sheet: str) -> Path:
+def print_inputs_file(root: Path, sheet: str) -> Path:
     return root / ".cache" / "printed" / f"{sheet}.json"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import dates
 from blattwerk.generator.course.course import Course
+from blattwerk.grader.grading.current import require_not_secret
 from blattwerk.grader.platforms.nbgrader.course_export import students_there
 from blattwerk.grader.platforms.nbgrader.export_records import Link
 from blattwerk.grader.status import SheetRecords
@@ -16,6 +17,8 @@ class FeedbackGate:
     def __init__(self, root: Path, submitted: Path, name: str, link: Link) -> None:
         course = Course((root / link.course).resolve())
         self._records, self._is_early = SheetRecords(course, course.sheet(name)), link.early
+        if not link.early:
+            require_not_secret(course, self._records.sheet)
         self._students, self._root = students_there(course, submitted), root
 
     def let_through(self, id: str) -> None:

@@ -1,7 +1,7 @@
 """events/SHEET.jsonl: what staff and students did that is neither a hand-in nor a mark.
 
 The file only grows, by one line of JSON for each event. Nothing is edited or deleted: a later event takes an
-earlier one back. To add a kind of event, subclass `Event` and add the class to `AnyEvent`.
+earlier one back. To add a kind of event, subclass `Event` in this file.
 """
 
 import os
@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, TypeVar
 
@@ -215,10 +217,6 @@ class Reply(Event, frozen=True, kw_only=True, tag="reply"):
     affects_marks = False  # New points are an override.
 
 
-TermEvent = LateDaysPromised | Excused | InGroup | Marked | Objection | Reply
-ExamEvent = PagePlaced | PageMissing | PaperGiven | BoxRead | ExamRemark | ShowExams
-
-
 class TakenBack(Event, frozen=True, kw_only=True, tag="taken_back"):
     """Staff removed a decision from a table in overrides/."""
 
@@ -278,23 +276,8 @@ class MoreTime(Event, frozen=True, kw_only=True, tag="more_time"):
     reason: str = ""
 
 
-HomeworkEvent = HintShown | Checked | Started | MoreTime
-StaffEvent = TakenBack | DraftCounted | Uploaded
-OwnershipEvent = LeftTeam | FileMarked | MarksDetached
-AnyEvent = (
-    HomeworkEvent
-    | TermEvent
-    | StaffEvent
-    | ExamEvent
-    | OwnershipEvent
-    | Extension
-    | GaveUp
-    | FeedbackSent
-    | ShowSolutions
-)
-
 E = TypeVar("E", bound=Event)
-_DECODER = msgspec.json.Decoder(AnyEvent)
+_DECODER = msgspec.json.Decoder(reduce(or_, Event.__subclasses__()))
 _UNFINISHED_NUMBER = (b"-", b".", b"e")  # msgspec calls such an end invalid, not truncated.
 
 

@@ -10,6 +10,7 @@ from blattwerk.files import paths
 from blattwerk.files.storage import read_text, write_file
 from blattwerk.generator.course.privacy import restrict, start_private
 from blattwerk.generator.course.templates import BUILT_IN, Templates
+from blattwerk.generator.model.library import Library
 from blattwerk.languages import LANGUAGES
 
 EXAMPLE_STUDENTS = 5
@@ -37,10 +38,12 @@ def new_course(
         raise BlattwerkError(f"{folder} already is a course. Choose another folder.")
     if subject not in SUBJECTS:
         raise BlattwerkError(f"There are no sheets for '{subject}'. Choose {' or '.join(SUBJECTS)}.")
-    sheets = sorted(path.name.split(".")[0] for path in (BUILT_IN / "course" / subject).glob("*.j2"))
-    names = [f"sheets/{sheet}.toml" for sheet in sheets]
-    names += [] if (folder / "roster.xlsx").exists() else ["roster.csv"]
-    sheets, names = ([], []) if title else (sheets, names)
+    examples = () if title else (BUILT_IN / "course" / subject).glob("*.j2")
+    sheets = sorted(path.name.split(".")[0] for path in examples)
+    files = {f"sheets/{sheet}.toml": f"{subject}/{sheet}.toml" for sheet in sheets}  # with their templates
+    if not title and not (folder / "roster.xlsx").exists():
+        files["roster.csv"] = "roster.csv"
+    files["course.toml"] = "course.toml"
     context = {
         "language": language,
         "students": students,
@@ -53,10 +56,11 @@ def new_course(
     if not (file := paths.secret_file(folder)).exists():
         write_file(file, f"{secret or secrets.token_hex(16)}\n".encode(), durable=True)
     templates = Templates()
-    for name in (*names, "course.toml"):
+    for name, template in files.items():
         if not (folder / name).exists():
-            template = f"course/{name.replace('sheets/', f'{subject}/')}.j2"
-            write_file(folder / name, templates.render(template, **context).encode(), durable=True)
+            write_file(
+                folder / name, templates.render(f"course/{template}.j2", **context).encode(), durable=True
+            )
     for private in (file, *folder.glob("roster.*")):
         restrict(private, 0o077)
     return sheets
@@ -78,6 +82,10 @@ def new_exercise(root: Path, name: str) -> Path:
     folder = paths.exercises_root(root) / name
     if folder.exists():
         raise BlattwerkError(f"{folder} is already there. Choose another name.")
+    if name in Library(folder.parent).folders:
+        raise BlattwerkError(
+            f"There is an exercise '{name}' already, which sheets may use. Choose another name."
+        )
     for language in LANGUAGES:
         write_file(folder / f"{language}.md", (BUILT_IN / "exercise" / f"{language}.md").read_bytes())
     write_file(folder / "exercise.py", Templates().render("exercise/exercise.py.j2").encode())

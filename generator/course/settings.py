@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
@@ -127,7 +127,7 @@ class Late(TomlTable, frozen=True):
     """Each started day after the due time and the grace costs `per_day` of the earned points."""
 
     per_day: Share = 1
-    grace_minutes: Annotated[int, Meta(ge=0)] = 0
+    grace_minutes: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
 
 class PaperSettings(TomlTable, frozen=True):
@@ -243,10 +243,14 @@ def convert(table: dict[str, Any], kind: type[T], place: str) -> T:
         message = message.replace("Object missing required field", "missing key")
         if "unknown key `password`" in message:
             message = "a course keeps no password. Remove it: `blattwerk mail` asks for it."
-        elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(\w+))?", message):
-            inner = {"roster": RosterColumns, "credit": Credit, "paper": PaperSettings, "grades": GradeScale}
-            inner |= {"limits": Limits, "late": Late, "mail": MailSettings, "lti": Lti}
-            inner |= {"categories": Category, "nbgrader": NbgraderSettings}
-            table_kind: Any = inner.get(unknown[2], kind)
-            message += f". {suggest(unknown[1], table_kind.__struct_fields__)}"
+        elif unknown := re.search(r"unknown key `(.*?)`(?: - at `(.*)`)?", message):
+            message += f". {suggest(unknown[1], _known_keys(kind, unknown[2] or ''))}"
         raise BlattwerkError(f"{place}: {message}") from error
+
+
+def _known_keys(table: Any, path: str) -> tuple[str, ...]:
+    """The keys of the inner table at a path such as `grades.bonus[0]`."""
+    for key in re.findall(r"[a-z_]+", path):
+        hint = get_type_hints(table)[key]
+        table = next(each for each in (hint, *get_args(hint)) if hasattr(each, "__struct_fields__"))
+    return tuple(table.__struct_fields__)

@@ -1,7 +1,7 @@
 """Jinja templates and interface texts: a course's own first, then the built-in ones."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from traceback import extract_tb
@@ -45,11 +45,11 @@ class Templates:
         except BlattwerkError:
             raise
         except Exception as error:
-            if message := self._blame_own_template(name, error):
+            if message := self._explain_own_template(name, error):
                 raise BlattwerkError(message) from error
             raise
 
-    def _blame_own_template(self, name: str, error: Exception) -> str | None:
+    def _explain_own_template(self, name: str, error: Exception) -> str | None:
         """Describe an error in which a template of the course took part, with the way to mend it."""
         lines = {Path(frame.filename): frame.lineno for frame in extract_tb(error.__traceback__)}
         inner = [path for path in reversed(lines) if self.own and path.is_relative_to(self.own)]
@@ -59,6 +59,12 @@ class Templates:
             return None
         place = f"{suspects[0]}, line {lines[suspects[0]]}" if inner else str(suspects[0])
         return f"{place}: {str(error).rstrip('.')}. {self.upgrade_step(suspects[0])}"
+
+    def blame_own(self, names: Sequence[str], message: str) -> str:
+        """Add the course's own files among these templates to an error in what they made."""
+        own = self.own_files(*names)
+        steps = " ".join(map(self.upgrade_step, own))
+        return f"{' or '.join(map(str, own))}: {message.rstrip()}\n{steps}" if own else message
 
     def _imports(self, built_in: str) -> list[str]:
         tree = self.jinja.parse(read_text(BUILT_IN / built_in))

@@ -165,16 +165,16 @@ def _register(issued: Issued, sheet: Sheet, entry: Entry, drawer: Drawer, reissu
     }
     options = msgspec.json.decode(msgspec.json.encode(drawer.options))
     edition = Edition(entry.use, options, store(drawer.pinned), sorted(drawer.example), variables)
-    objection = _objection(sheet, known.editions[-1], edition, drawer) if known.editions else ""
-    if objection and not reissue:
-        raise BlattwerkError(f"{entry_place(sheet, entry.id)}: {objection}")
-    if objection or not known.editions:
+    outdated = _why_outdated(sheet, known.editions[-1], edition, drawer) if known.editions else ""
+    if outdated and not reissue:
+        raise BlattwerkError(f"{entry_place(sheet, entry.id)}: {outdated}")
+    if outdated or not known.editions:
         known.editions.append(edition)
     else:
         _update(known.editions[-1], variables, drawer)
 
 
-def _objection(sheet: Sheet, old: Edition, new: Edition, drawer: Drawer) -> str:
+def _why_outdated(sheet: Sheet, old: Edition, new: Edition, drawer: Drawer) -> str:
     """Say why the variants of the old edition no longer fit. Empty if they do."""
     if old.use == new.use and (rename := suspected_rename(drawer.exercise, old, sheet.name)):
         return f"{rename}. If nothing was handed out yet: --reissue"

@@ -15,7 +15,7 @@ import sympy
 
 from blattwerk.generator.model.definition import Definition, OptionKey, Unsuitable
 from blattwerk.generator.model.distractors import invented
-from blattwerk.generator.model.rng import Rng
+from blattwerk.generator.model.rng import Rng, in_fixed_order
 from blattwerk.maths import printing
 from blattwerk.maths.equality import components, decide
 from blattwerk.maths.rounding import Precision
@@ -106,7 +106,7 @@ class ComputedOptions:
         return self._all_exact(source or ())
 
     def _all_exact(self, values: Any) -> tuple[Value, ...]:
-        return tuple(map(self._exact, _listed(values)))
+        return tuple(map(self._exact, [values] if isinstance(values, str) else in_fixed_order(values)))
 
     def as_values(self, result: Any) -> tuple[Value, ...]:
         """Turn what a part or a mistake returned into the values that it ticks."""
@@ -152,13 +152,6 @@ class OfferedOptions:
         if not keys or None in keys:
             return None
         return keys if self.source.several else keys[0]
-
-
-def _listed(values: Any) -> list[Any]:
-    """List the values, in an order that is the same in every process."""
-    if isinstance(values, str):
-        return [values]
-    return sorted(values, key=str) if isinstance(values, set | frozenset) else list(values)
 
 
 def _without_repeats(values: Iterable[Value]) -> list[Value]:

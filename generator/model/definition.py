@@ -113,7 +113,7 @@ class Definition:
         return calls
 
     @property
-    def programs(self) -> dict[str, "Definition"]:
+    def code_parts(self) -> dict[str, "Definition"]:
         """The references of the exercise's code parts, in order."""
         parts = getattr(self.scope.get("exercise"), "parts", {})
         return {name: part.definition for name, part in parts.items() if part.kind.is_function}
@@ -134,7 +134,7 @@ class Definition:
     @cached_property
     def listing(self) -> SourceListing:
         """The source with its imports and helpers. Other code parts have cells of their own."""
-        listing = SourceListing(self.programs)
+        listing = SourceListing(self.code_parts)
         with self._showing():
             listing.add(self.tree, self.scope)
         return listing
@@ -144,10 +144,10 @@ class Definition:
         listing = self.listing
         if name != self.tree.name:
             # A mistake may build on the reference, whose name it now takes.
-            listing, renamed = SourceListing(self.programs), {name: f"_{name}"}
+            listing, renamed = SourceListing(self.code_parts), {name: f"_{name}"}
             with self._showing():
                 if name in self.listing.used:
-                    listing.add(self.programs[name].tree, self.scope, renamed)
+                    listing.add(self.code_parts[name].tree, self.scope, renamed)
                 listing.add(self.tree, self.scope, renamed | {self.tree.name: name})
         return listing.text(without=source.NOTEBOOK_IMPORTS)
 
@@ -158,7 +158,7 @@ class Definition:
         """
         if (key := (name, *replaced.items())) not in self._shown:
             shown = copy(self)
-            earlier = takewhile(lambda program: program[0] != name, self.programs.items())
+            earlier = takewhile(lambda code_part: code_part[0] != name, self.code_parts.items())
             shown.scope = {n: replaced.get(n, each).as_shown(n, replaced).function for n, each in earlier}
             with blame(self.file, self.line):
                 exec("\n".join([*source.NOTEBOOK_IMPORTS, self.source(name)]), shown.scope)

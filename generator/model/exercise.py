@@ -11,6 +11,7 @@ from typing import Any, cast, overload
 
 from blattwerk.generator.model.computed_options import ComputedOptions, OptionSource
 from blattwerk.generator.model.definition import AnyFunction, Definition
+from blattwerk.generator.model.rng import in_fixed_order
 from blattwerk.generator.model.source import stub
 from blattwerk.generator.model.trial import Trial
 from blattwerk.kinds import Kind, code, make_kind
@@ -43,7 +44,7 @@ def _source(options: Sequence[Any] | AnyFunction | None) -> OptionSource:
         return None
     if callable(options):
         return Definition(options)
-    return tuple(sorted(options, key=str) if isinstance(options, set | frozenset) else options)
+    return tuple(in_fixed_order(options))
 
 
 class Mistake(Definition):
@@ -131,7 +132,7 @@ class Part:
         return self.earlier_points.get(options.get(REVISION, 1), self.points)
 
 
-class Program(Part):
+class CodePart(Part):
     """A code part. Without `stated_points`, it is worth its trials' points, and 1 for its inputs."""
 
     stated_points: Fraction | None = None
@@ -309,7 +310,7 @@ class Exercise:
         compare: AnyFunction | None = None,
         points: Exact | float | None = None,
         when: str | None = None,
-    ) -> Callable[[AnyFunction], Program]:
+    ) -> Callable[[AnyFunction], CodePart]:
         """A function or class to write, which is tried on `inputs(rng, …)` and in the part's trials.
 
         `compare(got, expected)` replaces the comparison of two results.
@@ -329,7 +330,7 @@ class Exercise:
                 forbid=(forbid,) if isinstance(forbid, str) else tuple(forbid),
                 comparison=comparison,
             )
-            self.parts[reference.name] = part = Program(
+            self.parts[reference.name] = part = CodePart(
                 reference, kind, _points(1 if points is None else points), when
             )
             part.stated_points = None if points is None else part.points

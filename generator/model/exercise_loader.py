@@ -57,7 +57,7 @@ class LoadedExercise:
             for definition in definitions.values()
             for name, default in definition.defaults.items()
             if name not in definitions and name not in self.drawing.defaults
-            if definition.name not in definition.programs
+            if definition.name not in definition.code_parts
         }
 
     @cached_property

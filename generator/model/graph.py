@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from blattwerk.generator.model.definition import Definition
-from blattwerk.generator.model.exercise import Exercise, Part, Program
+from blattwerk.generator.model.exercise import CodePart, Exercise, Part
 
 
 @lru_cache(maxsize=256)
@@ -38,7 +38,7 @@ def sources(model: Exercise, part: Part, definition: Definition) -> tuple[str, .
 @lru_cache(maxsize=4096)
 def needs(model: Exercise, part: Part, definition: Definition) -> tuple[str, ...]:
     """The earlier parts that a definition builds on, directly or through steps."""
-    if isinstance(part, Program):
+    if isinstance(part, CodePart):
         called = {*definition.listing.used, *(name for trial in part.trials for name in trial.uses)}
         called |= {*part.definition.listing.used} if part.name in called else set()
         return tuple(name for name in model.parts if name in called and name != part.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 from blattwerk.errors import suggest
 from blattwerk.generator.model import attachments, graph
 from blattwerk.generator.model.definition import Definition
-from blattwerk.generator.model.exercise import Exercise, Part, Program
+from blattwerk.generator.model.exercise import CodePart, Exercise, Part
 from blattwerk.generator.model.exercise_text import HINT, INTRO, OPTION, TITLE, Key, Section, is_hint
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.kinds import Function
@@ -28,8 +28,8 @@ def check_definitions(model: Exercise, drawing: Definition, givens: Collection[s
             raise definition.error(f"the name '{name}' is taken. Choose another for this function.")
         if part := model.parts.get(name):
             _check_part(part, options, known)
-            if isinstance(part, Program):
-                _check_program(part, known, {*givens, *options} - model.hidden)
+            if isinstance(part, CodePart):
+                _check_code_part(part, known, {*givens, *options} - model.hidden)
         else:
             _check_arguments(definition, known)
         known.add(name)
@@ -55,7 +55,7 @@ def _check_part(part: Part, options: Collection[str], known: Collection[str]) ->
         _check_arguments(mistake, part.definition.arguments if is_function else {part.name, *known})
 
 
-def _check_program(part: Program, known: Collection[str], visible: Collection[str]) -> None:
+def _check_code_part(part: CodePart, known: Collection[str], visible: Collection[str]) -> None:
     reference = part.definition
     if reference.is_class and (part.kind.helpers or not part.trials):
         raise reference.error(f"a class is tried by @{part.name}.trial, and takes no `inputs`.")

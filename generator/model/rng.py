@@ -38,7 +38,7 @@ class Rng:
         return tuple(Rational(right - left, denominator) for left, right in pairwise(cuts))
 
     def choice(self, items: Iterable[T]) -> T:
-        listed = _listed(items)
+        listed = in_fixed_order(items)
         return listed[self.numpy.integers(len(listed))]
 
     def sample(self, items: Iterable[T], count: int) -> tuple[T, ...]:
@@ -48,10 +48,10 @@ class Rng:
         return shuffled[:count]
 
     def shuffled(self, items: Iterable[T]) -> tuple[T, ...]:
-        listed = _listed(items)
+        listed = in_fixed_order(items)
         return tuple(listed[index] for index in self.numpy.permutation(len(listed)))
 
 
-def _listed(items: Iterable[T]) -> list[T]:
-    # A set of strings is ordered differently in every process.
+def in_fixed_order(items: Iterable[T]) -> list[T]:
+    """List the items. A set is sorted, since one of strings has another order in every process."""
     return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)

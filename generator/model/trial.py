@@ -33,25 +33,25 @@ class Trial:
         self.name = definition.name
 
     @cached_property
-    def _programs(self) -> dict[str, str]:
+    def _code_parts(self) -> dict[str, str]:
         """The code part that each argument stands for, where it stands for one."""
         definition = self.definition
-        programs = {name: name for name in definition.arguments if name in definition.programs}
-        if self.subject in (*programs, *definition.listing.used):
-            return programs
-        if not definition.arguments or definition.arguments[0] in programs:
+        code_parts = {name: name for name in definition.arguments if name in definition.code_parts}
+        if self.subject in (*code_parts, *definition.listing.used):
+            return code_parts
+        if not definition.arguments or definition.arguments[0] in code_parts:
             raise definition.error(f"the trial '{self.name}' never uses '{self.subject}'.")
-        return programs | {definition.arguments[0]: self.subject}
+        return code_parts | {definition.arguments[0]: self.subject}
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
-        others = (name for name in self.definition.arguments if name not in self._programs)
+        others = (name for name in self.definition.arguments if name not in self._code_parts)
         return tuple(name for name in others if name not in self.definition.defaults)
 
     @cached_property
     def uses(self) -> tuple[str, ...]:
         """The other code parts that it calls."""
-        names = dict.fromkeys([*self._programs.values(), *self.definition.listing.used])
+        names = dict.fromkeys([*self._code_parts.values(), *self.definition.listing.used])
         return tuple(name for name in names if name != self.subject)
 
     @cached_property
@@ -61,7 +61,7 @@ class Trial:
     @cached_property
     def probe(self) -> str:
         listing = self.definition.listing
-        named = [f"{name}={program}" for name, program in self._programs.items()]
+        named = [f"{name}={code_part}" for name, code_part in self._code_parts.items()]
         named += [f"{name}=_arguments[{index}]" for index, name in enumerate(self.parameters)]
         source = f"{listing.text()}\n_result = {self.name}({', '.join(named)})"
         return _PROBE.format(others=self.uses, subject=self.subject, source=source)
@@ -69,7 +69,7 @@ class Trial:
     def check(self, known: Collection[str], visible: Collection[str]) -> None:
         """Refuse a trial that would carry something secret into the student's process."""
         unsent = [] if self.inputs else [name for name in self.parameters if name not in visible]
-        taken = [name for name, program in self._programs.items() if name != program and name in known]
+        taken = [name for name, code_part in self._code_parts.items() if name != code_part and name in known]
         if secret := [*self.definition.listing.declared, *(name for name in unsent if name in known)]:
             raise self.definition.error(
                 f"a trial runs beside the student's code, where '{secret[0]}' would give answers away. "

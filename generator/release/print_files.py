@@ -39,7 +39,7 @@ def update_print_files(
     course: Course, sheet: Sheet, issued: Issued, wanted: PrintInputs, progress: Progress, *, is_asked: bool
 ) -> list[str]:
     """Write the print files if asked to, or renew those that are there and out of date. Returns notices."""
-    record = paths.printed_file(course.root, sheet.name)
+    record = paths.print_inputs_file(course.root, sheet.name)
     if not is_asked:
         if not (_print_files(course, sheet) or _key_file(course, sheet).exists()):
             return []

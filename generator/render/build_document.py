@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -23,6 +22,8 @@ from blattwerk.kinds import Grid, Kind, grid_entries, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
+_BUILT_IN_TEMPLATES = Templates()
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -39,7 +40,7 @@ class Heading:
     figure_cache: Path | None = None
     seconds: tuple[float, ...] = ()
     intro: str = ""
-    templates: Path | None = None  # the course's own, which may reword the parts' instructions
+    templates: Templates = _BUILT_IN_TEMPLATES  # A course's own may reword the parts' instructions.
 
     @staticmethod
     def of(course: Course, sheet: Sheet, student: Student) -> "Heading":
@@ -57,7 +58,7 @@ class Heading:
             paths.figure_cache(course.root),
             (sheet.limits.cell_seconds, sheet.limits.notebook_seconds),
             sheet.intros.get(language, ""),
-            paths.templates_root(course.root),
+            course.templates,
         )
 
 
@@ -137,7 +138,7 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
 
 def _instructions(kind: Kind, heading: Heading) -> str:
     """The sentences after a question: the precision, unit or form, and the symbols that it allows."""
-    templates, language = _templates(heading.templates), heading.language
+    templates, language = heading.templates, heading.language
     sentences = [templates.explain(note, language) for note in kind.instructions()]
     if kind.symbols:
         label = templates.texts("sheet", language)["symbols" if len(kind.symbols) > 1 else "symbol"]
@@ -146,15 +147,8 @@ def _instructions(kind: Kind, heading: Heading) -> str:
 
 
 def _void(item: Item, part: Part, heading: Heading) -> str:
-    is_void = part.name in item.void
-    return (
-        f"\n\n**{_templates(heading.templates).texts('sheet', heading.language)['void']}**" if is_void else ""
-    )
-
-
-@lru_cache(maxsize=8)
-def _templates(own: Path | None) -> Templates:
-    return Templates(own)
+    sentence = heading.templates.texts("sheet", heading.language)["void"]
+    return f"\n\n**{sentence}**" if part.name in item.void else ""
 
 
 def _continued(text: str, sentences: str) -> str:

@@ -1,12 +1,14 @@
 """Drawing an exercise's figures as SVG, with a cache on disk."""
 
 import hashlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from blattwerk.files.storage import write_file
 from blattwerk.generator.model.definition import blame
 from blattwerk.generator.model.pictures import Picture, file_as_svg, is_picture_file, resized
 from blattwerk.generator.model.variant import Variant
+from blattwerk.maths.values import Value
 
 STYLE = {
     "svg.hashsalt": "blattwerk",
@@ -34,9 +36,7 @@ def _figure_svg(variant: Variant, name: str, language: str, cache: Path | None) 
     definition = exercise.model.figures[name]
     values = {**variant.values, "language": exercise.language(language)}
     if cache:
-        inputs = [sorted(v) if isinstance(v := values.get(n), frozenset) else v for n in definition.arguments]
-        # What a step makes of a data set may print alike for two of them, as a long array does.
-        inputs += variant.datasets.values()
+        inputs = list(_inputs(variant, values, definition.arguments))
         path = cache / hashlib.sha256(repr((STYLE, exercise.fingerprint, name, inputs)).encode()).hexdigest()
         if path.is_file():
             return path.read_bytes()
@@ -53,3 +53,16 @@ def _figure_svg(variant: Variant, name: str, language: str, cache: Path | None) 
     if cache:
         write_file(path, svg, racing=True)
     return svg
+
+
+def _inputs(variant: Variant, values: Mapping[str, Value], names: Iterable[str]) -> Iterator[Value]:
+    """The values that decide a figure, each of which its `repr` shows whole.
+
+    A step may return anything, such as a long array that prints with "...", so its inputs stand in for it.
+    """
+    model = variant.exercise.model
+    for name in names:
+        if name in model.definitions and name not in model.parts:
+            yield from _inputs(variant, values, model.definitions[name].arguments)
+        else:
+            yield sorted(value) if isinstance(value := values.get(name), frozenset) else value

@@ -13,7 +13,6 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup import (
     HTML_FILTERS,
-    MissingCharacter,
     escape_markdown,
     page_style,
     svg_to_pdf,
@@ -41,6 +40,8 @@ FILTERS: dict[str, Callable[..., str]] = {
     "typ_text": escape_typst,
 }
 
+_TYPST_TEMPLATES = ("style.typ.j2", "sheet.typ.j2", "key.typ.j2")
+
 # Students in one run of Typst, which holds all their pages in memory.
 SHEETS_PER_BATCH = 20
 KEYS_PER_BATCH = 200
@@ -66,7 +67,7 @@ class Renderer:
             case "html":
                 return {name: self._fill("sheet.html.j2", document).encode()}
             case "tex":
-                source = self._fill("sheet.tex.j2", _drop_unprintable_names(unknown_to_latex, document))
+                source = self._fill("sheet.tex.j2", drop_unprintable_names(unknown_to_latex, document))
                 figures = {
                     n.removesuffix("svg") + "pdf": svg_to_pdf(svg) for n, svg in document.figures.items()
                 }
@@ -81,14 +82,7 @@ class Renderer:
         return source
 
     def typeset(self, source: str) -> bytes:
-        try:
-            return self._typesetter.compile(source)
-        except BlattwerkError as error:
-            own = self.templates.own_files("style.typ.j2", "sheet.typ.j2", "key.typ.j2")
-            if not own or isinstance(error, MissingCharacter):
-                raise
-            steps = " ".join(map(self.templates.upgrade_step, own))
-            raise BlattwerkError(f"{' or '.join(map(str, own))}: {str(error).rstrip()}\n{steps}") from error
+        return self._typesetter.compile(source, partial(self.templates.blame_own, _TYPST_TEMPLATES))
 
     def unprintable(self, document: Document, format: Literal["pdf", "tex"] = "pdf") -> bool:
         """Whether no font covers the name, so that this format shows the id alone."""
@@ -108,7 +102,7 @@ class Renderer:
         """The short answers of solved documents, a few lines for each student."""
 
         def source(batch: list[Document], pages_before: int) -> str:
-            shown = [_drop_unprintable_names(self._typesetter.uncovered, each) for each in batch]
+            shown = [drop_unprintable_names(self._typesetter.uncovered, each) for each in batch]
             key = self._fill("key.typ.j2", batch[0], documents=shown, pages_before=pages_before)
             return self._style(batch[0]) + key
 
@@ -140,7 +134,7 @@ class Renderer:
         return self._fill("style.typ.j2", document)
 
     def _pages(self, document: Document) -> str:
-        return self._fill("sheet.typ.j2", _drop_unprintable_names(self._typesetter.uncovered, document))
+        return self._fill("sheet.typ.j2", drop_unprintable_names(self._typesetter.uncovered, document))
 
     def _fill(self, template: str, document: Document, **more: object) -> str:
         texts = self.templates.texts("sheet", document.language)
@@ -164,7 +158,7 @@ class Renderer:
         )
 
 
-def _drop_unprintable_names(missing: Callable[[str], list[str]], document: Document) -> Document:
+def drop_unprintable_names(missing: Callable[[str], list[str]], document: Document) -> Document:
     """Leave out a name or team that has characters which the format lacks."""
     name, team = (unicodedata.normalize("NFC", text) for text in (document.name, document.team))
     return replace(document, name="" if missing(name) else name, team="" if missing(team) else team)

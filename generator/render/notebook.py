@@ -17,13 +17,19 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.pictures import PICTURE
 from blattwerk.generator.render.document import Document, Task
 from blattwerk.generator.render.markup import escape_markdown, svg_to_png
-from blattwerk.generator.render.notebook_cells import FOLDED, JsonCell, cell, dump, nbgrader_metadata, test_id
+from blattwerk.generator.render.notebook_cells import (
+    FOLDED,
+    JsonCell,
+    cell,
+    dump,
+    nbgrader_metadata,
+    owner_metadata,
+    test_id,
+)
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.generator.render.notebook_setup import SOURCE_NAME, recorder_lines
 from blattwerk.kinds import Upload, public_options
 from blattwerk.maths import printing
-
-FORMAT = 2
 
 
 class NotebookWriter:
@@ -44,9 +50,8 @@ class NotebookWriter:
             cells += self._task(item, task, public)
             parts += public
         cells.append(cell(document.sheet, "summary", "code", f"check_all()  # {self.texts['summary']}"))
-        stamps = [item.variant.stamp for item in items]
-        owner = {"format": FORMAT, "sheet": document.sheet, "student": document.student, "stamps": stamps}
-        return dump(cells, blattwerk=owner | {"language": document.language, "parts": parts})
+        owner = owner_metadata(document, [item.variant.stamp for item in items])
+        return dump(cells, blattwerk=owner | {"parts": parts})
 
     def _public(self, item: Item, part: Part) -> dict[str, Any]:
         return {"variable": item.variables[part.name]} | public_options(

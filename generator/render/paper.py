@@ -4,7 +4,8 @@ import base64
 import hmac
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -13,7 +14,7 @@ from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.printed import CODE_LENGTH, PrintedPaper
 from blattwerk.generator.render.document import Document, Question
-from blattwerk.generator.render.formats import FILTERS
+from blattwerk.generator.render.formats import FILTERS, drop_unprintable_names
 from blattwerk.generator.render.page_marks import TypesetPaper
 from blattwerk.generator.render.pdf import Typesetter
 from blattwerk.kinds import kind_named
@@ -38,7 +39,7 @@ class PaperRenderer:
 
     def paper(self, document: Document, printed: PrintedPaper, stamps: tuple[str, ...]) -> Paper:
         """Typeset a paper, and complete its record with the stamps, the pages and the boxes."""
-        document = replace(document, name=self.printable(document.name), team=self.printable(document.team))
+        document = drop_unprintable_names(self._typesetter.uncovered, document)
         source = self._source(
             "paper.typ.j2",
             document,
@@ -47,7 +48,7 @@ class PaperRenderer:
             work_height=self._work_height,
             box_height=lambda kind: kind_named(kind).box_height,
         )
-        typeset = TypesetPaper(self._typesetter.compile(source))
+        typeset = TypesetPaper(self._compile("paper.typ.j2", source))
         printed = msgspec.structs.replace(printed, stamps=stamps, pages=typeset.pages, boxes=typeset.boxes)
         for question in (question for task in document.tasks for question in task.questions):
             if len(printed.boxes_of(question.variable, "result")) != 1:
@@ -65,7 +66,12 @@ class PaperRenderer:
         return self.typeset("invigilators.typ.j2", document, papers=rows)
 
     def typeset(self, template: str, document: Document, **more: object) -> bytes:
-        return self._typesetter.compile(self._source(template, document, **more))
+        return self._compile(template, self._source(template, document, **more))
+
+    def _compile(self, template: str, source: str) -> bytes:
+        return self._typesetter.compile(
+            source, partial(self._templates.blame_own, ("style.typ.j2", template))
+        )
 
     def _source(self, template: str, document: Document, **more: object) -> str:
         texts = self._templates.texts("sheet", document.language)

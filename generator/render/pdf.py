@@ -1,6 +1,7 @@
 """The Typst compiler and its fonts."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 import typst
@@ -24,7 +25,8 @@ class Typesetter:
         self._compiler = typst.Compiler()
         self._covered: dict[str, bool] = {}
 
-    def compile(self, source: str) -> bytes:
+    def compile(self, source: str, describe: Callable[[str], str] = str) -> bytes:
+        """`describe` words Typst's error for the user."""
         self.check_fonts(source)
         # Typst reuses a layout only if its source stands at the same place in the file. All that `eval` makes
         # stands at the place of that call, so it no longer matters what came before on a student's sheet.
@@ -33,7 +35,9 @@ class Typesetter:
         try:
             return self._run(_ASIDE + source)  # This error shows the line.
         except typst.TypstError as error:
-            raise BlattwerkError(f"Typst could not set the PDF: {error.diagnostic[:1000]}") from error
+            raise BlattwerkError(
+                describe(f"Typst could not set the PDF: {error.diagnostic[:1000]}")
+            ) from error
 
     def check_fonts(self, source: str) -> None:
         if missing := self.uncovered(source):

@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-import msgspec
-
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
@@ -17,9 +15,9 @@ from blattwerk.generator.model.pictures import without_pictures
 from blattwerk.generator.model.source_notebook import SourceCell, SourceNotebook
 from blattwerk.generator.render.document import Document, Question
 from blattwerk.generator.render.markup import MarkupError, escape_markdown, to_html
-from blattwerk.generator.render.notebook_cells import JsonCell, cell, cell_id
+from blattwerk.generator.render.markup.github import backticks
+from blattwerk.generator.render.notebook_cells import JsonCell, cell, cell_id, notebook_bytes, owner_metadata
 
-FORMAT = 2
 MAX_LEAD_UP = 3  # Markdown cells that count as a cell's question
 _SAVED_BY_A_RUN = ("collapsed", "scrolled", "execution", "ExecuteTime", "executionInfo", "outputId")
 _LAYOUT_TAG = re.compile(r"</?(?:div|span|font|center|p|br|b|i|u|em|strong|img)\b[^<>]*>")
@@ -59,14 +57,11 @@ def _handout(templates: Templates, document: Document, item: Item, notebook: Sou
         source = each.solved if document.solved else each.handed_out
         source = givens_source(each, item.variant.givens) if each.role == "givens" else source
         cells.append(_cell(each, source) | {"id": handout_id(notebook, each, number)})
-    owner = {"format": FORMAT, "sheet": document.sheet, "student": document.student, "stamps": [stamp]}
     # The saved state of widgets holds what the solution showed in them.
     metadata = {
         key: value for key, value in notebook.metadata.items() if key not in ("celltoolbar", "widgets")
     }
-    metadata["blattwerk"] = owner | {"language": document.language}
-    content = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return msgspec.json.format(msgspec.json.encode(content, order="sorted"), indent=1) + b"\n"
+    return notebook_bytes(cells, metadata | {"blattwerk": owner_metadata(document, [stamp])})
 
 
 def handout_id(notebook: SourceNotebook, source: SourceCell, number: int = 0) -> str:
@@ -175,6 +170,6 @@ def _prose(markdown: str) -> str:
 def _code(source: str, language: str = "python") -> str:
     if not source.strip():
         return ""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    fence = backticks(source, 3)
     shown = source.strip("\n").replace("![", "!\u200b[")  # It would be taken for one of a sheet's figures.
     return f"{fence}{language}\n{shown}\n{fence}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files.cell_edits import edit_csv, edit_xls, edit_xlsx
+from blattwerk.files.spreadsheet_damage import id_finder
 from blattwerk.files.storage import decode
 from blattwerk.files.tables import NoHeader, Table, fold, parse_table
 from blattwerk.files.workbooks import CellAddress, read_sheets
@@ -115,18 +116,10 @@ def _matched(
     rows: Mapping[str, list[int]], grades: Mapping[str, ExamGrade], filled: FilledFile, table: Table
 ) -> dict[str, list[int]]:
     """The rows of each student of the course. Those on one list only are entered in `filled`."""
-
-    def plain(id: str) -> str:
-        return id.lstrip("0") if id.isdigit() else id.casefold()  # A number cell has no leading zeros.
-
-    alike = defaultdict[str, list[str]](list)
-    for id in grades:
-        alike[plain(id)].append(id)
-    matched = defaultdict[str, list[int]](list)
+    find, matched = id_finder(grades), defaultdict[str, list[int]](list)
     for id, own in rows.items():
-        candidates = [id] if id in grades else alike.get(plain(id), [])
-        if len(candidates) == 1:
-            matched[candidates[0]] += own
+        if (student := find(id)) in grades:
+            matched[student] += own
         else:
             filled.only_in_file.append(f"{id} ({_name(table, own[0])})")
     filled.only_in_course = [f"{id} ({each.name})" for id, each in grades.items() if id not in matched]

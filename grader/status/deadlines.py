@@ -1,7 +1,7 @@
 """A team's deadline, and what it costs to miss it."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, UTC, datetime, timedelta
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil
@@ -82,7 +82,7 @@ class Deadline:
 
     def end(self, days: int = 0) -> datetime | None:
         """The first moment at which work is more than `days` late."""
-        if self.due is None:
+        if self.due is None or self.due.year == MAXYEAR:  # 9999-12-31 stands for never.
             return None
         if self.is_exact:
             return self.due

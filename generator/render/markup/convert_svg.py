@@ -30,8 +30,6 @@ def _compiler() -> typst.Compiler:
 
 @lru_cache(maxsize=16)  # a sheet and its solution share their figures
 def _convert(svg: bytes, format: Literal["png", "pdf"]) -> bytes:
-    import typst
-
     try:
         source = _PAGE.format(string(svg.decode())).encode()
         # LaTeX includes PDF 1.5 without a warning.

@@ -81,7 +81,7 @@ def _block(node: Node, nested: bool) -> str:
         case "heading":
             return f"#### {_inline(node.children)}"
         case "code_block":
-            fence = _backticks(node.text, 3)
+            fence = backticks(node.text, 3)
             return f"{fence}{node.detail}\n{node.text.rstrip()}\n{fence}"
         case "blockquote":
             return "> " + _blocks(node.children, True).replace("\n", "\n> ")
@@ -137,7 +137,7 @@ def _span(node: Node, in_table: bool) -> str:
         case "display":
             return rf"\displaystyle {_formula(node.text, in_table)}"
         case "code":
-            ticks = _backticks(node.text, 1)
+            ticks = backticks(node.text, 1)
             text = f" {node.text} " if "`" in node.text else node.text
             return ticks + (text.replace("|", r"\|") if in_table else text) + ticks
         case "em":
@@ -165,5 +165,6 @@ def _emphasis(node: Node, in_table: bool) -> str:
     )
 
 
-def _backticks(text: str, least: int) -> str:
+def backticks(text: str, least: int) -> str:
+    """A fence that is longer than any run of backticks in the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -95,6 +95,7 @@ def test_the_demo_shows_every_kind_of_answer_and_replaces_only_itself(tmp_path):
         (["validate", "roster.csv"], {}, "not a notebook"),
         (["init", "."], {}, "already is a course"),
         (["new", "../x"], {}, "no name for an exercise"),
+        (["new", "bagging"], {}, "an exercise 'bagging' already"),
         (["verify", "three"], {}, "no exercise 'three'"),
     ],
 )

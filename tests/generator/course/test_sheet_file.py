@@ -44,6 +44,8 @@ def test_a_changed_intro_is_written_again(tmp_path):
         ('intro = { fr = "Lisez" }' + LECTURE, "`intro` has a text for 'fr'"),
         ("intro = '$\\nonsense$'" + LECTURE, "b.toml, `intro`.*nonsense"),
         ("intro = '![a](a.svg)'" + LECTURE, "`intro`: a picture"),
+        ("grades.bonus = [{ shar = 1 }]" + LECTURE, "Did you mean 'share'"),
+        ("late = { per_dya = 1 }" + LECTURE, "Did you mean 'per_day'"),
         (LECTURE + "bonus = true", "every exercise is a bonus"),
         ('[[exercise]]\npool = [{ use = "bagging", bonus = true }]', "set `bonus` on the pool"),
     ],
@@ -107,3 +109,9 @@ def test_a_hidden_file_of_macos_is_no_sheet(tmp_path):
     school = School(tmp_path)
     school.write("sheets/._b.toml", b"\0\5\26\7")
     assert school.open()[0].sheet_names() == ["b"]
+
+
+def test_the_last_day_of_the_calendar_is_a_deadline_that_never_comes(tmp_path):
+    school = School(tmp_path, "due = 9999-12-31\nlate.per_day = 0.1" + LECTURE)
+    school.generate()
+    assert school.result(school.notebook(q1_mean_prediction=4)).points == 1

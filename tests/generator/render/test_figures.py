@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import matplotlib
 import pytest
+import sympy
+from authored import authored
 
-from blattwerk.generator.render.figures import STYLE
+from blattwerk.generator.model.pictures import Picture
+from blattwerk.generator.render.figures import STYLE, picture_svg
 from blattwerk.generator.render.plot_to_svg import new_figure, to_svg
 
 
@@ -22,3 +27,22 @@ def test_a_programs_own_matplotlib_settings_neither_reach_a_figure_nor_are_lost(
         with new_figure(STYLE):
             assert (matplotlib.rcParams["lines.linewidth"], matplotlib.rcParams["font.size"]) == (1.5, 10)
         assert (matplotlib.rcParams["lines.linewidth"], matplotlib.rcParams["font.size"]) == (9, 30)
+
+
+@pytest.mark.slow
+def test_nobody_gets_a_classmates_figure_from_the_cache(tmp_path):
+    code = """
+    import numpy as np
+    @exercise.step
+    def signal(start): return np.eye(1, 2000, int(start))[0]
+    @exercise.number(approximate=True)
+    def delay(start): return start / 7.0
+    @exercise.figure
+    def pulse(figure, signal): figure.text(0, 0, str(signal.argmax()))
+    """
+    for start in (500, 900):
+        item = authored(tmp_path, code, {"delay": []}, givens='{"start": 500}')
+        variant = replace(item.variant, givens={"start": sympy.Integer(start)})
+        assert f"<!-- {start} -->".encode() in picture_svg(
+            variant, Picture("pulse"), "de", tmp_path / "cache"
+        )

@@ -8,6 +8,7 @@ from io import BytesIO
 import pytest
 from authored import authored
 from pypdf import PdfReader
+from school import LECTURE, School
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
@@ -125,3 +126,10 @@ def test_the_key_shows_each_parts_points(item):
 def test_a_minus_after_a_comma_and_a_space_is_a_sign():
     signs = re.findall(r"<mo([^>]*)>−", mathml(r"(2,\ -4,\ 5 - 1)"))
     assert ['rspace="0"' in attributes for attributes in signs] == [True, False]
+
+
+def test_a_fault_in_the_courses_own_paper_names_the_file_and_the_upgrade_step(tmp_path):
+    school = School(tmp_path, "exam = true" + LECTURE, students=1)
+    school.write("templates/paper.typ.j2", "#no-such-function()")
+    with pytest.raises(BlattwerkError, match=r"(?s)paper\.typ\.j2: Typst.*earlier release"):
+        school.generate((), print_file=True)

@@ -344,3 +344,13 @@ def test_the_documented_exchange_steps_return_feedback_on_a_team_sheet(tmp_path)
     (page,) = home.glob("b/feedback/*/b.html")
     assert "Invented A" in page.read_text(encoding="utf-8")
     assert (folder / "feedback/s2/b/b.html").exists()
+
+
+def test_no_feedback_goes_out_while_a_classmate_can_still_take_the_timed_test(tmp_path):
+    from blattwerk.grader.platforms.nbgrader.export_records import Link
+    from blattwerk.nbgrader.feedback_gate import FeedbackGate
+
+    dates = "opens = 2020-01-01\ndue = 2020-01-02\nextensions.s2 = 2099-01-01\n"
+    School(tmp_path, f"{dates}duration = 30\n{THIRDS}").generate()
+    with pytest.raises(BlattwerkError, match="timed test"):
+        FeedbackGate(tmp_path, tmp_path / "submitted", "b", Link(".")).let_through("s1")
