@@ -8,6 +8,7 @@ from blattwerk.generator.course.course import Course
 from blattwerk.grader.intake.hand_ins import HandIn, store
 from blattwerk.portal import sheets
 from blattwerk.portal.drafts import drafting
+from blattwerk.portal.late_hand_ins import promise_late_days
 from blattwerk.portal.records import IssuedSheet, Records
 from blattwerk.portal.student_sheet import StudentSheet
 
@@ -23,7 +24,9 @@ def hand_in_draft(view: StudentSheet, how: str, write: WriteNotebook) -> HandIn:
     author = last.student if is_member else view.student
     copy = sheets.Copy(view.root, view.sheet.name, author, last.stamps)
     notebook = write(copy, view.answers)
-    return store(view.root, view.sheet.name, author, view.status.in_order(last.time), how, notebook)
+    hand_in = store(view.root, view.sheet.name, author, view.status.in_order(last.time), how, notebook)
+    promise_late_days(view)
+    return hand_in
 
 
 def with_drafts(assignment: IssuedSheet, now: datetime) -> Iterator[StudentSheet]:

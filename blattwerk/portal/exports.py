@@ -170,7 +170,11 @@ class Exports:
         from blattwerk.grader.reports.term import SheetScores, term_table
 
         course, columns, unfinished, now = self.course, [], 0, dates.now()
-        for sheet in self._sheets_by_date(report):
+        sheets = list(self._sheets_by_date(report))
+        for sheet in sheets if course.settings.late_days else ():
+            if is_graded(course, sheet.name):  # This may give late days back to an earlier sheet.
+                self.results(sheet, update_earlier=False)
+        for sheet in sheets:
             results = self.results(sheet, update_earlier=False) if is_graded(course, sheet.name) else None
             scores = SheetScores(SheetRecords(course, sheet, results=results))
             if results is None and not sheet.exam:

@@ -12,7 +12,6 @@ from blattwerk.generator.model.exercise import Part
 from blattwerk.kinds import (
     Editor,
     Grid,
-    HasOptions,
     Line,
     Options,
     Order,
@@ -43,7 +42,7 @@ class Field:
     points: Fraction = Fraction(0)
     hints: int = 0  # how many it has
     is_automatic: bool = True
-    options: int = 0  # how many lettered ones its answer is made of
+    candidates: int = 0  # on a sheet with checks: how many answers are possible, if they are few
 
     @staticmethod
     def of(item: Item, part: Part, language: str, label: str = "") -> "Field":
@@ -57,7 +56,6 @@ class Field:
             points=item.points[part.name],
             hints=len(item.hint_keys(language, part)),
             is_automatic=kind.is_automatic,
-            options=len(letters) if isinstance(kind, HasOptions) else 0,
         )
 
     @property

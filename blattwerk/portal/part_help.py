@@ -78,11 +78,8 @@ def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
     had = view.help_with(field.variable)
     if had.check_of(answer, field.stamp):
         return "check_unchanged"
-    return (
-        ""
-        if view.window.takes_checks and field.is_automatic and had.checks_left(field.options)
-        else "check_none"
-    )
+    is_left = view.window.takes_checks and field.is_automatic and had.checks_left(field.candidates)
+    return "" if is_left else "check_none"
 
 
 def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> hints_and_checks.CheckRequest:

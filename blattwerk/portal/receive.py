@@ -7,13 +7,13 @@ from contextlib import suppress
 from flask import request
 from werkzeug.datastructures import FileStorage
 
-from blattwerk.generator.course.events import LateDaysPromised
 from blattwerk.grader.intake.hand_ins import HandIn, store
 from blattwerk.grader.intake.sheet_notebooks import OWN
 from blattwerk.portal import answer_preview, limits, source_notebooks
 from blattwerk.portal.answer_preview import ReceivedAnswers
 from blattwerk.portal.draft_changes import take_upload
 from blattwerk.portal.forms import Field
+from blattwerk.portal.late_hand_ins import spending_late_days
 from blattwerk.portal.sheets import Copy
 from blattwerk.portal.site import Refusal, Site, language
 from blattwerk.portal.source_notebooks import NotebookUpload
@@ -30,7 +30,6 @@ def receive_draft(site: Site, view: StudentSheet, copy: Copy) -> HandIn:
             return last
         if not (current.upload or any(current.answers.texts.values())):
             raise Refusal(422, "no_answers")
-        require_known_cost(current)
         return _store(site, current, "page", site.notebook(copy, current.answers))
 
 
@@ -56,7 +55,6 @@ def receive_notebooks(site: Site, view: StudentSheet, copy: Copy, fields: Sequen
         raise Refusal(422, "untouched")
     hand_ins = [receive_upload(site, view, fields, io.BytesIO(touched.pop(OWN)))] if OWN in touched else []
     with site.changing(view) as current:
-        require_known_cost(current)
         for entry, data in touched.items():
             last = current.status.counting.get(entry or "")
             is_same = last and last.path.read_bytes() == data
@@ -93,7 +91,6 @@ def receive_upload(
                 and last.path.read_bytes() == data
             ):
                 return last
-            require_known_cost(current)
             hand_in = _store(site, current, "upload", data)
             with suppress(OSError):  # The hand-in stands, and the next page tries again.
                 take_upload(current.again(), fields, hand_in, arrival)
@@ -121,10 +118,9 @@ def _last_if_it_counts(view: StudentSheet) -> HandIn | None:
 
 def require_known_cost(view: StudentSheet) -> None:
     """A page that was left open has not named what handing in costs by now."""
-    named = (
-        view.window.deadline.per_day == 0 or request.form.get("days", 0, type=int) >= view.window.late.days
-    )
-    if not named:
+    late, days = view.window.late, request.form.get("days", 0, type=int)
+    paid = days - request.form.get("covered", 0, type=int)
+    if view.window.deadline.per_day and (late.days > days or late.days - late.covered > paid):
         raise Refusal(409, "late_meanwhile")
 
 
@@ -147,18 +143,6 @@ def _store(site: Site, view: StudentSheet, how: str, data: bytes) -> HandIn:
     own = [each.path.stat().st_size for each in view.status.hand_ins if each.student == view.student]
     if len(own) >= limits.HAND_INS or sum(own) + len(data) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")
-    hand_in = store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)
-    if view.window.late.covered:
-        _promise_late_days(view.again())
-    return hand_in
-
-
-def _promise_late_days(view: StudentSheet) -> None:
-    """The receipt will count these days as free, so a late hand-in on an earlier sheet must not take them."""
-    work, days = view.status.work, view.status.late.covered
-    if work and work.time and days:
-        promise = LateDaysPromised(
-            time=view.now, by=view.student, students=view.team, days=days, handed_in=work.time
-        )
-        with suppress(OSError):  # The hand-in stands.
-            view.assignment.records.record(promise)
+    with spending_late_days(view) as current:
+        require_known_cost(current)
+        return store(site.root, view.sheet.name, view.student, view.status.in_order(view.now), how, data)

@@ -13,6 +13,7 @@ from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.sources_digest import source_versions
+from blattwerk.generator.model.possible_answers import possible_answers
 from blattwerk.generator.release.sheet_writer import render
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
@@ -86,7 +87,7 @@ class ShownSheet:
 
 
 def sheet_page(copy: Copy) -> ShownSheet:
-    return shown(*_composed(copy))
+    return shown(*_composed(copy), has_checks=bool(_assignment(copy).sheet.checks))
 
 
 def sheet_fields(copy: Copy) -> list[Field]:
@@ -136,7 +137,9 @@ def filled(
     return json.dumps(content, ensure_ascii=False).encode()
 
 
-def shown(templates: Templates, document: Document, items: Sequence[Item]) -> ShownSheet:
+def shown(
+    templates: Templates, document: Document, items: Sequence[Item], *, has_checks: bool = False
+) -> ShownSheet:
     """A document's Markdown as HTML, with the form fields of each part."""
 
     def block(markdown: str) -> Markup:
@@ -150,6 +153,8 @@ def shown(templates: Templates, document: Document, items: Sequence[Item]) -> Sh
         parts = []
         for part, question in zip(item.parts, task.questions, strict=True):
             field = Field.of(item, part, document.language, f"{task.number} {question.label})")
+            if has_checks:
+                field = replace(field, candidates=possible_answers(item.variant, part))
             grid = field.widget if isinstance(field.widget, Grid) else Grid(0, 0)
             options = tuple((letter, inline(wording)) for letter, wording in question.options)
             rows, columns = tuple(map(inline, grid.row_labels)), tuple(map(inline, grid.column_labels))
@@ -187,12 +192,17 @@ def composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
     return course.templates, compose(heading, items), items
 
 
-def issued_items(copy: Copy) -> tuple[IssuedSheet, list[Item]]:
+def _assignment(copy: Copy) -> IssuedSheet:
     records = current_records(copy.root)
-    course = records.course
-    assignment = records.assignment(course, copy.sheet)
+    assignment = records.assignment(records.course, copy.sheet)
     if assignment is None or copy.student not in assignment.students:
         raise BlattwerkError(f"'{copy.sheet}' is no longer issued to {copy.student}.")
+    return assignment
+
+
+def issued_items(copy: Copy) -> tuple[IssuedSheet, list[Item]]:
+    assignment = _assignment(copy)
+    course = assignment.course
     seen, own = copy.stamps.split(), assignment.issued.students[copy.holder or copy.student]
     record = {}
     for id, history in own.items():

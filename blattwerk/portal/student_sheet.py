@@ -195,7 +195,7 @@ class StudentSheet:
     def standing(self) -> str:
         """Changes when an open page must show the status anew."""
         window, helped = self.window, sum(len(each.hints + each.checks) for each in self.assistance.values())
-        times = f"{window.is_open} {window.late.days} {window.due}"
+        times = f"{window.is_open} {window.late.days} {window.late.covered} {window.due}"
         return f"{len(self.hand_ins)} {bool(self.unsent)} {times} {helped}"
 
     @property

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 
 from blattwerk.generator.course.events import Event, InGroup
 from blattwerk.generator.course.groups import members_of
 from blattwerk.generator.issue.extensions import former_members
 from blattwerk.grader.results import Results
 from blattwerk.grader.status import SheetRecords
+from blattwerk.grader.status.late_days import released_days
 from blattwerk.grader.status.objections import changed_marks
 
 
 def remember(records: SheetRecords, results: Results, now: datetime) -> None:
     events: list[Event] = [*_new_members(records, now)]
+    events += released_days(records.events, results, partial(records.status, now=now))
     if records.course.settings.objection_days and (records.sheet.opens or records.sheet.exam):
         events += changed_marks(records.rules, results, now)
     if events:

@@ -21,15 +21,15 @@ class Assistance:
     hints: tuple[HintShown, ...] = ()
     checks: tuple[Checked, ...] = ()
 
-    def most_checks(self, options: int) -> int:
-        """A part with lettered `options` gets so few checks that most of them stay untried."""
-        return min(self.sheet.checks, (options - 1) // 2) if options else self.sheet.checks
+    def most_checks(self, candidates: int) -> int:
+        """A part with few possible answers gets so few checks that most of them stay untried."""
+        return min(self.sheet.checks, (candidates - 1) // 2) if candidates else self.sheet.checks
 
-    def checks_left(self, options: int) -> int:
+    def checks_left(self, candidates: int) -> int:
         """A check that the marker leaves to a person is free. That too says something, so it has a limit."""
         undecided = sum(check.verdict == "review" for check in self.checks)
         used = len(self.checks) - undecided
-        return max(0, self.most_checks(options) - used) if undecided < MOST_UNDECIDED else 0
+        return max(0, self.most_checks(candidates) - used) if undecided < MOST_UNDECIDED else 0
 
     def check_of(self, answer: str, stamp: str) -> Checked | None:
         """The check that this very answer has had, with these numbers."""

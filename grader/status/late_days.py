@@ -1,23 +1,26 @@
 """Each student's budget of late days, which the sheets spend in the order of their due dates.
 
 A sheet's results say who spent how many days on it. So a sheet needs only the results of those before it.
-Days that a receipt for a later sheet has already counted as free are set aside, so that no receipt is undone.
+Days that a receipt for any other sheet has counted as free are set aside at once, so no receipt is undone.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from blattwerk.files import paths
 from blattwerk.files.cache import Cache
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.events import LateDaysPromised, read_events
+from blattwerk.generator.course.events import EventReader, Events, LateDaysPromised
 from blattwerk.generator.course.settings import Sheet
 from blattwerk.generator.issue.extensions import with_extensions
-from blattwerk.grader.results import read_making
+from blattwerk.grader.results import Results, read_making
 from blattwerk.grader.status.rules import Rules
+from blattwerk.grader.status.team import TeamStatus
 
 
 def takes_late_days(course: Course, sheet: Sheet) -> bool:
@@ -57,49 +60,72 @@ class EarlierSheets:
         if not takes_late_days(self._course, self._sheet):
             return {}
         folder = versions(paths.sheets_root(self._course.root))
-        settings = self._cache.get("settings", folder, self._settings_files)
-        results = self._cache.get("results", known := versions(*settings), self._results_files)
-        state = dict(zip(results, versions(*results.values()), strict=True))
-        later = self._cache.get("later", known, self._later_sheets)
-        key = state, known, versions(*later)
-        return self._cache.get("spent", key, lambda: self._added_up(state) + self._promised(later.values()))
-
-    def _later_sheets(self) -> dict[Path, Sheet]:
-        """By the file of their events."""
-        later = _around(self._course, self._sheet)[1]
-        return {paths.events_file(self._course.root, sheet.name): sheet for sheet in later}
-
-    def _promised(self, sheets: Iterable[Sheet]) -> Counter[str]:
-        return sum((_promised_on(self._course, sheet) for sheet in sheets), Counter[str]())
+        known = versions(*self._cache.get("settings", folder, self._settings_files))
+        others = self._cache.get("others", known, self._other_sheets)
+        each = [other.days() for other in others]
+        return self._cache.get("spent", each, lambda: sum(each, Counter[str]()))
 
     def _settings_files(self) -> list[Path]:
         names, root = self._course.sheet_names(), self._course.root
         return [locate(root, name) for name in names for locate in (paths.sheet_file, paths.issued_file)]
 
-    def _results_files(self) -> dict[str, Path]:
-        earlier = earlier_sheets(self._course, self._sheet)
-        return {sheet.name: paths.results_file(self._course.root, sheet.name) for sheet in earlier}
-
-    def _added_up(self, state: Mapping[str, object]) -> Counter[str]:
-        each = (Counter(_spent_on(self._course.root, name, version)) for name, version in state.items())
-        return sum(each, Counter[str]())
+    def _other_sheets(self) -> list["_OtherSheet"]:
+        earlier, later = _around(self._course, self._sheet)
+        return [_OtherSheet(self._course, sheet, sheet in earlier) for sheet in (*earlier, *later)]
 
 
-def _promised_on(course: Course, sheet: Sheet) -> Counter[str]:
-    """By student, the days of their last receipt, unless an extension or an excuse has given them back."""
-    events = read_events(course.root, sheet.name)
-    promises = {id: event for event in events.of_kind(LateDaysPromised) for id in event.students}
-    if not promises:
-        return Counter()
-    alone = ([student] for student in course.roster)
-    rules = Rules(with_extensions(sheet, course.settings.timezone, alone, events), {}, events)
-    return Counter(
-        {
-            id: min(promise.days, rules.deadline(promise.students).cost(promise.handed_in).days)
-            for id, promise in promises.items()
-            if id not in rules.excused
-        }
-    )
+class _OtherSheet:
+    """The days that another sheet has taken: by its receipts and, if it is earlier, by its results."""
+
+    def __init__(self, course: Course, sheet: Sheet, is_earlier: bool) -> None:
+        self._course, self._sheet, self._is_earlier, self._cache = course, sheet, is_earlier, Cache()
+        self._events = _event_reader(course.root, sheet.name)
+        self._files = [paths.events_file(course.root, sheet.name)]
+        self._files += [paths.results_file(course.root, sheet.name)] if is_earlier else []
+
+    def days(self) -> Counter[str]:
+        state = versions(*self._files)
+        return self._cache.get("days", state, lambda: self._promised() | self._in_results(state[-1]))
+
+    def _in_results(self, version: object) -> Counter[str]:
+        return Counter(_spent_on(self._course.root, self._sheet.name, version) if self._is_earlier else {})
+
+    def _promised(self) -> Counter[str]:
+        """By student, the days of their last receipt, unless an extension or an excuse gave them back."""
+        if not (promises := _last_promises(events := self._events.read())):
+            return Counter()
+        alone, zone = ([student] for student in self._course.roster), self._course.settings.timezone
+        rules = Rules(with_extensions(self._sheet, zone, alone, events), {}, events)
+        return Counter(
+            {
+                id: min(promise.days, rules.deadline(promise.students).cost(promise.handed_in).days)
+                for id, promise in promises.items()
+                if id not in rules.excused
+            }
+        )
+
+
+def _last_promises(events: Events) -> dict[str, LateDaysPromised]:
+    """By student, the last word on their latest work."""
+    in_order = sorted(events.of_kind(LateDaysPromised), key=lambda promise: promise.handed_in)
+    return {id: promise for promise in in_order for id in promise.students}
+
+
+def released_days(
+    events: Events, results: Results, status_of: Callable[[str], TeamStatus]
+) -> Iterator[LateDaysPromised]:
+    """Give back the days that the work which counts does not need, as after staff chose an earlier file."""
+    for id, promise in _last_promises(events).items():
+        if (result := results.students.get(id)) and result.days_late < promise.days:
+            status = status_of(id)  # It also knows what came while the results were being made.
+            if status.late.days < promise.days and not (status.held or status.late.undecided):
+                yield replace(promise, time=status.now, by="grade", students=(id,), days=status.late.days)
+
+
+@lru_cache(maxsize=256)
+def _event_reader(root: Path, sheet: str) -> EventReader:
+    """One for all sheets that ask."""
+    return EventReader(root, sheet)
 
 
 @lru_cache(maxsize=256)

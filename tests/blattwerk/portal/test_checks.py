@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from every_kind import entries, install, items
 from school import LECTURE, School
 from visitors import DUE, Visitor, links, served, words
 
@@ -122,7 +123,30 @@ def test_choices_cannot_be_found_by_elimination(school, visit):
     for letter in "ABCD":
         check(visit("s1"), q1_overfitting=letter)
         said = check(visit("s1"), q2_better=letter)
-    assert len(verdicts(school)) == 1 and "so few options" in said
+    assert len(verdicts(school)) == 1 and "so few possible answers" in said
+
+
+@pytest.mark.parametrize(
+    ("exercises", "most"),
+    [('[[exercise]]\nuse = "knn_cross_validation"\n', 1), ('[[exercise]]\nuse = "knn_bias_variance"\n', 2)],
+)
+def test_nor_can_a_number_with_few_possible_values(school, visit, most):
+    for k in "123":
+        check(visit("s1"), q1_best_k=k)
+    assert len(verdicts(school)) == most
+
+
+@pytest.mark.parametrize("name", ["order", "groups"])
+def test_orders_and_groups_are_checked_with_no_word_on_their_entries(school, visit, name):
+    install(school, [name])
+    school.set(f'{SETTINGS}[[exercise]]\nuse = "{name}"\n'.replace("teams = true\n", ""))
+    (item,) = items(school)
+    part = item.parts[0]
+    variable, right = item.variables[part.name], entries(item, part)
+    wrong = right[::-1] if name == "order" else ["{A, B}, {C, D, E}"]
+    assert "Not right yet" in check(visit("s1"), **{variable: wrong})
+    assert "<b>Correct" in check(visit("s1"), **{variable: right})
+    assert verdicts(school) == ["wrong", "correct"]
 
 
 @pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "ridge_regression"\n'])

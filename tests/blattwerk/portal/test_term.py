@@ -160,6 +160,30 @@ def test_an_earlier_sheet_takes_no_late_day_that_a_receipt_has_counted_as_free(c
     assert cells(term, "a", "b", "late_days")["s1"] == (3, 4, 3)
 
 
+def test_a_later_sheet_takes_no_late_day_of_a_hand_in_that_is_not_marked_yet(course):
+    term = course("late_days = 3", a=sheet(5, "", LATE), b=sheet(6, "", LATE))
+    term.at("01-08")
+    assert "uses late days: 2" in words((left_open := Visitor(term.app, term.links["s1"])).open())
+    assert "costs no points. Late days used: 3" in words(term.send("s1", "a"))
+    assert "costs more than the page said" in words(left_open.post("/sheets/b", action="hand-in", **RIGHT))
+    assert "costs 50 % of the points earned (days started: 2)" in words(term.send("s1", "b"))
+    term.at("02-01")
+    assert cells(term, "a", "b", "late_days")["s1"] == (4, 2, 3)
+
+
+@pytest.mark.parametrize(("first", "second"), ["ab", "ba"])
+def test_late_days_come_back_when_staff_let_the_punctual_file_count(course, first, second):
+    term = course("late_days = 2", a=sheet(5, "", LATE), b=sheet(5, "", LATE))
+    term.send("s1", first, ONE)
+    term.at("01-07")
+    term.send("s1", first)
+    term.send("s1", second)
+    assert cells(term, first, second, "late_days")["s1"] == (4, 2, 2)
+    punctual = min(path.name for path in term.root.glob(f"submissions/{first}/site/s1/*.ipynb"))
+    term.write(f"overrides/{first}.owners.csv", f"file,student\n{punctual},s1\n")
+    assert cells(term, first, second, "late_days")["s1"] == (1, 4, 2)
+
+
 def test_late_days_keep_a_sheet_open_and_its_solutions_back(course):
     term = course("late_days = 2", a=sheet(5, "", "[late]"))
     term.at("01-07", "23:59")
