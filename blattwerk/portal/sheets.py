@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from markupsafe import Markup
 
@@ -24,6 +25,7 @@ from blattwerk.grader.notebooks.corrections import corrected
 from blattwerk.grader.notebooks.embedded_files import EmbeddedFile
 from blattwerk.grader.notebooks.notebook_source import kinds
 from blattwerk.kinds import Grid
+from blattwerk.maths import printing
 from blattwerk.portal import answer_files
 from blattwerk.portal.forms import Field
 from blattwerk.portal.records import IssuedSheet, Records
@@ -188,7 +190,11 @@ def _composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
 def composed(copy: Copy) -> tuple[Templates, Document, list[Item]]:
     assignment, items = issued_items(copy)
     course = assignment.course
-    heading = Heading.of(course, assignment.records.rules.sheet, assignment.students[copy.student])
+    rules, student = assignment.records.rules, assignment.students[copy.student]
+    heading = Heading.of(course, rules.sheet, student)
+    if rules.sheet.duration and (end := rules.deadline(rules.teams[student.id]).due):
+        local = end.astimezone(ZoneInfo(course.settings.timezone))
+        heading = replace(heading, due=printing.moment(local, heading.language))
     return course.templates, compose(heading, items), items
 
 

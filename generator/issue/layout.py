@@ -52,6 +52,12 @@ class SheetLayout:
             entry.id, known.number, variant, edition.variables, entry.points, entry.bonus, edition.added, void
         )
 
+    def regular_points(self, entry: Entry, edition: Edition) -> dict[str, Fraction]:
+        """Each part's share of the sheet's maximum, which is 0 for a bonus or a void part."""
+        void = _void_parts(self.sheet, entry, self.entries[entry.id])
+        points = part_points(self.library, entry, edition)
+        return {part: Fraction(0) if entry.bonus or part in void else points[part] for part in points}
+
     def check_options(self) -> None:
         """Refuse a misspelt key that an [[exercise]] gained after it was issued, such as `viod = true`."""
         for entry in (entry for entry in self.sheet.entries if entry.id in self.entries):

@@ -1,7 +1,7 @@
 """Putting a sheet's records together: for each student or team, the notebook and the overrides."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
 
@@ -20,7 +20,7 @@ from blattwerk.generator.issue.teams import as_issued, changed_teams
 from blattwerk.grader.grading.find_overrides import check_students, team_overrides
 from blattwerk.grader.grading.team_variants import TeamVariants
 from blattwerk.grader.intake import Holdings, Submission
-from blattwerk.grader.intake.file_owners import Ids
+from blattwerk.grader.intake.file_owners import Claim, Ids
 from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.intake.sheet_notebooks import SheetNotebooks
 from blattwerk.grader.notebooks.notebook_file import read_notebook
@@ -86,7 +86,7 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
         for team in dict.fromkeys(records.teams.values())
     )
     statuses = {history.team: team_status(rules, history, now) for history in histories}
-    files = claims.accounts(claim for status in statuses.values() for claim in status.files)
+    files = claims.accounts(claim for status in statuses.values() for claim in _files(status))
     teachers = staff(course.roster, holdings.participants, _active(statuses.values(), files))
     notices = [
         *holdings.notices,
@@ -105,6 +105,14 @@ def gather(course: Course, sheet: Sheet, issued: Issued, holdings: Holdings) -> 
         Problem(each.pages[0].file.file if each.pages else "scans", str(each)) for each in papers.problems
     ]
     return GradingCases(cases, _without_departed(files, statuses, enrolled), rules, notices, teachers, pages)
+
+
+def _files(status: TeamStatus) -> Iterator[Claim]:
+    """A file that a person has marked and then set aside is not discarded work: its points count."""
+    for claim in status.files:
+        is_marked = claim.is_discarded and claim.fault and status.history.overrides and not status.work
+        reason = claim.reason.replace("Discarded", "Marked by hand, and set aside", 1)
+        yield replace(claim, reason=reason) if is_marked else claim
 
 
 def _active(statuses: Iterable[TeamStatus], files: Iterable[FileResult]) -> set[str]:

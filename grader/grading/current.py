@@ -102,5 +102,8 @@ def release_of(
     wait = records.rules.solutions_wait(now) if results.shows_solutions and not early else ""
     for_all = wait and f"Without feedback, since it holds worked solutions and {wait} ({_EARLY_HINT})"
     statuses = records.statuses(now, early=early)
-    withheld = {id: _NO_FEEDBACK.get(status.no_feedback, for_all) for id, status in statuses.items()}
+    withheld = {
+        id: for_all if status.gets_only_solutions else _NO_FEEDBACK.get(status.no_feedback, for_all)
+        for id, status in statuses.items()
+    }
     return Release(records.rules.sheet, results, withheld, partial(records.record_feedback, by=by))

@@ -115,6 +115,11 @@ class TeamStatus:
         return self.result is not None and not self.questions and not self.window.is_open
 
     @property
+    def gets_only_solutions(self) -> bool:
+        """Whether the team has missed the sheet for good, and so gets the solutions without any marks."""
+        return self.no_feedback == "missing" and self.sees_solutions and not self.window.is_open
+
+    @property
     def may_give_up(self) -> bool:
         """Whether the feedback is ready, and waits only for the team to give up further hand-ins."""
         is_ready = self.result is not None and self.result.status == "graded"

@@ -33,8 +33,10 @@ def feedback_letters(course: Course, release: Release) -> Mailing:
         if cause := release.withheld.get(student.id):
             report.name(cause, student.id)
             continue
-        version = repr((_marks(results.students[student.id]), results.shows_solutions))
-        letters.append(_letter(course, sheet, student, "feedback", version, feedback(course, sheet, student)))
+        result = results.students[student.id]
+        what = "solutions" if result.status == "missing" else "feedback"
+        version = repr((_marks(result), results.shows_solutions))
+        letters.append(_letter(course, sheet, student, what, version, feedback(course, sheet, student)))
     return Mailing(letters, report, release.record)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from blattwerk.generator.course.settings import Entry
 from blattwerk.generator.issue.item import Item
-from blattwerk.generator.issue.layout import SheetLayout, part_points
+from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.model.exercise import Part
 from blattwerk.variables import prefix
 
@@ -16,7 +16,7 @@ class Slot:
     """One graded cell: a part, or a whole exercise where students have different parts.
 
     `entries` are the exercises that can fill it, as in a pool. Of those that a student drew, the one at
-    `position` does.
+    `position` does. `points` is its share of the sheet's maximum.
     """
 
     name: str
@@ -44,7 +44,7 @@ def slots(layout: SheetLayout) -> list[Slot]:
     for name, entries in groups.items():
         ids = tuple(entry.id for entry in entries)
         editions = [
-            part_points(layout.library, entry, edition)
+            layout.regular_points(entry, edition)
             for entry in entries
             for edition in layout.entries[entry.id].editions
         ]

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from lti_platform import CLAIM, GRADES, LINE_ITEM, OTHER_KEY, SCORE, running_platform
-from visitors import configure, links, words
+from visitors import SHEET, configure, links, words
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.course import Course
@@ -154,6 +154,19 @@ def test_only_settled_grades_are_posted_to_the_activitys_column(school, platform
     posted = post(school)
     assert platform.scores == [("1/own", "u-s1", 1, 6)]
     assert list(posted.report.listed.values()) == [["s2"], ["s3"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("void", "scores"), [('["variance"]', [("1/own", "u-s1", 3, 4)]), ("true", [])])
+def test_a_void_part_lowers_the_maximum_and_the_excused_get_no_grade(
+    school, platform, launch, visit, void, scores
+):
+    for id in ("s1", "s2"):
+        launch(as_id(id, f"u-{id}") | platform.service(SCORE) | SHEET_B)
+        visit(id).hand_in(q1_mean_prediction="4", q1_variance="8/3")
+    school.set(f'excused = ["s2"]\n{SHEET}void = {void}')
+    assert post(school).report.listed["Excused, so not posted"] == ["s2"]
+    assert platform.scores == scores
 
 
 @pytest.mark.slow

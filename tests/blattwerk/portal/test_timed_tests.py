@@ -56,6 +56,12 @@ def test_no_address_shows_anything_before_the_start(school, app, visit):
     assert QUESTION in words(start(ada))
 
 
+def test_the_downloads_name_the_students_own_end(visit):
+    for who, end in (("s1", "11:00"), ("s2", "11:30")):
+        start(visit(who))
+        assert f"2040-01-15, {end}" in visit(who).get("/sheets/b/files/b.ipynb").text
+
+
 def test_nothing_is_mailed_or_exported_until_the_test_is_over(school, clock):
     course, sheet = school.open()
     exports = Exports(course)

@@ -44,6 +44,18 @@ def test_feedback_with_solutions_goes_out_only_when_asked_for(graded, run):
     assert contents(graded)["s1"] == ["b.ipynb", "b-feedback.html"]
 
 
+def test_whoever_missed_the_sheet_gets_the_solutions_once_nobody_can_hand_in(graded, run):
+    run("export", "handout", "b", "--feedback")
+    assert contents(graded)["s4"] == ["b.ipynb"]
+    graded.set(f"due = 2001-01-15\n[extensions]\ns4 = 2999-01-01\n{LECTURE}")
+    graded.grade(solutions=True, early=True)
+    run("export", "handout", "b", "--feedback", "--early")
+    assert contents(graded)["s4"] == ["b.ipynb"]
+    graded.set(f"due = 2001-01-15\n{LECTURE}")
+    run("export", "handout", "b", "--feedback")
+    assert (contents(graded)["s3"], contents(graded)["s4"]) == (["b.ipynb"], ["b.ipynb", "b-feedback.html"])
+
+
 def test_the_same_course_gives_the_same_bytes(school, run):
     folder = school.root / "exports/b/handout"
     run("export", "handout", "b")

@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import pytest
@@ -45,3 +46,12 @@ def test_another_zip_is_refused(school, run):
     template(school, "Blatt 1/Abgaben/Name_Other_s1_901")
     with pytest.raises(BlattwerkError, match="no folder multi_feedback_"):
         run("export", "ilias", "b", "empty.zip")
+
+
+@pytest.mark.slow
+def test_the_feedback_has_the_maximum_without_a_void_part(graded, run):
+    graded.set(f'excused = ["s2"]\n{LECTURE}void = ["variance"]')
+    template(graded)
+    run("export", "ilias", "b", "empty.zip")
+    pages = [re.sub(r"<[^>]*>", "", page.decode()) for page in members(graded, "feedback").values()]
+    assert [re.search(r"\d+ von \d+", page)[0] for page in pages] == ["6 von 4", "1 von 4"]

@@ -184,3 +184,14 @@ def test_another_sheets_download_does_not_vouch_for_its_worksheet(graded, run, i
     worksheet(graded)
     run("export", "moodle", "b", "ws.csv")
     assert column(graded, GRADE) == ["6,00", "1,00", "", ""]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("void", "grades"), [('["variance"]', ["", "1,50", "", ""]), ("true", ["", "", "", ""])]
+)
+def test_a_void_part_raises_the_share_and_the_excused_get_no_grade(graded, run, void, grades):
+    graded.set(f'excused = ["s1"]\n{LECTURE}void = {void}')
+    worksheet(graded)
+    assert "Excused, so left as it is: s1" in run("export", "moodle", "b", "--worksheet", "ws.csv")
+    assert column(graded, GRADE) == grades

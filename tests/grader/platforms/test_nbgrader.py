@@ -283,6 +283,20 @@ def test_the_gradebook_gets_the_due_date_in_utc_and_the_points(tmp_path):
         )
 
 
+@pytest.mark.slow
+def test_void_and_bonus_points_are_kept_but_leave_the_maximum(tmp_path):
+    bonus = '[[exercise]]\nuse = "knn_formula"\nbonus = true\n'
+    school, folder = School(tmp_path / "course", THIRDS + bonus, students=1), tmp_path / "hub"
+    school.generate()
+    export(school, folder)
+    hand_in(folder, "s1", school.notebook(q1_variance="38/9"))
+    school.set(f'{THIRDS}void = ["variance"]\n{bonus}')
+    nbgrader(folder, "autograde", "b")
+    with gradebook(folder) as book:
+        submission = book.find_submission("b", "s1")
+        assert (submission.score, submission.max_score) == (2, 4)
+
+
 def test_a_damaged_gradebook_is_named_and_kept(tmp_path):
     school = School(tmp_path / "course", THIRDS)
     school.generate()

@@ -106,6 +106,21 @@ def test_the_exports_are_those_of_the_commands(school, visitor):
     assert files == {name: (school.root / "exports" / "b" / name).read_bytes() for name in files}
 
 
+def test_ilias_gets_the_sheets_and_then_the_feedback_in_its_own_folders(school, visitor, clock):
+    def packed(kind):
+        with zipfile.ZipFile(template := io.BytesIO(), "w") as archive:
+            for n in (1, 4):
+                archive.writestr(f"multi_feedback_Blatt_77/Name_Other_s{n}_90{n}/", b"")
+        (data,) = exported(visitor, kind=kind, table=(io.BytesIO(template.getvalue()), "leer.zip")).values()
+        return [name.partition("/")[2] for name in zipfile.ZipFile(io.BytesIO(data)).namelist()]
+
+    assert packed("ilias_sheets") == ["Name_Other_s1_901/b.ipynb", "Name_Other_s4_904/b.ipynb"]
+    for variable in ("q2_why", "q2_double"):
+        visitor.form(f"/answers/student/{variable}?at=s4")(points="1")
+    clock("2999-02-01T12:00")
+    assert packed("ilias") == ["Name_Other_s4_904/b-feedback.html"]
+
+
 def test_a_folder_comes_as_a_zip_and_feedback_that_goes_out_names_who_sent_it(school, visitor, clock):
     for variable in ("q2_why", "q2_double"):
         visitor.form(f"/answers/student/{variable}?at=s4")(points="1")
@@ -113,7 +128,8 @@ def test_a_folder_comes_as_a_zip_and_feedback_that_goes_out_names_who_sent_it(sc
     files = exported(visitor, kind="handout", feedback="on")
     assert len(zipfile.ZipFile(io.BytesIO(files["handout.zip"])).namelist()) == 7 + 1
     assert [(e.by, e.students) for e in read_events(school.root, "b").of_kind(FeedbackSent)] == [
-        ("Invented TA", ("s4",))
+        ("Invented TA", ("s4",)),
+        ("Invented TA", ("s7",)),  # who handed nothing in, and gets the solutions
     ]
 
 

@@ -170,6 +170,8 @@ def test_an_undated_pdf_that_is_marked_and_set_aside_still_waits_for_its_time(sc
 
     assert "When did it come?" in overview() and "settled" not in overview()
     assert re.search(r"scan.pdf marked by hand .* may be late", visitor.words("/files"))
+    reasons = [file["reason"].partition(" in ")[0] for file in school.results()["files"] if "reason" in file]
+    assert {"Discarded", "Marked by hand, and set aside"} <= set(reasons)
     visitor.form(address)(action="date", time="15.01.2999 10:00")
     assert "settled" not in visitor.words("")
     assert "Everything is settled" in overview()

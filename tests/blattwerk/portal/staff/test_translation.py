@@ -11,6 +11,11 @@ from blattwerk.portal.staff.translation import translated
 
 TEMPLATES = Templates()
 PROJECT = Path(__file__).parents[4]
+SHOWN_TO_STAFF = (
+    *(f"grader/{folder}/*.py" for folder in ("intake", "status", "grading", "overrides", "review")),
+    *("grader/platforms/*.py", "grader/platforms/moodle/*.py", "blattwerk/portal/lti/grades.py"),
+)
+TELLING = r"(BlattwerkError|report\.name|claim\.end|notices\.append)$"
 
 
 @cache
@@ -41,6 +46,21 @@ def test_each_translated_sentence_is_still_one_that_the_engine_says():
     for english in TEMPLATES.texts("engine", "de"):
         own = {pair for piece in re.split(r"\{\w+\}", english) for pair in pairs(piece)}
         assert len(own - source_words()) <= 1 + ("not a notebook" in english), english
+
+
+@pytest.mark.slow
+def test_each_refusal_and_notice_of_marking_and_exporting_has_its_german():
+    """A sentence that texts/engine.toml lacks would stand in English on a German page."""
+    known = {pair for english in TEMPLATES.texts("engine", "de") for pair in pairs(english)}
+    files = [path for pattern in SHOWN_TO_STAFF for path in PROJECT.glob(pattern)]
+    calls = (
+        node
+        for path in files
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and re.search(TELLING, ast.unparse(node.func))
+    )
+    texts = (n.value for call in calls for n in ast.walk(call) if isinstance(n, ast.Constant))
+    assert not [text for text in texts if isinstance(text, str) and len(pairs(text) - known) > 4]
 
 
 @pytest.mark.parametrize("topic", sorted(path.stem for path in (BUILT_IN / "texts").glob("staff*.toml")))
