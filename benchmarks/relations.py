@@ -8,15 +8,13 @@ Exits with 1 if a relation was falsely accepted or falsely called wrong. Times a
 import runpy
 import statistics
 import sys
-import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from judging import Outcomes, timed
 from sympy import Eq, Matrix, exp, log, symbols
-
-from blattwerk import check
 
 RELATIONS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "support" / "relations.py"))
 x, y, z, s, t = symbols("x y z s t", real=True)
@@ -24,12 +22,6 @@ PLANE, SPACE = Matrix([1 + s, t, 2 - s - t]), Matrix([[1, 0], [0, 1], [-1, -1]])
 DECAY = s * exp(-4 * x) + t * exp(-3 * x) + 3
 
 Question = tuple[str, Any, dict[str, Any]]
-
-
-def timed(answer: str, truth: Any, options: dict[str, Any]) -> tuple[str, float]:
-    start = time.process_time()
-    verdict = check(answer, truth, **options).verdict
-    return verdict, (time.process_time() - start) * 1e3
 
 
 def new_answers(n: int) -> Iterator[tuple[str, Question]]:
@@ -53,30 +45,21 @@ PAST_LIMITS: tuple[Question, ...] = (
 
 
 def main(count: int = 6000, first: int = 0) -> int:
-    outcomes, times = Counter[str](), defaultdict[str, list[float]](list)
+    outcomes, times = Outcomes(), defaultdict[str, list[float]](list)
     for seed in range(first, first + count):
         case = RELATIONS["case"](seed)
-        verdict, took = timed(case.answer, case.truth, {"symbols": RELATIONS["SYMBOLS"]})
-        times[case.family].append(took)
-        if verdict in ("unreadable", "review"):
-            outcome = "to a person"
-        elif (verdict == "correct") == case.is_equal:
-            outcome = "right"
-        else:
-            outcome = "false wrong" if case.is_equal else "false accept"
-        outcomes[outcome] += 1
-        if outcome != "right":
-            print(f"{seed}: {outcome}: {case.answer} for {case.truth}", flush=True)
-    print(", ".join(f"{number} {name}" for name, number in outcomes.items()))
+        times[case.family].append(outcomes.judge(seed, case, symbols=RELATIONS["SYMBOLS"]))
+    print(outcomes)
     for n in range(2, 42):
-        for name, question in new_answers(n):
-            verdict, took = timed(*question)
-            assert verdict == ("wrong" if n % 2 else "correct"), question
+        for name, (answer, truth, options) in new_answers(n):
+            took, verdict = timed(answer, truth, **options)
+            assert verdict == ("wrong" if n % 2 else "correct"), answer
             times[name].append(took)
     for name, each in times.items():
         print(f"{name}: median {statistics.median(each):.1f} ms, slowest {max(each):.0f} ms")
-    print("past a limit:", ", ".join("{} in {:.0f} ms".format(*timed(*each)) for each in PAST_LIMITS))
-    return int(bool(outcomes["false accept"] or outcomes["false wrong"]))
+    past = (timed(answer, truth, **options) for answer, truth, options in PAST_LIMITS)
+    print("past a limit:", ", ".join(f"{verdict} in {took:.0f} ms" for took, verdict in past))
+    return outcomes.has_false
 
 
 if __name__ == "__main__":

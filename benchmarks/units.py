@@ -8,14 +8,12 @@ Exits with 1 if an answer was falsely accepted or falsely called wrong. Times ar
 import runpy
 import statistics
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import sympy
-
-from blattwerk import check
+from judging import timed
 
 PAIRS = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "support" / "unit_pairs.py"))
 T = sympy.Symbol("t", positive=True)
@@ -28,12 +26,6 @@ SORTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     "vector with a unit": ("{} * (1; 2; 3) kN", sympy.Matrix([1000, 2000, 3000]), {"unit": "N"}),
 }
 OVER_LIMIT = ["1 m " * 240, "1 kN ist " * 100, "1 " + "kg " * 300, "1 m + " * 1000]
-
-
-def timed(answer: str, truth: Any, **options: Any) -> tuple[float, str]:
-    start = time.process_time()
-    verdict = check(answer, truth, **options).verdict
-    return (time.process_time() - start) * 1000, verdict
 
 
 def pairs() -> bool:
