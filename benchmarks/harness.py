@@ -18,6 +18,7 @@ from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.scaffold import new_course
 from blattwerk.generator.issue.answer_key import answer_key
+from blattwerk.grader.results import Results, read_results
 
 SHEET = "blatt1"  # three_datasets, knn_bias_variance and knn_formula: 13 answers
 CHAPTER = (
@@ -92,6 +93,12 @@ def answer_all(root: Path, key: Iterable[tuple[str, Sequence[Any]]]) -> None:
         released = (root / "release" / SHEET / student / f"{SHEET}.ipynb").read_bytes()
         path = root / ("inbox" if place else "late") / f"{student}.ipynb"
         write_file(path, fill_in(released, answer_cells(student, items)))
+
+
+def results_of(root: Path, sheet: str) -> Results:
+    results = read_results(root, sheet)
+    assert results, f"{sheet} is not graded."
+    return results
 
 
 def override_one(root: Path, student: str = "s002") -> None:

@@ -8,19 +8,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 from zipfile import ZipFile
 
-from harness import SHEET
+from harness import SHEET, results_of
 
 from blattwerk.files import paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
-from blattwerk.grader.results import read_results
 from blattwerk.portal.lti.accounts import Account, Membership, editing_accounts
 from blattwerk.portal.lti.grades import SCORE_SCOPE
 from blattwerk.portal.lti.tool import key_set
 
 
 def settled_points(course: Course) -> dict[str, float]:
-    students = read_results(course.root, SHEET).students
+    students = results_of(course.root, SHEET).students
     points = {id: result.points for id, result in students.items() if result.status == "graded"}
     assert points, "No grade is settled, so the exports have nothing to do. Take more students."
     return points
@@ -29,7 +28,7 @@ def settled_points(course: Course) -> dict[str, float]:
 @contextmanager
 def canvas(course: Course) -> Iterator[None]:
     """Write gradebook.csv, and afterwards check that every settled grade was filled in."""
-    column, most = "Blatt 1 (71)", read_results(course.root, SHEET).students["s001"].max_points
+    column, most = "Blatt 1 (71)", results_of(course.root, SHEET).students["s001"].max_points
     header = f"Student,ID,SIS User ID,SIS Login ID,Section,{column}\n    Points Possible,,,,,{most}\n"
     rows = "".join(f"{s.name},{n},{s.id},{s.email},ML,\n" for n, s in enumerate(course.roster, 9001))
     write_file(course.root / "gradebook.csv", (header + rows).encode())

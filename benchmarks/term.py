@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from time import process_time
 
-from harness import CHAPTER, answer_cells, machine, measure, row
+from harness import CHAPTER, answer_cells, machine, measure, results_of, row
 
 from blattwerk.demo.simulation import fill_in
 from blattwerk.files import dates, paths
@@ -29,7 +29,7 @@ from blattwerk.grader.grading.digest import inputs_digest
 from blattwerk.grader.grading.pipeline import grade
 from blattwerk.grader.intake.hand_ins import store
 from blattwerk.grader.intake.submission_index import INDEX
-from blattwerk.grader.results import read_results, write_results
+from blattwerk.grader.results import write_results
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.app import application
 from blattwerk.portal.links import Person, update_links
@@ -70,7 +70,7 @@ def make_up_results(root: Path, name: str) -> None:
     """Give the sheet random totals, and have them pass for current."""
     course, rng = Course(root), random.Random(name)
     records = SheetRecords(course, course.sheet(name))
-    results, most = read_results(root, name), rng.choice([8, 10, 12, 15, 20])
+    results, most = results_of(root, name), rng.choice([8, 10, 12, 15, 20])
     for id, status in records.statuses(dates.now()).items():
         own = results.students[id]
         own.points, own.max_points, own.status_basis = rng.randint(0, 2 * most) / 2, most, status.basis

@@ -21,7 +21,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flask.testing import FlaskClient
-from harness import answer_cells, machine, row
+from harness import answer_cells, machine, results_of, row
 
 from blattwerk.demo.simulation import fill_in
 from blattwerk.files import dates, paths
@@ -37,7 +37,7 @@ from blattwerk.grader.intake.hand_ins import read_hand_ins, store
 from blattwerk.grader.intake.submission_index import INDEX
 from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.table import set_overrides
-from blattwerk.grader.results import read_results, write_results
+from blattwerk.grader.results import write_results
 from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.app import application
 from blattwerk.portal.drafts import DraftEntry, save_draft
@@ -75,7 +75,7 @@ def copy_sheet(root: Path, old: str, new: str) -> None:
         write_file(file(root, new), file(root, old).read_bytes().replace(old.encode(), new.encode()))
     course = Course(root)
     records = SheetRecords(course, course.sheet(new))
-    results = read_results(root, new)
+    results = results_of(root, new)
     results.sources = sources_digest(course, records.sheet, records.issued)
     for id, status in records.statuses(dates.now()).items():
         results.students[id].status_basis = status.basis
