@@ -58,7 +58,7 @@ def _part(student: StudentResult, variable: str) -> str:
 
 @dataclass(frozen=True)
 class Graded:
-    """What a run of `grade` comes to."""
+    """The results of one run of `grade`, with what changed since the last and the notices for the TA."""
 
     results: Results
     changes: list[Change] | None  # None the first time

@@ -31,7 +31,7 @@ class Decision(Struct, frozen=True, gc=False):
 
 
 class SlipResult(Struct, omit_defaults=True, frozen=True, gc=False):
-    """An error that no author named, such as the given `sigma2` `squared`."""
+    """An error that no author named. For a squared σ², `kind` is "squared" and `given` is "sigma2"."""
 
     kind: str
     given: str = ""
@@ -52,10 +52,10 @@ class PartResult(Struct, omit_defaults=True, frozen=True, gc=False):
     slip: SlipResult | None = None
     repeats: str = ""  # the variable in which the same mistake or slip first cost points
     bonus: bool = False  # its points count on top of the maximum
-    void: bool = False  # and that because it was faulty
+    void: bool = False  # it was faulty, and so became a bonus part
     hidden: str = ""  # `reason` with what it keeps back about a hidden test; for staff only
     cost: StoredPoints = 0  # of hints and failed checks
-    deduction: StoredPoints = 0  # so much of that was earned, and is already taken off `points`
+    deduction: StoredPoints = 0  # the cost, but at most what the part earned; already taken off `points`
 
     @property
     def needs_a_person(self) -> bool:
@@ -87,7 +87,7 @@ class StudentResult(Struct, omit_defaults=True):
 
     @property
     def settled(self) -> dict[str, PartResult]:
-        """The parts that wait for nobody."""
+        """The parts that need no person's decision."""
         if self.status == "graded":
             return self.parts
         return {name: part for name, part in self.parts.items() if not part.needs_a_person}
@@ -101,7 +101,7 @@ class StudentResult(Struct, omit_defaults=True):
 
 
 class SharedParts:
-    """Keeps equal part results once. In a large class most have an equal, and would fill the memory."""
+    """Lets equal part results share one object, since a large class would otherwise fill the memory."""
 
     def __init__(self) -> None:
         self._pool: dict[PartResult, PartResult] = {}
@@ -125,14 +125,14 @@ class FileResult(Struct, omit_defaults=True):
     reason: str = ""
     student: str | None = None
     candidates: tuple[str, ...] = ()
-    blank: bool = False  # an untouched copy of the sheet; said only where that matters
+    blank: bool = False  # an untouched copy of the sheet; checked only if a team has several files
 
 
 class Making(Struct, kw_only=True):
     """How a sheet's results were made."""
 
     solutions: bool = False  # whether `grade` was asked for worked solutions
-    early: bool = False  # and without waiting for the deadlines
+    early: bool = False  # whether it was told not to wait for the deadlines with them
     shows_solutions: bool = False  # whether the feedback pages hold them
     unisolated: bool = False
     engine: str = ""  # a hash of the code that marked them
@@ -194,7 +194,7 @@ def read_results(root: Path, sheet: str) -> Results | None:
 
 
 def read_making(root: Path, sheet: str) -> Making | None:
-    """Much quicker than reading the results."""
+    """Read only how the results were made, which is much quicker than reading all of them."""
     return _read(root, sheet, Making)
 
 
@@ -206,7 +206,7 @@ def _read(root: Path, sheet: str, kind: type[T]) -> T | None:
 
 
 def write_results(root: Path, results: Results, last_cells: Mapping[str, Sequence[str]] = {}) -> None:
-    """results.json comes last, since it vouches for all other files of the folder.
+    """Write grades.csv, then results.json. That comes last, since it says that the folder is up to date.
 
     `last_cells` end each student's row of grades.csv, and under "" its header.
     """

@@ -52,7 +52,7 @@ def _shrunk(data: bytes, side: int) -> EmbeddedFile | None:
 
 
 def name_for(student: str, file: EmbeddedFile) -> str:
-    """Only who has the content can know the name."""
+    """The stored file's name. It holds a hash of the content, so nobody else can guess it."""
     return f"{_prefix(student)}-{hashlib.sha256(file.content).hexdigest()[:32]}.{file.mime.partition('/')[2]}"
 
 

@@ -74,7 +74,7 @@ def _entry(view: StudentSheet, field: Field) -> DraftEntry:
 
 
 def _dated(view: StudentSheet, field: Field, old: DraftEntry, new: DraftEntry, stamps: str) -> DraftEntry:
-    """A new answer is this student's, of this moment, and not handed in. The same answer keeps its time."""
+    """Stamp a changed answer with this student and the present time. An unchanged one keeps its own."""
     text, times = field.text(new.values), [each.time for each in view.hand_ins]
     if text == old.text and (new.values == old.values or field.stamp in old.stamps):
         return new

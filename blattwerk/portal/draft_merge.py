@@ -68,7 +68,7 @@ def with_rival(field: Field, entry: DraftEntry, rival: Rival) -> DraftEntry:
 
 
 def _hides_unseen_upload(entry: DraftEntry, seen: Seen) -> bool:
-    """A computed answer leaves its fields blank, so equal values do not show that the page knew of it."""
+    """Whether an edit would replace an uploaded answer that the page never showed, since it fits no field."""
     is_only_in_notebook = entry.is_as_uploaded and entry.uploaded and entry.uploaded.source and not entry.text
     return bool(is_only_in_notebook) and seen.version < entry.version
 

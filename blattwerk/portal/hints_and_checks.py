@@ -60,7 +60,7 @@ def hint(copy: Copy, variable: str, number: int) -> dict[str, str]:
 
 
 def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
-    """None if the answer has no sure reading. That is settled before it meets the truth."""
+    """Mark one answer. None if it has no sure reading, which is decided without looking at the truth."""
     assignment, items = issued_items(copy)
     item, part = find_part(items, request.variable)
     asked = Field.of(item, part, request.language)
@@ -73,7 +73,7 @@ def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
 
 
 def _is_clear(item: Item, part: Part, asked: Field, request: CheckRequest) -> bool:
-    """The marker passes an unsure reading if it is right and asks a person if not: a free check."""
+    """Whether the answer has a sure reading. An unsure one costs no check, yet would tell if it is right."""
     (read,) = answer_preview.previews([(asked, request.values)], request.language)
     if read.has_problem or asked.is_code:
         return not read.has_problem

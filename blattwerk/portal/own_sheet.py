@@ -25,7 +25,7 @@ def own_sheet(site: Site, name: str) -> StudentSheet:
 
 
 def listed_sheet(site: Site, name: str) -> StudentSheet:
-    """Also a timed test that is not started. Show nothing of its exercises while it `is_sealed`."""
+    """Like `own_sheet`, but also for a test that is not started. Show no exercise while it `is_sealed`."""
     assignment = site.records.assignment(enrolment().course, name)
     if assignment is None or not _is_shown(assignment):
         raise Refusal(404, "no_sheet")

@@ -68,7 +68,7 @@ def _objection(view: StudentSheet, photo: Photo, is_insisted: bool) -> str:
 
 
 def _store(view: StudentSheet, photo: Photo) -> None:
-    """A new photo of a page is the student's decision to set the earlier one aside, which stays stored."""
+    """Store a photo. An earlier photo of the same page is set aside, but stays stored."""
     records, own = view.assignment.records, photos_of(view.root, view.sheet.name, [view.student])
     if len(own) >= limits.HAND_INS or sum(p.stat().st_size for p in own) > limits.HAND_INS_MB * 2**20:
         raise Refusal(429, "too_many")

@@ -95,14 +95,14 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool =
         answers = {variable: text for variable, text in answers.items() if variable in personal}
     templates, document = records.course.templates, compose(Heading(language, ""), [item])
     found = read_as_notebook(templates, document, item, answers, LIMITS)
-    paper = MarkedWork([item], mark_item(item, found, Credit(), language))
+    work = MarkedWork([item], mark_item(item, found, Credit(), language))
     texts = templates.texts("feedback", language)
     texts = texts | {verdict: texts[f"{verdict}_now"] for verdict in ("unreadable", "review")}
     templates.add_filters(HTML_FILTERS)
     written = {}
     for part, question in zip(item.parts, document.tasks[0].questions, strict=True):
         if answers.get(question.variable):
-            said = remarks(templates, paper, item, part, language)
+            said = remarks(templates, work, item, part, language)
             html = templates.render("portal/mark.html.j2", said=said, question=question, texts=texts)
             written[question.variable] = Markup(html)
     return written

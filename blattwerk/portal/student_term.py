@@ -15,7 +15,7 @@ from blattwerk.portal.student_sheet import StudentSheet
 
 @dataclass(frozen=True)
 class StudentTerm:
-    """It holds only what the student may know: no mark of a sheet whose feedback they cannot see."""
+    """One student's standing. It holds no mark of a sheet whose feedback they cannot see yet."""
 
     settings: CourseSettings
     student: Student
@@ -69,7 +69,7 @@ class StudentTerm:
 
 
 def _is_past(sheet: Sheet, state: str, now: datetime) -> bool:
-    """An exam shows only with its mark, and no sheet before it opens."""
+    """Whether to list a sheet that has no page. An exam needs its mark, and any sheet must have opened."""
     if sheet.opens and now < sheet.opens:
         return False
     return state == "graded" or not (sheet.exam or state == "coming")

@@ -53,7 +53,7 @@ def _marked_files(records: SheetRecords) -> dict[Ids, str]:
 def _note_marked_files(
     records: SheetRecords, overrides: Mapping[Ids, Sequence[Override]], claims: Mapping[Ids, Sequence[Claim]]
 ) -> None:
-    """Only a team's one file is noted, and only if it could be another's: a notebook names its owner."""
+    """Record which file each team's points are for, if it has one file and that might be someone else's."""
     known, new = _marked_files(records), []
     for team in sorted(claims.keys() & {*overrides, *known}):
         own = [claim for claim in claims[team] if not claim.is_discarded] or claims[team]
@@ -88,7 +88,7 @@ def _detach(
 
 
 def _attach(records: SheetRecords, claims: Mapping[Ids, Sequence[Claim]]) -> Iterator[str]:
-    """Points that the new owner already has stay. The others for those parts remain in the events."""
+    """Give a file's detached points to its new owner, except for parts where they already have points."""
     events = (event for event in records.events.all if isinstance(event, FileMarked | MarksDetached))
     last = {event.file: event for event in events}
     waiting = {file: event for file, event in last.items() if isinstance(event, MarksDetached)}

@@ -16,7 +16,7 @@ _OUTDATED = "outdated "  # before a `status_basis`, so that no status takes the 
 
 
 class TimeBox:
-    """For one run. Without `seconds`, all `cases` are marked in the order given."""
+    """Orders one run's cases, and says when to stop. Without `seconds`, all are marked in the given order."""
 
     def __init__(
         self, cases: Sequence[GradingCase], known: Mapping[str, StudentResult], seconds: float | None

@@ -1,4 +1,4 @@
-"""Adding up a marked paper to a student's entry in results.json."""
+"""Adding up a student's marks to a student's entry in results.json."""
 
 from fractions import Fraction
 
@@ -15,22 +15,22 @@ from blattwerk.variables import prefix
 from blattwerk.verdicts import hundredths
 
 
-def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -> StudentResult:
+def student_result(case: GradingCase, work: MarkedWork, templates: Templates) -> StudentResult:
     """The result of each part, the total after any deduction for lateness, and the status."""
-    asked = [(item, part) for item in paper.items for part in item.parts]
-    parts = {item.variables[part.name]: _part_result(paper, item, part, templates) for item, part in asked}
-    earned = sum((paper.points(item, part) for item, part in asked), Fraction(0))
+    asked = [(item, part) for item in work.items for part in item.parts]
+    parts = {item.variables[part.name]: _part_result(work, item, part, templates) for item, part in asked}
+    earned = sum((work.points(item, part) for item, part in asked), Fraction(0))
     kept = hundredths(earned * case.late.kept) if case.late.kept < 1 else earned
     is_open = any(part.needs_a_person for part in parts.values())
-    reason = _reason(case, is_open) if paper.items else "No sheet was issued to this student. Run generate."
+    reason = _reason(case, is_open) if work.items else "No sheet was issued to this student. Run generate."
     return StudentResult(
-        status=_status(case, paper, is_open or bool(reason)),
+        status=_status(case, work, is_open or bool(reason)),
         points=number(kept),
-        max_points=number(regular_points(paper.items)),
+        max_points=number(regular_points(work.items)),
         parts=parts,
         file=case.submission.file if case.submission else "",
         holder=case.paper.printed.holder if case.paper else "",
-        files=_files(case, paper),
+        files=_files(case, work),
         reason=reason,
         days_late=case.late.days,
         late_days_used=case.late.covered,
@@ -39,10 +39,10 @@ def student_result(case: GradingCase, paper: MarkedWork, templates: Templates) -
     )
 
 
-def _files(case: GradingCase, paper: MarkedWork) -> dict[str, str]:
-    if not any(item.notebook for item in paper.items):
+def _files(case: GradingCase, work: MarkedWork) -> dict[str, str]:
+    if not any(item.notebook for item in work.items):
         return {}
-    files = {item.number: case.notebooks.get(item.id if item.notebook else OWN) for item in paper.items}
+    files = {item.number: case.notebooks.get(item.id if item.notebook else OWN) for item in work.items}
     return {prefix(number): file.file if file else "" for number, file in files.items()}
 
 
@@ -50,40 +50,40 @@ def _reason(case: GradingCase, is_open: bool) -> str:
     return " ".join(filter(None, [case.held if is_open else "", case.paper_waits, case.late.undecided]))
 
 
-def _status(case: GradingCase, paper: MarkedWork, needs_a_person: bool) -> ResultStatus:
-    if not (case.submission or case.held or paper.overrides):
+def _status(case: GradingCase, work: MarkedWork, needs_a_person: bool) -> ResultStatus:
+    if not (case.submission or case.held or work.overrides):
         return "missing"
     return "review" if needs_a_person else "graded"
 
 
-def _part_result(paper: MarkedWork, item: Item, part: Part, templates: Templates) -> PartResult:
+def _part_result(work: MarkedWork, item: Item, part: Part, templates: Templates) -> PartResult:
     variable = item.variables[part.name]
-    mark = paper.marks[variable]
+    mark = work.marks[variable]
     notes = [note for note in (mark.note, mark.slip and slip_note(mark.slip)) if note]
     return PartResult(
         verdict=mark.verdict,
         mistake=mark.mistake,
-        points=number(paper.points(item, part)),
+        points=number(work.points(item, part)),
         max_points=number(item.points[part.name]),
         answer=mark.answer.text,
         value=item.variant.kind(part).summary(mark.reading) if mark.reading else "",
         truth="" if part.kind.is_function else item.truth(part),
         reason=" ".join(templates.explain(note, "en") for note in notes),
         note=f"{notes[0].topic}.{notes[0].key}" if notes else "",
-        hidden=templates.explain(paper.hidden_notes.get(variable), "en"),
+        hidden=templates.explain(work.hidden_notes.get(variable), "en"),
         needs_isolation=mark.note is not None and mark.note.is_refusal,
-        override=_decision(paper, variable),
+        override=_decision(work, variable),
         slip=SlipResult(mark.slip.kind, mark.slip.given) if mark.slip else None,
         repeats=item.variables[mark.repeats] if mark.repeats else "",
         bonus=item.bonus or part.name in item.void,
         void=part.name in item.void,
-        cost=number(paper.cost(item, part)),
-        deduction=number(paper.awarded(item, part) - paper.points(item, part)),
+        cost=number(work.cost(item, part)),
+        deduction=number(work.awarded(item, part) - work.points(item, part)),
     )
 
 
-def _decision(paper: MarkedWork, variable: str) -> Decision | None:
-    if (override := paper.overrides.get(variable)) is None:
+def _decision(work: MarkedWork, variable: str) -> Decision | None:
+    if (override := work.overrides.get(variable)) is None:
         return None
-    answer = paper.marks[variable].answer.text if override.answer is None else override.answer
-    return Decision(override.comment, answer, paper.is_stale(variable))
+    answer = work.marks[variable].answer.text if override.answer is None else override.answer
+    return Decision(override.comment, answer, work.is_stale(variable))

@@ -68,6 +68,7 @@ def _unmistaken(root: Path, sheet: str, files: list[Submission]) -> list[Submiss
 
 
 def _guessed(given: list[Submission], held: list[Submission], time: datetime) -> list[Submission]:
+    """Give the `--time` to the new files or, if there are none, to the stored ones without a time."""
     meant = given or [file for file in held if not file.time]
     return [replace(file, time=time, time_doubt="", time_guessed=True) for file in meant]
 

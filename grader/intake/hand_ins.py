@@ -52,7 +52,7 @@ def read_hand_ins(root: Path, sheet: str, team: Iterable[str]) -> list[HandIn]:
 
 
 def photos_of(root: Path, sheet: str, team: Iterable[str]) -> list[Path]:
-    """Photos of a paper lie beside the hand-ins. They count page by page, once `grade` has read them."""
+    """List the team's photos of a paper. They are no hand-ins: `grade` takes them in as scanned pages."""
     return [path for student in team for path in _folder(root, sheet, student).glob("*Z-photo-*")]
 
 

@@ -34,7 +34,7 @@ class SheetNotebooks:
         return {entry.id: self.folder.read(entry.use) for entry in entries}
 
     def of_notebook(self, notebook: Notebook, name: str = "") -> str | None:
-        """Go by the stamp, or by the file's name, or else by the cells. None if it is none of the sheet's."""
+        """The entry that a notebook answers, by its stamp, name or cells. None if it answers none."""
         found = self._labelled(notebook.stamps, name)
         if found is None:
             likeness = {id: _likeness(notebook, source) for id, source in self.sources.items()}
@@ -93,7 +93,7 @@ class SheetNotebooks:
         return [*dict.fromkeys(self._key(entry.id) for entry in self.sheet.entries)]
 
     def _was_handed_out(self, file: str) -> bool:
-        """A zip that was handed out arrives unpacked, so its name may stand in the middle of the path."""
+        """Whether the sheet came with this file. A zip arrives unpacked, so its name may be mid-path."""
         parts = file.split("/")
         spans = combinations(range(len(parts) + 1), 2)
         return any("/".join(parts[start:end]) in self._file_names for start, end in spans)

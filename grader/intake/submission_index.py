@@ -51,7 +51,7 @@ class Content(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def is_attachment(self) -> bool:
-        """Whether it is no attempt at any sheet, such as a PDF or a notebook for scratch work."""
+        """Whether it holds no answers to any sheet, as a PDF or a notebook of scratch work does not."""
         return self.kind == "other" or (self.kind == "notebook" and not self.sheet and not self.has_answers)
 
     def is_foreign(self, sheet: str) -> bool:
@@ -70,7 +70,7 @@ class Submission(msgspec.Struct, frozen=True):
     time: datetime | None = None
     time_doubt: str = ""  # why the time cannot be trusted
     run: int = 1  # the run of `grade` that brought it
-    seen: int = 1  # the last run that brought it together with a new file of the same uploader
+    seen: int = 1  # the last run in which it came again, beside a new file of the same uploader
     from_release: bool = False
     time_guessed: bool = False  # from --time, or from a worksheet that did not come with the file
     taken: datetime | None = None  # when it was taken in, which format 1 did not record
@@ -110,7 +110,7 @@ class Submission(msgspec.Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        """Without its folders."""
+        """The file's name without its folders."""
         return self.file.rpartition("/")[2]
 
     @property

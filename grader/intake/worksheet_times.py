@@ -83,7 +83,7 @@ class Worksheet:
 
 
 def _current_download(uploads: list[Submission], held: list[Submission]) -> list[Submission]:
-    """Of several downloads, those that are not dated yet, or else the newest."""
+    """The files that a worksheet is about: those of downloads without times yet, or else of the newest."""
     downloads = {file.downloads[0] for file in uploads}
     dated = [d for _, d in sorted((f.own_time, d) for f in held if f.own_time for d in f.downloads)]
     meant = downloads.difference(dated) or [download for download in dated if download in downloads][-1:]

@@ -60,7 +60,7 @@ def code_error(finder: Finder, written: WrittenAnswer, is_program: bool) -> Note
 
 
 def _saved_error(cell: Cell) -> Note | None:
-    """A saved syntax error is left out: either the cell still has it, or it was mended since."""
+    """The error in a cell's outputs. Not a syntax error: `syntax_error` finds it, unless it was mended."""
     for output in stored_outputs(cell):
         if output.output_type == "error" and output.ename not in _SYNTAX_ERRORS:
             detail = f"{output.ename}: {output.evalue}".removesuffix(": ")

@@ -94,7 +94,7 @@ def _steps(finder: Finder, items: Sequence[Item], variable: str, cell: Cell) -> 
 
 
 def _pictures(data: object) -> list[bytes]:
-    """The student's code can put anything into the reply."""
+    """The valid PNG files in a reply, into which the student's code can put anything."""
     with suppress(ValueError):  # which msgspec's errors are too
         found = [base64.b64decode("".join(pieces)) for pieces in msgspec.convert(data, list[list[str]])]
         return [each for each in found[:MAX_PICTURES] if each.startswith(b"\x89PNG")]

@@ -45,7 +45,7 @@ class EmbeddedFile:
 
 
 def media_type(content: bytes) -> str:
-    """Empty for all that a page must not show."""
+    """The type of a PDF or picture, by its first bytes. Empty for any other file, which no page may show."""
     return next((mime for start, mime in TYPES.items() if content.startswith(start)), "")
 
 
@@ -59,7 +59,7 @@ def embedded_files(cell: Cell) -> list[EmbeddedFile]:
 
 
 def _encoded(cell: Cell) -> Iterator[str]:
-    """An attachment whose link was deleted is left out, since the student no longer sees it."""
+    """Yield a cell's files in base64, but no attachment whose link the student has deleted."""
     linked = unquote(cell.source)
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         for name, bundle in islice((_ATTACHMENTS.decode(cell.attachments) or {}).items(), MAX_FILES):

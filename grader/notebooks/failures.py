@@ -37,7 +37,7 @@ class Blame:
     def is_students(
         self, variable: str, written: WrittenAnswer, failure: Failure, is_call: bool = False
     ) -> bool:
-        """Whether the student would have met this failure too. They would not have met our limits."""
+        """Whether the code failed on the student's machine too. A time or memory limit is only ours."""
         if failure.kind not in ("error", "undefined") or _WAS_TEXT.match(failure.detail):
             return False
         if failure.detail.startswith(("ModuleNotFoundError", "ImportError")):

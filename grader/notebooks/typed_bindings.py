@@ -32,7 +32,7 @@ def binding(variable: str, kind: Kind, written: WrittenAnswer) -> str:
 
 
 def symbol_source(symbol: sympy.Symbol) -> str:
-    """A symbol that the student declared anew must be the formula's, or `diff` and `subs` miss it."""
+    """Python for a symbol. It prefers the student's own of that name, or `diff` and `subs` would miss it."""
     made = f"(lambda sp: {printing.declaration(symbol)})({_SYMPY})"
     return f"({symbol.name} if getattr(globals().get({symbol.name!r}), 'is_Symbol', False) else {made})"
 

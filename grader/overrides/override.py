@@ -27,7 +27,7 @@ class Override:
     when: str = field(default="", compare=False, repr=False)  # as the table has it
 
     def is_about(self, answer: str) -> bool:
-        """Whether this is still the answer that was judged, even if a spreadsheet made a date of 8/3."""
+        """Whether `answer` is the one that was judged. A spreadsheet may have turned 8/3 into a date."""
         if self.answer is None or normalize("NFC", self.answer).split() == normalize("NFC", answer).split():
             return True
         fraction = re.fullmatch(r"(\d\d?) ?[/.] ?(\d\d?)", answer.strip())

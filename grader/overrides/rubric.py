@@ -35,7 +35,7 @@ class RubricEntry(msgspec.Struct, frozen=True):
         return digest(self.points, self.comment)[:12]
 
 
-DELETED = RubricEntry("0", "")  # It keeps the place of an entry, whose letter must not pass to another.
+DELETED = RubricEntry("0", "")  # Stands in for a deleted entry, so that later ones keep their letters.
 
 
 class Rubric(msgspec.Struct):

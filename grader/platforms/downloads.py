@@ -11,7 +11,7 @@ from blattwerk.grader.platforms.nbgrader import download as nbgrader
 PathParts = tuple[str, ...]
 
 NOTES = (nbgrader.TIMESTAMP, studip.FILE_LIST)
-"""The metadata files that describe other files in a download, and so must be read first."""
+"""The files in which a platform lists uploaders or times. They are read before the files they describe."""
 _SITE_FILE = re.compile(r"(\d{8})T(\d\d)(\d\d)(\d\d(?:\.\d+)?)Z(-draft)?.*")
 
 

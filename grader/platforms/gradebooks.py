@@ -61,7 +61,7 @@ def why_no_grade(results: Results, student: str) -> str:
 def settled(
     table: Table, column: int, rows: list[StudentRow], results: Results, report: Exported
 ) -> Iterator[tuple[StudentRow, StudentResult]]:
-    """The rows with a final mark. The others keep their cell: in Canvas an empty one erases a grade."""
+    """Yield the rows with a final mark. Others keep their cell: an empty one erases a grade in Canvas."""
     for row in (row for row in rows if row.student.id in results.students):
         id, stored = row.student.id, table.cell(row.number, column)
         if not (cause := why_no_grade(results, id)):

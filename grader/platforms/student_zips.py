@@ -67,7 +67,7 @@ def attachments(course: Course, sheet: Sheet, student: Student) -> StudentFiles:
 
 @lru_cache(maxsize=4)
 def _manifest(root: Path, sheet: str, version: int) -> Manifest:
-    """Read once for a whole class, and again when its `version` changes."""
+    """Read the list of generated files once for a whole class, and again when its `version` changes."""
     return Manifest(root, sheet)
 
 

@@ -57,7 +57,7 @@ class Requirement:
 class TermRules:
     requirements: tuple[Requirement, ...]  # the whole term's first
     drops: tuple[tuple[str, tuple[str, ...], int], ...]  # (category or "", its sheets, how many are dropped)
-    lacking_sheets: int = 0  # so many more are planned, and their points are not known yet
+    lacking_sheets: int = 0  # the number of planned sheets whose points are not known yet
 
     @staticmethod
     def of(
@@ -97,13 +97,13 @@ class Shortfall:
 
     @property
     def lacking(self) -> Fraction:
-        """Rounded up, so that earning it is enough."""
+        """What is still needed, rounded up to a hundredth so that earning it is enough."""
         return Fraction(ceil((self.needs - self.has) * 100), 100)
 
 
 @dataclass(frozen=True)
 class Total:
-    """A sum of sheets, after the best choice of those to drop."""
+    """The points of several sheets, after dropping those whose loss helps the student most."""
 
     points: Fraction
     out_of: Fraction
@@ -148,6 +148,7 @@ def standing(rules: TermRules, scores: Mapping[str, Score]) -> Standing:
 
 
 def _without_doubtful_days(scores: Mapping[str, Score]) -> Mapping[str, Score]:
+    """While one sheet's time is in doubt, it may use up the late days, so no sheet can count on them."""
     if not any(score.is_time_in_doubt for score in scores.values()):
         return scores
     return {name: replace(score, least=score.least - score.saved) for name, score in scores.items()}
@@ -231,7 +232,7 @@ class _Sums:
         return Total(*sums.pop(""), in_order, sums, tuple(shortfalls))
 
     def _too_few_sheets(self, rule: Requirement, bound: Bound) -> list[Shortfall]:
-        """Each excused sheet lowers the number by one, so the student may miss as many as anybody."""
+        """Check `min_sheets`. Each excused sheet lowers it by one, so everyone may miss equally many."""
         if not rule.min_sheets:
             return []
         own = [name for name in rule.sheets if name in self.scores]
@@ -265,7 +266,7 @@ def _combined(categories: Iterable[list[_Kept]]) -> list[_Kept]:
 
 
 def _unbeaten(choices: Iterable[_Kept]) -> list[_Kept]:
-    """Of sums with the same maximum and the same points still open, only the highest can be the best."""
+    """Discard each choice that has fewer points than another with the same maximum and open points."""
     best: dict[tuple[int, int, int], _Kept] = {}
     for kept in choices:
         key = kept.out_of, kept.most - kept.least, len(kept.dropped)
@@ -275,7 +276,7 @@ def _unbeaten(choices: Iterable[_Kept]) -> list[_Kept]:
 
 
 def _best(choices: Sequence[_Kept], bound: Bound, share: Fraction) -> _Kept:
-    """The highest percentage. Of equal ones, that which drops more, and then lies further above `share`."""
+    """The choice with the highest percentage. Ties go to more dropped sheets, then to the larger margin."""
 
     def merit(kept: _Kept) -> tuple[Fraction, int, int]:
         return Fraction(getattr(kept, bound), kept.out_of or 1), len(kept.dropped), kept.margin(bound, share)

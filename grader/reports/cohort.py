@@ -1,4 +1,4 @@
-"""The class as a whole: whose work counts, and which questions were asked."""
+"""The class's results as a table, with a column for each part, and the exercises that were asked."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ from blattwerk.variables import prefix, prefix_of
 
 
 def own_labels(sheet: Sheet, issued: Issued, holder: str, variables: Iterable[str]) -> dict[str, str]:
-    """As on the sheet that was issued to `holder`. `variables` are all of that sheet's, in order."""
+    """Each part's label on the sheet of `holder`. `variables` must be all of that sheet's, in order."""
     entries = own_entries(sheet, issued.students.get(holder, {}))
     numbers = {prefix(issued.entries[entry.id].number): number for number, entry in enumerate(entries, 1)}
     return {
@@ -24,7 +24,7 @@ def own_labels(sheet: Sheet, issued: Issued, holder: str, variables: Iterable[st
 
 
 def class_labels(sheet: Sheet, issued: Issued, students: Mapping[str, StudentResult]) -> dict[str, str]:
-    """In the sheet's order. A part from a pool is named as on the first sheet that has it."""
+    """Each part's label, in the sheet's order. One from a pool is named as for the first student with it."""
     labels: dict[str, str] = {}
     sheet = replace(sheet, shuffle=False)
     for id, student in students.items():

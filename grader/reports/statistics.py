@@ -52,7 +52,7 @@ def scores(students: Collection[StudentResult]) -> Scores | None:
 
 
 def part_figures(cohort: Cohort, variables: Sequence[str]) -> dict[str, PartFigures]:
-    """Only those count who handed something in."""
+    """The figures of each part, over the students who handed something in."""
     is_present = np.array([student.status != "missing" for student in cohort.students.values()], bool)
     settled = cache(_settled_points)
     totals = sum(map(settled, cohort.columns.values()))

@@ -99,7 +99,7 @@ class SheetScores:
         return bool(self.records.results) or self.records.course.has_submissions(sheet.name)
 
     def of_class(self, now: datetime) -> SheetColumn:
-        """As staff see them. It is the same object until a record changes or a deadline passes."""
+        """Everyone's scores, for staff. It is the same object until a record changes or a deadline passes."""
 
         rules = self.records.rules
         statuses = self.records.of_class(now) if self.records.results else {}
@@ -111,13 +111,13 @@ class SheetScores:
         return self._cache.get("class", (statuses, rules, rules.phase(now)), read)
 
     def of_current_results(self, now: datetime, *, so_far: bool = False) -> SheetColumn:
-        """Quicker, for a caller that has just updated the results. `so_far` awaits no more hand-ins."""
+        """Like `of_class`, but quicker, if the results are current. `so_far` ignores future hand-ins."""
         scorer = self._scorer(now, so_far)
         results = scorer.results.students if scorer.results else {}
         return self._column(scorer, lambda id: scorer.of(id, results.get(id), "missing"))
 
     def as_shown_to(self, student: str, status: TeamStatus) -> Score:
-        """It tells nothing of a mark that the student may not see yet."""
+        """A student's score for their own page. A mark that they may not see yet shows as still to come."""
         scorer = self._scorer(status.now)
         own = scorer.of_status(student, status)
         if not status.no_feedback or own.state == "excused" or (own.state == "missing" and not own.is_open):
@@ -180,7 +180,7 @@ class _Scorer:
         return replace(found, most=max(found.most, still), is_open=True)
 
     def _with_objections(self, found: Score, team: Ids, result: StudentResult) -> Score:
-        """An objection that waits may still bring the part's full points."""
+        """Raise the score's `most`, since an open objection may still bring the part's full points."""
         if self._objectors.isdisjoint(team):
             return found
         waiting = [d.part for d in disputes(self.rules.events.about(team), result) if d.is_open and d.part]
@@ -243,14 +243,14 @@ def term_table(
 
 
 def _is_staff(id: str, columns: Sequence[SheetColumn]) -> bool:
-    """Whoever handed anything in is a student."""
+    """Whether a sheet took this person for a teacher, and they never handed anything in."""
     has_work = (column.scores[id].state in ("graded", "review", "marking") for column in columns)
     return any(id in column.staff for column in columns) and not any(has_work)
 
 
 @lru_cache(maxsize=4096)
 def _standing(rules: TermRules, names: tuple[str, ...], scores: tuple[Score, ...]) -> Standing:
-    """One hand-in changes one student's standing, so the others' are kept."""
+    """Cached, since one hand-in changes only one student's standing."""
     return standing(rules, dict(zip(names, scores, strict=True)))
 
 

@@ -30,7 +30,7 @@ def term_rows(course: Course, table: TermTable) -> Iterator[list[CellValue]]:
 
 
 def _cells(course: Course, table: TermTable, own: Standing) -> dict[str, CellValue]:
-    """What is not settled stays empty, so that it never looks like a zero."""
+    """A student's cells, by column. Points that are not settled stay empty, so none looks like a zero."""
     total, counted = own.so_far, table.rules.requirements[0].sheets
     is_unsettled = any(name in counted for name in own.sheets_with("review", "marking"))
     cells: dict[str, CellValue] = {

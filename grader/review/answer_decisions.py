@@ -35,7 +35,7 @@ class Entered:
 def decide(
     records: ReviewRecords, variable: str, seen: Mapping[str, str], entered: Entered, by: str
 ) -> tuple[list[AnswerSlot], bool]:
-    """Save one decision for a group, and say whether it was new. If not, it keeps its name and time.
+    """Save one decision for a group, and say whether it was new. A repeated one keeps its TA and time.
 
     `seen` holds each student's `AnswerSlot.seen` as the page showed it.
     """
@@ -63,7 +63,7 @@ def take_back(records: ReviewRecords, variable: str, seen: Mapping[str, str], by
 
 
 def remove_decisions(records: ReviewRecords, slots: Sequence[AnswerSlot], by: str) -> None:
-    """The rows go, so an event keeps who took them back. The caller is `deciding`."""
+    """Delete the slots' overrides, and record who did so. Call it within `deciding`."""
     keys = [key for slot in slots for key in _keys(slot)]
     remove_overrides(records.root, records.sheet, keys, records.state.results.students)
     if decided := [slot for slot in slots if slot.rows]:
@@ -80,7 +80,7 @@ def read_comment(text: str) -> str:
 
 
 def read_points(text: str, most: float) -> Fraction:
-    """The maximum as pages round it means the maximum: 0.67 of 2/3 points are all of them."""
+    """Read the points that a TA typed. For a part worth 2/3, which pages show as 0.67, 0.67 means 2/3."""
     simple, text = Fraction(str(most)).limit_denominator(10_000), text.strip()
     exact = simple if float(simple) == most else Fraction(str(most))
     if _POINTS.fullmatch(text):
@@ -99,7 +99,7 @@ def exact_points(points: Fraction, language: str) -> str:
 
 
 def now(records: ReviewRecords) -> str:
-    """For the column `when`."""
+    """The present time, as it is written in the column `when`."""
     zone = dates.time_zone(records.sheet_records.course.settings.timezone)
     return dates.now().astimezone(zone).isoformat(" ", "seconds")
 
@@ -122,7 +122,7 @@ def _unchanged(records: ReviewRecords, variable: str, seen: Mapping[str, str]) -
         slots = [slot for student in seen if (slot := state.slot(student, variable))]
         if not slots or [slot.seen for slot in slots] != list(seen.values()):
             raise Outdated("answer_outdated")
-        # Before a row changes or goes: its entry keeps its letter even if no answer has it any more.
+        # Save the rubric first, so that an entry keeps its letter after its last override is gone.
         write_rubric(records.root, records.sheet, records.rubric)
         yield slots
 
@@ -130,7 +130,7 @@ def _unchanged(records: ReviewRecords, variable: str, seen: Mapping[str, str]) -
 def _as_in_rubric(
     records: ReviewRecords, variable: str, points: Fraction, comment: str, offered: Collection[str]
 ) -> RubricEntry:
-    """The entry that the decision means, so that no twin of it arises.
+    """Find the rubric entry that a decision means, so that the rubric gets no near duplicate of it.
 
     With the comment of an entry of 2/3 points, 0.67 means that entry. One that has changed since the page
     offered it is refused.

@@ -69,7 +69,7 @@ class PaperBox:
 
     @cached_property
     def slot(self) -> AnswerSlot | None:
-        """Its mark is that of the last grading, which may not have met the reading yet."""
+        """The box's answer in the last results, which may be older than what a TA has read in it."""
         return self.records.state.slot(self.paper.owner, self.variable)
 
     @property
@@ -78,7 +78,7 @@ class PaperBox:
 
     @property
     def is_open(self) -> bool:
-        """Whether it waits for a person. It takes no marking, so it serves whole classes."""
+        """Whether the box waits for a person. This marks nothing, so it is quick for a whole class."""
         text = PaperSource(self.paper).answer(self.variable).text
         if self.slot and self.slot.part.answer == text:
             return self.slot.is_open
@@ -138,7 +138,7 @@ class PaperBox:
 
     @property
     def looks_signed(self) -> bool:
-        """For a cover. Without a signature, it may be the unused paper of someone who stayed away."""
+        """Whether a cover seems signed. If not, it may be the unused paper of someone who stayed away."""
         signature = self.paper.printed.boxes_of(self.variable, "work")
         scan = self._scan if self.is_cut_out else None
         return scan is not None and not cut_outs.looks_unused(scan, self._transform, signature)
@@ -193,7 +193,7 @@ class PaperBox:
 
 
 def _keys(targets: list[Target], mistakes: list[str]) -> Iterator[str]:
-    """r is right and f follow-through. A named mistake has the same letter on every paper."""
+    """Yield each target's key: r for right, f for follow-through, and a fixed letter for each mistake."""
     usual: dict[str | None, str] = {"correct": "r", "follow_through": "f"}
     usual |= {f"mistake {name}": key for name, key in zip(mistakes, _MISTAKE_KEYS, strict=False)}
     further = iter(_FURTHER_KEYS)
@@ -204,7 +204,7 @@ def _keys(targets: list[Target], mistakes: list[str]) -> Iterator[str]:
 
 
 def boxes_of(records: ReviewRecords, variable: str) -> list[PaperBox]:
-    """Those that can be looked at: the paper is its owner's only one, and the box's page is not in doubt."""
+    """One part's boxes, except where a student has several papers or the page is missing or doubled."""
     return [
         PaperBox(records, paper, variable) for paper in owned_papers(records) if _has_box(paper, variable)
     ]
@@ -222,7 +222,7 @@ def _has_box(paper: ScannedPaper, variable: str) -> bool:
 
 
 def enter_reading(box: PaperBox, text: str | None, by: str, *, is_picked: bool = False) -> None:
-    """None takes the reading back. The caller is `deciding`."""
+    """Save what a TA read in a box, or take that back with None. Call it within `deciding`."""
     if text and len(text) > MAX_CHARACTERS:
         raise Refused("box_too_long", most=MAX_CHARACTERS)
     if text and not box.asked[1].kind.has_value:
@@ -240,7 +240,7 @@ def enter_reading(box: PaperBox, text: str | None, by: str, *, is_picked: bool =
 
 
 def give_points(box: PaperBox, entry: RubricEntry, by: str) -> None:
-    """A result is typed first, since later parts follow through from it. The caller is `deciding`."""
+    """Override a box's points, within `deciding`. Its result must be typed first, for follow-through."""
     records = box.records
     if not (box.reading or box.takes_points):
         raise Refused("box_type_first")
@@ -254,7 +254,7 @@ def give_points(box: PaperBox, entry: RubricEntry, by: str) -> None:
 
 
 def take_back_last(box: PaperBox, by: str) -> None:
-    """Take back the points that a person gave, or else the reading. The caller is `deciding`."""
+    """Take back the points that a person gave, or else the reading. Call it within `deciding`."""
     if box.slot and box.override:
         write_rubric(box.records.root, box.records.sheet, box.records.rubric)
         remove_decisions(box.records, [box.slot], by)

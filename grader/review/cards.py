@@ -75,19 +75,19 @@ def card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
 def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
     first, course, layout = slots[0], records.course, records.layout
     language = course.settings.language
-    paper = marked_work(records, first)
-    if first.variable not in paper.marks:
+    work = marked_work(records, first)
+    if first.variable not in work.marks:
         return None
-    item, part = find_part(paper.items, first.variable)
+    item, part = find_part(work.items, first.variable)
     heading = Heading(language, layout.sheet.title, figure_cache=paths.figure_cache(course.root))
     document = compose(heading, [item], solved=True)
-    task = replace(document.tasks[0], number=paper.items.index(item) + 1)
+    task = replace(document.tasks[0], number=work.items.index(item) + 1)
     position = item.parts.index(part)
     question = task.questions[position]
     cells: dict[tuple[ShownCell, ...], list[AnswerSlot]] = {}
     for slot in slots:
         cells.setdefault(_cells(records, slot, item, part), []).append(slot)
-    mistake, answer = first.part.mistake, paper.marks[first.variable].answer
+    mistake, answer = first.part.mistake, work.marks[first.variable].answer
     solution = question.solution or question.answer
     is_drawing = part.kind.is_drawing
     needs = (item.variant.needs(each, way) for each in item.parts for way in each.ways)
@@ -100,12 +100,12 @@ def _card(records: ReviewRecords, slots: Sequence[AnswerSlot]) -> Card | None:
         reference=[image[0] for image in PICTURE.finditer(solution)] if is_drawing else [],
         solution=PICTURE.sub("", solution).strip() if is_drawing else solution,
         typed=answer.text if len(cells) == 1 and is_quoted(answer.source, first.variable) else "",
-        reading=remarks(course.templates, paper, item, part, language).reading,
+        reading=remarks(course.templates, work, item, part, language).reading,
         is_computed=answer.is_computed,
         diagnosis=item.diagnosis(language, part, mistake) if mistake in part.known_mistakes else "",
         earlier=[]
         if item.notebook
-        else list(_earlier(records, first, paper, item, task.questions[:position])),
+        else list(_earlier(records, first, work, item, task.questions[:position])),
         is_built_on=part.kind.is_mathematical and any(part.name in names for names in needs),
         paper=_scanned(records, first),
     )
@@ -176,11 +176,11 @@ def _embedded(records: ReviewRecords, slot: AnswerSlot, item: Item, part: Part) 
 
 
 def _earlier(
-    records: ReviewRecords, slot: AnswerSlot, paper: MarkedWork, item: Item, questions: Sequence[Question]
+    records: ReviewRecords, slot: AnswerSlot, work: MarkedWork, item: Item, questions: Sequence[Question]
 ) -> Iterator[Earlier]:
     for part, question in zip(item.parts, questions, strict=False):
         if other := records.state.slot(slot.student, question.variable):
-            reading, keys = paper.marks[question.variable].reading, item.variant.kind(part).keys
+            reading, keys = work.marks[question.variable].reading, item.variant.kind(part).keys
             ticked, right = (_letters(keys, v) for v in (reading and reading.value, item.variant.truth(part)))
             yield Earlier(other, question, ticked, right)
 

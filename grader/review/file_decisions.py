@@ -61,7 +61,7 @@ def ruling(records: ReviewRecords, id: str) -> Ruling:
 
 
 def owner_of(records: ReviewRecords, id: str) -> str:
-    """The student whom a person or the last grading has put a file down to, if any."""
+    """The student whom a person or the last grading gave the file to, if any."""
     results = records.state.results
     graded = next(
         (each.student for each in records.graded_files if file_id(each.file, each.hash) == id), None
@@ -147,6 +147,6 @@ def _unchanged(records: ReviewRecords, id: str, seen: str) -> Iterator[Ruling]:
         if ruled.seen != seen:
             raise Outdated("file_outdated")
         sheet = SheetRecords(records.sheet_records.course, records.sheet_records.sheet, records.issued)
-        move_marks_with_files(sheet)  # It notes which file the points so far are about.
+        move_marks_with_files(sheet)  # First record which file the present points were given for.
         yield ruled
         move_marks_with_files(SheetRecords(sheet.course, sheet.sheet, sheet.issued))

@@ -10,7 +10,7 @@ from blattwerk.grader.status import SheetRecords
 
 
 def place_page(records: SheetRecords, scan: str, label: str, number: int, by: str) -> None:
-    """Make a page that `number` of the paper with this label or owner. ATTACHED makes it a loose page."""
+    """Make a scan page `number` of the paper with this label or owner. ATTACHED makes it a loose page."""
     papers = records.papers
     _known(papers, scan)
     id = _paper_named(papers, label.strip())
@@ -20,7 +20,7 @@ def place_page(records: SheetRecords, scan: str, label: str, number: int, by: st
 
 
 def set_aside(records: SheetRecords, scans: Iterable[str], by: str) -> None:
-    """The pages count for nobody. They stay stored."""
+    """Let these pages count for nobody. They stay stored."""
     pages = [_known(records.papers, scan) for scan in scans]
     records.record(*(PagePlaced(time=dates.now(), by=by, scan=page.id, paper="") for page in pages))
 

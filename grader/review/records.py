@@ -1,4 +1,4 @@
-"""What marking by hand reads beside a sheet's status. Each file is read again only when it has changed."""
+"""The results, decisions and files that the review pages show. Each is cached until it changes."""
 
 from collections.abc import Collection
 from threading import RLock
@@ -33,7 +33,7 @@ def file_id(name: str, hash: str) -> str:
 
 
 class ReviewRecords:
-    """Threads may share it."""
+    """One sheet's records for marking by hand. Threads may share it."""
 
     def __init__(self, records: SheetRecords) -> None:
         self.sheet_records, self.issued = records, records.issued

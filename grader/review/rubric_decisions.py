@@ -99,7 +99,7 @@ def _having(records: ReviewRecords, variable: str, offer: RubricChoice) -> list[
 
 
 def _replace(records: ReviewRecords, variable: str, offer: RubricChoice, new: RubricEntry, by: str) -> int:
-    """Each row keeps the answer that it was about, so one whose answer has changed stays open."""
+    """Change an entry in all its overrides. Those whose answer has changed since stay open."""
     if new == offer.entry:
         return 0
     rubric, slots = records.rubric, _having(records, variable, offer)

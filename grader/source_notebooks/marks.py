@@ -32,24 +32,24 @@ _OF_THE_RUN = ("machine", "machine_unnamed", "timeout", "memory", "crash", "not_
 _NUMPY_NUMBER = re.compile(r"np\.(?:float|u?int)\d+\((.*)\)")
 
 
-def joined(layout: SheetLayout, record: Record, papers: Sequence[MarkedWork]) -> MarkedWork:
+def joined(layout: SheetLayout, record: Record, works: Sequence[MarkedWork]) -> MarkedWork:
     """One student's marks from all their notebooks. A notebook that was not handed in is blank."""
-    marked = {item.id: item for paper in papers for item in paper.items}
+    marked = {item.id: item for work in works for item in work.items}
     entries = own_entries(layout.sheet, record)
     items = [marked.get(entry.id) or layout.item(entry, record[entry.id][-1]) for entry in entries]
     marks, hidden = dict[str, Mark](), dict[str, Note]()
     for item in (item for item in items if item.id not in marked):
         name = item.notebook.path.name if item.notebook else f"{layout.sheet.name}.ipynb"
         marks |= unmarked([item], Mark("blank", note=Note("tests", "no_notebook", detail=name))).marks
-    for paper in papers:
-        marks |= paper.marks
-        hidden |= paper.hidden_notes
+    for work in works:
+        marks |= work.marks
+        hidden |= work.hidden_notes
     return MarkedWork(items, marks, hidden_notes=hidden)
 
 
-def has_open_run(paper: MarkedWork) -> bool:
+def has_open_run(work: MarkedWork) -> bool:
     """Whether a test waits that another machine, or one with more libraries, might settle."""
-    notes = (paper.marks[variable].note for variable in paper.marks if paper.needs_a_person(variable))
+    notes = (work.marks[variable].note for variable in work.marks if work.needs_a_person(variable))
     return any(
         note and (note.is_refusal or (note.topic == "tests" and note.key in _OF_THE_RUN)) for note in notes
     )
@@ -220,7 +220,7 @@ class _Tests:
         return note
 
     def _public_note(self, test: SourceCell, at: int) -> Note | None:
-        """Once a hidden test has run, any message could repeat it. So take it from a run without them."""
+        """The note for the student. It comes from a run without hidden tests, which errors could quote."""
         if at < self._first_hidden or self._is_harmless(test, at):
             is_hidden = self.run.outcomes[at].line in test.hidden_lines
             return Note("tests", "hidden") if is_hidden else self._note(self.run, test, at)

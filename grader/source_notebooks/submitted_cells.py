@@ -19,7 +19,7 @@ class SubmittedCell:
 
     @property
     def kind(self) -> str:
-        """A tracked cell gets its type back, as in nbgrader."""
+        """Code, markdown or raw. As in nbgrader, a tracked cell has the type that it has in the source."""
         return self.origin.kind if self.origin else self.cell.kind
 
 
@@ -113,7 +113,7 @@ class SubmittedCells:
         ]
 
     def _with_following(self, first: SubmittedCell) -> Iterator[SubmittedCell]:
-        """A manual answer may go on in new cells right below, and a task's up to the next graded cell."""
+        """Yield an answer's cells: the new ones right below it too, or for a task all up to the next part."""
         following = self.cells[first.cell.number :]
         if first.origin and first.origin.role == "task":
             below = takewhile(lambda each: not (each.origin and each.origin.is_part), following)

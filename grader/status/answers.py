@@ -61,7 +61,7 @@ class AnswerSlot:
 
     @property
     def awarded(self) -> float | None:
-        """None while a person has yet to decide, or until a mark that was taken back is made again."""
+        """The points before any cost. None while undecided, or until a withdrawn override is regraded."""
         if self.is_open or (self.part.override and not self.override):
             return None
         return (

@@ -62,7 +62,7 @@ class Chooser:
         )
 
     def _is_draft(self, file: Submission) -> bool:
-        """What the end of a timed test collects is a hand-in like any other."""
+        """Whether a file is only a draft. One that the end of a timed test collected counts as a hand-in."""
         return file.draft and not (self.deadline.sheet.duration and file.is_from_site)
 
     def late(self, file: Submission) -> Lateness:
@@ -85,12 +85,12 @@ class Chooser:
         return self.ids[0] if len(self.ids) == 1 else f"the team of {self.ids[0]}"
 
     def _name(self, file: Submission) -> str:
-        """Every notebook is handed out under the sheet's name, so that name counts only with its folders."""
+        """The name by which a file's versions match. The sheet's own name counts only with its folders."""
         path = PurePosixPath(file.file.casefold())
         return str(path).split("/", 1)[-1] if path.stem == self.deadline.sheet.name.casefold() else path.name
 
     def _versions(self, claims: list[Claim]) -> dict[Claim, list[Claim]]:
-        """Copies of the same work compete as one: that with the best evidence, and the cheapest time."""
+        """Group the copies of the same work, each under the one with the best evidence and cheapest time."""
 
         def precedence(claim: Claim) -> tuple[object, ...]:
             file, late = claim.file, self.late(claim.file)
@@ -112,7 +112,7 @@ class Chooser:
         return _keep(claims, earning, "It came too late to earn points, so an earlier file counts.")
 
     def _latest(self, claims: list[Claim], versions: dict[Claim, list[Claim]]) -> list[Claim]:
-        """Of those with the best evidence the latest stays, and an undated one yields to a dated one."""
+        """Keep the latest of the notebooks with the best evidence. A dated one beats an undated one."""
         uploads = {claim: _last_uploads(versions[claim]) for claim in claims}
 
         def replaces(a: Claim, b: Claim) -> bool:
@@ -168,7 +168,7 @@ def _last_uploads(copies: list[Claim]) -> list[Submission]:
 
 
 def _came_after(a: Submission, b: Submission) -> bool:
-    """By their times, or else by the runs that brought them. An undated file came before it was taken in."""
+    """Whether `a` surely came after `b`: by their times, or else by when `grade` took them in."""
     if a.time == b.time:
         # Two Moodle downloads with one time came with one worksheet, which may be either's.
         return a.run > b.run and not (a.is_from_moodle and (a.own_time or b.own_time))

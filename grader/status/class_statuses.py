@@ -8,7 +8,7 @@ from blattwerk.grader.status.team import TeamStatus
 
 
 class ClassStatuses:
-    """Threads may share it."""
+    """A cache of each team's status. Threads may share it."""
 
     def __init__(self) -> None:
         self._lock = Lock()

@@ -30,12 +30,12 @@ class Dispute:
 
     @property
     def is_open(self) -> bool:
-        """It needs no reply once the part has its full points, as after a corrected exercise."""
+        """Whether it waits for a reply. It does not once the part has full points, as after a correction."""
         return self.reply is None and not (self.part and _is_full(self.part))
 
 
 def disputes(events: Sequence[Event], result: StudentResult | None) -> list[Dispute]:
-    """Those among a team's events, oldest first. A second reply replaces the first."""
+    """A team's objections with their replies, oldest first. A second reply replaces the first."""
     found: list[Dispute] = []
     latest: dict[str, int] = {}
     for event in events:
@@ -84,7 +84,7 @@ def changed_marks(rules: Rules, results: Results, now: datetime) -> Iterator[Mar
 
 
 def is_same_mark(a: float, b: float) -> bool:
-    """As pages show points: to the hundredth."""
+    """Whether two points are equal to the hundredth, as pages show them."""
     return isclose(a, b, abs_tol=0.00501)
 
 
@@ -93,5 +93,5 @@ def _is_full(part: PartResult) -> bool:
 
 
 def _is_disputed(last: Dispute | None, part: PartResult) -> bool:
-    """A reply closes the matter, unless the mark has changed again since."""
+    """Whether this mark was already objected to. After a reply, only a changed mark can be disputed again."""
     return last is not None and (last.reply is None or is_same_mark(last.reply.points, part.points))

@@ -50,7 +50,7 @@ def _by_notebook(claims: Sequence[Claim]) -> dict[str, list[Claim]]:
 
 
 def _combined(chooser: Chooser, works: Mapping[str, Work], returned: datetime | None) -> Work:
-    """The sheet is as late as its latest notebook with answers. Drop one that is too late for points."""
+    """Join a sheet's notebooks. The latest with answers gives the time, unless it is too late for points."""
 
     def cost(file: Submission) -> tuple[object, ...]:
         late = chooser.late(file)
@@ -157,7 +157,7 @@ def _chosen_among(chooser: Chooser, claims: Sequence[Claim]) -> Claim | None:
 def _after_feedback(
     chooser: Chooser, winner: Claim | None, claims: list[Claim], returned: datetime | None
 ) -> str:
-    """Feedback gives answers away, so work that comes after it replaces none without a person. Say so."""
+    """The question for a person if the chosen work came after the feedback, which gives answers away."""
     if not returned or not winner or winner.row:
         return ""
     own = [claim for claim in claims if claim.is_notebook or (claim.is_sure and not claim.is_discarded)]

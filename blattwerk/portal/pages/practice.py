@@ -89,7 +89,7 @@ class _Practice:
         return redirect(url_for(".exercise", name=name, seed=seed), 303)
 
     def _reveal_hint(self, attempt: PracticeAttempt, values: dict[str, Values]) -> ResponseReturnValue:
-        """Not while the exercise is homework, where the same hint may have a cost."""
+        """Show a part's next hint, unless the exercise is also homework, where that hint may have a cost."""
         last, variable = self._last_check(person(), attempt), request.form["hint"]
         last.marks = {
             name: mark for name, mark in last.marks.items() if values.get(name) == last.values.get(name)

@@ -28,7 +28,7 @@ def public_pages(site: Site) -> Blueprint:
 
     @pages.get("/enter/<token>")
     def enter(token: str) -> ResponseReturnValue:
-        """Leads away at once, so that the token stays neither in the address bar nor in a referrer."""
+        """Sign in and redirect at once, so that the token stays out of the address bar and of referrers."""
         if who := enrolment().by_token.get(token) or (site.local and site.local.redeem(token)):
             sheet = request.args.get("sheet") if who.role == "staff" else None
             start = (

@@ -74,7 +74,7 @@ class Walk:
         return link("sheets.overview" if self.scope == "all" else "answers.first_open")
 
     def _next_part(self, done: AnswerSlot, slots: Sequence[AnswerSlot]) -> str:
-        """A file that is marked by hand needs every part, and then has yet to be set aside."""
+        """A student's next open part. For a file marked by hand: each part, then the page to set it aside."""
         unread = {} if done.result.file else sheet().review.unread_files(done.team)
         if slot := next((slot for slot in slots if slot.is_open or (unread and not slot.override)), None):
             return self.link(slot)

@@ -130,7 +130,7 @@ def _is_open(box: PaperBox) -> bool:
 
 
 def _has_lost_points(box: PaperBox) -> bool:
-    """Those whose working may earn something, and those where it has."""
+    """Whether the box lost points, which its working may earn back, or a person has given points."""
     slot = box.slot
     return bool(slot and not box.is_open and (slot.override or slot.part.points < slot.part.max_points))
 
@@ -222,5 +222,5 @@ def _save(box: PaperBox) -> None:
 
 
 def _data_uri(picture: Image.Image | None) -> str:
-    """Inside the page, so that no box can be confirmed before its picture has come."""
+    """A picture to embed in the page, so that no box can be confirmed before its picture has loaded."""
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg(picture)).decode()}" if picture else ""

@@ -86,7 +86,7 @@ def _save() -> str:
 
 
 def _until(students: tuple[str, ...]) -> datetime:
-    """A date alone means its end. It may be past, which forgives work that came late."""
+    """Read the typed deadline. A date alone means the day's end. A past one forgives late work."""
     due, typed = sheet().settings.due, request.form.get("until", "")
     if due is None:
         raise Refused("no_due_to_extend")
@@ -121,7 +121,7 @@ def _already_seen(students: tuple[str, ...]) -> str:
 
 
 def _extended(who: str, students: tuple[str, ...], until: datetime) -> str:
-    """Of several extensions the latest counts, so say if that is another."""
+    """The notice after saving an extension. It says so if the student has a later one, which counts."""
     deadline = sheet().records.rules.sheet.deadline(*students)
     later = say("later_one_counts", time=_when(deadline)) if deadline and deadline > until else ""
     return f"{say('now_extended', who=who, time=_when(until))} {later}".strip()

@@ -90,7 +90,7 @@ def _version(disputes: list[Dispute]) -> str:
 
 
 def _save(disputes: list[Dispute], slot: AnswerSlot) -> AnswerSlot:
-    """Change the mark first: a reply must never promise points that were not saved."""
+    """Save the points, then the reply, so that no reply promises points that were not saved."""
     form = request.form
     if form.get("version") != _version(disputes):
         raise Outdated("objection_outdated")

@@ -43,7 +43,7 @@ def is_printed() -> bool:
 
 
 def problems() -> list[PageProblem]:
-    """A page that is nobody's yet is shown to all staff."""
+    """The problems with the selected students' pages, and with those that are nobody's yet."""
     records = sheet().records
     found = records.papers.problems if is_printed() else []
     return [each for each in found if each.student not in records.teams or selection().has([each.student])]

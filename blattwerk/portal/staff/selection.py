@@ -11,7 +11,7 @@ ALL_GROUPS = "*"
 
 @dataclass(frozen=True)
 class Selection:
-    """It only narrows the view: a search finds anybody, and all staff may open any student's page."""
+    """The groups that a TA is looking at. It is no permission: all staff may open any student's page."""
 
     name: str = ALL_GROUPS  # as in an address: a group, ALL_GROUPS, or empty for the user's own
     students: frozenset[str] | None = None  # None for the whole class

@@ -58,7 +58,7 @@ class Summary:
 
 
 class StaffSheet:
-    """All staff share it. It lasts until the roster, the settings or what was issued change."""
+    """One sheet's state, shared by all staff until the roster, the settings or what was issued change."""
 
     def __init__(self, issued: IssuedSheet) -> None:
         self.issued, self.presence = issued, Presence()
@@ -100,7 +100,7 @@ class StaffSheet:
         return {id: found[id] for id in self.issued.students if selection.has(found[id].team)}
 
     def _draft_versions(self, now: datetime) -> dict[str, object]:
-        """Once nobody can hand in, no draft changes."""
+        """Each draft file's version. Cached once nobody can hand in, since no draft changes then."""
         rules, folder = self.records.rules, paths.drafts_folder(self.records.root, self.name)
         is_closed = rules.closes is not None and rules.closes + _SAVING < now
         read = partial(entry_versions, folder, ".jsonl")
@@ -130,7 +130,7 @@ class StaffSheet:
         return [file for file in files if file.state == "problem" or (file.file, file.hash) in undated]
 
     def files(self, selection: Selection) -> list[FileResult]:
-        """A file that is nobody's yet is shown to all staff."""
+        """The files of the selected students, and those that are nobody's yet."""
         files, teams = self.review.graded_files, self.records.teams
         return [f for f in files if f.student not in teams or selection.has(teams[f.student or ""])]
 

@@ -95,7 +95,7 @@ def grades(suffix: str) -> ResponseReturnValue:
 
 @pages.post("/links")
 def links() -> ResponseReturnValue:
-    """A link signs in as its person, so only the user of `review` gets them, who has the folder anyway."""
+    """Download the sign-in links. Only under `review`, whose user can read the course's folder anyway."""
     if site().local is None:
         abort(403)
     try:
@@ -131,7 +131,7 @@ def _reasons(table: TermTable, id: str) -> list[str]:
 
 
 def _summary(sheet: StaffSheet) -> Summary | BlattwerkError:
-    """A damaged file of one sheet must not hide the others."""
+    """The sheet's summary or its error, so that one damaged file does not hide the other sheets."""
     try:
         return sheet.summary(g.now, selection())
     except BlattwerkError as error:

@@ -67,7 +67,7 @@ def _folder(upload: str) -> Path:
 
 
 def _place(folder: Path, field: str, number: int, name: str) -> Path:
-    """A file keeps its name, which may say whose it is. That is why each has a folder of its own."""
+    """Where to store a file. Each gets a folder of its own, to keep its name, which may say whose it is."""
     if not re.fullmatch(r"[a-z]{1,20}", field):
         abort(400)
     plain = _UNSAFE.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ") or "file"

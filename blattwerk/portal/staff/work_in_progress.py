@@ -59,7 +59,7 @@ class _Typed:
 
 
 class WorkInProgress:
-    """It reads a draft again only when that has changed."""
+    """Counts the class's progress on one sheet. It reads a draft again only when that has changed."""
 
     def __init__(self, issued: IssuedSheet, review: ReviewRecords) -> None:
         self._issued, self._review, self._cached = issued, review, Cache().get

@@ -14,7 +14,7 @@ from blattwerk.grader.platforms.student_zips import Exported
 from blattwerk.workers import Progress
 
 PAUSES = (2, 10, 60)  # seconds before each further try, while the server takes nothing
-MAX_PUT_OFF = 3  # letters in a row; then it is the server's limit, and not one full mailbox
+MAX_PUT_OFF = 3  # letters in a row; so many mean that the server is at its limit, not one mailbox full
 MAX_REFUSED_ALIKE = 3  # letters in a row; then the cause is the sender or a quota, and not the addresses
 _UNSURE = "May have arrived, since the server's answer was lost (to send it again: --again ID)"
 

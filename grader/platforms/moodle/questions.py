@@ -162,7 +162,7 @@ def _note_differences(item: Item, with_gaps: Container[Part], factor: int, repor
 
 
 def _text(html: str, beside: Mapping[str, bytes]) -> QuestionText:
-    """Figures become PNG files of the question, which Moodle's editor and app both keep."""
+    """Attach the figures and the data files. Figures become PNG, which Moodle's editor and app both keep."""
     files = {name: b64encode(data).decode() for name, data in beside.items()}
 
     def attach(match: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ _UNITS = {"se": timedelta(seconds=1), "mi": _MINUTE, "ho": _HOUR, "st": _HOUR, "
 
 @dataclass(frozen=True)
 class _Row:
-    """`late` is cut off after two units, as in "1 day 8 hours"."""
+    """One row of the worksheet. Moodle cuts `late` off after two units, as in "1 day 8 hours"."""
 
     person: Participant
     late: timedelta | None

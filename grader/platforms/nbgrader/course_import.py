@@ -75,7 +75,7 @@ def _notebooks(folder: Path) -> list[Path]:
 
 
 def _gradebook(old: Path, config: NbgraderConfig) -> OldGradebook:
-    """With the students and due dates that courses before nbgrader 0.7 list in their settings."""
+    """Read the gradebook. Before nbgrader 0.7, students and due dates could be in the settings too."""
     url = config.get("CourseDirectory.db_url", "") or "sqlite:///gradebook.db"
     named = (url.removeprefix("sqlite:///"), Path(url).name) if url.startswith("sqlite:///") else ()
     file = next((old / name for name in named if (old / name).is_file()), None)
@@ -154,7 +154,7 @@ class _Importer:
     done: Imported
 
     def take_assignment(self, folder: Path) -> None:
-        """If one notebook cannot be used, leave the whole assignment out: its points would be off."""
+        """Make a sheet of an assignment. If one notebook is unusable, skip all, or the total would be off."""
         root, name = self.course.root, sheet_name(folder.name)
         copy, file = paths.source_root(root) / name, paths.sheet_file(root, name)
         rules = self._rules(folder.name)

@@ -33,18 +33,18 @@ def auto_scores(book: Any, sheet: str) -> dict[str, dict[str, float | None]]:
 def enter_marks(
     submission: Any,
     slots: Sequence[Slot],
-    paper: MarkedWork,
+    work: MarkedWork,
     result: StudentResult,
     before: LastMarking | None,
 ) -> dict[str, str]:
     """Store the automatic scores. Returns a digest of each answer, to notice later that it has changed."""
     grades, answers = {grade.name: grade for grade in submission.grades}, {}
     for slot in slots:
-        grade, parts = grades[test_id(slot.name)], slot.parts(paper.items)
+        grade, parts = grades[test_id(slot.name)], slot.parts(work.items)
         variables = [item.variables[part.name] for item, part in parts]
-        points = sum(paper.points(item, part) for item, part in parts)
-        is_open = bool(result.reason) or any(map(paper.needs_a_person, variables))
-        judged = repr([result.reason, *(paper.marks[variable].answer.text for variable in variables)])
+        points = sum(work.points(item, part) for item, part in parts)
+        is_open = bool(result.reason) or any(map(work.needs_a_person, variables))
+        judged = repr([result.reason, *(work.marks[variable].answer.text for variable in variables)])
         answers[slot.name] = hashlib.sha256(judged.encode()).hexdigest()[:16]
         grade.auto_score = None if is_open and not points else float(points)
         if grade.manual_score is None:

@@ -30,7 +30,7 @@ def marked(
     templates: Templates,
     heading: Heading,
     slots: Sequence[Slot],
-    paper: MarkedWork,
+    work: MarkedWork,
     result: StudentResult,
     submitted: Notebook | None,
 ) -> bytes:
@@ -41,8 +41,8 @@ def marked(
         for topic in ("sheet", "feedback", "exports")
         for k, v in templates.texts(topic, language).items()
     }
-    document = compose(heading, paper.items)
-    blank = json.loads(NotebookWriter(templates, document).write(paper.items))["cells"]
+    document = compose(heading, work.items)
+    blank = json.loads(NotebookWriter(templates, document).write(work.items))["cells"]
     issued = {each["id"]: each for each in blank}
     questions = {question.variable: question for task in document.tasks for question in task.questions}
 
@@ -54,17 +54,17 @@ def marked(
 
     def slot_cells(slot: Slot) -> Iterator[JsonCell]:
         sources, outputs = [], {}
-        for item, part in slot.parts(paper.items):
+        for item, part in slot.parts(work.items):
             variable = item.variables[part.name]
             if part is item.parts[0]:
                 yield issued[cell_id(sheet, f"task-{item.number}")]
             yield issued[cell_id(sheet, f"question-{variable}")]
-            sources.append(paper.marks[variable].answer.source[:MAX_CHARACTERS] or f"{variable} = ...")
-            outputs[variable] = output(remarks(templates, paper, item, part, language), questions[variable])
+            sources.append(work.marks[variable].answer.source[:MAX_CHARACTERS] or f"{variable} = ...")
+            outputs[variable] = output(remarks(templates, work, item, part, language), questions[variable])
         yield answer_cell(sheet, slot, "\n\n".join(sources))
         test: JsonCell = graded_cell(sheet, slot) | {"outputs": list(outputs.values())}
-        # What the feedback shows in their place, once a person has graded this cell in the formgrader.
-        settled = [each for variable, each in outputs.items() if not paper.needs_a_person(variable)]
+        # These outputs replace the others once a person has graded this cell in the formgrader.
+        settled = [each for variable, each in outputs.items() if not work.needs_a_person(variable)]
         notice = {"output_type": "stream", "name": "stdout", "text": texts["decided"]}
         test["metadata"]["blattwerk"] = {
             "is_open": len(settled) < len(outputs),
@@ -80,16 +80,16 @@ def marked(
     if result.status == "review":
         cells.append(cell(sheet, PROVISIONAL, "markdown", f"**{escape_markdown(texts['by_hand'])}**"))
     cells += [each for slot in slots for each in slot_cells(slot)]
-    if others := _other_cells(submitted, blank, paper):
+    if others := _other_cells(submitted, blank, work):
         cells.append(cell(sheet, "others", "markdown", f"## {escape_markdown(texts['other_cells'])}"))
         cells += [cell(sheet, f"other-{at}", "code", source) for at, source in enumerate(others)]
     return dump(cells)
 
 
-def _other_cells(submitted: Notebook | None, blank: Sequence[JsonCell], paper: MarkedWork) -> list[str]:
+def _other_cells(submitted: Notebook | None, blank: Sequence[JsonCell], work: MarkedWork) -> list[str]:
     """The cells that the student added or edited outside the answers, for the formgrader."""
     shown = {each.source for each in read_notebook(dump(blank), "The sheet").cells} | {
-        m.answer.source.strip() for m in paper.marks.values()
+        m.answer.source.strip() for m in work.marks.values()
     }
     sources = [each.source.strip() for each in submitted.cells] if submitted else []
     return [source[:MAX_CHARACTERS] for source in sources if source and source not in shown][:MAX_CELLS]
