@@ -27,11 +27,13 @@ def serve(port: int) -> None:
     _require_extra()
     from blattwerk.background import keep_threads_on_one_core
     from blattwerk.generator.course.course import Course
+    from blattwerk.portal.pages.public import check_own_frame
     from blattwerk.portal.server import check_settings, serving
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("blattwerk").setLevel(logging.INFO)
     course = Course.here()
+    check_own_frame(course.templates)
     notices = check_settings(course)
     keep_threads_on_one_core()
     with serving(course.root, port) as site:

@@ -184,9 +184,8 @@ def macros(name: str) -> Any:
 @lru_cache(maxsize=16)
 def _macros(course: Course, language: Language, name: str) -> Any:
     """All visitors share them, so what differs by visitor is looked up on use, as with Flask's `request`."""
-    template = course.templates.jinja.get_template(f"portal/{name}.html.j2")
     visitor = {key: LocalProxy(partial(_of_visitor, key)) for key in _visitor_context()}
-    return template.make_module(_course_context(course, language) | visitor)
+    return course.templates.macros(f"portal/{name}.html.j2", **_course_context(course, language) | visitor)
 
 
 def _of_visitor(key: str) -> Any:

@@ -1,7 +1,8 @@
 """Jinja templates and interface texts: a course's own first, then the built-in ones."""
 
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from traceback import extract_tb
@@ -40,8 +41,18 @@ class Templates:
         self.jinja.filters.update(filters)
 
     def render(self, name: str, /, **context: Any) -> str:
-        try:
+        with self.explaining(name):
             return self.jinja.get_template(name).render(context)
+
+    def macros(self, name: str, /, **context: Any) -> "Macros":
+        with self.explaining(name):
+            return Macros(self, name, self.jinja.get_template(name).make_module(context))
+
+    @contextmanager
+    def explaining(self, name: str) -> Iterator[None]:
+        """If the template fails through a file of the course, name that file and the upgrade step."""
+        try:
+            yield
         except BlattwerkError:
             raise
         except Exception as error:
@@ -51,14 +62,15 @@ class Templates:
 
     def _explain_own_template(self, name: str, error: Exception) -> str | None:
         """Describe an error in which a template of the course took part, with the way to mend it."""
-        lines = {Path(frame.filename): frame.lineno for frame in extract_tb(error.__traceback__)}
-        inner = [path for path in reversed(lines) if self.own and path.is_relative_to(self.own)]
+        frames = ((Path(frame.filename), frame.lineno) for frame in extract_tb(error.__traceback__))
+        inner = [(path, line) for path, line in frames if self.own and path.is_relative_to(self.own)]
         # A built-in template also fails if a macro that it imports from the course's own does not fit.
-        suspects = inner or self.own_files(name) or self.own_files(*self._imports(name))
-        if not suspects:
+        outer = [(path, None) for path in self.own_files(name) or self.own_files(*self._imports(name))]
+        if not (inner or outer):
             return None
-        place = f"{suspects[0]}, line {lines[suspects[0]]}" if inner else str(suspects[0])
-        return f"{place}: {str(error).rstrip('.')}. {self.upgrade_step(suspects[0])}"
+        path, line = inner[-1] if inner else outer[0]
+        place = f"{path}, line {line}" if line else str(path)
+        return f"{place}: {str(error).rstrip('.')}. {self.upgrade_step(path)}"
 
     def blame_own(self, names: Sequence[str], message: str) -> str:
         """Add the course's own files among these templates to an error in what they made."""
@@ -110,6 +122,20 @@ class Templates:
                     _OwnText.of(text, f"{path}, `{key}`", self.upgrade_step(path)) if has_fields else text
                 )
         return merged
+
+
+class Macros:
+    """A template's macros, as attributes. Their errors are explained as those of `render` are."""
+
+    def __init__(self, templates: Templates, name: str, module: object) -> None:
+        self._templates, self._name, self._module = templates, name, module
+
+    def __getattr__(self, macro: str) -> Callable[..., Any]:
+        def call(*arguments: Any, **named: Any) -> Any:
+            with self._templates.explaining(self._name):
+                return getattr(self._module, macro)(*arguments, **named)
+
+        return call
 
 
 class _OwnText(str):

@@ -1,11 +1,14 @@
 """What needs no session: a personal link, and the files that pages load."""
 
 import hashlib
+import re
 
 from flask import Blueprint, Response, abort, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blattwerk.generator.course.templates import BUILT_IN
+from blattwerk.errors import BlattwerkError
+from blattwerk.files.storage import read_text
+from blattwerk.generator.course.templates import BUILT_IN, Templates
 from blattwerk.portal import limits
 from blattwerk.portal.sessions import sign_in, signed_in
 from blattwerk.portal.site import Site, enrolment, page, sentence
@@ -63,3 +66,13 @@ def _asset(name: str) -> tuple[bytes, str]:
         else _FILES[name].read_bytes()
     )
     return data, hashlib.sha256(data).hexdigest()[:16]
+
+
+def check_own_frame(templates: Templates) -> None:
+    """A frame of 0.2.0 shows no error, but starts no script, so nothing that students type is saved."""
+    for path in templates.own_files("portal/frame.html.j2"):
+        if not re.search(r"type\s*=\s*[\"']?module", read_text(path)):
+            raise BlattwerkError(
+                f'{path}: it must load site.js with type="module", or no draft is saved. '
+                f"{templates.upgrade_step(path)}"
+            )

@@ -232,8 +232,8 @@ def render(name: str, status: int = 200, /, address: str = "", **context: Any) -
 
 def fragment(name: str, macro: str, /, **arguments: Any) -> str:
     """Call one macro of templates/staff/NAME.html.j2, for a script that replaces a piece of a page."""
-    template = enrolment().course.templates.jinja.get_template(f"staff/{name}.html.j2")
-    return str(getattr(template.make_module(_context()), macro)(**arguments))
+    macros = enrolment().course.templates.macros(f"staff/{name}.html.j2", **_context())
+    return str(getattr(macros, macro)(**arguments))
 
 
 def _page_context(address: str) -> dict[str, Any]:

@@ -2,6 +2,8 @@ import pytest
 from school import THIRDS, School
 
 from blattwerk import BlattwerkError
+from blattwerk.generator.course.templates import BUILT_IN, Templates
+from blattwerk.portal.pages.public import check_own_frame
 
 STEP = r".*earlier release, copy .*templates.* again"
 
@@ -43,3 +45,25 @@ def test_a_template_that_grading_cannot_use_is_named(tmp_path, name, content):
     school.write(f"templates/{name}", content)
     with pytest.raises(BlattwerkError, match=name):
         school.grade()
+
+
+def test_a_macro_that_the_own_template_lacks_is_named_with_the_upgrade_step(tmp_path):
+    (tmp_path / "page.css").write_text("<% macro old() %><% endmacro %>")
+    with pytest.raises(BlattwerkError, match=f"page.css: .*'new'{STEP}"):
+        Templates(tmp_path).macros("page.css").new()
+
+
+def test_an_error_in_a_block_names_the_page_and_not_its_frame(tmp_path):
+    (tmp_path / "page.css").write_text("<% extends 'report.css' %>\n<% block b %><<gone>><% endblock %>")
+    (tmp_path / "report.css").write_text("<% block b %><% endblock %>")
+    with pytest.raises(BlattwerkError, match=r"page\.css, line 2"):
+        Templates(tmp_path).render("page.css")
+
+
+def test_the_site_does_not_start_with_a_frame_that_would_save_no_draft(tmp_path):
+    school, frame = School(tmp_path, THIRDS), (BUILT_IN / "portal/frame.html.j2").read_text(encoding="utf-8")
+    school.write("templates/portal/frame.html.j2", frame)
+    check_own_frame(school.open()[0].templates)
+    school.write("templates/portal/frame.html.j2", frame.replace('type="module"', "defer"))
+    with pytest.raises(BlattwerkError, match=f"frame.html.j2: it must load site.js{STEP}"):
+        check_own_frame(school.open()[0].templates)
