@@ -115,6 +115,8 @@ def generate(
     say(f"Sheets: {done.written} written, {done.students - done.written} up to date.")
     if settings.exam:
         say("Keep release/ and solutions/ to yourself. Back up issued/: no scan can be read without it.")
+    elif settings.duration:
+        say("Keep release/ and solutions/ to yourself: students take this test on the site. Back up issued/.")
     else:
         say(f"Hand out release/{name}/. Keep solutions/{name}/ to yourself, and back up issued/.")
     if print_file:

@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
+from keyword import iskeyword
 from typing import Any
 
 import sympy
@@ -144,7 +145,14 @@ def python(value: Value) -> str:
         return str(value.p) if value.q == 1 else f"Fraction({value.p}, {value.q})"
     names = {symbol.name for symbol in value.free_symbols}
     source = sympy.sstr(value, sympy_integers=True)
-    return re.sub(r"[^\W\d]\w*", lambda name: name[0] if name[0] in names else f"sp.{name[0]}", source)
+    return re.sub(
+        r"[^\W\d]\w*", lambda name: python_name(name[0]) if name[0] in names else f"sp.{name[0]}", source
+    )
+
+
+def python_name(name: str) -> str:
+    """What a notebook calls a symbol or a given: `lambda_` for lambda, which is a keyword."""
+    return f"{name}_" if iskeyword(name) else name
 
 
 def declaration(symbol: sympy.Symbol) -> str:

@@ -2,7 +2,7 @@
 
 import hmac
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -160,9 +160,8 @@ def _register(issued: Issued, sheet: Sheet, entry: Entry, drawer: Drawer, reissu
     numbers = [known.number for known in issued.entries.values()]
     known = issued.entries.setdefault(entry.id, IssuedEntry(max(numbers, default=0) + 1, []))
     known.subject = entry.subject
-    variables = {
-        part.name: variable_name(known.number, part.name) for part in drawer.exercise.parts(drawer.options)
-    }
+    parts = [part.name for part in drawer.exercise.parts(drawer.options)]
+    variables = _with_variables({}, known.number, parts)
     options = msgspec.json.decode(msgspec.json.encode(drawer.options))
     edition = Edition(entry.use, options, store(drawer.pinned), sorted(drawer.example), variables)
     outdated = _why_outdated(sheet, known.editions[-1], edition, drawer) if known.editions else ""
@@ -171,7 +170,7 @@ def _register(issued: Issued, sheet: Sheet, entry: Entry, drawer: Drawer, reissu
     if outdated or not known.editions:
         known.editions.append(edition)
     else:
-        _update(known.editions[-1], variables, drawer)
+        _update(known.editions[-1], known.number, parts, drawer)
 
 
 def _why_outdated(sheet: Sheet, old: Edition, new: Edition, drawer: Drawer) -> str:
@@ -186,15 +185,27 @@ def _why_outdated(sheet: Sheet, old: Edition, new: Edition, drawer: Drawer) -> s
     return ""
 
 
-def _update(edition: Edition, variables: dict[str, str], drawer: Drawer) -> None:
+def _update(edition: Edition, number: int, parts: Sequence[str], drawer: Drawer) -> None:
     """Note what the exercise has lost, and give each part that it has gained a variable."""
     edition.dropped += [name for each in differences(drawer.exercise, edition) for name in each.gone]
-    for part in [part for part in variables if part not in edition.variables]:
-        variable = variables[part]
-        while variable in edition.variables.values():
-            variable += "_new"  # A renamed part still has that one.
-        edition.variables[part] = variable
-        edition.added.append(variable)
+    variables = _with_variables(edition.variables, number, parts)
+    edition.added += [variable for part, variable in variables.items() if part not in edition.variables]
+    edition.variables = variables
+
+
+def _with_variables(variables: Mapping[str, str], number: int, parts: Sequence[str]) -> dict[str, str]:
+    """Add a variable for each part that has none.
+
+    Answers are found whatever their letter case, so the parts `r` and `R` get `q1_r` and `q1_R_new`. A part
+    whose name a renamed one had before gets such a suffix too.
+    """
+    variables = dict(variables)
+    for part in (part for part in parts if part not in variables):
+        variable = variable_name(number, part)
+        while variable.lower() in map(str.lower, variables.values()):
+            variable += "_new"
+        variables[part] = variable
+    return variables
 
 
 def _change(old: Edition, new: Edition, drawer: Drawer) -> str | None:

@@ -78,8 +78,11 @@ class LoadedExercise:
                 known = [*defaults, "id", "given", "points", "bonus", "void"]
                 raise BlattwerkError(f"'{self.name}' has no option '{name}'. {suggest(name, known)}")
             allowed = self.model.choices.get(name)
-            if defaults[name] is not None and type(value) is not type(defaults[name]):
-                example = repr(defaults[name]).replace("True", "true").replace("False", "false")
+            usual = (
+                list(defaults[name]) if isinstance(defaults[name], tuple) else defaults[name]
+            )  # as in TOML
+            if usual is not None and type(value) not in (type(usual), type(defaults[name])):
+                example = repr(usual).replace("True", "true").replace("False", "false")
                 raise BlattwerkError(f"the option '{name}' takes a value like {example}, not {value!r}.")
             if allowed is not None and value not in allowed:
                 listed = ", ".join(map(repr, allowed))

@@ -99,7 +99,9 @@ def read_wording(path: Path) -> dict[Key, Section]:
 
 def _split(text: str, path: Path) -> Iterator[tuple[Key, int, str]]:
     # Fenced code is matched first, so that a Python comment in it is not taken for a heading.
-    found = re.finditer(r"^```.*?^```|^(#{1,4})[ \t]+([^\n]*?)[ \t]*$", text, re.MULTILINE | re.DOTALL)
+    found = re.finditer(
+        r"^```.*?^```|^~~~.*?^~~~|^(#{1,4})[ \t]+([^\n]*?)[ \t]*$", text, re.MULTILINE | re.DOTALL
+    )
     headings = [heading for heading in found if heading[1]]
     if not headings or headings[0][1] != "#" or text[: headings[0].start()].strip():
         raise BlattwerkError(f"{path}, line 1: the text must start with its title, as in '# Title'.")

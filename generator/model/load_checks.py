@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from blattwerk.errors import suggest
 from blattwerk.generator.model import attachments, graph
 from blattwerk.generator.model.definition import Definition
@@ -18,6 +20,12 @@ SHARED = ("options", "mistakes")  # sections that serve every part
 def check_definitions(model: Exercise, drawing: Definition, givens: Collection[str]) -> None:
     options = drawing.defaults
     _check_arguments(drawing, drawing.arguments[:1])
+    for name, default in options.items():
+        if not _is_storable(default):
+            raise drawing.error(
+                f"the option '{name}' needs a default that a sheet could write, such as 3, 0.5, \"1/2\" or "
+                f"[1, 2], not {default!r}."
+            )
     if undrawn := sorted(model.hidden - set(givens)):
         raise drawing.error(f"the hidden given '{undrawn[0]}' is never drawn. {suggest(undrawn[0], givens)}")
     if unknown := sorted(model.choices.keys() - options.keys()):
@@ -35,6 +43,14 @@ def check_definitions(model: Exercise, drawing: Definition, givens: Collection[s
         known.add(name)
     for figure in model.figures.values():
         _check_arguments(figure, {*figure.arguments[:1], "language", *known})
+
+
+def _is_storable(default: object) -> bool:
+    try:
+        msgspec.json.encode(default)
+    except TypeError:
+        return False
+    return True
 
 
 def _check_part(part: Part, options: Collection[str], known: Collection[str]) -> None:

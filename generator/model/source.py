@@ -7,9 +7,11 @@ from collections.abc import Collection, Mapping
 from copy import deepcopy
 from functools import lru_cache
 from importlib.util import resolve_name
+from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
+from blattwerk.files.storage import read_text
 from blattwerk.generator.model.shared_code import is_shared
 from blattwerk.kinds.code.names import dotted, global_uses
 from blattwerk.name_use import bound, changed
@@ -30,8 +32,8 @@ def _parse(text: str) -> ast.Module:
 
 
 def _module(file: str) -> ast.Module:
-    linecache.checkcache(file)
-    return _parse("".join(linecache.getlines(file)))
+    """Parse a file in any encoding. Code from a notebook's cell has no file, and is only in `linecache`."""
+    return _parse(read_text(Path(file)) if Path(file).is_file() else "".join(linecache.getlines(file)))
 
 
 def find(file: str, name: str, line: int, is_class: bool) -> Defining:

@@ -28,7 +28,8 @@ def bindings(item: Item) -> list[tuple[str, str]]:
     symbols = {symbol for part in item.parts for symbol in part.kind.symbols}
     symbols.update(*(v.free_symbols for v in leaves(tuple(givens.values())) if isinstance(v, sympy.Expr)))
     declared = sorted((s.name, printing.declaration(s)) for s in symbols if s.name not in givens)
-    return [*declared, *((name, _source(value)) for name, value in givens.items())]
+    sources = [*declared, *((name, _source(value)) for name, value in givens.items())]
+    return [(printing.python_name(name), source) for name, source in sources]
 
 
 def _source(given: Value) -> str:

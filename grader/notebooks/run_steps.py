@@ -9,6 +9,7 @@ from blattwerk.grader.notebooks.scope import assigned
 from blattwerk.grader.notebooks.typed_bindings import UNREAD, binding, symbol_source
 from blattwerk.grader.sandbox import Run, Step
 from blattwerk.kinds import Kind
+from blattwerk.maths.printing import python_name
 from blattwerk.maths.values import domain
 from blattwerk.recorder.habits import as_python
 from blattwerk.recorder.statements import Statement, split
@@ -51,7 +52,7 @@ def borrowed_names(
     moved = {name: text for name, text in givens.get(own, {}).items() if origins.get(name) not in ("", own)}
     # And in a formula in c, c is the symbol, although the data cell or the student gave it a number.
     symbols = finder.parts[variables[0]].symbols if len(variables) == 1 else ()
-    return moved | {symbol.name: symbol_source(symbol) for symbol in symbols}
+    return moved | {python_name(symbol.name): symbol_source(symbol) for symbol in symbols}
 
 
 def lending(names: Mapping[str, str]) -> str:
