@@ -4,7 +4,6 @@ The file only grows, by one line of JSON for each event. Nothing is edited or de
 earlier one back. To add a kind of event, subclass `Event` in this file.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ import msgspec
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
+from blattwerk.files.storage import append_lines
 from blattwerk.generator.course.privacy import make_private_folder
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
@@ -311,13 +311,8 @@ def record_events(root: Path, sheet: str, *events: Event) -> None:
 
     path = paths.events_file(root, sheet)
     make_private_folder(path.parent)
-    lines = b"".join(msgspec.json.encode(event) + b"\n" for event in events)
-    with FileLock(paths.lock_file(path.parent)), path.open("ab+") as file:
-        file.seek(max(0, file.tell() - 1))
-        was_cut_off = file.read(1) not in (b"", b"\n")
-        file.write(b"\n" * was_cut_off + lines)
-        file.flush()
-        os.fsync(file.fileno())
+    with FileLock(paths.lock_file(path.parent)):
+        append_lines(path, map(msgspec.json.encode, events))
 
 
 class EventReader:

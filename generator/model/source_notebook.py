@@ -27,6 +27,8 @@ GIVENS_ID = "blattwerk-givens"
 CellRole = Literal["plain", "locked", "givens", "answer", "test", "manual", "task"]
 
 _GIVENS = re.compile(r"^\s*#+ *DRAW GIVENS\s*$", re.MULTILINE)
+# A scanned or typeset solution shows only in its name. Code of that name may be for students to fill in.
+_NAMED_SOLUTION = re.compile(r"(?i)(?<![a-z])((muster)?l(ö|oe|o)sung|solution).*\.(pdf|docx?|odt|html)$")
 _TELLING_LENGTH = 30  # letters and digits
 _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NOT_FOR_STUDENTS = ("course.toml", "secret.txt", "nbgrader_config.py", "gradebook.db")
@@ -123,15 +125,22 @@ class SourceNotebook:
     @cached_property
     def withheld(self) -> list[str]:
         """The files that hold a solution or a hidden test, such as a backup, a PDF or a zip of a notebook."""
-        return [name for name, data in self.files.items() if any(map(self._gives_away, texts_in(data)))]
+        return [
+            name
+            for name, data in self.files.items()
+            if _NAMED_SOLUTION.search(normalize("NFC", name))
+            or any(mark.encode() in data for mark in self._delimiters)  # however large the file is
+            or any(map(self._gives_away, texts_in(data)))
+        ]
+
+    @property
+    def _delimiters(self) -> tuple[str, ...]:
+        return self.settings.begin_solution, self.settings.begin_hidden_tests, self.settings.begin_mark_scheme
 
     def _gives_away(self, text: str) -> bool:
         """Whether a text has a region's delimiter, nbgrader's metadata, or a whole answer of the author's."""
-        settings, spaced = self.settings, " ".join(text.split())
-        marks = (settings.begin_solution, settings.begin_hidden_tests, settings.begin_mark_scheme)
-        if any(mark in text or mark in spaced for mark in marks) or (
-            "nbgrader" in text and "grade_id" in text
-        ):
+        spaced = " ".join(text.split())
+        if any(mark in spaced for mark in self._delimiters) or ("nbgrader" in text and "grade_id" in text):
             return True
         letters = _letters(text) if self._model_answers else b""
         return any(answer in letters for answer in self._model_answers)

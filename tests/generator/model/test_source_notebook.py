@@ -193,3 +193,11 @@ def test_a_solution_is_found_inside_any_file_beside_the_notebook(tmp_path, packe
         "region",
         "whole",
     ]
+
+
+def test_a_document_that_is_called_a_solution_is_withheld_unread(tmp_path):
+    secret = ["Blatt1_Musterlösung.PDF", "ps1-solutions.pdf"]
+    for name in (*secret, "Auflösung.pdf", "resolution.pdf", "solution.py"):
+        (tmp_path / name).write_bytes(b"a scan")
+    (tmp_path / "p.ipynb").write_text(DOUBLING)
+    assert SourceFolder(tmp_path, NbgraderSettings()).read("p.ipynb").withheld == secret
