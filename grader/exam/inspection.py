@@ -12,14 +12,14 @@ from blattwerk.generator.render.document import Document
 from blattwerk.grader.exam.grades import ExamGrade
 from blattwerk.grader.exam.pictures import page_picture
 from blattwerk.grader.grading.paper_marks import BoxMark, ExerciseMarks, read_paper_marks
-from blattwerk.grader.intake.papers import Page, ScannedPaper
+from blattwerk.grader.intake.papers import ScannedPaper, StackPage
 from blattwerk.grader.results import StudentResult
 from blattwerk.languages import Language
 
 
 @dataclass(frozen=True)
 class MarkedPage:
-    page: Page
+    page: StackPage
     marks: Sequence[tuple[Box, BoxMark]]
 
 

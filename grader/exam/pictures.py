@@ -8,11 +8,11 @@ from PIL import Image, ImageOps
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.generator.issue import printed
-from blattwerk.grader.intake.papers import Page
+from blattwerk.grader.intake.papers import StackPage
 from blattwerk.grader.scans.cut_outs import PIXELS_PER_MM, WHOLE_PAGE, cut_out
 
 
-def stored_picture(root: Path, sheet: str, page: Page) -> Image.Image:
+def stored_picture(root: Path, sheet: str, page: StackPage) -> Image.Image:
     """The page as it was scanned."""
     try:
         with Image.open(paths.scan_picture_file(root, sheet, page.id)) as picture:
@@ -21,7 +21,7 @@ def stored_picture(root: Path, sheet: str, page: Page) -> Image.Image:
         raise BlattwerkError(f"The picture of {page} is gone. Give grade that file again.") from error
 
 
-def page_picture(root: Path, sheet: str, page: Page) -> Image.Image:
+def page_picture(root: Path, sheet: str, page: StackPage) -> Image.Image:
     """The page in the shape of A4: upright and flat if its marks were found, and else as it was scanned."""
     picture = stored_picture(root, sheet, page)
     if page.scan.transform:

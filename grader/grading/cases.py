@@ -1,4 +1,4 @@
-"""Putting a sheet's records together: for each student or team, the notebook and the overrides."""
+"""Gather what `grade` needs for each student or team: their variants, the work that counts, and overrides."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

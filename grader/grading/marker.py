@@ -84,9 +84,9 @@ class Marker:
     def __call__(self, case: GradingCase) -> dict[str, StudentResult]:
         """Each member's result. Empty, with no page written, if the team has to wait for its slow code."""
         try:
-            paper, result = self.mark(case)
+            work, result = self.mark(case)
             if OWN in case.notebooks and not (case.paper or self.options.dry_run):
-                self._draw_plots(case, paper)
+                self._draw_plots(case, work)
         except TakesLong:
             return {}
         sheet, root = self.layout.sheet, self.course.root
@@ -94,28 +94,28 @@ class Marker:
         is_solved = self.options.shows_solutions and not (case.held and result.status != "graded")
         for student in () if self.options.dry_run else case.records:
             heading = Heading.of(self.course, sheet, student)
-            page = partial(feedback_page, self.course.templates, heading, paper, result)
+            page = partial(feedback_page, self.course.templates, heading, work, result)
             unsolved = paths.unsolved_feedback_file(root, sheet.name, student.id)
             # This one first: the site may be reading, and takes it while solutions have to wait.
             if (self.options.shows_solutions and sheet.opens) or unsolved.exists():
                 write_file(unsolved, page(solutions=False))
             write_file(paths.feedback_file(root, sheet.name, student.id), page(solutions=is_solved))
             if case.paper:
-                write_paper_marks(root, self.course.templates, heading, paper)
+                write_paper_marks(root, self.course.templates, heading, work)
         return {s.id: result.for_member(s.name, s.team) for s in case.records}
 
     def _runs(self, case: GradingCase) -> _Runs:
         return _Runs(self.runner, self.layout.sheet.limits, self.slow, case.basis)
 
-    def _draw_plots(self, case: GradingCase, paper: MarkedWork) -> None:
+    def _draw_plots(self, case: GradingCase, work: MarkedWork) -> None:
         """Draw each plot that waits for a person and was handed in without a picture."""
         sheet, submission = self.layout.sheet, case.notebooks[OWN]
-        plots = [i.variables[part.name] for i in paper.items for part in i.parts if part.kind.is_drawing]
-        for variable in filter(paper.needs_a_person, plots):
+        plots = [i.variables[part.name] for i in work.items for part in i.parts if part.kind.is_drawing]
+        for variable in filter(work.needs_a_person, plots):
             with suppress(Unavailable, OSError):  # The person still has the code.
-                finder = finder_for(_read(submission), sheet.name, paper.items)
+                finder = finder_for(_read(submission), sheet.name, work.items)
                 if cell := undrawn_cell(finder, variable):
-                    drawing = draw(finder, paper.items, variable, cell, self._runs(case))
+                    drawing = draw(finder, work.items, variable, cell, self._runs(case))
                     write_drawing(
                         paths.drawing_file(self.course.root, sheet.name, submission.hash, variable), drawing
                     )
@@ -125,16 +125,16 @@ class Marker:
         case = self._bind_overrides(case)
         runs = self._runs(case)
         try:
-            paper = self._paper(case, runs)
+            work = self._marked_work(case, runs)
         except Exception as error:
             if case.submission is None or isinstance(error, BlattwerkError | TakesLong):
                 raise
             reason = f"{case.submission.file} could not be marked: {type(error).__name__}: {error}"
             case = replace(case, submission=None, notebooks={}, paper=None, held=reason[:500])
-            paper, runs.met_trouble = self._paper(case, runs), True
-        result = student_result(case, paper, self.course.templates)
-        result.retry = runs.met_trouble or _has_open_check(paper) or has_open_run(paper)
-        return paper, result
+            work, runs.met_trouble = self._marked_work(case, runs), True
+        result = student_result(case, work, self.course.templates)
+        result.retry = runs.met_trouble or _has_open_check(work) or has_open_run(work)
+        return work, result
 
     def _bind_overrides(self, case: GradingCase) -> GradingCase:
         """Tie new overrides that name no answer to the replaced submission, the one that their author saw."""
@@ -147,26 +147,26 @@ class Marker:
         bound = {v: replace(each, answer=marks[v].answer.text) for v, each in unbound.items() if v in marks}
         return replace(case, overrides={**case.overrides, **bound})
 
-    def _paper(self, case: GradingCase, runs: _Runs) -> MarkedWork:
+    def _marked_work(self, case: GradingCase, runs: _Runs) -> MarkedWork:
         if case.paper:
             student, record = next(iter(case.records.items()))
             language = self.course.language(student)
             source = PaperSource(case.paper, case.overrides)
-            paper = mark_source(self.layout, source, [record], language, case.overrides)
+            work = mark_source(self.layout, source, [record], language, case.overrides)
         elif case.submission:
-            papers = [self._marked(case, name, file, runs) for name, file in case.notebooks.items()]
-            paper = (
-                papers[0]
+            works = [self._marked(case, name, file, runs) for name, file in case.notebooks.items()]
+            work = (
+                works[0]
                 if self._has_one_notebook
-                else joined(self.layout, next(iter(case.records.values())), papers)
+                else joined(self.layout, next(iter(case.records.values())), works)
             )
         else:
             mark = Mark("review", note=Note("marking", "held")) if case.held else Mark("blank")
-            paper = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
-        overrides = {v: each for v, each in case.overrides.items() if v in paper.marks}
-        right = {v: mark.answer.text for v, mark in paper.marks.items() if mark.share == 1}
+            work = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
+        overrides = {v: each for v, each in case.overrides.items() if v in work.marks}
+        right = {v: mark.answer.text for v, mark in work.marks.items() if mark.share == 1}
         costs = {v: each.cost(right.get(v, "")) for v, each in case.assistance.items()}
-        return replace(paper, overrides=overrides, costs=costs)
+        return replace(work, overrides=overrides, costs=costs)
 
     @property
     def _has_one_notebook(self) -> bool:
@@ -193,10 +193,10 @@ def _files_beside(notebook: Submission, files: Sequence[Submission]) -> dict[str
     return {name: file.read() for name, file in found.items() if not name.startswith("/")}
 
 
-def _has_open_check(paper: MarkedWork) -> bool:
+def _has_open_check(work: MarkedWork) -> bool:
     """An author's check has a time limit, so an answer that it left open may be settled next time."""
-    checked = (item.variables[part.name] for item in paper.items for part in item.parts if part.checker)
-    return any(paper.marks[variable].verdict in NEEDS_A_PERSON for variable in checked)
+    checked = (item.variables[part.name] for item in work.items for part in item.parts if part.checker)
+    return any(work.marks[variable].verdict in NEEDS_A_PERSON for variable in checked)
 
 
 def _read(submission: Submission) -> Notebook:

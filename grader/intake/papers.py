@@ -47,7 +47,7 @@ _SENTENCES: dict[ProblemKind, str] = {
 
 
 @dataclass(frozen=True)
-class Page:
+class StackPage:
     """One page of a stack."""
 
     file: Submission
@@ -73,8 +73,8 @@ class ScannedPaper:
     printed: PrintedPaper
     owner: str = ""
     is_confirmed: bool = False  # a person has said whose it is
-    copies: dict[int, list[Page]] = field(default_factory=dict)  # by page number
-    attached: list[Page] = field(default_factory=list)  # extra sheets and loose pages
+    copies: dict[int, list[StackPage]] = field(default_factory=dict)  # by page number
+    attached: list[StackPage] = field(default_factory=list)  # extra sheets and loose pages
     empty: set[int] = field(default_factory=set)  # missing pages that count as empty
     readings: dict[str, BoxRead] = field(default_factory=dict)  # the last of each variable
 
@@ -83,7 +83,7 @@ class ScannedPaper:
         return self.printed.label + COPY_SIGN * self.id.count(COPY_SIGN)
 
     @property
-    def pages(self) -> list[Page]:
+    def pages(self) -> list[StackPage]:
         """All that was scanned of it, in the order of reading."""
         return [*(page for _, copies in sorted(self.copies.items()) for page in copies), *self.attached]
 
@@ -92,7 +92,7 @@ class ScannedPaper:
         content = Content("scan", stamps=self.printed.stamps)
         return structs.replace(scan, file=f"paper {self.label}", hash=digest(self.id), content=content)
 
-    def page_of(self, variable: str) -> Page | None:
+    def page_of(self, variable: str) -> StackPage | None:
         """The page with this part's result box, unless it is missing or doubled."""
         copies = self.copies.get(self._number_of(variable), ())
         return copies[0] if len(copies) == 1 else None
@@ -124,7 +124,7 @@ class PageProblem:
     """Something about the scans that waits for a person. It holds up the mark of `student`, if any."""
 
     kind: ProblemKind
-    pages: Sequence[Page] = ()
+    pages: Sequence[StackPage] = ()
     paper: ScannedPaper | None = None
     number: int = 0  # of the paper's page
     student: str = ""
@@ -202,7 +202,7 @@ class ClassPapers:
     def of_team(self, team: Ids) -> TeamPapers | None:
         return self._by_team.get(team)
 
-    def _sort(self, page: Page) -> None:
+    def _sort(self, page: StackPage) -> None:
         scan, placed = page.scan, self.placed.get(page.id)
         id, number = (placed.paper or "", placed.page) if placed else (scan.paper, scan.page)
         if placed and not id:
@@ -225,7 +225,7 @@ class ClassPapers:
         owner = given or (printed.holder if id in self.printed else "")
         return ScannedPaper(id, printed, owner if owner in self._teams else "", is_confirmed=bool(given))
 
-    def _doubt(self, page: Page, paper: ScannedPaper) -> ProblemKind | None:
+    def _doubt(self, page: StackPage, paper: ScannedPaper) -> ProblemKind | None:
         """Name the problem if a student uploaded someone else's paper, or uploaded after the feedback."""
         if not page.uploaders:
             return None
@@ -291,10 +291,10 @@ def _is_needed(paper: ScannedPaper, number: int) -> bool:
     return has_boxes or not all(page.uploaders for page in paper.pages)
 
 
-def _distinct_pages(stacks: Sequence[Claim]) -> dict[str, Page]:
+def _distinct_pages(stacks: Sequence[Claim]) -> dict[str, StackPage]:
     """Return all scanned pages by id. Of a file that was given twice, the first copy counts."""
-    pages: dict[str, Page] = {}
+    pages: dict[str, StackPage] = {}
     for stack in stacks:
         for position, scan in enumerate(stack.file.content.pages, 1):
-            pages.setdefault(scan.id, Page(stack.file, position, scan, stack.others))
+            pages.setdefault(scan.id, StackPage(stack.file, position, scan, stack.others))
     return pages

@@ -33,9 +33,9 @@ class SheetNotebooks:
         entries = (each for each in self.sheet.entries if each.is_notebook and each.id in self.issued.entries)
         return {entry.id: self.folder.read(entry.use) for entry in entries}
 
-    def of_notebook(self, notebook: Notebook, name: str = "") -> str | None:
-        """The entry that a notebook answers, by its stamp, name or cells. None if it answers none."""
-        found = self._labelled(notebook.stamps, name)
+    def of_notebook(self, notebook: Notebook) -> str | None:
+        """The entry that a notebook answers, by its stamp or else its cells. None if it answers none."""
+        found = self._labelled(notebook.stamps, "")
         if found is None:
             likeness = {id: _likeness(notebook, source) for id, source in self.sources.items()}
             found = max(

@@ -29,19 +29,10 @@ def givens(items: Sequence[Item]) -> Givens:
 
 
 def read_answers(
-    notebook: Notebook, sheet: str, items: Sequence[Item], run: Running, always_run: bool = False
+    notebook: Notebook, sheet: str, items: Sequence[Item], run: Running
 ) -> dict[str, list[Answer]]:
     """Every copy of every answer, by variable. Only what has no current saved value is run."""
-    reader = AnswerReader(finder_for(notebook, sheet, items), always_run)
-    return _answers(reader, items, run)
-
-
-def _answers(reader: AnswerReader, items: Sequence[Item], run: Running) -> dict[str, list[Answer]]:
-    if reader.pending:
-        # The files are there even if the student deleted the cell that writes them.
-        files = [Run(1, source)] if (source := unpacking(items)) else []
-        reader.run(lambda steps: run([*files, *steps]), givens(items))
-    return reader.answers()
+    return NotebookSource(notebook, sheet, run).answers(items)
 
 
 class NotebookSource:
@@ -63,7 +54,12 @@ class NotebookSource:
         return any(re.search(rf"\b{re.escape(variable)}\b", cell.source) for cell in self.notebook.cells)
 
     def answers(self, items: Sequence[Item]) -> dict[str, list[Answer]]:
-        return _answers(self.reader(items), items, self.run)
+        reader = self.reader(items)
+        if reader.pending:
+            # The files are there even if the student deleted the cell that writes them.
+            files = [Run(1, source)] if (source := unpacking(items)) else []
+            reader.run(lambda steps: self.run([*files, *steps]), givens(items))
+        return reader.answers()
 
     def reader(self, items: Sequence[Item]) -> AnswerReader:
         if self._reader is None:

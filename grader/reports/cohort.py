@@ -28,11 +28,8 @@ class Topic:
 
 def once_per_team(results: Results) -> dict[str, StudentResult]:
     """The results of everyone who was given a sheet, with each team under its first member only."""
-    first: dict[tuple[bool, str], str] = {}
-    for id, student in results.students.items():
-        if student.parts:
-            first.setdefault((bool(student.team), student.team or id), id)
-    return {id: results.students[id] for id in first.values()}
+    teams = results.teams()
+    return {id: each for id, each in results.students.items() if each.parts and id == teams[id][0]}
 
 
 class Column:

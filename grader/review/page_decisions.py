@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from blattwerk.files import dates
 from blattwerk.generator.course.events import PageMissing, PagePlaced, PaperGiven
-from blattwerk.grader.intake.papers import ATTACHED, COPY_SIGN, ClassPapers, Page, PageProblem
+from blattwerk.grader.intake.papers import ATTACHED, COPY_SIGN, ClassPapers, PageProblem, StackPage
 from blattwerk.grader.review.refusals import Outdated, Refused
 from blattwerk.grader.status import SheetRecords
 
@@ -60,7 +60,7 @@ def give_paper(records: SheetRecords, id: str, student: str | None, by: str) -> 
     records.record(PaperGiven(time=dates.now(), by=by, paper=id, to=student))
 
 
-def likely_place(papers: ClassPapers, page: Page) -> PageProblem | None:
+def likely_place(papers: ClassPapers, page: StackPage) -> PageProblem | None:
     """The missing page that an unread one probably is, by the pages beside it in its stack."""
     beside = page.file.content.pages[max(0, page.position - 2) : page.position + 1]
     for problem in papers.problems:
@@ -73,7 +73,7 @@ def likely_place(papers: ClassPapers, page: Page) -> PageProblem | None:
     return None
 
 
-def _known(papers: ClassPapers, scan: str) -> Page:
+def _known(papers: ClassPapers, scan: str) -> StackPage:
     if scan not in papers.pages:
         raise Outdated("scan_outdated")
     return papers.pages[scan]

@@ -45,7 +45,7 @@ class History:
 
 @dataclass(frozen=True)
 class TeamStatus:
-    """The answer of `team_status`. Present it, and work nothing out beside it."""
+    """What `team_status` returns. Pages and exports show it, and have no rules of their own about it."""
 
     history: History
     now: datetime
@@ -205,7 +205,7 @@ def _is_draft_due(history: History, window: Window) -> bool:
 def _questions(
     history: History, work: Work, late: Lateness, result: StudentResult | None
 ) -> tuple[OpenQuestion, ...]:
-    """Without a current result, nothing is known about the answers."""
+    """What a person has to settle. Open answers are known only from a current result."""
     if result and result.status != "review":
         return ()
     has_open_parts = result is not None and any(part.needs_a_person for part in result.parts.values())

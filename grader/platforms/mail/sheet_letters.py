@@ -17,7 +17,7 @@ from blattwerk.grader.results import StudentResult
 
 
 def sheet_letters(course: Course, sheet: Sheet) -> Mailing:
-    """A sheet counts as changed when its exercises or numbers have, and not for a corrected word."""
+    """A letter with each student's sheet. It is sent again for new exercises or numbers, not for a typo."""
     issued, letters = require_issued(course.root, sheet.name), []
     for student in course.roster:
         files, record = attachments(course, sheet, student), issued.students.get(student.id, {})
@@ -27,7 +27,7 @@ def sheet_letters(course: Course, sheet: Sheet) -> Mailing:
 
 
 def feedback_letters(course: Course, release: Release) -> Mailing:
-    """Feedback counts as changed when points or a comment have, or when it has gained the solutions."""
+    """A letter with each student's feedback. It is sent again for new points, comments or solutions."""
     report, letters, sheet, results = Exported(), [], release.sheet, release.results
     for student in course.roster:
         if cause := release.withheld.get(student.id):
