@@ -359,12 +359,8 @@ class _Scanned(Lexer):
     def __init__(self, configuration: object) -> None:
         pass
 
-    def lex(self, found: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for each in found:
-            token = lark.Token(each.type, "")
-            # Set afterwards, since lark would call str() on a value passed to Token.
-            token.value = each.value
-            yield token
+    def lex(self, types: tuple[str, ...]) -> Iterator[lark.Token]:  # type: ignore[override]
+        return (lark.Token(each, "", start_pos=place) for place, each in enumerate(types))
 
 
 _PARSER = lark.Lark.open(
@@ -374,13 +370,31 @@ _PARSER = lark.Lark.open(
 
 def build(found: list[Token], start: str, builder: object) -> Any:
     """Parse the tokens, and call the builder's method for each rule with its children's results."""
+    rules = _rules(tuple(each.type for each in found), start)
+    if rules is None:
+        raise Unreadable("malformed")
+    results = [each.value for each in found]
+    for name, places in rules:
+        results.append(getattr(builder, name)(*[None if at is None else results[at] for at in places]))
+    return results[-1]
+
+
+@lru_cache(maxsize=2048)
+def _rules(types: tuple[str, ...], start: str) -> list[tuple[str, list[int | None]]] | None:
+    """The rules that apply to tokens of these types, or None if the grammar does not allow them.
+
+    Each comes with the places of its children, counting first the tokens and then the rules. The tokens'
+    values play no part, so (1; 2) and (3; 4) are parsed only once.
+    """
     try:
-        tree = _PARSER.parse(found, start)
+        tree = _PARSER.parse(types, start)
     except lark.UnexpectedInput:
-        raise Unreadable("malformed") from None
+        return None
     # Bottom up and without recursion, so that the limit on depth strikes before Python's does.
-    built: dict[int, Any] = {}
-    for rule in tree.iter_subtrees():
-        children = [c.value if isinstance(c, lark.Token) else built.get(id(c)) for c in rule.children]
-        built[id(rule)] = getattr(builder, rule.data)(*children)
-    return built[id(tree)]
+    rules = list(tree.iter_subtrees())
+    places = {id(rule): place for place, rule in enumerate(rules, len(types))}
+
+    def place_of(child: object) -> int | None:
+        return child.start_pos if isinstance(child, lark.Token) else places.get(id(child))
+
+    return [(str(rule.data), list(map(place_of, rule.children))) for rule in rules]
