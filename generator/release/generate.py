@@ -103,7 +103,9 @@ def generate(
                 f"Removed as out of date, and not asked for this time: {', '.join(sorted(others))}."
             )
         wanted = PrintInputs(hashlib.sha256("".join(own.values()).encode()).hexdigest()[:24], boxes)
-        notices += update_print_files(course, sheet, issued, wanted, progress, is_asked=print_file)
+        notices += update_print_files(
+            course, sheet, issued, wanted, progress, is_asked=print_file, has_pdfs="pdf" in formats
+        )
     return Generated(len(roster), len(jobs), lost + notices)
 
 

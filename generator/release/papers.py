@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import BytesIO
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,6 +17,7 @@ from blattwerk.generator.issue.record import Issued, IssuedEntry, Record
 from blattwerk.generator.issue.teams import as_issued, spare_holders
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
+from blattwerk.generator.render.pdf import join_pdfs
 from blattwerk.workers import Progress, spread
 
 if TYPE_CHECKING:
@@ -77,14 +77,8 @@ def _printer(course: Course, sheet: Sheet, entries: dict[str, IssuedEntry]) -> I
 
 def _recorded(course: Course, sheet: Sheet, papers: Sequence["Paper"]) -> bytes:
     """Add the papers to the record, and join them in one PDF."""
-    from pypdf import PdfWriter
-
     add_printed(course.root, sheet.name, {paper.code: paper.printed for paper in papers})
-    writer = PdfWriter()
-    for paper in papers:
-        writer.append(BytesIO(paper.pdf))
-    writer.write(joined := BytesIO())
-    return joined.getvalue()
+    return join_pdfs(paper.pdf for paper in papers)
 
 
 def _for_invigilators(course: Course, sheet: Sheet, papers: Sequence[tuple[str, PrintedPaper]]) -> None:

@@ -23,6 +23,7 @@ from blattwerk.generator.release.papers import print_papers, spare_label
 from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.formats import Renderer
+from blattwerk.generator.render.pdf import join_pdfs
 from blattwerk.workers import Progress
 
 STUDENTS_PER_FILE = 1000  # A PDF is joined in memory.
@@ -36,9 +37,19 @@ class PrintInputs(msgspec.Struct):
 
 
 def update_print_files(
-    course: Course, sheet: Sheet, issued: Issued, wanted: PrintInputs, progress: Progress, *, is_asked: bool
+    course: Course,
+    sheet: Sheet,
+    issued: Issued,
+    wanted: PrintInputs,
+    progress: Progress,
+    *,
+    is_asked: bool,
+    has_pdfs: bool,
 ) -> list[str]:
-    """Write the print files if asked to, or renew those that are there and out of date. Returns notices."""
+    """Write the print files if asked to, or renew those that are there and out of date. Returns notices.
+
+    `has_pdfs` says that the students' own PDFs are up to date, so that they need only be joined.
+    """
     record = paths.print_inputs_file(course.root, sheet.name)
     if not is_asked:
         if not (_print_files(course, sheet) or _key_file(course, sheet).exists()):
@@ -51,7 +62,7 @@ def update_print_files(
             return []
         wanted = PrintInputs(wanted.inputs, before.boxes or wanted.boxes)
     is_coded = wanted.boxes or sheet.exam
-    _write(course, sheet, issued, is_coded, progress)
+    _write(course, sheet, issued, is_coded, has_pdfs, progress)
     write_file(record, msgspec.json.encode(wanted))
     how = "with" if is_coded else "without"
     return (
@@ -59,35 +70,48 @@ def update_print_files(
     )
 
 
-def _write(course: Course, sheet: Sheet, issued: Issued, is_coded: bool, progress: Progress) -> None:
+def _write(
+    course: Course, sheet: Sheet, issued: Issued, is_coded: bool, has_pdfs: bool, progress: Progress
+) -> None:
     layout, renderer = SheetLayout(course.library, sheet, issued.entries), Renderer(course.templates)
     students = as_issued(course, sheet, issued)
     spares = spare_holders(course, sheet) if is_coded else ()
+    is_worked = bool(course.templates.own_files("key.typ.j2"))  # The built-in key shows no worked solutions.
 
-    def documents(label: str, holders: Sequence[Student], solved: bool) -> Iterator[Document]:
-        for done, holder in enumerate(holders, 1):
-            shown = replace(holder, id=spare_label(course, holder)) if holder in spares else holder
-            yield compose(
-                Heading.of(course, sheet, shown), layout.items(issued.students[holder.id]), solved=solved
-            )
-            progress(label, done, len(holders))
+    def document(holder: Student, solved: bool) -> Document:
+        shown = replace(holder, id=spare_label(course, holder)) if holder in spares else holder
+        items = layout.items(issued.students[holder.id])
+        return compose(Heading.of(course, sheet, shown), items, solved=solved, worked=is_worked)
+
+    def pdf_of(student: Student) -> bytes:
+        own = paths.release_folder(course.root, sheet.name) / student.id / f"{sheet.name}.pdf"
+        if has_pdfs and own.is_file():
+            return own.read_bytes()
+        return renderer.typeset(renderer.typst_source(document(student, solved=False)))
 
     for path in paths.release_folder(course.root, sheet.name).glob(f"*/{sheet.name}-paper.pdf"):
         path.unlink()
     if is_coded:
         files = print_papers(course, sheet, issued, STUDENTS_PER_FILE, progress)
     else:
-        sheets, starts = documents("Print file", students, False), range(0, len(students), STUDENTS_PER_FILE)
-        files = (renderer.print_file(islice(sheets, STUDENTS_PER_FILE)) for _ in starts)
+        sheets = map(pdf_of, _counted(students, "Print file", progress))
+        starts = range(0, len(students), STUDENTS_PER_FILE)
+        files = (join_pdfs(islice(sheets, STUDENTS_PER_FILE), two_sided=True) for _ in starts)
     written = set()
     for number, pdf in enumerate(files, 1):
         name = f"{sheet.name}-print{f'.{number}' if number > 1 else ''}.pdf"
         written.add(path := paths.release_root(course.root) / name)
         write_file(path, pdf)
-    key = renderer.answer_key(documents("Answer key", (*students, *spares), True))
-    write_file(_key_file(course, sheet), key)
+    solved = (document(each, solved=True) for each in _counted((*students, *spares), "Answer key", progress))
+    write_file(_key_file(course, sheet), renderer.answer_key(solved))
     for path in set(_print_files(course, sheet)) - written:  # of a class that was larger
         path.unlink()
+
+
+def _counted(holders: Sequence[Student], label: str, progress: Progress) -> Iterator[Student]:
+    for done, holder in enumerate(holders, 1):
+        progress(label, done, len(holders))
+        yield holder
 
 
 def _print_files(course: Course, sheet: Sheet) -> list[Path]:

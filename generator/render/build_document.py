@@ -62,10 +62,15 @@ class Heading:
         )
 
 
-def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) -> Document:
-    """Fill in the texts and draw the figures of one sheet, with answers and solutions if `solved`."""
+def compose(
+    heading: Heading, items: Sequence[Item], *, solved: bool = False, worked: bool = True
+) -> Document:
+    """Fill in the texts and draw the figures of one sheet, with answers and solutions if `solved`.
+
+    Without `worked`, it has only the short answers.
+    """
     language = heading.language
-    tasks = tuple(_task(item, position, heading, solved) for position, item in enumerate(items, 1))
+    tasks = tuple(_task(item, position, heading, solved, worked) for position, item in enumerate(items, 1))
     figures = {
         file: picture_svg(item.variant, picture, language, heading.figure_cache)
         for item, task in zip(items, tasks, strict=True)
@@ -93,9 +98,11 @@ def compose(heading: Heading, items: Sequence[Item], *, solved: bool = False) ->
     )
 
 
-def _task(item: Item, position: int, heading: Heading, solved: bool) -> Task:
+def _task(item: Item, position: int, heading: Heading, solved: bool, worked: bool) -> Task:
     language = heading.language
-    questions = tuple(_question(item, index, part, heading, solved) for index, part in enumerate(item.parts))
+    questions = tuple(
+        _question(item, index, part, heading, solved, worked) for index, part in enumerate(item.parts)
+    )
     points = printing.points(total_points([item]), language)
     intro = item.text(language, INTRO)
     if item.notebook:
@@ -106,7 +113,7 @@ def _task(item: Item, position: int, heading: Heading, solved: bool) -> Task:
     return Task(position, item.text(language, TITLE), points, intro, questions, item.bonus)
 
 
-def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool) -> Question:
+def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool, worked: bool) -> Question:
     language = heading.language
     kind = item.kind(part, language)
     keys, widget = lettered(kind.keys), kind.widget()
@@ -123,17 +130,22 @@ def _question(item: Item, index: int, part: Part, heading: Heading, solved: bool
     )
     if not solved:
         return question
-    truth = item.variant.truth(part)
-    reasons = [(letter, item.reason(language, part, key)) for letter, key in keys]
+    solution = _solution(item, part, language) if worked else ""
+    return replace(question, answer=item.answer(language, part), solution=solution)
+
+
+def _solution(item: Item, part: Part, language: str) -> str:
+    kind, truth = item.kind(part, language), item.variant.truth(part)
+    reasons = [(letter, item.reason(language, part, key)) for letter, key in lettered(kind.keys)]
     blocks = [item.solution(language, part)]
     blocks += [f"```python\n{kind.to_text(truth)}\n```"] if kind.is_function else []
     blocks += [f"**{letter}:** {reason}" for letter, reason in reasons if reason]
-    if isinstance(widget, Grid) and widget.is_labelled:
+    if isinstance(widget := kind.widget(), Grid) and widget.is_labelled:
         blocks.insert(
             0,
             widget.markdown([each.to_markdown(entry, language) for each, entry in grid_entries(kind, truth)]),
         )
-    return replace(question, answer=item.answer(language, part), solution="\n\n".join(filter(None, blocks)))
+    return "\n\n".join(filter(None, blocks))
 
 
 def _instructions(kind: Kind, heading: Heading) -> str:

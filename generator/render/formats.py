@@ -1,10 +1,9 @@
-"""A student's sheet as Markdown, LaTeX, HTML or PDF, and the PDFs for a whole class."""
+"""A student's sheet as Markdown, LaTeX, HTML or PDF, and the answer key for a whole class."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from io import BytesIO
 from itertools import islice
 from typing import Literal
 
@@ -21,7 +20,7 @@ from blattwerk.generator.render.markup.github import to_github, to_inline_github
 from blattwerk.generator.render.markup.latex import to_inline_latex, to_latex
 from blattwerk.generator.render.markup.latex_characters import declarations, escape_verbatim, unknown_to_latex
 from blattwerk.generator.render.markup.typst import escape_typst, to_inline_typst, to_typst
-from blattwerk.generator.render.pdf import Typesetter
+from blattwerk.generator.render.pdf import Typesetter, count_pages, join_pdfs
 from blattwerk.kinds import kind_named
 
 Format = Literal["md", "tex", "html", "pdf"]
@@ -41,10 +40,7 @@ FILTERS: dict[str, Callable[..., str]] = {
 }
 
 _TYPST_TEMPLATES = ("style.typ.j2", "sheet.typ.j2", "key.typ.j2")
-
-# Students in one run of Typst, which holds all their pages in memory.
-SHEETS_PER_BATCH = 20
-KEYS_PER_BATCH = 200
+KEYS_PER_BATCH = 200  # students in one run of Typst, which holds all their pages in memory
 
 
 class Renderer:
@@ -89,46 +85,21 @@ class Renderer:
         missing = unknown_to_latex if format == "tex" else self._typesetter.uncovered
         return bool(missing(unicodedata.normalize("NFC", document.name)))
 
-    def print_file(self, documents: Iterable[Document]) -> bytes:
-        """All sheets in one PDF. Each takes an even number of pages, for printing on both sides."""
-
-        def source(batch: list[Document], pages_before: int) -> str:
-            sheets = (f'#[{self._pages(each)}]\n#pagebreak(to: "odd", weak: true)\n' for each in batch)
-            return self._style(batch[0]) + "".join(sheets)
-
-        return self._merge(_batches(documents, SHEETS_PER_BATCH), source)
-
     def answer_key(self, documents: Iterable[Document]) -> bytes:
         """The short answers of solved documents, a few lines for each student."""
-
-        def source(batch: list[Document], pages_before: int) -> str:
+        pdfs, pages = [], 0
+        for batch in _batches(documents, KEYS_PER_BATCH):
+            if pages:
+                self._typesetter.forget()
             shown = [drop_unprintable_names(self._typesetter.uncovered, each) for each in batch]
-            key = self._fill("key.typ.j2", batch[0], documents=shown, pages_before=pages_before)
-            return self._style(batch[0]) + key
-
-        return self._merge(_batches(documents, KEYS_PER_BATCH), source)
+            source = self._fill("key.typ.j2", batch[0], documents=shown, pages_before=pages)
+            pdfs.append(self.typeset(self._style(batch[0]) + source))
+            pages += count_pages(pdfs[-1])
+        return join_pdfs(pdfs)
 
     @cached_property
     def _typesetter(self) -> Typesetter:
         return Typesetter()
-
-    def _merge(
-        self, batches: Iterable[list[Document]], source: Callable[[list[Document], int], str]
-    ) -> bytes:
-        """Typeset each batch, whose `source` is told the number of pages before it, and join the PDFs."""
-        from pypdf import PdfReader, PdfWriter
-
-        writer = PdfWriter()
-        for batch in batches:
-            reader = PdfReader(BytesIO(self.typeset(source(batch, len(writer.pages)))))
-            for page in reader.pages:
-                writer.add_page(page)
-            writer.reset_translation(reader)  # Otherwise the writer keeps every source file in memory.
-            self._typesetter.forget()
-        if not writer.pages:
-            raise BlattwerkError("There is nobody to print a sheet for. Add students to roster.csv.")
-        writer.write(merged := BytesIO())
-        return merged.getvalue()
 
     def _style(self, document: Document) -> str:
         return self._fill("style.typ.j2", document)

@@ -1,8 +1,9 @@
-"""The Typst compiler and its fonts."""
+"""The Typst compiler and its fonts, and joining PDFs."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from io import BytesIO
 
 import typst
 
@@ -11,6 +12,7 @@ from blattwerk.generator.render.markup.errors import MissingCharacter
 from blattwerk.generator.render.markup.typst_maths import string
 
 _BEYOND_LATIN = re.compile(r"[^\t\n -~\xa0-ž]")
+_DATE_AND_ID = re.compile(rb"/CreationDate\(D:[^)]*\)|/ID\[<\w+><\w+>\]")
 # Typst numbers the blocks that are made at one place in the source. Solutions use these functions instead of
 # `pad` and `block`, so that the questions keep their numbers and Typst can reuse their layouts.
 _ASIDE = "#let aside(..arguments) = pad(..arguments);#let aside-block(..arguments) = block(..arguments);"
@@ -76,3 +78,27 @@ class Typesetter:
         except typst.TypstError:
             return False
         return True
+
+
+def count_pages(pdf: bytes) -> int:
+    from pypdfium2 import PdfDocument
+
+    with closing(PdfDocument(pdf)) as document:
+        return len(document)
+
+
+def join_pdfs(pdfs: Iterable[bytes], *, two_sided: bool = False) -> bytes:
+    """One PDF from many. If it is `two_sided`, each of them starts on a fresh sheet of paper."""
+    from pypdfium2 import PdfDocument
+
+    with closing(PdfDocument.new()) as joined:
+        for pdf in pdfs:
+            with closing(PdfDocument(pdf)) as added:
+                joined.import_pages(added)
+                if two_sided and len(added) % 2:
+                    joined.new_page(*added.get_page_size(0))
+        if not len(joined):
+            raise BlattwerkError("There is nobody to print a sheet for. Add students to roster.csv.")
+        joined.save(saved := BytesIO())
+    # The same pages are to give the same bytes. Spaces replace what differs, so that no offset moves.
+    return _DATE_AND_ID.sub(lambda found: b" " * len(found[0]), saved.getvalue())

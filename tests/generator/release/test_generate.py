@@ -106,6 +106,18 @@ def test_the_print_file_follows_the_roster_and_is_renewed_only_once_it_is_outdat
     assert "Invented s2" in PdfReader(tmp_path / "release" / "b-print.pdf").pages[0].extract_text()
 
 
+def test_the_print_file_takes_no_pdf_that_was_changed_by_hand(tmp_path):
+    school = School(tmp_path, THIRDS)
+    school.enrol(["s1", "s2"])
+    school.generate(("pdf",), print_file=True)
+    printed, folder = tmp_path / "release" / "b-print.pdf", tmp_path / "release" / "b"
+    first = printed.read_bytes()
+    for formats in (("md",), ("pdf",)):
+        (folder / "s1" / "b.pdf").write_bytes((folder / "s2" / "b.pdf").read_bytes())
+        school.generate(formats, print_file=True)
+        assert printed.read_bytes() == first
+
+
 def test_a_name_stays_text_in_every_format(tmp_path, pdflatex):
     name = "Ünal O'Brien_#&%$ <b>\\input{x}"
     school = School(tmp_path)

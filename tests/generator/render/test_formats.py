@@ -15,6 +15,7 @@ from blattwerk.generator.render import formats
 from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.formats import Renderer
 from blattwerk.generator.render.markup.latex_characters import unknown_to_latex
+from blattwerk.generator.render.pdf import join_pdfs
 
 AWKWARD = r"Ünal O'Brien_#&%$ <b>\input{x}"  # invented, like all students here
 UNKNOWN_SCRIPT = "\U0010fffd Li"  # no font has this private-use character
@@ -167,7 +168,8 @@ def test_the_same_input_gives_the_same_pdf_whatever_came_before(renderer):
     pdf = renderer.files(SHEET, "pdf")["blatt.pdf"]
     assert pdf == Renderer(Templates()).files(SHEET, "pdf")["blatt.pdf"]
     assert not re.search(rb"(Creat|Mod)\w*Date", pdf)
-    assert renderer.print_file([SHEET]) == Renderer(Templates()).print_file([SHEET])
+    assert join_pdfs([pdf, pdf]) == join_pdfs([pdf, pdf])
+    assert not re.search(rb"(Creat|Mod)\w*Date", join_pdfs([pdf]))
 
 
 def test_boxes_take_room_on_the_sheet_but_not_in_the_solution(renderer):
@@ -178,16 +180,14 @@ def test_boxes_take_room_on_the_sheet_but_not_in_the_solution(renderer):
 
 
 @pytest.mark.slow
-def test_each_student_of_the_print_file_starts_on_a_fresh_sheet_of_paper(renderer, monkeypatch):
-    monkeypatch.setattr(formats, "SHEETS_PER_BATCH", 2)
+def test_each_student_of_the_print_file_starts_on_a_fresh_sheet_of_paper(renderer):
     lengths = {"z": 1, "y": 3, "x": 2, "w": 1, "v": 1}
     sheets = (
         replace(SHEET, name="", student=id, tasks=(Task(1, "", "1", "Zeile\n\n" * (35 * count - 20), ()),))
         for id, count in lengths.items()
     )
-    footers = [
-        re.findall(r"· (\w) ?Seite (\d) von (\d)", page) for page in pages(renderer.print_file(sheets))
-    ]
+    joined = join_pdfs((renderer.files(each, "pdf")["blatt.pdf"] for each in sheets), two_sided=True)
+    footers = [re.findall(r"· (\w) ?Seite (\d) von (\d)", page) for page in pages(joined)]
     expected = []
     for id, count in lengths.items():
         expected += [[(id, str(page + 1), str(count))] for page in range(count)] + [[]] * (count % 2)
@@ -204,7 +204,7 @@ def test_the_answer_key_lists_every_student_in_order(renderer, monkeypatch):
 
 def test_printing_for_nobody_is_an_error(renderer):
     with pytest.raises(BlattwerkError, match="nobody"):
-        renderer.print_file([])
+        renderer.answer_key([])
 
 
 def test_the_page_works_offline_on_a_phone(renderer, browser):
