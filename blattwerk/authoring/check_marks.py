@@ -1,6 +1,5 @@
 """Checking that truths, routes and mistakes get the marks that they should, from the real marker."""
 
-from collections.abc import Mapping
 from fractions import Fraction
 
 from blattwerk.generator.course.settings import Credit
@@ -10,42 +9,35 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.time_limit import Overdue, within
 from blattwerk.grader.marking.author_checks import MAX_SECONDS, Checking
-from blattwerk.grader.marking.mark_exercise import mark_item
+from blattwerk.grader.marking.mark_exercise import ExerciseWork
 from blattwerk.kinds import Answer, Mark, model_answer
-
-Answers = Mapping[str, list[Answer]]  # by variable
 
 
 def mark_alone(item: Item, part: Part, answer: Answer) -> Mark:
-    """Mark one answer on an otherwise blank sheet."""
-    variable = item.variables[part.name]
-    return _marks(item, {variable: [answer]})[variable]
+    """Mark one answer on an otherwise blank sheet, where a slip cannot earn anything."""
+    return _blank_sheet(item).mark(part, answer)
 
 
 def check_marks(item: Item) -> None:
     """Raise at the first part that is marked otherwise than its author declared."""
-    variant = item.variant
-    parts = [part for part in item.parts if part.kind.is_automatic]
-    truths = {
-        item.variables[part.name]: [model_answer(variant.kind(part), variant.truth(part))] for part in parts
-    }
-    marks, blanks = _marks(item, truths), _marks(item, {})
-    for part in parts:
-        variable = item.variables[part.name]
+    variant, work = item.variant, _blank_sheet(item)
+    for part in (each for each in item.parts if each.kind.is_automatic):
+        mark = work.mark(part, model_answer(variant.kind(part), variant.truth(part)))
         _check_routes(item, part)
         if part.checker:
             _check_checker(item, part, part.checker)
         if part.kind.is_function:
-            _check_reference(part, marks[variable])
-        if marks[variable].verdict != "correct" or blanks[variable].share:
-            raise part.definition.error(f"the truth {item.truth(part)} is marked {marks[variable].verdict}.")
+            _check_reference(part, mark)
+        if mark.verdict != "correct":
+            raise part.definition.error(f"the truth {item.truth(part)} is marked {mark.verdict}.")
         if not part.checker:
             _check_printed(item, part)
-        _check_mistakes(item, part, truths)
+        _check_mistakes(work, part)
+        work.add(part, mark)
 
 
-def _marks(item: Item, answers: Answers) -> Mapping[str, Mark]:
-    return mark_item(item, answers, Credit(), next(iter(item.variant.exercise.wordings)))
+def _blank_sheet(item: Item) -> ExerciseWork:
+    return ExerciseWork(item, Credit(), next(iter(item.variant.exercise.wordings)), finds_slips=False)
 
 
 def _check_reference(part: Part, mark: Mark) -> None:
@@ -79,15 +71,16 @@ def _check_routes(item: Item, part: Part) -> None:
 
 
 def _check_printed(item: Item, part: Part) -> None:
-    for printed in item.variant.kind(part).samples(item.variant.truth(part)).right:
+    spellings = item.variant.kind(part).samples(item.variant.truth(part)).right
+    for printed in {each.text: each for each in spellings}.values():
         if (verdict := mark_alone(item, part, printed).verdict) != "correct":
             raise part.definition.error(f"the truth as it is printed, {printed.text}, is marked {verdict}.")
 
 
-def _check_mistakes(item: Item, part: Part, truths: Answers) -> None:
-    variable, kind = item.variables[part.name], item.variant.kind(part)
-    for name, value in item.variant.mistakes(part).items():
-        mark = _marks(item, {**truths, variable: [model_answer(kind, value)]})[variable]
+def _check_mistakes(work: ExerciseWork, part: Part) -> None:
+    """`work` holds the right answers to the earlier parts."""
+    for name, value in work.variant.mistakes(part).items():
+        mark = work.mark(part, model_answer(work.variant.kind(part), value))
         # By chance, a mistake's value may be one of the many answers that a check accepts.
         if mark.mistake != name and not (part.checker and (mark.mistake or mark.verdict == "correct")):
             raise part.known_mistakes[name].error(f"'{name}' is marked as {mark.mistake or mark.verdict}.")

@@ -53,7 +53,7 @@ def _exact_sympy(value: Any) -> Value:
     units = sys.modules.get("sympy.physics.units")  # slow to import, and no value holds a unit without it
     if units and value.has(units.Quantity):
         raise TypeError(f'{value} holds a SymPy unit. Return the bare number, and give the part unit="m/s"')
-    if getattr(value, "is_Matrix", False):
+    if getattr(value, "is_Matrix", False) and not isinstance(value, sympy.ImmutableMatrix):
         return value.as_immutable() if isinstance(value, sympy.MatrixBase) else value.as_explicit()
     return value
 

@@ -44,13 +44,13 @@ def mark_item(
     `answers` holds every copy of each answer, since a notebook may assign a variable twice. Overrides do not
     change the marks here, but their `meant` value is used for follow-through in later parts.
     """
-    work, marks = _Work(item, credit, language), {}
+    work, marks = ExerciseWork(item, credit, language), {}
     for part in item.parts:
         variable = item.variables[part.name]
-        copies = [_Attempt(work, part, answer).mark() for answer in answers.get(variable, ())]
+        copies = [work.mark(part, answer) for answer in answers.get(variable, ())]
         marks[variable] = mark = _agree(part.kind, [copy for copy in copies if copy.verdict != "blank"])
         if (override := overrides.get(variable)) and override.meant and override.is_about(mark.answer.text):
-            mark = _Attempt(work, part, Answer(override.meant)).mark()
+            mark = work.mark(part, Answer(override.meant))
         if mark.slip and mark.repeats:
             first = item.variables[mark.repeats]
             marks[first] = _confirmed(marks[first], mark)
@@ -62,10 +62,10 @@ def targets_of(
     item: Item, part: Part, earlier: Mapping[str, Sequence[Answer]], credit: Credit, language: str
 ) -> list[Target]:
     """List the values that an answer to this part will be compared with, given the earlier answers."""
-    work = _Work(item, credit, language)
+    work = ExerciseWork(item, credit, language)
     for before in item.parts[: item.parts.index(part)]:
         for answer in earlier.get(item.variables[before.name], ())[-1:]:
-            work.add(before, _Attempt(work, before, answer).mark())
+            work.add(before, work.mark(before, answer))
     return list(_Attempt(work, part, Answer()).targets())
 
 
@@ -114,15 +114,22 @@ def _share(setting: float) -> Fraction:
     return Fraction(str(setting))
 
 
-class _Work:
+class ExerciseWork:
     """What is known of a student's work on one exercise from the parts that are marked so far."""
 
-    def __init__(self, item: Item, credit: Credit, language: str) -> None:
+    def __init__(self, item: Item, credit: Credit, language: str, *, finds_slips: bool = True) -> None:
         self.item, self.variant, self.credit, self.language = item, item.variant, credit, language
         self.marks: dict[str, Mark] = {}
         self.earlier: dict[str, Carried] = {}
-        self.diagnoser = Diagnoser(item.variant, self.marks, self.earlier)
+        self._diagnoser = Diagnoser(item.variant, self.marks, self.earlier) if finds_slips else None
         self.follow, self.imprecise = _share(credit.follow_through), _share(credit.imprecise)
+
+    def mark(self, part: Part, answer: Answer) -> Mark:
+        """Mark an answer to the next part. Later parts build on it only once it is added."""
+        return _Attempt(self, part, answer).mark()
+
+    def diagnose(self, part: Part, mark: Mark) -> Diagnosis | None:
+        return self._diagnoser.diagnose(part, mark) if self._diagnoser else None
 
     def add(self, part: Part, mark: Mark) -> None:
         self.marks[part.name] = mark
@@ -140,7 +147,7 @@ class _Work:
 class _Attempt:
     """Marks one answer to one part."""
 
-    def __init__(self, work: _Work, part: Part, answer: Answer) -> None:
+    def __init__(self, work: ExerciseWork, part: Part, answer: Answer) -> None:
         self.work, self.part, self.answer, self.variant = work, part, answer, work.variant
         self.kind, self.truth = work.item.kind(part, work.language), work.variant.truth(part)
         self.written = None if answer.hides_roundings else f"{answer.text} {answer.source}"
@@ -173,7 +180,7 @@ class _Attempt:
         for name, before in self.work.marks.items():
             if before.slip and checking.passes_under(before.slip, reading):
                 return self._slipped(mark, Diagnosis(before.slip, reading.value, before.repeats or name))
-        diagnosis = self.work.diagnoser.diagnose(self.part, mark)
+        diagnosis = self.work.diagnose(self.part, mark)
         return self._slipped(mark, diagnosis) if diagnosis else _explained(mark)
 
     def _known_values(self) -> list[Value]:
@@ -201,7 +208,7 @@ class _Attempt:
             return replace(mark, verdict="imprecise", share=self.work.imprecise, matched=self.truth, note=why)
         if mark.mistake:
             mark = self._in_context(mark, self.part.known_mistakes[mark.mistake])
-        if not mark.repeats and (diagnosis := self.work.diagnoser.diagnose(self.part, mark)):
+        if not mark.repeats and (diagnosis := self.work.diagnose(self.part, mark)):
             return self._slipped(mark, diagnosis)
         if mark.verdict == "wrong" and mark.note is None:
             return replace(mark, note=self._why_wrong(reading))

@@ -16,6 +16,8 @@ from blattwerk.kinds import Answer, Mark, Note
 from blattwerk.variables import prefix
 from blattwerk.verdicts import NEEDS_A_PERSON, Cost, cost_in_points
 
+_NOTHING = Fraction(0)
+
 
 @dataclass(frozen=True)
 class MarkedWork:
@@ -30,11 +32,12 @@ class MarkedWork:
 
     def points(self, item: Item, part: Part) -> Fraction:
         """What counts. Help never costs more than the part has earned."""
-        return max(Fraction(0), self.awarded(item, part) - self.cost(item, part))
+        awarded, cost = self.awarded(item, part), self.cost(item, part)
+        return max(_NOTHING, awarded - cost) if cost else awarded
 
     def cost(self, item: Item, part: Part) -> Fraction:
-        cost = self.costs.get(item.variables[part.name], Cost())
-        return cost_in_points(item.points[part.name], cost.share)
+        cost = self.costs.get(item.variables[part.name])
+        return cost_in_points(item.points[part.name], cost.share) if cost else _NOTHING
 
     def awarded(self, item: Item, part: Part) -> Fraction:
         """What the answer itself earns, from the grader or from a person."""

@@ -1,6 +1,7 @@
 """The option `form`: the right value earns its points only when it is written as asked."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import get_args
 
 import sympy
@@ -43,6 +44,7 @@ def form_flaw(form: Form, reading: ScalarReading, value: sympy.Expr) -> Match | 
     return Match("wrong_form", note=Note("forms", form))
 
 
+@lru_cache(maxsize=2048, typed=True)
 def in_form(form: Form | None, value: sympy.Expr) -> sympy.Expr:
     """An author's value, rewritten where SymPy would not print it in the form."""
     if form == "factored" and value.is_Integer and 1 < value <= MAX_COEFFICIENT and not value.is_prime:

@@ -246,9 +246,9 @@ class Working(Kind):
 
     def _step(self, line: Value) -> Step | None:
         """A line of the author's as a student would type it. None if it is still to be worked out."""
-        return _typed(self, self._line_text(line)) if done(line) == line else None
+        return _typed(self, line) if done(line) == line else None
 
-    def _line_text(self, line: Value) -> str:
+    def line_text(self, line: Value) -> str:
         return (
             _SOLUTION_SETS[bool(line)][0]
             if isinstance(line, BooleanAtom)
@@ -297,7 +297,7 @@ class Working(Kind):
 
     def to_text(self, value: Value) -> str:
         joint = "\n" if is_relation(value[0]) else "\n= "
-        return joint.join(map(self._line_text, self._lines(value)))
+        return joint.join(map(self.line_text, self._lines(value)))
 
     def cell(self, variable: str, value: Value = None) -> str:
         if value is None:
@@ -376,9 +376,9 @@ def _as_line(line: Any) -> Value:
     return sympy.true if any(line is each for each in (True, sympy.true, sympy.S.Reals)) else exact(line)
 
 
-@lru_cache(maxsize=256)
-def _typed(kind: Working, text: str) -> Step | None:
+@lru_cache(maxsize=2048, typed=True)
+def _typed(kind: Working, line: Value) -> Step | None:
     try:
-        return kind.read_steps(read_lines(normalised(text), kind.of_equations))[0]
+        return kind.read_steps(read_lines(normalised(kind.line_text(line)), kind.of_equations))[0]
     except Unreadable:
         return None

@@ -13,7 +13,7 @@ from blattwerk.maths.values import Value, is_relation
 _OPERATORS = (sympy.Derivative, sympy.Integral, sympy.Limit, sympy.Sum, sympy.Product)
 
 
-@lru_cache(maxsize=256, typed=True)
+@lru_cache(maxsize=2048, typed=True)
 def done(line: Value) -> Value:
     """An author's line with its derivatives, integrals, limits and sums worked out."""
     return line.doit() if isinstance(line, sympy.Basic) and line.has(*_OPERATORS) else line

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import sympy
@@ -21,12 +21,19 @@ Place = tuple[int, int]
 def rows_of(value: Value) -> Sequence[Sequence[Value]]:
     """A grid's entries by row. A Tuple counts as a column."""
     if isinstance(value, sympy.MatrixBase):
-        rows: list[list[Value]] = value.tolist()
-        return rows
+        return _matrix_rows(value) if isinstance(value, sympy.ImmutableMatrix) else value.tolist()
     return [[entry] for entry in value] if isinstance(value, sympy.Tuple) else value
 
 
+@lru_cache(maxsize=1024)
+def _matrix_rows(matrix: sympy.ImmutableMatrix) -> Sequence[Sequence[Value]]:
+    """SymPy converts every entry of a matrix anew whenever it is asked for."""
+    return tuple(map(tuple, matrix.tolist()))
+
+
 def shape_of(value: Value) -> Shape:
+    if isinstance(value, sympy.MatrixBase):
+        return value.rows, value.cols
     rows = rows_of(value)
     return len(rows), len(rows[0])
 
