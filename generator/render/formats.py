@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Literal
 
-from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup import (
