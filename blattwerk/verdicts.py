@@ -1,4 +1,4 @@
-"""What an answer can come to: its verdict and its points. Stored results are read with these alone."""
+"""Verdicts, points and notes. They are here so that reading stored results needs no SymPy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -49,7 +49,7 @@ def tune_process() -> None:
 
 
 def keep_imports() -> None:
-    """Spare what is loaded by now every search for garbage. Call it once, after the heavy imports."""
+    """Exclude all that is loaded by now from garbage collection. Call it once, after the heavy imports."""
     gc.freeze()
 
 
@@ -87,7 +87,7 @@ def spread_batches(
 ) -> Iterator[Done]:
     """As `spread`, for a worker that gains by taking several jobs at once. It gives a result for each.
 
-    Each process takes at least `rounds` batches. The more it takes, the closer together all finish.
+    Each process gets at least `rounds` batches. Smaller batches balance the load better.
     """
     if not jobs:
         return

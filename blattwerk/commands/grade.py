@@ -58,7 +58,7 @@ def grade(
     course = Course.here()
     chosen = GradeOptions(solutions, unisolated, dry_run, early, everyone=everyone)
     when = stored_time(time, course.settings.timezone, end_of_day=True) if time else None
-    _leave_the_processor_to_the_site(course)
+    _lower_priority_beside_a_site(course)
     settings = course_exports(course).sheet(sheet, dry_run=dry_run)
     with showing_progress() as progress:
         if not dry_run:
@@ -82,7 +82,7 @@ def grade(
             say(f"To settle what needs a person: blattwerk review {settings.name}")
 
 
-def _leave_the_processor_to_the_site(course: "Course") -> None:
+def _lower_priority_beside_a_site(course: "Course") -> None:
     from blattwerk.files.paths import site_root
 
     if site_root(course.root).exists():

@@ -89,6 +89,7 @@ def issued_file(root: Path, sheet: str) -> Path:
 
 
 def papers_file(root: Path, sheet: str) -> Path:
+    """The record of every paper that was printed with codes."""
     return root / "issued" / "printed" / f"{sheet}.json"
 
 
@@ -188,7 +189,7 @@ def unsolved_feedback_file(root: Path, sheet: str, student: str) -> Path:
 
 
 def drawing_file(root: Path, sheet: str, file_hash: str, variable: str) -> Path:
-    """The figures of a plot answer that was handed in without any."""
+    """The figures that running a plot answer drew, where the notebook had saved none."""
     return results_folder(root, sheet) / "drawings" / f"{file_hash[:16]}-{variable}.json"
 
 

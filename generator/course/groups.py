@@ -40,7 +40,10 @@ def members_of(roster: Iterable[Student], group: str) -> list[Student]:
 
 
 def with_one_spelling(roster: Sequence[Student], settings: CourseSettings) -> tuple[Student, ...]:
-    """Spell each group in one way. Of a cell such as "Di 10, Team 4", keep what course.toml has TAs for."""
+    """Give all members of a group the same spelling of it, as for "Gruppe 03" and "3".
+
+    A cell may list several groups. "Di 10, Team 4" becomes "Di 10" if course.toml names TAs only for that.
+    """
     spellings: dict[str, str] = {}
     groups: dict[str, str] = {}
     for student in (student for student in roster if student.group not in groups):
@@ -91,7 +94,10 @@ def whom_to_ask(settings: CourseSettings, student: Student) -> list[Contact]:
 
 
 def group_column(roster: Iterable[Student]) -> dict[str, list[str]]:
-    """The cells that end each student's row of a table, and under "" its header. Without groups, none."""
+    """The column `group` to append to a table: {"": ["group"], "s1": ["Di 10"]}. The key "" is the header.
+
+    If nobody is in a group, every list is empty, so that the table gets no such column.
+    """
     groups = {student.id: student.group for student in roster}
     is_used = any(groups.values())
     return {id: [group] if is_used else [] for id, group in {"": "group", **groups}.items()}

@@ -18,9 +18,10 @@ def start_private(root: Path, *, is_empty: bool) -> None:
 
 
 def keep_private(root: Path, *, has_secret: bool) -> None:
-    """Protect a course that was cloned, copied or made by version 0.1. `has_secret` is about course.toml.
+    """Restrict a course's folder and add its .gitignore, in case it was cloned or copied without them.
 
-    A group that may write to the folder was given it on purpose, and keeps it.
+    `has_secret` says that course.toml holds the secret. A Unix group that may write to the folder keeps its
+    rights, since somebody gave them on purpose.
     """
     restrict(root, 0o007 if root.stat().st_mode & stat.S_IWGRP else 0o077)
     if _ignore(root, only_named=False, has_secret=has_secret) and _is_under_git(root):

@@ -71,9 +71,8 @@ class Student:
     language: Language | None = None
     lms_id: str = ""
     login: str = ""
-    group: str = dataclasses.field(
-        default="", repr=False
-    )  # the tutorial group. No mark or sheet rests on it.
+    # The tutorial group. It is left out of the `repr` that digests use, since no mark depends on it.
+    group: str = dataclasses.field(default="", repr=False)
     # Set for Moodle's participants export, which lists teachers too and has no roles.
     may_be_staff: bool = dataclasses.field(default=False, compare=False)
 

@@ -83,7 +83,7 @@ def _check_min_sheets(rules: "Category | CourseSettings") -> None:
 
 class CourseSettings(TomlTable, frozen=True):
     title: str
-    secret: Annotated[str, Meta(min_length=1)] | None = None  # Ask Course.secret.
+    secret: Annotated[str, Meta(min_length=1)] | None = None  # Read it through Course.secret.
     language: Language = "de"
     timezone: str = "Europe/Berlin"
     pass_share: Share = 0.5
@@ -199,7 +199,7 @@ class Sheet(SheetSettings, frozen=True, kw_only=True):
     titles: dict[Language, str] = {}
     intros: dict[Language, str] = {}  # Markdown
     pools: dict[str, int] = {}
-    opens: datetime | None = None  # on the site, which shows no sheet without it
+    opens: datetime | None = None  # when the site shows it; never if None
     due: datetime | None = None
     extensions: dict[str, datetime] = {}
     group_extensions: dict[str, datetime] = {}

@@ -1,4 +1,4 @@
-"""Bringing the record of issued variants up to date with a sheet and a roster. It only ever grows."""
+"""Drawing a variant for everyone in the roster who has none yet. No issued variant is ever removed."""
 
 import hmac
 from collections import Counter, defaultdict
@@ -233,9 +233,10 @@ def _given_elsewhere(course: Course, sheet: Sheet) -> dict[str, list[str]]:
 
 
 def _selection(sheet: Sheet, held: set[str], repeats: Counter[str], seed: tuple[str, ...]) -> list[Entry]:
-    """The entries of one team's sheet.
+    """Choose the entries of one team's sheet.
 
-    What they already hold of a pool, they keep. The rest are those that they have had least often.
+    From a pool, the team keeps what it was issued before. Further draws go to the exercises that its members
+    have had least often on other sheets.
     """
     exercises = {entry.id: entry.use for entry in sheet.entries}
     chosen = {entry.id for entry in sheet.entries if entry.pool is None}

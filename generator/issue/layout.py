@@ -27,7 +27,10 @@ from blattwerk.maths.values import from_json
 
 @dataclass(frozen=True)
 class SheetLayout:
-    """Turns what is stored for a student into items, with today's sheet and today's exercise code."""
+    """Which exercises a sheet has, and under which numbers and variables they were issued.
+
+    It turns a student's stored givens into items, with today's sheet file and today's exercise code.
+    """
 
     library: Library
     sheet: Sheet

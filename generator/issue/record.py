@@ -72,9 +72,8 @@ def pack(values: Mapping[str, Any]) -> msgspec.Raw:
     return msgspec.Raw(bytes(memoryview(msgspec.json.encode(values)))) if values else _EMPTY
 
 
-Record = dict[
-    str, list[StoredVariant]
-]  # one student's variants by entry id; the last of each is the current one
+# One student's variants by entry id. The last of each list is the current one.
+Record = dict[str, list[StoredVariant]]
 
 
 class Member(Struct, gc=False):
@@ -98,9 +97,9 @@ class Issued(Struct):
 
 
 def in_own_order(sheet: Sheet, exercises: Iterable[T], stamp: Callable[[T], str]) -> list[T]:
-    """A student's exercises, given in the sheet's order, as their own sheet has them.
+    """Put a student's exercises into the order of their own sheet. Only `shuffle` changes it.
 
-    With `shuffle`, the random part of each variant's stamp decides, so mates and all formats agree.
+    They are sorted by the random part of their stamps, so team mates and all formats get the same order.
     """
     return (
         sorted(exercises, key=lambda each: stamp(each).partition("-")[2]) if sheet.shuffle else [*exercises]

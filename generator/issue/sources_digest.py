@@ -39,8 +39,8 @@ def installed_packages() -> list[str]:
 def sources_digest(course: Course, sheet: Sheet, issued: Issued) -> str:
     """Hash what all students' files are made from: the engine, the sheet, its exercises and the templates.
 
-    Dates are left out. They reach each student as their own deadline or lateness, so moving one outdates
-    only those whom it concerns. So is the grade scale, which no mark rests on.
+    Dates are left out, since each student's own digest holds their deadline: an extension for Ada outdates
+    only Ada's files. The grade scale is left out since no mark depends on it.
     """
     editions = (issued.entries[entry.id].editions for entry in sheet.entries if entry.id in issued.entries)
     exercises = {entry.use for entry in sheet.entries} | {

@@ -30,7 +30,7 @@ def record_teams(course: Course, sheet: Sheet, issued: Issued, *, reissue: bool)
 def record_moves(
     course: Course, sheet: Sheet, before: Mapping[str, Member], after: Mapping[str, Member]
 ) -> None:
-    """Leave the hand-ins of those who change teams with their old one, if anybody stays in it."""
+    """If Ada moves to another team and Ben stays, record that her earlier hand-ins count for Ben's team."""
     enrolled = (student.id for student in course.roster if student.id in before)
     stayed = {before[id].team: id for id in enrolled if before[id].team == after[id].team != ""}
     for id, member in before.items():

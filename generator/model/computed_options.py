@@ -1,7 +1,8 @@
 """A choice whose options are values: the truth, the values of its mistakes, and further distractors.
 
-The kind `choice` knows only keys. A string is its own key, and any other value is written into its key.
-So issued/ holds the options as each student saw them, whatever is changed in the exercise later.
+The kind `choice` knows its options only as strings, their keys. The option 3/2 gets a key that starts with
+"value:" and holds the number as JSON. So issued/ holds the options as each student saw them, whatever is
+changed in the exercise later.
 """
 
 import json

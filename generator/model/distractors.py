@@ -12,9 +12,10 @@ MAX_STRIDE = 2**62  # NumPy draws no larger integers
 
 
 def invented(options: Sequence[Value], count: int, places: int | None, rng: Rng) -> Iterator[Value]:
-    """Yield candidates, which may repeat. `options` starts with the truth, and grows as some are taken.
+    """Yield wrong values that resemble the truth, which is `options[0]`. They may repeat.
 
-    Only numbers, formulas, vectors and matrices get any.
+    The caller appends those that it takes to `options`, and later ones may vary them. Nothing is yielded
+    unless the truth is a number, a formula, a vector or a matrix.
     """
     truth = options[0]
     if isinstance(truth, sympy.Rational):

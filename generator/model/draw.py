@@ -38,7 +38,7 @@ def store(givens: Mapping[str, Value]) -> dict[str, Any]:
 def working_example(
     exercise: LoadedExercise, options: Mapping[str, Any], pinned: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Stored givens that are nobody's, and that also meet the requirements of the steps and parts."""
+    """Draw givens from a fixed seed, as an example that every step and part accepts."""
     rng, fixed = Rng("example"), {name: from_json(value) for name, value in pinned.items()}
     for _ in range(MAX_DRAWS):
         try:

@@ -104,7 +104,7 @@ class Variant:
         return self._kinds[part.name]
 
     def worded_kind(self, part: Part, wording: Callable[[str], str], language: str) -> Kind:
-        """The same with the texts of its options and labels, by which an answer may name them."""
+        """As `kind`, and knowing the texts of the options and labels, since an answer may quote them."""
         setting = self._setting(part, lambda: self.values)
         return part.kind.for_variant(
             replace(setting, truth=self.truth(part), wording=wording, language=language)
