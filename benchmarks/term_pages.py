@@ -27,6 +27,7 @@ from blattwerk.demo.simulation import fill_in
 from blattwerk.files import dates, paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.course.events import Extension, record_events
 from blattwerk.generator.course.groups import group_column
 from blattwerk.generator.issue.answer_key import answer_key
 from blattwerk.generator.issue.sources_digest import sources_digest
@@ -173,10 +174,16 @@ def measure(root: Path, sheets: int) -> None:
             decisions.append(decide(lecturer, last))
             catch_up(root, last)
 
+        def extend() -> None:
+            until = dates.now() + timedelta(weeks=2)
+            record_events(
+                root, last, Extension(time=dates.now(), by="Lecturer", students=("s008",), until=until)
+            )
+
         decisions: list[float] = []
-        columns = after(lambda: None), after(lambda: None), after(hand_in), after(regrade)
-        row("Page", "First visit", "Again", "After a hand-in", "After a regrading")
-        print("|---|--:|--:|--:|--:|")
+        columns = after(lambda: None), after(lambda: None), after(hand_in), after(regrade), after(extend)
+        row("Page", "First visit", "Again", "After a hand-in", "After a regrading", "After an extension")
+        print("|---|--:|--:|--:|--:|--:|")
         for name, *times in zip(pages, *columns, strict=True):
             row(name, *(f"{each:.0f} ms" for each in times))
         print(f"\nSaving a decision and showing the next answer: at most {max(decisions):.0f} ms")

@@ -134,10 +134,6 @@ def _keep_time(site: Site, stopping: Event) -> None:
             site.composer.call(sheets.warm_up)
             if any(each.sheet.checks for each in site.records.assignments(site.records.course)):
                 site.checker.call(hints_and_checks.warm_up)
-    # The first look at a term reads every sheet's records, which no visitor should wait for.
-    with suppress(BlattwerkError, Busy, OSError):
-        for each in site.term.sheets(now := dates.now()):
-            each.records.statuses(now, students=[*each.records.teams][:1])
     collected: dict[str, object] = {}
     while not stopping.is_set():
         try:
