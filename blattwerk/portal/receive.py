@@ -98,15 +98,14 @@ def receive_upload(
 
 
 def with_upload_taken(site: Site, view: StudentSheet, fields: Sequence[Field]) -> StudentSheet:
-    """The sheet with its last upload in the draft. Only a crash, or an upload to 0.2.0, leaves one out."""
+    """The sheet with its last upload in the draft. Hold the team's lock.
+
+    Only a crash, or an upload to 0.2.0, leaves one out.
+    """
     if not (view.upload and view.is_upload_new):
         return view
-    with site.uploads, site.changing(view) as current:
-        if current.upload and current.is_upload_new:
-            data = current.upload.path.read_bytes()
-            if arrival := site.composer.call(answer_preview.arrival, data, fields, language()):
-                take_upload(current, fields, current.upload, arrival)
-    return view.again()
+    arrival = site.composer.call(answer_preview.arrival, view.upload.path.read_bytes(), fields, language())
+    return view.with_draft(take_upload(view, fields, view.upload, arrival)) if arrival else view
 
 
 def _last_if_it_counts(view: StudentSheet) -> HandIn | None:

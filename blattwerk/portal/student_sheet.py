@@ -191,7 +191,7 @@ class StudentSheet:
         current = {self.assignment.stamps(id) for id in self.team if id in self.assignment.students}
         return next((each for each in typed if each in current), self.assignment.stamps(self.student))
 
-    @property
+    @cached_property
     def standing(self) -> str:
         """Changes when an open page must show the status anew."""
         window, helped = self.window, sum(len(each.hints + each.checks) for each in self.assistance.values())

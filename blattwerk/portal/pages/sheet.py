@@ -42,8 +42,9 @@ class SheetPage:
             return page("start", view=view)
         if view.is_paper_exam:
             return redirect(url_for(".paper", name=name))
-        with suppress(Busy, OSError):  # The page can still be read.
-            view = with_upload_taken(self.site, view, fields_of(self.site, view)) if view.upload else view
+        if view.is_upload_new:
+            with suppress(Busy, OSError), self.site.changing(view) as current:  # The page can still be read.
+                view = with_upload_taken(self.site, current, fields_of(self.site, current))
         return self._page(view)
 
     def start(self, name: str) -> ResponseReturnValue:
@@ -165,7 +166,8 @@ class SheetPage:
         edited = [field for field in fields if field.variable in values and not field.is_upload]
         sent = {field.variable: (values[field.variable], posted_seen(field)) for field in edited}
         stamps = copy_of(view, request.form.get("stamps")).stamps
-        with self.site.changing(with_upload_taken(self.site, view, fields)) as current:
+        with self.site.changing(view) as current:
+            current = with_upload_taken(self.site, current, fields)
             current = current.with_draft(save_edits(current, fields, sent, stamps))
             if choice := request.form.get("choose"):
                 current = current.with_draft(choose_rival(current, *_choice(choice, fields), stamps))

@@ -138,13 +138,15 @@ def _finish(response: Response) -> Response:
 
 
 def keep_reading_ahead(app: Flask, stopping: Event) -> None:
-    """At the start, and then for as long as staff are at work."""
+    """At the start, after a change to the roster or the settings, and for as long as staff are at work."""
     place: Workplace = app.extensions["staff"]
-    pause = 0.0
+    pause, known = 0.0, None
     while not stopping.wait(pause):
         start = thread_time()
-        if not pause or monotonic() - place.visited < AT_WORK_SECONDS:
-            with suppress(BlattwerkError, OSError):  # The pages say what is wrong.
+        with suppress(BlattwerkError, OSError):  # The pages say what is wrong.
+            course = place.site.records.course
+            if course is not known or monotonic() - place.visited < AT_WORK_SECONDS:
+                known = course
                 read_ahead(app)
         pause = min(max(2, 10 * (thread_time() - start)), 15)  # It must leave the process to the students.
 
