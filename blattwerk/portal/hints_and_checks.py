@@ -8,18 +8,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from blattwerk.generator.course.events import CheckVerdict
+from blattwerk.generator.course.settings import Limits
 from blattwerk.generator.issue.item import Item, find_part
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_text import INTRO
-from blattwerk.generator.render.build_document import Heading, compose
 from blattwerk.grader.marking.mark_exercise import mark_item
 from blattwerk.kinds import Answer, Mark
 from blattwerk.languages import LANGUAGES, Language
 from blattwerk.portal import answer_preview
 from blattwerk.portal.forms import Field, Values
-from blattwerk.portal.practice_attempts import read_as_notebook
-from blattwerk.portal.records import IssuedSheet
-from blattwerk.portal.sheets import Copy, issued_items
+from blattwerk.portal.practice_attempts import run_notebook
+from blattwerk.portal.sheets import Copy, DraftAnswers, issued_items, notebook
 
 _TOLD: dict[str, CheckVerdict] = {
     "correct": "correct",
@@ -41,7 +40,7 @@ class CheckRequest:
     language: Language
     # Follow-through from an answer that was never checked would tell, for free, whether that one is right.
     checked: Mapping[str, str]
-    code: Mapping[str, str]  # which the answer's own code may call
+    draft: DraftAnswers  # Code may call the code of other parts, and an uploaded notebook's own cells.
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def check(copy: Copy, request: CheckRequest) -> CheckResult | None:
     if not _is_clear(item, part, asked, request):
         return None
     text = asked.text(request.values)
-    answers = _run(assignment, item, request, text) if asked.is_code else _typed(request, text)
+    answers = _run(copy, item, request, assignment.sheet.limits) if asked.is_code else _typed(request, text)
     mark = mark_item(item, answers, assignment.sheet.credit, request.language)[request.variable]
     return _told(item, part, mark)
 
@@ -82,13 +81,13 @@ def _is_clear(item: Item, part: Part, asked: Field, request: CheckRequest) -> bo
 
 
 def _typed(request: CheckRequest, text: str) -> dict[str, list[Answer]]:
-    texts = {variable: each for variable, each in request.checked.items() if variable not in request.code}
-    return {variable: [Answer(each)] for variable, each in (texts | {request.variable: text}).items()}
+    texts = {**request.checked, request.variable: text}
+    return {variable: [Answer(each)] for variable, each in texts.items()}
 
 
-def _run(assignment: IssuedSheet, item: Item, request: CheckRequest, text: str) -> dict[str, list[Answer]]:
-    document, texts = compose(Heading(request.language, ""), [item]), {**request.code, request.variable: text}
-    found = read_as_notebook(assignment.course.templates, document, item, texts, assignment.sheet.limits)
+def _run(copy: Copy, item: Item, request: CheckRequest, limits: Limits) -> dict[str, list[Answer]]:
+    """Run the answer's code within the notebook that handing in the draft would store."""
+    found = run_notebook(notebook(copy, request.draft), copy.sheet, item, limits)
     return {request.variable: found.get(request.variable, [])}
 
 

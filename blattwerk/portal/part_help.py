@@ -89,8 +89,8 @@ def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> hints
         asked.variable,
         asked.values(view.draft[asked.variable].values),
         language(),
-        checked={each.variable: text for each, text in typed if view.check_of(each)},
-        code={each.variable: text for each, text in typed if each.is_code and text},
+        checked={each.variable: text for each, text in typed if view.check_of(each) and not each.is_code},
+        draft=view.answers,
     )
 
 

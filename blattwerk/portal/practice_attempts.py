@@ -12,7 +12,6 @@ from markupsafe import Markup
 from blattwerk.files import paths
 from blattwerk.files.storage import versions
 from blattwerk.generator.course.settings import Credit, Limits
-from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.record import read_issued
 from blattwerk.generator.model.draw import Drawer, identity, store
@@ -20,7 +19,6 @@ from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.generator.model.rng import Rng
 from blattwerk.generator.render.build_document import Heading, compose
-from blattwerk.generator.render.document import Document
 from blattwerk.generator.render.markup import HTML_FILTERS, to_inline_html
 from blattwerk.grader.marking.feedback import remarks
 from blattwerk.grader.marking.mark_exercise import mark_item
@@ -94,7 +92,7 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool =
         personal = {item.variables[name] for name in _personal_parts(records, attempt.exercise)}
         answers = {variable: text for variable, text in answers.items() if variable in personal}
     templates, document = records.course.templates, compose(Heading(language, ""), [item])
-    found = read_as_notebook(templates, document, item, answers, LIMITS)
+    found = run_notebook(filled(templates, document, [item], answers), document.sheet, item, LIMITS)
     work = MarkedWork([item], mark_item(item, found, Credit(), language))
     texts = templates.texts("feedback", language)
     texts = texts | {verdict: texts[f"{verdict}_now"] for verdict in ("unreadable", "review")}
@@ -108,12 +106,10 @@ def marks(attempt: PracticeAttempt, answers: dict[str, str], is_homework: bool =
     return written
 
 
-def read_as_notebook(
-    templates: Templates, document: Document, item: Item, answers: Mapping[str, str], limits: Limits
-) -> dict[str, list[Answer]]:
-    """Put the answers into the exercise's notebook and read them as `grade` would, running any code."""
-    notebook = read_notebook(filled(templates, document, [item], answers), "The answers")
-    return read_answers(notebook, document.sheet, [item], partial(isolated_runner().run, limits=limits))
+def run_notebook(data: bytes, sheet: str, item: Item, limits: Limits) -> dict[str, list[Answer]]:
+    """Read a notebook's answers to one exercise as `grade` would, running any code."""
+    notebook = read_notebook(data, "The answers")
+    return read_answers(notebook, sheet, [item], partial(isolated_runner().run, limits=limits))
 
 
 @cache

@@ -167,7 +167,8 @@ def split_name(word: str) -> tuple[str, str]:
 def _registry() -> Any:
     import pint  # It takes most of a second, which only exercises with units should pay.
 
-    registry: Any = pint.UnitRegistry(non_int_type=Fraction)
+    # Our "ct" replaces pint's carat, which it would otherwise report in the site's log.
+    registry: Any = pint.UnitRegistry(non_int_type=Fraction, on_redefinition="ignore")
     for definition in _DEFINITIONS:
         registry.define(definition)
     return registry

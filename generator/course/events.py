@@ -32,6 +32,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_f
 
     # Whether marking reads it. If so, it makes the results of its students out of date.
     affects_marks: ClassVar[bool] = True
+    # Whether it is about the team's work, so that a member who changes teams leaves it behind.
+    stays_with_team: ClassVar[bool] = False
 
 
 class Extension(Event, frozen=True, kw_only=True, tag="extension"):
@@ -82,7 +84,7 @@ class LateDaysPromised(Event, frozen=True, kw_only=True, tag="late_days_promised
 
 
 class LeftTeam(Event, frozen=True, kw_only=True, tag="left_team"):
-    """`generate --reissue` moved a student to another team. Their hand-ins stay with the old one."""
+    """`generate` moved a student to another team. Their work stays with the old one."""
 
     team: str
     mate: str  # one who stayed
@@ -194,6 +196,7 @@ class Marked(Event, frozen=True, kw_only=True, tag="marked"):
     points: dict[str, float]
 
     affects_marks = False
+    stays_with_team = True
 
 
 class Objection(Event, frozen=True, kw_only=True, tag="objection"):
@@ -205,6 +208,7 @@ class Objection(Event, frozen=True, kw_only=True, tag="objection"):
     text: str
 
     affects_marks = False
+    stays_with_team = True
 
 
 class Reply(Event, frozen=True, kw_only=True, tag="reply"):
@@ -215,6 +219,7 @@ class Reply(Event, frozen=True, kw_only=True, tag="reply"):
     text: str
 
     affects_marks = False  # New points are an override.
+    stays_with_team = True
 
 
 class TakenBack(Event, frozen=True, kw_only=True, tag="taken_back"):
@@ -248,6 +253,8 @@ class HintShown(Event, frozen=True, kw_only=True, tag="hint_shown"):
     cost: float
     text: dict[str, str]  # Markdown, by language
 
+    stays_with_team = True
+
 
 CheckVerdict = Literal["correct", "follow_through", "mistake", "imprecise", "wrong_form", "wrong", "review"]
 
@@ -264,9 +271,13 @@ class Checked(Event, frozen=True, kw_only=True, tag="checked"):
     mistake: str = ""
     text: dict[str, str] = {}  # about the mistake: Markdown, by language
 
+    stays_with_team = True
+
 
 class Started(Event, frozen=True, kw_only=True, tag="started"):
     """A student started the clock of a timed test, for the whole team."""
+
+    stays_with_team = True
 
 
 class MoreTime(Event, frozen=True, kw_only=True, tag="more_time"):
@@ -297,8 +308,16 @@ class Events:
         return Events(self.all + new, {**self._places, **places})
 
     def about(self, team: Iterable[str]) -> list[Event]:
-        places = {place for student in team for place in self._places.get(student, ())}
+        places = {place for student in team for place in self._places_of(student)}
         return [self.all[place] for place in sorted(places)]
+
+    def _places_of(self, student: str) -> Sequence[int]:
+        """The places of a student's events, without those that stayed with a team that they have left."""
+        own = self._places.get(student, ())
+        if LeftTeam not in self._places:
+            return own
+        left = max((place for place in own if isinstance(self.all[place], LeftTeam)), default=-1)
+        return [place for place in own if place > left or not self.all[place].stays_with_team]
 
     def of_kind(self, kind: type[E]) -> list[E]:
         events = (self.all[place] for place in self._places.get(kind, ()))

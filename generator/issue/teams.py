@@ -30,20 +30,19 @@ def record_teams(course: Course, sheet: Sheet, issued: Issued, *, reissue: bool)
 def record_moves(
     course: Course, sheet: Sheet, before: Mapping[str, Member], after: Mapping[str, Member]
 ) -> None:
-    """If Ada moves to another team and Ben stays, record that her earlier hand-ins count for Ben's team."""
+    """If Ada moves to another team and Ben stays, record that her work so far counts for Ben's team."""
     enrolled = (student.id for student in course.roster if student.id in before)
     stayed = {before[id].team: id for id in enrolled if before[id].team == after[id].team != ""}
     for id, member in before.items():
-        folder = paths.hand_ins_folder(course.root, sheet.name) / id
-        has_moved = member.team != after[id].team and member.team in stayed
-        if has_moved and (names := tuple(sorted(path.name for path in folder.glob("*.ipynb")))):
+        if member.team != after[id].team and member.team in stayed:
+            folder = paths.hand_ins_folder(course.root, sheet.name) / id
             move = LeftTeam(
                 time=dates.now(),
                 by="generate",
                 students=(id,),
                 team=member.team,
                 mate=stayed[member.team],
-                hand_ins=names,
+                hand_ins=tuple(sorted(path.name for path in folder.glob("*.ipynb"))),
             )
             record_events(course.root, sheet.name, move)
 

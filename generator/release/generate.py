@@ -67,7 +67,7 @@ def generate(
             )
     with course.lock():
         lost = _if_record_is_lost(course, sheet, reissue)
-        former = read_issued(course.root, sheet.name) if reissue and sheet.teams else None
+        former = read_issued(course.root, sheet.name) if sheet.teams else None
         issued, notices = issue(
             course, sheet, reissue=reissue, renames=renames, workers=workers, progress=progress
         )

@@ -76,8 +76,8 @@ class Rules:
         return deadline if end and end <= stops else replace(deadline, due=stops, is_exact=True)
 
     def started(self, team: Ids) -> datetime | None:
-        """When the team's clock of a timed test began to run."""
-        return next((event.time for event in self.events.about(team) if isinstance(event, Started)), None)
+        """When the team's clock of a timed test began to run. Teams that were merged keep the later one."""
+        return max((e.time for e in self.events.about(team) if isinstance(e, Started)), default=None)
 
     def minutes(self, team: Ids) -> int:
         """How long the team has for a timed test."""
@@ -97,10 +97,14 @@ class Rules:
         return bool(self.sheet.duration) and (self.closes is None or now < self.closes)
 
     def is_sealed(self, team: Ids, now: datetime) -> bool:
-        """Whether the team may see nothing of the sheet, since it has not started a test that is not over."""
-        if not self.sheet.duration or self.started(team):
+        """Whether the team may see nothing of the sheet, since it has not started the test.
+
+        A missed test stays sealed, since an extension may yet open it. Feedback or solutions lift that.
+        """
+        if not self.sheet.duration or self.is_paper_exam or self.started(team):
             return False
-        return self.window(team, now).is_open or self.is_test_running(now)  # which looks at every team
+        window = self.window(team, now)
+        return window.is_open or not window.ended
 
     def _free_days(self, team: Ids) -> int:
         """A team shares its mark, so it can spend only days that every member has, but for the excused."""

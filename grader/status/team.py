@@ -237,7 +237,8 @@ def _no_feedback(
         return "exam"
     if window.is_open and not rules.early:
         return "open"
-    if rules.is_test_running(now) and not rules.early:
+    # An extension for someone who missed the test takes back no feedback that has gone out.
+    if rules.is_test_running(now) and not (rules.early or window.ended):
         return "test"
     if result is None:
         return "marking"

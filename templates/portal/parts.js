@@ -56,7 +56,9 @@ export class Part {
     if (!help || help.innerHTML === fresh.innerHTML) return;
     const focused = help.contains(document.activeElement) && document.activeElement.name;
     help.replaceChildren(...fresh.childNodes);
-    if (focused) help.querySelector(`button[name="${focused}"]`)?.focus({ preventScroll: true });
+    if (!focused) return;
+    help.tabIndex = -1;  // It takes the focus from a button that is gone, so that Tab goes on from here.
+    (help.querySelector(`button[name="${focused}"]`) ?? help).focus({ preventScroll: true });
   }
 }
 

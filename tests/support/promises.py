@@ -51,8 +51,8 @@ class Mark:
 
 
 class Model:
-    def __init__(self, due, per_day):
-        self.today, self.due, self.per_day = 0, due, per_day
+    def __init__(self, due, per_day, late_days=0):
+        self.today, self.due, self.per_day, self.late_days = 0, due, per_day, late_days
         self.team_of = {"s1": "A", "s2": "A", "s3": "B"}
         self.teams = {"A": Team(), "B": Team()}
         self.extensions = {"file": {}, "browser": {}}
@@ -68,7 +68,7 @@ class Model:
         return 0 if last is None else max(0, day - last)
 
     def kept(self, days):
-        return max(0, 1 - days * Fraction(self.per_day or 0))
+        return max(0, 1 - max(0, days - self.late_days) * Fraction(self.per_day or 0))
 
     def can_earn(self, name):
         days, has_ended = self.days_late(name, self.today), self.teams[name].has_ended

@@ -10,7 +10,7 @@ from blattwerk.errors import BlattwerkError
 from blattwerk.generator.course.events import GaveUp
 from blattwerk.grader.intake.hand_ins import HandIn
 from blattwerk.portal import answer_preview, sheets, source_notebooks
-from blattwerk.portal.own_sheet import copy_of, fields_of, own_sheet, own_sheets, written_copy
+from blattwerk.portal.own_sheet import copy_of, fields_of, listed_sheet, own_sheet, own_sheets, written_copy
 from blattwerk.portal.pages.objections import add_objection_page, with_objections
 from blattwerk.portal.pages.paper import PaperPage
 from blattwerk.portal.pages.sheet import SheetPage
@@ -104,7 +104,7 @@ class _Student:
         return redirect(url_for(".feedback", name=name), 303)
 
     def feedback(self, name: str) -> ResponseReturnValue:
-        view = own_sheet(self.site, name)
+        view = listed_sheet(self.site, name)  # Whoever missed a test gets its solutions too.
         if view.feedback_page is None:
             raise Refusal(404, "no_feedback")
         html = with_objections(view, view.feedback_page.read_text(encoding="utf-8"))

@@ -77,7 +77,7 @@ def _save() -> str:
         case "more_time":
             minutes = _minutes(students)
             record(MoreTime(time=g.now, by=user(), students=students, minutes=minutes, reason=reason))
-            return say("now_more_time", who=who, minutes=minutes)
+            return f"{say('now_more_time', who=who, minutes=minutes)} {_end_of_test(students)}".strip()
         case "excuse" | "unexcuse":
             is_excused = action == "excuse"
             record(Excused(time=g.now, by=user(), students=students, is_excused=is_excused, reason=reason))
@@ -124,7 +124,16 @@ def _extended(who: str, students: tuple[str, ...], until: datetime) -> str:
     """The notice after saving an extension. It says so if the student has a later one, which counts."""
     deadline = sheet().records.rules.sheet.deadline(*students)
     later = say("later_one_counts", time=_when(deadline)) if deadline and deadline > until else ""
-    return f"{say('now_extended', who=who, time=_when(until))} {later}".strip()
+    sentences = say("now_extended", who=who, time=_when(until)), later, _end_of_test(students)
+    return " ".join(filter(None, sentences))
+
+
+def _end_of_test(students: tuple[str, ...]) -> str:
+    """When the time ends for those who have started a timed test, which may be sooner than staff think."""
+    rules = sheet().records.rules
+    started = (id for id in students if id in rules.teams and rules.started(rules.teams[id]))
+    ends = ((id, rules.deadline(rules.teams[id]).due) for id in started)
+    return " ".join(say("test_ends_for", who=named(id), time=_when(end)) for id, end in ends if end)
 
 
 def _when(time: datetime) -> str:

@@ -204,3 +204,39 @@ def test_the_buttons_and_the_clock_work_in_a_browser(tmp_path, browser):
         part.get_by_text("Reveal hint 1 of 2").click()
         part.get_by_text("Reveal hint 2 of 2").wait_for()
     assert verdicts(school) == ["mistake"]
+
+
+def test_checks_hints_and_their_cost_stay_with_the_team_that_a_student_leaves(school, visit):
+    school.set(f"hint_cost = 0.2\n{SETTINGS}{LECTURE}")
+    for answer in ("5", "6", "7"):
+        check(visit("s2"), q1_variance=answer)
+    visit("s2").type(hint="q1_variance 1 0.2")
+    school.write("roster.csv", "id,name,team\ns1,Invented,A\ns2,Invented,B\ns3,Invented,B\n")
+    school.generate()
+    assert "All checks are used" in check(visit("s1"), q1_variance="8/3")
+    assert "2 left" in check(visit("s2"), q1_variance="9")
+    for who in ("s1", "s3"):
+        visit(who).hand_in(q1_variance="8/3")
+    students = school.grade().results.students
+    assert {id: each.points for id, each in students.items()} == {"s1": 1, "s2": 1.8, "s3": 1.8}
+
+
+def test_a_right_answer_is_offered_no_check_and_no_hint_until_it_changes(school, visit):
+    school.set(f"hint_cost = 0.2\n{SETTINGS}{LECTURE}")
+    assert "<button" not in check(visit("s1"), q1_variance="8/3")
+    changed = visit("s1").type(q1_variance="3").json["help"]["q1_variance"]
+    assert "2 left" in changed and "Reveal hint 1" in changed
+
+
+@pytest.mark.usefixtures("isolation")
+@pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "knn_classifier"\n'])
+def test_uploaded_code_is_checked_with_the_notebooks_other_cells(school, visit):
+    notebook = school.notebook(q1_squared_distances="lambda A, B: (differences(A, B) ** 2).sum(2)")
+    helper = "def differences(A, B):\n    return A[:, None] - B[None]"
+    notebook["cells"].insert(2, {"cell_type": "code", "metadata": {}, "outputs": [], "source": helper})
+    (ada := visit("s1")).open()
+    ada.upload(notebook)
+    ada.open()
+    check(ada, q1_squared_distances=ada.form["q1_squared_distances"])
+    check(ada, q1_squared_distances="q1_squared_distances = lambda A, B: differences(A, B).sum(2)")
+    assert verdicts(school) == ["correct", "wrong"]

@@ -65,14 +65,8 @@ ANSWERS = [
     for kinds in product(["", "", "right", "right", "right", "wrong", "unclear"], repeat=2)
     if any(kinds)
 ]
-POLICIES = [
-    (0, 0.5),
-    (1, 0.5),
-    (1, 0.25),
-    (0, None),
-    (1, None),
-    (None, None),
-]  # the day of `due`, and per_day
+# The day of `due`, per_day, and the course's late days.
+POLICIES = [(0, 0.5), (1, 0.5), (1, 0.25), (0, None), (1, None), (None, None), (0, 0.5, 1), (0, 1, 2)]
 
 RUNS = 5  # Each takes a few seconds. Raise it after a change to the status or to drafts.
 ACTIONS = []
@@ -112,10 +106,10 @@ class Course(RuleBasedStateMachine):
     @initialize(random=st.randoms(use_true_random=True))
     def set_the_sheet(self, random):
         self.random, self.model = random, Model(*random.choice(POLICIES))
-        note(f"due {self.model.due}, per day {self.model.per_day}")
+        note(f"due {self.model.due}, per day {self.model.per_day}, late days {self.model.late_days}")
         self.school.write("exercises/pair/exercise.py", EXERCISE)
         self.school.write("exercises/pair/en.md", TEXT)
-        configure(self.school, 'practice = ["pair"]\n')
+        configure(self.school, f'practice = ["pair"]\nlate_days = {self.model.late_days}\n')
         self.write_settings()
         self.school.generate(["ipynb"])
         self.links = links(self.school)
@@ -378,6 +372,8 @@ class Course(RuleBasedStateMachine):
                     v: part["answer"] for v, part in result["parts"].items() if part["answer"]
                 } == mark.answers
                 assert result.get("days_late", 0) == mark.days_late
+                spent = min(mark.days_late, self.model.late_days) if self.model.kept(mark.days_late) else 0
+                assert result.get("late_days_used", 0) == spent
             if mark.points is not None:
                 assert result["points"] == mark.points
 

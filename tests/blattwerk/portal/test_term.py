@@ -1,6 +1,8 @@
 """The term's rules from the hand-in to the table: pages, results and exports must agree."""
 
+import re
 from functools import partial
+from random import Random
 
 import pytest
 from school import LECTURE, blattwerk
@@ -182,6 +184,27 @@ def test_late_days_come_back_when_staff_let_the_punctual_file_count(course, firs
     punctual = min(path.name for path in term.root.glob(f"submissions/{first}/site/s1/*.ipynb"))
     term.write(f"overrides/{first}.owners.csv", f"file,student\n{punctual},s1\n")
     assert cells(term, first, second, "late_days")["s1"] == (1, 4, 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_late_hand_ins_overdraws_the_budget_or_undoes_a_receipt(course, seed):
+    random, dues, teams = Random(seed), {"a": 5, "b": 6, "c": 6}, {"s1": ("s1", "s3"), "s3": ("s1", "s3")}
+    sheets = {name: sheet(day, "teams = true" * (name == "b"), LATE) for name, day in dues.items()}
+    term, receipts = course("late_days = 3", **sheets), {}
+    for number, day in enumerate(sorted(random.choices(range(5, 12), k=14)), 1):
+        term.at(f"01-{day:02}", f"12:{number:02}")
+        who, name = random.choice(["s1", "s2", "s3"]), random.choice("abc")
+        receipt = term.send(who, name, RIGHT | {"q1_variance": f"{8 * number}/{3 * number}"})
+        if receipt.status_code == 200:
+            cost = re.search(r"costs (\d+) %", words(receipt))
+            for id in teams.get(who, [who]) if name == "b" else [who]:
+                receipts[id, name] = 4 - (int(cost[1]) / 25 if cost else 0), max(0, day - dues[name])
+        random.choice([term.settle, term.table, dict, dict])()
+    term.at("02-01")
+    for id, row in term.table().items():
+        own = {name: receipts[id, name] for name in dues if (id, name) in receipts}
+        assert {name: row[name] for name in own} == {name: points for name, (points, _) in own.items()}
+        assert row["late_days"] == sum(days - (4 - points) for points, days in own.values()) <= 3
 
 
 def test_late_days_keep_a_sheet_open_and_its_solutions_back(course):

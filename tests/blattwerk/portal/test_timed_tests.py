@@ -134,7 +134,57 @@ def test_a_late_start_is_cut_at_the_deadline_and_feedback_waits_for_the_last(sch
     clock("2040-01-15T18:31")
     school.grade(solutions=True)
     assert "Solution" in words(ada.get("/sheets/b/feedback"))
+    assert QUESTION not in words(missed := visit("s3").open()) and "/sheets/b/feedback" in missed.text
+    assert "Solution" in words(visit("s3").get("/sheets/b/feedback"))
     assert QUESTION in words(visit("s3").open())
+
+
+def test_a_missed_test_stays_sealed_for_a_second_date_which_takes_nobodys_feedback(school, visit, clock):
+    for who in ("s1", "s2"):
+        start(visit(who))
+        visit(who).hand_in(q1_variance="8/3")
+    clock("2040-01-16T12:00")
+    school.grade()
+    assert visit("s1").get("/sheets/b/feedback").status_code == 200
+    assert QUESTION not in words(visit("s3").open())
+    assert visit("s3").get("/sheets/b/files/b.ipynb").status_code == 409
+    staff, address = visit("staff"), "/staff/sheets/b/extensions"
+    staff.open(address)
+    assert (
+        "already started" not in staff.post(address, action="extend", student="s3", until="2040-01-20").text
+    )
+    school.grade()
+    assert [visit(who).get("/sheets/b/feedback").status_code for who in ("s1", "s2")] == [200, 404]
+    start(visit("s3"))
+    visit("s3").type(q1_variance="8/3")
+    clock("2040-01-16T13:00")
+    assert verdict(school, "s3") == "correct"
+
+
+def test_staff_are_told_when_the_time_of_someone_who_has_started_ends(visit):
+    start(visit("s1"))
+    staff, address = visit("staff"), "/staff/sheets/b/extensions"
+    assert 'value="more_time"' in staff.open("/staff/sheets/b/students/s1").text
+    extended = staff.post(address, action="extend", student="s1", until="2040-01-20")
+    assert "their time ends at 2040-01-15, 11:00" in words(extended)
+    lengthened = staff.post(address, action="more_time", student="s1", minutes="20")
+    assert "their time ends at 2040-01-15, 11:20" in words(lengthened)
+
+
+@pytest.mark.parametrize("first_team", ["A", "B"], ids=["moved", "merged"])
+def test_a_student_who_changes_teams_does_not_set_back_the_new_teams_clock(school, visit, clock, first_team):
+    roster = "id,name,team\ns1,Invented,{}\ns2,Invented,{}\ns3,Invented,B\n"
+    school.write("roster.csv", roster.format("A", "A"))
+    school.set(f"teams = true\n{TEST}{LECTURE}")
+    school.generate(reissue=True)
+    start(visit("s2"))
+    clock("2040-01-15T14:00")
+    start(visit("s3"))
+    visit("s3").hand_in(q1_variance="8/3")
+    clock("2040-01-16T12:00")
+    school.write("roster.csv", roster.format(first_team, "B"))
+    school.generate(reissue=True)
+    assert school.grade().results.students["s3"].points == 2
 
 
 def test_a_file_that_comes_another_way_after_the_end_gets_no_points_unseen(school, visit, clock):
