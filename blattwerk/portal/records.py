@@ -1,7 +1,7 @@
 """The course folder as a long-running process reads it: each file again only when it has changed."""
 
 import logging
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -160,16 +160,23 @@ class Records:
 
     def is_on_open_sheet(self, course: Course, exercise: str, now: datetime) -> bool:
         """Whether anybody can still earn points for this exercise, so that its solution must wait."""
-        sheets = (
-            each for each in self.assignments(course) if any(e.use == exercise for e in each.sheet.entries)
-        )
-        return any(each.records.rules.solutions_wait(now) for each in sheets)
+        sheets = self._known_to_practice(course, now)
+        asking = (each for each in sheets if any(entry.use == exercise for entry in each.sheet.entries))
+        return any(each.records.rules.solutions_wait(now) for each in asking)
 
     def on_running_tests(self, course: Course, now: datetime) -> set[str]:
-        """The exercises of timed tests that are not over, of which practice must show nothing."""
-        tests = (each for each in self.assignments(course) if each.sheet.duration)
+        """The exercises of timed tests that are under way, of which practice must show nothing."""
+        tests = (each for each in self._known_to_practice(course, now) if each.sheet.duration)
         running = (each.sheet for each in tests if each.records.rules.is_test_running(now))
         return {entry.use for sheet in running for entry in sheet.entries}
+
+    def _known_to_practice(self, course: Course, now: datetime) -> Iterator[IssuedSheet]:
+        """All but coming tests and exams: a change in practice would tell which exercises they ask."""
+        for each in self.assignments(course):
+            sheet = each.sheet
+            is_coming = (sheet.exam or sheet.duration) and sheet.opens and now < sheet.opens
+            if not (is_coming or (sheet.exam and each.records.rules.is_paper_exam)):
+                yield each
 
     def assignments(self, course: Course) -> list[IssuedSheet]:
         return list(filter(None, (self.assignment(course, name) for name in self.sheet_names(course))))

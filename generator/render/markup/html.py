@@ -136,6 +136,12 @@ def _container(node: Node) -> str:
 
 def _row(row: Node, tag: str) -> str:
     # An empty corner heads nothing, and a screen reader would announce it.
-    named = ((tag if cell.children else "td", cell) for cell in row.children)
-    cells = (f'<{name} class="{cell.detail}">{_write(cell.children)}</{name}>' for name, cell in named)
+    cells = (_cell(cell, tag if cell.children else "td") for cell in row.children)
     return f"<tr>{''.join(cells)}</tr>"
+
+
+def _cell(cell: Node, tag: str) -> str:
+    content, label = _write(cell.children), ""
+    if tag == "th" and "<math" in content:  # Chromium leaves formulas out of a header's spoken name.
+        label = f' aria-label="{escape(Markup(content.replace("<", " <")).striptags())}"'
+    return f'<{tag} class="{cell.detail}"{label}>{content}</{tag}>'

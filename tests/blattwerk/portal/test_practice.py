@@ -90,3 +90,20 @@ def test_while_an_exercise_is_on_an_open_sheet_practice_gives_none_of_its_answer
         page = words(student.post(path, q1_double=str(2 * few), q1_always="7", action="solution"))
         assert (page.count("Correct"), "Twice is" in page) == (marked, is_solved)
         assert ("still earns points" in page) != is_solved
+
+
+@pytest.mark.parametrize(
+    ("settings", "formats"),
+    [
+        ("opens = 2040-01-15\nduration = 60", ["ipynb"]),
+        ("opens = 2040-01-15\nexam = true", ["ipynb"]),
+        ("exam = true", ["pdf"]),
+    ],
+)
+def test_practice_does_not_tell_what_a_coming_test_or_exam_asks(school, few, visit, settings, formats):
+    school.set(f'{settings}\npaper.spares = 0\n[[exercise]]\nuse = "few"\n')
+    school.generate(formats)
+    student = visit("s1")
+    assert "/practice/few" in student.get("/practice/").text
+    page = words(student.post(student.open("/practice/few").request.path, action="solution"))
+    assert "Twice is" in page and "still earns points" not in page

@@ -112,3 +112,8 @@ def test_figures_keep_their_size_and_carry_no_date():
     assert b"Date" not in pdf
     with pytest.raises(MarkupError, match="not valid SVG"):
         svg_to_pdf(b"<svg")
+
+
+def test_a_header_with_a_formula_has_a_name_for_screen_readers():
+    html = to_html("| Point | $x_0 < 1$ |\n|---|---|\n| a | $b$ |")
+    assert re.findall(r'aria-label="(.*?)"', html) == ["x 0 &lt; 1"]
