@@ -17,8 +17,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
-from itertools import islice
+from itertools import takewhile
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import msgspec
@@ -43,7 +44,7 @@ from blattwerk.workers import tune_process
 
 EXAM = "klausur"
 EXERCISES = ("three_datasets", "knn_formula", "misconceptions", "k_means", "quadratic")
-PAGES, DPI, PAGES_A_STACK = 12, 200, 1200
+PAGES, DPI, PAPERS_A_STACK = 12, 200, 100
 
 
 def exam(
@@ -74,9 +75,9 @@ def time_class(folder: Path, papers: int) -> None:
         code = f"{number:010}".translate(str.maketrans("0123456789", "ABCDEFGHIJ"))
         codes[code] = msgspec.structs.replace(model, holder=id, label=id, stamps=stamps)
     printed.add_printed(course.root, EXAM, codes)
-    jpegs = _jpegs(clean, list(codes))
-    for number in range(-(-papers * PAGES // PAGES_A_STACK)):
-        _write_stack(course.root / f"stack-{number}.pdf", islice(jpegs, PAGES_A_STACK))
+    for start in range(0, papers, PAPERS_A_STACK):
+        jpegs = _jpegs(clean, list(codes)[start : start + PAPERS_A_STACK])
+        _write_stack(course.root / f"stack-{start}.pdf", jpegs)
     stacks = sorted(course.root.glob("stack-*"))
     cost = measure(["blattwerk", "grade", EXAM, *map(str, stacks)], course.root, "one")
     found = SheetRecords(course, sheet).papers
@@ -158,7 +159,7 @@ def count_keys(folder: Path, students: int, names: Sequence[str]) -> None:
                 page.set_viewport_size({"width": 1400, "height": 900})
                 page.set_default_timeout(120_000)
                 page.goto(address[0])
-                boxes, keys = _mark_all(page, written)
+                boxes, keys, waits = _mark_all(page, written)
         finally:
             server.kill()
     for code, paper in SheetRecords(course, sheet).papers.papers.items():
@@ -168,12 +169,14 @@ def count_keys(folder: Path, students: int, names: Sequence[str]) -> None:
     for way, count in keys.items():
         row(way, boxes[way], count)
     row("All", boxes.total(), f"{keys.total()}, or {keys.total() / boxes.total():.2f} a box")
+    print(f"A screen came after {median(waits):.0f} ms in the median, and {max(waits):.0f} ms at most.")
 
 
-def _mark_all(page: Any, written: Mapping[str, BoxTexts]) -> tuple[Counter[str], Counter[str]]:
-    boxes, keys = Counter[str](), Counter[str]()
+def _mark_all(page: Any, written: Mapping[str, BoxTexts]) -> tuple[Counter[str], Counter[str], list[float]]:
+    boxes, keys, waits = Counter[str](), Counter[str](), []
     page.goto(f"{page.url}/boxes")
     while cards := page.locator(".box").all():
+        waits.append(page.evaluate("performance.getEntriesByType('navigation')[0].responseEnd"))
         places = [card.get_attribute("data-address").split("/")[-2:] for card in cards]
         texts = [None if name == printed.COVER else written[code].get(name, "") for name, code in places]
         ways = [_keys_for(card, text) for card, text in zip(cards, texts, strict=True)]
@@ -190,7 +193,7 @@ def _mark_all(page: Any, written: Mapping[str, BoxTexts]) -> tuple[Counter[str],
         with page.expect_navigation():
             page.keyboard.press("Enter")
         keys["next screen"] += 1
-    return boxes, keys
+    return boxes, keys, waits
 
 
 def _keys_for(card: Any, text: str | None) -> tuple[str, list[str]]:
@@ -204,7 +207,28 @@ def _keys_for(card: Any, text: str | None) -> tuple[str, list[str]]:
         wrong = {*card.locator("[aria-pressed=true]").all_inner_texts()} ^ {*text.split(", ")}
         return "correcting ticks", [*(letter.lower() for letter in wrong), "Enter"]
     is_bound = text[0] in " /" or any(button["key"] == text[0] for button in buttons)
-    return "typing", [*"=" * is_bound, *("Shift+Enter" if each == "\n" else each for each in text), "Enter"]
+    typed = [*"=" * is_bound, *_typed(text), "Enter"]
+    offered = {button["key"]: button["text"] for button in buttons if button["action"] == "pick"}
+    changed = ["=", *_changing(offered.get("f") or offered.get("r", ""), text), "Enter"]
+    return ("changing", changed) if len(changed) < len(typed) else ("typing", typed)
+
+
+def _changing(old: str, new: str) -> list[str]:
+    """From the nearer end of the selected text to where it differs, and type all between the differences."""
+    before = _common_start(old, new)
+    after = _common_start(old[before:][::-1], new[before:][::-1])
+    removed, added = len(old) - before - after, _typed(new[before : len(new) - after])
+    if before <= after:
+        return ["ArrowLeft", *["ArrowRight"] * before, *["Delete"] * removed, *added]
+    return ["ArrowRight", *["ArrowLeft"] * after, *["Backspace"] * removed, *added]
+
+
+def _common_start(first: str, second: str) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, first, second))))
+
+
+def _typed(text: str) -> list[str]:
+    return ["Shift+Enter" if each == "\n" else each for each in text]
 
 
 if __name__ == "__main__":

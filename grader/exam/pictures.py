@@ -16,7 +16,8 @@ def stored_picture(root: Path, sheet: str, page: StackPage) -> Image.Image:
     """The page as it was scanned."""
     try:
         with Image.open(paths.scan_picture_file(root, sheet, page.id)) as picture:
-            return picture.copy()
+            picture.load()
+            return picture
     except OSError as error:
         raise BlattwerkError(f"The picture of {page} is gone. Give grade that file again.") from error
 

@@ -28,11 +28,13 @@ from blattwerk.grader.review.answer_decisions import now, remove_decisions
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.grader.review.refusals import Refused
 from blattwerk.grader.scans import cut_outs
+from blattwerk.grader.scans.alignment import is_flat
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.kinds import Editor, Target
 
 MAX_CHARACTERS = 2000
-MARGIN_MM = 4  # Students write over the frame, and a curled page moves it.
+MARGIN_MM = 4  # Students write over the frame.
+PHOTO_MARGIN_MM = 12  # A page that does not lie flat also moves it.
 _MISTAKE_KEYS, _FURTHER_KEYS = "abcde", "gh"
 
 
@@ -109,7 +111,7 @@ class PaperBox:
     def _transform(self) -> tuple[float, ...]:
         return page.scan.transform if (page := self.paper.page_of(self.variable)) else ()
 
-    @property
+    @cached_property
     def is_cut_out(self) -> bool:
         """False if the page's marks were not found, or the box lies partly off the scan."""
         scan, transform = self._scan, self._transform
@@ -120,7 +122,10 @@ class PaperBox:
         if self._scan is None or not self.is_cut_out:
             return self._scan
         work = self.paper.printed.boxes_of(self.variable, "work") if with_work else []
-        return cut_outs.cut_out(self._scan, self._transform, cut_outs.around([self.place, *work], MARGIN_MM))
+        page = self.paper.page_of(self.variable)
+        is_photo = (page and page.uploaders) or not is_flat(self._transform)
+        area = cut_outs.around([self.place, *work], PHOTO_MARGIN_MM if is_photo else MARGIN_MM)
+        return cut_outs.cut_out(self._scan, self._transform, area)
 
     @property
     def proposal(self) -> str | None:

@@ -52,7 +52,8 @@ class ReviewRecords:
 
     @property
     def layout(self) -> SheetLayout:
-        return SheetLayout(self.course.library, self.sheet_records.sheet, self.issued.entries)
+        course, sheet = self.course, self.sheet_records.sheet
+        return self._cached("layout", course, lambda: SheetLayout(course.library, sheet, self.issued.entries))
 
     @property
     def state(self) -> ReviewState:

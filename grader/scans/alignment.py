@@ -6,23 +6,26 @@ page, so the four discs are looked for where the codes suggest, and all marks to
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import zxingcpp
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageOps
 
 from blattwerk.generator.issue import printed
 from blattwerk.generator.issue.printed import PageCode
 
 Points = NDArray[np.float64]  # a row of x and y for each
 Transform = tuple[float, ...]  # the nine entries of a homography from millimetres to pixels
+Area = tuple[float, float, float, float]  # left, top, width and height in millimetres
 
-MAX_ERROR_MM = 2.5  # by which a mark may miss its place, as on a photo of a curled page
+MAX_ERROR_MM = 6  # by which a mark may miss its place, as on a photo of a curled page
 _QR = zxingcpp.BarcodeFormats(zxingcpp.QRCodeModel2)
 _CODE_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * printed.CODE_SIZE
 _MIN_DISC_CONTRAST = 0.25
+_SEARCH_PIXELS_PER_MM = 3
+_FLAT_ERROR_MM = 1
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,27 @@ def project(transform: Transform | Points, points: Points) -> Points:
     return projected
 
 
+def is_flat(transform: Transform | Points) -> bool:
+    """Whether the page has no perspective, as from a scanner: its opposite edges are equal."""
+    top_left, top_right, bottom_left, bottom_right = project(transform, np.array(printed.DISC_PLACES))
+    top, bottom = top_right - top_left, bottom_right - bottom_left
+    return bool(np.linalg.norm(top - bottom) < 0.015 * np.linalg.norm(top))
+
+
+def flattened(
+    picture: Image.Image, transform: Transform | Points, area: Area, pixels_per_mm: int, fill: int
+) -> Image.Image:
+    """That area of the printed page, upright and flat. What the picture does not show is `fill`."""
+    left, top, width, height = area
+    to_paper = np.array([(1 / pixels_per_mm, 0, left), (0, 1 / pixels_per_mm, top), (0, 0, 1)])
+    whole = np.reshape(transform, (3, 3)) @ to_paper
+    size = round(width * pixels_per_mm), round(height * pixels_per_mm)
+    entries = (whole / whole[2, 2]).ravel()[:8].tolist()
+    return picture.transform(
+        size, Image.Transform.PERSPECTIVE, entries, Image.Resampling.BILINEAR, fillcolor=fill
+    )
+
+
 def _read_codes(picture: Image.Image) -> dict[PageCode, Points]:
     """Blattwerk's codes with their corners in pixels. Only a page that shows none costs a second try."""
     for version, binarizer in _versions(picture):
@@ -69,11 +93,18 @@ def _versions(picture: Image.Image) -> Iterator[tuple[Image.Image, zxingcpp.Bina
     yield picture, zxingcpp.Binarizer.LocalAverage
     stretched = ImageOps.autocontrast(picture, cutoff=(0.2, 20))
     yield stretched, zxingcpp.Binarizer.GlobalHistogram
-    is_large = max(picture.size) > 2000  # Halving it evens out noise as a blur does, in a tenth of the time.
-    softened = stretched.reduce(2) if is_large else stretched.filter(ImageFilter.BoxBlur(1))
+    is_large = max(picture.size) > 2000  # Halving it evens out noise as a blur does.
+    softened = stretched.reduce(2) if is_large else _blurred(stretched)
     yield softened, zxingcpp.Binarizer.LocalAverage
     if max(picture.size) < 1400:
         yield stretched.resize((2 * picture.width, 2 * picture.height)), zxingcpp.Binarizer.LocalAverage
+
+
+def _blurred(picture: Image.Image) -> Image.Image:
+    """The mean of three by three pixels. Pillow's BoxBlur takes four times as long."""
+    grey = np.pad(np.asarray(picture), 1, mode="edge").astype(np.uint16)
+    rows = grey[:-2] + grey[1:-1] + grey[2:]
+    return Image.fromarray(((rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) // 9).astype(np.uint8))
 
 
 def _corners(code: zxingcpp.Barcode) -> Points:
@@ -83,58 +114,68 @@ def _corners(code: zxingcpp.Barcode) -> Points:
 
 def _align(picture: Image.Image, marks: list[_Mark]) -> Transform:
     """Add the discs to the codes, the nearest first, so that each one improves the next guess."""
-    corners = marks[0].in_picture
-    diagonal = float(np.linalg.norm(corners[:2] - corners[2:], axis=1).mean())
-    pixels_per_mm = diagonal / (printed.CODE_SIZE * 2**0.5)
     missing = [np.array([place], float) for place in printed.DISC_PLACES]
     while missing:
         known = np.vstack([mark.on_paper for mark in marks])
         distances = [float(np.linalg.norm(known - place, axis=1).min()) for place in missing]
         place = missing.pop(int(np.argmin(distances)))
-        guess = project(_fit(marks), place)[0]
-        found = _find_disc(picture, guess, pixels_per_mm, reach=4 + 0.16 * min(distances))
+        found = _find_disc(picture, _guess(marks, place), place[0], reach=4 + 0.16 * min(distances))
         if found is not None:
-            more = [*marks, _Mark(place, found[None])]
-            if not _spans_the_page(more) or _error(more) <= MAX_ERROR_MM * pixels_per_mm:
+            more = [*marks, _Mark(place, found)]
+            if not _spans_the_page(more) or _error(more) <= MAX_ERROR_MM:
                 marks = more
-    return tuple(round(float(each), 9) for each in _fit(marks).flat) if _spans_the_page(marks) else ()
+    return tuple(round(float(each), 9) for each in _fit(marks).flat) if _is_sure(marks) else ()
+
+
+def _is_sure(marks: list[_Mark]) -> bool:
+    """A corner without a mark may curl anywhere. So the fewer have one, the flatter the rest must be."""
+    if not _spans_the_page(marks):
+        return False
+    corners = len({(_is_at_top(mark.on_paper), mark.on_paper[0, 0] < printed.WIDTH / 2) for mark in marks})
+    return corners == 4 or (_error(marks) <= _FLAT_ERROR_MM and (corners == 3 or is_flat(_fit(marks))))
+
+
+def _guess(marks: list[_Mark], place: Points) -> Points:
+    """The best transform around a place. In a slanted photo, the page's other end would mislead."""
+    near = [mark for mark in marks if _is_at_top(mark.on_paper) == _is_at_top(place)]
+    has_code = any(len(mark.on_paper) > 1 for mark in near)
+    return _fit(near if has_code and not _spans_the_page(marks) else marks)
+
+
+def _is_at_top(points: Points) -> bool:
+    return bool(points[0, 1] < printed.HEIGHT / 2)
 
 
 def _spans_the_page(marks: list[_Mark]) -> bool:
     """Whether the marks fix the perspective: two along the top and two along the bottom do."""
-    top = sum(bool(mark.on_paper[0, 1] < printed.HEIGHT / 2) for mark in marks)
+    top = sum(_is_at_top(mark.on_paper) for mark in marks)
     return min(top, len(marks) - top) >= 2
 
 
 def _error(marks: list[_Mark]) -> float:
+    """By how many millimetres the worst mark misses its place."""
     on_paper, in_picture = (np.vstack(each) for each in zip(*marks, strict=True))
-    return float(np.linalg.norm(project(_fit(marks), on_paper) - in_picture, axis=1).max())
+    return float(np.linalg.norm(project(np.linalg.inv(_fit(marks)), in_picture) - on_paper, axis=1).max())
 
 
 def _fit(marks: list[_Mark]) -> Points:
-    """The best transform for the marks. Until they span the page, it only turns, scales and moves it."""
+    """The best transform for the marks. Until they span the page, it has no perspective."""
     on_paper, in_picture = (np.vstack(each) for each in zip(*marks, strict=True))
-    if _spans_the_page(marks):
-        plain, zeros = np.c_[on_paper, np.ones(len(on_paper))], np.zeros((len(on_paper), 3))
-        for_x = np.c_[plain, zeros, -on_paper * in_picture[:, :1]]
-        for_y = np.c_[zeros, plain, -on_paper * in_picture[:, 1:]]
-        return np.append(np.linalg.lstsq(np.vstack([for_x, for_y]), in_picture.T.ravel())[0], 1).reshape(3, 3)
-    source, target = (points @ np.array([1, 1j]) for points in (on_paper, in_picture))
-    turn, shift = np.linalg.lstsq(np.c_[source, np.ones(len(source))], target)[0]
-    return np.array([(turn.real, -turn.imag, shift.real), (turn.imag, turn.real, shift.imag), (0, 0, 1)])
+    plain, zeros = np.c_[on_paper, np.ones(len(on_paper))], np.zeros((len(on_paper), 3))
+    if not _spans_the_page(marks):
+        return np.vstack([np.linalg.lstsq(plain, in_picture)[0].T, (0, 0, 1)])
+    for_x = np.c_[plain, zeros, -on_paper * in_picture[:, :1]]
+    for_y = np.c_[zeros, plain, -on_paper * in_picture[:, 1:]]
+    return np.append(np.linalg.lstsq(np.vstack([for_x, for_y]), in_picture.T.ravel())[0], 1).reshape(3, 3)
 
 
-def _find_disc(picture: Image.Image, guess: Points, pixels_per_mm: float, reach: float) -> Points | None:
-    """The centre of the best dark spot with white all round it, within `reach` millimetres of the guess."""
-    step = max(1, round(pixels_per_mm / 2))  # The search needs only two pixels a millimetre.
-    unit = pixels_per_mm / step
-    radius = (reach + 6) * pixels_per_mm
-    left, top = (max(0, int(each - radius)) for each in guess)
-    right, bottom = (min(side, int(each + radius)) for side, each in zip(picture.size, guess, strict=True))
-    if min(right - left, bottom - top) < 12 * pixels_per_mm:
-        return None
-    window = np.asarray(picture.reduce(step, (left, top, right, bottom)), dtype=float)
-    core, inner, outer = (max(1, round(mm * unit)) for mm in (1.5, 3.3, 4.8))
+def _find_disc(picture: Image.Image, guess: Points, place: Points, reach: float) -> Points | None:
+    """The pixel of the best dark spot with white all round it, within `reach` millimetres of its place."""
+    unit, radius = _SEARCH_PIXELS_PER_MM, reach + 6
+    area = place[0] - radius, place[1] - radius, 2 * radius, 2 * radius
+    paper = max(1, paper_white(flattened(picture, guess, area, 1, fill=0), 0.9))
+    window = np.asarray(flattened(picture, guess, area, unit, fill=paper), dtype=float)
+    core, inner, outer = (round(mm * unit) for mm in (1.5, 3.3, 4.8))
     sums = summed(np.pad(window, outer, mode="edge"))
 
     def square(half: int) -> Points:
@@ -143,7 +184,7 @@ def _find_disc(picture: Image.Image, guess: Points, pixels_per_mm: float, reach:
         ]
 
     ring = (square(outer) - square(inner)) / ((2 * outer + 1) ** 2 - (2 * inner + 1) ** 2)
-    paper, middle = np.percentile(window, 90) + 1, square(core) / (2 * core + 1) ** 2
+    middle = square(core) / (2 * core + 1) ** 2
     # Ink in the ring counts thrice, so that neither a code nor the table beside the page passes for a disc.
     contrast = (ring - middle - 2 * np.clip(paper * 0.9 - ring, 0, None)) / paper
     row, column = np.unravel_index(contrast.argmax(), contrast.shape)
@@ -153,8 +194,8 @@ def _find_disc(picture: Image.Image, guess: Points, pixels_per_mm: float, reach:
     ys, xs = np.nonzero(window[rows, columns] < (ring[row, column] + middle[row, column]) / 2)
     if not _is_round(xs / unit, ys / unit, area=len(xs) / unit**2):
         return None
-    x, y = xs.mean() + columns.start + 0.5, ys.mean() + rows.start + 0.5
-    return np.array([left + x * step, top + y * step])
+    centre = np.array([(xs.mean() + columns.start + 0.5, ys.mean() + rows.start + 0.5)])
+    return project(guess, centre / unit + area[:2])
 
 
 def _is_round(xs: Points, ys: Points, area: float) -> bool:
@@ -164,9 +205,16 @@ def _is_round(xs: Points, ys: Points, area: float) -> bool:
     return bool(0.7 < radius / printed.DISC_RADIUS < 1.3 and outside.mean() < 0.04)
 
 
-def summed(values: Points) -> Points:
+def paper_white(picture: Image.Image, share: float) -> int:
+    """The grey that this share of the pixels does not exceed."""
+    counts = np.cumsum(picture.histogram())
+    return int(np.searchsorted(counts, share * counts[-1]))
+
+
+def summed(values: NDArray[Any]) -> Points:
     """The table from which `window_sums` takes any rectangle's sum."""
-    return np.pad(values.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+    sums: Points = np.pad(values.cumsum(0).cumsum(1), ((1, 0), (1, 0)))
+    return sums
 
 
 def window_sums(sums: Points, height: int, width: int) -> Points:

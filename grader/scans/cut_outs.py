@@ -4,16 +4,26 @@ Ink is no proof: a pale cross vanishes in a black-and-white scan, and a streak l
 only ever proposed to a person.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from blattwerk.generator.issue import printed
 from blattwerk.generator.issue.printed import Box
-from blattwerk.grader.scans.alignment import Points, Transform, project, summed, window_sums
+from blattwerk.grader.scans.alignment import (
+    Area,
+    Transform,
+    flattened,
+    paper_white,
+    project,
+    summed,
+    window_sums,
+)
 
-Area = tuple[float, float, float, float]  # left, top, width and height in millimetres
+Ink = NDArray[np.bool_]  # for each pixel
 
 WHOLE_PAGE: Area = (0, 0, printed.WIDTH, printed.HEIGHT)
 PIXELS_PER_MM = 6
@@ -34,14 +44,7 @@ def around(boxes: Sequence[Box], margin: float) -> Area:
 
 def cut_out(picture: Image.Image, transform: Transform, area: Area) -> Image.Image:
     """That area of the printed page, upright and flat."""
-    left, top, width, height = area
-    to_paper = np.array([(1 / PIXELS_PER_MM, 0, left), (0, 1 / PIXELS_PER_MM, top), (0, 0, 1)])
-    whole = np.reshape(transform, (3, 3)) @ to_paper
-    size = round(width * PIXELS_PER_MM), round(height * PIXELS_PER_MM)
-    entries = (whole / whole[2, 2]).ravel()[:8].tolist()
-    return picture.transform(
-        size, Image.Transform.PERSPECTIVE, entries, Image.Resampling.BILINEAR, fillcolor=OFF_THE_SCAN
-    )
+    return flattened(picture, transform, area, PIXELS_PER_MM, OFF_THE_SCAN)
 
 
 def is_on_the_scan(picture: Image.Image, transform: Transform, box: Box) -> bool:
@@ -75,8 +78,8 @@ def looks_unused(picture: Image.Image, transform: Transform, work: Sequence[Box]
     return all(_is_clean(_ink(cut_out(picture, transform, area))) for area in areas if area[3] > 1)
 
 
-def _is_clean(ink: Points) -> bool:
-    return bool(ink.sum() < _EMPTY_MM2 * PIXELS_PER_MM**2)
+def _is_clean(ink: Ink) -> bool:
+    return bool(np.count_nonzero(ink) < _EMPTY_MM2 * PIXELS_PER_MM**2)
 
 
 def looks_blank(picture: Image.Image) -> bool:
@@ -86,13 +89,11 @@ def looks_blank(picture: Image.Image) -> bool:
     return bool(_ink(middle.reduce(2)).mean() < 0.0001)
 
 
-def _ink(picture: Image.Image) -> Points:
-    grey = np.asarray(picture)
-    ink: Points = (grey < _INK * np.percentile(grey[::4, ::4], 80)).astype(float)
-    return ink
+def _ink(picture: Image.Image) -> Ink:
+    return np.asarray(picture) < math.ceil(_INK * paper_white(picture, 0.8))
 
 
-def _inside(picture: Image.Image, transform: Transform, box: Box, frame: float) -> Points | None:
+def _inside(picture: Image.Image, transform: Transform, box: Box, frame: float) -> Ink | None:
     """The ink inside a box's printed frame. None if the frame is not where it should be."""
     if not is_on_the_scan(picture, transform, box):
         return None

@@ -82,10 +82,19 @@ function openForm(card, id, text, action) {
   card.append(form);
   field.value = text;
   field.focus();
+  return field;
+}
+
+// An answer that is nearly right is quicker to change than to type. Typing at once replaces what is selected.
+function startTyping(card) {
+  const own = entered(card).dataset.text;
+  const expected = ["f", "r"].map((key) => button(card, key)?.dataset).find((each) => each?.action === "pick");
+  const field = openForm(card, "typing", own || expected?.text || "", "text");
+  if (!own) field.select();
 }
 
 function press(card, { action, text }) {
-  if (action === "type") openForm(card, "typing", entered(card).dataset.text, "text");
+  if (action === "type") startTyping(card);
   else if (action === "give") openForm(card, "pointing", "", "points");
   else saveAndAdvance(card, { action, text });
 }

@@ -79,6 +79,54 @@ def _spoil(picture, rng, faults, per_mm):
     return Image.fromarray(values.clip(0, 255).astype(np.uint8))
 
 
+LIFTS = {
+    "bulge": lambda x, y: np.sin(np.pi * x / 210),
+    "curled edge": lambda x, y: np.clip((x - 110) / 100, 0, None) ** 2,
+    "curled corner": lambda x, y: np.clip((x + y - 320) / 187, 0, None) ** 2,
+    "fold": lambda x, y: 1 - np.abs(y / 148.5 - 1),
+}
+
+
+@dataclass
+class Photo:
+    """A phone, 40 cm from a page that does not lie flat. `tilt` is in degrees, and `lift` in millimetres."""
+
+    shape: str
+    lift: float
+    tilt: float
+    per_mm = 6
+    size = 1800, 2400
+
+    def place(self, x, y):
+        z, tilt = self.lift * LIFTS[self.shape](x, y), np.radians(self.tilt)
+        across, down = x - 105, (y - 148.5) * np.cos(tilt) - z * np.sin(tilt)
+        away = 400 - (y - 148.5) * np.sin(tilt) - z * np.cos(tilt)
+        return np.stack([across, down], -1) * np.expand_dims(400 * self.per_mm / away, -1) + (900, 1150)
+
+    def of(self, page, rng):
+        """Each tile of the picture shows the piece of the page that `place` takes there."""
+        step, (width, height) = 40, self.size
+        wanted = np.stack(np.meshgrid(np.arange(0, width + 1, step), np.arange(0, height + 1, step)), -1)
+        source = np.full(wanted.shape, (105, 148.5))
+        for _ in range(60):
+            source += (wanted - self.place(source[..., 0], source[..., 1])) / self.per_mm / 2
+            source = source.clip((-60, -60), (270, 357))
+        source *= page.width / 210
+        mesh = [
+            (
+                (*wanted[row, column].tolist(), *wanted[row + 1, column + 1].tolist()),
+                source[[row, row + 1, row + 1, row], [column, column, column + 1, column + 1]]
+                .ravel()
+                .tolist(),
+            )
+            for row, column in np.ndindex(height // step, width // step)
+        ]
+        picture = page.transform(
+            self.size, Image.Transform.MESH, mesh, Image.Resampling.BILINEAR, fillcolor=70
+        )
+        return _spoil(picture, rng, ("photo",), self.per_mm)
+
+
 def saved(pictures, format="PDF", **options):
     """As a scanner saves them. In a PDF, grey pages are JPEG and black-and-white ones CCITT."""
     more = {"save_all": True, "append_images": pictures[1:]} if format in ("PDF", "TIFF") else {}

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from pypdf import PdfWriter
-from scanner import render, saved, scan
+from scanner import Photo, render, saved, scan
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.grader.review.boxes import PHOTO_MARGIN_MM
 from blattwerk.grader.scans import stacks
-from blattwerk.grader.scans.alignment import locate, project
+from blattwerk.grader.scans.alignment import is_flat, locate, project
 from blattwerk.grader.scans.cut_outs import guess_ticks, looks_blank, looks_empty
 
 pytestmark = pytest.mark.slow
@@ -42,6 +43,7 @@ def test_a_damaged_page_is_known_and_its_boxes_are_placed_within_a_millimetre(
         assert found.pages == ((code, 2),)
         misses = project(found.transform, CORNERS) / scale - [scanned.place(*each) for each in CORNERS]
         assert np.abs(misses).max() < dpi / 25.4
+        assert is_flat(found.transform) or "photo" in faults
 
 
 def test_a_page_with_a_torn_corner_is_known_and_never_cut_at_the_wrong_place(printed_exam):
@@ -55,6 +57,31 @@ def test_a_page_with_a_torn_corner_is_known_and_never_cut_at_the_wrong_place(pri
             assert np.abs(misses).max() < 9  # 1.5 mm
             placed += 1
     assert 0 < placed < 8
+
+
+@pytest.mark.parametrize(
+    ("photo", "most_mm"),
+    [
+        (Photo("bulge", lift=0, tilt=30), 1),
+        (Photo("bulge", lift=15, tilt=15), 6),
+        (Photo("curled edge", lift=15, tilt=30), 4),
+        (Photo("fold", lift=15, tilt=30), 10),
+        (Photo("bulge", lift=30, tilt=15), None),
+        (Photo("curled edge", lift=30, tilt=30), None),
+    ],
+)
+def test_a_slanted_photo_of_a_curled_page_is_placed_within_the_margin_or_not_at_all(
+    printed_exam, photo, most_mm
+):
+    code, _, page = printed_exam
+    found = locate(photo.of(render(page(2))[0], np.random.default_rng(0)))
+    assert found.pages == ((code, 2),)
+    assert bool(found.transform) == bool(most_mm)
+    if most_mm:
+        points = np.vstack([CORNERS, (105, 148)])
+        misses = project(np.linalg.inv(np.reshape(found.transform, (3, 3))), photo.place(*points.T)) - points
+        assert np.linalg.norm(misses, axis=1).max() < most_mm < PHOTO_MARGIN_MM
+        assert not is_flat(found.transform)
 
 
 def test_the_record_has_each_box_where_its_frame_is_printed(printed_exam):
