@@ -94,18 +94,18 @@ class ScannedPaper:
 
     def page_of(self, variable: str) -> StackPage | None:
         """The page with this part's result box, unless it is missing or doubled."""
-        copies = self.copies.get(self._number_of(variable), ())
+        copies = self.copies.get(self._page_numbers.get(variable, -1), ())
         return copies[0] if len(copies) == 1 else None
 
     def is_left_out(self, variable: str) -> bool:
         """Whether the part's page is missing, and a person has said that it counts as empty."""
-        return (number := self._number_of(variable)) in self.empty and number not in self.copies
+        return (number := self._page_numbers.get(variable, -1)) in self.empty and number not in self.copies
 
     def pictures_of(self, variable: str) -> str:
         """A digest of the pages that may hold the answer. Empty while its own page is missing or doubled."""
-        page = self.page_of(variable)
-        if page is None and not (self.is_left_out(variable) and self.attached):
+        if not self.has_pictures(variable):
             return ""
+        page = self.page_of(variable)
         return digest(page and page.id, sorted(each.id for each in self.attached))[:12]
 
     def reading(self, variable: str) -> BoxRead | None:
@@ -115,8 +115,12 @@ class ScannedPaper:
             read if read and read.text is not None and read.pictures == self.pictures_of(variable) else None
         )
 
-    def _number_of(self, variable: str) -> int:
-        return next((box.page for box in self.printed.boxes_of(variable, "result")), -1)
+    def has_pictures(self, variable: str) -> bool:
+        return self.page_of(variable) is not None or (self.is_left_out(variable) and bool(self.attached))
+
+    @cached_property
+    def _page_numbers(self) -> dict[str, int]:
+        return {box.variable: box.page for box in self.printed.boxes if box.role == "result"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from PIL import Image
-
 from blattwerk.files import dates
 from blattwerk.files.storage import digest
 from blattwerk.generator.course.events import BoxRead
 from blattwerk.generator.issue.item import Item, find_part
-from blattwerk.generator.issue.printed import Box
+from blattwerk.generator.issue.printed import COVER, Box
 from blattwerk.generator.model.exercise import Part
-from blattwerk.grader.exam.pictures import stored_picture
+from blattwerk.grader.exam.pictures import BoxPicture, box_picture
 from blattwerk.grader.grading.paper_source import PaperSource
 from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.marking.mark_exercise import targets_of
@@ -25,16 +23,13 @@ from blattwerk.grader.overrides.override import Override
 from blattwerk.grader.overrides.rubric import RubricEntry, write_rubric
 from blattwerk.grader.overrides.table import set_overrides
 from blattwerk.grader.review.answer_decisions import now, remove_decisions
+from blattwerk.grader.review.queues import ReviewState
 from blattwerk.grader.review.records import ReviewRecords
 from blattwerk.grader.review.refusals import Refused
-from blattwerk.grader.scans import cut_outs
-from blattwerk.grader.scans.alignment import is_flat
 from blattwerk.grader.status.answers import AnswerSlot
 from blattwerk.kinds import Editor, Target
 
 MAX_CHARACTERS = 2000
-MARGIN_MM = 4  # Students write over the frame.
-PHOTO_MARGIN_MM = 12  # A page that does not lie flat also moves it.
 _MISTAKE_KEYS, _FURTHER_KEYS = "abcde", "gh"
 
 
@@ -79,14 +74,6 @@ class PaperBox:
         return self.slot.override if self.slot else None
 
     @property
-    def is_open(self) -> bool:
-        """Whether the box waits for a person. This marks nothing, so it is quick for a whole class."""
-        text = PaperSource(self.paper).answer(self.variable).text
-        if self.slot and self.slot.part.answer == text:
-            return self.slot.is_open
-        return not (self.reading or (self.override and self.override.is_about(text)))
-
-    @property
     def seen(self) -> str:
         """A digest of the pictures and of what was entered, which tells whether a page is out of date."""
         paper, rows = self.paper, self.slot.rows if self.slot else ()
@@ -98,55 +85,15 @@ class PaperBox:
             rows,
         )
 
-    @cached_property
-    def _scan(self) -> Image.Image | None:
-        page = self.paper.page_of(self.variable)
-        return (
-            stored_picture(self.records.root, self.records.sheet, page)
-            if page and page.scan.has_picture
-            else None
-        )
-
-    @property
-    def _transform(self) -> tuple[float, ...]:
-        return page.scan.transform if (page := self.paper.page_of(self.variable)) else ()
-
-    @cached_property
-    def is_cut_out(self) -> bool:
-        """False if the page's marks were not found, or the box lies partly off the scan."""
-        scan, transform = self._scan, self._transform
-        return bool(scan and transform and cut_outs.is_on_the_scan(scan, transform, self.place))
-
-    def picture(self, *, with_work: bool = False) -> Image.Image | None:
-        """The box, or the whole page if it cannot be cut out."""
-        if self._scan is None or not self.is_cut_out:
-            return self._scan
-        work = self.paper.printed.boxes_of(self.variable, "work") if with_work else []
-        page = self.paper.page_of(self.variable)
-        is_photo = (page and page.uploaders) or not is_flat(self._transform)
-        area = cut_outs.around([self.place, *work], PHOTO_MARGIN_MM if is_photo else MARGIN_MM)
-        return cut_outs.cut_out(self._scan, self._transform, area)
+    def picture(self, *, with_work: bool = False) -> BoxPicture:
+        records = self.records
+        return box_picture(records.root, records.sheet, self.paper, self.variable, with_work=with_work)
 
     @property
     def proposal(self) -> str | None:
         """What was read before the pages changed, or else what the ink suggests: ticks, or nothing."""
         earlier = self.paper.readings.get(self.variable)
-        if earlier and earlier.text is not None:
-            return earlier.text
-        if self._scan is None or not self.is_cut_out:
-            return None
-        if self.ticks:
-            letters = cut_outs.guess_ticks(self._scan, self._transform, self.ticks)
-            return None if letters is None else ", ".join(letters)
-        work = self.paper.printed.boxes_of(self.variable, "work")
-        return "" if cut_outs.looks_empty(self._scan, self._transform, self.place, work) else None
-
-    @property
-    def looks_signed(self) -> bool:
-        """Whether a cover seems signed. If not, it may be the unused paper of someone who stayed away."""
-        signature = self.paper.printed.boxes_of(self.variable, "work")
-        scan = self._scan if self.is_cut_out else None
-        return scan is not None and not cut_outs.looks_unused(scan, self._transform, signature)
+        return earlier.text if earlier and earlier.text is not None else self.picture().guess
 
     @cached_property
     def work(self) -> MarkedWork:
@@ -208,22 +155,23 @@ def _keys(targets: list[Target], mistakes: list[str]) -> Iterator[str]:
         )
 
 
-def boxes_of(records: ReviewRecords, variable: str) -> list[PaperBox]:
-    """One part's boxes, except where a student has several papers or the page is missing or doubled."""
-    return [
-        PaperBox(records, paper, variable) for paper in owned_papers(records) if _has_box(paper, variable)
-    ]
+def is_open(paper: ScannedPaper, variable: str, state: ReviewState) -> bool:
+    """Whether a box waits for a person. This marks nothing, so it is quick for a whole class."""
+    if variable == COVER:
+        return not paper.is_confirmed
+    slot = state.slot(paper.owner, variable)
+    text = PaperSource(paper).answer(variable).text
+    if slot and slot.part.answer == text:
+        return slot.is_open
+    return not (paper.reading(variable) or (slot and slot.override and slot.override.is_about(text)))
 
 
 def owned_papers(records: ReviewRecords) -> list[ScannedPaper]:
+    """The papers to mark. Those of a student who has several are left out."""
     sheet = records.sheet_records
     enrolled, papers = {student.id for student in sheet.course.roster}, sheet.papers
     found = (papers.of_team(team) for team in dict.fromkeys(sheet.teams.values()))
     return [own.paper for own in found if own and own.paper and own.paper.owner in enrolled]
-
-
-def _has_box(paper: ScannedPaper, variable: str) -> bool:
-    return bool(paper.pictures_of(variable))
 
 
 def enter_reading(box: PaperBox, text: str | None, by: str, *, is_picked: bool = False) -> None:

@@ -155,7 +155,8 @@ def _spans_the_page(marks: list[_Mark]) -> bool:
 def _error(marks: list[_Mark]) -> float:
     """By how many millimetres the worst mark misses its place."""
     on_paper, in_picture = (np.vstack(each) for each in zip(*marks, strict=True))
-    return float(np.linalg.norm(project(np.linalg.inv(_fit(marks)), in_picture) - on_paper, axis=1).max())
+    to_paper = np.linalg.inv(_fit(marks)).astype(float)
+    return float(np.linalg.norm(project(to_paper, in_picture) - on_paper, axis=1).max())
 
 
 def _fit(marks: list[_Mark]) -> Points:

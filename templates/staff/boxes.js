@@ -206,5 +206,6 @@ byId("onward")?.addEventListener("click", async (event) => {
   focus(failed);
 });
 byId("onward")?.addEventListener("keydown", ({ key }) => STEPS[key] < 0 && cards.length && focus(cards.at(-1)));
+if (byId("boxes").dataset.ahead) fetch(byId("boxes").dataset.ahead).catch(() => null);
 addEventListener("beforeunload", (event) => pending && event.preventDefault());
 (cards.find(waits) ?? cards[0] ?? byId("onward"))?.focus({ preventScroll: true });

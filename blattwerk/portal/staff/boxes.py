@@ -6,13 +6,13 @@ from typing import Any
 
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
-from PIL import Image
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.files import paths
 from blattwerk.generator.issue.printed import COVER
 from blattwerk.generator.render.build_document import Heading, compose
-from blattwerk.grader.exam.pictures import jpeg
+from blattwerk.grader.exam.pictures import BoxPicture
+from blattwerk.grader.intake.papers import ScannedPaper
 from blattwerk.grader.overrides.rubric import RubricEntry
 from blattwerk.grader.review import boxes as decisions
 from blattwerk.grader.review.answer_decisions import (
@@ -22,8 +22,9 @@ from blattwerk.grader.review.answer_decisions import (
     read_comment,
     read_points,
 )
-from blattwerk.grader.review.boxes import PaperBox, boxes_of
+from blattwerk.grader.review.boxes import PaperBox, is_open, owned_papers
 from blattwerk.grader.review.page_decisions import give_paper
+from blattwerk.grader.review.queues import ReviewState
 from blattwerk.grader.review.records import MATHEMATICS
 from blattwerk.grader.review.refusals import Outdated
 from blattwerk.grader.review.rubric_decisions import offers
@@ -53,13 +54,17 @@ def open_by_part() -> dict[str, int]:
     """How many boxes wait in each part, with the covers first."""
 
     def count() -> dict[str, int]:
-        counts = {variable: _boxes(variable) for variable in (COVER, *review.labels)}
-        return {variable: sum(map(_is_open, boxes)) for variable, boxes in counts.items() if boxes}
+        papers, counts = _selected_papers(), {}
+        for variable in (COVER, *review.labels):
+            if shown := [paper for paper in papers if paper.has_pictures(variable)]:
+                counts[variable] = sum(is_open(paper, variable, state) for paper in shown)
+        return counts
 
     if not scans.is_printed():
         return {}
     review = sheet().review
-    key = sheet().records.papers, review.state
+    state = review.state
+    key = sheet().records.papers, state
     return site().records.kept(("open boxes", sheet().name, selection()), key, count)
 
 
@@ -79,14 +84,31 @@ def first_open() -> ResponseReturnValue:
 def part(variable: str) -> ResponseReturnValue:
     if variable not in open_by_part():
         abort(404)
-    boxes, show = _boxes(variable), request.args.get("show", "")
-    if paper := request.args.get("paper"):
-        boxes = [box for box in boxes_of(sheet().review, variable) if box.paper.id == paper]
-    elif show == "lost":
-        boxes = [box for box in boxes if _has_lost_points(box)]
-    elif show != "all":
-        boxes = _unclaimed_first(variable, [box for box in boxes if _is_open(box)])
-    return _screen(variable, boxes)
+    review, show, id = sheet().review, request.args.get("show", ""), request.args.get("paper")
+    papers = [paper for paper in owned_papers(review) if paper.id == id] if id else _selected_papers()
+    papers, state = [paper for paper in papers if paper.has_pictures(variable)], review.state
+    if show == "lost":
+        papers = [paper for paper in papers if _has_lost_points(paper, variable, state)]
+    elif show != "all" and not id:
+        papers = _to_mark(variable)
+        if not is_refresh():
+            sheet().presence.enter(user(), variable, {paper.owner for paper in papers[:PER_SCREEN]})
+    return _screen(variable, papers)
+
+
+@pages.get("/<variable>/ahead")
+def ahead(variable: str) -> ResponseReturnValue:
+    """For the script: fill the caches for the next screen, while the TA works on this one."""
+    papers = _to_mark(variable)[PER_SCREEN:]
+    if not papers:
+        variable = next((name for name, count in open_by_part().items() if count and name != variable), "")
+        papers = _to_mark(variable)
+    for paper in papers[:PER_SCREEN]:
+        each = PaperBox(sheet().review, paper, variable)
+        each.picture()
+        with MATHEMATICS:
+            _card(each)
+    return "", 204
 
 
 @pages.route("/<variable>/<id>", methods=["GET", "POST"])
@@ -111,45 +133,43 @@ def box(variable: str, id: str) -> ResponseReturnValue:
     return {"entry": entry, "rubric": rubric}, status_of(error)
 
 
-def _boxes(variable: str) -> list[PaperBox]:
-    teams = sheet().records.teams
-    return [box for box in boxes_of(sheet().review, variable) if selection().has(teams[box.paper.owner])]
+def _selected_papers() -> list[ScannedPaper]:
+    teams, selected = sheet().records.teams, selection()
+    return [paper for paper in owned_papers(sheet().review) if selected.has(teams[paper.owner])]
 
 
 def _box(variable: str, id: str, *, or_as_it_is: bool = False) -> PaperBox:
     paper = sheet().records.papers.scanned.get(id)
     if paper is None or variable not in paper.printed.variables:
         abort(404)
-    if not (or_as_it_is or variable == COVER or paper in decisions.owned_papers(sheet().review)):
+    if not (or_as_it_is or variable == COVER or paper in owned_papers(sheet().review)):
         raise Outdated("box_outdated")
     return PaperBox(sheet().review, paper, variable)
 
 
-def _is_open(box: PaperBox) -> bool:
-    return not box.paper.is_confirmed if box.variable == COVER else box.is_open
-
-
-def _has_lost_points(box: PaperBox) -> bool:
+def _has_lost_points(paper: ScannedPaper, variable: str, state: ReviewState) -> bool:
     """Whether the box lost points, which its working may earn back, or a person has given points."""
-    slot = box.slot
-    return bool(slot and not box.is_open and (slot.override or slot.part.points < slot.part.max_points))
+    slot = state.slot(paper.owner, variable)
+    if slot is None or is_open(paper, variable, state):
+        return False
+    return bool(slot.override or slot.part.points < slot.part.max_points)
 
 
-def _unclaimed_first(variable: str, boxes: list[PaperBox]) -> list[PaperBox]:
-    """Leave the boxes on another TA's screen for last."""
-    presence = sheet().presence
-    boxes = [box for box in boxes if not presence.others(user(), variable, box.paper.owner)] or boxes
-    if not is_refresh():
-        presence.enter(user(), variable, {box.paper.owner for box in boxes[:PER_SCREEN]})
-    return boxes
+def _to_mark(variable: str) -> list[ScannedPaper]:
+    """The papers on which this box is open. Those on another TA's screen are left for last."""
+    state, presence, me = sheet().review.state, sheet().presence, user()
+    papers = [p for p in _selected_papers() if p.has_pictures(variable) and is_open(p, variable, state)]
+    return [paper for paper in papers if not presence.others(me, variable, paper.owner)] or papers
 
 
-def _screen(variable: str, boxes: Sequence[PaperBox]) -> ResponseReturnValue:
-    page, with_work = paged(boxes, PER_SCREEN), request.args.get("show") == "lost"
+def _screen(variable: str, papers: Sequence[ScannedPaper]) -> ResponseReturnValue:
+    page, with_work = paged(papers, PER_SCREEN), request.args.get("show") == "lost"
     cards = []
-    for each in () if is_refresh() else page.rows:  # The cards do not follow by themselves.
+    for paper in () if is_refresh() else page.rows:  # The cards do not follow by themselves.
+        each = PaperBox(sheet().review, paper, variable)
+        picture = each.picture(with_work=with_work)
         with MATHEMATICS:
-            cards.append(_card(each) | {"picture": _data_uri(each.picture(with_work=with_work))})
+            cards.append(_card(each) | {"picture": _data_uri(picture), "is_cut_out": picture.is_cut_out})
     return render(
         "boxes",
         variable=variable,
@@ -170,14 +190,14 @@ def _card(box: PaperBox) -> dict[str, Any]:
         is_decided = sheet().records.papers.given.get(box.paper.id) is not None
         return {"box": box, "is_open": not is_decided, "mark": None}
     (item, part), work = box.asked, box.work
-    is_open = work.needs_a_person(box.variable)
+    waits = work.needs_a_person(box.variable)
     mark = {
         "verdict": work.marks[box.variable].verdict,
-        "points": None if is_open else work.points(item, part),
+        "points": None if waits else work.points(item, part),
         "most": item.points[part.name],
         "offers": box.offers(language()),
     }
-    return {"box": box, "is_open": is_open, "mark": mark}
+    return {"box": box, "is_open": waits, "mark": mark}
 
 
 def _beside(box: PaperBox) -> dict[str, Any]:
@@ -187,10 +207,11 @@ def _beside(box: PaperBox) -> dict[str, Any]:
     (item, part), course = box.asked, sheet().records.course
     heading = Heading(course.settings.language, "", figure_cache=paths.figure_cache(course.root))
     document = compose(heading, [item], solved=True)
-    has_work = box.is_cut_out and box.paper.printed.boxes_of(box.variable, "work")
+    picture = box.picture(with_work=True)
+    has_work = picture.is_cut_out and box.paper.printed.boxes_of(box.variable, "work")
     return {
         "box": box,
-        "working": _data_uri(box.picture(with_work=True)) if has_work else "",
+        "working": _data_uri(picture) if has_work else "",
         "document": document,
         "question": document.tasks[0].questions[item.parts.index(part)],
     }
@@ -221,6 +242,6 @@ def _save(box: PaperBox) -> None:
         decisions.enter_reading(box, text, user(), is_picked=is_picked)
 
 
-def _data_uri(picture: Image.Image | None) -> str:
+def _data_uri(picture: BoxPicture) -> str:
     """A picture to embed in the page, so that no box can be confirmed before its picture has loaded."""
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg(picture)).decode()}" if picture else ""
+    return f"data:image/jpeg;base64,{base64.b64encode(picture.jpeg).decode()}" if picture.jpeg else ""

@@ -7,10 +7,9 @@ from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
 
 from blattwerk.grader.exam.inspection import paper_pdf
-from blattwerk.grader.exam.pictures import jpeg, page_picture
+from blattwerk.grader.exam.pictures import box_picture, jpeg, page_picture
 from blattwerk.grader.intake.papers import PageProblem
 from blattwerk.grader.review import page_decisions
-from blattwerk.grader.review.boxes import PaperBox
 from blattwerk.portal.own_sheet import own_marked_paper
 from blattwerk.portal.site import attachment
 from blattwerk.portal.staff.frame import (
@@ -80,11 +79,14 @@ def picture(id: str) -> ResponseReturnValue:
     paper = next(
         (each for each in papers.papers.values() if variable and each.page_of(variable) is page), None
     )
-    image = paper and PaperBox(sheet().review, paper, variable).picture(with_work=True)
-    image = image or page_picture(sheet().records.root, sheet().name, page)
-    if "small" in request.args:
-        image.thumbnail(_THUMBNAIL)
-    return Response(jpeg(image), mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
+    if paper and page.scan.has_picture:
+        data = box_picture(sheet().records.root, sheet().name, paper, variable, with_work=True).jpeg
+    else:
+        image = page_picture(sheet().records.root, sheet().name, page)
+        if "small" in request.args:
+            image.thumbnail(_THUMBNAIL)
+        data = jpeg(image)
+    return Response(data, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 
 @pages.get("/marked/<id>")

@@ -7,7 +7,7 @@ from pypdf import PdfWriter
 from scanner import Photo, render, saved, scan
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.grader.review.boxes import PHOTO_MARGIN_MM
+from blattwerk.grader.exam.pictures import PHOTO_MARGIN_MM
 from blattwerk.grader.scans import stacks
 from blattwerk.grader.scans.alignment import is_flat, locate, project
 from blattwerk.grader.scans.cut_outs import guess_ticks, looks_blank, looks_empty

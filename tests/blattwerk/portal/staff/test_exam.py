@@ -78,6 +78,16 @@ def test_ticks_and_empty_boxes_are_proposed_and_count_only_once_confirmed(scanne
     assert scanned.grade().results.students["s1"].parts["q2_primes"].answer == "A, C"
 
 
+def test_the_next_screen_is_prepared_without_claiming_or_deciding_a_box(scanned, visitor):
+    assert 'data-ahead="/staff/sheets/b/boxes/cover/ahead"' in visitor.get("/boxes/cover")
+    assert visitor.open("/boxes/cover/ahead").status_code == 204
+    for picture in scanned.root.glob("submissions/**/*.jpg"):
+        picture.unlink()
+    assert visitor.get("/boxes/q1_mean_prediction").count("data:image/jpeg") == 2
+    assert visitor.open("/boxes/q1_variance").status_code != 200
+    assert not scanned.paper("s1").readings
+
+
 def test_a_box_that_someone_else_has_entered_meanwhile_is_not_overwritten(scanned, visitor):
     seen = re.search(r'data-seen="(.*?)"', visitor.get(f"/boxes/q1_variance?paper={scanned.codes['s1']}"))[1]
     press(visitor, "q1_variance", "text", "19/3")
@@ -165,9 +175,9 @@ def test_boxes_are_marked_by_keys_in_a_browser(scanned, serve, browser):
         page.goto(f"{page.url}/boxes")
         screens = {
             "cover": ["Shift+Enter"],
-            "q1_mean_prediction": ["r", "Enter"],
-            "q1_bias2": ["1", ",", "5", "Enter", "Enter"],
-            "q1_variance": ["Space", "Space", "r", "ArrowLeft", "a", "n"],
+            "q1_mean_prediction": ["=", "ArrowRight", "Backspace", "4", "Enter", "Enter"],
+            "q1_bias2": ["=", "1", ",", "5", "Enter", "Enter"],
+            "q1_variance": ["Space", "Space", "7", "Enter", "ArrowLeft", "a", "n"],
         }
         for variable, keys in screens.items():
             page.wait_for_url(f"**/boxes/{variable}")
@@ -183,7 +193,7 @@ def test_boxes_are_marked_by_keys_in_a_browser(scanned, serve, browser):
         {name: each.text for name, each in scanned.paper(label).readings.items()} for label in ("s1", "s2")
     ]
     assert read[0] == {
-        "q1_mean_prediction": "13/3",
+        "q1_mean_prediction": "13/4",
         "q1_bias2": "1,5",
         "q1_variance": "19/3",
         "q2_primes": "A, B, C",
