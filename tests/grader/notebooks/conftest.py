@@ -75,5 +75,10 @@ def no_isolation(monkeypatch):
 def fork_server(isolation):
     """One server for all of a module's runs, since starting it takes longest."""
     with Runner() as runner, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("blattwerk.grader.grading.marker.Runner", lambda isolated: nullcontext(runner))
+
+        class Shared(Runner):
+            def __new__(cls, isolated):
+                return nullcontext(runner)
+
+        patch.setattr("blattwerk.grader.grading.marker.Runner", Shared)
         yield

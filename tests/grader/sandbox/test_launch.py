@@ -17,12 +17,12 @@ from blattwerk.grader.sandbox import StepValue
 GRADER = """
 import json, sys
 from blattwerk.generator.course.settings import Limits
-from blattwerk.grader.sandbox import Run, Take, Value
+from blattwerk.grader.sandbox import Run, StepValue, Take
 from blattwerk.grader.sandbox.runner import Runner
 with Runner() as runner:
     for cell in sys.argv[1:]:
         outcome = runner.run([Run(1, cell), Take("x", "x")], Limits(cell_seconds=1000))["x"]
-        print(json.dumps(outcome.data if isinstance(outcome, Value) else outcome.detail or outcome.kind))
+        print(json.dumps(outcome.data if isinstance(outcome, StepValue) else outcome.detail or outcome.kind))
 """
 pytestmark = pytest.mark.usefixtures("runner")
 
