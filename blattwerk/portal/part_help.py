@@ -66,6 +66,7 @@ def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str
         stamp=field.stamp,
         answer=entry.text,
         cost=view.sheet.check_cost,
+        rests_on=_rests_on(view, fields, field, result.verdict),
         **asdict(result),
     )
     with site.changing(view) as current:  # A mate or another tab may have checked meanwhile.
@@ -76,7 +77,7 @@ def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str
 
 def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
     had = view.help_with(field.variable)
-    if had.check_of(answer, field.stamp):
+    if had.check_of(answer, field.stamp, view.work):
         return "check_unchanged"
     is_left = view.window.takes_checks and field.is_automatic and had.checks_left(field.candidates)
     return "" if is_left else "check_none"
@@ -92,6 +93,19 @@ def _request(view: StudentSheet, fields: Sequence[Field], asked: Field) -> hints
         checked={each.variable: text for each, text in typed if view.check_of(each) and not each.is_code},
         draft=view.answers,
     )
+
+
+def _rests_on(view: StudentSheet, fields: Sequence[Field], asked: Field, verdict: str) -> dict[str, str]:
+    """Code may call earlier code, and follow-through comes from earlier answers that were not right."""
+    earlier = [each for each in fields[: fields.index(asked)] if each.stamp == asked.stamp]
+    if asked.is_code:
+        names = ["upload", *(each.variable for each in earlier if each.is_code)]
+    elif verdict == "follow_through":
+        checks = filter(None, map(view.check_of, earlier))
+        names = [check.variable for check in checks if check.verdict != "correct"]
+    else:
+        names = []
+    return {name: view.work.get(name, "") for name in names}
 
 
 def _field(fields: Sequence[Field], variable: str) -> Field:

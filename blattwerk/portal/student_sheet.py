@@ -83,7 +83,18 @@ class StudentSheet:
     def check_of(self, field: Field) -> Checked | None:
         """The check of the answer that the draft now holds for a part."""
         entry = self.draft.get(field.variable)
-        return self.help_with(field.variable).check_of(entry.text, field.stamp) if entry else None
+        return self.help_with(field.variable).check_of(entry.text, field.stamp, self.work) if entry else None
+
+    def has_outdated_check(self, field: Field) -> bool:
+        """Whether the part's answer was checked only with earlier answers that have changed since."""
+        entry, had = self.draft.get(field.variable), self.help_with(field.variable)
+        return bool(entry and had.checks_of(entry.text, field.stamp) and not self.check_of(field))
+
+    @cached_property
+    def work(self) -> dict[str, str]:
+        """All that a check can rest on: the draft's answers, and the receipt's code of the `upload`."""
+        texts = {variable: entry.text for variable, entry in self.draft.items()}
+        return texts | {"upload": self.upload.code if self.upload else ""}
 
     @property
     def has_help(self) -> bool:

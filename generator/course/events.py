@@ -270,6 +270,8 @@ class Checked(Event, frozen=True, kw_only=True, tag="checked"):
     cost: float = 0  # the share of the part that the page named for a failure
     mistake: str = ""
     text: dict[str, str] = {}  # about the mistake: Markdown, by language
+    # The verdict holds only while these earlier answers stand, by variable, and for code this `upload`.
+    rests_on: dict[str, str] = {}
 
     stays_with_team = True
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -31,9 +31,13 @@ class Assistance:
         used = len(self.checks) - undecided
         return max(0, self.most_checks(candidates) - used) if undecided < MOST_UNDECIDED else 0
 
-    def check_of(self, answer: str, stamp: str) -> Checked | None:
-        """The check that this very answer has had, with these numbers."""
-        return next((c for c in self.checks if c.stamp == stamp and _is_same(c.answer, answer)), None)
+    def check_of(self, answer: str, stamp: str, work: Mapping[str, str]) -> Checked | None:
+        """The check that this very answer has had, with these numbers and the rest of today's `work`."""
+        return next((check for check in self.checks_of(answer, stamp) if _still_holds(check, work)), None)
+
+    def checks_of(self, answer: str, stamp: str) -> list[Checked]:
+        """Those too that rest on earlier answers which have changed since."""
+        return [check for check in self.checks if check.stamp == stamp and _is_same(check.answer, answer)]
 
     def cost(self, right_answer: str = "") -> Cost:
         """A failed check of the `right_answer`, which has since earned all points, costs nothing.
@@ -64,6 +68,10 @@ def _of_part(sheet: Sheet, events: list[HintShown | Checked]) -> Assistance:
 def _price(named: float, today: float | None) -> Fraction:
     """Lowering a cost in the sheet holds for everyone, but nobody pays more than the page named."""
     return Fraction(str(min(named, today or 0)))
+
+
+def _still_holds(check: Checked, work: Mapping[str, str]) -> bool:
+    return all(_is_same(text, work.get(name, "")) for name, text in check.rests_on.items())
 
 
 def _is_same(a: str, b: str) -> bool:

@@ -245,7 +245,9 @@ class Draft {
   catchUp() {
     for (const [name, saved] of this.behind) {
       const part = this.parts.get(name);
-      if (saved.rivalPages.includes(this.page) && part.isBeingTyped) continue;
+      const isRival = saved.rivalPages.includes(this.page) && part.isBeingTyped;
+      part.show({ preview: isRival ? "" : saved.notes.preview });  // It reads the saved values, not the rival.
+      if (isRival) continue;
       part.values = saved.values;
       part.seen = { values: saved.values, version: saved.version };
       this.behind.delete(name);

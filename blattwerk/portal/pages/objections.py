@@ -89,4 +89,4 @@ def with_objections(view: StudentSheet, html: str) -> str:
             html = html.replace(place, piece + place, 1)
     ended = max(_periods(view).values(), default=None) if not periods else None
     notice = pieces.above_feedback(view, min(periods.values(), default=None), ended)
-    return html.replace("<main>", f"{notice}<main>", 1)
+    return html.replace("<main>", f"<main>{notice}", 1)

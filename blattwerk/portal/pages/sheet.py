@@ -90,7 +90,8 @@ class SheetPage:
         changed = [field for field in fields if field.variable in values or field.variable in newer]
         status = macros("status")
         is_current = form.get("standing", view.standing) == view.standing
-        helped = fields if pressed or not is_current else changed
+        rest_on_others = (c.rests_on for each in view.assistance.values() for c in each.checks)
+        helped = fields if pressed or not is_current or (changed and any(rest_on_others)) else changed
         return {
             "parts": as_json(fill(self.site, changed, view.draft, read="quiet" not in form), view.names),
             "help": _help_below(view, helped, {pressed: cause}),

@@ -141,7 +141,12 @@ def _row(row: Node, tag: str) -> str:
 
 
 def _cell(cell: Node, tag: str) -> str:
-    content, label = _write(cell.children), ""
-    if tag == "th" and "<math" in content:  # Chromium leaves formulas out of a header's spoken name.
-        label = f' aria-label="{escape(Markup(content.replace("<", " <")).striptags())}"'
-    return f'<{tag} class="{cell.detail}"{label}>{content}</{tag}>'
+    content = _write(cell.children)
+    if tag == "th":  # Chromium leaves a formula without a label out of the header's spoken name.
+        content = re.sub(r"<math>(.*?)</math>", _labelled, content)
+    return f'<{tag} class="{cell.detail}">{content}</{tag}>'
+
+
+def _labelled(formula: re.Match[str]) -> str:
+    words = Markup(formula[1].replace("<", " <")).striptags()
+    return f'<math aria-label="{escape(words)}">{formula[1]}</math>'

@@ -240,3 +240,28 @@ def test_uploaded_code_is_checked_with_the_notebooks_other_cells(school, visit):
     check(ada, q1_squared_distances=ada.form["q1_squared_distances"])
     check(ada, q1_squared_distances="q1_squared_distances = lambda A, B: differences(A, B).sum(2)")
     assert verdicts(school) == ["correct", "wrong"]
+
+
+def test_a_check_that_followed_through_lapses_when_the_earlier_answer_is_mended(school, visit):
+    check(ada := visit("s1"), q1_mean_prediction="17")
+    assert "Follows from your earlier answer" in check(ada, q1_bias2="144")
+    said = ada.type(q1_mean_prediction="4").json["help"]["q1_bias2"]
+    assert said.startswith('<p class="unclear">The check no longer holds')
+    assert "no longer holds" not in ada.type(q1_mean_prediction="17").json["help"]["q1_bias2"]
+    ada.type(q1_mean_prediction="4")
+    assert "no longer holds" not in check(ada, q1_bias2="144")
+    assert verdicts(school) == ["wrong", "follow_through", "wrong"]
+
+
+@pytest.mark.usefixtures("isolation")
+@pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "knn_classifier"\n'])
+def test_code_can_be_checked_again_once_the_code_that_it_calls_has_changed(school, visit):
+    (item,) = items(school)
+    distances, classifier = (entries(item, part) for part in item.parts[-2:])
+    (ada := visit("s1")).open()
+    ada.type(q1_squared_distances=distances)
+    assert "<b>Correct" in check(ada, q1_KNN=classifier)
+    broken = distances[0].replace("return ", "return -")
+    assert "no longer holds" in ada.type(q1_squared_distances=broken).json["help"]["q1_KNN"]
+    check(ada, q1_KNN=classifier)
+    assert verdicts(school)[0] == "correct" != verdicts(school)[1]

@@ -207,6 +207,18 @@ def test_no_order_of_late_hand_ins_overdraws_the_budget_or_undoes_a_receipt(cour
         assert row["late_days"] == sum(days - (4 - points) for points, days in own.values()) <= 3
 
 
+def test_whoever_types_late_is_told_that_the_draft_will_spend_late_days_unless_it_is_emptied(course):
+    term = course("late_days = 2", b=sheet(5, "", "[late]"))
+    term.at("01-06")
+    for who in ("s1", "s2"):
+        term.visit(who).open()
+        said = words(term.visit(who).save(**ONE))
+        assert "before 2040-01-08, 00:00, it counts as a late hand-in" in said
+    term.visit("s2").type(q1_mean_prediction="")
+    term.at("01-08")
+    assert cells(term, "b", "late_days") == {"s1": (1, 1), "s2": (None, 0), "s3": (None, 0)}
+
+
 def test_late_days_keep_a_sheet_open_and_its_solutions_back(course):
     term = course("late_days = 2", a=sheet(5, "", "[late]"))
     term.at("01-07", "23:59")
