@@ -14,7 +14,7 @@ from blattwerk.generator.issue.item import Item
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
 from blattwerk.generator.model.exercise import Part
-from blattwerk.kinds import Line
+from blattwerk.kinds import Line, answer_cell
 from blattwerk.maths.values import Value
 
 
@@ -105,7 +105,7 @@ def _result(item: Item, part: Part, own: Mapping[str, Value], rng: random.Random
 def _spelling(item: Item, part: Part, value: Value, rng: random.Random) -> str:
     """The right-hand side of the answer cell."""
     kind = item.variant.kind(part)
-    spellings = [kind.cell("_", value).removeprefix("_ = ")] * 2
+    spellings = [answer_cell(kind, "_", value).removeprefix("_ = ")] * 2
     spellings += [
         f'r"""{answer.text}"""' if "\n" in answer.text else f'r"{answer.text}"'
         for answer in kind.samples(value).right

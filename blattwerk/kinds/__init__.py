@@ -1,7 +1,8 @@
 """The kinds of answer. `base` holds the interface; every other module or folder here is one kind."""
 
+from blattwerk.kinds.base.answer_cell import answer_cell, cell_hint
 from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting, same_answer
-from blattwerk.kinds.base.lettered_options import lettered
+from blattwerk.kinds.base.lettered_options import lettered, ticked
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading, Slip, Target
 from blattwerk.kinds.base.protocols import (
     Blank,
@@ -49,6 +50,8 @@ __all__ = [
     "Unreadable",
     "Upload",
     "Widget",
+    "answer_cell",
+    "cell_hint",
     "grid_entries",
     "kind_named",
     "kind_names",
@@ -60,4 +63,5 @@ __all__ = [
     "quiz_blanks",
     "restore",
     "same_answer",
+    "ticked",
 ]

@@ -1,7 +1,7 @@
 """A choice of one or several options."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,6 +18,7 @@ from blattwerk.kinds.base.lettered_options import (
     drawn_by,
     lettered,
     public_wordings,
+    ticked,
 )
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Options
@@ -27,8 +28,8 @@ from blattwerk.maths.values import Value
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.python_source import is_python
 from blattwerk.reader.scalar import read_value
-from blattwerk.reader.shapes.options import CHOICE, by_wording, looks_like_letters, read_options
-from blattwerk.reader.surrounding_words import understand
+from blattwerk.reader.shapes.options import by_wording, looks_like_letters, read_options
+from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
 
 
@@ -74,14 +75,14 @@ class ChoiceKind(LetteredKind):
     several: bool = False
 
     def to_value(self, raw: Any) -> Value:
-        return _ticked(raw) if self.several and raw is not None else super().to_value(raw)
+        return ticked(raw) if self.several and raw is not None else super().to_value(raw)
 
     def validate(self, value: Value) -> str | None:
         if not value or not isinstance(value, frozenset if self.several else str):
             return "must be a list of keys, not empty." if self.several else "must be one of the keys."
         if len(self.keys) > MAX_OPTIONS:
             return f"is among more than {MAX_OPTIONS} options."
-        if unknown := sorted(map(str, _ticked(value) - set(self.keys))):
+        if unknown := sorted(map(str, ticked(value) - set(self.keys))):
             return f"is '{unknown[0]}', which is not among the options. {suggest(unknown[0], self.keys)}"
         return None
 
@@ -89,7 +90,8 @@ class ChoiceKind(LetteredKind):
         return None if isinstance(value, str | frozenset) else "must be one of the keys."
 
     def read(self, answer: Answer) -> Ticks | None:
-        return understand(answer.text, self._read_ticks, CHOICE, self._worded)
+        expected = Expected(1000, is_open_list=True, reads_sentences=True, names=self.wordings.values())
+        return understand(answer.text, self._read_ticks, expected, self._worded)
 
     def _read_ticks(self, text: str) -> Ticks:
         if key := self._by_value(text):
@@ -155,17 +157,17 @@ class ChoiceKind(LetteredKind):
 
     def compare(self, reading: Ticks, value: Value) -> Match:
         ticks = reading.keys
-        if ticks == _ticked(value):
+        if ticks == ticked(value):
             return Match("correct", Fraction(1))
         if len(ticks) == len(self.keys) or (len(ticks) > 1 and not self.several):
             return Match("wrong", note=Note("marking", "everything" if self.several else "only_one"))
-        earned = share(ticks, _ticked(value), len(self.keys))
+        earned = _share(ticks, ticked(value), len(self.keys))
         return Match("partial" if earned else "wrong", earned)
 
     def shows_mistake(self, reading: Ticks, truth: Value, mistaken: Value) -> bool:
         """Whether the mistake's extra options were all ticked, even if other ticks are wrong too."""
-        right, is_decided = _ticked(truth), self.several and len(reading.keys) < len(self.keys)
-        return is_decided and right < _ticked(mistaken) <= reading.keys | right
+        right, is_decided = ticked(truth), self.several and len(reading.keys) < len(self.keys)
+        return is_decided and right < ticked(mistaken) <= reading.keys | right
 
     def summary(self, reading: Ticks) -> str:
         return ",".join(sorted(reading.keys))
@@ -174,10 +176,7 @@ class ChoiceKind(LetteredKind):
         return Options(self.several)
 
     def to_text(self, value: Value) -> str:
-        return ", ".join(letter for letter, key in lettered(self.keys) if key in _ticked(value))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("notebook", "hint_several" if self.several else "hint_one")
+        return ", ".join(letter for letter, key in lettered(self.keys) if key in ticked(value))
 
     def samples(self, value: Value) -> Samples:
         others = (frozenset([key]) if self.several else key for key in self.keys)
@@ -195,12 +194,8 @@ def _value(text: str, symbols: frozenset[sympy.Symbol]) -> sympy.Expr | None:
     return None if reading.rivals or reading.unsure else reading.value
 
 
-def _ticked(value: Value) -> frozenset[str]:
-    return frozenset([value] if isinstance(value, str) else value)
-
-
-def share(ticked: frozenset[str], truth: frozenset[str], options: int) -> Fraction:
+def _share(ticks: frozenset[str], truth: frozenset[str], options: int) -> Fraction:
     """Partial credit: the share of right options that were ticked, minus the share of wrong ones ticked."""
     wrong = options - len(truth)
-    lost = Fraction(len(ticked - truth), wrong) if wrong else 0
-    return max(Fraction(0), Fraction(len(ticked & truth), len(truth)) - lost)
+    lost = Fraction(len(ticks - truth), wrong) if wrong else 0
+    return max(Fraction(0), Fraction(len(ticks & truth), len(truth)) - lost)

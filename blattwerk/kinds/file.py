@@ -1,8 +1,8 @@
 """A photo, picture or PDF, such as a proof on paper or a sketch. A person marks it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
+from blattwerk.kinds.base.kind import Hint
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.widgets import Upload
 from blattwerk.kinds.text import Prose, Text, TextOptions
@@ -23,6 +23,7 @@ class File(Text):
     name = "file"
     options = FileOptions
     box_height = 90
+    hint = Hint("marking", "hint_file")
 
     def compare(self, reading: Prose, value: Value) -> Match:
         return Match("review", note=Note("marking", "file"))
@@ -33,6 +34,3 @@ class File(Text):
     def instructions(self) -> tuple[Note, ...]:
         limits = {"files": str(Upload.most_files), "mb": str(Upload.most_mb)}
         return (Note("marking", "file_limits", fields=limits),)
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("marking", "hint_file")

@@ -1,7 +1,7 @@
 """A partition of items into groups, such as the clusters of k-means."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
@@ -9,7 +9,7 @@ from typing import Any, Self
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.kind import Function, KindOptions, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Function, Hint, KindOptions, Public, Samples, Setting
 from blattwerk.kinds.base.lettered_options import (
     MAX_OPTIONS,
     LetteredKind,
@@ -58,6 +58,7 @@ class Groups(LetteredKind, HasBlanks):
     name = "groups"
     options = GroupsOptions
     box_height = 14
+    hint = Hint("kinds", "hint_groups")
 
     items: tuple[Value, ...] = ()
     shuffle: bool = False
@@ -107,7 +108,8 @@ class Groups(LetteredKind, HasBlanks):
         return set(map(frozenset, a)) != set(map(frozenset, b))
 
     def read(self, answer: Answer) -> Letters | None:
-        return understand(answer.text, self._read_groups, Expected(limit=5000, is_open_list=True))
+        names = (*self.names.values(), *self.wordings.values())
+        return understand(answer.text, self._read_groups, Expected(5000, is_open_list=True, names=names))
 
     def _read_groups(self, text: str) -> Letters:
         items = list(self.names)
@@ -208,9 +210,6 @@ class Groups(LetteredKind, HasBlanks):
 
     def instructions(self) -> tuple[Note, ...]:
         return (Note("kinds", "groups_how"),)
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("kinds", "hint_groups")
 
     def samples(self, value: Value) -> Samples:
         labels = [next(at for at, group in enumerate(value) if item in group) for item in self.names]

@@ -1,6 +1,6 @@
 """A matrix of numbers or formulas."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
@@ -12,7 +12,7 @@ from blattwerk.kinds.base.grid.bases import MAX_LENGTH, Vectors, columns_of, com
 from blattwerk.kinds.base.grid.cells import Cells, build, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Hint, Kind, Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.vector import VectorFamily
@@ -52,6 +52,7 @@ class Matrix(GridKind):
 
     name = "matrix"
     options = MatrixOptions
+    hint = Hint("kinds", "hint_matrix", "hint_matrix_formulas", "hint_matrix_quoted")
     example = "a SymPy Matrix or a list of rows"
 
     up_to: Literal["row_order"] | None = None
@@ -81,6 +82,7 @@ class Basis(Matrix):
     """Any basis of the space that the columns span. `shape` is one vector's, so as not to reveal how many."""
 
     example = "a SymPy Matrix whose columns span the space, or a list of such columns"
+    hint = Hint("families", "hint_basis")
 
     @property
     def _vector(self) -> VectorFamily:
@@ -162,9 +164,6 @@ class Basis(Matrix):
 
     def instructions(self) -> tuple[Note, ...]:
         return (*super().instructions(), Note("families", "ask_basis"))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("families", "hint_basis")
 
     def to_text(self, value: Value) -> str:
         return ", ".join(self._vector.to_text(value.col(at)) for at in range(value.cols))

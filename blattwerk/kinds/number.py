@@ -1,7 +1,7 @@
 """A number: real, complex or infinite, perhaps with a unit, exact or rounded by the part's precision."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,7 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import WHOLE
 from blattwerk.kinds.base.compare_quantities import assess_converted, assess_polar
 from blattwerk.kinds.base.form_option import demanded, in_form
-from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
 from blattwerk.kinds.base.number_options import (
     UNIT,
@@ -182,9 +182,6 @@ class Number(Scalar, Numeric, HasBlanks):
     def instructions(self) -> tuple[Note, ...]:
         return (*precision_notes(self.precision, self.unit, self.percent), *demanded(self.form))
 
-    def hint(self, givens: Collection[str]) -> Note | None:
-        return Note("number", "hint_unit") if self.unit else None
-
     def _is_decimal(self, value: Value) -> bool:
         """Whether the value is shown without its exact form."""
         is_asked = self.approximate or self.percent or self.show == "decimal"
@@ -241,11 +238,6 @@ class Number(Scalar, Numeric, HasBlanks):
             rf"{latex}\,{display.unit('%')}"
             if self.percent
             else super().latex_with_unit(latex, is_sum=is_sum)
-        )
-
-    def cell(self, variable: str, value: Value = None) -> str:
-        return (
-            Kind.cell(self, variable, value) if self.unit or self.percent else super().cell(variable, value)
         )
 
     def window(self, value: Value) -> tuple[Fraction, Fraction]:

@@ -1,7 +1,7 @@
 """Lettered options to put in order, such as the steps of a proof. Some may be distractors."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base import widgets
-from blattwerk.kinds.base.kind import Function, KindOptions, Samples, Setting
+from blattwerk.kinds.base.kind import Function, Hint, KindOptions, Samples, Setting
 from blattwerk.kinds.base.lettered_options import (
     MAX_OPTIONS,
     LetteredKind,
@@ -59,6 +59,7 @@ class OrderKind(LetteredKind, HasBlanks):
     name = "order"
     options = OrderOptions
     box_height = 10
+    hint = Hint("kinds", "hint_order")
 
     after: Mapping[str, frozenset[str]] | None = field(default=None, hash=False)
     solved: tuple[str, ...] = ()  # the truth, which the options must not be shown in
@@ -99,7 +100,9 @@ class OrderKind(LetteredKind, HasBlanks):
         )
 
     def read(self, answer: Answer) -> Ordering | None:
-        return understand(answer.text, self._read_order, Expected(is_open_list=True))
+        return understand(
+            answer.text, self._read_order, Expected(is_open_list=True, names=self.wordings.values())
+        )
 
     def _read_order(self, text: str) -> Ordering:
         keys = read_order(text, self.wordings)
@@ -200,9 +203,6 @@ class OrderKind(LetteredKind, HasBlanks):
     def to_text(self, value: Value) -> str:
         letters = {key: letter for letter, key in lettered(self.keys)}
         return ", ".join(letters.get(key, "?") for key in value)
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("kinds", "hint_order")
 
     def samples(self, value: Value) -> Samples:
         spelled = self.to_text(value)

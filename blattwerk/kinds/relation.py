@@ -1,7 +1,6 @@
 """An equation or inequality, or several joined. Any relation with the same solutions is right."""
 
 import re
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -10,9 +9,9 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from blattwerk.kinds.base.compare_relations import relate
-from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Match
-from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed, stray_symbols
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, stray_symbols
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, spelt
@@ -46,6 +45,7 @@ class Relation(Kind):
     name = "relation"
     options = RelationOptions
     is_mathematical = True
+    hint = Hint("relations", "hint")
 
     def to_value(self, raw: Any) -> Value:
         return raw if isinstance(raw, Boolean) else super().to_value(raw)
@@ -123,9 +123,6 @@ class Relation(Kind):
 
     def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.latex(value, language)}$"
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("relations", "hint", fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
         statement = from_sympy(value)

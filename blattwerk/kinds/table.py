@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import sympy
@@ -11,8 +12,9 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import rounded_verdict
 from blattwerk.kinds.base.grid.cells import Cells, build, shape_of
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Function, Public, Setting
+from blattwerk.kinds.base.kind import Function, Hint, Public, Setting
 from blattwerk.kinds.base.marks import Match
+from blattwerk.kinds.base.protocols import HasOwnCell
 from blattwerk.kinds.base.widgets import Grid
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Array, Data, spelt
@@ -20,7 +22,8 @@ from blattwerk.maths.values import Value, exact, is_scalar
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.normalise import folded, normalised
 from blattwerk.reader.scalar import read_value
-from blattwerk.reader.shapes.grids import GridReader, labelled_entries, range_ends
+from blattwerk.reader.shapes.grids import GridReader, range_ends
+from blattwerk.reader.shapes.lists import sections
 from blattwerk.reader.shapes.rows import Arrangement, Rows, Shape
 from blattwerk.verdicts import Note
 
@@ -52,7 +55,7 @@ class TableOptions(GridOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableKind(GridKind):
+class TableKind(GridKind, HasOwnCell):
     """`rows` and `columns` hold the labels, or are functions of the givens that return them.
 
     A label is Markdown or a number. One that has a section in the exercise's text is worded by it.
@@ -60,6 +63,7 @@ class TableKind(GridKind):
 
     name = "table"
     options = TableOptions
+    hint = Hint("kinds", "hint_table", "hint_table_formulas", "hint_table_quoted")
     example = "a list of rows"
 
     rows: Any = ()
@@ -93,15 +97,24 @@ class TableKind(GridKind):
                 return f"has {size} {name}, but `{name}` has {len(labels)} labels."
         return None
 
-    def _by_names(self, text: str) -> list[Arrangement]:
-        """Lines such as `TPR: 2/3, 1` may name the rows or the columns."""
-        named = [line.partition(":") for line in text.split("\n") if line]
-        names: list[Data] = [name for name, colon, _ in named if colon]
+    @property
+    def _labels(self) -> tuple[str, ...]:
+        return (*self.widget().row_labels, *self.widget().column_labels)
+
+    def _by_headings(self, text: str) -> list[Arrangement]:
+        """Read `TPR: 2/3, 1; FPR: 0, 1/3`, whose headings may name the rows or the columns."""
         for labels, shape in ((self.rows, self.shape), (self.columns, self.shape[::-1])):
-            if len(order := self._order(names, labels)) == len(named) > 1:
-                found = GridReader(shape, self._is_entry).read("\n".join(named[at][2] for at in order))
+            headed = sections(text, partial(self._is_label, labels))
+            if len(order := self._order([heading for heading, _ in headed], labels)) == len(headed) > 0:
+                bodies = [headed[at][1] for at in order]
+                if shape[1] == 1 and all(map(self._is_entry, bodies)):
+                    return [Arrangement((tuple(bodies),), is_flat=True)]
+                found = GridReader(shape, self._is_entry).read("\n".join(bodies))
                 return found if labels is self.rows else [each.transposed() for each in found]
         return []
+
+    def _is_label(self, labels: Labels, name: str) -> bool:
+        return any(self._order([name], (label,)) for label in labels)
 
     def _oriented(self, found: Arrangement) -> Arrangement:
         """A table may be listed by column where its shape shows that."""
@@ -129,7 +142,9 @@ class TableKind(GridKind):
             turned = Arrangement((corner + found.rows[0], *found.rows[1:])).transposed()
             by_column, order = self._unlabelled(turned.rows)
             rows = by_column if order else rows
-        return replace(found, rows=rows)
+        # Labels that are not known may stand in another order than the table's.
+        has_unknown_labels = rows != found.rows and not order and bool(self.rows or self.columns)
+        return replace(found, rows=rows, is_unsure=found.is_unsure or has_unknown_labels)
 
     def _unlabelled(self, rows: Rows) -> tuple[Rows, list[int]]:
         """The entries. Labels that are the table's give their order, which is returned too."""
@@ -148,16 +163,11 @@ class TableKind(GridKind):
         return _by_columns(rows, across), across or down
 
     def _arrangements(self, text: str) -> list[Arrangement]:
-        """A table of one row or column may also be written as `TPR: 1, FPR: 0`, or as a range."""
-        if 1 in self.shape and (entries := self._in_phrase(text)) and all(map(self._is_entry, entries)):
-            return [Arrangement((entries,), is_flat=True)]
-        return self._by_names(text) or super()._arrangements(text)
-
-    def _in_phrase(self, text: str) -> tuple[str, ...] | None:
-        """The entries that stand after their labels. Two may also be written as the limits of a range."""
-        labels = self.columns if self.shape[0] == 1 else self.rows
-        entries = labelled_entries(text, [normalised(self._shown(label)) for label in labels])
-        return entries or (range_ends(text) if max(self.shape) == 2 else None)
+        """Two entries may also be written as the ends of a range."""
+        ends = range_ends(text) if math.prod(self.shape) == 2 else None
+        if ends and all(map(self._is_entry, ends)):
+            return [Arrangement((ends,), is_flat=True)]
+        return self._by_headings(text.replace("→", ":")) or super()._arrangements(text)
 
     def data_to_text(self, data: Data) -> str:
         """A DataFrame, Series or dict is arranged by its labels, where they are the table's."""
@@ -221,10 +231,10 @@ class TableKind(GridKind):
             return Grid(*self.shape)
         return Grid(*self.shape, tuple(map(self._shown, self.rows)), tuple(map(self._shown, self.columns)))
 
-    def cell(self, variable: str, value: Value = None) -> str:
+    def cell(self, variable: str, value: Value) -> str | None:
         """The blank cell is a list of rows to fill in, with the labels as comments."""
         if value is not None:
-            return super().cell(variable, value)
+            return None
         names = [[_comment(self._shown(label)) for label in axis] for axis in (self.rows, self.columns)]
         lines = [f"    # {', '.join(names[1])}"] if names[1] else []
         for name in names[0] or [""] * self.shape[0]:

@@ -1,10 +1,9 @@
 """Free text, which a person marks."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Editor, Widget
 from blattwerk.maths.values import Value
@@ -37,6 +36,7 @@ class Text(Kind):
     options = TextOptions
     is_automatic = False
     box_height = 55
+    hint = Hint("notebook", "hint_text")
 
     def read(self, answer: Answer) -> Prose | None:
         return None if is_blank(answer.text) else Prose(answer.text)
@@ -52,12 +52,6 @@ class Text(Kind):
 
     def to_text(self, value: Value) -> str:
         return ""
-
-    def cell(self, variable: str, value: Value = None) -> str:
-        return super().cell(variable)
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("notebook", "hint_text")
 
     def samples(self, value: Value) -> Samples:
         return Samples()

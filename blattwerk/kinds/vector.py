@@ -13,7 +13,7 @@ from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Kind, Public, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, Public, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.symbols import SymbolsOption, declared
 from blattwerk.kinds.base.widgets import Line
@@ -69,6 +69,7 @@ class Vector(GridKind):
 
     name = "vector"
     options = VectorOptions
+    hint = Hint("kinds", "hint_vector", "hint_vector_formulas", "hint_vector_quoted")
     example = "a SymPy Matrix with one column, a Tuple or a list"
 
     up_to: Literal["scale", "sign"] | None = None
@@ -128,6 +129,8 @@ class Vector(GridKind):
 @dataclass(frozen=True, kw_only=True)
 class VectorFamily(Vector):
     """A vector with `free` constants: a line, a plane, or a single point where the truth holds none."""
+
+    hint = Hint("families", "hint_vector")
 
     free: tuple[sympy.Symbol, ...] = ()  # the author's constants; students choose their own
 
@@ -212,9 +215,6 @@ class VectorFamily(Vector):
 
     def instructions(self) -> tuple[Note, ...]:
         return (*super().instructions(), Note("families", "ask_parameters"))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("families", "hint_vector")
 
     def to_text(self, value: Value) -> str:
         return self._of(value).to_text(value)

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
 from typing import Any
 
-from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.protocols import Blank, HasBlanks
 from blattwerk.kinds.base.widgets import Line, as_markdown
@@ -17,10 +16,13 @@ from blattwerk.maths.values import Value
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import any_of, pattern, table
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.surrounding_words import Expected, understand, without_lead
+from blattwerk.reader.shapes.lists import LIST_JOINTS, named_in, parse_list
+from blattwerk.reader.surrounding_words import Expected, understand
+from blattwerk.reader.unlisted_words import without_subject
 from blattwerk.verdicts import Note
 
 MAX_CHARACTERS = 200
+_SAME_ROOT = 6  # letters at the start
 _SIMILAR = 0.85  # From this similarity on, a person decides whether it is a typo.
 
 _UMLAUTS = str.maketrans(table("spellings"))
@@ -48,6 +50,7 @@ class Word(Kind, HasBlanks):
     name = "word"
     options = WordOptions
     box_height = 10
+    hint = Hint("kinds", "hint_word")
 
     is_guessable: bool = True
 
@@ -82,8 +85,8 @@ class Word(Kind, HasBlanks):
 
     def compare(self, reading: TypedTerm, value: Value) -> Match:
         wanted, bare = _spellings(value), _bare(reading.value)
-        names = [each for each in pattern(r"[/()]|,? ?<synonym>").split(bare) if each.strip()]
-        is_named = bool(names) and all(_letters(_bare(each.strip())) in wanted for each in names)
+        synonyms = parse_list(pattern("<synonym>").sub(",", bare), LIST_JOINTS | {"SLASH"})
+        is_named = named_in(synonyms, lambda name: [name] if _letters(_bare(name)) in wanted else None)
         if is_named or not wanted.isdisjoint(map(_letters, (reading.whole, reading.value, bare))):
             return Match("correct", Fraction(1))
         is_long = len(bare.split()) > _MAX_MORE_WORDS + max(len(each.split()) for each in _all(value))
@@ -114,9 +117,6 @@ class Word(Kind, HasBlanks):
     def to_markdown(self, value: Value, language: str) -> str:
         return " / ".join(map(as_markdown, _all(value)))
 
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("kinds", "hint_word")
-
     def samples(self, value: Value) -> Samples:
         right = [Answer(text) for each in _all(value) for text in (each, each.lower().translate(_UMLAUTS))]
         wrong = [other for other in ("Zufall", "Konstante") if self.distinct(other, value)]
@@ -140,8 +140,8 @@ def _spellings(value: Value) -> set[str]:
 
 def _bare(text: str) -> str:
     """Strip an article and a lead-in: "Das Modell leidet unter Overfitting" gives "Overfitting"."""
-    text = without_lead(pattern("^<article> (?=\\S+$)").sub("", text))
-    return pattern("^<article> ").sub("", text)
+    text = without_subject(pattern(r"^<article> (?=\S+$)|^\w <states> ").sub("", text))
+    return pattern("^(?:<only> )?(?:<article> )?").sub("", text)
 
 
 def _is_inflection(typed: str, wanted: str) -> bool:
@@ -162,6 +162,9 @@ def _resembles(typed: str, words: str, wanted: str) -> bool:
     runs = ("".join(pieces[start : start + length]) for start in range(len(pieces)) for length in range(1, 5))
     if wanted in runs or any(_is_inflection(piece, wanted) for piece in pieces):
         return True
+    # Sattel may be short for Sattelpunkt, and Sattelstelle another word for it.
+    if len(pieces) == 1 and len(typed) > 2 and wanted.startswith(typed[:_SAME_ROOT]):
+        return True
     # A prefix such as un- makes a different word, but a different first letter is just a misspelling.
-    starts_alike = typed[:2] == wanted[:2] or typed[1:] == wanted[1:]
+    starts_alike = typed[:2] == wanted[:2] or sorted(typed) == sorted(wanted) or typed[1:] == wanted[1:]
     return len(wanted) > 4 and starts_alike and SequenceMatcher(None, typed, wanted).ratio() >= _SIMILAR

@@ -7,13 +7,14 @@ import sympy
 
 from blattwerk.reader.errors import within
 from blattwerk.reader.language import pattern, table
+from blattwerk.reader.lexer import masked
 from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.normalise import GREEK
 
 MAX_CONSTANTS = 8
 
 _NAME = rf"(?:{'|'.join(sorted((*GREEK, *table('constants')), key=len, reverse=True))}|[^\W\d_])(?:_?\d)?"
-_IS_FREE = r"(?: ?∈ ?[RC](?:\^\(?\d\)?)?| <element_of> [RC]|(?: <states>)?(?: <arbitrary>)+)"
+_IS_FREE = r"(?: ?∈ ?[RC](?:\^\(?\d\)?)?| <element_of> [RC]|(?: <states>)?(?: <article>)?(?: <arbitrary>)+)"
 _REMARK = (
     rf"[,;|:\s]+\(?(?:(?:<condition>|<all>|<and>|<arbitrary>) |∀ ?)*"
     rf"(?P<names>{_NAME}(?:(?:, ?| <and> ){_NAME}){{0,7}})"
@@ -29,14 +30,15 @@ _MAX_REMARK = 100  # characters
 
 
 def without_remarks(text: str) -> str:
-    """Drop "mit A, B ∈ ℝ" or "t beliebig", and the braces of {(1, t) | t ∈ ℝ}."""
-    if builder := re.fullmatch(r"([^{}]*= ?)?\{(.*)\}", text):
+    """Drop "mit A, B ∈ ℝ" or "t beliebig", the braces of {(1, t) | t ∈ ℝ}, and the brackets of "(+ C)"."""
+    builder = re.fullmatch(r"([^{}]*= ?)?\{(.*)\}", text)
+    if builder and masked(text).count("{") == 1:
         text = (builder[1] or "") + builder[2].strip()
     for _ in range(MAX_CONSTANTS):
         if (rest := _without_remark(text)) == text:
             break
         text = rest
-    return text
+    return re.sub(r"\(\s*(\+\s*[^\W\d]\w*)\s*\)$", r"\1", text)
 
 
 def _without_remark(text: str) -> str:

@@ -1,29 +1,24 @@
 """Required forms: whether an answer, as it was written, is factored, expanded, one fraction or reduced."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
-from functools import reduce
 from math import gcd
-from operator import add, mul
 from typing import Any, Literal
 
 import sympy
-from sympy.polys.rings import ring
 
-from blattwerk.reader.tree import Name, Node, Numeral, Operation, leaves, numbers, operands, ungrouped
-from blattwerk.reader.values import expression
+from blattwerk.maths.balls import TooLarge
+from blattwerk.maths.polynomials import Polynomial, Quotient, Ring
+from blattwerk.reader.tree import Node, Numeral, Operation, leaves, numbers, operands, operation, ungrouped
+from blattwerk.reader.values import expression, unchecked_expression
 
 Form = Literal["factored", "expanded", "single_fraction", "lowest_terms", "exact", "cartesian"]
 
 # Factoring has no bound of its own, so a piece past these is not examined.
 MAX_DEGREE = 16
 MAX_TERMS = 60
-MAX_GENERATORS = 6
+MAX_VARIABLES = 6
 MAX_COEFFICIENT = 10**18
-
-
-class _TooLargeToFactor(Exception):
-    pass
+_ARITHMETIC = ("add", "mul", "div", "neg", "pow")
 
 
 def has_form(tree: Node, form: Form, truth: sympy.Expr | None = None) -> bool | None:
@@ -36,7 +31,7 @@ def has_form(tree: Node, form: Form, truth: sympy.Expr | None = None) -> bool | 
         ):
             return False
         return _CHECKS[form](tree)
-    except _TooLargeToFactor:
+    except TooLarge:
         return None
 
 
@@ -108,18 +103,18 @@ def _divides(node: Node) -> bool:
 
 
 def _is_factored(tree: Node) -> bool:
-    if not _generators(tree):
+    if _is_numeric(tree):
         return all(map(_is_prime, _factors(tree)))
-    for factor in _factors(tree):
-        if operands(factor, "add"):
-            polynomial = _polynomials([factor])[0]
-            if any(isinstance(each, tuple) and each[0] == "inverse" for each in _generators(factor)):
-                return False
-            content, found = polynomial.factor_list()
-            is_whole = all(each.denominator == 1 for each in polynomial.coeffs())
-            if sum(power for _, power in found) != 1 or (is_whole and abs(content) != 1):
-                return False
-    return True
+    return all(_is_irreducible(factor) for factor in _factors(tree) if operands(factor, "add"))
+
+
+def _is_irreducible(factor: Node) -> bool:
+    """Whether a sum is a polynomial that does not split, and has no whole number to take out."""
+    ((above, below),) = _quotients([factor])
+    if not below.is_constant():
+        return False
+    polynomial = above / below
+    return sum(power for _, power in polynomial.factor()[1]) == 1 and _content(polynomial) in (None, 1)
 
 
 def _is_prime(node: Node) -> bool:
@@ -170,8 +165,8 @@ def _is_reduced(node: Node) -> bool:
     if not isinstance(node, Operation):
         return not isinstance(node, Numeral) or _is_reduced_numeral(node)
     if node.name not in ("mul", "div", "neg"):
-        numbers = [term for term in _terms(node) if not _generators(term)] if node.name == "add" else []
-        return len(numbers) < 2 and bool(_generators(node)) and all(map(_is_reduced, node.operands))
+        numbers = [term for term in _terms(node) if _is_numeric(term)] if node.name == "add" else []
+        return len(numbers) < 2 and not _is_numeric(node) and all(map(_is_reduced, node.operands))
     above, below, signs = _fraction(node)
     is_tidy = signs < 2 and all(
         sum(isinstance(each, Numeral) for each in side) < 2 for side in (above, below)
@@ -188,76 +183,45 @@ def _is_reduced_numeral(number: Numeral) -> bool:
 
 
 def _cancels(above: list[Node], below: list[Node]) -> bool:
-    polynomials = _polynomials([*above, *below])
-    top, bottom = (reduce(_times, side) for side in (polynomials[: len(above)], polynomials[len(above) :]))
-    if bottom in (1, -1) or any(each.denominator != 1 for each in (*top.coeffs(), *bottom.coeffs())):
+    """Whether the two products have a common factor, or a fraction in them."""
+    (top, under_top), (bottom, under_bottom) = _quotients([operation("mul", *e) for e in (above, below)])
+    if not (under_top.is_constant() and under_bottom.is_constant()):
         return True
-    whole = top.ring.clone(domain=sympy.ZZ)
-    return bool(top.set_ring(whole).gcd(bottom.set_ring(whole)) != 1)
+    top, bottom = top / under_top, bottom / under_bottom
+    ours, theirs = _content(top), _content(bottom)
+    if ours is None or theirs is None or bottom in (1, -1):
+        return True
+    return gcd(ours, theirs) != 1 or not top.gcd(bottom).is_constant()
 
 
-_ARITHMETIC = ("add", "mul", "div", "neg", "pow")
+def _is_numeric(node: Node) -> bool:
+    """Whether it holds only numerals, arithmetic and whole powers."""
+    if not isinstance(node, Operation):
+        return isinstance(node, Numeral)
+    is_whole_power = node.name != "pow" or _exponent(node) is not None
+    return node.name in (*_ARITHMETIC, "group") and is_whole_power and all(map(_is_numeric, node.operands))
 
 
-def _generators(node: Node) -> set[Any]:
-    """Return what counts as a variable of the polynomial: symbols, functions, and their inverses."""
-    if isinstance(node, Numeral):
-        return set()
-    if isinstance(node, Name) or node.name not in (*_ARITHMETIC, "group"):
-        return {outline(node)}
-    first, last = node.operands[0], node.operands[-1]
-    if node.name == "pow":
-        if (exponent := _exponent(node)) is None:
-            return {outline(node)}
-        return {("inverse", outline(first))} if exponent < 0 and _generators(first) else _generators(first)
-    if node.name == "div" and _generators(last):
-        return _generators(first) | {("inverse", outline(last))}
-    return set().union(*map(_generators, node.operands))
+def _quotients(nodes: list[Node]) -> list[Quotient]:
+    """Each node's numerator and denominator, as polynomials in the same variables. Raises TooLarge."""
+    values = list(map(unchecked_expression, nodes))
+    ring = Ring.of(values)
+    if len(ring.variables) > MAX_VARIABLES:
+        raise TooLarge
+    return [(_small(above), _small(below)) for above, below in map(ring.quotient, values)]
 
 
-def _polynomials(nodes: list[Node]) -> list[Any]:
-    names = sorted(set().union(*map(_generators, nodes)), key=str)
-    if len(names) > MAX_GENERATORS:
-        raise _TooLargeToFactor
-    domain, *unknowns = ring([f"g{index}" for index in range(len(names) or 1)], sympy.QQ)
-    return [_Polynomials(domain, dict(zip(names, unknowns, strict=False))).of(node) for node in nodes]
+def _small(polynomial: Polynomial) -> Polynomial:
+    is_large = len(polynomial) > MAX_TERMS or polynomial.total_degree() > MAX_DEGREE
+    if is_large or any(max(abs(each.p), each.q) > MAX_COEFFICIENT for each in polynomial.coeffs()):
+        raise TooLarge
+    return polynomial
 
 
-class _Polynomials:
-    def __init__(self, domain: Any, unknowns: dict[Any, Any]) -> None:
-        self.domain, self.unknowns = domain, unknowns
-
-    def of(self, node: Node) -> Any:
-        node = ungrouped(node)
-        if isinstance(node, Numeral):
-            return self.domain(sympy.QQ(*Fraction(node.value).as_integer_ratio()))
-        if isinstance(node, Name) or outline(node) in self.unknowns:
-            return self.unknowns[outline(node)]
-        first, last = node.operands[0], node.operands[-1]
-        if node.name == "pow":
-            exponent = _exponent(node) or 0
-            if abs(exponent) > MAX_DEGREE:
-                raise _TooLargeToFactor
-            base = self.inverse(first) if exponent < 0 else self.of(first)
-            return reduce(_times, [base] * abs(exponent), self.domain.one)
-        if node.name == "div":
-            return _times(self.of(first), self.inverse(last))
-        if node.name == "neg":
-            return -self.of(first)
-        return reduce(add if node.name == "add" else _times, map(self.of, node.operands))
-
-    def inverse(self, node: Node) -> Any:
-        if _generators(node):
-            return self.unknowns["inverse", outline(node)]
-        return self.domain(1 / self.of(node).LC)
-
-
-def _times(a: Any, b: Any) -> Any:
-    product = mul(a, b)
-    is_large = any(max(abs(each.numerator), each.denominator) > MAX_COEFFICIENT for each in product.coeffs())
-    if is_large or len(product) > MAX_TERMS or any(sum(powers) > MAX_DEGREE for powers in product):
-        raise _TooLargeToFactor
-    return product
+def _content(polynomial: Polynomial) -> int | None:
+    """The greatest common divisor of the coefficients. None unless they are whole numbers."""
+    coefficients = polynomial.coeffs()
+    return None if any(each.q != 1 for each in coefficients) else gcd(*(int(each.p) for each in coefficients))
 
 
 def _is_cartesian(node: Node) -> bool:

@@ -41,6 +41,10 @@ _JOINTS: tuple[tuple[str, str | None, str], ...] = (
     ("SEMICOLON", ";", ";"),
     ("BAR", "|", r"\|"),
     ("SLASH", "/", "/"),
+    ("VERSUS", "|", " - | ?<versus> ?"),
+    ("COLON", ":", ":"),
+    ("PLUS", "+", r" ?\+ ?"),
+    ("DASH", "-", r"(?<=\w)[-≈](?=\w)"),
     ("COMMA", ",", ","),
     (
         "INTERSECTION",
@@ -57,10 +61,14 @@ _JOINTS: tuple[tuple[str, str | None, str], ...] = (
     ("GAP", " ", r"(?<=[\w)\]}.%!?])[ \t]+(?!<and>|<or>)(?=[-+]?(?:[\w(\[\\√?]|\.[\d.]))"),
 )
 # These also occur inside a term, so they separate only where a shape asks for them.
-USUAL_JOINTS = frozenset(joint for joint, _, _ in _JOINTS) - {"BAR", "SLASH", "GAP"}
+_ON_REQUEST = {"BAR": "BAR", "SLASH": "BAR", "VERSUS": "BAR", "COLON": "RELATION"}  # and their terminals
+_ON_REQUEST |= {"PLUS": "AND", "DASH": "AND", "GAP": "GAP"}
+USUAL_JOINTS = frozenset(joint for joint, _, _ in _JOINTS) - _ON_REQUEST.keys()
 _TIGHT_COMMA = re.compile(r"(?<=\d),(?=\d|\\overline|\(\d+\))")
 _MAX_OPEN_COMMAS = 11  # that are tried both as decimal mark and as separator
-_IN_SENTENCE = re.compile(r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|-(?=[0-9])|[=<>≤≥^/?]|(?<=\w)\[|(?<=\w)[-(](?=\w)")
+_IN_SENTENCE = re.compile(
+    r"[^\W_]+(?:[.,][0-9]+)?(?:'t)?|-(?=[0-9])|[=≠<>≤≥^/?¬↯]|\\(?=cancel)|(?<=\w)\[|(?<=\w)[-(](?=\w)"
+)
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ def layout_tokens(text: str, joints: frozenset[str], decimal_commas: Collection[
             yield _lexeme("TEXT", text[at : found.start()])
         if found.lastindex:
             joint, sign, _ = rules[found.lastindex - 1]
-            yield _lexeme("BAR" if joint == "SLASH" else joint, found[0], sign)
+            yield _lexeme(_ON_REQUEST.get(joint, joint), found[0], sign)
         else:
             depth += 1 if found[0] in "([{" else -1
             within(depth, MAX_DEPTH)
@@ -157,6 +165,16 @@ def masked(text: str) -> str:
         pieces.append("_" * len(piece) if depth else piece)
         depth += piece in ("(", "[", "{")
     return "".join(pieces)
+
+
+def split_outside(text: str, template: str) -> list[str]:
+    """The stripped pieces between the matches that stand outside all brackets."""
+    edges = [
+        0,
+        *(edge for found in pattern(template).finditer(masked(text)) for edge in found.span()),
+        len(text),
+    ]
+    return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def term_tokens(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> list[Token]:

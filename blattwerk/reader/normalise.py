@@ -38,7 +38,7 @@ _COMMANDS = {
     **dict.fromkeys(["land", "wedge"], "∧"),
     **dict.fromkeys(["lnot", "neg"], "¬"),
     **dict.fromkeys(["top", "intercal"], "T"),
-    **dict.fromkeys(["qed", "square", "checkmark"], "✓"),
+    **dict.fromkeys(["qed", "square", "blacksquare", "checkmark"], "✓"),
     **dict.fromkeys(["le", "leq", "leqslant"], "≤"),
     **dict.fromkeys(["ge", "geq", "geqslant"], "≥"),
     **dict.fromkeys(["lt", "ll"], "<"),
@@ -46,6 +46,7 @@ _COMMANDS = {
     **dict.fromkeys(["ne", "neq", "not"], "≠"),
     **dict.fromkeys(["circ", "degree"], "°"),
     **dict.fromkeys(["angle", "measuredangle", "phase"], "∠"),
+    "therefore": "∴",
     "uparrow": "↑",
     "downarrow": "↓",
     "leftarrow": "←",
@@ -117,7 +118,7 @@ _MAX_WORD = 400  # letters and digits in a row
 _MAX_WRAPPERS = 400
 _WRAPPER = re.compile(
     r"\\(?:text(?:rm|bf|it|tt|sf|normal)?|math(?:rm|bf|it|sf|tt|bb|cal)|operatorname|mbox|boldsymbol|bm|emph"
-    r"|boxed|f?box|underline|num|si|unit|(?:text)?color\{\w+\})\s*\{"
+    r"|boxed|f?box|underline|num|si|unit|(?:text)?color(?:box)?\{\w+\})\s*\{"
 )
 _MATRIX = re.compile(
     r"\\begin\s*\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[lcr| ]*\})"
@@ -142,11 +143,12 @@ _ENDS = rf"(?!\s*[,;])({_END}[,;](?!\s*[\[\])]){_END})"
 # Each rule is a pattern for `language.pattern`, and its replacement.
 _MARKUP = (
     (r"\r\n?", "\n"),
-    (r"\{\\(?:bf|it|rm) ", r"\\mathbf{"),
+    (r"\{\\(?:bf|it|rm|color\{\w+\}) ", r"\\mathbf{"),
     (r"```[a-z]*\n|^#{2,6} |\\(?:[lL]arge|huge|small)\b|</?(?:b|i|u|em|strong|code|p)>|~~[^~\n]+~~", ""),
     (r"(?m)^ *(\*{1,3})(?=[^\s*])(.*[^\s*])\1(?=[ .]*$)", r"\2"),
     (r"(?<![\w)\]*])(\*\*|__)(?=[^\s*_])((?:(?!\1).)*[^\s*_])\1(?![\w(*])", r"\2"),
     (r"^\s*(['_])(?=[^\s_])([^']*[^\s_'])\1\s*$", r"\2"),
+    (r"‚([^‚‘]*)‘", r"\1"),
     (r"\\\\(?=[A-Za-z]{2}|[,;!%(){}\]])", r"\\"),
     (r"\\(?:begin|end)\{(?:equation|align|aligned|gather)\*?\}|&(?=\s*(?:[=<>≤≥]|\\[a-zA-Z]))", " "),
     (r"(?<=[R)\]\[}])\s*(?:\\+(?=\s+(?:[{(\[\]]|\\\{))|\\(?=\{)(?!.*\\\}))", "∖"),

@@ -79,23 +79,9 @@ class _LayoutBuilder:
 
 def parse_term(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> Node:
     found = term_tokens(text, words, forks, has_units)
-    if plain := _plain_number(found):
-        return plain
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
-
     node: Node = build(found, "sum", _Builder(forks))
     return node
-
-
-def _plain_number(found: list[Token]) -> Node | None:
-    """The tree of 3, -3 or -3/4, without the grammar's cost. A large matrix holds a hundred of these."""
-    is_negative = len(found) > 1 and found[0].type == "SIGN" and found[0].value == "-"
-    rest = found[is_negative:]
-    is_fraction = len(rest) == 3 and rest[1].value == "/" and rest[2].type == "NUMBER"
-    if not (is_fraction or len(rest) == 1) or rest[0].type != "NUMBER":
-        return None
-    above: Node = operation("neg", rest[0].value) if is_negative else rest[0].value
-    return _quotient(above, rest[2].value) if is_fraction else above
 
 
 def _is_tight_quotient(found: list[Token], i: int) -> bool:

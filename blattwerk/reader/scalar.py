@@ -36,13 +36,17 @@ _NO_NUMBER = ("nan", "NaN", "zoo")
 
 
 def read_scalar(
-    typed: str, symbols: Collection[sympy.Symbol] = (), read: Callable[[str], ScalarReading] | None = None
+    typed: str,
+    symbols: Collection[sympy.Symbol] = (),
+    read: Callable[[str], ScalarReading] | None = None,
+    has_units: bool = False,
 ) -> ScalarReading | None:
     """Read a whole answer. None if it is blank. Raises Unreadable. `read` may replace `read_value`."""
     read = read or partial(read_value, symbols=frozenset(symbols))
     if PLAIN_NUMBER.fullmatch(typed):
         return read(typed)
-    return understand(typed, read, SCALAR, partial(_formula_that_gives_up, symbols=symbols))
+    expected = replace(SCALAR, has_units=has_units)
+    return understand(typed, read, expected, partial(_formula_that_gives_up, symbols=symbols))
 
 
 def _formula_that_gives_up(text: str, symbols: Collection[sympy.Symbol]) -> ScalarReading | None:

@@ -235,7 +235,9 @@ def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
         return Unreadable("prose")
     if pattern("<at_least>$").search(span.before) or pattern("(?:<or>|<and>) <more>").match(span.after):
         return Unreadable("prose", with_neighbours([reading]), reading, is_minimum=True)
-    if pattern("<compares>$").search(span.before) or pattern("(?:<or>|<and>) <less>").match(span.after):
+    if pattern("(?:<compares>|<without>)$").search(span.before) or pattern("(?:<or>|<and>) <less>").match(
+        span.after
+    ):
         return Unreadable("prose", with_neighbours([reading]))
     following = span.after.partition(" ")[0]
     if _CODE.match(following) or re.match(r"[-+*/^]", following):

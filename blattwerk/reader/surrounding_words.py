@@ -5,16 +5,16 @@ that denies or changes the answer, such as "nicht", is never dropped, and makes 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.language import LETTER, pattern
-from blattwerk.reader.lexer import masked
-from blattwerk.reader.names import vocabulary
-from blattwerk.reader.normalise import GREEK, normalised
+from blattwerk.reader.lexer import masked, split_outside
+from blattwerk.reader.normalise import normalised
+from blattwerk.reader.unlisted_words import Effect, Shortened, shortened
 from blattwerk.verdicts import Note
 
 T = TypeVar("T")
@@ -26,18 +26,20 @@ _MAX_PEELS = 8
 
 _LABEL = (
     r"(?:<caption> )?(?:<task> )*"
-    r"(?:\d\d?[a-h]?\)|[a-h]\)|\([a-h]\)(?= [^-+*/^(]| -\d| \([^()]*[,;|])"
+    r"(?:[AQ]?\d\d?(?:\.\d)?[a-h]?\)|(?:[a-h]|i{1,3}|iv)\)"
+    r"|\((?:[a-h]|i{1,3}|iv)\)(?= [^-+*/^(]| -\d| \([^()]*[,;|])"
     r"|\d\d? ?\(?[a-h][:)])[:.]?\s*"
     r"|(?:<caption> )?(?:<task> )+(?:\d\d?(?:\.\d)? ?)?[a-h]?[:)]\s*"
-    rf"|[a-h][.:] (?!\w\.)|1\. (?!{LETTER}{{2}})|[AQ]\d\d?: "
+    rf"|[a-h][.:] (?!\w\.)|1\. (?!{LETTER}{{2}})|[AQ]\d\d?: |\d\.\d: |\* "
 )
 _SECOND_LABEL = r"^[,;]|(?:^|\s)(?:(?:[a-h]|\d\d?)\)|(?:[a-h]|[A-Z]\d\d?):|[b2]\. )"
 _OPENING = (
     r"(?:(?:<opening>|<conclusion>)(?! ?[-+*/^] |[-+*/^(=])[,:]?"
-    r"|<caption>(?: <states>:?| ?[:=→])|[:=≈→⇔])\s*(?=\S)"
+    r"|<caption>(?: <states>:?| ?[:=→])|[:=≈→⇔∴])\s*(?=\S)"
 )
 _CLOSING = (
-    r"(?:(?:[,;.]| [-#])?\s+(?:<remark>|\(<remark>\.?\)|[:;]-?[()DP])|\s*[🙂😊😅👍]"
+    r"(?:(?:[,;.]| [-#]| //| <-| ←)?\s+(?:<remark>|(?<=[-←] )<caption>|\(<remark>\.?\)|[:;]-?[()DP])"
+    r"|\s*[🙂😊😅😀😁😉👍🎉]| !+"
     r"|(?<!\.)\.|[;,]|(?<![\w)!])!|(?<=[^\W\d]{3})!|(?<=[A-Z])!)$"
 )
 _APPROVAL = (
@@ -57,23 +59,12 @@ _RULED_OUT = (
     r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
 )
 _DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$"
+# A derivation may end like this, but no other answer.
+_REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$"
 # Words that change a value. Numbers handle these themselves, since "mindestens 40" may be right.
 _CHANGED = (
     r"(?:<article> )?(?=\w{3})(?!<minus>|<plus>|<root_of>)"
     r"(?:<changes_next>|<compares>|<at_least>|<without>) [^=:]"
-)
-_CHANGING = (
-    r"<negation>|<alternative>|<changes_next>|<changes_last>|<compares>|<at_least>|<about_ends>|<last>"
-)
-_WORDS = rf"(?:A (?=[a-z]{{4}}))?{LETTER}{{2}}[\w'-]*(?:,? [^\W\d][\w'-]*){{0,12}}?"
-_LEAD = (
-    rf"(?P<words>{_WORDS})(?: <states>(?: <condition>)?:?| <condition>|:(?![\s\S]*{LETTER}{{2}} ?[:=]))\s+"
-    rf"|(?!A )<article> (?P<noun>{LETTER}{{4,}}) (?![=:≈∈])|<condition> "
-    rf"|(?P<name>{LETTER}{{4,}}|[^\W\d]\w?:) (?=[(\[{{])"
-)
-_TAIL = (
-    rf"(?:(?:(?<=[\d)\]}}A-Z])(?: ?→| <states>)|(?<!\.)\.(?= [A-ZÀ-Þ])) (?P<words>{_WORDS})"
-    rf"| \((?P<aside>{LETTER}{{2}}(?:{LETTER}| ){LETTER}[^\d()=]*)\)|!)$"
 )
 
 
@@ -85,6 +76,8 @@ class Expected:
     is_open_list: bool = False  # It is a list of any length, so further members may follow a reason.
     has_lines: bool = False  # Each line is a step, and feedback counts them, so none may be dropped.
     reads_sentences: bool = False  # Its reader can find the answer among unknown words.
+    has_units: bool = False  # A word after a number may be its unit.
+    names: Collection[str] = ()  # the texts of its options, items or labels
 
 
 @dataclass(frozen=True)
@@ -133,21 +126,32 @@ def unsure(reading: T) -> T:
 
 
 def _read_claim(claim: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
+    """Read the text whole, since its words may be the kind's own, and else without its unlisted words."""
     is_changed = not expected.reads_sentences and pattern(_CHANGED).match(claim.text)
-    if is_changed or pattern(_DENIED).search(claim.text):
+    is_refuted = not expected.has_lines and pattern(_REFUTED).search(claim.text)
+    if is_changed or is_refuted or pattern(_DENIED).search(claim.text):
         raise Unreadable(Note("kinds", "words"))
-    if expected.reads_sentences or (expected.has_lines and "\n" in claim.text):
-        bare, other, is_complete = claim.text, claim.label + claim.text, True
-    else:
-        bare, other = _without_tail(without_lead(claim.text)), claim.text
-        is_complete = claim.text.endswith(bare)
+    is_derivation = expected.has_lines and "\n" in claim.text
+    shorter = [] if is_derivation else shortened(claim.text, expected.names, expected.has_units)
     try:
-        return read(bare) if is_complete else unsure(read(bare))
+        reading = read(claim.text)
     except Unreadable as error:
-        if other != bare and error.readings is None and error.reason != "over_limit":
-            with suppress(Unreadable):
-                return read(other)
+        if error.readings is None and error.reason not in ("over_limit", "undefined", "unknown_unit"):
+            labelled = [Shortened(claim.label + claim.text, Effect.NONE)] if claim.label else []
+            for each in (each for each in (*shorter, *labelled) if each.effect is not Effect.CHANGES):
+                with suppress(Unreadable):
+                    return unsure(read(each.text)) if each.effect else read(each.text)
         raise
+    return _weighed(reading, shorter[-1], read) if shorter else reading
+
+
+def _weighed(whole: Any, shortest: Shortened, read: Callable[[str], Any]) -> Any:
+    """If the kind has passed over the unlisted words, their effect decides whether its reading is sure."""
+    if whole.unsure or shortest.effect:
+        with suppress(Unreadable):
+            if (bare := read(shortest.text)).text("en") == whole.text("en"):
+                return unsure(whole) if shortest.effect else bare
+    return whole
 
 
 def _with_alternatives(
@@ -260,37 +264,3 @@ def _without_ruled_out(text: str, expected: Expected) -> str:
     ):
         return text
     return (text[: found.start()] + text[found.end() :]).strip() or text
-
-
-def without_lead(text: str) -> str:
-    """Drop a lead-in that only names what follows, such as "Der Scheitel liegt bei"."""
-    lead = pattern(_LEAD).match(text)
-    is_name = lead and _is_harmless(lead["words"] or lead["noun"] or lead["name"])
-    return text[lead.end() :].lstrip("≈ ") if lead and is_name else text
-
-
-def _without_tail(text: str) -> str:
-    """Drop "ist der Punkt", "→ Minimum" or words in brackets."""
-    tail = pattern(_TAIL).search(text)
-    return (
-        text[: tail.start()]
-        if tail and tail.start() and _is_harmless(tail["words"] or tail["aside"])
-        else text
-    )
-
-
-def _is_harmless(words: str | None) -> bool:
-    """Whether words neither change a value nor are mathematics themselves."""
-    return not words or not (
-        pattern(_CHANGING).search(words) or words in GREEK or words in vocabulary(frozenset())
-    )
-
-
-def split_outside(text: str, template: str) -> list[str]:
-    """The stripped pieces between the matches that stand outside all brackets."""
-    edges = [
-        0,
-        *(edge for found in pattern(template).finditer(masked(text)) for edge in found.span()),
-        len(text),
-    ]
-    return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -167,11 +167,14 @@ def signs_in(node: Layout, *joints: str) -> set[str]:
     return set(joined.signs).union(*(signs_in(each, *joints) for each in joined.members)) if joined else set()
 
 
+def only_brackets(node: Layout) -> list[Bracketed]:
+    """The pairs of brackets, if they are all that the node holds."""
+    parts = node.parts if isinstance(node, Term) else ()
+    has_text = any(isinstance(part, str) and part.strip() for part in parts)
+    return [] if has_text else [part for part in parts if isinstance(part, Bracketed)]
+
+
 def enclosed(node: Layout) -> Bracketed | None:
     """The pair of brackets that holds all of the node, if one does."""
-    parts = (
-        [part for part in node.parts if not isinstance(part, str) or part.strip()]
-        if isinstance(node, Term)
-        else []
-    )
-    return parts[0] if len(parts) == 1 and isinstance(parts[0], Bracketed) else None
+    pairs = only_brackets(node)
+    return pairs[0] if len(pairs) == 1 else None

@@ -21,7 +21,7 @@ from blattwerk.generator.model.polynomials import by_powers
 from blattwerk.generator.model.source_notebook import SourceNotebook
 from blattwerk.generator.model.text_filters import Truth
 from blattwerk.generator.model.variant import Variant
-from blattwerk.kinds import Kind, Numeric
+from blattwerk.kinds import Kind, Numeric, answer_cell
 from blattwerk.maths import printing
 from blattwerk.maths.rounding import DEFAULT, Precision
 from blattwerk.maths.values import Value
@@ -78,15 +78,17 @@ class Item:
 
     def _spell(self, part: Part, value: Value) -> str:
         kind = self.variant.kind(part)
-        return kind.cell(self.variables[part.name], value) if kind.is_function else kind.to_text(value)
+        return (
+            answer_cell(kind, self.variables[part.name], value) if kind.is_function else kind.to_text(value)
+        )
 
     def starter(self, part: Part, language: str) -> str:
         """What an answer cell holds when it is handed out."""
-        return self.kind(part, language).cell(self.variables[part.name])
+        return answer_cell(self.kind(part, language), self.variables[part.name])
 
     def filled(self, part: Part) -> str:
         """An answer cell that earns full marks."""
-        return self.variant.kind(part).cell(self.variables[part.name], self.variant.truth(part))
+        return answer_cell(self.variant.kind(part), self.variables[part.name], self.variant.truth(part))
 
     def section(self, language: str, *keys: Key) -> Section | None:
         """The first of these sections that the text has."""

@@ -28,7 +28,7 @@ from blattwerk.generator.render.notebook_cells import (
 )
 from blattwerk.generator.render.notebook_data import bindings, unpacking
 from blattwerk.generator.render.notebook_setup import SOURCE_NAME, recorder_lines
-from blattwerk.kinds import Upload, public_options
+from blattwerk.kinds import Upload, cell_hint, public_options
 from blattwerk.maths import printing
 
 
@@ -113,7 +113,7 @@ class NotebookWriter:
                 yield self.markdown(f"solution-{variable}", "solution", question=question)
 
     def hint(self, item: Item, part: Part) -> str:
-        return self.templates.explain(part.kind.hint(item.variant.givens), self.document.language)
+        return self.templates.explain(cell_hint(part.kind, item.variant.givens), self.document.language)
 
 
 def _quoted(text: str) -> str:

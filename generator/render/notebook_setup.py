@@ -13,7 +13,7 @@ from importlib.resources import files
 
 from blattwerk.generator.issue.item import Item
 from blattwerk.generator.render.notebook_cells import cell_id
-from blattwerk.kinds import Kind, Upload
+from blattwerk.kinds import Kind, Upload, answer_cell
 from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.maths.values import domain
 from blattwerk.reader.names import vocabulary
@@ -50,7 +50,7 @@ def recorder_lines(sheet: str, items: Sequence[Item], language: str, texts: Mapp
 
 def _asked(sheet: str, variable: str, kind: Kind) -> AskedPart:
     symbols = {symbol.name: domain(symbol) for symbol in kind.symbols}
-    starter = kind.cell(variable)
+    starter = answer_cell(kind, variable)
     return AskedPart(
         _form(kind), cell_id(sheet, variable), symbols, digest(starter) if "\n" in starter else ""
     )

@@ -16,9 +16,8 @@ from blattwerk.grader.marking.mark_exercise import points
 from blattwerk.grader.marking.marked_work import MarkedWork
 from blattwerk.grader.marking.slip_texts import slip_markdown
 from blattwerk.grader.results import StudentResult
-from blattwerk.kinds import Mark, Options, Reading, lettered
+from blattwerk.kinds import Mark, Options, Reading, lettered, ticked
 from blattwerk.maths import printing
-from blattwerk.maths.values import Value
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _LONG_DECIMAL = re.compile(r"((?:\.|\{,\})0*+\d{6})\d{5,}")
@@ -138,22 +137,18 @@ def _ticks(item: Item, part: Part, mark: Mark, language: str) -> tuple[Tick, ...
     if mark.verdict == "follow_through" or mark.repeats:
         # The options' reasons explain the truth, but this answer was judged by the student's own values.
         return ()
-    ticked, right = _keys(mark.reading.value), _keys(item.variant.truth(part))
+    chosen, right = ticked(mark.reading.value), ticked(item.variant.truth(part))
     ticks = (
         Tick(
             letter,
-            _OUTCOMES[key in ticked, key in right],
-            costs=(key in ticked) != (key in right),
+            _OUTCOMES[key in chosen, key in right],
+            costs=(key in chosen) != (key in right),
             reason=item.reason(language, part, key),
         )
         for letter, key in lettered(kind.keys)
-        if widget.several or key in ticked  # Among several, leaving one out is a decision too.
+        if widget.several or key in chosen  # Among several, leaving one out is a decision too.
     )
     return tuple(tick for tick in ticks if tick.costs or tick.reason)
-
-
-def _keys(value: Value) -> frozenset[str]:
-    return frozenset([value] if isinstance(value, str) else value)
 
 
 def feedback_page(

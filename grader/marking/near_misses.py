@@ -10,7 +10,7 @@ import sympy
 from blattwerk.grader.marking.simplicity import is_number
 from blattwerk.kinds import Kind, Note, Options
 from blattwerk.maths.equality import as_fraction, components, equal
-from blattwerk.maths.values import Value
+from blattwerk.maths.values import Value, is_scalar
 
 _FAR = 10  # times too large or too small
 _NEAR = 50  # one part in this many
@@ -20,18 +20,14 @@ def describe_miss(kind: Kind, answer: Value, truth: Value) -> Note | None:
     """Return a note on how the answer differs. None for a choice, which gets feedback for each option."""
     if isinstance(kind.widget(), Options):
         return None
-    got, wanted = (components(each) if _is_formula(each) else None for each in (answer, truth))
+    got, wanted = (components(each) if is_scalar(each) else None for each in (answer, truth))
     if got and wanted and (got[1] or wanted[1]):
         return Note("misses", _of_complex(got, wanted))
     if is_number(answer) and is_number(truth):
         return Note("misses", _of_number(kind, answer, truth))
-    if _is_formula(answer) and _is_formula(truth):
+    if is_scalar(answer) and is_scalar(truth):
         return Note("misses", _of_formula(kind, answer, truth))
     return Note("misses", "other")
-
-
-def _is_formula(value: Value) -> bool:
-    return isinstance(value, sympy.Expr) and not value.is_Matrix
 
 
 def _of_complex(got: tuple[Fraction, Fraction], wanted: tuple[Fraction, Fraction]) -> str:

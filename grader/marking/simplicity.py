@@ -5,15 +5,13 @@ from math import prod
 
 import sympy
 
-from blattwerk.maths.values import Value, leaves
+from blattwerk.maths.values import Value, is_scalar, leaves
 
 _PER_SYMBOL = 8  # each symbol makes a formula this many times rarer
 
 
 def is_number(value: Value) -> bool:
-    return (
-        isinstance(value, sympy.Expr) and not value.is_Matrix and bool(value.is_Rational or value.is_number)
-    )
+    return is_scalar(value) and bool(value.is_Rational or value.is_number)
 
 
 def is_zero(value: Value) -> bool:

@@ -16,7 +16,7 @@ from blattwerk.grader.notebooks.embedded_files import embedded_files, without_fi
 from blattwerk.grader.notebooks.notebook_file import Cell, Notebook
 from blattwerk.grader.notebooks.outputs import OutputPicture, saved_outputs
 from blattwerk.grader.notebooks.scope import NotebookScope
-from blattwerk.kinds import Answer, Kind, Unreadable, Upload
+from blattwerk.kinds import Answer, Kind, Unreadable, Upload, answer_cell
 from blattwerk.name_use import is_misspelt
 from blattwerk.reader.python_source import is_mathematics
 from blattwerk.recorder.habits import PLACEHOLDER, comparison, shown_result, without_dots
@@ -126,7 +126,7 @@ class Finder:
         return found
 
     def _is_untouched(self, variable: str, cell: Cell) -> bool:
-        return cell.source.strip() == self.parts[variable].cell(variable).strip()
+        return cell.source.strip() == answer_cell(self.parts[variable], variable).strip()
 
     def _in_cell(self, variable: str, cell: Cell) -> WrittenAnswer | None:
         written = None
@@ -203,7 +203,7 @@ class Finder:
     def _has_answer_in_comment(self, variable: str, cell: Cell) -> bool:
         """Whether a comment holds a digit, a calculation, or anything else that the part could read."""
         kind = self.parts[variable]
-        handed_out = _comments(kind.cell(variable))
+        handed_out = _comments(answer_cell(kind, variable))
         for comment in (each for each in _comments(cell.source)[:MAX_COPIES] if each not in handed_out):
             text = _VARIABLE.sub("", comment).strip(" =:")
             if re.search(r"\d|\w[(*/^]\w", text) or _is_readable(kind, text[:MAX_COMMENT]):

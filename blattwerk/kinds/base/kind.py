@@ -1,8 +1,7 @@
 """`Kind`, the base class of every kind of answer, and the records that its methods take."""
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, Self
 
@@ -57,30 +56,18 @@ class Samples:
     unreadable: Sequence[Answer] = ()
 
 
-class InNotebook(ABC):
-    """The methods of a kind that only notebooks need."""
+@dataclass(frozen=True)
+class Hint:
+    """The sentence that says how to write an answer in a notebook, as keys of texts/TOPIC.toml."""
 
-    @abstractmethod
-    def looks_typed(self, source: str) -> bool:
-        """Whether an answer cell's unquoted right-hand side is read as text, like `2,67`, and not run."""
-
-    def data_to_text(self, data: Data) -> str:
-        """Spell a computed value as it would be typed, so that both earn the same mark. Raises Unreadable."""
-        if isinstance(single := unwrapped(data), list | dict):
-            raise Unreadable(Note("marking", "several_values"))
-        return spelt(single)
-
-    @abstractmethod
-    def cell(self, variable: str, value: Value = None) -> str:
-        """Return the source of an answer cell with this value, or without a value the blank cell."""
-
-    def hint(self, givens: Collection[str]) -> Note | None:
-        """Tell the student how to write the answer, in a notebook whose variables are `givens`."""
-        return None
+    topic: str
+    key: str
+    with_symbols: str = ""  # in place of `key`, if the part has symbols
+    quoted: str = ""  # if a symbol is also a given, whose number Python would put in
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind(InNotebook):
+class Kind(ABC):
     """A kind of answer, such as a number or a matrix, configured with one part's options.
 
     It validates the author's truth, reads a student's answer, compares the two, and prints values.
@@ -94,8 +81,10 @@ class Kind(InNotebook):
     is_drawing: ClassVar[bool] = False  # the answer is the figure that its cell draws
     is_automatic: ClassVar[bool] = True  # False if a person marks it
     box_height: ClassVar[int] = 20  # mm of room on paper
+    hint: ClassVar[Hint | None] = None
 
     symbols: tuple[sympy.Symbol, ...] = ()  # those that an answer may use
+    unit: str | None = None  # that the truth is measured in
     keys: tuple[str, ...] = ()  # the lettered options, in the order shown
     helpers: tuple[Function, ...] = ()  # the author's functions among the options, checked on loading
     draws_keys: bool = False  # the options or labels may differ from variant to variant
@@ -136,6 +125,16 @@ class Kind(InNotebook):
     @abstractmethod
     def read(self, answer: Answer) -> Reading | None:
         """Parse an answer, without knowing the truth. None if it is blank. Raises Unreadable."""
+
+    @abstractmethod
+    def looks_typed(self, source: str) -> bool:
+        """Whether an answer cell's unquoted right-hand side is read as text, like `2,67`, and not run."""
+
+    def data_to_text(self, data: Data) -> str:
+        """Spell a computed value as it would be typed, so that both earn the same mark. Raises Unreadable."""
+        if isinstance(single := unwrapped(data), list | dict):
+            raise Unreadable(Note("marking", "several_values"))
+        return spelt(single)
 
     @abstractmethod
     def compare(self, reading: Any, value: Value) -> Match:
@@ -186,10 +185,6 @@ class Kind(InNotebook):
     @abstractmethod
     def samples(self, value: Value) -> Samples:
         """Return right answers, wrong values and unreadable answers for a part whose truth is `value`."""
-
-    def cell(self, variable: str, value: Value = None) -> str:
-        typed = "..." if value is None else json.dumps(self.to_text(value), ensure_ascii=False)
-        return f"{variable} = {typed}"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ def lettered(keys: Iterable[str]) -> list[tuple[str, str]]:
     return list(zip(ascii_uppercase, keys, strict=False))
 
 
+def ticked(value: Value) -> frozenset[str]:
+    """The keys of a choice's value, which is one key or several."""
+    return frozenset([value] if isinstance(value, str) else value)
+
+
 @dataclass(frozen=True)
 class Letters(Understood):
     """A reading that is shown as the options' letters, in any language."""

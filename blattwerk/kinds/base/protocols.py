@@ -35,6 +35,14 @@ class HasBlanks(ABC):
         """The boxes that hold this value. Empty if none can."""
 
 
+class HasOwnCell(ABC):
+    """An answer whose cell in a notebook is more than `variable = ...`."""
+
+    @abstractmethod
+    def cell(self, variable: str, value: Value) -> str | None:
+        """The source of the cell with this value, or of the blank cell. None for the usual source."""
+
+
 class HasEntries(ABC):
     """An answer that is a grid of other answers."""
 

@@ -21,7 +21,7 @@ from blattwerk.maths.computed import Data, Exact, unwrapped
 from blattwerk.maths.equality import INFINITE, as_fraction, equal, is_infinity
 from blattwerk.maths.rounding import distinguishable, exponent
 from blattwerk.maths.tolerance import is_within
-from blattwerk.maths.values import Value, exact
+from blattwerk.maths.values import Value, exact, is_scalar
 from blattwerk.reader import display
 from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.errors import Unreadable
@@ -42,7 +42,6 @@ class Scalar(Kind):
     is_mathematical = True
 
     form: Form | None = None
-    unit: str | None = None
     symbol_units: SymbolUnits = ()
     tolerance: Fraction | None = None
     of_givens: tuple[tuple[str, Function], ...] = ()  # options that are functions of the givens, by name
@@ -52,7 +51,7 @@ class Scalar(Kind):
 
     def to_value(self, raw: Any) -> Value:
         value = exact(raw)
-        if value is not None and (not isinstance(value, sympy.Expr) or value.is_Matrix):
+        if value is not None and not is_scalar(value):
             raise TypeError(f"a {self.name} is one value, but this returns {raw!r:.60}")
         return value
 
@@ -82,7 +81,7 @@ class Scalar(Kind):
         return function.apply(setting.values(), partial(checked_distance, option)) if function else None
 
     def read(self, answer: Answer) -> ScalarReading | None:
-        return read_scalar(answer.text, self.symbols, self.read_value)
+        return read_scalar(answer.text, self.symbols, self.read_value, bool(self.unit))
 
     def read_value(self, text: str) -> ScalarReading:
         """Read normalised text, which may be one entry of a grid or a set. Raises Unreadable."""
@@ -153,7 +152,7 @@ class Scalar(Kind):
                 return self.to_text(reading.value)
             except ValueError:  # Python refuses to print an integer of thousands of digits.
                 return ""
-        return _plain_number(number, reading)
+        return _as_summary(number, reading)
 
     def to_text(self, value: Value) -> str:
         return self._with_unit(self._spelt(value), value)
@@ -176,12 +175,8 @@ class Scalar(Kind):
     def to_markdown(self, value: Value, language: str) -> str:
         return f"${printing.approx(in_form(self.form, value), language)}$"
 
-    def cell(self, variable: str, value: Value = None) -> str:
-        is_bare = value is not None and value.is_Rational and self.form != "factored" and not self.unit
-        return f"{variable} = {self.to_text(value)}" if is_bare else super().cell(variable, value)
 
-
-def _plain_number(number: Fraction, reading: ScalarReading) -> str:
+def _as_summary(number: Fraction, reading: ScalarReading) -> str:
     places = reading.meaning.places
     if places is None and number.denominator < _LARGEST:
         return str(number)

@@ -10,7 +10,7 @@ from typing import Any, Self
 from blattwerk.errors import BlattwerkError
 from blattwerk.kinds.base.kind import Function, Kind, KindOptions, Public, Samples, Setting
 from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Probe
-from blattwerk.kinds.base.protocols import Runnable
+from blattwerk.kinds.base.protocols import HasOwnCell, Runnable
 from blattwerk.kinds.base.widgets import Editor
 from blattwerk.kinds.code.author_comparison import agrees
 from blattwerk.kinds.code.cases import AuthorTrial, Case, explain
@@ -65,7 +65,7 @@ class CodeOptions(KindOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Code(Kind, Runnable):
+class Code(Kind, Runnable, HasOwnCell):
     """A programming task. Its values are the author's functions or classes: reference and mistakes."""
 
     name = "code"
@@ -217,7 +217,7 @@ class Code(Kind, Runnable):
     def to_markdown(self, value: Function, language: str) -> str:
         return ""
 
-    def cell(self, variable: str, value: Function | None = None) -> str:
+    def cell(self, variable: str, value: Function | None) -> str:
         source = self.stub if value is None else self.to_text(value)
         return f"{source}\n\n\n{variable} = {self.function}"
 

@@ -1,6 +1,5 @@
 """Comparing antiderivatives, which may differ by a constant and may name one."""
 
-import re
 from collections.abc import Collection
 from itertools import pairwise
 
@@ -9,10 +8,9 @@ import sympy
 from blattwerk.maths.balls import minus
 from blattwerk.maths.equality import decide, equal
 from blattwerk.maths.safe_simplify import substitute
-from blattwerk.reader.language import pattern, table
+from blattwerk.reader.language import table
 
 _NAMES = "C c K k D d A C_0 C_1 c_1 C_2 c_2"
-_REMARK = r",? (?:<condition> [CcKk]\b[^=]*|[CcKk] ?∈ ?R)$"
 _STEP = sympy.Rational(1, 2**40)
 
 
@@ -24,11 +22,6 @@ def spare_constants(symbols: Collection[sympy.Symbol]) -> tuple[sympy.Symbol, ..
         for name in (*_NAMES.split(), *table("constants"))
         if name not in taken
     )
-
-
-def without_remarks(text: str) -> str:
-    """Drop "mit C aus ℝ", and the brackets of "(+ C)"."""
-    return re.sub(r"\(\s*(\+\s*[^\W\d]\w*)\s*\)\s*$", r"\1", pattern(_REMARK).sub("", text))
 
 
 def grow_alike(answer: sympy.Expr, truth: sympy.Expr, variable: sympy.Symbol) -> bool | None:

@@ -1,6 +1,5 @@
 """The kind `formula`."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,11 +11,11 @@ import sympy
 from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.compare_numbers import assess_rounded
 from blattwerk.kinds.base.form_option import in_form
-from blattwerk.kinds.base.kind import Public, Samples
+from blattwerk.kinds.base.kind import Hint, Public, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.number_options import UNIT, MeasureOptions
 from blattwerk.kinds.base.scalar import Scalar, matched
-from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
 from blattwerk.maths import printing
@@ -24,7 +23,7 @@ from blattwerk.maths.cases import compare_edges
 from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.maths.solutions.statements import from_sympy, spelt
 from blattwerk.maths.values import Value
-from blattwerk.reader.constants import read_constants
+from blattwerk.reader.constants import read_constants, without_remarks
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
@@ -83,6 +82,7 @@ class Formula(Scalar):
 
     name = "formula"
     options = FormulaOptions
+    hint = Hint("notebook", "hint_formula", quoted="hint_quoted")
 
     antiderivative: sympy.Symbol | None = None
     constant: bool = False  # whether + C is required
@@ -108,7 +108,7 @@ class Formula(Scalar):
     def read_value(self, text: str) -> ScalarReading:
         if self.antiderivative is None:
             return super().read_value(text)
-        return self._reader.read_value(antiderivatives.without_remarks(text))
+        return self._reader.read_value(without_remarks(text))
 
     def looks_typed(self, source: str) -> bool:
         return self._reader.looks_typed(source) if self.antiderivative else super().looks_typed(source)
@@ -189,16 +189,6 @@ class Formula(Scalar):
     def instructions(self) -> tuple[Note, ...]:
         return (*super().instructions(), *([Note("forms", "ask_constant")] if self.constant else []))
 
-    def hint(self, givens: Collection[str]) -> Note:
-        if self.unit:
-            return Note("number", "hint_units")
-        is_taken = any(symbol.name in givens for symbol in self.symbols)
-        return Note(
-            "notebook",
-            "hint_quoted" if is_taken else "hint_formula",
-            fields={"symbols": listed(self.symbols)},
-        )
-
     def samples(self, value: Value) -> Samples:
         right = [Answer(self.to_text(value)), Answer(self.to_markdown(value, "de").strip("$"))]
         wrong = [self.to_value(value * tenths / 10) for tenths in (5, 15, 20)] if value != 0 else [value + 1]
@@ -208,6 +198,8 @@ class Formula(Scalar):
 @dataclass(frozen=True, kw_only=True)
 class GeneralSolution(Formula):
     """A formula with `free` constants. Any formula that yields the same functions is right."""
+
+    hint = Hint("families", "hint_formula")
 
     free: tuple[sympy.Symbol, ...] = ()  # the author's constants; students choose their own
 
@@ -249,9 +241,6 @@ class GeneralSolution(Formula):
 
     def instructions(self) -> tuple[Note, ...]:
         return (*super().instructions(), Note("families", "ask_free"))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("families", "hint_formula")
 
     def samples(self, value: Value) -> Samples:
         slips = (value + 1, value * 2, *(value * each for each in self.symbols), value.subs(self.free[0], 1))

@@ -1,16 +1,15 @@
 """The kind `logic`."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, get_args
 
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.kind import Kind, KindOptions, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
-from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed, stray_symbols
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, stray_symbols
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.logic.normal_forms import MAX_MINIMISED, LogicForm, has_form, in_form
 from blattwerk.maths.computed import Data
@@ -47,6 +46,7 @@ class Logic(Kind):
     name = "logic"
     options = LogicOptions
     is_mathematical = True
+    hint = Hint("logic", "hint")
 
     form: LogicForm | None = None
 
@@ -120,9 +120,6 @@ class Logic(Kind):
 
     def instructions(self) -> tuple[Note, ...]:
         return (*([Note("logic", f"ask_{self.form}")] if self.form else []), Note("logic", "signs"))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("logic", "hint", fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
         text = self.to_text(value)

@@ -1,7 +1,6 @@
 """The kind `set`."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -10,9 +9,9 @@ from typing import Any
 import sympy
 
 from blattwerk.kinds import Answer, Carried, Kind, Line, Mark, Match, Note, Samples, Unreadable
-from blattwerk.kinds.base.kind import KindOptions
+from blattwerk.kinds.base.kind import Hint, KindOptions
 from blattwerk.kinds.base.scalar import Scalar
-from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.number import Number, NumberOptions
 from blattwerk.kinds.set.compare_sets import match_set, members
@@ -60,6 +59,7 @@ class Set(Kind):
     name = "set"
     options = SetOptions
     is_mathematical = True
+    hint = Hint("sets", "hint", with_symbols="hint_symbols")
 
     number: Number = field(default_factory=Number)  # what compares values if there are no symbols
 
@@ -177,11 +177,6 @@ class Set(Kind):
 
     def instructions(self) -> tuple[Note, ...]:
         return self.element.instructions()
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note(
-            "sets", "hint_symbols" if self.symbols else "hint", fields={"symbols": listed(self.symbols)}
-        )
 
     def samples(self, value: Value) -> Samples:
         others = (_shifted(value, sympy.Integer(step)) for step in (1, -2, 3))

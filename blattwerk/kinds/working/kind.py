@@ -1,6 +1,6 @@
 """The kind `working`."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,8 +13,9 @@ from sympy.logic.boolalg import BooleanAtom
 
 from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unreadable
 from blattwerk.kinds.base.form_option import check_form, demanded, in_form
-from blattwerk.kinds.base.kind import KindOptions, Public, Setting
-from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, listed
+from blattwerk.kinds.base.kind import Hint, KindOptions, Public, Setting
+from blattwerk.kinds.base.protocols import HasOwnCell
+from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.formula.antiderivatives import without_constants
 from blattwerk.kinds.relation import Relation
@@ -108,12 +109,13 @@ class WorkingOptions(KindOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Working(Kind):
+class Working(Kind, HasOwnCell):
     """Its value is the start and the goal, perhaps with the lines of a model derivation between them."""
 
     name = "working"
     options = WorkingOptions
     box_height = 55
+    hint = Hint("working", "hint")
 
     form: Form | None = None
     leap: bool = True  # whether the goal alone will do
@@ -299,7 +301,7 @@ class Working(Kind):
         joint = "\n" if is_relation(value[0]) else "\n= "
         return joint.join(map(self.line_text, self._lines(value)))
 
-    def cell(self, variable: str, value: Value = None) -> str:
+    def cell(self, variable: str, value: Value) -> str:
         if value is None:
             return f'{variable} = r"""\n...\n"""'
         return f'{variable} = """\n{self.to_text(value)}\n"""'
@@ -309,9 +311,6 @@ class Working(Kind):
 
     def instructions(self) -> tuple[Note, ...]:
         return (*demanded(self.form), *(() if self.leap else (Note("working", "ask_steps"),)))
-
-    def hint(self, givens: Collection[str]) -> Note:
-        return Note("working", "hint", fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
         last = value[0] if isinstance(value[-1], BooleanAtom) else value[-1]

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 import sympy
 
 from blattwerk.kinds import Unreadable
-from blattwerk.kinds.formula.antiderivatives import spare_constants, without_remarks
+from blattwerk.kinds.formula.antiderivatives import spare_constants
 from blattwerk.kinds.working.steps import Label, Step, walk
 from blattwerk.maths.balls import TooLarge, Unknown
 from blattwerk.maths.calculus import count_nodes, worked_out
+from blattwerk.reader.constants import without_remarks
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, within
 from blattwerk.reader.expression import ScalarReading, read_member
 from blattwerk.reader.language import LETTER, pattern

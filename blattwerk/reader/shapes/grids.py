@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import islice, pairwise
+from itertools import islice
 
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
@@ -282,20 +282,6 @@ def _bounded(grid: Arrangement) -> Arrangement:
     if _length(grid) > 2 * GRID.limit:
         raise too_large()
     return grid
-
-
-def labelled_entries(text: str, labels: Sequence[str]) -> tuple[str, ...] | None:
-    """The entries of `Ham: 0,1; Spam: 0,7` in the order of the labels, if it names each of them once."""
-    if not labels or not all(labels):
-        return None
-    found = [list(re.finditer(rf"(?i)(?<![\w.,]){re.escape(label)}\s*[=:≈]", text)) for label in labels]
-    if any(len(each) != 1 for each in found):
-        return None
-    ends = dict(pairwise([*sorted(each[0].start() for each in found), len(text)]))
-    if len(ends) < len(labels) or text[: min(ends)].strip():
-        return None
-    entries = (text[each[0].end() : ends[each[0].start()]].strip() for each in found)
-    return tuple(pattern("(?:[,;]| <and>)$").sub("", entry).strip() for entry in entries)
 
 
 def range_ends(text: str) -> tuple[str, ...] | None:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.language import LETTER, pattern
-from blattwerk.reader.lexer import masked
+from blattwerk.reader.lexer import masked, split_outside
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.tree import joined_by, members
@@ -113,13 +113,7 @@ def cut(text: str, joint: str) -> list[str]:
 def side_calculations(text: str) -> list[str]:
     """Cut a line before each thing that it names, as in `Sei u = x, v' = e^x`."""
     text = pattern(_HEADING).sub("", text)
-    edges = [
-        0,
-        *(edge for found in pattern(_NEXT_NAME).finditer(masked(text)) for edge in found.span()),
-        len(text),
-    ]
-    pieces = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return [piece for piece in pieces if piece] or [text]
+    return list(filter(None, split_outside(text, _NEXT_NAME))) or [text]
 
 
 def without_conclusion(text: str) -> tuple[str, bool | None]:

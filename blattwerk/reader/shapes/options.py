@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from string import ascii_uppercase
 
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.language import any_of, pattern
 from blattwerk.reader.lexer import sentence_tokens
-from blattwerk.reader.surrounding_words import Expected
+from blattwerk.reader.shapes.lists import LIST_JOINTS, LookUp, named_in, parse_list, sections
+from blattwerk.reader.unlisted_words import CHANGES
 from blattwerk.verdicts import Note
 
 Wordings = Mapping[str, str]  # each option's text by its key, in the order shown
 Labels = Mapping[str, list[str]]  # the same as words in lower case
 
-CHOICE = Expected(limit=1000, is_open_list=True, reads_sentences=True)
-_PUNCTUATION = r"[\s,;+&.:()\[\]{}'*]+"
+_CHOICE_JOINTS = LIST_JOINTS | {"PLUS", "GAP"}
+_ORDER_JOINTS = LIST_JOINTS | {"ARROW", "RELATION", "BAR", "SLASH", "DASH", "GAP"}
+_ORDER_WORDS = "<first>|<last>|<then>|<step>"
 _PLAIN = "<option>|<and>|<article>|<affirmation>|<filler>"
-_SIGNS = frozenset("=<>≤≥^/[-(?")
+_SIGNS = frozenset("=≠<>≤≥^/[-(?¬↯\\")
 _CROSSED_OUT = r"[✗✘❌☐]|\[ ?\]|\b[A-Z] ?[:=] ?(?:<no>|<yes>) ?(?:[,;(\n]|$)"
 # What only rules other options out: "B und C sind richtig, D ist falsch".
 _RULING_OUT = r"(?P<held><affirmation>)[,;.](?:(?!<affirmation>|<too>).)*(?:<negation>|<no>)\W*$"
@@ -31,31 +34,45 @@ _VERDICT = (
 def read_options(text: str, wordings: Wordings) -> frozenset[str]:
     """The keys that normalised text commits to. Raises Unreadable."""
     options = dict(zip(ascii_uppercase, wordings, strict=False))
-    letters = None if pattern(_CROSSED_OUT).search(text) else _letters(text, len(options))
-    by_letter = frozenset(options[letter] for letter in letters or ())
-    if len(by_letter) == 1 or (by_letter and not text.isalpha()):
-        return by_letter
-    found = by_wording(text, wordings) or by_letter or _held(text, options) or _in_sentence(text, wordings)
+    found = _held(text, options) or _listed(text, wordings) or _in_sentence(text, wordings)
     if not found:
         raise Unreadable(Note("marking", "letters"))
     return found
 
 
-def _letters(text: str, count: int = len(ascii_uppercase)) -> list[str] | None:
-    words = [word for word in re.split(_PUNCTUATION, pattern("<option>|<and>").sub(" ", text)) if word]
-    letters = "".join(words).upper()
+def _listed(text: str, wordings: Wordings) -> frozenset[str]:
+    """The options of a plain list, such as "A, C", "a) + c)" or "stetig und monoton"."""
+    if pattern(_CROSSED_OUT).search(text):
+        return frozenset()
+    layout = parse_list(text, _CHOICE_JOINTS)
+    keys = named_in(layout, partial(_look_up, wordings=wordings, filler="<option>"))
+    # In "A (Overfitting)" the wording describes the letter, and has to agree with it.
+    is_plain = not re.search(r"\b[A-Za-z]\b", text) or not re.search(r"\w{3}", pattern(_PLAIN).sub("", text))
+    return frozenset(keys or ()) if is_plain else frozenset()
+
+
+def _look_up(text: str, wordings: Wordings, filler: str) -> list[str] | None:
+    """The keys that one member of a list names: by its letter, its wording, or a run of letters."""
+    options = dict(zip(ascii_uppercase, wordings, strict=False))
+    word = pattern(filler).sub("", text).strip(" .:*!")
+    if len(word) > 1 or not word.isalpha():
+        for spelling in (text, word):
+            if worded := by_wording(spelling, wordings):
+                return list(worded)
     # "AC" is two letters, but "Bad" is a word.
-    is_run = all(
-        len(w) == 1 or (len(words) == 1 and (w.isupper() or len(w) == 2 or list(w) == sorted(set(w))))
-        for w in words
-    )
-    is_offered = all(letter in ascii_uppercase[:count] for letter in letters)
-    return list(letters) if letters and is_run and is_offered else None
+    is_run = word.isupper() or (word.islower() and len(set(word)) == len(word))
+    letters = word.upper()
+    return [options[each] for each in letters] if (is_run or not word) and {*letters} <= {*options} else None
 
 
 def looks_like_letters(source: str) -> bool:
     """Whether unquoted source such as `A, C` names options rather than Python values."""
-    return _letters(source.replace('"', " ")) is not None and not re.search(r"\w[(\[.]", source)
+    words = re.split(r"[\s,;+&.:()\[\]{}'\"*]+", pattern("<option>|<and>").sub(" ", source))
+    first, *others = [word for word in words if word] or ["?"]
+    is_run = not others and (first.isupper() or len(first) == 2 or list(first) == sorted(set(first)))
+    letters = first + "".join(others)
+    are_letters = letters.isascii() and letters.isalpha() and (is_run or len(letters) == 1 + len(others))
+    return are_letters and not re.search(r"\w[(\[.]", source)
 
 
 def by_wording(text: str, wordings: Wordings) -> frozenset[str]:
@@ -78,7 +95,7 @@ def by_wording(text: str, wordings: Wordings) -> frozenset[str]:
 
 def _held(text: str, options: Mapping[str, str]) -> frozenset[str]:
     """The options that a list calls true: "A: wahr, B: falsch", "A ✓ B ✗", "[x] A [ ] B"."""
-    text = re.sub(r" \((?:[^\W\dA-Z]|\s){4,}\)", "", text)
+    text = _by_letter(re.sub(r" \((?:[^\W\dA-Z]|\s){4,}\)", "", text), len(options))
     text = _BOX.sub(lambda box: f"{box[2]} {box[1].strip() or '☐'}", text)
     entries = list(pattern(_VERDICT).finditer(text))
     letters = {entry["letter"] for entry in entries}
@@ -93,10 +110,22 @@ def _held(text: str, options: Mapping[str, str]) -> frozenset[str]:
     return frozenset(options[entry["letter"]] for entry in held)
 
 
+def _by_letter(text: str, count: int) -> str:
+    """Write "w f w" and "Richtig: A, C; Falsch: B" as one verdict after each letter."""
+    is_verdict = pattern("<yes>|<affirmation>|<no>").fullmatch
+    verdicts = named_in(parse_list(text, _CHOICE_JOINTS), lambda word: [word] if is_verdict(word) else None)
+    if verdicts and len(verdicts) == count > 2:
+        return ", ".join(map("{}: {}".format, ascii_uppercase, verdicts))
+    headed = sections(text, lambda word: len(word) > 1 and is_verdict(word))
+    if len(headed) > 1 and all(looks_like_letters(body) for _, body in headed):
+        return ", ".join(f"{e}: {word}" for word, body in headed for e in re.findall(r"\b[A-Z]+\b", body))
+    return text
+
+
 def _in_sentence(text: str, wordings: Wordings) -> frozenset[str]:
     """The options of "nur E", "B, C und H sind richtig", "Kurve 2" or "Overfitting"."""
-    # In "A wäre Overfitting, daher B", one letter is only an argument.
-    sides = pattern("<conclusion>").split(pattern("<and> <conclusion>").sub(",", text))
+    # In "A wäre Overfitting, daher B" and "erst A, jetzt B", one letter is only an argument.
+    sides = pattern("<conclusion>|→|<now>").split(pattern("<and> <conclusion>").sub(",", text))
     if pattern(_CROSSED_OUT).search(text) or sum(bool(re.search(r"\b[A-Z]\b", side)) for side in sides) > 1:
         return frozenset()
     text = re.sub(r"(?<![\w(])([a-z])\)|\(([a-z])\)", lambda match: f" {match[0].upper()} ", text)
@@ -138,9 +167,8 @@ def _by_sign(words: list[str], keys: Sequence[str]) -> tuple[list[frozenset[str]
 
 def _is_changed_by(words: list[str]) -> bool:
     """Another letter or number may be an option that does not exist, or the end of a range."""
-    has_sign = any(len(word) == 1 and (word.isupper() or word.isdigit() or word in _SIGNS) for word in words)
-    changes = "<negation>|<sets_apart>|<alternative>|<changes_next>|<changes_last>|<compares>|<at_least>"
-    return has_sign or bool(pattern(changes).search(" ".join(words)))
+    has_sign = any(word in _SIGNS or re.fullmatch(r"\d|[A-Z]|[A-H]{2,4}", word) for word in words)
+    return has_sign or bool(pattern(f"{CHANGES}|<sets_apart>").search(" ".join(words)))
 
 
 def _by_keyword(words: list[str], labels: Labels) -> frozenset[str]:
@@ -200,24 +228,29 @@ def _stem(word: str) -> str:
 
 def read_order(text: str, wordings: Wordings) -> tuple[str, ...]:
     """The keys in the order given, by their letters or their whole texts. Raises Unreadable."""
-    pieces = [piece.strip(" '()[]") for piece in re.split(r"[,;\n<>→]", text) if piece.strip()]
-    worded = [by_wording(piece, wordings) for piece in pieces]
-    if worded and all(worded) and not all(len(piece) == 1 and piece.isalpha() for piece in pieces):
-        return tuple(key for (key,) in worded)
-    numbering = pattern(r"(?:<step>\s*)?\b(\d+)\s*[.):]")
-    if [int(each) for each in numbering.findall(text)] == list(range(1, len(numbering.findall(text)) + 1)):
-        text = numbering.sub(" ", text)
-    plain = pattern("<first>|<last>|<then>|<and>|<step>").sub(" ", text)
-    words = [word for word in sentence_tokens(plain) if word not in tuple("=<>/-([")]
-    letters, offered = "".join(words).upper(), dict(zip(ascii_uppercase, wordings, strict=False))
-    is_run = len(words) == 1 and (words[0].isupper() or len(set(letters)) == len(letters))
+    look_up = partial(_look_up, wordings=wordings, filler=_ORDER_WORDS)
+    if keys := _by_places(text, look_up) or _in_turn(_without_numbering(text), look_up):
+        return tuple(keys)
+    raise Unreadable(Note("kinds", "order_letters"))
+
+
+def _by_places(text: str, look_up: LookUp[str]) -> list[str]:
+    """Read "A = 2, B = 1", which gives each option its place."""
+    places = {body: look_up(heading) or [] for heading, body in sections(text, look_up)}
+    keys = [key for place in range(len(places)) for key in places.get(str(place + 1), ())]
+    return keys if len(keys) == len(places) == len(re.findall("[:=]", text)) else []
+
+
+def _without_numbering(text: str) -> str:
+    numbering = pattern(r"(?:<step>\s*)?\b(\d+)(?:\s*[.):]|(?=[A-Z]\b))")
+    numbers = [int(each) for each in numbering.findall(text)]
+    return numbering.sub(" ", text) if numbers == list(range(1, len(numbers) + 1)) else text
+
+
+def _in_turn(text: str, look_up: LookUp[str]) -> list[str]:
+    layout = parse_list(re.sub(r"(?m)^- | -(?= )", " ", text), _ORDER_JOINTS)
     # In "B, C, zuerst A" and "zuletzt D, A, B", words overrule the order of the letters.
-    is_out_of_turn = pattern(r"[,;].*<first>|<last>.*[,;]|[≠∨¬]").search(text)
-    if (
-        is_out_of_turn
-        or not letters
-        or not (is_run or len(letters) == len(words))
-        or set(letters) - offered.keys()
-    ):
-        raise Unreadable(Note("kinds", "order_letters"))
-    return tuple(offered[letter] for letter in letters)
+    is_out_of_turn = pattern(r"[,;].*<first>|<last>.*[,;]").search(text)
+    if not layout or is_out_of_turn or re.search(r"\b[A-Z] ?[=≈≠≤≥∈∉] ?[A-Z]\b", text):
+        return []
+    return [] if re.match("[<>=≠]", text) else named_in(layout, look_up) or []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.lexer import decimal_commas, some_decimal_commas
 from blattwerk.reader.parser import parse_layout
-from blattwerk.reader.tree import Bracketed, Layout, Term, enclosed, joined_by, members
+from blattwerk.reader.tree import Bracketed, Layout, Term, enclosed, joined_by, members, only_brackets
 
 Shape = tuple[int, int]  # rows, columns
 Rows = tuple[tuple[str, ...], ...]
@@ -90,7 +90,7 @@ def arrangements(
         reversed(tried),
         key=lambda each: (not each.fits(shape), not is_readable(each), len(each.entries) == 1),
     )
-    return [replace(best, is_unsure=some_decimal_commas(text, 1) is None)]
+    return [replace(best, is_unsure=best.is_unsure or some_decimal_commas(text, 1) is None)]
 
 
 def _ways(text: str) -> Iterator[tuple[str, frozenset[str]]]:
@@ -112,21 +112,7 @@ def is_list(pair: Bracketed) -> bool:
     if pair.brackets == "{}":
         return bool(re.search(r"[,;]", inner.text)) and not re.fullmatch(r"\d+,\d+", inner.text)
     is_split = bool(joined_by(inner, *LISTS)) and not is_bars
-    return pair.brackets[0] == "[" or is_split or any(map(is_list, _only_brackets(inner)))
-
-
-def _only_brackets(node: Layout) -> list[Bracketed]:
-    """The pairs of brackets, if they are all that the node holds."""
-    parts = (
-        [part for part in node.parts if not isinstance(part, str) or part.strip()]
-        if isinstance(node, Term)
-        else []
-    )
-    return (
-        [part for part in parts if isinstance(part, Bracketed)]
-        if all(isinstance(p, Bracketed) for p in parts)
-        else []
-    )
+    return pair.brackets[0] == "[" or is_split or any(map(is_list, only_brackets(inner)))
 
 
 def _listed(node: Layout) -> list[Layout]:
@@ -134,7 +120,7 @@ def _listed(node: Layout) -> list[Layout]:
     while (found := joined_by(node, *LISTS)) and len(filled := [e for e in found.members if e.text]) == 1:
         node = filled[0]
     if not (found := joined_by(node, *LISTS)):
-        pairs = _only_brackets(node)
+        pairs = only_brackets(node)
         return (
             [Term(pair.source, (pair,)) for pair in pairs]
             if len(pairs) > 1 and all(map(is_list, pairs))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from blattwerk.reader.language import pattern
+from blattwerk.reader.lexer import split_outside
 from blattwerk.reader.parser import parse_layout
-from blattwerk.reader.surrounding_words import split_outside
 from blattwerk.reader.tree import enclosed
 
 _SPAN = r"^(?:[^{}]*[=:] ?)?(?:\\?<span>|L)_?R? ?(?=[{(\[<])|^(?:[^{}<]*[=:] ?)?(?=<.*>$)"

@@ -9,7 +9,16 @@ import pytest
 from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.variant import Variant
 from blattwerk.grader.marking.judge import judge_by_truth
-from blattwerk.kinds import Answer, Unreadable, kind_names, model_answer, public_options, restore
+from blattwerk.kinds import (
+    Answer,
+    Unreadable,
+    answer_cell,
+    cell_hint,
+    kind_names,
+    model_answer,
+    public_options,
+    restore,
+)
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -82,9 +91,12 @@ def test_the_public_options_read_an_answer_as_the_kind_does(kind, truth):
 
 @pytest.mark.parametrize(("kind", "truth"), CASES)
 def test_an_answer_cell_names_its_variable_and_a_hint_has_its_text(kind, truth, templates):
-    assert "q1_x =" in kind.cell("q1_x")
-    compile(kind.cell("q1_x", truth), "cell", "exec")
-    assert all(templates.explain(kind.hint(()), language) or not kind.hint(()) for language in ("de", "en"))
+    assert "q1_x =" in answer_cell(kind, "q1_x")
+    compile(answer_cell(kind, "q1_x", truth), "cell", "exec")
+    assert all(
+        templates.explain(cell_hint(kind, ()), language) or not cell_hint(kind, ())
+        for language in ("de", "en")
+    )
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from sympy import I, Matrix, Rational, cos, exp, eye, linsolve, log, sin, sqrt, 
 
 from blattwerk import BlattwerkError, check
 from blattwerk.grader.marking.check import prepared
-from blattwerk.kinds import Line, public_options
+from blattwerk.kinds import Line, answer_cell, cell_hint, public_options
 from blattwerk.portal.answer_preview import previews
 from blattwerk.portal.forms import Field
 
@@ -154,7 +154,13 @@ def test_any_basis_of_the_space_is_right(answer, truth, expected):
 def test_nothing_that_a_student_gets_shows_the_dimension(small, large, options):
     def shown(truth):
         kind, _ = prepared(truth, None, options)
-        return public_options(kind), kind.widget(), kind.cell("q"), kind.hint(()), kind.instructions()
+        return (
+            public_options(kind),
+            kind.widget(),
+            answer_cell(kind, "q"),
+            cell_hint(kind, ()),
+            kind.instructions(),
+        )
 
     assert shown(small) == shown(large)
     assert shown(small)[1] == Line()

@@ -11,7 +11,7 @@ from sympy import I, Matrix, Rational, Symbol, Tuple, eye, sqrt
 
 from blattwerk import check
 from blattwerk.grader.marking.check import prepared
-from blattwerk.kinds import Answer, Grid, Setting, Unreadable, make_kind
+from blattwerk.kinds import Answer, Grid, Setting, Unreadable, answer_cell, make_kind
 from blattwerk.maths.computed import decode
 from blattwerk.recorder.encoder import encode
 
@@ -313,7 +313,7 @@ def test_going_on_with_rounded_entries_is_correct_and_a_singular_matrix_leads_no
 def test_a_table_is_handed_out_as_a_blank_grid_with_its_worded_labels(ridge):
     kind = ridge.kind(ridge.parts[-1], "de")
     assert kind.widget() == Grid(2, 1, ("a", "b"), ("Text rpt",))
-    assert kind.cell("q") == "q = [\n    # Text rpt\n    [...],  # a\n    [...],  # b\n]"
+    assert answer_cell(kind, "q") == "q = [\n    # Text rpt\n    [...],  # a\n    [...],  # b\n]"
     assert kind.read(Answer("[\n [...],\n [...],\n]")) is None
 
 

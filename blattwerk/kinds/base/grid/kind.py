@@ -4,7 +4,7 @@ import ast
 import math
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -31,12 +31,12 @@ from blattwerk.kinds.base.number_options import MeasureOptions, PrecisionOptions
 from blattwerk.kinds.base.protocols import HasEntries, Numeric
 from blattwerk.kinds.base.registry import make_kind, public_options, restore
 from blattwerk.kinds.base.scalar import Scalar
-from blattwerk.kinds.base.symbols import SymbolsOption, declared, listed
+from blattwerk.kinds.base.symbols import SymbolsOption, declared
 from blattwerk.kinds.base.widgets import Grid, Widget
 from blattwerk.maths import printing, structures
 from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.equality import as_fraction
-from blattwerk.maths.values import Value
+from blattwerk.maths.values import Value, is_scalar
 from blattwerk.reader.errors import Unreadable, first_doubt
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import pattern, separator
@@ -96,6 +96,7 @@ class GridOptions(PrecisionOptions):
             "symbols": symbols,
             "element": element,
             "rounding": element.rounding,
+            "unit": element.unit,
             "helpers": element.helpers,
         }
 
@@ -119,7 +120,7 @@ class GridKind(Kind, HasEntries):
         if len(set(map(len, rows))) != 1 or not rows[0]:
             raise TypeError(f"the rows of a {self.name} must have the same length")
         entries = [self.element.to_value(_as_number(entry)) for row in rows for entry in row]
-        if not all(isinstance(entry, sympy.Expr) and not entry.is_Matrix for entry in entries):
+        if not all(map(is_scalar, entries)):
             raise TypeError(f"the entries of a {self.name} must be numbers or formulas")
         return self._assembled(entries, (len(rows), len(rows[0])), raw)
 
@@ -158,7 +159,12 @@ class GridKind(Kind, HasEntries):
             return self._read_truth_values(text) or self.read_cells(text)
 
         refuse_oversize(answer.text[: GRID.limit])
-        return understand(answer.text, read, GRID, self._read_truth_values)
+        expected = replace(GRID, has_units=bool(self.element.unit), names=self._labels)
+        return understand(answer.text, read, expected, self._read_truth_values)
+
+    @property
+    def _labels(self) -> tuple[str, ...]:
+        return ()
 
     def _read_truth_values(self, text: str) -> Cells | None:
         """Read w and f as 1 and 0. With another shape, the columns of the variables may be there too."""
@@ -354,13 +360,6 @@ class GridKind(Kind, HasEntries):
             return rounded if is_exact else rf"\approx {rounded}"
         sign = "=" if is_exact else r"\approx"
         return f"{printing.latex(shown, language)} {sign} {rounded}"
-
-    def hint(self, givens: Collection[str]) -> Note:
-        if self.element.unit:
-            return Note("number", "hint_units")
-        is_taken = any(symbol.name in givens for symbol in self.symbols)
-        key = f"hint_{self.name}" + ("_quoted" if is_taken else "_formulas" if self.symbols else "")
-        return Note("kinds", key, fields={"symbols": listed(self.symbols)})
 
     def samples(self, value: Value) -> Samples:
         entries, shape = entries_of(value), shape_of(value)
