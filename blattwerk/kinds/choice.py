@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -26,11 +26,15 @@ from blattwerk.maths.computed import Data, spelt, unwrapped
 from blattwerk.maths.equality import equal
 from blattwerk.maths.values import Value
 from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.language import pattern
 from blattwerk.reader.python_source import is_python
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.shapes.options import by_wording, looks_like_letters, read_options
 from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
+
+# In "B, A wäre Overfitting" and "B im Gegensatz zu A", the words may set one of the letters aside.
+_ARGUED = r"\b[A-Z] (?:<states> (?!<affirmation>)|\w{2,} \w{3,} [\w ]*\b[A-Z]\b)"
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,8 @@ class ChoiceKind(LetteredKind):
         keys = read_options(text, self.wordings)
         if worded := self._worded_as_letter(text) - keys:
             raise Unreadable(Note("marking", "letters"), [self._ticks(keys), self._ticks(worded)])
-        return self._ticks(keys)
+        is_argued = len(keys) > 1 and pattern(_ARGUED).search(text)
+        return replace(self._ticks(keys), unsure="hedge" if is_argued else None)
 
     def _worded_as_letter(self, text: str) -> frozenset[str]:
         """If one small letter was typed, return the options with that text. "a" may also mean option A."""

@@ -117,7 +117,8 @@ class Groups(LetteredKind, HasBlanks):
         names |= {folded(name): at for at, name in enumerate(self.names.values())}
         places = read_groups(text, names, len(items))
         value = tuple(tuple(items[at] for at in sorted(group)) for group in places)
-        return Letters(value, self.to_text(value))
+        may_be_range = re.search(r"\w ?- ?\w", text) and sum(map(len, places)) < len(items)  # C-E
+        return Letters(value, self.to_text(value), unsure="ambiguous" if may_be_range else None)
 
     def looks_typed(self, source: str) -> bool:
         if re.search(r"[\"'.*]|\w[(\[]", source):

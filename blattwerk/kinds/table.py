@@ -120,7 +120,16 @@ class TableKind(GridKind, HasOwnCell):
         """A table may be listed by column where its shape shows that."""
         if 1 not in self.shape and self.shape != found.shape == self.shape[::-1]:
             found = found.transposed()
+        if found.shape == self.shape:
+            columns = zip(*(self._by_names(row, self.columns) for row in found.rows), strict=True)
+            rows = zip(*(self._by_names(column, self.rows) for column in columns), strict=True)
+            found = replace(found, rows=tuple(rows))
         return super()._oriented(replace(found, is_flat=1 in self.shape and found.fits(self.shape)))
+
+    def _by_names(self, entries: tuple[str, ...], labels: Labels) -> tuple[str, ...]:
+        """Sort a row or a column whose entries are named by these labels, as in `FPR = 1, TPR = 0,5`."""
+        names = [re.split("[=:]", each)[0] for each in entries if re.search("[=:]", each)]
+        return _by_columns((entries,), self._order(names, labels))[0]
 
     def read_cells(self, text: str) -> Cells:
         cells = super().read_cells(text)

@@ -37,6 +37,11 @@ from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 _COARSE_SIZE = Fraction(3, 10)  # smaller entries, rounded too coarsely, fit nearly any direction
 _EITHER_SIGN = re.compile(r"^([^=]{0,40}= ?)?± ?(?=[^,;]*[(\[])")
+# One equation such as E: 2x - y + z = 3, which is solved for none of the coordinates.
+_COORDINATE = r"[\d.,/ *]*(?:[yz]|x(?:_?\d)?) ?"
+_IN_COORDINATES = re.compile(
+    rf"(?:\w+ ?: ?)?-?{_COORDINATE}(?:[-+]{_COORDINATE})+(?:[-+][\d.,/ ]+)?=[-\d.,/ ]+"
+)
 _ANY_MULTIPLE = r"^([^=]{0,40}= ?)?(?:[a-zαλμ] ?\* ?(?=[(\[\\])|<span> ?[{(](.*)[})]$)"
 
 
@@ -160,6 +165,8 @@ class VectorFamily(Vector):
         """Here t and w are the names of constants."""
 
     def read_cells(self, text: str) -> Cells:
+        if _IN_COORDINATES.fullmatch(text) and self.shape[0] > 1:
+            raise Unreadable(Note("families", "not_parametric"), ())
         text = with_span_spelt_out(self._without_unit_vectors(text))
         text, constants = read_constants(with_free_coordinates(text, self.shape[0]), self.symbols)
         text = with_coordinates_in_order(text)

@@ -25,6 +25,7 @@ MAX_CHARACTERS = 200
 _SAME_ROOT = 6  # letters at the start
 _SIMILAR = 0.85  # From this similarity on, a person decides whether it is a typo.
 
+_ABBREVIATION = re.compile(r"(?:[A-Z]\.?){2,4}")  # SP, S.P.
 _UMLAUTS = str.maketrans(table("spellings"))
 _TERM = Expected(limit=2 * MAX_CHARACTERS, reads_sentences=True)
 _MAX_MORE_WORDS = 2  # An answer with more extra words than this may describe the truth, so a person reads it.
@@ -90,7 +91,8 @@ class Word(Kind, HasBlanks):
         if is_named or not wanted.isdisjoint(map(_letters, (reading.whole, reading.value, bare))):
             return Match("correct", Fraction(1))
         is_long = len(bare.split()) > _MAX_MORE_WORDS + max(len(each.split()) for each in _all(value))
-        if is_long or any(_resembles(_letters(bare), reading.value, each) for each in wanted):
+        is_denial = pattern("<negation>").search(bare)  # "nicht divergent" may be right for konvergent.
+        if is_long or is_denial or any(_resembles(_letters(bare), reading.value, each) for each in wanted):
             return Match("review", note=Note("kinds", "word_near"), is_guess=True)
         return Match("wrong", note=Note("kinds", "word_other"))
 
@@ -163,7 +165,10 @@ def _resembles(typed: str, words: str, wanted: str) -> bool:
     if wanted in runs or any(_is_inflection(piece, wanted) for piece in pieces):
         return True
     # Sattel may be short for Sattelpunkt, and Sattelstelle another word for it.
-    if len(pieces) == 1 and len(typed) > 2 and wanted.startswith(typed[:_SAME_ROOT]):
+    roots = [piece[:_SAME_ROOT] for piece in pieces if len(piece) >= (3 if len(pieces) == 1 else _SAME_ROOT)]
+    if any(wanted.replace("c", "k").startswith(root.replace("c", "k")) for root in roots):
+        return True
+    if _ABBREVIATION.fullmatch(words) and re.match(".*".join(_letters(words.replace(".", ""))), wanted):
         return True
     # A prefix such as un- makes a different word, but a different first letter is just a misspelling.
     starts_alike = typed[:2] == wanted[:2] or sorted(typed) == sorted(wanted) or typed[1:] == wanted[1:]

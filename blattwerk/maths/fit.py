@@ -1,12 +1,13 @@
 """Find values of unknowns for which formulas are equal, as the exact numbers behind 0.33x + 0.69.
 
 This is the Gauss-Newton method at a few points. A result is a candidate, which the caller has to confirm.
+A failed search proves nothing, but `is_ruled_out` may.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 import sympy
 from flint import arb, arb_mat
@@ -74,6 +75,40 @@ def fitted(
                 break
         return {symbol: _recognised(value) for symbol, value in found.items()} if found else None
     return None
+
+
+def is_ruled_out(
+    pairs: Sequence[Pair], start: Mapping[sympy.Symbol, Fraction], reach: Mapping[sympy.Symbol, Fraction]
+) -> bool:
+    """Prove that no values within their `reach` of `start` make each pair equal. False if that fails.
+
+    Each unknown becomes a ball, so one evaluation covers all its values. Those without a reach may take any
+    value, and must occur linearly.
+    """
+    differences, free = [minus(*pair) for pair in pairs], [each for each in start if each not in reach]
+    allows_complex = any(each.has(sympy.I) for each in differences)
+    with balls.precision(PRECISIONS[0]):
+        centre = place_of(dict(start))
+        wide = {**centre, **{each: arb(centre[each], balls.exact(size)) for each, size in reach.items()}}
+        lines: list[list[Ball]] = []  # the slope by each free unknown, and then the difference
+        for place, difference in product(moderate_places(differences, centre, 6 + len(free)), differences):
+            points = (centre, *({**centre, each: centre[each] + 1} for each in free), wide)
+            with suppress(Undefined, Unknown):
+                values = (Evaluator({**place, **each}, allows_complex).value(difference) for each in points)
+                here, *moved, gap = map(balls.inexact, values)
+                line = [*(each - here for each in moved), gap]
+                lines += [[each.real for each in line], [each.imag for each in line]]
+        return _is_inconsistent(lines)
+
+
+def _is_inconsistent(lines: list[list[Ball]]) -> bool:
+    """Whether Gaussian elimination turns one of these linear equations into 0 = something that is not 0."""
+    while lines and len(lines[0]) > 1:
+        pivot = max(lines, key=lambda line: abs(line[0]).mid())
+        factors = [0 if pivot[0].contains(0) else line[0] / pivot[0] for line in lines]
+        pairs = zip(lines, factors, strict=True)
+        lines = [[a - factor * b for a, b in zip(line[1:], pivot[1:], strict=True)] for line, factor in pairs]
+    return any(not gap.contains(0) for (gap,) in lines)
 
 
 def _solved(

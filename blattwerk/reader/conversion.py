@@ -32,6 +32,7 @@ _DEFINITIONS = (
     "var = volt * ampere",
     "si_gauss = tesla / 10000",  # pint's own gauss has another dimension than the tesla.
     "metric_pound = kilogram / 2",
+    *(f"gravity_{size} = {size} * centimeter / second ** 2" for size in (980, 981, 1000)),  # g in textbooks
 )
 
 

@@ -210,7 +210,7 @@ def _parses(words: Mapping[str, Word], text: str) -> bool:
 def _is_name(member: str, reason: str, is_formula: bool, is_first: bool) -> bool:
     """Whether an unreadable member only names the value after it, or gives the rule that leads to it."""
     # In σ²/n = σ²/k the first member is a formula with a wrong symbol, and no label.
-    if is_formula and re.match(r"[d∂]\s*/\s*[d∂]\w\b", member):
+    if is_formula and re.match(r"[d∂]\w?\s*/\s*[d∂]\w\b", member):
         return True
     if is_formula and reason == "unknown_symbol" and re.search("[-+/]", masked(member)):
         return False

@@ -31,6 +31,7 @@ _COMMANDS = {
     **dict.fromkeys(["dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"], r"\frac"),
     **dict.fromkeys(["dbinom", "tbinom"], r"\binom"),
     **dict.fromkeys(["Rightarrow", "implies", "rightarrow", "Longrightarrow", "longrightarrow", "to"], "→"),
+    "mapsto": "→",
     **dict.fromkeys(["Leftrightarrow", "Longleftrightarrow", "iff"], "⇔"),
     **dict.fromkeys(["setminus", "backslash"], "∖"),
     **dict.fromkeys(["emptyset", "varnothing"], "∅"),
@@ -87,7 +88,7 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys("÷∶", ":"),
         **dict.fromkeys("~∼≃≅≐", "≈"),
         **dict.fromkeys("≡≔≙", "="),
-        **dict.fromkeys("⇒⟹⟶➔", "→"),
+        **dict.fromkeys("⇒⟹⟶➔↦", "→"),
         **dict.fromkeys("⟺↔", "⇔"),
         **dict.fromkeys("⩽≦", "≤"),
         **dict.fromkeys("⩾≧", "≥"),
@@ -152,6 +153,7 @@ _MARKUP = (
     (r"\\\\(?=[A-Za-z]{2}|[,;!%(){}\]])", r"\\"),
     (r"\\(?:begin|end)\{(?:equation|align|aligned|gather)\*?\}|&(?=\s*(?:[=<>≤≥]|\\[a-zA-Z]))", " "),
     (r"(?<=[R)\]\[}])\s*(?:\\+(?=\s+(?:[{(\[\]]|\\\{))|\\(?=\{)(?!.*\\\}))", "∖"),
+    (r"(?<=R) ?\\ ?(?=[\[(]|-?\d)(?!.*\\[\])])", "∖"),
     (r"\\\\", "\n"),
     (r"~(?=\s*(?:=|\\approx))(?<!\d~)(?<=\S~)|(?<=[=,;])~|(?<=\\approx)~|(?<=\d)~(?=[^\W\d]|\\)", " "),
     (r"\\[,;: ()\[\]]", " "),
@@ -180,7 +182,7 @@ _SIGNS = (
     (r"!=|=/=|/=|<>|≠\s*=", "≠"),
     (r"≈\s*=|=\s*≈", "≈"),
     (r"==+|:=", "="),
-    (r"<plus_minus>|\+/-|\+-(?=\s|sqrt|√)|(?:^|(?<=[={]))\s*\+-", "±"),
+    (r"<plus_minus>|\(\+/?-\)|\+/-|(?<= )-\+(?= )|\+-(?=\s|sqrt|√)|(?:^|(?<=[={;,]))\s*\+-", "±"),
     # As taught in German schools, ]0; 1[ is the open interval.
     (rf"([\[\](]){_ENDS}\[(?![^\WU]|[(\[\\]|\s*[-+]?\d)", r"\1\2)"),
     (rf"(?<![^\WU])(?:(?<=^\w\))|(?<![)\].]))\]{_ENDS}(?=[\])])", r"(\1"),
@@ -188,6 +190,10 @@ _SIGNS = (
 _FORMULAS = (
     (r"\^\{(′+)\}|\^(′)", r"\1\2"),
     ("′", "'"),
+    (r"^([^\n=]+)\n *[-_]{3,} *\n([^\n=]+)$", r"(\1)/(\2)"),  # a fraction bar
+    (r"\bIn(?=[(|])", "ln"),
+    (r"(?<![\w)\]}])\^\((\w)\)√", r"\\sqrt[\1]"),  # ³√8
+    (r"(?<=\d)[,.]-+(?= ?(?:€|$))", ""),  # 1200,- €
     (r"\s*(?:\{\})?\^\s*(?:°|\{\s*°\s*\})", "°"),
     (r"(?<![^\W\d])\\?cis(?![^\W\d])", "∠"),
     (r"((?:^|=) *[0-9][0-9.,]*) ?<(?= ?-?[0-9.,]+°)", r"\1∠"),
@@ -211,6 +217,7 @@ _FORMULAS = (
     (r"_\{\s*(\w*)\s*\}", r"_\1"),
 )
 _COUNT = r"[0-9]+|[a-z]|\([^()]{1,20}\)"
+_STARTS_A_COUNT = r"(?<![\w.,^/])(?<![a-z][-+])(?<![a-z] [-+] )"  # unlike the 1 of n + 1 choose 2
 _WORDS_BESIDE_NUMERALS = (
     # In (n + 1 über k) the whole sum stands on top. In (1 + 5 über 2) it may not.
     (
@@ -218,7 +225,7 @@ _WORDS_BESIDE_NUMERALS = (
         r"\\binom{\1}{\2}",
     ),
     (r"(?<=[0-9])(,[0-9]*) ?<period> ?([0-9]+)", r"\1\\overline{\2}"),
-    (rf"(?<![\w.,^/])({_COUNT}) \\?<choose> ({_COUNT})(?=\s*(?:$|[-+*/=≈)]))", r"\\binom{\1}{\2}"),
+    (rf"{_STARTS_A_COUNT}({_COUNT}) \\?<choose> ({_COUNT})(?=\s*(?:$|[-+*/=≈)]))", r"\\binom{\1}{\2}"),
     (r"\(<rounding>\)|<rounding>:?|(?<=[0-9)\]}]),? +(?!cA)<roughly>(?=\W*$)", " "),
     (r"<rounded_to>:?(?=\s+-?[0-9])", "→"),
     (r"(?:= *)?<roughly>(?=[\s:]*(?:[-+(\[{√\\.0-9]|(?:\w+ ?[=(])|π))", "≈"),
@@ -236,7 +243,7 @@ def normalised(text: str) -> str:
     'x ≤ 2,5'
     """
     within(max(map(len, re.findall(r"\w+", text)), default=0), _MAX_WORD)
-    text = text.replace("º", "°")  # NFKC would make a raised o of it.
+    text = re.sub("[º˚]", "°", text)  # NFKC would make an o and an accent of them.
     text = re.sub(r"\s{4,}", lambda run: "\n" if "\n" in run[0] else " ", _unescaped(text))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _without_small_print(text))

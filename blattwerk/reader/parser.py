@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise, takewhile
@@ -38,6 +38,12 @@ from blattwerk.reader.units import Unit
 _BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
 _FULL_ANGLE = Fraction(629, 100)
 _BASES = {"log2": 2, "log10": 10}
+# What a spelling may mean beside what it says: x+1 / x-2, 9.77e^-4 and 30⁰.
+_LOOSE_SPELLINGS = (
+    ("spaces", re.compile(r"^(?=.*\S[-+])(\S+) [/:] (\S+)$"), r"(\1)/(\2)"),
+    ("calculator", re.compile(r"^(-?\d[.,]\d+) ?(?:\* ?e\^?|e\^)\(?([-+]?\d+)\)?"), r"\1*10^(\2)"),
+    ("raised zero", re.compile(r"(?<=\d)\^\(0\)(?= ?[CF]?$)"), "°"),
+)
 
 
 @lru_cache(maxsize=4096)
@@ -78,6 +84,9 @@ class _LayoutBuilder:
 
 
 def parse_term(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> Node:
+    for fork, spelling, meant in _LOOSE_SPELLINGS:
+        if spelling.search(text) and forks.other(fork):
+            text = spelling.sub(meant, text)
     found = term_tokens(text, words, forks, has_units)
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
     node: Node = build(found, "sum", _Builder(forks))
@@ -198,7 +207,7 @@ class _Builder:
             if not is_clear and self.forks.other("argument"):
                 return self.apply(head, operation("div", argument, below))
         match operands(above, "pow"):
-            case (base, exponent) if _may_be_root(exponent, below) and self.forks.other("root"):
+            case (base, exponent) if _may_be_exponent(base, exponent, below) and self.forks.other("root"):
                 return operation("pow", base, operation("div", exponent, below))
         return _quotient(above, below)
 
@@ -210,6 +219,10 @@ class _Builder:
                 raise Unreadable("ambiguous")  # 2 3
             if isinstance(left, Numeral) and isinstance(next(iter(operands(right, "pow")), None), Numeral):
                 raise Unreadable("ambiguous")  # 4 2^3
+            if operands(right, "group") and any(
+                operands(left, *TRIGONOMETRIC) == (integer(n),) for n in (2, 3)
+            ):
+                raise Unreadable("ambiguous")  # sin2(x)
         factors = list(run)
         for i in reversed(range(len(factors) - 1)):
             self.reach(factors, i)
@@ -222,6 +235,8 @@ class _Builder:
             return
         if id(node) in self.unbracketed:
             _, head, argument = self.unbracketed[id(node)]
+            # In cos 3x e^x, the exponential is a factor of its own.
+            taken = [taken[0], *takewhile(lambda each: not any(map(_is_e, leaves(each))), taken[1:])]
             usual = head.function not in ("sqrt", "cbrt") and isinstance(argument, Numeral)
             if usual != self.forks.other("reach"):
                 factors[i : i + 1 + len(taken)] = [self.apply(head, _product([argument, *taken]))]
@@ -272,6 +287,9 @@ class _Builder:
         function, index = "sqrt" if head.function == "root" else head.function, head.index
         if function in SEVERAL_ARGUMENTS:
             raise Unreadable("malformed")
+        power = operands(argument, "pow") if function in TRIGONOMETRIC and head.exponent is None else ()
+        if power and self.forks.other("power of the function"):  # sin x^2
+            return self.apply(replace(head, exponent=power[1]), power[0])
         if function == "log" and index is None:
             function = "log10" if self.forks.other("logarithm") else "ln"
         if function == "o":  # Between whole powers, o(xⁿ) says no more than O(xⁿ⁺¹).
@@ -300,8 +318,11 @@ def _quotient(above: Node, below: Node) -> Node:
     return operation("mul", operation("div", above, integer(int(below.value * 100))), percent)
 
 
-def _may_be_root(exponent: Node, below: Node) -> bool:
+def _may_be_exponent(base: Node, exponent: Node, below: Node) -> bool:
+    """Whether the denominator may belong to the exponent, as in x^1/2 and e^-x/2."""
     size = (operands(exponent, "neg") or [exponent])[0]
+    if _is_e(base) and isinstance(size, Name):
+        return True
     if not isinstance(size, Numeral) or not isinstance(below, Numeral):
         return False
     return size.value == 1 or (below.value == 2 and size.value % 2 == 1)
@@ -309,6 +330,10 @@ def _may_be_root(exponent: Node, below: Node) -> bool:
 
 def _is_power_of_a_name(node: Node) -> bool:
     return isinstance((operands(node, "pow") or [node])[0], Name) and not isinstance(node, Unit)
+
+
+def _is_e(node: Node) -> bool:
+    return isinstance(node, Name) and node.text == "e"
 
 
 def _names(node: Node) -> Iterator[Name]:
@@ -324,7 +349,7 @@ def _has_open_exponent(node: Node) -> bool:
     """Whether e^2x may be meant as e^(2x). Nobody means that by σ^2k."""
     match operands(node, "pow"):
         case (base, exponent) if not operands(exponent, "group"):
-            return exponent != integer(2) or getattr(base, "text", "") == "e"
+            return exponent != integer(2) or _is_e(base)
     return False
 
 

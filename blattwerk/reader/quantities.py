@@ -46,6 +46,7 @@ _REPAIRS = (
     (r"(?<=[^\W\d]) <squared>$", "^2"),
     (r"(?<=[^\W\d])[ _]?(?:eff|rms|AC|DC)$|(?<=[^\W\d]) <extent>$", ""),
 )
+_CLOCK = re.compile(r"(?<![\d.,:])(\d\d?):([0-5]\d)(?= ?[^\W\d]+\.?$)")  # 1:30 h, unless the colon divides
 _DIRECTION = re.compile(r" ?\(? ?([↑→↓←↺↻⟲⟳↶↷]) ?\)?$")
 
 
@@ -53,6 +54,9 @@ def read_quantity(text: str, wanted: Wanted, symbols: Iterable[sympy.Symbol] = (
     """Read normalised text as a number or formula with a unit. Raises Unreadable."""
     scope = SymbolsWithUnit.of(symbols, wanted)
     text = rewritten(text, _SPELLINGS if scope else (*_SPELLINGS, *_OF_NUMBERS))
+    if _CLOCK.search(text):
+        spellings = (text, _CLOCK.sub(r"(\1 + \2/60)", text))
+        raise Unreadable("ambiguous", [_read_or_repair(each, scope) for each in spellings])
     if not (arrow := _DIRECTION.search(text)):
         return _read_or_repair(text, scope)
     # Which way is positive is the exercise's choice. Upwards and to the right are usual.

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
+from itertools import pairwise
 
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain
-from blattwerk.reader.language import LETTER, pattern
+from blattwerk.reader.language import LETTER, pattern, table
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.shapes.complex_parts import as_complex_number
 from blattwerk.reader.spans import (
@@ -27,16 +28,18 @@ from blattwerk.reader.spans import (
     with_neighbours,
 )
 from blattwerk.reader.surrounding_words import unsure
+from blattwerk.reader.unit_words import is_exact
 from blattwerk.verdicts import Note
 
 _ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
 _BREAK = (
-    r"[,;](?:\s+|(?=[^\W\d]{3}))|(?<![\s.]\w\.\w)[.!]\s+(?=[A-ZÀ-Þ])|\n(?!\s*[=≈])"
+    r"[,;](?:\s+|(?=[^\W\d]{3}))|(?<![\s.]\w\.\w)(?:\.|(?<!\d)!)\s+(?=[A-ZÀ-Þ])|\n(?!\s*[=≈])"
     r"|\s(?=<but>|<and> [^\W\d]{2})"
 )
 _CONCLUSION = "<conclusion>|→"
 _STATES = "(?:<states>|[:=≈])$"
 _CONTINUES = "(?:<and>|<to>|<too>)$"
+_NO_OPERATOR = "<and>|<or>|<to>|<states>|<condition>|<instead_of>|<negation>"
 _HIDDEN, _SHOWN = str.maketrans(",;", "\0\1"), str.maketrans("\0\1", ",;")
 _ENUMERATION = r"[0-9](?:, -?[0-9.]+){2,}|[0-9], -?[0-9.]+(?= <and>)"
 _BARE = re.compile(r"-?[0-9][0-9.,/]*")
@@ -72,7 +75,8 @@ def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
     if all(map(_is_reference, mentions)):
         raise Unreadable("prose")
     is_complete = not any(_may_be_more(mention, symbols) for mention in mentions)
-    is_complete &= not pattern("<otherwise>").search(text)
+    is_complete &= not (pattern("<otherwise>").search(text) or _may_be_operands(mentions))
+    is_complete &= text.partition(" ")[0].lower().rstrip(":,") not in table("numbers")  # drei (0, 1, -1)
     try:
         reading = _committed(mentions, symbols, text)
     except Unreadable as error:
@@ -81,6 +85,8 @@ def read_sentence(text: str, symbols: Symbols, why: Note) -> ScalarReading:
         raise Unreadable("hedge")  # The other is in words or in code.
     if pattern("<turns_sign>").search(text) and (reading.meaning.number or 0) > 0:
         reading = _with_either_sign(reading)
+    elif pattern("<decrease>").search(text) and (reading.meaning.number or 0) > 0:
+        reading = replace(_with_either_sign(reading), open=reading.open)
     return reading if is_complete else unsure(reading)
 
 
@@ -95,6 +101,12 @@ def _may_be_more(mention: _Mention, symbols: Symbols) -> bool:
     if pattern("<of>$").search(mention.span.before):
         return mention.role is Role.NAMED
     return bool(symbols) and Role.NAMED <= mention.role <= Role.CONDITION
+
+
+def _may_be_operands(mentions: list[_Mention]) -> bool:
+    """Whether one unknown word stands between two values, as in "7 modulo 5" or "pi over 4"."""
+    between = (a.span.after for a, b in pairwise(mentions) if a.span.after == b.span.before)
+    return any(word.isalpha() and not pattern(_NO_OPERATOR).fullmatch(word) for word in between)
 
 
 def _weighed(text: str, symbols: Symbols) -> list[_Mention]:
@@ -212,7 +224,7 @@ def _chosen(mentions: list[_Mention], strongest: Role, symbols: Symbols, text: s
 def _finest(readings: list[ScalarReading], others: list[ScalarReading | Unreadable]) -> ScalarReading:
     """The most exact spelling of the value, wherever it stands. All other values are its rivals."""
     same = [other for other in others if isinstance(other, ScalarReading) and agree(readings[0], other)]
-    judged = max(readings + same, key=_places)
+    judged = max([*reversed(readings), *same], key=_places)
     rivals = [rival for other in (*readings, *others) for rival in _candidates([other]) or ()]
     more: list[tuple[Reason, Meaning]] = [("hedge", each.meaning) for each in rivals if each is not judged]
     judged = replace(judged, rivals=(*judged.rivals, *more))
@@ -233,6 +245,8 @@ def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
         span.after
     ):
         return Unreadable("prose")
+    if symbols and pattern("<of>$").search(span.before) and not reading.value.is_number:
+        return Unreadable("prose")  # "Ableitung von x²"
     if pattern("<at_least>$").search(span.before) or pattern("(?:<or>|<and>) <more>").match(span.after):
         return Unreadable("prose", with_neighbours([reading]), reading, is_minimum=True)
     if pattern("(?:<compares>|<without>)$").search(span.before) or pattern("(?:<or>|<and>) <less>").match(
@@ -249,8 +263,9 @@ def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
 
 
 def _is_plain_word(words: str) -> bool:
-    """Whether what follows a number is known to be no unit."""
-    return bool(pattern("<short>|<states>").match(words))
+    """Whether what follows a number is known to be no unit, unlike the words of "72 km in der Stunde"."""
+    has_unit = any(len(word) > 3 and is_exact(word) for word in words.split())
+    return bool(pattern("<short>|<states>").match(words)) and not has_unit
 
 
 def _with_doubts(reading: ScalarReading, span: Stretch, symbols: Symbols) -> ScalarReading:
@@ -294,7 +309,8 @@ def _without_value(text: str, symbols: Symbols, why: Note) -> Unreadable:
     """Build the error for text without a value. Only known vague words can be marked wrong."""
     if pattern("<means_zero>").search(text) and not _CODE.search(text):
         return Unreadable("prose", [read_chain("0", frozenset())] if len(text.split()) < 3 else None)
-    is_rule = not symbols and _RULE.fullmatch(text)
-    if is_rule or pattern(r"(?:(?:<vague>|<article>|<states>)\W*)+").fullmatch(text):
+    if not symbols and _RULE.fullmatch(text):
         return Unreadable("prose", ())
+    if pattern(r"(?:(?:<vague>|<article>|<states>)\W*)+").fullmatch(text):
+        return Unreadable("prose", readable(["0", "∞"], frozenset()))  # "sehr groß" may describe a limit.
     return Unreadable(why)

@@ -131,7 +131,7 @@ def read_span(span: Stretch, symbols: Symbols) -> ScalarReading:
             return stated
         raise _inequality(text, symbols)
     if _PLUS_MINUS.search(text):
-        spellings = (_PLUS_MINUS.split(text)[0], *(_PLUS_MINUS.sub(sign, text) for sign in "+-"))
+        spellings = (re.sub(r"[±∓][^()]*", "", text), *(_PLUS_MINUS.sub(sign, text) for sign in "+-"))
         raise Unreadable("hedge", readable(spellings, symbols) or None)
     try:
         return read_chain(text, symbols)
@@ -185,8 +185,10 @@ def listed_values(text: str, symbols: Symbols) -> list[ScalarReading] | None:
     if not re.fullmatch(r"[-0-9.,;/ ]+", inner) or len(re.split("[,; ]+", inner)) > MAX_MEMBERS:
         return None
     pieces = re.split(r"[,;]? +|;", inner)
-    joined = (joint.join(pieces) for joint in ("", ",", "+", "*", "/"))
-    return readable([*pieces, *re.split("[,; ]+", inner), *joined], symbols) or None
+    joined = (joint.join(pieces) for joint in ("", ",", "+", "*", "/", "+i*"))
+    chosen = f"binomial({'; '.join(pieces)})"  # (10 3)
+    found = readable([*pieces, *re.split("[,; ]+", inner), *joined, chosen], symbols)
+    return list({(each.value, each.meaning.places): each for each in found}.values()) or None
 
 
 def readable(texts: Iterable[str], symbols: Symbols) -> list[ScalarReading]:
@@ -199,10 +201,12 @@ def readable(texts: Iterable[str], symbols: Symbols) -> list[ScalarReading]:
 
 
 _OPERAND = rf"\s+(?=[-(0-9√]|{INFINITY}|[^\W\d](?![^\W\d])|sigma|pi|sqrt)"
+_UNCLEAR_ROOT = r"<ordinal> <root_of>|<root_of> [\w.,]+ ?[-+*/]"  # dritte Wurzel aus 8, Wurzel aus 9 + 16
 _OPERATORS = (
     (f"<minus>{_OPERAND}", "-"),
     (f"<plus>{_OPERAND}", "+"),
     (f"<root_of>{_OPERAND}", "√"),
+    ("(?<=[0-9]) ?<degree>", "°"),
     (f"(?<=[0-9)] )<times>{_OPERAND}", "* "),
     (f"(?<=[0-9)] )<divided_by>{_OPERAND}", "/ "),
     (f"(?<=[0-9)] )<to_the_power>{_OPERAND}", "^"),
@@ -210,12 +214,17 @@ _OPERATORS = (
 
 
 def in_symbols(text: str) -> str:
-    """Turn "minus zwei Drittel" into -2/3. Beside a numeral, a number word only counts something."""
+    """Turn "minus zwei Drittel" into -2/3. Beside a numeral, a number word only counts something.
+
+    Raises Unreadable.
+    """
     numbers, denominators = table("numbers"), table("denominators")
 
     def fraction(found: re.Match[str]) -> str:
         return f"{found[1] if found[1].isdigit() else 1}/{denominators.get(found[2].lower(), '')}"
 
+    if pattern(_UNCLEAR_ROOT).search(text):
+        raise Unreadable("prose")
     text = pattern("<term>").sub("Term", text)
     if not re.search("[0-9]", text):
         text = re.sub(r"[\w-]+", lambda word: str(numbers.get(word[0].lower(), word[0])), text)

@@ -55,7 +55,8 @@ _REASON = r"(?:^|(?<=[^\s=<>≤≥+*/^-])[,;.]?(?: -)?\s+)(?:<reason>:?|(?<=\s)#
 _BREAK = r"[,;.]\s+|(?:(?<=[^\W\d]{2})|(?<== \d)|(?<==\d)) (?=<and>|<or>)"
 _NEUTRAL = r"<and>|<or>|<too>|<doubt>|<states>|<affirmation>"
 _RULED_OUT = (
-    r"(?:[,;.]\s*(?:(?:<but>|<and>) )?|\s(?:<but>|<and>) )<not> (?!<affirmation>)(?:(?!<rather>)[^,;\n])+$"
+    r"(?:[,;.]\s*(?:(?:<but>|<and>) )?|\s(?:<but>|<and>) )<not> "
+    r"(?!<affirmation>|<both>)(?:(?!<rather>)[^,;\n])+$"
     r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
 )
 _DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$"
@@ -147,7 +148,7 @@ def _read_claim(claim: BareAnswer, read: Callable[[str], T], expected: Expected)
 
 def _weighed(whole: Any, shortest: Shortened, read: Callable[[str], Any]) -> Any:
     """If the kind has passed over the unlisted words, their effect decides whether its reading is sure."""
-    if whole.unsure or shortest.effect:
+    if whole.unsure not in (None, "hedge") or shortest.effect:
         with suppress(Unreadable):
             if (bare := read(shortest.text)).text("en") == whole.text("en"):
                 return unsure(whole) if shortest.effect else bare

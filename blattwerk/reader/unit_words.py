@@ -34,7 +34,15 @@ _WITHOUT_PREFIX = _by_symbol(
 )
 _EVERYDAY = {*_WITH_PREFIX.values(), *_WITHOUT_PREFIX.values(), *table("units").values(), "inch"}
 _WITHOUT_SIGN = {"C": "degree_Celsius", "F": "degree_Fahrenheit"}
-_JARGON = _by_symbol("k=kiloohm K=kiloohm M=megaohm R=ohm g=standard_gravity")  # "ein Widerstand von 4,7 K"
+# As in "ein Widerstand von 4,7 K", "2 g" for an acceleration, and "90 m" for a time.
+_JARGON = {
+    **dict.fromkeys("kK", ("kiloohm",)),
+    **dict.fromkeys("gG", ("gravity_981", "gravity_980", "gravity_1000", "standard_gravity")),
+    "M": ("megaohm",),
+    "R": ("ohm",),
+    "m": ("minute",),
+}
+_BINARY = _by_symbol("kilobyte=kibibyte megabyte=mebibyte gigabyte=gibibyte terabyte=tebibyte")
 _INFORMATION = ("bit", "byte")
 _RUN_TOGETHER = ("Nm", "Ns", "Ws", "As", "Vs", "Js", "Pas", "Ωm")
 _CASE_TELLS = ("nm", "Nm")
@@ -70,7 +78,8 @@ def senses(word: str) -> tuple[Sense, ...]:
     by_dimension = {dimension(each.powers): each for each in reversed(found)}
     kept = [each for each in dict.fromkeys(found) if by_dimension[dimension(each.powers)] == each]
     doubtful = [] if word in _CASE_TELLS or listed else _doubtful(word, exact)
-    doubtful += _joined("", [_JARGON.get(word)])
+    doubtful += _joined("", _JARGON.get(word, ()))
+    doubtful += _joined("", (_BINARY.get(name) for each in kept for name, _ in each.powers))
     taken = {each.powers for each in kept}
     return (*kept, *(Sense(each, False, True) for each in dict.fromkeys(doubtful) if each not in taken))
 

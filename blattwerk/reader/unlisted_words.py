@@ -41,8 +41,10 @@ _TAIL = (
 # These words belong to the answer.
 _IN_ANSWER = (
     "<nothing>|<reals>|<transposed>|<span>|<inclusive>|<arbitrary>|<otherwise>|<the_rest>|<plus_minus>"
+    "|<by_column>|<integers>"
 )
 _OPENS_ANSWER = f"{_IN_ANSWER}|<all>|<between>|<from>(?=.* <to> )|<first>|<group>|diag"
+_ONE_NUMBER = re.compile(r"[-≈ ]*\d[\d.,/]*(?: .*|[%€°].*)?")
 _COMMENT = r"<comment>|<states>|<condition>|<article>|(?!<and>|<to>)<short>|(?!<and>)(?:\w+ )?<noun>"
 
 
@@ -84,16 +86,24 @@ def without_subject(text: str) -> str:
 
 def _without_lead(text: str, names: Collection[str]) -> tuple[str, Effect]:
     rest = without_subject(text)
-    rest = text if _has_a_name(text.removesuffix(rest), names) else rest
+    subject = text.removesuffix(rest)
+    rest = text if _has_a_name(subject, names) or pattern("<by_column>").search(subject) else rest
     end = _first_own_word(rest, names)
     if not (lead := pattern(_LEAD).match(rest, 0, end + 1)):
         return rest, Effect.NONE
     is_before_a_name = _has_a_name(rest[lead.end() :].partition(" ")[0], names)  # "hoher Bias"
-    if is_before_a_name or pattern(f"{_CHANGES_NEXT}|{_ALSO_CHANGES}|<points_to>").search(lead[0]):
+    changing = pattern(f"{_CHANGES_NEXT}|{_ALSO_CHANGES}|<points_to>|<ordinal> <root_of>").search(rest)
+    if is_before_a_name or (changing and changing.start() < lead.end()):
         return rest, Effect.NONE
-    # "Ableitung von X" may ask for more than X, and one word before a comma may be the first of a list.
-    is_unknown = pattern(r"<of> $|^\w+, $").search(lead[0])
-    return rest[lead.end() :], Effect.UNKNOWN if is_unknown else Effect.NONE
+    return rest[lead.end() :], _effect_of_lead(lead[0], rest[lead.end() :])
+
+
+def _effect_of_lead(words: str, answer: str) -> Effect:
+    """The words of "ein Fehler von 5" name the number, but those of "Länge von (3; 4)" change the vector."""
+    if pattern("<of> $").search(words):
+        return Effect.UNKNOWN if _ONE_NUMBER.fullmatch(answer) else Effect.CHANGES
+    may_be_member = pattern(r"^\w+, $|<and> $").search(words)
+    return Effect.UNKNOWN if may_be_member else Effect.NONE
 
 
 def _first_own_word(text: str, names: Collection[str]) -> int:

@@ -26,6 +26,8 @@ _NAME = re.compile(
 )
 _LABEL = re.compile(r"[^\W\d][\w'*]*(?:\([\w, ]*\))?\s*=")
 _CONSTANT = "C"  # Only an antiderivative can be read with it.
+_CONSTANTS_OF_NATURE = frozenset("cgGhkR")
+_LOOKS_LIKE = {"O": "0", "o": "0", "Π": "π", "î": "i"}
 _UNREMARKABLE = ("7/13", "11/17", "19/23", "29/31", "37/41", "43/47")
 
 
@@ -45,6 +47,8 @@ def with_symbols_named(kind: Kind, text: str, error: Unreadable, known: Iterable
     names = list(dict.fromkeys(name for name in _NAME.findall(text) if name not in words))
     meanings = list(islice(_meanings(names, kind.symbols, known), MAX_READINGS + 1))
     if not names or "=" in text or len(names) > len(_UNREMARKABLE) or len(meanings) > MAX_READINGS:
+        return error
+    if kind.unit and not _CONSTANTS_OF_NATURE.isdisjoint(names):
         return error
     if any(_may_mean_more(found, words) for found in _NAME.finditer(text) if found[0] in names):
         return error
@@ -82,9 +86,15 @@ def _read_each(kind: Kind, texts: list[str], error: Unreadable) -> Unreadable:
 
 
 def _may_mean_more(name: re.Match[str], words: Collection[str]) -> bool:
-    """Whether it may be a function, a power that was typed flat as σ2, or the vector w of w₁ and w₂."""
+    """Whether it may be a function, a power that was typed flat as σ2, or the vector w of w₁ and w₂.
+
+    Between digits it may be a sign, as in 2V3 or 0b10, and above brackets a transpose or complement.
+    """
+    before = name.string[: name.start()]
     is_called = name.string.startswith(("(", "["), name.end())
-    return is_called or name[0].rstrip("0123456789") in words or f"{name[0]}1" in words
+    is_above_a_list = before.endswith(("}^", "]^")) or (before.endswith(")^") and name[0] == "T")
+    is_sign = (before[-1:].isdigit() and name[0][-1].isdigit()) or is_above_a_list
+    return is_called or is_sign or name[0].rstrip("0123456789") in words or f"{name[0]}1" in words
 
 
 def _meanings(
@@ -92,6 +102,7 @@ def _meanings(
 ) -> Iterator[tuple[str, ...]]:
     yield _UNREMARKABLE[: len(names)]  # The letters may cancel,
     yield from ((factor,) * len(names) for factor in ("1", "1000"))  # or be a unit, or the k of 23k.
+    yield tuple(_LOOKS_LIKE.get(name, "1") for name in names)
     numbers = dict.fromkeys(number for value in known for number in _numbers(value))
     roots = [f"sqrt({number})" for number in numbers if number > 0 and {"σ", "sigma"} & set(names)]
     spare = _UNREMARKABLE[: len(names) - 1] if len(names) < 3 else ()  # for a letter that cancels out

@@ -7,7 +7,7 @@ from typing import Literal
 
 import sympy
 
-from blattwerk.kinds.base.rounded_decimals import Unrounded, has_too_many_decimals, unrounded
+from blattwerk.kinds.base.rounded_decimals import Unrounded, unrounded
 from blattwerk.maths.equality import as_fraction, components, decide
 from blattwerk.maths.rounding import (
     DEFAULT,
@@ -21,7 +21,7 @@ from blattwerk.maths.rounding import (
     last_place,
 )
 from blattwerk.maths.safe_simplify import evaluated
-from blattwerk.reader.errors import Reason
+from blattwerk.reader.errors import Reason, Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.tree import Numeral
@@ -74,10 +74,11 @@ def assess_rounded(
     """
     if meaning.parts is not None:
         return None
-    if has_too_many_decimals([meaning.tree]):
-        return Assessment("unreadable", "over_limit")
     wanted = compared(target)
-    exact = unrounded([meaning.tree], lambda formulas: [(compared(formulas[0]), wanted)], precision)
+    try:
+        exact = unrounded([meaning.tree], lambda formulas: [(compared(formulas[0]), wanted)], precision)
+    except Unreadable as error:
+        return Assessment("unreadable", "over_limit" if error.reason == "over_limit" else "undecided")
     if exact is None or (verdict := judge_decimals(exact, precision)) == "wrong":
         return None
     is_equal = decide(compared(exact.formulas[0]), wanted)

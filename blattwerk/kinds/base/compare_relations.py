@@ -6,7 +6,7 @@ import sympy
 
 from blattwerk.kinds.base.compare_numbers import judge_decimals, rounded_verdict
 from blattwerk.kinds.base.marks import Match
-from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unrounded
+from blattwerk.kinds.base.rounded_decimals import Formulas, unrounded
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.fit import Pair
 from blattwerk.maths.points import symbols_of
@@ -117,8 +117,6 @@ def _through_boundaries(
 
     def moved(comparison: Comparison) -> Comparison:
         sides = [trees[comparison.left], trees[comparison.right]]
-        if has_too_many_decimals(sides):
-            raise Undecided
         used = set(symbols_of(comparison.difference))
         for group in [each for each in (*groups, *singles) if used <= each[0].keys()][:MAX_FITS]:
 

@@ -7,12 +7,13 @@ import sympy
 
 from blattwerk.kinds.base.compare_numbers import judge_decimals
 from blattwerk.kinds.base.marks import Match
-from blattwerk.kinds.base.rounded_decimals import Formulas, has_too_many_decimals, unknown, unrounded
+from blattwerk.kinds.base.rounded_decimals import Formulas, unknown, unrounded
 from blattwerk.maths.families import compare_families, constants_in
 from blattwerk.maths.fit import Pair
 from blattwerk.maths.rounding import Precision
 from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.reader.constants import MAX_CONSTANTS
+from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.verdicts import Note
 
@@ -43,7 +44,10 @@ def compare_family(
     if outcome == "same":
         return Match("correct", Fraction(1))
     trees = [each.meaning.tree for each in entries]
-    exact = unrounded(trees, lambda formulas: _as_members(formulas, wanted, symbols), precision)
+    try:
+        exact = unrounded(trees, lambda formulas: _as_members(formulas, wanted, symbols), precision)
+    except Unreadable:
+        return UNDECIDED
     verdict = judge_decimals(exact, precision) if exact else "wrong"
     if exact and verdict != "wrong" and compare_families(exact.formulas, wanted, symbols) == "same":
         return Match(verdict, Fraction(verdict == "correct"), unrounded=exact.formulas)
@@ -51,8 +55,7 @@ def compare_family(
         for reason, rival in entry.rivals:
             if compare_families((*given[:at], rival.expression, *given[at + 1 :]), wanted, symbols) == "same":
                 return Match("unreadable", note=Note("unreadable", reason))
-    is_open = outcome == "undecided" or has_too_many_decimals(trees)
-    return UNDECIDED if is_open else Match("wrong", note=Note("families", outcome))
+    return UNDECIDED if outcome == "undecided" else Match("wrong", note=Note("families", outcome))
 
 
 def _is_doubtful(given: Formulas, wanted: Formulas, symbols: Symbols, outcome: str) -> bool:

@@ -19,7 +19,7 @@ from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.formula.antiderivatives import without_constants
 from blattwerk.kinds.relation import Relation
-from blattwerk.kinds.working.endings import with_one_ending
+from blattwerk.kinds.working.endings import with_cases_joined, with_one_ending
 from blattwerk.kinds.working.equations import read_equations
 from blattwerk.kinds.working.goals import has_arrived, is_finished_series, is_in_form
 from blattwerk.kinds.working.side_lines import Placed, place
@@ -216,6 +216,9 @@ class Working(Kind, HasOwnCell):
         placed = Placed(list(with_one_ending(steps, task.claim))) if self.of_equations else place(steps, task)
         start = self._step(value[0])
         found = trace(placed.main, task.claim, start)
+        if self.of_equations and found.broken:
+            placed = Placed(with_cases_joined(placed.main, task.claim))
+            found = trace(placed.main, task.claim, start)
         if doubt := found.doubt or (placed.unplaced and found.ends_right and in_doubt(placed.unplaced)):
             return doubt
         found.right = _without_the_task(found.right, task)

@@ -25,6 +25,7 @@ from blattwerk.reader.shapes.rows import (
     Shape,
     arrangements,
     is_list,
+    loose_arrangements,
 )
 from blattwerk.reader.surrounding_words import Expected
 from blattwerk.reader.tree import Bracketed, Joined, Term, joined_by
@@ -45,6 +46,7 @@ _SPELLINGS = (
     (r"^[^\W\d][\w^*]* ?=\s*(?=[^=]*$)|^[A-Z](?:_?\d)? ?(?=\([^()]*\)$)", ""),  # A = …, or the point P(1|2)
     ("&", ";"),
 )
+_NORM = re.compile(r"\|+ ?\(.*\) ?\|+")
 _DIAGONAL = re.compile(r"\bdiag\s*(\((?:[^()]|\([^()]*\))*\))")
 _IDENTITY = re.compile(
     r"(?:(?<![^\W\d])[IE](?:_([1-9]\d?))?|\b(?:eye|identity)\(([1-9]\d?)\))(?=\s*(?:$|[-+] ))"
@@ -87,6 +89,8 @@ class GridReader:
     def read(self, text: str) -> list[Arrangement]:
         """The plain reading of normalised text, then any rivals to it. Raises Unreadable."""
         refuse_oversize(text)
+        if _NORM.fullmatch(text) or (1 not in self.shape and pattern("<by_column>").search(text)):
+            raise Unreadable(Note("kinds", "words"))
         text = _without_edge_bars(rewritten(text, _SPELLINGS))
         if self.shape[0] == self.shape[1] > 1 and not re.search(r"[,;\n]", masked(text)):
             text = _with_named_matrices(text, self.shape[0], self.names, self.is_entry)
@@ -100,7 +104,7 @@ class GridReader:
             in_order = tuple(text for _, text in sorted(zip(found[0].names, found[0].entries, strict=False)))
             at = 0 if _are_coordinates(found[0].names) else len(found)
             found.insert(at, self.orient(Arrangement((in_order,), is_flat=True)))
-        return found
+        return [*found, *loose_arrangements(text, found[0], self.shape)]
 
     def _chain(self, chain: Joined) -> list[Arrangement]:
         """Read the last member. Earlier ones of its shape must agree with it, and the others are labels."""
@@ -114,6 +118,8 @@ class GridReader:
                 found = [_combined(earlier, found[0], "{} = {}")]
             elif pattern(r"^(?:-|[\d.,/]+\s*\*?)\s*[^\W\d][\w^{}-]*$|<negation>").search(member):
                 raise Unreadable(Note("kinds", "words"))  # 2w = (4, 6) does not state w.
+            elif len(found[0].entries) == 1 and re.search(r"[(\[].*\d", member):
+                found[0] = replace(found[0], is_unsure=True)  # f(1) = 2, or (1; 1) zu λ = 3
         return found
 
     def _working(self, member: str, result: Arrangement) -> Arrangement | None:

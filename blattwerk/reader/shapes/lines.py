@@ -24,6 +24,10 @@ _REMARK = (
     r"|^\s*\*\s+"
     r"|^\s*(?:\(?\d\d?\)|\d\d?[.:]|<step> \d\d?:)\s+(?=[^\s*/+^-])"  # the line's number
 )
+# The next operation with no proper bar before it, as in "2x = 6 :2" or "I -4", or under both sides.
+_OPERATION = re.compile(
+    r"(?<=[\w)]) (?:(?:[Il\\]|//) ?[-+*/:] ?|[(\[]?[-+*/:])[\w(),.]+\]?(?=\n)|\n([-+*/:]\w+) \1(?=\n)"
+)
 _CHECK = r"[\s#]*<check>\s*(?::|$)"
 _HEADING = (
     r"^(?:(?:<side_line>|<condition>|<conclusion>|<opening>)[:,]? "
@@ -54,6 +58,7 @@ def layouts(text: str, of_equations: bool) -> list[list[NumberedLine]]:
     """
     signs = ("+*/-", "+*/") if re.search(r"(?m)^=", text) else ("+*/", "+*/-")
     ways = [(_without_bullets(text), signs[0]), (text, ""), (text, signs[1])]
+    ways += [(_OPERATION.sub("", text), signs[0])] if of_equations else []
     return [list(each) for each in dict.fromkeys(tuple(read_lines(t, of_equations, s)) for t, s in ways)]
 
 

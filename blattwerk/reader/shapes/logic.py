@@ -57,6 +57,8 @@ _TOKENS = (
 # Turn these words into signs first, or `claim_in` would strip "and not c" as a remark.
 _CONNECTIVES = (
     (r"<iff>", "⇔"),
+    (r"(?<=\()<if> ([^,=()]+?),? <then> ([^,=()]+)(?=\))", r"(\1) → (\2)"),
+    (r"(?<=\()<either> ([^,=∨()]+?) <or> ([^,=∨()]+)(?=\))", r"(\1) ⊕ (\2)"),
     (r"<if> ([^,=]+?),? <then> ([^,=]+?)(?=\.?$)", r"(\1) → (\2)"),
     (r"<either> ([^,=∨]+?) <or> ([^,=∨]+?)(?=\.?$)", r"(\1) ⊕ (\2)"),
     (r"(?!Not\()<not>(?=(?:\s*<not>)*\s*(?:[(\[¬]|[^\W\d](?![^\W\d])|<true>|<false>))", "¬"),

@@ -19,6 +19,7 @@ Labels = Mapping[str, list[str]]  # the same as words in lower case
 _CHOICE_JOINTS = LIST_JOINTS | {"PLUS", "GAP"}
 _ORDER_JOINTS = LIST_JOINTS | {"ARROW", "RELATION", "BAR", "SLASH", "DASH", "GAP"}
 _ORDER_WORDS = "<first>|<last>|<then>|<step>"
+_YES = "<yes>|<affirmation>"
 _PLAIN = "<option>|<and>|<article>|<affirmation>|<filler>"
 _SIGNS = frozenset("=≠<>≤≥^/[-(?¬↯\\")
 _CROSSED_OUT = r"[✗✘❌☐]|\[ ?\]|\b[A-Z] ?[:=] ?(?:<no>|<yes>) ?(?:[,;(\n]|$)"
@@ -34,10 +35,24 @@ _VERDICT = (
 def read_options(text: str, wordings: Wordings) -> frozenset[str]:
     """The keys that normalised text commits to. Raises Unreadable."""
     options = dict(zip(ascii_uppercase, wordings, strict=False))
-    found = _held(text, options) or _listed(text, wordings) or _in_sentence(text, wordings)
+    found = (
+        _held(text, options)
+        or _true_or_false(text, wordings)
+        or _listed(text, wordings)
+        or _in_sentence(text, wordings)
+    )
     if not found:
         raise Unreadable(Note("marking", "letters"))
     return found
+
+
+def _true_or_false(text: str, wordings: Wordings) -> frozenset[str]:
+    """Where the only options are "wahr" and "falsch" or the like, read "ja", "f" and "stimmt nicht"."""
+    for words in (_YES, "<no>"):
+        keys = frozenset(key for key, wording in wordings.items() if pattern(words).fullmatch(wording))
+        if len(wordings) == 2 and len(keys) == 1 and pattern(words).fullmatch(text):
+            return keys
+    return frozenset()
 
 
 def _listed(text: str, wordings: Wordings) -> frozenset[str]:
@@ -112,7 +127,7 @@ def _held(text: str, options: Mapping[str, str]) -> frozenset[str]:
 
 def _by_letter(text: str, count: int) -> str:
     """Write "w f w" and "Richtig: A, C; Falsch: B" as one verdict after each letter."""
-    is_verdict = pattern("<yes>|<affirmation>|<no>").fullmatch
+    is_verdict = pattern(f"{_YES}|<no>").fullmatch
     verdicts = named_in(parse_list(text, _CHOICE_JOINTS), lambda word: [word] if is_verdict(word) else None)
     if verdicts and len(verdicts) == count > 2:
         return ", ".join(map("{}: {}".format, ascii_uppercase, verdicts))

@@ -37,6 +37,11 @@ _NAME = re.compile(
 _LINE_NUMBER = re.compile(r"(?m)^\((?:\d|[IV]+)\):? ")
 _LISTS = ("LINE", "SEMICOLON", "COMMA", "AND")
 _UNKNOWN = re.compile(r"(?<![\w\\{])([^\W\d_L])\s*=(?!\s*[{(\[∅R])")
+_VALUE = r"-?\d+(?:[.,/]\d+)?"
+_SOLVED = re.compile(rf"([^\W\d]\w?) ?= ?{_VALUE}")
+_NEXT_UNKNOWN = re.compile(
+    rf"(?P<first>\b([^\W\d]\w?) ?= ?{_VALUE})(?: /)? (?=[^\W\d]\w? ?= ?{_VALUE}(?:$| ))"
+)
 _LATEX = {"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "and": r"\land", "or": r"\lor"}
 _PLAIN = {"and": "∧", "or": "∨"}
 
@@ -74,7 +79,7 @@ class TypedRelation(Understood):
 
 def read_relation(text: str, symbols: Collection[sympy.Symbol]) -> TypedRelation:
     """Read normalised text. With one symbol, the set of its values is a relation too. Raises Unreadable."""
-    last = (members(parse_layout(text, frozenset(["ARROW"])), "ARROW") or [parse_layout("")])[-1].text
+    last = _conclusion(_NEXT_UNKNOWN.sub(r"\g<first>; ", text), symbols)
     spelt = _with_plain_unknowns(_without_coordinates(_without_names(last, symbols)), symbols)
     errors = []
     # Between an equation's terms a comma is a decimal mark, but in x ∈ [1,2] it need not be.
@@ -87,6 +92,14 @@ def read_relation(text: str, symbols: Collection[sympy.Symbol]) -> TypedRelation
     if re.search(r"[\[({∅R∞=]|[^\W\d]{4}", spelt) and not _is_expression(spelt, symbols):
         return _as_set(last, symbols, errors[0])
     raise Unreadable(errors[0].note)
+
+
+def _conclusion(text: str, symbols: Collection[sympy.Symbol]) -> str:
+    """Return what follows the last arrow. In `x = 2 → y = -1`, the value of x belongs to it."""
+    steps = [each.text for each in members(parse_layout(text, frozenset(["ARROW"])), "ARROW")] or [""]
+    solved = {found[1]: step for step in steps if (found := _SOLVED.fullmatch(step))}
+    is_system = len(solved) > 1 and solved.keys() <= {symbol.name for symbol in symbols}
+    return " ∧ ".join(solved.values()) if is_system and _SOLVED.fullmatch(steps[-1]) else steps[-1]
 
 
 def _as_set(text: str, symbols: Collection[sympy.Symbol], error: Unreadable) -> TypedRelation:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.lexer import decimal_commas, some_decimal_commas
@@ -91,6 +92,26 @@ def arrangements(
         key=lambda each: (not each.fits(shape), not is_readable(each), len(each.entries) == 1),
     )
     return [replace(best, is_unsure=best.is_unsure or some_decimal_commas(text, 1) is None)]
+
+
+def loose_arrangements(text: str, plain: Arrangement, shape: Shape) -> Iterator[Arrangement]:
+    """Yield what else a list may mean, if it has unusual separators or gives a matrix in one row.
+
+    >>> [each.entries for each in loose_arrangements("(1,5/2)", Arrangement((("1", "5/2"),), True), (2, 1))]
+    [['1,5', '2']]
+    """
+    if "[" in text or (plain.fits(shape) and re.search(r"[;|\n]|,\s", text)):
+        return
+    inner = re.sub(r"^\w*\s*\((.*)\)$", r"\1", text).replace("- ", "-")
+    slashed = re.split(r"[/:]| [Il] ", inner)
+    lists = [plain.entries, re.findall(r"[^\s;|]+", re.sub(r", | / ", " ", inner)), slashed]
+    # Some slashes may be those of fractions, as in (3/2/2) and (3/5/4/5).
+    lists += [[*slashed[:at], f"{a}/{b}", *slashed[at + 2 :]] for at, (a, b) in enumerate(pairwise(slashed))]
+    lists.append(list(map("{}/{}".format, slashed[::2], slashed[1::2])) if len(slashed) % 2 == 0 else [])
+    for entries in lists:
+        if len(entries) == shape[0] * shape[1] and (entries != plain.entries or not plain.fits(shape)):
+            rows = (entries[at : at + shape[1]] for at in range(0, len(entries), shape[1]))
+            yield Arrangement(tuple(tuple(map(str.strip, row)) for row in rows))
 
 
 def _ways(text: str) -> Iterator[tuple[str, frozenset[str]]]:

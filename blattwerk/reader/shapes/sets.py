@@ -14,6 +14,7 @@ from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes import set_pieces
 from blattwerk.reader.shapes.set_pieces import EVERYTHING, Pieces, SetPoint, Span
+from blattwerk.reader.surrounding_words import unsure
 from blattwerk.reader.tree import Bracketed, Joined, Layout, Negated, enclosed, joined_by, members, signs_in
 from blattwerk.verdicts import Note
 
@@ -28,7 +29,7 @@ _NAME = r"[^\W\d_]+(?:_?\d+(?:[,/]_?\d+)?|_\{?[\w,/]+\}?|\^?\*)?"
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
 _NOTHING = r"∅|\{\s*∅?\s*\}|\[\s*\]|<nothing>"
 _EVERYTHING = r"R|<all>(?: R| <reals>| x(?:\s*∈\s*R)?)?"
-_HALF_LINE = re.compile(r"R(_0)? ?[\^_]?[({]?([-+<>≤≥])\s*0?[)}]?(_0)?")
+_HALF_LINE = re.compile(r"R(_?0)? ?[\^_]?[({]?([-+<>≤≥])(?:(?<![-+])\s*0)?[)}]?(_?0)?")
 _BUILDER = re.compile(rf"{_NAME}\s*(?:∈\s*R\s*)?[|:](.*)", re.DOTALL)
 _RANGE = (
     rf"(?:(?P<name>{_NAME}) )?(?:<states> )?(?:(?P<between><between>)|<from>) (?P<low>.+?)"
@@ -48,10 +49,10 @@ _SPELLINGS = (
     (r"(?<=[^\W\d])_?\{?[12][,/]_?[2-4]\}?(?=\s*=)", ""),  # x₁,₂ = …
     (rf"([(\[{{]\s*{_NUMERAL})\s*\|\s*(?={_NUMERAL}\s*[)\]}}|])", r"\1; "),  # (1|2)
     (r"(?<![)\]])\b(?:[A-Z](?:_?\d)?(?=\([^()]*;)|P(?=\([^()]*,))", ""),  # the name of the point P(1|2)
-    (rf"(=\s*{_NUMERAL})(?: /)? +(?=[^\W\d]\w{{0,2}}\s*=)", r"\1; "),  # x1 = 6 x2 = -7
+    (rf"([=≈]\s*{_NUMERAL})(?: /)? +(?=[^\W\d]\w{{0,2}}\s*[=≈])", r"\1; "),  # x1 = 6 x2 = -7
     (r"\(\s*[a-z]\s*[,;|]\s*[a-z](?:\s*[,;|]\s*[a-z])?\s*\)\s*[=∈]\s*", ""),  # (x, y) = (1, 2)
     (
-        r"\bx\s*=\s*([^=,;∧∨]+?)\s*(?:[,;] |∧|<and>)"
+        r"\bx\s*=\s*([^=,;∧∨]+?)\s*(?:[,;]|∧|<and>)"
         r"\s*y\s*=\s*([^=,;∧∨]+?)(?=\s*(?:$|[∨;\n]|<or>))",
         r"(\1; \2)",
     ),
@@ -70,10 +71,13 @@ class SetMeaning:
 
 def read_set(text: str, read: ReadValue) -> list[SetMeaning]:
     """The ways to read a set, likeliest first. `read` reads one value. Raises Unreadable."""
+    if pattern("<integers>").search(text):
+        raise Unreadable("prose")
     text = _range_as_inequality(rewritten(text, _SPELLINGS))
     found: dict[Pieces, SetMeaning] = {}
     errors = []
-    for node, reader in _ways(text, _SetReader(read)):
+    usual = _SetReader((lambda each: unsure(read(each))) if _may_be_more(text) else read)
+    for node, reader in _ways(text, usual):
         try:
             meant = reader.set(node)
         except Unreadable as error:
@@ -84,7 +88,28 @@ def read_set(text: str, read: ReadValue) -> list[SetMeaning]:
     if not found:
         is_no_set = errors[0].reason in ("unsolved", "malformed") and errors[0].readings == ()
         raise Unreadable(errors[0].note, () if is_no_set else None)
-    return list(found.values())
+    return [*found.values(), *_as_zeros(next(iter(found))), *_as_slashed(text, read)]
+
+
+def _may_be_more(text: str) -> bool:
+    """Whether single values may be coordinates, as in `x1 = 0, y1 = 2`, or add to a set, as in `R+ mit 0`."""
+    letters = set(re.findall(r"(?<!\w)([a-z])_?\d? ?=", text))
+    return len(letters) > 1 or bool(pattern(r"^R\S* (?!<without>|<union>)\w{3}|^\[ ?\[").search(text))
+
+
+def _as_slashed(text: str, read: ReadValue) -> list[SetMeaning]:
+    """The slashes of 6/-7 may separate the members."""
+    is_slashed = re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:/-?\d+(?:[.,]\d+)?)+", text)
+    points = tuple(SetPoint((read(each),)) for each in text.split("/")) if is_slashed else ()
+    return [SetMeaning(points, doubtful=True)] if points else []
+
+
+def _as_zeros(pieces: Pieces) -> list[SetMeaning]:
+    """At school, the zeros of a function are written as points: N₁(2|0), N₂(3|0)."""
+    pairs = [each.values for each in pieces if isinstance(each, SetPoint) and len(each.values) == 2]
+    if not pairs or len(pairs) < len(pieces) or any(y.meaning.number != 0 for _, y in pairs):
+        return []
+    return [SetMeaning(tuple(SetPoint((x,)) for x, _ in pairs), doubtful=True)]
 
 
 def _range_as_inequality(text: str) -> str:
@@ -144,6 +169,8 @@ class _SetReader:
         are_points = all(each.text.startswith("(") for each in found) and "∧" not in signs
         reader = replace(self, brackets="tuple") if are_points and len(found) > 1 else self
         sets = [reader.set(member) for member in found]
+        if not self.and_is_or and any(map(_is_exception, found)):
+            return _with_exceptions(found, sets)
         if self.and_is_or or not all(signs_in(member, "RELATION") - set("=≈") for member in found):
             return set_pieces.union(sets)
         common = set_pieces.intersection(sets)
@@ -204,7 +231,7 @@ class _SetReader:
         if len(sides) > 3 or not all(sides) or not set(signs).isdisjoint("∈∉"):
             raise Unreadable("malformed")
         if unknown is None or (len(sides) == 3 and unknown != 1):
-            raise _unsolved(node)
+            raise _unsolved(node) if unknown is None else Unreadable("malformed")  # x < -2 / x > 3
         bounds = [(sign.translate(_TURNED), side) for sign, side in zip(signs[:unknown], sides, strict=False)]
         bounds += zip(signs[unknown:], sides[unknown + 1 :], strict=True)
         bound = self.mirrored if sides[unknown].startswith(("|", "abs")) else self.bounded
@@ -223,7 +250,7 @@ class _SetReader:
         return set_pieces.union([(span,)])
 
     def is_unknown(self, side: str) -> bool:
-        name = re.sub(r"^\|\s*(.*?)\s*\|$|^abs\((.*)\)$", r"\1\2", side)
+        name = re.sub(r"^\|\s*(.*?)\s*\|$|^abs\((.*)\)$|^([fgh])\(\w\)$", r"\1\2\3", side)
         return bool(re.fullmatch(_NAME, name)) and name not in ("e", "pi", "π")
 
     def bounded(self, sign: str, side: str) -> Pieces:
@@ -248,6 +275,26 @@ class _SetReader:
                 [(Span(lower[0].low, upper[0].high, lower[0].left_open, upper[0].right_open),)]
             )
         return set_pieces.intersection(sets)
+
+
+def _is_exception(node: Layout) -> bool:
+    """Whether it ends in a value that is left out, as `x ≠ 1` and `R ohne 1` do."""
+    is_without = joined_by(node, "WITHOUT") and not node.text.endswith(("}", "]", ")"))
+    return bool(is_without) or signs_in(node, "RELATION") == {"≠"}
+
+
+def _with_exceptions(found: list[Layout], sets: list[Pieces]) -> Pieces:
+    """Read a list such as `[0; 3], x ≠ 1`. In `x ≠ 1, 2` and `R ohne 1 und 2`, the 2 is left out as well."""
+    allowed: list[Pieces] = []
+    conditions, is_excepted = [], False
+    for member, pieces in zip(found, sets, strict=True):
+        is_value = not isinstance(member, Joined) and all(isinstance(each, SetPoint) for each in pieces)
+        is_excepted = _is_exception(member) or (is_excepted and is_value)
+        if is_excepted or signs_in(member, "RELATION") - set("=≈∈"):
+            conditions.append(set_pieces.without([EVERYTHING, pieces]) if is_value else pieces)
+        else:
+            allowed.append(pieces)
+    return set_pieces.intersection([set_pieces.union(allowed) if allowed else EVERYTHING, *conditions])
 
 
 def _is_set(text: str) -> bool:

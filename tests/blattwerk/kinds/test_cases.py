@@ -48,7 +48,9 @@ def test_cases_are_read_as_people_write_them(text):
         ("0 für x < 0 oder x > 1; 2x sonst", DENSITY, "correct"),
         ("2x für x ≥ 0 und x ≤ 1, 0 für x<0, x>1", DENSITY, "correct"),
         ("2x für x ∈ [0,1], 0 sonst", DENSITY, "correct"),
-        ("2x für 0 <= x <= 1,001; 0 sonst", DENSITY, "wrong"),
+        ("2x für 0 <= x <= 1001/1000; 0 sonst", DENSITY, "wrong"),
+        ("2x für 0 <= x <= 1,001; 0 sonst", DENSITY, "unreadable"),  # It may be a rounding.
+        ("2x für 0 <= x <= 1,5; 0 sonst", DENSITY, "wrong"),
         ("2x für 0 <= x <= 1", DENSITY, "unreadable"),
         ("2x", DENSITY, "wrong"),
         ("0 für x<0; 0,5 für 0<=x<1,5; 1 für x>=1,5", STEPS, "correct"),

@@ -67,6 +67,11 @@ a) Ich glaube, die Antwort ist **@**, weil es passt. ¦ Der gesuchte Wert ist @ 
 ~~alt~~ @ ¦ a: @ ¦ Lösung a): @ ¦ ### @ ¦ \large @ ¦ a)@ ¦ Ich bin sicher, dass @ ¦ @ - weil es passt
 @ ⏎ weil es passt ¦ Ok, @
 """
+NAMING = """
+Einsetzen liefert @ ¦ Nach Umformen bleibt @ ¦ Substituting yields @ ¦ @ Punkte ¦ @ als Lösung
+@ laut Tabelle ¦ @ in total ¦ Der Taschenrechner sagt @ ¦ @ kommt heraus ¦ Unser Modell liefert @ als Ausgabe
+"""
+UNKNOWN = "@ blorp ¦ @ (blorp) ¦ Blorp, @ ¦ @, blorp"
 DOUBTING = (
     "vielleicht @ ¦ Maybe @ ¦ @? ¦ @ (?) ¦ @ ?? ¦ evtl. @ ¦ @, vielleicht ¦ a) perhaps **@** ¦ Ist es @?"
 )
@@ -76,6 +81,7 @@ niemals @ ¦ never @ ¦ auf keinen Fall @ ¦ @ ist falsch ¦ @ is wrong ¦ Es is
 das Gegenteil von @ ¦ anything except @ ¦ the opposite of @ ¦ @ oder etwas anderes
 @, weil es passt, oder doch nicht ¦ weder @ ¦ nicht @ ¦ @ (falsch) ¦ statt @ ¦ @ ist Quatsch ¦ I doubt @
 nicht: @ ¦ @, nicht ¦ umgekehrt @ ¦ das Gegenteil von y = @
+@ halbiert ¦ @ rückwärts ¦ das Doppelte von @ ¦ anything but @
 """
 
 
@@ -99,10 +105,10 @@ def outcome(name, text):
     return "person" if verdict in NEEDS_A_PERSON else verdict
 
 
-def others(wrapper, column, expected):
+def others(wrapper, column, expected, but=()):
     """The kinds on which the wrapper has another outcome."""
     found = {name: outcome(name, wrapper.replace("@", row[column])) for name, row in KINDS.items()}
-    return {name: each for name, each in found.items() if each != expected}
+    return {name: each for name, each in found.items() if each != expected and name not in but}
 
 
 def test_the_table_has_every_kind_that_reads_a_typed_value():
@@ -115,6 +121,19 @@ def test_the_table_has_every_kind_that_reads_a_typed_value():
 @pytest.mark.parametrize("wrapper", listed(HARMLESS))
 def test_harmless_words_change_no_verdict_of_any_kind(wrapper):
     assert (others(wrapper, 2, "correct"), others(wrapper, 3, "wrong")) == ({}, {})
+
+
+@pytest.mark.parametrize("wrapper", listed(NAMING))
+def test_unlisted_words_that_name_the_answer_change_no_verdict(wrapper):
+    """Beside a word they may be part of the term, as in "lokales Minimum"."""
+    assert others(wrapper, 2, "correct") == {"word": "person"}
+    assert others(wrapper, 3, "wrong", but=["word"]) == {}
+
+
+@pytest.mark.parametrize("wrapper", listed(UNKNOWN))
+def test_words_of_unknown_effect_ask_a_person_only_about_an_answer_that_would_lose_points(wrapper):
+    assert others(wrapper, 2, "correct") == {"word": "person"}
+    assert others(wrapper, 3, "person", but=["word"]) == {}
 
 
 @pytest.mark.parametrize("wrapper", listed(DOUBTING))

@@ -173,7 +173,10 @@ def _as_rounded(reading: Vectors, wanted: tuple[Formulas, ...], precision: Preci
     member, columns, verdicts = _combination(wanted, factors), [], set[str]()
     for vector, column in zip(reading.vectors, reading.columns, strict=True):
         trees = [entry.meaning.tree for entry in vector.entries]
-        exact = unrounded(trees, lambda formulas: list(zip(formulas, member, strict=True)), precision)
+        try:
+            exact = unrounded(trees, lambda formulas: list(zip(formulas, member, strict=True)), precision)
+        except Unreadable:
+            return UNDECIDED
         columns.append(exact.formulas if exact else column)
         verdicts.add(judge_decimals(exact, precision) if exact else "correct")
     if "wrong" in verdicts:
