@@ -87,12 +87,16 @@ class Exports:
             grade_column(table)
         held = uploads(course, sheet, worksheet if is_graded(course, sheet.name) else None)
         results, report = self.results(sheet), Exported(notices=list(held.notices))
+        release = self.release(sheet, results, early)
         if table:
-            only = [row.student.id for row in export_grades(course, results, held, table, report)]
+            ids = (row.student.id for row in export_grades(course, results, held, table, report))
+            # The report has named those without a mark already. They may still get the solutions.
+            marked = {id for id, result in results.students.items() if result.status == "graded"}
+            only = [id for id in ids if id in marked or release.withheld.get(id) == ""]
         else:
             only = list(results.students)
             report.notices.append("For the grades, give the grading worksheet: --worksheet FILE")
-        export_feedback(course, self.release(sheet, results, early), held, report, only)
+        export_feedback(course, release, held, report, only)
         return report
 
     def ilias(self, sheet: Sheet, template: Path | None, *, sheets: bool, early: bool = False) -> Exported:

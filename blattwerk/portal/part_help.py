@@ -22,7 +22,7 @@ def reveal_hint(site: Site, view: StudentSheet, fields: Sequence[Field]) -> None
     """The button names the hint and its cost, so a second tap or an old page pays for nothing unasked."""
     variable, _, offer = request.form["hint"].partition(" ")
     field, cost = _field(fields, variable), view.sheet.hint_cost
-    number = len(view.help_with(variable).hints) + 1
+    number = len(view.help_with(field).hints) + 1
     if cost is None or number > field.hints or offer != f"{number} {cost}":
         return
     text = site.composer.call(
@@ -38,7 +38,7 @@ def reveal_hint(site: Site, view: StudentSheet, fields: Sequence[Field]) -> None
         text=text,
     )
     with site.changing(view) as current:
-        if len(current.help_with(variable).hints) < number:
+        if len(current.help_with(field).hints) < number:
             current.assignment.records.record(shown)
 
 
@@ -76,8 +76,8 @@ def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str
 
 
 def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
-    had = view.help_with(field.variable)
-    if had.check_of(answer, field.stamp, view.work):
+    had = view.help_with(field)
+    if had.check_of(answer, view.work):
         return "check_unchanged"
     is_left = view.window.takes_checks and field.is_automatic and had.checks_left(field.candidates)
     return "" if is_left else "check_none"

@@ -77,18 +77,19 @@ class StudentSheet:
         """As in the status, but like `window` it reads no hand-in."""
         return assistance(self.sheet, self.assignment.records.events.about(self.team))
 
-    def help_with(self, variable: str) -> Assistance:
-        return self.assistance.get(variable) or Assistance(self.sheet)
+    def help_with(self, field: Field) -> Assistance:
+        had = self.assistance.get(field.variable)
+        return had.with_numbers(field.stamp) if had else Assistance(self.sheet)
 
     def check_of(self, field: Field) -> Checked | None:
         """The check of the answer that the draft now holds for a part."""
         entry = self.draft.get(field.variable)
-        return self.help_with(field.variable).check_of(entry.text, field.stamp, self.work) if entry else None
+        return self.help_with(field).check_of(entry.text, self.work) if entry else None
 
     def has_outdated_check(self, field: Field) -> bool:
         """Whether the part's answer was checked only with earlier answers that have changed since."""
-        entry, had = self.draft.get(field.variable), self.help_with(field.variable)
-        return bool(entry and had.checks_of(entry.text, field.stamp) and not self.check_of(field))
+        entry, had = self.draft.get(field.variable), self.help_with(field)
+        return bool(entry and had.checks_of(entry.text) and not self.check_of(field))
 
     @cached_property
     def work(self) -> dict[str, str]:

@@ -165,7 +165,9 @@ class Marker:
             work = unmarked(self.layout.items(next(iter(case.records.values()))), mark)
         overrides = {v: each for v, each in case.overrides.items() if v in work.marks}
         right = {v: mark.answer.text for v, mark in work.marks.items() if mark.share == 1}
-        costs = {v: each.cost(right.get(v, "")) for v, each in case.assistance.items()}
+        stamps = {v: item.variant.stamp for item in work.items for v in item.variables.values()}
+        helped = {v: each.with_numbers(stamps[v]) for v, each in case.assistance.items() if v in stamps}
+        costs = {v: each.cost(right.get(v, "")) for v, each in helped.items()}
         return replace(work, overrides=overrides, costs=costs)
 
     @property

@@ -183,7 +183,8 @@ class _Scorer:
         """Raise the score's `most`, since an open objection may still bring the part's full points."""
         if self._objectors.isdisjoint(team):
             return found
-        waiting = [d.part for d in disputes(self.rules.events.about(team), result) if d.is_open and d.part]
+        own = disputes(team, self.rules.events.about(team), result)
+        waiting = [each.part for each in own if each.is_open and each.part]
         lost = sum(exact(part.max_points) - exact(part.points) for part in waiting if not part.needs_a_person)
         if found.state == "graded":
             whole = exact(result.points) + exact(result.late_deduction) + lost

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from blattwerk.generator.course.events import Checked, Event, HintShown
@@ -21,6 +21,10 @@ class Assistance:
     hints: tuple[HintShown, ...] = ()
     checks: tuple[Checked, ...] = ()
 
+    def with_numbers(self, stamp: str) -> "Assistance":
+        """Without the checks that were made with other numbers, as before `generate --reissue`."""
+        return replace(self, checks=tuple(check for check in self.checks if check.stamp == stamp))
+
     def most_checks(self, candidates: int) -> int:
         """A part with few possible answers gets so few checks that most of them stay untried."""
         return min(self.sheet.checks, (candidates - 1) // 2) if candidates else self.sheet.checks
@@ -31,13 +35,13 @@ class Assistance:
         used = len(self.checks) - undecided
         return max(0, self.most_checks(candidates) - used) if undecided < MOST_UNDECIDED else 0
 
-    def check_of(self, answer: str, stamp: str, work: Mapping[str, str]) -> Checked | None:
-        """The check that this very answer has had, with these numbers and the rest of today's `work`."""
-        return next((check for check in self.checks_of(answer, stamp) if _still_holds(check, work)), None)
+    def check_of(self, answer: str, work: Mapping[str, str]) -> Checked | None:
+        """The check that this very answer has had, with the rest of today's `work`."""
+        return next((check for check in self.checks_of(answer) if _still_holds(check, work)), None)
 
-    def checks_of(self, answer: str, stamp: str) -> list[Checked]:
+    def checks_of(self, answer: str) -> list[Checked]:
         """Those too that rest on earlier answers which have changed since."""
-        return [check for check in self.checks if check.stamp == stamp and _is_same(check.answer, answer)]
+        return [check for check in self.checks if _is_same(check.answer, answer)]
 
     def cost(self, right_answer: str = "") -> Cost:
         """A failed check of the `right_answer`, which has since earned all points, costs nothing.

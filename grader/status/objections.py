@@ -17,6 +17,7 @@ from blattwerk.grader.status.rules import Rules
 class Dispute:
     """An objection and what became of it. `part` is today's mark, or None while that is being made."""
 
+    team: Ids  # whose mark it is about; the student who objected may have left since
     objection: Objection
     part: PartResult | None
     reply: Reply | None = None
@@ -34,14 +35,14 @@ class Dispute:
         return self.reply is None and not (self.part and _is_full(self.part))
 
 
-def disputes(events: Sequence[Event], result: StudentResult | None) -> list[Dispute]:
+def disputes(team: Ids, events: Sequence[Event], result: StudentResult | None) -> list[Dispute]:
     """A team's objections with their replies, oldest first. A second reply replaces the first."""
     found: list[Dispute] = []
     latest: dict[str, int] = {}
     for event in events:
         if isinstance(event, Objection):
             latest[event.variable] = len(found)
-            found.append(Dispute(event, result.parts.get(event.variable) if result else None))
+            found.append(Dispute(team, event, result.parts.get(event.variable) if result else None))
         elif isinstance(event, Reply) and (place := latest.get(event.variable)) is not None:
             found[place] = replace(found[place], reply=event)
     # A part that has left the sheet has no mark to dispute.
@@ -59,7 +60,7 @@ def objection_periods(
         return {}
     events, zone = rules.events.about(team), ZoneInfo(settings.timezone)
     marked = {variable: e.time for e in events if isinstance(e, Marked) for variable in e.points}
-    last = {each.objection.variable: each for each in disputes(events, result)}
+    last = {each.objection.variable: each for each in disputes(team, events, result)}
     shown_from = rules.feedback_from(team)
 
     def end(variable: str) -> datetime:

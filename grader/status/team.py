@@ -97,7 +97,7 @@ class TeamStatus:
     @property
     def disputes(self) -> list[Dispute]:
         """The team's objections to their marks, each with its reply."""
-        return disputes(self.events, self.result)
+        return disputes(self.team, self.events, self.result)
 
     @property
     def assistance(self) -> dict[str, Assistance]:

@@ -53,7 +53,7 @@ def _waiting() -> list[Dispute]:
 
 
 def _link(dispute: Dispute) -> str:
-    return link("objections.reply", id=dispute.student, variable=dispute.objection.variable)
+    return link("objections.reply", id=dispute.team[0], variable=dispute.objection.variable)
 
 
 @pages.get("")

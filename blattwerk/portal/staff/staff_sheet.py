@@ -140,7 +140,8 @@ class StaffSheet:
     def disputes(self, now: datetime, selection: Selection) -> list[Dispute]:
         """All objections, oldest first."""
         teams = self.records.teams
-        objectors = {teams[e.by] for e in self.records.events.of_kind(Objection) if e.by in teams}
+        objections = self.records.events.of_kind(Objection)
+        objectors = {teams[id] for event in objections for id in event.students if id in teams}
         statuses = self.records.of_class(now) if objectors else {}
         found = (each for team in objectors if selection.has(team) for each in statuses[team[0]].disputes)
         return sorted(found, key=lambda each: (each.objection.time, each.student, each.objection.variable))

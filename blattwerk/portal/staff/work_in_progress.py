@@ -7,13 +7,15 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from blattwerk.files import paths
 from blattwerk.files.cache import Cache
 from blattwerk.files.storage import entry_versions
 from blattwerk.generator.course.events import Checked
 from blattwerk.generator.model.exercise_text import TITLE
 from blattwerk.grader.intake.file_owners import Ids
-from blattwerk.grader.reports.part_labels import letter
+from blattwerk.grader.reports.part_labels import own_labels
 from blattwerk.grader.review.records import MATHEMATICS, ReviewRecords
 from blattwerk.grader.status.assistance import Assistance, assistance
 from blattwerk.portal.drafts import read_draft
@@ -90,16 +92,14 @@ class WorkInProgress:
         return _Typed({v: hash(text) for v, text in texts.items() if text}, last, draft[last].time)
 
     def _exercises(self, language: str) -> list[ExerciseProgress]:
-        """Those that the page asks, numbered in the order of the sheet's file."""
-        records, found = self._issued.issued.students.values(), []
-        for number, entry in enumerate(self._issued.sheet.entries, 1):
-            stored = next((record[entry.id][-1] for record in records if entry.id in record), None)
-            if stored and not entry.is_notebook:
+        """Those that the page asks, each numbered as for the first student who has it."""
+        sheet, issued, found = replace(self._issued.sheet, shuffle=False), self._issued.issued, []
+        for entry in sheet.entries:
+            holder = next((id for id, record in issued.students.items() if entry.id in record), None)
+            if holder and not entry.is_notebook:
                 with MATHEMATICS:
-                    item = self._review.layout.item(entry, stored)
-                    labels = {
-                        item.variables[p.name]: f"{number} {letter(n)})" for n, p in enumerate(item.parts)
-                    }
+                    item = self._review.layout.item(entry, issued.students[holder][entry.id][-1])
+                    labels = own_labels(sheet, issued, holder, (item.variables[p.name] for p in item.parts))
                     found.append(ExerciseProgress(entry.id, item.text(language, TITLE), labels))
         return found
 

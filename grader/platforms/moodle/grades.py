@@ -42,7 +42,7 @@ def read_moodle(worksheet: Path) -> Table:
 def export_grades(
     course: Course, results: Results, uploads: Uploads, table: Table, report: Exported
 ) -> list[StudentRow]:
-    """Write the worksheet for upload, and return the rows that have a grade."""
+    """Write the worksheet for upload, and return the rows whose upload was the one graded."""
     column = grade_column(table)
     rows = _not_overtaken(gradebooks.linked(course, table, uploads, report), uploads, results, report)
     graded = list(gradebooks.settled(table, column, rows, results, report))
@@ -62,7 +62,7 @@ def export_grades(
     report.written[path] = f"{len(graded)} grades, for 'Upload grading worksheet'"
     if table.columns(*WORKFLOW):
         report.notices.append("Students see grades and feedback once you set the workflow state to Released.")
-    return [row for row, _ in graded]
+    return rows
 
 
 def grade_column(table: Table) -> int:

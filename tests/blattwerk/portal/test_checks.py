@@ -265,3 +265,26 @@ def test_code_can_be_checked_again_once_the_code_that_it_calls_has_changed(schoo
     assert "no longer holds" in ada.type(q1_squared_distances=broken).json["help"]["q1_KNN"]
     check(ada, q1_KNN=classifier)
     assert verdicts(school)[0] == "correct" != verdicts(school)[1]
+
+
+@pytest.mark.parametrize("exercises", ['[[exercise]]\nuse = "three_datasets"\n'])
+def test_new_numbers_bring_new_checks_and_work_pays_for_those_of_its_own(school, visit, exercises):
+    old = school.notebook("s3", school.truths("s3"))
+    for who in ("s1", "s3"):
+        for answer in ("771", "772", "773"):
+            check(visit(who), q1_variance=answer)
+    school.set(f"{SETTINGS}{exercises}datasets = 4\n")
+    school.generate(reissue=True)
+    assert "2 left" in check(visit("s1"), q1_variance="774")
+    visit("s1").hand_in(q1_variance=school.parts("s1")["q1_variance"]["truth"])
+    school.hand_in(old)
+    students = school.grade().results.students
+    assert [students[id].parts["q1_variance"].points for id in ("s1", "s3")] == [1.8, 1.4]
+
+
+@pytest.mark.parametrize(
+    "exercises", [f'[[exercise]]\npool = ["bagging", "knn_formula"]\npoints = 4\n{LECTURE}']
+)
+def test_the_report_numbers_the_exercises_after_a_pool_as_the_sheet_does(visit):
+    check(visit("s1"), q3_variance="4")
+    assert "1 × 2 c) You divided by" in words(visit("staff").get("/staff/sheets/b/report"))

@@ -1,11 +1,13 @@
 import re
 
 import pytest
-from term_course import RIGHT, TermCourse, sheet
+from term_course import RIGHT, ROSTER, TermCourse, sheet
 from visitors import Fields, words
 
 from blattwerk.files import dates
+from blattwerk.generator.course.course import Course
 from blattwerk.generator.course.events import HintShown, record_events
+from blattwerk.generator.release.generate import generate
 
 pytestmark = pytest.mark.slow
 
@@ -164,3 +166,17 @@ def test_a_reply_gives_points_for_the_answer_and_a_hint_is_deducted_once(term):
     term.settle()
     assert "The points were changed from 0 to 1.5." in words(term.visit("s3").get("/sheets/a/feedback"))
     assert Fields(term.visit("Anna").get(REPLY).text).values["points"] == ["2"]
+
+
+@pytest.mark.parametrize("row", ["", "s1,Invented One,A,y\n"], ids=["the course", "the team"])
+def test_an_objection_still_gets_its_reply_after_its_author_has_left(term, row):
+    objects(term)
+    term.write("roster.csv", ROSTER.replace("s1,Invented One,A,x\n", row))
+    generate(course := Course(term.root), course.sheet("a"), ("ipynb",), reissue=True)
+    term.settle()
+    assert "Objection" not in words(term.visit("s2").get("/sheets/"))
+    queue = term.visit("staff").get("/staff/sheets/a/objections").text
+    (address,) = re.findall(r'href="(/staff/sheets/a/objections/[^"]+)"', queue)
+    term.visit("staff").open(address)
+    term.visit("staff").post(address, reply="Right.", points="2")
+    assert [term.table()["s3"][column] for column in ("points", "result")] == [4, "passed"]

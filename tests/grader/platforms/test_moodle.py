@@ -195,3 +195,13 @@ def test_a_void_part_raises_the_share_and_the_excused_get_no_grade(graded, run, 
     worksheet(graded)
     assert "Excused, so left as it is: s1" in run("export", "moodle", "b", "--worksheet", "ws.csv")
     assert column(graded, GRADE) == grades
+
+
+@pytest.mark.slow
+def test_the_excused_get_their_feedback_and_whoever_missed_the_sheet_the_solutions(graded, run):
+    graded.set(f'due = 2001-01-15\nexcused = ["s1"]\n{LECTURE}')
+    graded.grade(solutions=True)
+    worksheet(graded)
+    run("export", "moodle", "b", "--worksheet", "ws.csv")
+    assert column(graded, GRADE) == ["", "1,00", "", ""]
+    assert [name.split("_")[0][-2:] for name in members(graded, "moodle-feedback.zip")] == ["s1", "s2", "s4"]
