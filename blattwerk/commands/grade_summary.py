@@ -19,9 +19,13 @@ def summarise(graded: "Graded") -> None:
     results = graded.results
     say_notes(*graded.notices)
     _section(HEADING, [str(change) for change in graded.changes or ()], None)
-    for state in ("problem", "superseded", "ignored"):
+    problems = [
+        p.reason if f"{p.file}, page" in p.reason else f"{p.file}: {p.reason}" for p in results.problems
+    ]
+    _section("Problems", problems, MAX_LINES)
+    for state in ("superseded", "ignored"):
         lines = [f"{file.file}: {file.reason}" for file in results.files if file.state == state]
-        _section("Problems" if state == "problem" else state.capitalize(), lines, MAX_LINES)
+        _section(state.capitalize(), lines, MAX_LINES)
     _say_waiting(results)
     if graded.changes == []:
         say("No mark changed since the last grading.")

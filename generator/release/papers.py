@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -66,7 +67,7 @@ class _Printer:
     def __call__(self, job: PaperJob) -> "Paper":
         student, record, printed = job
         items = self.layout.items(record)
-        document = compose(Heading.of(self.course, self.sheet, student), items)
+        document = compose(replace(Heading.of(self.course, self.sheet, student), on_paper=True), items)
         return self.renderer.paper(document, printed, tuple(item.variant.stamp for item in items))
 
 

@@ -65,9 +65,25 @@ def update_print_files(
     _write(course, sheet, issued, is_coded, has_pdfs, progress)
     write_file(record, msgspec.json.encode(wanted))
     how = "with" if is_coded else "without"
-    return (
-        [] if is_asked else [f"The print file and its key were out of date, and are made anew, {how} boxes."]
-    )
+    renewed = f"The print file and its key were out of date, and are made anew, {how} boxes."
+    return [
+        *([] if is_asked else [renewed]),
+        *(_needing_a_computer(course, sheet, issued) if sheet.exam else ()),
+    ]
+
+
+def _needing_a_computer(course: Course, sheet: Sheet, issued: Issued) -> Iterator[str]:
+    """Name the exercises that come with a file or ask for code, since an exam's paper offers neither."""
+    layout = SheetLayout(course.library, sheet, issued.entries)
+    for entry in sheet.entries:
+        drawn = (record[entry.id][-1] for record in issued.students.values() if entry.id in record)
+        if (stored := max(drawn, key=lambda each: each.edition, default=None)) is None:
+            continue
+        item = layout.item(entry, stored)
+        if files := item.files():
+            yield f"Exercise '{entry.id}' needs {' and '.join(files)}, which nobody has in an exam on paper."
+        if code := [part.name for part in item.parts if part.kind.is_function]:
+            yield f"Exercise '{entry.id}' asks for code ({', '.join(code)}), which nobody can run on paper."
 
 
 def _write(

@@ -18,7 +18,7 @@ from blattwerk.generator.render.document import Document, Question, Task
 from blattwerk.generator.render.figures import picture_svg
 from blattwerk.generator.render.markup import MarkupError, check_markdown
 from blattwerk.generator.render.source_handout import givens_text, with_cell_texts
-from blattwerk.kinds import Grid, Kind, grid_entries, lettered
+from blattwerk.kinds import Grid, Kind, Upload, grid_entries, lettered
 from blattwerk.languages import Language
 from blattwerk.maths import printing
 
@@ -41,6 +41,7 @@ class Heading:
     seconds: tuple[float, ...] = ()
     intro: str = ""
     templates: Templates = _BUILT_IN_TEMPLATES  # A course's own may reword the parts' instructions.
+    on_paper: bool = False  # Everything is answered by hand, so nothing is uploaded.
 
     @staticmethod
     def of(course: Course, sheet: Sheet, student: Student) -> "Heading":
@@ -151,6 +152,8 @@ def _solution(item: Item, part: Part, language: str) -> str:
 def _instructions(kind: Kind, heading: Heading) -> str:
     """The sentences after a question: the precision, unit or form, and the symbols that it allows."""
     templates, language = heading.templates, heading.language
+    if heading.on_paper and isinstance(kind.widget(), Upload):
+        return ""
     sentences = [templates.explain(note, language) for note in kind.instructions()]
     if kind.symbols:
         label = templates.texts("sheet", language)["symbols" if len(kind.symbols) > 1 else "symbol"]

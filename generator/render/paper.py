@@ -46,6 +46,7 @@ class PaperRenderer:
             paper=printed,
             has_cover=self._sheet.exam,
             work_height=self._work_height,
+            formula_height=_formula_height,
             box_height=lambda kind: kind_named(kind).box_height,
         )
         typeset = TypesetPaper(self._compile("paper.typ.j2", source))
@@ -90,5 +91,13 @@ class PaperRenderer:
         return text.translate(dict.fromkeys(map(ord, self._typesetter.uncovered(text)), "?"))
 
     def _work_height(self, question: Question) -> float:
-        points = float(question.points.replace(",", "."))
-        return min(MAX_WORK_MM, self._sheet.paper.room_mm * max(1, (points + 1) / 2))
+        return min(MAX_WORK_MM, self._sheet.paper.room_mm * max(1, (_points(question) + 1) / 2))
+
+
+def _formula_height(question: Question) -> float:
+    """A result that earns much may have several cases. Going by the truth would give its shape away."""
+    return 30 if _points(question) >= 3 else 15
+
+
+def _points(question: Question) -> float:
+    return float(question.points.replace(",", "."))

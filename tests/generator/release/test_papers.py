@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from pypdf import PdfReader
 from quiz import PYTHON, TEXT, install
@@ -55,3 +57,18 @@ def test_every_part_has_a_result_box_and_a_name_stays_text(tmp_path):
     assert [box.letter for box in paper.boxes_of("q1_primes", "tick")] == [*"ABCD"]
     for file in ("b-print.pdf", "b-invigilators.pdf"):
         assert name.replace(" ", "") in texts(tmp_path / "release" / file)[0].replace(" ", "")
+
+
+def test_printing_an_exam_names_what_needs_a_computer_and_asks_for_no_upload(tmp_path):
+    install(tmp_path, PYTHON.replace("@exercise.text(", "@exercise.file("), TEXT)
+    entries = (f'[[exercise]]\nuse = "{use}"\n' for use in ("simulation", "model_selection", "quiz"))
+    sheet = "paper = { spares = 0, extra_sheets = 0 }\n" + "".join(entries) + "explain = true"
+    school = School(tmp_path, f"exam = true\n{sheet}", students=1, language="en")
+    notices = " ".join(school.generate(print_file=True).notices)
+    assert "'simulation' asks for code" in notices
+    assert re.search(r"'model_selection' needs \S+\.csv", notices)
+    assert notices.count("Exercise ") == 3  # The quiz has code too.
+    assert "Online" not in "".join(texts(tmp_path / "release" / "b-print.pdf"))
+    school.set(sheet)
+    assert not school.generate(["ipynb", "md"], print_file=True, boxes=True).notices
+    assert "Online" in (tmp_path / "release" / "b" / "s1" / "b.md").read_text(encoding="utf-8")

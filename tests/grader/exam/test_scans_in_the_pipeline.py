@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 from scanner import saved
 from school import THIRDS, tree
 
+from blattwerk.commands.grade_summary import summarise
 from blattwerk.demo.exam import scanned
 from blattwerk.files import dates
 from blattwerk.generator.course.events import BoxRead, PageMissing, PagePlaced, PaperGiven, ShowExams
@@ -70,6 +71,13 @@ def test_a_result_that_was_picked_by_a_key_may_have_been_carried_on_rounded(tmp_
     pictures = hall.paper("s1").pictures_of(box["variable"])
     results = hall.decide(BoxRead, **box, text="13/3", pictures=pictures, is_picked=True)
     assert results.students["s1"].parts["q1_bias2"].verdict == "correct"
+
+
+def test_grade_prints_the_pages_that_are_nobodys(hall, capsys):
+    hall.write("inbox/a.pdf", scanned([*hall.pages("R1"), Image.new("L", (1240, 1754), 255)], ""))
+    summarise(hall.grade())
+    said = capsys.readouterr().out
+    assert "Nobody is known to have written on R1" in said and "looks blank" in said
 
 
 def test_a_missing_page_is_named_and_waits_until_it_comes_or_counts_as_empty(hall):
