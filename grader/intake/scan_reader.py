@@ -58,8 +58,8 @@ class ScanReader:
     def _pages(self, file: IO[bytes], hash: str) -> Iterator[ScannedPage]:
         from blattwerk.grader.scans.stacks import read_pages
 
-        for position, picture in enumerate(read_pages(file), 1):
-            page = _examine(digest(hash, position), picture)
+        for position, decoded in enumerate(read_pages(file), 1):
+            page, picture = _examine(digest(hash, position), decoded)
             if not (self.dry_run or isinstance(picture, str)):
                 picture.save(jpeg := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
                 write_file(paths.scan_picture_file(self.root, self.sheet, page.id), jpeg.getvalue())
@@ -71,18 +71,20 @@ def look_at(file: IO[bytes], hash: str, most: int) -> list[ScannedPage]:
     """A file's pages as they will be taken in. Raises BlattwerkError if it has more than `most`."""
     from blattwerk.grader.scans.stacks import read_pages
 
-    return [_examine(digest(hash, at), picture) for at, picture in enumerate(read_pages(file, most), 1)]
+    return [_examine(digest(hash, at), picture)[0] for at, picture in enumerate(read_pages(file, most), 1)]
 
 
-def _examine(id: str, picture: "Page") -> ScannedPage:
+def _examine(id: str, picture: "Page") -> tuple[ScannedPage, "Page"]:
+    """What a page is, and the picture to keep. One that cannot be flattened is at least turned upright."""
     from blattwerk.grader.scans.alignment import locate
     from blattwerk.grader.scans.cut_outs import looks_blank
 
     if isinstance(picture, str):
-        return ScannedPage(id, fault=picture, has_picture=False)
+        return ScannedPage(id, fault=picture, has_picture=False), picture
     found = locate(picture)
     if len(found.pages) == 1:
-        return ScannedPage(id, *found.pages[0], found.transform)
+        kept = picture if found.transform else picture.rotate(found.turn, expand=True)
+        return ScannedPage(id, *found.pages[0], found.transform), kept
     if found.pages:
-        return ScannedPage(id, fault="It shows several pages. Scan each by itself.")
-    return ScannedPage(id, fault="No code was found on it.", is_blank=looks_blank(picture))
+        return ScannedPage(id, fault="It shows several pages. Scan each by itself."), picture
+    return ScannedPage(id, fault="No code was found on it.", is_blank=looks_blank(picture)), picture

@@ -4,6 +4,7 @@ The codes say which page it is and which way up. They are too small to place a b
 page, so the four discs are looked for where the codes suggest, and all marks together give the transform.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class Sighting:
 
     pages: tuple[tuple[str, int], ...] = ()  # the paper's code and the page number of each page in it
     transform: Transform = ()
+    turn: int = 0  # by how many degrees to the left the picture must be turned, in quarters, to be upright
 
 
 class _Mark(NamedTuple):
@@ -49,7 +51,8 @@ def locate(picture: Image.Image) -> Sighting:
     if len(pages) != 1:
         return Sighting(pages)
     marks = [_Mark(printed.CODE_PLACES[code.place] + _CODE_CORNERS, seen) for code, seen in codes.items()]
-    return Sighting(pages, _align(picture, marks))
+    across, down = marks[0].in_picture[1] - marks[0].in_picture[0]
+    return Sighting(pages, _align(picture, marks), 90 * round(math.degrees(math.atan2(down, across)) / 90))
 
 
 def project(transform: Transform | Points, points: Points) -> Points:

@@ -3,7 +3,7 @@ const byId = (id) => document.getElementById(id);
 const cards = [...document.querySelectorAll(".box")];
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 const BESIDE_MS = 200;
-let [queue, pending, besideTimer] = [Promise.resolve(), 0, 0];
+let [queue, pending, besideTimer, isUnfolded] = [Promise.resolve(), 0, 0, false];
 
 const entered = (card) => card.querySelector(".entered");
 const button = (card, key) => [...card.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
@@ -154,7 +154,12 @@ function onKey(card, { key, shiftKey, repeat }) {
 async function showBeside(card) {
   const response = await fetch(card.dataset.address).catch(() => null);
   const html = response?.ok ? (await response.json()).html : "";
-  if (card.matches(".current")) byId("beside").innerHTML = html;
+  if (!card.matches(".current")) return;
+  byId("beside").innerHTML = html;
+  const details = byId("beside").querySelector("details");
+  if (!details) return;
+  details.open = isUnfolded;
+  details.addEventListener("toggle", () => (isUnfolded = details.open));
 }
 
 for (const card of cards) {

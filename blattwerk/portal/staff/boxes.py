@@ -205,7 +205,9 @@ def _beside(box: PaperBox) -> dict[str, Any]:
     if box.variable == COVER:
         return {"box": box, "working": "", "document": None, "question": None}
     (item, part), course = box.asked, sheet().records.course
-    heading = Heading(course.settings.language, "", figure_cache=paths.figure_cache(course.root))
+    heading = Heading(
+        course.settings.language, "", figure_cache=paths.figure_cache(course.root), on_paper=True
+    )
     document = compose(heading, [item], solved=True)
     picture = box.picture(with_work=True)
     has_work = picture.is_cut_out and box.paper.printed.boxes_of(box.variable, "work")

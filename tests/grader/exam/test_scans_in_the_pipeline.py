@@ -13,6 +13,7 @@ from blattwerk.files import dates
 from blattwerk.generator.course.events import BoxRead, PageMissing, PagePlaced, PaperGiven, ShowExams
 from blattwerk.generator.issue.layout import SheetLayout
 from blattwerk.generator.issue.record import require_issued
+from blattwerk.grader.exam.pictures import page_picture
 from blattwerk.grader.intake import folders
 
 pytestmark = pytest.mark.slow
@@ -78,6 +79,18 @@ def test_grade_prints_the_pages_that_are_nobodys(hall, capsys):
     summarise(hall.grade())
     said = capsys.readouterr().out
     assert "Nobody is known to have written on R1" in said and "looks blank" in said
+
+
+@pytest.mark.parametrize("turn", [90, 180, 270])
+def test_a_page_that_cannot_be_flattened_is_still_shown_upright(hall, turn):
+    page = hall.pages("s1")[0]
+    ImageDraw.Draw(page).rectangle((0, 1500, *page.size), 0)
+    hall.write("inbox/a.png", saved([page.rotate(turn, expand=True)], "PNG"))
+    hall.grade()
+    (stored,) = hall.paper("s1").pages
+    shown = page_picture(hall.root, "b", stored)
+    assert not stored.scan.transform
+    assert [shown.getpixel((30, y)) > 128 for y in (200, 1700)] == [True, False]
 
 
 def test_a_missing_page_is_named_and_waits_until_it_comes_or_counts_as_empty(hall):

@@ -88,6 +88,13 @@ def test_the_next_screen_is_prepared_without_claiming_or_deciding_a_box(scanned,
     assert not scanned.paper("s1").readings
 
 
+def test_beside_a_box_stand_its_working_and_the_whole_exercise_in_its_own_numbers(scanned, visitor):
+    html = visitor.open(f"/boxes/q1_variance/{scanned.codes['s1']}").json["html"]
+    own, _, others = html.partition("<details>")
+    assert "data:image/jpeg" in own and "<mn>38</mn>" in own
+    assert re.findall(r"<b>(\w)\)</b>", others) == [*"abde"]
+
+
 def test_a_box_that_someone_else_has_entered_meanwhile_is_not_overwritten(scanned, visitor):
     seen = re.search(r'data-seen="(.*?)"', visitor.get(f"/boxes/q1_variance?paper={scanned.codes['s1']}"))[1]
     press(visitor, "q1_variance", "text", "19/3")
