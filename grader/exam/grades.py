@@ -84,11 +84,12 @@ def class_grades(
 ) -> dict[str, ExamGrade]:
     """The `term` is asked for only if there is a bonus. A `scale` is tried in place of the sheet's."""
     scale, remarks = scale or records.sheet.grades, remarks_of(records.sheet, records.events, records.teams)
-    standings = term().standings if scale.bonus else {}
+    table = term() if scale.bonus else None
 
     def shares(id: str) -> Shares:
-        own = standings.get(id)
-        return (own.so_far.share, own.so_far_at_most.share) if own else (Fraction(0), Fraction(0))
+        if table is None or (own := table.standings.get(id)) is None:
+            return Fraction(0), Fraction(0)
+        return (Fraction(0), Fraction(1)) if table.rules.lacking_sheets else (own.worst.share, own.best.share)
 
     def grade(student: Student) -> ExamGrade:
         status = statuses[student.id]

@@ -32,6 +32,12 @@ class MarkedPaper:
     exercises: Sequence[ExerciseMarks]
     pages: Sequence[MarkedPage]
 
+    @property
+    def without_page(self) -> list[BoxMark]:
+        """The marks that stand beside no scan, such as those of a page that was lost."""
+        shown = {mark.variable for page in self.pages for _, mark in page.marks}
+        return [mark for exercise in self.exercises for mark in exercise.boxes if mark.variable not in shown]
+
 
 def marked_paper(
     course: Course,
@@ -52,6 +58,9 @@ def marked_paper(
         if page.scan.has_picture
     ]
     summary = list(_summary(course, language, result, grade))
+    if lost := sorted(paper.empty - paper.copies.keys()):
+        sentence = course.templates.texts("paper", language)["lost_pages"]
+        summary.append(sentence.format(", ".join(map(str, lost))))
     return MarkedPaper(student, language, sheet.titles.get(language, sheet.title), summary, exercises, pages)
 
 

@@ -1,5 +1,6 @@
 """An exam's grades: the distribution under movable limits, absence and the inspection."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
@@ -99,16 +100,19 @@ def _outcome(scale: GradeScale) -> dict[str, Any]:
         "mean": sum(numbers) / len(numbers) if numbers and len(numbers) == len(graded) else None,
         "near": near,
         "borderline": sorted(borderline, key=lambda pair: (pair[1].grade != scale.fail, pair[1].short)),
-        **_bars([each.points for each in grades.values() if each.points is not None], out_of),
+        **_bars([each.points for each in grades.values() if each.points is not None], out_of, scale),
     }
 
 
-def _bars(points: list[Fraction], out_of: Fraction) -> dict[str, Any]:
-    """The histogram: how many have the points from each bar's start up to the next one's."""
+def _bars(points: list[Fraction], out_of: Fraction, scale: GradeScale) -> dict[str, Any]:
+    """The histogram: each bar's start, end and count. A limit cuts a bar, so that it holds one grade."""
     top = max([out_of, *points, Fraction(1)])
     width = Fraction(1, 2) if top <= _MOST_BARS / 2 else Fraction(ceil(top / _MOST_BARS))
-    bars = Counter(each // width * width for each in points)
-    return {"bars": sorted(bars.items()), "bar_width": width, "axis_end": (top // width + 1) * width}
+    steps = [width * step for step in range(top // width + 2)]
+    edges = sorted({*steps, *(scale.points_needed(grade, out_of) for grade in scale.limits)})
+    counts = Counter(max(1, bisect_right(edges, each)) for each in points)
+    bars = [(edges[at - 1], edges[at], count) for at, count in sorted(counts.items())]
+    return {"bars": bars, "axis_end": steps[-1]}
 
 
 def _typed_scale(values: Any) -> GradeScale:

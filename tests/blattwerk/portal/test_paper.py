@@ -12,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 from blattwerk.files import dates
-from blattwerk.generator.course.events import ShowExams
+from blattwerk.generator.course.events import PageMissing, ShowExams
 from blattwerk.portal.exports import Exports
 
 pytestmark = pytest.mark.slow
@@ -103,6 +103,16 @@ def test_an_exam_is_on_the_site_only_for_its_inspection_and_only_for_its_writer(
         assert all(each in text for each in ("4 of 6 points", "Grade 3,0", "Not answered"))
     assert [len(page.images) for page in pdf.pages] == [0, 1, 1]
     assert ada.post("/sheets/b/paper", photos=(io.BytesIO(b"x"), "x.jpg")).status_code == 409
+
+
+def test_the_inspection_names_a_lost_page_and_shows_the_marks_of_its_boxes(school, app):
+    school.scan(school.pages("s1")[:1])
+    school.decide(PageMissing, paper=school.codes["s1"], page=2, is_empty=True)
+    school.give("s1", "s1")
+    school.decide(ShowExams, is_open=True)
+    text = words(Visitor(app, links(school)["s1"]).open())
+    assert "were counted as empty: 2." in text
+    assert "1 c) Not answered 0 / 2" in text
 
 
 def test_a_mark_of_an_exam_is_objected_to_as_for_homework_and_keeps_the_grade_open(school, app):

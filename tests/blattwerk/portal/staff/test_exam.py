@@ -162,6 +162,9 @@ def test_limits_are_tried_then_saved_in_the_sheet_and_give_the_grades(scanned, v
 
     assert "1 (100 %)" in visitor.words("/grades")
     assert "0 (0 %)" in trial(lower)["html"]
+    just_above = [*range(91, 42, -6), 42.9]  # 6 points are 42.86 %
+    assert '<rect class="failing"' in trial(just_above)["html"]
+    assert '<rect class=""' in trial([*just_above[:-1], 42.8])["html"]
     assert "Each grade needs a limit" in trial(lower[::-1])["error"]
     send = visitor.form("/grades")
     send(action="limits", limit=lower)
