@@ -1,117 +1,183 @@
-"""Time a student's start page and the term's table in a whole term: python benchmarks/term.py FOLDER.
+"""The pages of a whole term: 1,000 students in 40 groups, and twelve sheets. The aim is 300 ms.
 
-The folder is filled once: 1,000 invented students hand in a sheet on the site, one in twenty of them late.
-Eleven more sheets are copies of its records. All twelve get random totals.
+    python benchmarks/term.py [--students 1000] [--sheets 12] [--keep FOLDER]
+
+Everyone has a draft and a hand-in on the site for each sheet, with words in place of a twentieth of the
+answers. The last sheet is still open. The others have some overrides, and one hand-in in twenty was late.
+The figures are the processor time of the request, with nothing else running in the process.
 """
 
-import os
+import argparse
 import random
-import shutil
-import statistics
-import sys
+import re
+import time
 from collections.abc import Callable
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+from fractions import Fraction
 from pathlib import Path
-from time import process_time
+from tempfile import TemporaryDirectory
 
-from harness import CHAPTER, answer_cells, machine, measure, results_of, row
+from flask.testing import FlaskClient
+from harness import answer_cells, machine, measure, row
 
 from blattwerk.demo.simulation import fill_in
 from blattwerk.files import dates, paths
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
-from blattwerk.generator.course.events import Excused, record_events
+from blattwerk.generator.course.events import Extension, record_events
 from blattwerk.generator.issue.answer_key import answer_key
-from blattwerk.generator.issue.sources_digest import sources_digest
 from blattwerk.generator.release.generate import generate
-from blattwerk.grader.grading.digest import inputs_digest
+from blattwerk.grader.grading.live import catch_up
 from blattwerk.grader.grading.pipeline import grade
-from blattwerk.grader.intake.hand_ins import store
-from blattwerk.grader.intake.submission_index import INDEX
-from blattwerk.grader.results import write_results
-from blattwerk.grader.status import SheetRecords
+from blattwerk.grader.intake.hand_ins import read_hand_ins, store
+from blattwerk.grader.overrides.override import Override
+from blattwerk.grader.overrides.table import set_overrides
 from blattwerk.portal.app import application
+from blattwerk.portal.drafts import DraftEntry, save_draft
 from blattwerk.portal.links import Person, update_links
 from blattwerk.portal.site import Site
+from blattwerk.portal.staff.app import read_ahead
+from blattwerk.workers import tune_process
 
-STUDENTS, SHEETS = 1000, 12
+EXERCISES = ("three_datasets", "knn_bias_variance", "knn_formula")  # 13 answers
+GROUP = 25
 RULES = "drop_lowest = 2\nmin_sheets = 8\nmin_sheet_share = 0.25\nlate_days = 3\nobjection_days = 7\n"
-FIRST, DUE = "blatt0", datetime(2025, 1, 6, tzinfo=UTC)
 
 
-def grade_first(root: Path) -> None:
-    write_file(root / "course.toml", f'title = "Benchmark"\nsecret = "benchmark"\n{RULES}'.encode())
-    people = (f"s{n},Invented Student {n},{n % 30}\n" for n in range(STUDENTS))
+def make_term(root: Path, students: int, sheets: int) -> None:
+    tas = "".join(f'{n} = "TA {n}"\n' for n in range(-(-students // GROUP)))
+    settings = f'title = "Benchmark"\nsecret = "benchmark"\nstaff = ["Lecturer"]\n{RULES}'
+    write_file(root / "course.toml", f"{settings}[groups]\n{tas}".encode())
+    people = (f"s{n:03},Invented Student {n},{n // GROUP}\n" for n in range(students))
     write_file(root / "roster.csv", f"id,name,group\n{''.join(people)}".encode())
-    entries = "".join(f'[[exercise]]\nuse = "{use}"\n' for use in CHAPTER[:2])
-    text = f'title = "{FIRST}"\nopens = 2025-01-01\ndue = {DUE.isoformat()}\n[late]\nper_day = 0.25\n'
-    write_file(paths.sheet_file(root, FIRST), (text + entries).encode())
-    generate(course := Course(root), sheet := course.sheet(FIRST), ["ipynb"])
-    rng = random.Random(0)
-    for student, items in answer_key(course, sheet):
-        released = (paths.release_folder(root, FIRST) / student / f"{FIRST}.ipynb").read_bytes()
-        time = DUE + timedelta(hours=30 if rng.random() < 0.05 else -1)
-        store(root, FIRST, student, time, "upload", fill_in(released, answer_cells(student, items)))
+    for number in range(1, sheets):
+        add_sheet(root, f"blatt{number}", weeks_ago=sheets - number + 1)
+    add_sheet(root, f"blatt{sheets}", weeks_ago=-1)
+
+
+def add_sheet(root: Path, name: str, weeks_ago: int) -> None:
+    due, rng = dates.now() - timedelta(weeks=weeks_ago), random.Random(name)
+    entries = "".join(f'[[exercise]]\nuse = "{each}"\n' for each in EXERCISES)
+    head = f'title = "{name}"\nopens = 2020-01-01\ndue = {due:%Y-%m-%d}\nlate = {{ per_day = 0.25 }}\n'
+    write_file(paths.sheet_file(root, name), (head + entries).encode())
+    course = Course(root)
+    sheet, roster, decided = course.sheet(name), {each.id: each for each in course.roster}, []
+    generate(course, sheet, ["ipynb"])
+    for id, items in answer_key(course, sheet):
+        cells = answer_cells(id, items)
+        is_late = weeks_ago > 0 and rng.random() < 0.05
+        handed_in = min(due, dates.now()) + timedelta(days=2 if is_late else -1)
+        for variable in [variable for variable in cells if rng.random() < 0.05]:
+            cells[variable] = f'{variable} = "siehe Seite {rng.randrange(99)} unten"'
+            if weeks_ago > 0 and rng.random() < 0.5:
+                decided.append(Override(id, variable, Fraction(0), "Give one value."))
+        draft = {
+            name: DraftEntry((text,), text, "", handed_in, id, hand_ins=0) for name, text in cells.items()
+        }
+        save_draft(root, name, [roster[id]], {}, draft)
+        notebook = (paths.release_folder(root, name) / id / f"{name}.ipynb").read_bytes()
+        store(root, name, id, handed_in, "page", fill_in(notebook, cells))
+    set_overrides(root, name, decided)
     grade(course, sheet)
 
 
-def copy_first(root: Path, name: str) -> None:
-    for folder in (paths.submissions_folder, paths.results_folder):
-        shutil.copytree(folder(root, FIRST), folder(root, name), copy_function=os.link)
-    index = paths.submissions_folder(root, FIRST) / INDEX
-    files = (paths.sheet_file, paths.issued_file, paths.events_file, paths.results_file)
-    for file in (index, *(locate(root, FIRST) for locate in files)):
-        copy = root / str(file.relative_to(root)).replace(FIRST, name)
-        write_file(copy, file.read_bytes().replace(FIRST.encode(), name.encode()))
+def milliseconds(action: Callable[[], object]) -> float:
+    start = time.process_time()
+    action()
+    return 1000 * (time.process_time() - start)
 
 
-def make_up_results(root: Path, name: str) -> None:
-    """Give the sheet random totals, and have them pass for current."""
-    course, rng = Course(root), random.Random(name)
-    records = SheetRecords(course, course.sheet(name))
-    results, most = results_of(root, name), rng.choice([8, 10, 12, 15, 20])
-    for id, status in records.statuses(dates.now()).items():
-        own = results.students[id]
-        own.points, own.max_points, own.status_basis = rng.randint(0, 2 * most) / 2, most, status.basis
-    results.sources = sources_digest(course, records.sheet, records.issued)
-    results.inputs = inputs_digest(records, records.rules, results.sources, shows_solutions=False)
-    write_results(root, results)
+def fetch(client: FlaskClient, address: str) -> str:
+    response = client.get(address, follow_redirects=True, buffered=True)
+    assert response.status_code == 200, address
+    return response.get_data().decode(errors="replace")
 
 
-def milliseconds(work: Callable[[], object]) -> int:
-    start = process_time()
-    work()
-    return round(1000 * (process_time() - start))
+def decide(client: FlaskClient, sheet: str) -> float:
+    page = fetch(client, f"/staff/sheets/{sheet}/next")
+    form = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page)) | {"points": "0"}
+    (action,) = re.findall(r'action="([^"]*)"[^>]* id="decision"', page)
+
+    def send() -> None:
+        assert 'id="saved"' in client.post(action, data=form, follow_redirects=True).text
+
+    return milliseconds(send)
 
 
-def main(root: Path) -> None:
-    if not (root / "course.toml").exists():
-        grade_first(root)
-    for name in (f"blatt{number}" for number in range(SHEETS)):
-        if not paths.sheet_file(root, name).exists():
-            copy_first(root, name)
-        make_up_results(root, name)
-    row("`grades`, in s", f"{measure(['blattwerk', 'grades'], root, 'one').processor:.1f}")
-    links = update_links(root, "http://localhost")
+def time_pages(root: Path, sheets: int) -> None:
+    links, last = update_links(root), f"blatt{sheets}"
     with closing(Site(root)) as site:
         app = application(site)
+        print(f"Reading the course at the start: {milliseconds(lambda: read_ahead(app)) / 1000:.1f} s\n")
+        scores = site.term.table(dates.now()).standings["s007"].scores
+        assert len(scores) == sheets and all(each.state in ("graded", "review") for each in scores.values())
+        lecturer, ta, student = clients = [app.test_client() for _ in range(3)]
+        people = Person("staff", "Lecturer"), Person("staff", "TA 3"), Person("student", "s500")
+        for client, person in zip(clients, people, strict=True):
+            client.get(f"/enter/{links.token(person)}")
+        sheet = f"/staff/sheets/{last}"
+        pages = {
+            "The term": (lecturer, "/staff/"),
+            "The term, as a TA": (ta, "/staff/"),
+            "Students over all sheets": (lecturer, "/staff/students"),
+            "One student's term": (lecturer, "/staff/students/s007"),
+            "A sheet": (lecturer, sheet),
+            "Its hand-ins": (lecturer, f"{sheet}/students"),
+            "One student's work": (lecturer, f"{sheet}/students/s007"),
+            "The next open answer": (lecturer, f"{sheet}/next"),
+            "All answers to a part": (lecturer, f"{sheet}/answers/all/q1_variance"),
+            "All files": (lecturer, f"{sheet}/files?show=all"),
+            "Extensions": (lecturer, f"{sheet}/extensions"),
+            "The report": (lecturer, f"{sheet}/report"),
+            "The report, as a TA": (ta, f"{sheet}/report"),
+            "Upload and export": (lecturer, f"{sheet}/exchange"),
+            "The term's table as CSV": (lecturer, "/staff/grades.csv"),
+            "A student's start page": (student, "/sheets/"),
+        }
 
-        def start_page(number: int) -> int:
-            client = app.test_client()
-            client.get(links.link(Person("student", f"s{number}")))
-            return milliseconds(lambda: client.get("/sheets/").text.index("Zulassung"))
+        def after(change: Callable[[], object]) -> list[float]:
+            """Each page is the first to be fetched after the change."""
+            return [(change(), milliseconds(lambda: fetch(*page)))[1] for page in pages.values()]  # noqa: B023
 
-        row("Start page, the server's first", start_page(0))
-        times = [start_page(number) for number in range(1, 51)]
-        row("Start page, median and most of 50", statistics.median(times), max(times))
-        row("The table for staff, first", milliseconds(lambda: site.term.table(dates.now())))
-        row("The table for staff, again", milliseconds(lambda: site.term.table(dates.now())))
-        record_events(root, "blatt0", Excused(time=dates.now(), by="", students=("s1",), is_excused=False))
-        row("Start page, after an event", start_page(1))
-        row("The table for staff, after an event", milliseconds(lambda: site.term.table(dates.now())))
+        def hand_in() -> None:
+            earlier = read_hand_ins(root, last, ["s007"])[-1]
+            store(root, last, "s007", dates.now(), "page", earlier.path.read_bytes() + b" ")
+
+        def regrade() -> None:
+            decisions.append(decide(lecturer, last))
+            catch_up(root, last)
+
+        def extend() -> None:
+            until = dates.now() + timedelta(weeks=2)
+            record_events(
+                root, last, Extension(time=dates.now(), by="Lecturer", students=("s008",), until=until)
+            )
+
+        decisions: list[float] = []
+        columns = after(lambda: None), after(lambda: None), after(hand_in), after(regrade), after(extend)
+        row("Page", "First visit", "Again", "After a hand-in", "After a regrading", "After an extension")
+        print("|---|--:|--:|--:|--:|--:|")
+        for name, *times in zip(pages, *columns, strict=True):
+            row(name, *(f"{each:.0f} ms" for each in times))
+        print(f"\nSaving a decision and showing the next answer: at most {max(decisions):.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--students", type=int, default=1000)
+    parser.add_argument("--sheets", type=int, default=12)
+    parser.add_argument("--keep", type=Path, help="Make the course here, or use the one that is here.")
+    chosen = parser.parse_args()
+    tune_process()
+    with TemporaryDirectory() as scratch:
+        root = (chosen.keep or Path(scratch)).resolve()
+        if not paths.course_file(root).exists():
+            make_term(root, chosen.students, chosen.sheets)
+        print(f"{machine()}; {chosen.students} students, {chosen.sheets} sheets")
+        time_pages(root, chosen.sheets)
+        print(f"`grades`: {measure(['blattwerk', 'grades'], root, 'one').processor:.1f} s")
 
 
 if __name__ == "__main__":
-    print(f"{machine()}. Processor time in ms.")
-    main(Path(sys.argv[1]).resolve())
+    main()
