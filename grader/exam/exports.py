@@ -68,6 +68,8 @@ def export_archive(records: SheetRecords, grades: Mapping[str, ExamGrade], progr
             marked = marked_paper(course, sheet, student, status.paper, status.result, grade)
             written.add(path := folder / f"{student.id}.pdf")
             write_file(path, paper_pdf(course, sheet, marked))
+            if grade and grade.state == "open":
+                report.name("Written without a grade, which is still open", student.id)
         else:
             report.name("Not marked to the end" if status.history.papers else "Without a paper", student.id)
         progress("Archive", done, len(course.roster))

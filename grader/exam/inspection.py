@@ -74,6 +74,8 @@ def _summary(course: Course, language: str, result: StudentResult, grade: ExamGr
         yield texts["late"].format(days=result.days_late, deduction=number(result.late_deduction))
     if grade and grade.state == "cheated":
         yield texts["cheated"]
+    if grade and grade.state == "open" and grade.doubt != "excused":
+        yield texts["grade_open"]
     if grade and grade.grade:
         yield texts["grade"].format(grade=grade.grade)
     if grade and grade.grade and grade.is_raised and (bonus := grade.bonus):

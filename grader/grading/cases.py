@@ -157,7 +157,8 @@ class _CaseBuilder:
         variants = self.variants.of(status.team, status.work, paper := status.paper)
         students = {student.id: student for student in members}
         records = {students[id]: record for id, record in variants.items()}
-        overrides = team_overrides(self.layout, records, status.history.overrides, notices)
+        stamps = status.work.content.stamps if status.work else ()
+        overrides = team_overrides(self.layout, records, status.history.overrides, stamps, notices)
         records = {student: record for student, record in records.items() if student.id in self.enrolled}
         held = status.held or (_PARTLY_BY_HAND if overrides and not status.work else "")
         facts = (members, [*records.items()], status.basis)

@@ -1,6 +1,6 @@
 """Finding the overrides that apply to a student or team, and checking them against the sheet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from blattwerk.errors import BlattwerkError, naming, suggest
 from blattwerk.files import paths
@@ -23,15 +23,20 @@ def team_overrides(
     layout: SheetLayout,
     records: Mapping[Student, Record],
     rows: Sequence[Override],
+    stamps: Container[str],
     notices: list[str],
 ) -> dict[str, Override]:
-    """The overrides of all members, by variable. One for a part that left the sheet adds a notice."""
+    """The overrides of all members, by variable. One for a part that left the sheet adds a notice.
+
+    Work that carries the `stamps` of earlier numbers still has the parts that those were issued with.
+    """
     found: dict[str, Override] = {}
     for student, record in records.items():
         if not (own := [row for row in rows if row.student == student.id]):
             continue
         place = paths.label(paths.overrides_file, layout.sheet.name)
-        parts = {item.variables[p.name]: (item, p) for item in layout.items(record) for p in item.parts}
+        seen = {id: [s for s in history if s.stamp in stamps] or history for id, history in record.items()}
+        parts = {item.variables[p.name]: (item, p) for item in layout.items(seen) for p in item.parts}
         ever_issued = _variables_ever_issued(layout, record)
         for override in own:
             variable = ever_issued.get(override.variable.lower())

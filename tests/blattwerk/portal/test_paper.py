@@ -13,7 +13,9 @@ from werkzeug.test import encode_multipart
 
 from blattwerk.files import dates
 from blattwerk.generator.course.events import PageMissing, ShowExams
+from blattwerk.grader.exam.exports import export_archive
 from blattwerk.portal.exports import Exports
+from blattwerk.workers import silent
 
 pytestmark = pytest.mark.slow
 HOMEWORK = (
@@ -105,7 +107,7 @@ def test_an_exam_is_on_the_site_only_for_its_inspection_and_only_for_its_writer(
     assert ada.post("/sheets/b/paper", photos=(io.BytesIO(b"x"), "x.jpg")).status_code == 409
 
 
-def test_the_inspection_names_a_lost_page_and_shows_the_marks_of_its_boxes(school, app):
+def test_the_inspection_of_an_exam_names_a_lost_page_and_shows_the_marks_of_its_boxes(school, app):
     school.scan(school.pages("s1")[:1])
     school.decide(PageMissing, paper=school.codes["s1"], page=2, is_empty=True)
     school.give("s1", "s1")
@@ -127,4 +129,8 @@ def test_a_mark_of_an_exam_is_objected_to_as_for_homework_and_keeps_the_grade_op
     assert [each.objection.variable for each in school.records().status("s1", dates.now()).disputes] == [
         "q1_variance"
     ]
-    assert Exports(course).exam_grades(sheet)[1]["s1"].state == "open"
+    records, grades = Exports(course).exam_grades(sheet)
+    assert grades["s1"].state == "open"
+    listed = export_archive(records, grades, silent).listed
+    assert listed["Written without a grade, which is still open"] == ["s1"]
+    assert "The grade is not settled yet" in words(ada.open())

@@ -61,6 +61,7 @@ def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over
     assert grades() == ["2,3", "open"]
     # With nothing on a second sheet that nobody has graded yet, the share would fall to a half.
     hall.write("sheets/i.toml", f'title = "Homework"\ndue = 2020-01-15T23:59:00\n{LECTURE}')
+    generate(course, course.sheet("i"), ["ipynb"])
     assert grades() == ["open", "open"]
     (hall.root / "sheets" / "i.toml").unlink()
     hall.write("course.toml", "sheet_count = 2\n" + (hall.root / "course.toml").read_text(encoding="utf-8"))

@@ -178,6 +178,18 @@ def test_a_scan_is_read_after_the_numbers_and_the_layout_have_changed(hall):
     assert hall.read("s1", right).students["s1"].points == 6
 
 
+def test_points_count_for_a_part_that_the_paper_has_and_a_reissue_dropped(tmp_path):
+    sheet = EXAM.replace("three_datasets", "misconceptions")
+    hall = Hall(tmp_path, sheet + "explain = true", students=1)
+    hall.scan(hall.pages("s1"))
+    hall.read("s1", {})
+    hall.write("overrides/b.csv", "student,variable,points\ns1,q1_explanation,1.5\n")
+    hall.set(sheet + "explain = false")
+    hall.generate(reissue=True)
+    result = hall.grade().results.students["s1"]
+    assert (result.status, result.points, result.max_points) == ("graded", 1.5, 9)
+
+
 def test_points_for_an_answer_that_nobody_typed_cost_no_follow_through(hall):
     hall.scan(hall.pages("s1"))
     hall.read("s1", hall.right("s1") | {"q1_bias2": "987"})
