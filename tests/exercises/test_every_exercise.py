@@ -56,6 +56,7 @@ def test_a_new_courses_term_sets_each_exercise_of_the_subject_once(tmp_path, lan
     names, subjects = new_course(tmp_path, language), LIBRARY.subjects()
     uses = {name: [entry.use for entry in Course(tmp_path).sheet(name).entries] for name in names}
     assert sorted(uses.pop("kapitel")) == sorted(subjects["bias_variance"])
+    assert set(uses.pop("klausur")) < set(chain(*uses.values()))
     assert uses["blatt1"] == ["three_datasets", "knn_bias_variance", "knn_formula"]
     assert sorted(chain(*uses.values())) == sorted(
         [*subjects["bias_variance"], *subjects["machine_learning"]]
@@ -65,7 +66,9 @@ def test_a_new_courses_term_sets_each_exercise_of_the_subject_once(tmp_path, lan
 @pytest.mark.parametrize("language", ["de", "en"])
 def test_the_term_of_mathematics_sets_each_of_its_exercises_once(tmp_path, language):
     names, subjects = new_course(tmp_path, language, subject="mathematics"), LIBRARY.subjects()
-    uses = [entry.use for name in names for entry in Course(tmp_path).sheet(name).entries]
+    sheets = [Course(tmp_path).sheet(name) for name in names]
+    assert [sheet.name for sheet in sheets if sheet.exam] == ["klausur"]
+    uses = [entry.use for sheet in sheets if not sheet.exam for entry in sheet.entries]
     folders = ["mathematics", "logic", "linear_algebra", "analysis", "probability", "engineering"]
     assert sorted(uses) == sorted(chain(*(subjects[folder] for folder in folders)))
 
