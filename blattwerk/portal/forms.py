@@ -43,6 +43,7 @@ class Field:
     hints: int = 0  # how many it has
     is_automatic: bool = True
     candidates: int = 0  # on a sheet with checks: how many answers are possible, if they are few
+    truth_hash: str = ""  # on such a sheet; it changes when the exercise is mended, and no page shows it
 
     @staticmethod
     def of(item: Item, part: Part, language: str, label: str = "") -> "Field":

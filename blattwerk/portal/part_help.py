@@ -77,7 +77,7 @@ def check_answer(site: Site, view: StudentSheet, fields: Sequence[Field]) -> str
 
 def _why_no_check(view: StudentSheet, field: Field, answer: str) -> str:
     had = view.help_with(field)
-    if had.check_of(answer, view.work):
+    if had.check_of(answer, view.basis_of(field)):
         return "check_unchanged"
     is_left = view.window.takes_checks and field.is_automatic and had.checks_left(field.candidates)
     return "" if is_left else "check_none"
@@ -105,7 +105,8 @@ def _rests_on(view: StudentSheet, fields: Sequence[Field], asked: Field, verdict
         names = [check.variable for check in checks if check.verdict != "correct"]
     else:
         names = []
-    return {name: view.work.get(name, "") for name in names}
+    basis = view.basis_of(asked)
+    return {name: basis.get(name, "") for name in ("truth", *names)}
 
 
 def _field(fields: Sequence[Field], variable: str) -> Field:

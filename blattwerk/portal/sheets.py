@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from markupsafe import Markup
 
 from blattwerk.errors import BlattwerkError
+from blattwerk.files.storage import digest
 from blattwerk.generator.course.templates import Templates
 from blattwerk.generator.issue.item import Item, sheet_files
 from blattwerk.generator.issue.layout import SheetLayout
@@ -155,8 +156,9 @@ def shown(
         parts = []
         for part, question in zip(item.parts, task.questions, strict=True):
             field = Field.of(item, part, document.language, f"{task.number} {question.label})")
-            if has_checks:
-                field = replace(field, candidates=possible_answers(item.variant, part))
+            if has_checks and field.is_automatic:
+                truth_hash = digest(item.truth(part))[:16]
+                field = replace(field, candidates=possible_answers(item.variant, part), truth_hash=truth_hash)
             grid = field.widget if isinstance(field.widget, Grid) else Grid(0, 0)
             options = tuple((letter, inline(wording)) for letter, wording in question.options)
             rows, columns = tuple(map(inline, grid.row_labels)), tuple(map(inline, grid.column_labels))

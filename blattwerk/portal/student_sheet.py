@@ -84,18 +84,17 @@ class StudentSheet:
     def check_of(self, field: Field) -> Checked | None:
         """The check of the answer that the draft now holds for a part."""
         entry = self.draft.get(field.variable)
-        return self.help_with(field).check_of(entry.text, self.work) if entry else None
+        return self.help_with(field).check_of(entry.text, self.basis_of(field)) if entry else None
 
     def has_outdated_check(self, field: Field) -> bool:
-        """Whether the part's answer was checked only with earlier answers that have changed since."""
+        """Whether the part's answer was checked, but what that check rests on has changed since."""
         entry, had = self.draft.get(field.variable), self.help_with(field)
         return bool(entry and had.checks_of(entry.text) and not self.check_of(field))
 
-    @cached_property
-    def work(self) -> dict[str, str]:
-        """All that a check can rest on: the draft's answers, and the receipt's code of the `upload`."""
+    def basis_of(self, field: Field) -> dict[str, str]:
+        """All that a check can rest on: the draft's answers, the `upload`'s receipt and the `truth`."""
         texts = {variable: entry.text for variable, entry in self.draft.items()}
-        return texts | {"upload": self.upload.code if self.upload else ""}
+        return texts | {"upload": self.upload.code if self.upload else "", "truth": field.truth_hash}
 
     @property
     def has_help(self) -> bool:

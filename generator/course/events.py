@@ -270,7 +270,7 @@ class Checked(Event, frozen=True, kw_only=True, tag="checked"):
     cost: float = 0  # the share of the part that the page named for a failure
     mistake: str = ""
     text: dict[str, str] = {}  # about the mistake: Markdown, by language
-    # The verdict holds only while these earlier answers stand, by variable, and for code this `upload`.
+    # The verdict holds only while these stay: a hash of the `truth`, the `upload`, answers by variable.
     rests_on: dict[str, str] = {}
 
     stays_with_team = True

@@ -35,12 +35,12 @@ class Assistance:
         used = len(self.checks) - undecided
         return max(0, self.most_checks(candidates) - used) if undecided < MOST_UNDECIDED else 0
 
-    def check_of(self, answer: str, work: Mapping[str, str]) -> Checked | None:
-        """The check that this very answer has had, with the rest of today's `work`."""
-        return next((check for check in self.checks_of(answer) if _still_holds(check, work)), None)
+    def check_of(self, answer: str, basis: Mapping[str, str]) -> Checked | None:
+        """The check that this very answer has had, if what it rests on is unchanged in today's `basis`."""
+        return next((check for check in self.checks_of(answer) if _still_holds(check, basis)), None)
 
     def checks_of(self, answer: str) -> list[Checked]:
-        """Those too that rest on earlier answers which have changed since."""
+        """Also those that no longer hold."""
         return [check for check in self.checks if _is_same(check.answer, answer)]
 
     def cost(self, right_answer: str = "") -> Cost:
@@ -74,8 +74,8 @@ def _price(named: float, today: float | None) -> Fraction:
     return Fraction(str(min(named, today or 0)))
 
 
-def _still_holds(check: Checked, work: Mapping[str, str]) -> bool:
-    return all(_is_same(text, work.get(name, "")) for name, text in check.rests_on.items())
+def _still_holds(check: Checked, basis: Mapping[str, str]) -> bool:
+    return all(_is_same(text, basis.get(name, "")) for name, text in check.rests_on.items())
 
 
 def _is_same(a: str, b: str) -> bool:

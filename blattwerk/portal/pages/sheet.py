@@ -90,8 +90,7 @@ class SheetPage:
         changed = [field for field in fields if field.variable in values or field.variable in newer]
         status = macros("status")
         is_current = form.get("standing", view.standing) == view.standing
-        rest_on_others = (c.rests_on for each in view.assistance.values() for c in each.checks)
-        helped = fields if pressed or not is_current or (changed and any(rest_on_others)) else changed
+        helped = fields if pressed or not is_current else _with_dependents(view, fields, changed)
         return {
             "parts": as_json(fill(self.site, changed, view.draft, read="quiet" not in form), view.names),
             "help": _help_below(view, helped, {pressed: cause}),
@@ -209,6 +208,14 @@ def _help_below(view: StudentSheet, fields: Sequence[Field], causes: Mapping[str
         return {}
     below, known = macros("help").help, {part: key for part, key in causes.items() if key in NO_CHECK}
     return {field.variable: below(view, field, known.get(field.variable)).strip() for field in fields}
+
+
+def _with_dependents(view: StudentSheet, fields: Sequence[Field], changed: Sequence[Field]) -> list[Field]:
+    """The changed parts, and those with a check that rests on one of them."""
+    edited = {field.variable for field in changed}
+    checks = (check for each in view.assistance.values() for check in each.checks)
+    resting = {check.variable for check in checks if not edited.isdisjoint(check.rests_on)}
+    return [field for field in fields if field.variable in edited | resting]
 
 
 def _has_button() -> bool:

@@ -288,3 +288,21 @@ def test_new_numbers_bring_new_checks_and_work_pays_for_those_of_its_own(school,
 def test_the_report_numbers_the_exercises_after_a_pool_as_the_sheet_does(visit):
     check(visit("s1"), q3_variance="4")
     assert "1 × 2 c) You divided by" in words(visit("staff").get("/staff/sheets/b/report"))
+
+
+def test_a_check_lapses_when_the_truth_is_mended_and_then_costs_a_right_answer_nothing(school, visit):
+    def set_truth(truth):
+        code = f"@exercise.number()\ndef days():\n    return {truth}\n"
+        head = "from blattwerk import Exercise\nexercise = Exercise()\nexercise.draw(lambda rng: {})\n"
+        school.write("exercises/week/exercise.py", head + code)
+
+    set_truth(80)
+    school.write("exercises/week/en.md", "# Week\nA week.\n## days\nHow many days?\n")
+    school.set(f'{SETTINGS}[[exercise]]\nuse = "week"\n')
+    school.generate()
+    assert "Not right yet" in check(visit("s1"), q2_days="7")
+    set_truth(7)
+    assert "The check no longer holds" in visit("s1").open().text
+    assert "<b>Correct" in check(visit("s1"), q2_days="7")
+    visit("s1").hand_in()
+    assert school.grade().results.students["s1"].points == 1
