@@ -14,6 +14,7 @@ from werkzeug.test import encode_multipart
 from blattwerk.files import dates
 from blattwerk.generator.course.events import PageMissing, ShowExams
 from blattwerk.grader.exam.exports import export_archive
+from blattwerk.grader.exam.pictures import box_picture
 from blattwerk.portal.exports import Exports
 from blattwerk.workers import silent
 
@@ -56,6 +57,8 @@ def test_photos_count_page_by_page_and_a_new_one_replaces_the_old_at_the_cost_of
     )
     assert "are being read" in upload(ada, *map(photo, pages))
     assert school.grade().results.problems == []
+    cut_out = box_picture(school.root, "b", school.paper("s1"), "q1_variance").jpeg
+    assert Image.open(io.BytesIO(cut_out)).width == (12 + 70 + 12) * 6  # A photo's box gets wide margins.
     text = words(ada.open("/sheets/b/paper"))
     assert "Page 1 is there" in text and "another way" not in text
     ada.open()
