@@ -1,7 +1,7 @@
 """The kinds of answer. `base` holds the interface; every other module or folder here is one kind."""
 
 from blattwerk.kinds.base.answer_cell import answer_cell, cell_hint
-from blattwerk.kinds.base.kind import Function, Kind, Samples, Setting, same_answer
+from blattwerk.kinds.base.kind import Function, Kind, Samples, VariantSetting, same_answer
 from blattwerk.kinds.base.lettered_options import lettered, ticked
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading, Slip, Target
 from blattwerk.kinds.base.protocols import (
@@ -44,11 +44,11 @@ __all__ = [
     "Reading",
     "Runnable",
     "Samples",
-    "Setting",
     "Slip",
     "Target",
     "Unreadable",
     "Upload",
+    "VariantSetting",
     "Widget",
     "answer_cell",
     "cell_hint",

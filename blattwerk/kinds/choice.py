@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.kind import Function, KindOptions, Public, Samples
+from blattwerk.kinds.base.kind import Function, KindOptions, PublicOption, Samples
 from blattwerk.kinds.base.lettered_options import (
     MAX_OPTIONS,
     LetteredKind,
@@ -57,7 +57,7 @@ def _public_key(kind: "ChoiceKind", letter: str, key: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceOptions(KindOptions):
-    public = (public_wordings(_public_key), Public.flag("several"))
+    public = (public_wordings(_public_key), PublicOption.flag("several"))
 
     options: Iterable[str] | Function
     several: bool = False

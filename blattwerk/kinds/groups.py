@@ -9,7 +9,7 @@ from typing import Any, Self
 import sympy
 
 from blattwerk.errors import suggest
-from blattwerk.kinds.base.kind import Function, Hint, KindOptions, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Function, Hint, KindOptions, PublicOption, Samples, VariantSetting
 from blattwerk.kinds.base.lettered_options import (
     MAX_OPTIONS,
     LetteredKind,
@@ -37,7 +37,7 @@ MAX_GROUPS = 12
 class GroupsOptions(KindOptions):
     public = (
         public_wordings(),
-        Public(
+        PublicOption(
             "items", lambda kind: list(kind.names.values()), lambda names: {"items": _items(map(str, names))}
         ),
     )
@@ -64,7 +64,7 @@ class Groups(LetteredKind, HasBlanks):
     shuffle: bool = False
     draws_keys: bool = True
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         items = self.drawn.apply(setting.values(), _items) if self.drawn else self.items
         is_worded = all(isinstance(item, str) and setting.has_text(item) for item in items)
         return replace(

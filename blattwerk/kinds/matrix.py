@@ -12,7 +12,7 @@ from blattwerk.kinds.base.grid.bases import MAX_LENGTH, Vectors, columns_of, com
 from blattwerk.kinds.base.grid.cells import Cells, build, form_of, rows_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Hint, Kind, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Hint, Kind, PublicOption, Samples, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.vector import VectorFamily
@@ -32,7 +32,7 @@ MAX_FREE_ROWS = 5  # since each of their orders is tried
 class MatrixOptions(GridOptions):
     public = (
         *GridOptions.public,
-        Public("basis", lambda kind: isinstance(kind, Basis), lambda _: {"class": Basis}),
+        PublicOption("basis", lambda kind: isinstance(kind, Basis), lambda _: {"class": Basis}),
     )
 
     up_to: Literal["row_order", "span"] | None = None
@@ -114,7 +114,7 @@ class Basis(Matrix):
         ranks = span_ranks(columns_of(a), columns_of(b)) if a.rows == b.rows else None
         return ranks is None or len(set(ranks)) > 1
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         return self if setting.truth is None else replace(self, shape=(setting.truth.rows, 1))
 
     def read(self, answer: Answer) -> Vectors | None:  # type: ignore[override]

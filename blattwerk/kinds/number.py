@@ -12,7 +12,7 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import WHOLE
 from blattwerk.kinds.base.compare_quantities import assess_converted, assess_polar
 from blattwerk.kinds.base.form_option import demanded, in_form
-from blattwerk.kinds.base.kind import Public, Samples, Setting
+from blattwerk.kinds.base.kind import PublicOption, Samples, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match, Reading
 from blattwerk.kinds.base.number_options import (
     UNIT,
@@ -30,14 +30,14 @@ from blattwerk.maths.equality import as_fraction, components, is_infinity
 from blattwerk.maths.rounding import DEFAULT, LARGE, Precision, distinguishable, float_noise
 from blattwerk.maths.values import Value
 from blattwerk.reader import display
-from blattwerk.reader.conversion import Conversion
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.reader.quantities import read_percent
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.tree import numbers
-from blattwerk.reader.units import parse_unit
+from blattwerk.reader.units.conversion import Conversion
+from blattwerk.reader.units.tokens import parse_unit
 from blattwerk.verdicts import Note
 
 _ABOUT = r"\approx"
@@ -48,7 +48,7 @@ SAMPLING_ERROR = Fraction(3, 100)  # two standard errors of a variance from 10,0
 class NumberOptions(PrecisionOptions):
     """docs/kinds.md describes them."""
 
-    public = (UNIT, *map(Public.flag, ("percent", "count", "smallest")))
+    public = (UNIT, *map(PublicOption.flag, ("percent", "count", "smallest")))
 
     form: Form | None = None
     imaginary: Literal["i", "j"] | None = None
@@ -93,7 +93,7 @@ class Number(Scalar, Numeric, HasBlanks):
             return f"is {value}, which is outside the part's minimum and maximum."
         return None
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         kind = super().for_variant(setting)
         if absolute := self._of_givens("absolute", setting):
             kind = replace(kind, **precision_fields(Precision(absolute=absolute), self.percent))

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from blattwerk.errors import suggest
 from blattwerk.kinds.base import widgets
-from blattwerk.kinds.base.kind import Function, Hint, KindOptions, Samples, Setting
+from blattwerk.kinds.base.kind import Function, Hint, KindOptions, Samples, VariantSetting
 from blattwerk.kinds.base.lettered_options import (
     MAX_OPTIONS,
     LetteredKind,
@@ -87,7 +87,7 @@ class OrderKind(LetteredKind, HasBlanks):
             set(a) == set(b) and self.after is not None and self._obeys(a) and self._obeys(b)
         )
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         return replace(super().for_variant(setting), solved=setting.truth or ())
 
     def arranged(self, shuffled: Callable[[Sequence[str]], tuple[str, ...]]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any, cast
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from blattwerk.kinds.base.compare_relations import relate
+from blattwerk.kinds.base.compare_relations import compare_relation
 from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared, stray_symbols
@@ -97,7 +97,7 @@ class Relation(Kind):
         return True
 
     def compare(self, reading: TypedRelation, value: Value) -> Match:
-        match = relate(reading, wanted := from_sympy(value))
+        match = compare_relation(reading, wanted := from_sympy(value))
         key = _miss(reading.statement, wanted) if match.verdict == "wrong" else None
         return replace(match, note=Note("relations", key)) if key else match
 

@@ -12,7 +12,7 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import rounded_verdict
 from blattwerk.kinds.base.grid.cells import Cells, build, shape_of
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Function, Hint, Public, Setting
+from blattwerk.kinds.base.kind import Function, Hint, PublicOption, VariantSetting
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.protocols import HasOwnCell
 from blattwerk.kinds.base.widgets import Grid
@@ -34,8 +34,10 @@ Labels = tuple[Value, ...]
 class TableOptions(GridOptions):
     public = (
         *GridOptions.public,
-        Public("rows", lambda kind: kind.widget().row_labels, lambda names: {"rows": tuple(map(str, names))}),
-        Public(
+        PublicOption(
+            "rows", lambda kind: kind.widget().row_labels, lambda names: {"rows": tuple(map(str, names))}
+        ),
+        PublicOption(
             "columns",
             lambda kind: kind.widget().column_labels,
             lambda names: {"columns": tuple(map(str, names))},
@@ -72,7 +74,7 @@ class TableKind(GridKind, HasOwnCell):
     wording: Callable[[str], str] = str
     language: str = "en"
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         rows, columns = (
             tuple(labels.apply(setting.values(), exact) if hasattr(labels, "apply") else labels)
             for labels in (self.rows, self.columns)

@@ -7,14 +7,14 @@ from blattwerk.kinds.base.kind import Hint, Kind, KindOptions, Samples
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.widgets import Editor, Widget
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Understood
+from blattwerk.reader.errors import BaseReading
 from blattwerk.reader.shapes.options import looks_like_letters
 from blattwerk.reader.surrounding_words import is_blank
 from blattwerk.verdicts import Note
 
 
 @dataclass(frozen=True)
-class Prose(Understood):
+class Prose(BaseReading):
     value: str
 
     def text(self, language: str) -> str:

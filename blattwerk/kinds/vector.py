@@ -13,7 +13,7 @@ from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.grid.cells import Cells, build, entries_of, form_of, shape_of
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
 from blattwerk.kinds.base.grid.kind import GridKind, GridOptions
-from blattwerk.kinds.base.kind import Hint, Kind, Public, Samples
+from blattwerk.kinds.base.kind import Hint, Kind, PublicOption, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.symbols import SymbolsOption, declared
 from blattwerk.kinds.base.widgets import Line
@@ -23,8 +23,8 @@ from blattwerk.maths.computed import Data, Unordered
 from blattwerk.maths.equality import as_fraction, equal
 from blattwerk.maths.families import constants_in
 from blattwerk.maths.values import Value
-from blattwerk.reader.constants import read_constants, with_coordinates_in_order, with_free_coordinates
 from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.free_constants import read_constants, with_coordinates_in_order, with_free_coordinates
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes.rows import Arrangement, Shape
 from blattwerk.reader.shapes.vector_lists import (
@@ -49,8 +49,8 @@ _ANY_MULTIPLE = r"^([^=]{0,40}= ?)?(?:[a-zαλμ] ?\* ?(?=[(\[\\])|<span> ?[{(](
 class VectorOptions(GridOptions):
     public = (
         *GridOptions.public,
-        Public("up_to", lambda kind: kind.up_to, lambda what: {"up_to": what}),
-        Public("free", lambda kind: isinstance(kind, VectorFamily), lambda _: {"class": VectorFamily}),
+        PublicOption("up_to", lambda kind: kind.up_to, lambda what: {"up_to": what}),
+        PublicOption("free", lambda kind: isinstance(kind, VectorFamily), lambda _: {"class": VectorFamily}),
     )
 
     up_to: Literal["scale", "sign"] | None = None

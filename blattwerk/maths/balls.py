@@ -173,7 +173,7 @@ class Evaluator:
         return cleared(result) if self.clears else result
 
     def operator(self, node: sympy.Expr) -> Ball:
-        """No error bound is known for an integral or a limit. estimates.py does without one."""
+        """No error bound is known for an integral or a limit. numerical_calculus.py does without one."""
         raise Unknown
 
     def _case(self, cases: sympy.Piecewise) -> Ball:

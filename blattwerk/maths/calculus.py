@@ -1,7 +1,7 @@
 """Derivatives, integrals, limits and sums in a student's line, without SymPy's own, which have no bound.
 
 `worked_out` removes what needs only rules: derivatives, brackets with bounds, and names from side
-calculations. What is left is estimated numerically in estimates.py.
+calculations. What is left is estimated numerically in numerical_calculus.py.
 """
 
 from collections.abc import Mapping

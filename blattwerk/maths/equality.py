@@ -12,8 +12,8 @@ from flint import fmpq
 
 from blattwerk.maths import balls
 from blattwerk.maths.balls import NEGLIGIBLE_BITS, PRECISIONS, Ball, Pole, TooLarge, Undefined, Unknown
-from blattwerk.maths.points import USUAL, Point, random_point, round_points, symbols_of
 from blattwerk.maths.regions import region_points
+from blattwerk.maths.sample_points import USUAL, Point, random_point, round_points, symbols_of
 
 Outcome = Literal["same", "different", "outside", "unknown"]
 

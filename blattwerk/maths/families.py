@@ -18,9 +18,9 @@ import sympy
 from blattwerk.maths import balls
 from blattwerk.maths.balls import ONE, PRECISIONS, ZERO, Ball, Evaluator, Place, Undefined, Unknown
 from blattwerk.maths.equality import equal
-from blattwerk.maths.fit import fitted, moderate_places
-from blattwerk.maths.points import symbols_of
+from blattwerk.maths.fit_unknowns import fitted, moderate_places
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import symbols_of
 
 Formulas = tuple[sympy.Expr, ...]
 Row = list[Ball]

@@ -18,8 +18,8 @@ from sympy.core.relational import Relational
 
 from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, ZERO, Ball, Evaluator, Undefined, Unknown, minus
-from blattwerk.maths.points import Point, admits, place_of, symbols_of
 from blattwerk.maths.roots import ROUGH, between, numerator, roots
+from blattwerk.maths.sample_points import Point, admits, place_of, symbols_of
 
 _MAX_GUARDS, _MAX_LINES, _MAX_SCANS, _MAX_CUTS = 24, 40, 40, 6
 _MAX_BITS = 100  # Boundaries further out, or closer to zero, are passed over.

@@ -30,8 +30,8 @@ from blattwerk.maths.balls import (
     sign,
     size,
 )
-from blattwerk.maths.points import symbols_of
 from blattwerk.maths.polynomials import MAX_BITS, Polynomial, Ring, coefficients, value_of
+from blattwerk.maths.sample_points import symbols_of
 
 Curve = Callable[[Ball], Ball]
 

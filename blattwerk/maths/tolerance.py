@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 
 from blattwerk.maths.equality import components_at
-from blattwerk.maths.points import USUAL, Point, random_point, symbols_of
+from blattwerk.maths.sample_points import USUAL, Point, random_point, symbols_of
 
 _NEEDED = 4  # points at which the truth has a value
 # Shares of the tolerance. The tiny one gives the slope, since a whole one may turn a sine by a full period.

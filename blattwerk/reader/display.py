@@ -9,7 +9,7 @@ import sympy
 
 from blattwerk.reader.language import case_words, decimal_mark, separator
 from blattwerk.reader.tree import OPERATORS, Name, Node, Numeral, Operation, operands, ungrouped
-from blattwerk.reader.units import Unit
+from blattwerk.reader.units.tokens import Unit
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _RANKS = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER, "factorial": _POWER}

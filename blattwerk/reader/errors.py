@@ -71,7 +71,7 @@ def within(size: float, limit: int) -> None:
 
 
 @dataclass(frozen=True)
-class Understood:
+class BaseReading:
     """The base class of readings. `unsure` gives the reason if some of the answer's text was ignored.
 
     An unsure reading can be right. If it is not, a person decides, since the ignored text may make it right.

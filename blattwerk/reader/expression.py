@@ -13,21 +13,21 @@ from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.reader import display
 from blattwerk.reader.chain import chain_members, is_label, is_rule, is_working, without_caption
 from blattwerk.reader.combinatorics import is_lone_p
-from blattwerk.reader.conversion import SAME
-from blattwerk.reader.dimensions import measured
-from blattwerk.reader.errors import MAX_CHARACTERS, Reason, Understood, Unreadable, within
+from blattwerk.reader.dimensional_analysis import measured
+from blattwerk.reader.errors import MAX_CHARACTERS, BaseReading, Reason, Unreadable, within
 from blattwerk.reader.lexer import masked
 from blattwerk.reader.meaning import Meaning, Measure, Scale
-from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.parser import parse_term
-from blattwerk.reader.tree import Forks, Name, operation
-from blattwerk.reader.units import Wanted, units_in, wanted_by
+from blattwerk.reader.tree import Ambiguities, Name, operation
+from blattwerk.reader.units.conversion import SAME
+from blattwerk.reader.units.tokens import WantedUnit, units_in, wanted_by
+from blattwerk.reader.vocabulary import Word, vocabulary
 
 _PREFERRED = ("unit", None, "unit below")  # the forks that a dimension settles, and the usual reading
 
 
 @dataclass(frozen=True)
-class ScalarReading(Understood):
+class ScalarReading(BaseReading):
     """An answer's usual meaning, and its rivals: what else the same spelling could mean."""
 
     meaning: Meaning
@@ -166,14 +166,14 @@ def _leads_to(step: ScalarReading, last: ScalarReading) -> bool:
     return as_written or agree(step, last) or ours.agrees_converted(theirs)
 
 
-def _read_with_units(text: str, words: Mapping[str, Word], wanted: Wanted) -> ScalarReading:
+def _read_with_units(text: str, words: Mapping[str, Word], wanted: WantedUnit) -> ScalarReading:
     """Where a unit could stand in two places, as in 1/0,02 s, the part's dimension settles it."""
-    tree = parse_term(text, words, forks := Forks(), has_units=True)
+    tree = parse_term(text, words, forks := Ambiguities(), has_units=True)
     found: dict[str | None, list[Meaning]] = {}
     errors = []
     for fork in (None, *forks.met):
         try:
-            found[fork] = measured(parse_term(text, words, Forks(fork), True) if fork else tree, wanted)
+            found[fork] = measured(parse_term(text, words, Ambiguities(fork), True) if fork else tree, wanted)
         except Unreadable as error:
             errors.append(error)
     fitting = (
@@ -188,20 +188,20 @@ def _read_with_units(text: str, words: Mapping[str, Word], wanted: Wanted) -> Sc
     return ScalarReading(meaning, tuple(rivals), forks.open)
 
 
-def read_member(text: str, words: Mapping[str, Word], wanted: Wanted | None = None) -> ScalarReading:
+def read_member(text: str, words: Mapping[str, Word], wanted: WantedUnit | None = None) -> ScalarReading:
     if wanted:
         return _read_with_units(text, words, wanted)
-    meaning = Meaning.of(parse_term(text, words, forks := Forks()))
+    meaning = Meaning.of(parse_term(text, words, forks := Ambiguities()))
     rivals = []
     for fork, reason in forks.met.items():
         with suppress(Unreadable):
-            rivals.append((reason, Meaning.of(parse_term(text, words, Forks(taken=fork)))))
+            rivals.append((reason, Meaning.of(parse_term(text, words, Ambiguities(taken=fork)))))
     return ScalarReading(meaning, tuple(rivals), forks.open)
 
 
 def _parses(words: Mapping[str, Word], text: str) -> bool:
     try:
-        parse_term(text, words, Forks())
+        parse_term(text, words, Ambiguities())
     except Unreadable:
         return False
     return True

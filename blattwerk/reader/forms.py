@@ -8,8 +8,8 @@ import sympy
 
 from blattwerk.maths.balls import TooLarge
 from blattwerk.maths.polynomials import Polynomial, Quotient, Ring
+from blattwerk.reader.evaluate import expression, unchecked_expression
 from blattwerk.reader.tree import Node, Numeral, Operation, leaves, numbers, operands, operation, ungrouped
-from blattwerk.reader.values import expression, unchecked_expression
 
 Form = Literal["factored", "expanded", "single_fraction", "lowest_terms", "exact", "cartesian"]
 

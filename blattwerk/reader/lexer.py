@@ -8,16 +8,16 @@ from typing import Any
 
 import sympy
 
+from blattwerk.reader.calculus_notation import COMMAND, TERMINALS, with_finite_sums
 from blattwerk.reader.combinatorics import with_counting_calls
 from blattwerk.reader.errors import MAX_DEPTH, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
-from blattwerk.reader.names import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.numerals import mixed_number, numeral
-from blattwerk.reader.operators import COMMAND, TERMINALS, with_finite_sums
-from blattwerk.reader.tree import Forks, Name, Numeral, integer, operation
-from blattwerk.reader.unit_words import is_exact
-from blattwerk.reader.units import Unit, unit_at
+from blattwerk.reader.tree import Ambiguities, Name, Numeral, integer, operation
+from blattwerk.reader.units.spellings import is_exact
+from blattwerk.reader.units.tokens import Unit, unit_at
+from blattwerk.reader.vocabulary import SEVERAL_ARGUMENTS, TAKE_ANGLES, Word
 
 _OPERATORS = {"+": "SIGN", "-": "SIGN", "*": "TIMES", "/": "TIMES", ":": "TIMES"}
 _OPERATORS |= {"^": "_POWER", "!": "_BANG", "_": "_UNDER", "∠": "_ANGLE"}
@@ -177,7 +177,9 @@ def split_outside(text: str, template: str) -> list[str]:
     return [text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def term_tokens(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> list[Token]:
+def term_tokens(
+    text: str, words: Mapping[str, Word], forks: Ambiguities, has_units: bool = False
+) -> list[Token]:
     text, words = with_finite_sums(text, words)
     scanner = _Scanner(with_counting_calls(text, words), words, forks, has_units)
     while scanner.at < len(scanner.text):
@@ -196,7 +198,7 @@ class _Bracket:
 class _Scanner:
     text: str
     words: Mapping[str, Word]
-    forks: Forks
+    forks: Ambiguities
     has_units: bool
     at: int = 0
     found: list[Token] = field(default_factory=list)

@@ -8,8 +8,8 @@ import sympy
 
 from blattwerk.maths.equality import as_fraction, components, decide
 from blattwerk.maths.rounding import PLACES, float_noise, half_unit, last_place
-from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.evaluate import expression
 from blattwerk.reader.numerals import MIN_SCIENTIFIC_EXPONENT
 from blattwerk.reader.tree import (
     Name,
@@ -22,7 +22,7 @@ from blattwerk.reader.tree import (
     ungrouped,
     with_numbers,
 )
-from blattwerk.reader.values import expression
+from blattwerk.reader.units.conversion import SAME, Conversion
 
 _MAX_ROUNDED_INPUTS = 24
 _ENDLESS = 99  # the places of a value whose digits never end

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from blattwerk.reader.errors import MAX_WORKING_BITS, within
-from blattwerk.reader.tree import Forks, Numeral
+from blattwerk.reader.tree import Ambiguities, Numeral
 
 MIN_SCIENTIFIC_EXPONENT = 3  # 6e23 may be rounded, but 2e2 is exactly 200
 _MIXED = re.compile(
@@ -35,7 +35,7 @@ _ANYWHERE = _numeral(rf"{_GROUPED}|[0-9]+(?:_[0-9]{{3}})*", ".,")
 _AMONG_ARGUMENTS = _numeral("[0-9]+", ".")
 
 
-def mixed_number(text: str, start: int, forks: Forks) -> tuple[Numeral, int] | None:
+def mixed_number(text: str, start: int, forks: Ambiguities) -> tuple[Numeral, int] | None:
     if not (match := _MIXED.match(text, start)):
         return None
     whole, above, below = (int(digits) for digits in match.groups() if digits)
@@ -46,7 +46,7 @@ def mixed_number(text: str, start: int, forks: Forks) -> tuple[Numeral, int] | N
 
 
 def numeral(
-    text: str, start: int, forks: Forks, *, comma_separates: bool, has_e: bool = False
+    text: str, start: int, forks: Ambiguities, *, comma_separates: bool, has_e: bool = False
 ) -> tuple[Numeral, int] | None:
     """The number at `start`, and where it ends. `has_e` says that e is one of the part's symbols."""
     pattern = _AMONG_ARGUMENTS if comma_separates else _ANYWHERE
@@ -59,7 +59,7 @@ def numeral(
     return _number(match, forks), match.end()
 
 
-def _is_factor_e(match: re.Match[str], forks: Forks, has_e: bool) -> bool:
+def _is_factor_e(match: re.Match[str], forks: Ambiguities, has_e: bool) -> bool:
     """Whether the e is Euler's number or a symbol, as in 2e - 1, and not the e of 2.5e -3."""
     power = match["power"].lstrip()
     if " " not in power:
@@ -68,7 +68,7 @@ def _is_factor_e(match: re.Match[str], forks: Forks, has_e: bool) -> bool:
     return is_usual != forks.other("euler")
 
 
-def _number(match: re.Match[str], forks: Forks) -> Numeral:
+def _number(match: re.Match[str], forks: Ambiguities) -> Numeral:
     whole, digits = re.sub("[^0-9]", "", match["whole"]) or "0", match["digits"] or ""
     if re.fullmatch("[1-9][0-9]{0,2}[.,][0-9]{3}", match[0]) and forks.other("thousands", "thousands"):
         whole, digits = whole + digits, ""

@@ -14,10 +14,9 @@ from lark.lexer import Lexer
 
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.lexer import USUAL_JOINTS, Lexeme, Token, layout_tokens, term_tokens
-from blattwerk.reader.names import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
 from blattwerk.reader.tree import (
+    Ambiguities,
     Bracketed,
-    Forks,
     Joined,
     Layout,
     Name,
@@ -33,7 +32,8 @@ from blattwerk.reader.tree import (
     operation,
     ungrouped,
 )
-from blattwerk.reader.units import Unit
+from blattwerk.reader.units.tokens import Unit
+from blattwerk.reader.vocabulary import SEVERAL_ARGUMENTS, TRIGONOMETRIC, TWO_ARGUMENTS, Word
 
 _BRACKETS = {"|": "abs", "⌈": "ceiling", "⌊": "floor"}
 _FULL_ANGLE = Fraction(629, 100)
@@ -83,13 +83,13 @@ class _LayoutBuilder:
         return Negated(sign.source + member.source, member)
 
 
-def parse_term(text: str, words: Mapping[str, Word], forks: Forks, has_units: bool = False) -> Node:
+def parse_term(text: str, words: Mapping[str, Word], forks: Ambiguities, has_units: bool = False) -> Node:
     for fork, spelling, meant in _LOOSE_SPELLINGS:
         if spelling.search(text) and forks.other(fork):
             text = spelling.sub(meant, text)
     found = term_tokens(text, words, forks, has_units)
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
-    node: Node = build(found, "sum", _Builder(forks))
+    node: Node = build(found, "sum", _TermBuilder(forks))
     return node
 
 
@@ -109,10 +109,10 @@ class _Head:
 
 
 @dataclass(frozen=True)
-class _Builder:
+class _TermBuilder:
     """One method for each rule of the grammar."""
 
-    forks: Forks
+    forks: Ambiguities
     # The calls without brackets, such as ln 2, by the id of their node.
     unbracketed: dict[int, tuple[Node, _Head, Node]] = field(default_factory=dict)
     angles: dict[int, Node] = field(default_factory=dict)  # those written with ∠, by id

@@ -10,9 +10,9 @@ import sympy
 
 from blattwerk.reader.combinatorics import with_counting_calls
 from blattwerk.reader.errors import MAX_CHARACTERS, Unreadable
-from blattwerk.reader.names import FUNCTIONS, vocabulary
 from blattwerk.reader.scalar import PLAIN_NUMBER, read_scalar
 from blattwerk.reader.surrounding_words import gives_up
+from blattwerk.reader.vocabulary import FUNCTIONS, vocabulary
 
 _NUMBER_OR_NAME = re.compile(
     r"[0-9][0-9_]*\.?[0-9]*(?:[eE][-+]?[0-9]+)?(?:[ij]\b)?|\\[A-Za-z]+|([A-Za-z_][\w.]*)", re.A

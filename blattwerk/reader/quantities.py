@@ -8,7 +8,6 @@ from functools import partial
 
 import sympy
 
-from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.errors import Reason, Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import pattern
@@ -16,7 +15,8 @@ from blattwerk.reader.meaning import Meaning, Measure, Scale
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.scalar import read_value
 from blattwerk.reader.tree import numbers, operation
-from blattwerk.reader.units import SymbolsWithUnit, Unit, Wanted
+from blattwerk.reader.units.conversion import SAME, Conversion
+from blattwerk.reader.units.tokens import SymbolsWithUnit, Unit, WantedUnit
 
 _PERCENT = Scale(Conversion(sympy.Rational(1, 100)))
 _PERCENT_SIGN = Unit(sympy.S.One, "%", ())
@@ -50,7 +50,7 @@ _CLOCK = re.compile(r"(?<![\d.,:])(\d\d?):([0-5]\d)(?= ?[^\W\d]+\.?$)")  # 1:30 
 _DIRECTION = re.compile(r" ?\(? ?([↑→↓←↺↻⟲⟳↶↷]) ?\)?$")
 
 
-def read_quantity(text: str, wanted: Wanted, symbols: Iterable[sympy.Symbol] = ()) -> ScalarReading:
+def read_quantity(text: str, wanted: WantedUnit, symbols: Iterable[sympy.Symbol] = ()) -> ScalarReading:
     """Read normalised text as a number or formula with a unit. Raises Unreadable."""
     scope = SymbolsWithUnit.of(symbols, wanted)
     text = rewritten(text, _SPELLINGS if scope else (*_SPELLINGS, *_OF_NUMBERS))

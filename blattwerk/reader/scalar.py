@@ -12,15 +12,15 @@ import sympy
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain, read_expression
 from blattwerk.reader.language import pattern
+from blattwerk.reader.maths_in_text import listed_values, readable
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.names import INFINITY
 from blattwerk.reader.sentence import read_sentence
-from blattwerk.reader.shapes.cases import read_cases
 from blattwerk.reader.shapes.complex_parts import read_complex_parts
-from blattwerk.reader.spans import listed_values, readable
+from blattwerk.reader.shapes.piecewise import read_cases
 from blattwerk.reader.surrounding_words import Expected, gives_up, understand
 from blattwerk.reader.tree import Node, Numeral, integer, operation
-from blattwerk.reader.units import wanted_by
+from blattwerk.reader.units.tokens import wanted_by
+from blattwerk.reader.vocabulary import INFINITY
 
 # With three places it may be thousands, and with twelve a float. The grammar notes both.
 PLAIN_NUMBER = re.compile(r"(-?)([0-9]{1,20})(?:[.,]([0-9]{1,2}|[0-9]{4,11})|/([1-9][0-9]{0,20}))?")

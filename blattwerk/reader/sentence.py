@@ -15,20 +15,20 @@ from itertools import pairwise
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, agree, read_chain
 from blattwerk.reader.language import LETTER, pattern, table
-from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.shapes.complex_parts import as_complex_number
-from blattwerk.reader.spans import (
+from blattwerk.reader.maths_in_text import (
     INEQUALITY,
-    Stretch,
+    MathsInText,
     Symbols,
     in_symbols,
-    read_span,
+    read_maths,
     readable,
     spans,
     with_neighbours,
 )
+from blattwerk.reader.meaning import Meaning
+from blattwerk.reader.shapes.complex_parts import as_complex_number
 from blattwerk.reader.surrounding_words import unsure
-from blattwerk.reader.unit_words import is_exact
+from blattwerk.reader.units.spellings import is_exact
 from blattwerk.verdicts import Note
 
 _ASIDE = re.compile(r"(?<!\S)\(((?:[^()]|\([^()]*\))*)\)(?=[\s.,;!]|$)")
@@ -63,7 +63,7 @@ class Role(IntEnum):
 
 @dataclass(frozen=True)
 class _Mention:
-    span: Stretch
+    span: MathsInText
     role: Role
 
 
@@ -175,7 +175,7 @@ def _mentions(clause: str, role: Role | None, symbols: Symbols) -> Iterator[_Men
         yield _Mention(span, role if role is not None and is_overruled else own)
 
 
-def _role_of_span(span: Stretch) -> Role:
+def _role_of_span(span: MathsInText) -> Role:
     words = span.before.split()
     if INEQUALITY.search(span.text):
         return Role.CONDITION
@@ -235,10 +235,10 @@ def _places(reading: ScalarReading) -> float:
     return float("inf") if reading.meaning.places is None else reading.meaning.places
 
 
-def _read(span: Stretch, symbols: Symbols) -> ScalarReading | Unreadable:
+def _read(span: MathsInText, symbols: Symbols) -> ScalarReading | Unreadable:
     """Read one stretch, and apply what the words next to it do to its value."""
     try:
-        reading = read_span(span, symbols)
+        reading = read_maths(span, symbols)
     except Unreadable as error:
         return error
     if pattern("<changes_next>(?: <of>)?$").search(span.before) or pattern("<changes_last>").match(
@@ -268,7 +268,7 @@ def _is_plain_word(words: str) -> bool:
     return bool(pattern("<short>|<states>").match(words)) and not has_unit
 
 
-def _with_doubts(reading: ScalarReading, span: Stretch, symbols: Symbols) -> ScalarReading:
+def _with_doubts(reading: ScalarReading, span: MathsInText, symbols: Symbols) -> ScalarReading:
     """Add what else a sign or a word at the edge of the stretch could mean."""
     if span.before[-1:].isalpha() and span.text.startswith("- "):
         reading = _with_either_sign(reading)

@@ -110,14 +110,14 @@ def understand(
         return reading
     if is_blank(text):
         return None
-    claim = claim_in(text, expected)
+    bare = bare_answer(text, expected)
     try:
-        reading = _read_claim(claim, read, expected)
+        reading = _read_bare(bare, read, expected)
     except Unreadable as error:
-        raise _with_alternatives(error, claim, read, expected) from None
-    if claim.is_doubted:
-        raise Unreadable("hedge", [reading] if claim.is_complete else None, reading)
-    return reading if claim.is_complete else unsure(reading)
+        raise _with_alternatives(error, bare, read, expected) from None
+    if bare.is_doubted:
+        raise Unreadable("hedge", [reading] if bare.is_complete else None, reading)
+    return reading if bare.is_complete else unsure(reading)
 
 
 def unsure(reading: T) -> T:
@@ -126,19 +126,19 @@ def unsure(reading: T) -> T:
     return cast(T, replace(known, unsure=known.unsure or "prose"))
 
 
-def _read_claim(claim: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
+def _read_bare(bare: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
     """Read the text whole, since its words may be the kind's own, and else without its unlisted words."""
-    is_changed = not expected.reads_sentences and pattern(_CHANGED).match(claim.text)
-    is_refuted = not expected.has_lines and pattern(_REFUTED).search(claim.text)
-    if is_changed or is_refuted or pattern(_DENIED).search(claim.text):
+    is_changed = not expected.reads_sentences and pattern(_CHANGED).match(bare.text)
+    is_refuted = not expected.has_lines and pattern(_REFUTED).search(bare.text)
+    if is_changed or is_refuted or pattern(_DENIED).search(bare.text):
         raise Unreadable(Note("kinds", "words"))
-    is_derivation = expected.has_lines and "\n" in claim.text
-    shorter = [] if is_derivation else shortened(claim.text, expected.names, expected.has_units)
+    is_derivation = expected.has_lines and "\n" in bare.text
+    shorter = [] if is_derivation else shortened(bare.text, expected.names, expected.has_units)
     try:
-        reading = read(claim.text)
+        reading = read(bare.text)
     except Unreadable as error:
         if error.readings is None and error.reason not in ("over_limit", "undefined", "unknown_unit"):
-            labelled = [Shortened(claim.label + claim.text, Effect.NONE)] if claim.label else []
+            labelled = [Shortened(bare.label + bare.text, Effect.NONE)] if bare.label else []
             for each in (each for each in (*shorter, *labelled) if each.effect is not Effect.CHANGES):
                 with suppress(Unreadable):
                     return unsure(read(each.text)) if each.effect else read(each.text)
@@ -156,16 +156,16 @@ def _weighed(whole: Any, shortest: Shortened, read: Callable[[str], Any]) -> Any
 
 
 def _with_alternatives(
-    error: Unreadable, claim: BareAnswer, read: Callable[[str], Any], expected: Expected
+    error: Unreadable, bare: BareAnswer, read: Callable[[str], Any], expected: Expected
 ) -> Unreadable:
     """Add the readings of "A oder B" to an error. If text was dropped, list none: there may be more."""
-    readings = error.readings if claim.is_complete else None
-    offers = [each for each in split_outside(claim.text, r",? ?(?:<or>|<either>|∨)") if each]
+    readings = error.readings if bare.is_complete else None
+    offers = [each for each in split_outside(bare.text, r",? ?(?:<or>|<either>|∨)") if each]
     if error.readings is not None or error.reason == "over_limit" or not 1 < len(offers) <= MAX_ALTERNATIVES:
-        return Unreadable("hedge" if claim.is_doubted else error.note, readings, error.likely)
+        return Unreadable("hedge" if bare.is_doubted else error.note, readings, error.likely)
     with suppress(Unreadable):
-        found = [_read_claim(claim_in(offer, expected), read, expected) for offer in offers]
-        return Unreadable("hedge", found if claim.is_complete else None)
+        found = [_read_bare(bare_answer(offer, expected), read, expected) for offer in offers]
+        return Unreadable("hedge", found if bare.is_complete else None)
     return Unreadable(error.note if expected.is_open_list or expected.has_lines else "hedge")
 
 
@@ -191,10 +191,10 @@ def gives_up(text: str) -> bool:
     return bool(pattern("<no_entry>").fullmatch(text.strip()) or pattern(phrase).fullmatch(" ".join(words)))
 
 
-def claim_in(text: str, expected: Expected) -> BareAnswer:
+def bare_answer(text: str, expected: Expected) -> BareAnswer:
     """Take the known words from around normalised text.
 
-    >>> claim_in("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
+    >>> bare_answer("a) Ich glaube 5, weil 25 zu groß ist.", Expected()).text
     '5'
     """
     text = pattern(r" ?\(<reason>[^()]*\)").sub("", _peeled(text, _CLOSING)) or text

@@ -34,7 +34,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Operation:
-    """`name` is add, neg, mul, div, pow, group, root, logb or a value of names.FUNCTIONS."""
+    """`name` is add, neg, mul, div, pow, group, root, logb or a value of vocabulary.FUNCTIONS."""
 
     name: str
     operands: tuple["Node", ...]
@@ -95,7 +95,7 @@ def with_numbers(node: Node, change: Callable[[Numeral], Node]) -> Node:
 
 
 @dataclass
-class Forks:
+class Ambiguities:
     """Notes where a spelling has a second reading. Parsing again with `taken` set gives that one."""
 
     taken: str | None = None
@@ -108,7 +108,7 @@ class Forks:
 
 
 @dataclass(frozen=True)
-class Spanning:
+class LayoutNode:
     """A piece of the layout, with the text that it spans."""
 
     source: str
@@ -119,7 +119,7 @@ class Spanning:
 
 
 @dataclass(frozen=True)
-class Bracketed(Spanning):
+class Bracketed(LayoutNode):
     """Any bracket closes any other, as in [0; 1)."""
 
     brackets: str
@@ -127,14 +127,14 @@ class Bracketed(Spanning):
 
 
 @dataclass(frozen=True)
-class Term(Spanning):
+class Term(LayoutNode):
     """Text and brackets side by side, with no sign of the layout between them. It may be empty."""
 
     parts: tuple[str | Bracketed, ...]
 
 
 @dataclass(frozen=True)
-class Joined(Spanning):
+class Joined(LayoutNode):
     """Two or more members. `joint` is a terminal of grammar.lark, and `signs` stand between the members."""
 
     joint: str
@@ -143,7 +143,7 @@ class Joined(Spanning):
 
 
 @dataclass(frozen=True)
-class Negated(Spanning):
+class Negated(LayoutNode):
     member: "Layout"
 
 

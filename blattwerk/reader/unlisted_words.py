@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from blattwerk.reader.language import LETTER, pattern, table
-from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import GREEK
-from blattwerk.reader.unit_words import is_exact, is_word
+from blattwerk.reader.units.spellings import is_exact, is_word
+from blattwerk.reader.vocabulary import vocabulary
 
 # Words that deny the answer beside them, offer another, or change its value.
 _CHANGES_NEXT = "<negation>|<alternative>|<changes_next>|<compares>|<at_least>|<without>"
@@ -20,7 +20,8 @@ _ALSO_CHANGES = "<about_ends>|<last>|<turns_sign>|<no>"
 _MAX_WORDS = 14  # on either side
 
 # No capital follows the first letter, so kN and ABC are no words.
-_WORD = rf"(?:{LETTER}(?:(?![A-Z]){LETTER})+(?:['-]{LETTER}+)*|(?:I|(?<= is )a)(?= [a-z]{{3}}))"
+_ONE_LETTER = r"(?:I|(?<=[a-z]{2} )<letter_word>)(?= [a-z]{3})"
+_WORD = rf"(?:{LETTER}(?:(?![A-Z]){LETTER})+(?:['-]{LETTER}+)*|{_ONE_LETTER})"
 _WORDS = rf"{_WORD}(?:[,.!]?\s{_WORD}){{0,{_MAX_WORDS}}}"
 # Before a verb or a colon, names may stand among the words: "Die Menge L ist".
 _SUBJECT = (

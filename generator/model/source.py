@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from blattwerk.files.storage import read_text
 from blattwerk.generator.model.shared_code import is_shared
-from blattwerk.kinds.code.names import dotted, global_uses
+from blattwerk.kinds.code.global_names import dotted, global_uses
 from blattwerk.name_use import bound, changed
 
 Globals = Mapping[str, Any]  # a module's globals

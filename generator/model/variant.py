@@ -11,7 +11,7 @@ from blattwerk.generator.model.definition import Definition
 from blattwerk.generator.model.exercise import Part
 from blattwerk.generator.model.exercise_loader import LoadedExercise
 from blattwerk.generator.model.rng import Rng
-from blattwerk.kinds import HasOptions, Kind, Numeric, Setting
+from blattwerk.kinds import HasOptions, Kind, Numeric, VariantSetting
 from blattwerk.maths.datasets import DataSet
 from blattwerk.maths.values import Value, exact, is_scalar
 
@@ -114,13 +114,13 @@ class Variant:
     def _kinds(self) -> dict[str, Kind]:
         return {}
 
-    def _setting(self, part: Part, values: Callable[[], Mapping[str, Value]]) -> Setting:
+    def _setting(self, part: Part, values: Callable[[], Mapping[str, Value]]) -> VariantSetting:
         has_text = partial(self.has_text, part, shared="options")
         order = self.orders.get(part.name)
         if part.computed:
             values()  # This also works out the options.
             order = self._offered[part.name].keys
-        return Setting(values, lambda: Rng(self.stamp, part.name), order, has_text)
+        return VariantSetting(values, lambda: Rng(self.stamp, part.name), order, has_text)
 
     def work(self, part: Part, definition: Definition, earlier: Mapping[str, Value]) -> Value:
         """Evaluate a part's function, route or mistake, with `earlier` answers in place of their truths."""

@@ -16,7 +16,7 @@ from blattwerk.generator.render.notebook_cells import cell_id
 from blattwerk.kinds import Kind, Upload, answer_cell
 from blattwerk.kinds.base.scalar import Scalar
 from blattwerk.maths.values import domain
-from blattwerk.reader.names import vocabulary
+from blattwerk.reader.vocabulary import vocabulary
 from blattwerk.recorder.rewriter import AskedPart
 from blattwerk.recorder.session import SETUP_MARK
 from blattwerk.recorder.statements import digest

@@ -17,7 +17,7 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 from blattwerk.errors import BlattwerkError
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Unreadable, make_kind, option_names
-from blattwerk.kinds.base.kind import Kind, Setting
+from blattwerk.kinds.base.kind import Kind, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Reading
 from blattwerk.maths.computed import Data, decode
 from blattwerk.maths.values import Value, domain, is_relation, is_scalar
@@ -83,7 +83,10 @@ def prepared(truth: Any, name: str | None, options: Mapping[str, Any]) -> tuple[
     options = {option: value for option, value in options.items() if option not in _OF_THE_PART}
     try:
         name = name or _kind_for(truth, options)
-        kind, setting = make_kind(name, **_completed(name, truth, options)), Setting(dict, lambda: Random(0))
+        kind, setting = (
+            make_kind(name, **_completed(name, truth, options)),
+            VariantSetting(dict, lambda: Random(0)),
+        )
         value = kind.for_variant(setting).to_value(truth)
         problem = kind.for_variant(setting).validate(value)
     except (TypeError, ValueError, LookupError) as error:

@@ -13,10 +13,10 @@ from blattwerk.kinds.base.marks import Answer
 from blattwerk.kinds.base.protocols import HasEntries
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.maths.values import Value
-from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import GREEK, normalised
 from blattwerk.reader.scalar import SCALAR
-from blattwerk.reader.surrounding_words import claim_in
+from blattwerk.reader.surrounding_words import bare_answer
+from blattwerk.reader.vocabulary import vocabulary
 
 MAX_READINGS = 200
 MAX_CHARACTERS = 120  # Each reading is parsed and judged.
@@ -41,7 +41,7 @@ def with_symbols_named(kind: Kind, text: str, error: Unreadable, known: Iterable
         return _as_known_grid(kind, error, known)
     if len(text) > MAX_CHARACTERS or not _is_open(kind, error):
         return error
-    text, words = claim_in(normalised(text), SCALAR).text, vocabulary(frozenset(kind.symbols))
+    text, words = bare_answer(normalised(text), SCALAR).text, vocabulary(frozenset(kind.symbols))
     label = found[0] if (found := _LABEL.match(text)) else ""
     text = text.removeprefix(label)
     names = list(dict.fromkeys(name for name in _NAME.findall(text) if name not in words))

@@ -12,11 +12,11 @@ from blattwerk.kinds.base.compare_numbers import Assessment, assess
 from blattwerk.kinds.base.marks import Match
 from blattwerk.maths.equality import as_fraction, components
 from blattwerk.maths.rounding import DEFAULT, Precision, float_noise
-from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning, Scale
 from blattwerk.reader.tree import Name, Node, integer, numbers, operands, operation, ungrouped
-from blattwerk.reader.units import units_in
+from blattwerk.reader.units.conversion import SAME, Conversion
+from blattwerk.reader.units.tokens import units_in
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 CompareOn = Callable[[ScalarReading, Conversion], Match]

@@ -8,10 +8,10 @@ from blattwerk.kinds.base.compare_numbers import judge_decimals, rounded_verdict
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.rounded_decimals import Formulas, unrounded
 from blattwerk.maths.equality import as_fraction
-from blattwerk.maths.fit import Pair
-from blattwerk.maths.points import symbols_of
+from blattwerk.maths.fit_unknowns import Pair
 from blattwerk.maths.rounding import DEFAULT
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import symbols_of
 from blattwerk.maths.solutions.compare_solutions import (
     Difference,
     Landmarks,
@@ -22,11 +22,11 @@ from blattwerk.maths.solutions.compare_solutions import (
 )
 from blattwerk.maths.solutions.statements import Comparison, Statement, mapped, rewritten
 from blattwerk.reader.errors import Unreadable
+from blattwerk.reader.evaluate import expression
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.shapes.relations import TypedRelation
 from blattwerk.reader.tree import Name, Node, Numeral, numbers, with_numbers
-from blattwerk.reader.values import expression
 from blattwerk.verdicts import Note
 
 MAX_FITS = 8  # for one comparison
@@ -34,7 +34,7 @@ MAX_FITS = 8  # for one comparison
 UNDECIDED = Match("review", note=Note("relations", "undecided"))
 
 
-def relate(written: TypedRelation, other: Statement) -> Match:
+def compare_relation(written: TypedRelation, other: Statement) -> Match:
     """Compare by solution sets. A `wrong` match notes whether solutions are missing or extra."""
     try:
         found = difference(written.statement, other)
@@ -51,9 +51,9 @@ def relate(written: TypedRelation, other: Statement) -> Match:
     return Match("wrong", note=_note(found))
 
 
-def relate_step(written: TypedRelation, before: Statement) -> Match:
+def compare_step(written: TypedRelation, before: Statement) -> Match:
     """In a derivation, a step may also compare the coefficients of an identity, or go back to it."""
-    match, pair = relate(written, before), (written.statement, before)
+    match, pair = compare_relation(written, before), (written.statement, before)
     try:
         is_identity = match.verdict == "wrong" and (
             equates_coefficients(*pair) or equates_coefficients(*pair[::-1])

@@ -9,12 +9,12 @@ from blattwerk.kinds.base.compare_numbers import judge_decimals
 from blattwerk.kinds.base.marks import Match
 from blattwerk.kinds.base.rounded_decimals import Formulas, unknown, unrounded
 from blattwerk.maths.families import compare_families, constants_in
-from blattwerk.maths.fit import Pair
+from blattwerk.maths.fit_unknowns import Pair
 from blattwerk.maths.rounding import Precision
 from blattwerk.maths.safe_simplify import evaluated, substitute
-from blattwerk.reader.constants import MAX_CONSTANTS
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
+from blattwerk.reader.free_constants import MAX_CONSTANTS
 from blattwerk.verdicts import Note
 
 Symbols = tuple[sympy.Symbol, ...]

@@ -35,7 +35,7 @@ class Function(Protocol):
 
 
 @dataclass(frozen=True)
-class Setting:
+class VariantSetting:
     """What `Kind.for_variant` may use from one student's variant. The callables keep it lazy."""
 
     values: Callable[[], Mapping[str, Value]]
@@ -116,7 +116,7 @@ class Kind(ABC):
         """Whether the two values can be told apart, so that no answer is correct for both."""
         return bool(a != b)
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         """Return this kind adapted to one variant: its options' order and wording, or a matrix's size."""
         return self
 
@@ -188,7 +188,7 @@ class Kind(ABC):
 
 
 @dataclass(frozen=True)
-class Public:
+class PublicOption:
     """One option that students may see, since reading needs it and it does not reveal the truth.
 
     `write` gets it from a kind as JSON. `read` turns that back into the kind's fields, and may name a
@@ -200,7 +200,7 @@ class Public:
     read: Callable[[Any], Mapping[str, Any]]
 
     @classmethod
-    def flag(cls, key: str, attribute: str | None = None) -> "Public":
+    def flag(cls, key: str, attribute: str | None = None) -> "PublicOption":
         name = attribute or key
         return cls(key, lambda kind: getattr(kind, name), lambda stored: {name: bool(stored)})
 
@@ -209,7 +209,7 @@ class Public:
 class KindOptions(ABC):
     """The options that an author gives a decorator or `check`. A field with no default is required."""
 
-    public: ClassVar[tuple[Public, ...]] = ()
+    public: ClassVar[tuple[PublicOption, ...]] = ()
 
     @abstractmethod
     def build(self) -> Kind:

@@ -6,10 +6,10 @@ from functools import cached_property
 from string import ascii_uppercase
 from typing import Any, Self
 
-from blattwerk.kinds.base.kind import Function, Kind, Public, Setting
+from blattwerk.kinds.base.kind import Function, Kind, PublicOption, VariantSetting
 from blattwerk.kinds.base.protocols import HasOptions
 from blattwerk.maths.values import Value, exact
-from blattwerk.reader.errors import Understood
+from blattwerk.reader.errors import BaseReading
 from blattwerk.reader.normalise import normalised
 
 MAX_OPTIONS = len(ascii_uppercase)
@@ -25,7 +25,7 @@ def ticked(value: Value) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
-class Letters(Understood):
+class Letters(BaseReading):
     """A reading that is shown as the options' letters, in any language."""
 
     value: Value
@@ -50,7 +50,7 @@ class LetteredKind(Kind, HasOptions):
     shuffle: bool = True
     wording: Callable[[str], str] = field(default=str, compare=False)
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         keys = setting.order
         if keys is None:
             keys = tuple(self.drawn.apply(setting.values(), exact)) if self.drawn else self.keys
@@ -73,7 +73,9 @@ def drawn_by(function: Function) -> dict[str, Any]:
     return {"drawn": function, "helpers": (function,), "draws_keys": True}
 
 
-def public_wordings(shown_key: Callable[[Any, str, str], str] = lambda kind, letter, key: letter) -> Public:
+def public_wordings(
+    shown_key: Callable[[Any, str, str], str] = lambda kind, letter, key: letter,
+) -> PublicOption:
     """The public option with the options' texts. Keys may reveal the truth, so letters replace them."""
 
     def write(kind: LetteredKind) -> list[list[str]]:
@@ -83,4 +85,4 @@ def public_wordings(shown_key: Callable[[Any, str, str], str] = lambda kind, let
         wordings = {str(key): str(wording) for key, wording in stored[:MAX_OPTIONS]}
         return {"keys": tuple(wordings), "wording": wordings.__getitem__}
 
-    return Public("options", write, read)
+    return PublicOption("options", write, read)

@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 import sympy
 
-from blattwerk.kinds.base.kind import Function, KindOptions, Public
+from blattwerk.kinds.base.kind import Function, KindOptions, PublicOption
 from blattwerk.maths import decimals
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.rounding import DEFAULT, MAX_DIGITS, Precision
 from blattwerk.reader.normalise import GREEK
-from blattwerk.reader.units import ANY_UNIT, parse_unit
+from blattwerk.reader.units.tokens import ANY_UNIT, parse_unit
 from blattwerk.verdicts import Note
 
 SymbolUnits = tuple[tuple[sympy.Symbol, str], ...]
@@ -29,7 +29,7 @@ _EXCLUSIVE = (
 )
 
 
-UNIT = Public("unit", lambda kind: bool(kind.unit), lambda _: {"unit": ANY_UNIT})
+UNIT = PublicOption("unit", lambda kind: bool(kind.unit), lambda _: {"unit": ANY_UNIT})
 Distance = Fraction | float | str | Function | None
 
 

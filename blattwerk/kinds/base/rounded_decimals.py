@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import sympy
 
-from blattwerk.maths.fit import Pair, fitted, is_ruled_out
-from blattwerk.maths.points import symbols_of
+from blattwerk.maths.fit_unknowns import Pair, fitted, is_ruled_out
 from blattwerk.maths.rounding import Precision, half_unit
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import symbols_of
 from blattwerk.reader.errors import Unreadable, within
+from blattwerk.reader.evaluate import expression
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, numbers, with_numbers
-from blattwerk.reader.values import expression
 
 MAX_DECIMALS = 16
 

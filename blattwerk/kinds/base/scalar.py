@@ -12,7 +12,7 @@ import sympy
 from blattwerk.kinds.base.compare_numbers import Assessment, assess
 from blattwerk.kinds.base.compare_quantities import compare_quantity
 from blattwerk.kinds.base.form_option import check_form, demanded, form_flaw, in_form
-from blattwerk.kinds.base.kind import Function, Kind, Setting
+from blattwerk.kinds.base.kind import Function, Kind, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Match
 from blattwerk.kinds.base.number_options import SymbolUnits, checked_distance, precision_notes, symbol_notes
 from blattwerk.kinds.base.symbols import stray_symbols
@@ -23,14 +23,14 @@ from blattwerk.maths.rounding import distinguishable, exponent
 from blattwerk.maths.tolerance import is_within
 from blattwerk.maths.values import Value, exact, is_scalar
 from blattwerk.reader import display
-from blattwerk.reader.conversion import SAME, Conversion
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
 from blattwerk.reader.python_source import is_mathematics, is_python
 from blattwerk.reader.quantities import read_quantity
 from blattwerk.reader.scalar import read_scalar, read_value
-from blattwerk.reader.units import parse_unit, wanted_unit
+from blattwerk.reader.units.conversion import SAME, Conversion
+from blattwerk.reader.units.tokens import parse_unit, wanted_unit
 from blattwerk.verdicts import Note
 
 _LARGEST = 10**15
@@ -71,11 +71,11 @@ class Scalar(Kind):
             return False
         return distinguishable(a, b)
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         tolerance = self._of_givens("tolerance", setting)
         return self if tolerance is None else replace(self, tolerance=tolerance)
 
-    def _of_givens(self, option: str, setting: Setting) -> Fraction | None:
+    def _of_givens(self, option: str, setting: VariantSetting) -> Fraction | None:
         """The option's value, if it is a function of the givens."""
         function = dict(self.of_givens).get(option)
         return function.apply(setting.values(), partial(checked_distance, option)) if function else None

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from blattwerk.kinds.base.kind import Public
+from blattwerk.kinds.base.kind import PublicOption
 from blattwerk.maths.values import from_json, to_json
 
 SymbolsOption: TypeAlias = Iterable[sympy.Symbol] | sympy.Symbol
@@ -33,4 +33,4 @@ def _restored(stored: Any) -> dict[str, Any]:
     return {"symbols": tuple(from_json({"symbol": each["symbol"], "is": each["is"]}) for each in stored)}
 
 
-SYMBOLS = Public("symbols", lambda kind: to_json(kind.symbols), _restored)
+SYMBOLS = PublicOption("symbols", lambda kind: to_json(kind.symbols), _restored)

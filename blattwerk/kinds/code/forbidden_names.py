@@ -10,7 +10,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 
-from blattwerk.kinds.code.names import dotted, global_uses, imported
+from blattwerk.kinds.code.global_names import dotted, global_uses, imported
 from blattwerk.name_use import bound
 
 _USUAL = {"np": "numpy", "sp": "sympy", "pd": "pandas"}

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from blattwerk.errors import BlattwerkError
-from blattwerk.kinds.base.kind import Function, Kind, KindOptions, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Function, Kind, KindOptions, PublicOption, Samples, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Carried, Failed, Mark, Match, Probe
 from blattwerk.kinds.base.protocols import HasOwnCell, Runnable
 from blattwerk.kinds.base.widgets import Editor
@@ -18,7 +18,7 @@ from blattwerk.kinds.code.compare_results import Mismatch, difference
 from blattwerk.kinds.code.forbidden_names import forbidden_use
 from blattwerk.maths.computed import Data
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Understood, Unreadable
+from blattwerk.reader.errors import BaseReading, Unreadable
 from blattwerk.variables import PREFIX
 from blattwerk.verdicts import Note, Verdict
 
@@ -34,7 +34,7 @@ class _Undecided(Exception):
 
 
 @dataclass(frozen=True)
-class Outputs(Understood):
+class Outputs(BaseReading):
     """What a function returned for each case."""
 
     value: tuple[Result, ...]
@@ -49,8 +49,8 @@ class Outputs(Understood):
 @dataclass(frozen=True, kw_only=True)
 class CodeOptions(KindOptions):
     public = (
-        Public("function", lambda kind: kind.function, lambda name: {"function": str(name)}),
-        Public("stub", lambda kind: kind.stub, lambda source: {"stub": str(source)}),
+        PublicOption("function", lambda kind: kind.function, lambda name: {"function": str(name)}),
+        PublicOption("stub", lambda kind: kind.stub, lambda source: {"stub": str(source)}),
     )
 
     function: str
@@ -81,9 +81,9 @@ class Code(Kind, Runnable, HasOwnCell):
     trials: tuple[AuthorTrial, ...] = ()
     forbid: tuple[str, ...] = ()
     comparison: Function | None = None
-    setting: Setting | None = field(default=None, compare=False)
+    setting: VariantSetting | None = field(default=None, compare=False)
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         return replace(self, setting=setting)
 
     @cached_property

@@ -11,7 +11,7 @@ import sympy
 from blattwerk.kinds.base import free_constants
 from blattwerk.kinds.base.compare_numbers import assess_rounded
 from blattwerk.kinds.base.form_option import in_form
-from blattwerk.kinds.base.kind import Hint, Public, Samples
+from blattwerk.kinds.base.kind import Hint, PublicOption, Samples
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.number_options import UNIT, MeasureOptions
 from blattwerk.kinds.base.scalar import Scalar, matched
@@ -19,14 +19,14 @@ from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.base.widgets import Line
 from blattwerk.kinds.formula import antiderivatives
 from blattwerk.maths import printing
-from blattwerk.maths.cases import compare_edges
+from blattwerk.maths.piecewise import compare_edges
 from blattwerk.maths.safe_simplify import evaluated
 from blattwerk.maths.solutions.statements import from_sympy, spelt
 from blattwerk.maths.values import Value
-from blattwerk.reader.constants import read_constants, without_remarks
 from blattwerk.reader.errors import Unreadable
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.forms import Form
+from blattwerk.reader.free_constants import read_constants, without_remarks
 from blattwerk.verdicts import Note
 
 MAX_DEGREE = 200
@@ -38,12 +38,14 @@ class FormulaOptions(MeasureOptions):
     public = (
         SYMBOLS,
         UNIT,
-        Public(
+        PublicOption(
             "antiderivative",
             lambda kind: kind.antiderivative and kind.antiderivative.name,
             lambda name: {"antiderivative": sympy.Symbol(str(name))},
         ),
-        Public("free", lambda kind: isinstance(kind, GeneralSolution), lambda _: {"class": GeneralSolution}),
+        PublicOption(
+            "free", lambda kind: isinstance(kind, GeneralSolution), lambda _: {"class": GeneralSolution}
+        ),
     )
 
     symbols: SymbolsOption = ()
@@ -108,7 +110,7 @@ class Formula(Scalar):
     def read_value(self, text: str) -> ScalarReading:
         if self.antiderivative is None:
             return super().read_value(text)
-        return self._reader.read_value(without_remarks(text))
+        return self._reader.read_value(without_remarks(text, self.symbols))
 
     def looks_typed(self, source: str) -> bool:
         return self._reader.looks_typed(source) if self.antiderivative else super().looks_typed(source)

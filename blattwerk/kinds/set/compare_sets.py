@@ -8,7 +8,7 @@ import sympy
 from blattwerk.kinds import Kind, Match, Note
 from blattwerk.maths.values import Value
 from blattwerk.reader.expression import ScalarReading
-from blattwerk.reader.shapes.set_pieces import Piece, Pieces, SetPoint, show_pieces
+from blattwerk.reader.shapes.set_pieces import Piece, Pieces, TypedPoint, show_pieces
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 _RANKS = {"wrong": 0, "partial": 1, "review": 2, "unreadable": 2, "imprecise": 3, "correct": 4}
@@ -68,7 +68,7 @@ def _note(strays: Sequence[Piece], absent: int, has_hits: bool, is_empty: bool) 
 
 
 def _match_piece(element: Kind, piece: Piece, member: Value) -> Match:
-    if isinstance(piece, SetPoint):
+    if isinstance(piece, TypedPoint):
         coordinates = member.args if isinstance(member, sympy.Tuple) else (member,)
         if isinstance(member, sympy.Set) or len(coordinates) != len(piece.values):
             return Match("wrong")

@@ -18,7 +18,7 @@ from blattwerk.kinds.set.compare_sets import match_set, members
 from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, Exact, Tupled, spelt
 from blattwerk.maths.values import Value, exact
-from blattwerk.reader.errors import MAX_LISTED, Understood, first_doubt
+from blattwerk.reader.errors import MAX_LISTED, BaseReading, first_doubt
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes import set_pieces
 from blattwerk.reader.shapes.sets import SetMeaning, read_set
@@ -26,7 +26,7 @@ from blattwerk.reader.surrounding_words import Expected, is_blank, understand, u
 
 
 @dataclass(frozen=True)
-class TypedSet(Understood):
+class TypedSet(BaseReading):
     meanings: tuple[SetMeaning, ...]  # the likeliest first
 
     @cached_property
@@ -208,7 +208,7 @@ def _values(value: sympy.Set) -> list[sympy.Expr]:
 
 
 def _has_spans(meaning: SetMeaning) -> bool:
-    return any(isinstance(piece, set_pieces.Span) for piece in meaning.pieces)
+    return any(isinstance(piece, set_pieces.TypedInterval) for piece in meaning.pieces)
 
 
 def _is_counted(entry: tuple[Data, Data]) -> bool:

@@ -10,7 +10,7 @@ from blattwerk.kinds import Unreadable
 from blattwerk.kinds.working.steps import Step
 from blattwerk.maths.solutions.statements import Junction, comparisons, systems
 from blattwerk.reader.expression import read_expression
-from blattwerk.reader.shapes.lines import (
+from blattwerk.reader.shapes.derivations import (
     NumberedLine,
     cut,
     naming_the_line,

@@ -4,7 +4,7 @@ import sympy
 
 from blattwerk.kinds.working.steps import Step
 from blattwerk.maths.calculus import Remainder
-from blattwerk.maths.estimates import is_as_precise
+from blattwerk.maths.numerical_calculus import is_as_precise
 from blattwerk.maths.solutions.statements import comparisons
 from blattwerk.reader import forms
 from blattwerk.reader.shapes.relations import TypedRelation

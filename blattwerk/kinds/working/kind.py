@@ -13,15 +13,15 @@ from sympy.logic.boolalg import BooleanAtom
 
 from blattwerk.kinds import Answer, Carried, Editor, Kind, Mark, Match, Note, Samples, Unreadable
 from blattwerk.kinds.base.form_option import check_form, demanded, in_form
-from blattwerk.kinds.base.kind import Hint, KindOptions, Public, Setting
+from blattwerk.kinds.base.kind import Hint, KindOptions, PublicOption, VariantSetting
 from blattwerk.kinds.base.protocols import HasOwnCell
 from blattwerk.kinds.base.symbols import SYMBOLS, SymbolsOption, declared
 from blattwerk.kinds.formula import Formula
 from blattwerk.kinds.formula.antiderivatives import without_constants
 from blattwerk.kinds.relation import Relation
-from blattwerk.kinds.working.endings import with_cases_joined, with_one_ending
 from blattwerk.kinds.working.equations import read_equations
 from blattwerk.kinds.working.goals import has_arrived, is_finished_series, is_in_form
+from blattwerk.kinds.working.joined_lines import with_cases_joined, with_one_ending
 from blattwerk.kinds.working.side_lines import Placed, place
 from blattwerk.kinds.working.steps import Step
 from blattwerk.kinds.working.task import DerivationTask, claim_of, done
@@ -30,13 +30,13 @@ from blattwerk.kinds.working.trace import Trace, in_doubt, trace
 from blattwerk.maths import printing
 from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.maths.values import Value, exact, from_json, is_relation, to_json
-from blattwerk.reader.errors import Understood, within
+from blattwerk.reader.errors import BaseReading, within
+from blattwerk.reader.evaluate import unchecked_expression
 from blattwerk.reader.forms import Form
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.shapes.lines import MAX_LINES, NumberedLine, layouts, read_lines
+from blattwerk.reader.shapes.derivations import MAX_LINES, NumberedLine, layouts, read_lines
 from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.reader.tree import OPERATORS, Name, operands, ungrouped
-from blattwerk.reader.values import unchecked_expression
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 MOST_WITH_A_SLIP = Fraction(3, 4)
@@ -48,7 +48,7 @@ _SOLUTION_SETS = {False: ("L = ∅", r"L = \emptyset"), True: ("L = ℝ", r"L = 
 
 
 @dataclass(frozen=True)
-class Derivation(Understood):
+class Derivation(BaseReading):
     steps: tuple[Step, ...]
     of_equations: bool
     rivals: tuple[
@@ -90,9 +90,9 @@ def _label_latex(label: str) -> str:
 class WorkingOptions(KindOptions):
     public = (
         SYMBOLS,
-        Public.flag("equations", "of_equations"),
-        Public.flag("integral", "has_integral"),
-        Public(
+        PublicOption.flag("equations", "of_equations"),
+        PublicOption.flag("integral", "has_integral"),
+        PublicOption(
             "variable",
             lambda kind: kind.variable and to_json(kind.variable),
             lambda stored: {"variable": from_json({"symbol": stored["symbol"], "is": stored["is"]})},
@@ -123,7 +123,7 @@ class Working(Kind, HasOwnCell):
     variable: sympy.Symbol | None = None  # of the start's derivative, integral, limit or sum
     has_integral: bool = False
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         if not setting.truth:
             return self
         task = DerivationTask(setting.truth[0], setting.truth[-1])

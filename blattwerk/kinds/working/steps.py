@@ -7,12 +7,12 @@ from typing import Any
 import sympy
 
 from blattwerk.kinds import Match, Note
-from blattwerk.kinds.base.compare_relations import relate_step
+from blattwerk.kinds.base.compare_relations import compare_step
 from blattwerk.kinds.formula import Formula
 from blattwerk.maths.balls import Operator, Unknown
 from blattwerk.maths.calculus import Antiderivative, derivative
 from blattwerk.maths.equality import decide
-from blattwerk.maths.estimates import agree
+from blattwerk.maths.numerical_calculus import agree
 from blattwerk.maths.rounding import PLACES
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.values import Value
@@ -86,7 +86,7 @@ class Step:
 
     def follows(self, claim: Value) -> Match:
         if isinstance(self.content, TypedRelation):
-            return relate_step(self.content, claim)
+            return compare_step(self.content, claim)
         if self.is_plain and not claim.has(Operator):
             return Formula(antiderivative=self.antiderivative).compare(self.content, claim)
         # How far an operator reaches is often left to the reader, so any of its readings will do.

@@ -12,17 +12,17 @@ from blattwerk.kinds.formula.antiderivatives import spare_constants
 from blattwerk.kinds.working.steps import Label, Step, walk
 from blattwerk.maths.balls import TooLarge, Unknown
 from blattwerk.maths.calculus import count_nodes, worked_out
-from blattwerk.reader.constants import without_remarks
+from blattwerk.reader.calculus_notation import Notation, bound_letters, bound_symbol
 from blattwerk.reader.errors import MAX_CHARACTERS, Reason, within
+from blattwerk.reader.evaluate import unchecked_expression
 from blattwerk.reader.expression import ScalarReading, read_member
+from blattwerk.reader.free_constants import without_remarks
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.names import Word, vocabulary
-from blattwerk.reader.operators import Notation, bound_letters, bound_symbol
 from blattwerk.reader.parser import parse_layout, parse_term
-from blattwerk.reader.shapes.lines import NumberedLine, cut, naming_the_line, side_calculations
-from blattwerk.reader.tree import OPERATORS, Forks, Name, Node, operands, signs_in
-from blattwerk.reader.values import unchecked_expression
+from blattwerk.reader.shapes.derivations import NumberedLine, cut, naming_the_line, side_calculations
+from blattwerk.reader.tree import OPERATORS, Ambiguities, Name, Node, operands, signs_in
+from blattwerk.reader.vocabulary import Word, vocabulary
 
 MAX_NODES = 4000  # of all terms, once their derivatives and names are written out
 
@@ -78,8 +78,9 @@ def read_terms(
 
 def _chains(lines: Sequence[NumberedLine], words: Mapping[str, Word], variable: str) -> Iterator[_Chain]:
     is_open = False
+    symbols = [each.value for each in words.values() if isinstance(each, Name) and each.value.is_Symbol]
     for line in lines:
-        for text in side_calculations(pattern(_DOMAIN).sub("", without_remarks(line.text))):
+        for text in side_calculations(pattern(_DOMAIN).sub("", without_remarks(line.text, symbols))):
             with naming_the_line(line):
                 sides = _sides(text, words, variable)
             is_continued, is_open = is_open or not sides[0], not sides[-1]
@@ -187,20 +188,20 @@ class _TermReader:
         is_general = (chain.label["argument"] or "x").isalpha()  # f' and f'(x) are one label
         return Label(name + chain.label["primes"] if is_general else chain.label[0], True, is_used, value)
 
-    def _tree(self, text: str, forks: Forks | None = None) -> Node:
+    def _tree(self, text: str, forks: Ambiguities | None = None) -> Node:
         within(len(text), MAX_CHARACTERS)
-        return parse_term(self.notation.rewrite(text), self.words, forks or Forks())
+        return parse_term(self.notation.rewrite(text), self.words, forks or Ambiguities())
 
     def _read(self, text: str, extra: set[sympy.Symbol]) -> tuple[ScalarReading, bool]:
         """A member's reading, and whether it is plain. `extra` is the u of g(u) = ln u."""
-        tree = self._tree(text, forks := Forks())
+        tree = self._tree(text, forks := Ambiguities())
         if all(map(_is_plain, walk(tree))):
             return read_member(text, self.words), True
         meaning = self._meaning(tree, extra)
         rivals: list[tuple[Reason, Meaning]] = []
         for fork, reason in forks.met.items():
             with suppress(Unreadable):
-                rivals.append((reason, self._meaning(self._tree(text, Forks(taken=fork)), extra)))
+                rivals.append((reason, self._meaning(self._tree(text, Ambiguities(taken=fork)), extra)))
         self.nodes += count_nodes(meaning.expression)
         within(self.nodes, MAX_NODES)
         return ScalarReading(meaning, tuple(rivals)), False

@@ -17,9 +17,9 @@ import sympy
 from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, ZERO, Ball, Evaluator, Place, Pole, Undefined, Unknown, minus
 from blattwerk.maths.equality import equal
-from blattwerk.maths.points import place_of, random_point, symbols_of
 from blattwerk.maths.roots import FINE, Roots, between, complex_roots, in_order, numerator, roots
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import place_of, random_point, symbols_of
 from blattwerk.maths.solutions.decomposition import (
     CellSearch,
     denominators,

@@ -13,9 +13,9 @@ import sympy
 
 from blattwerk.maths import balls
 from blattwerk.maths.balls import ZERO, Ball, Evaluator, Place, TooLarge
-from blattwerk.maths.points import admits, symbols_of
 from blattwerk.maths.polynomials import MAX_DEGREE, Polynomial, Ring, bounded, coefficients, value_of
 from blattwerk.maths.roots import between, in_order, polynomial_roots
+from blattwerk.maths.sample_points import admits, symbols_of
 from blattwerk.maths.solutions.statements import Comparison, Statement, comparisons
 
 Signs = frozenset[int]

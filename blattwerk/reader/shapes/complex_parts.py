@@ -9,9 +9,9 @@ import sympy
 from blattwerk.reader.errors import Reason, Unreadable
 from blattwerk.reader.expression import ScalarReading, read_chain
 from blattwerk.reader.language import pattern
+from blattwerk.reader.maths_in_text import readable
 from blattwerk.reader.meaning import Meaning
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.spans import readable
 
 _IS = r"(?: ?\(\w\)| \w(?= ?=))? ?(?:[=≈:]|<states>)? ?"
 _THEN = r"(?:[,;]? <and> |[,;\n] ?)"

@@ -13,7 +13,6 @@ from itertools import islice
 from blattwerk.reader.errors import MAX_CHARACTERS, MAX_TOKENS, Unreadable, within
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, masked
-from blattwerk.reader.names import FUNCTIONS
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes.rows import (
@@ -29,6 +28,7 @@ from blattwerk.reader.shapes.rows import (
 )
 from blattwerk.reader.surrounding_words import Expected
 from blattwerk.reader.tree import Bracketed, Joined, Term, joined_by
+from blattwerk.reader.vocabulary import FUNCTIONS
 from blattwerk.verdicts import Note
 
 GRID = Expected(limit=10_000)

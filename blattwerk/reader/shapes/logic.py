@@ -16,17 +16,17 @@ from blattwerk.reader.errors import (
     MAX_DEPTH,
     MAX_MEMBERS,
     MAX_TOKENS,
-    Understood,
+    BaseReading,
     Unreadable,
     within,
 )
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import Token
-from blattwerk.reader.names import vocabulary
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import build
 from blattwerk.reader.surrounding_words import Expected, understand, unsure
-from blattwerk.reader.tree import Forks, Name, Node, Numeral, integer, operands, operation, ungrouped
+from blattwerk.reader.tree import Ambiguities, Name, Node, Numeral, integer, operands, operation, ungrouped
+from blattwerk.reader.vocabulary import vocabulary
 
 _EXPECTED = Expected(MAX_CHARACTERS)
 _IN_SYMPY = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not, "xor": sympy.Xor, "nand": sympy.Nand}
@@ -54,7 +54,7 @@ _TOKENS = (
     ("_CLOSE", None, r"[)\]}]"),
     ("_COMMA", None, ","),
 )
-# Turn these words into signs first, or `claim_in` would strip "and not c" as a remark.
+# Turn these words into signs first, or `bare_answer` would strip "and not c" as a remark.
 _CONNECTIVES = (
     (r"<iff>", "⇔"),
     (r"(?<=\()<if> ([^,=()]+?),? <then> ([^,=()]+)(?=\))", r"(\1) → (\2)"),
@@ -72,7 +72,7 @@ _LABEL = re.compile(r"([^\W\d]\w*)\s*(\([\w ,]*\))?")
 
 
 @dataclass(frozen=True)
-class TypedProposition(Understood):
+class TypedProposition(BaseReading):
     tree: Node
     rivals: tuple[Node, ...] = ()  # what else the spelling could mean
 
@@ -147,9 +147,9 @@ def _is_label(member: str, words: Mapping[str, Name]) -> bool:
 def _read_formula(
     text: str, words: Mapping[str, Name], symbols: tuple[sympy.Symbol, ...]
 ) -> TypedProposition:
-    forks = Forks()
+    forks = Ambiguities()
     tree = _parse(text, words, forks)
-    rivals = [_parse(text, words, Forks(taken="caret"))] if "caret" in forks.met else []
+    rivals = [_parse(text, words, Ambiguities(taken="caret"))] if "caret" in forks.met else []
     # A ⇔ B may be a step from A to B. It is one if the two are equivalent.
     if sides := operands(tree, "iff"):
         if _are_equivalent(sides, symbols):
@@ -163,7 +163,7 @@ def _are_equivalent(trees: Collection[Node], symbols: tuple[sympy.Symbol, ...]) 
     return len(trees) < 2 or len({truth_table(tree, symbols) for tree in trees}) == 1
 
 
-def _parse(text: str, words: Mapping[str, Name], forks: Forks) -> Node:
+def _parse(text: str, words: Mapping[str, Name], forks: Ambiguities) -> Node:
     if re.search(r"[\w)']\n[\w(¬!]", text):
         raise Unreadable("hedge")  # A second line is no further factor.
     found = []
@@ -173,11 +173,11 @@ def _parse(text: str, words: Mapping[str, Name], forks: Forks) -> Node:
         depth += (token.type == "OPEN") - (token.type == "_CLOSE")
         within(len(found), MAX_TOKENS)
         within(depth, MAX_DEPTH)
-    node: Node = build(found, "proposition", _Builder(forks))
+    node: Node = build(found, "proposition", _LogicBuilder(forks))
     return node
 
 
-def _tokens(text: str, words: Mapping[str, Name], forks: Forks) -> Iterator[Token]:
+def _tokens(text: str, words: Mapping[str, Name], forks: Ambiguities) -> Iterator[Token]:
     names = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
     signs = pattern("|".join(f"({spelling})" for _, _, spelling in _TOKENS))
     for piece in re.split(rf"((?<![\w\\])(?:{names})(?!\w))", text):
@@ -202,7 +202,7 @@ def _tokens(text: str, words: Mapping[str, Name], forks: Forks) -> Iterator[Toke
                 at += 1
 
 
-def _keyboard_sign(rest: str, text: str, forks: Forks) -> Token:
+def _keyboard_sign(rest: str, text: str, forks: Ambiguities) -> Token:
     """People type v for ∨ and ^ for ∧. Beside Python's & and |, the caret is its exclusive or."""
     if re.match(r"[vV](?![^\W\d]{2})", rest):
         return Token("DISJUNCTION", "or")
@@ -214,10 +214,10 @@ def _keyboard_sign(rest: str, text: str, forks: Forks) -> Token:
 
 
 @dataclass(frozen=True)
-class _Builder:
+class _LogicBuilder:
     """One method for each rule of the grammar. `forks.open` is set where courses group differently."""
 
-    forks: Forks
+    forks: Ambiguities
 
     def proposition(self, node: Node) -> Node:
         return node

@@ -13,16 +13,16 @@ import sympy
 from blattwerk.maths.equality import as_fraction
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.solutions.statements import Comparison, Junction, Sign, Statement, joined, negated
-from blattwerk.reader.errors import MAX_LISTED, Understood, Unreadable, within
+from blattwerk.reader.errors import MAX_LISTED, BaseReading, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, read_expression
 from blattwerk.reader.forms import size
 from blattwerk.reader.language import pattern
 from blattwerk.reader.lexer import decimal_commas, with_each_sign
-from blattwerk.reader.names import INFINITY, vocabulary
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes import set_pieces
 from blattwerk.reader.shapes.sets import read_set
 from blattwerk.reader.tree import Layout, Name, Negated, enclosed, joined_by, members, signs_in
+from blattwerk.reader.vocabulary import INFINITY, vocabulary
 
 _BUILDER = re.compile(r"\{\s*\([^()]*\)\s*(?:∈[^|:]*)?[|:](.*)\}")
 _DECORATED = (
@@ -47,7 +47,7 @@ _PLAIN = {"and": "∧", "or": "∨"}
 
 
 @dataclass(frozen=True)
-class TypedRelation(Understood):
+class TypedRelation(BaseReading):
     """A statement, and how each of its sides was written."""
 
     statement: Statement
@@ -241,7 +241,7 @@ class _RelationReader:
         return joined("or", [joined("and", list(self.bounds(unknown, piece))) for piece in found])
 
     def bounds(self, unknown: sympy.Expr, piece: set_pieces.Piece) -> Iterator[Statement]:
-        if isinstance(piece, set_pieces.SetPoint):
+        if isinstance(piece, set_pieces.TypedPoint):
             if len(piece.values) > 1:
                 raise Unreadable("malformed")
             yield Comparison(unknown, "=", self.kept(piece.values[0]))

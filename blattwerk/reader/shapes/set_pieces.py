@@ -13,14 +13,14 @@ from blattwerk.reader.language import separator
 
 
 @dataclass(frozen=True)
-class SetPoint:
+class TypedPoint:
     """One value, or the coordinates of a tuple."""
 
     values: tuple[ScalarReading, ...]
 
 
 @dataclass(frozen=True)
-class Span:
+class TypedInterval:
     """An interval. None is an infinite end."""
 
     low: ScalarReading | None
@@ -29,16 +29,16 @@ class Span:
     right_open: bool = True
 
 
-Piece = SetPoint | Span
+Piece = TypedPoint | TypedInterval
 Pieces = tuple[Piece, ...]
 
-EVERYTHING: Pieces = (Span(None, None),)
+EVERYTHING: Pieces = (TypedInterval(None, None),)
 
 
 def union(sets: Sequence[Pieces]) -> Pieces:
     """Intervals that meet are joined, where their ends are numbers."""
     pieces = tuple(piece for each in sets for piece in each)
-    is_finite = all(isinstance(piece, SetPoint) for piece in pieces)
+    is_finite = all(isinstance(piece, TypedPoint) for piece in pieces)
     return pieces if is_finite or not _is_numeric(pieces) else _combined(sets, any)
 
 
@@ -52,12 +52,12 @@ def without(sets: Sequence[Pieces]) -> Pieces:
 
 
 def ends(pieces: Iterable[Piece]) -> list[ScalarReading]:
-    found = (piece.values if isinstance(piece, SetPoint) else (piece.low, piece.high) for piece in pieces)
+    found = (piece.values if isinstance(piece, TypedPoint) else (piece.low, piece.high) for piece in pieces)
     return [end for each in found for end in each if end is not None]
 
 
 def _is_numeric(pieces: Pieces) -> bool:
-    is_flat = all(isinstance(piece, Span) or len(piece.values) == 1 for piece in pieces)
+    is_flat = all(isinstance(piece, TypedInterval) or len(piece.values) == 1 for piece in pieces)
     return is_flat and all(end.meaning.number is not None for end in ends(pieces))
 
 
@@ -83,9 +83,9 @@ def _piece(cells: list[int], cuts: Sequence[ScalarReading | None]) -> Piece:
     first, last = cells[0], cells[-1]
     low, high = cuts[(first + 1) // 2], cuts[last // 2 + 1]
     return (
-        SetPoint((low,))
+        TypedPoint((low,))
         if low and first == last and first % 2
-        else Span(low, high, not first % 2, not last % 2)
+        else TypedInterval(low, high, not first % 2, not last % 2)
     )
 
 
@@ -95,7 +95,7 @@ def _place(end: ScalarReading) -> Fraction:
 
 
 def _cells(piece: Piece, index: dict[Fraction, int], last: int) -> Iterable[int]:
-    if isinstance(piece, SetPoint):
+    if isinstance(piece, TypedPoint):
         return [index[_place(piece.values[0])]]
     first = index[_place(piece.low)] + piece.left_open if piece.low else 0
     return range(first, (index[_place(piece.high)] - piece.right_open if piece.high else last) + 1)
@@ -103,14 +103,14 @@ def _cells(piece: Piece, index: dict[Fraction, int], last: int) -> Iterable[int]
 
 def to_sympy(pieces: Pieces) -> sympy.Set:
     """The set as an exercise's functions take it."""
-    points = [[each.value for each in piece.values] for piece in pieces if isinstance(piece, SetPoint)]
-    sets = [_interval(piece) for piece in pieces if isinstance(piece, Span)]
+    points = [[each.value for each in piece.values] for piece in pieces if isinstance(piece, TypedPoint)]
+    sets = [_interval(piece) for piece in pieces if isinstance(piece, TypedInterval)]
     if points:
         sets.append(sympy.FiniteSet(*(each[0] if len(each) == 1 else sympy.Tuple(*each) for each in points)))
     return sympy.Union(*sets, evaluate=False) if len(sets) > 1 else sets[0] if sets else sympy.S.EmptySet
 
 
-def _interval(span: Span) -> sympy.Set:
+def _interval(span: TypedInterval) -> sympy.Set:
     low, high = span.low.value if span.low else -sympy.oo, span.high.value if span.high else sympy.oo
     try:
         return sympy.Interval(low, high, span.left_open, span.right_open)
@@ -134,9 +134,9 @@ def show_pieces(pieces: Pieces, language: str, tex: bool) -> str:
     blocks = [
         bracketed("[("[s.left_open], (end(s.low, f"-{infinity}"), end(s.high, infinity)), "])"[s.right_open])
         for s in pieces
-        if isinstance(s, Span)
+        if isinstance(s, TypedInterval)
     ]
-    points = [[end(each) for each in piece.values] for piece in pieces if isinstance(piece, SetPoint)]
+    points = [[end(each) for each in piece.values] for piece in pieces if isinstance(piece, TypedPoint)]
     if points:
         blocks.append(bracketed("{", (p[0] if len(p) == 1 else bracketed("(", p, ")") for p in points), "}"))
     return (r" \cup " if tex else " ∪ ").join(blocks) or (r"\emptyset" if tex else "∅")

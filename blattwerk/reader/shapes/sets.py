@@ -9,13 +9,13 @@ from blattwerk.reader.errors import MAX_LISTED, Unreadable, within
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import decimal_commas, with_each_sign
-from blattwerk.reader.names import FUNCTIONS, INFINITY
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes import set_pieces
-from blattwerk.reader.shapes.set_pieces import EVERYTHING, Pieces, SetPoint, Span
+from blattwerk.reader.shapes.set_pieces import EVERYTHING, Pieces, TypedInterval, TypedPoint
 from blattwerk.reader.surrounding_words import unsure
 from blattwerk.reader.tree import Bracketed, Joined, Layout, Negated, enclosed, joined_by, members, signs_in
+from blattwerk.reader.vocabulary import FUNCTIONS, INFINITY
 from blattwerk.verdicts import Note
 
 ReadValue = Callable[[str], ScalarReading]
@@ -100,16 +100,16 @@ def _may_be_more(text: str) -> bool:
 def _as_slashed(text: str, read: ReadValue) -> list[SetMeaning]:
     """The slashes of 6/-7 may separate the members."""
     is_slashed = re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:/-?\d+(?:[.,]\d+)?)+", text)
-    points = tuple(SetPoint((read(each),)) for each in text.split("/")) if is_slashed else ()
+    points = tuple(TypedPoint((read(each),)) for each in text.split("/")) if is_slashed else ()
     return [SetMeaning(points, doubtful=True)] if points else []
 
 
 def _as_zeros(pieces: Pieces) -> list[SetMeaning]:
     """At school, the zeros of a function are written as points: N₁(2|0), N₂(3|0)."""
-    pairs = [each.values for each in pieces if isinstance(each, SetPoint) and len(each.values) == 2]
+    pairs = [each.values for each in pieces if isinstance(each, TypedPoint) and len(each.values) == 2]
     if not pairs or len(pairs) < len(pieces) or any(y.meaning.number != 0 for _, y in pairs):
         return []
-    return [SetMeaning(tuple(SetPoint((x,)) for x, _ in pairs), doubtful=True)]
+    return [SetMeaning(tuple(TypedPoint((x,)) for x, _ in pairs), doubtful=True)]
 
 
 def _range_as_inequality(text: str) -> str:
@@ -197,7 +197,7 @@ class _SetReader:
         if pair.brackets not in ("()", "[]") or re.search(rf"\b(?:{INFINITY})\b|∞", inner.text):
             raise Unreadable("malformed")
         if self.brackets == "tuple" and pair.brackets == "()":
-            return (SetPoint(tuple(self.read(each.text) for each in found)),)
+            return (TypedPoint(tuple(self.read(each.text) for each in found)),)
         return replace(self, brackets="tuple").listed(inner)
 
     def braced(self, inner: Layout, found: list[Layout]) -> Pieces:
@@ -224,7 +224,7 @@ class _SetReader:
         return self.compared(node, sides, signs)
 
     def points(self, text: str) -> Pieces:
-        return tuple(SetPoint((self.read(each),)) for each in with_each_sign(text))
+        return tuple(TypedPoint((self.read(each),)) for each in with_each_sign(text))
 
     def compared(self, node: Joined, sides: list[str], signs: list[str]) -> Pieces:
         unknown = next((at for at, side in enumerate(sides) if self.is_unknown(side)), None)
@@ -241,7 +241,7 @@ class _SetReader:
     def interval(self, low: str, high: str, left_open: bool, right_open: bool) -> Pieces:
         start = None if re.fullmatch(rf"-\s*(?:{INFINITY})", low) else self.read(low)
         end = None if re.fullmatch(rf"\+?\s*(?:{INFINITY})", high) else self.read(high)
-        span = Span(start, end, left_open or start is None, right_open or end is None)
+        span = TypedInterval(start, end, left_open or start is None, right_open or end is None)
         numbers = [each.meaning.number for each in (start, end) if each and each.meaning.number is not None]
         if any(each and each.meaning.number is None and each.value.is_number for each in (start, end)):
             raise Unreadable("undefined")
@@ -268,11 +268,11 @@ class _SetReader:
 
     def between(self, sets: list[Pieces]) -> Pieces:
         """A lower and an upper bound make an interval, also where they are formulas."""
-        spans = [piece for each in sets for piece in each if isinstance(piece, Span)]
+        spans = [piece for each in sets for piece in each if isinstance(piece, TypedInterval)]
         lower, upper = [s for s in spans if s.low and not s.high], [s for s in spans if s.high and not s.low]
         if len(spans) == 2 and lower and upper:
             return set_pieces.union(
-                [(Span(lower[0].low, upper[0].high, lower[0].left_open, upper[0].right_open),)]
+                [(TypedInterval(lower[0].low, upper[0].high, lower[0].left_open, upper[0].right_open),)]
             )
         return set_pieces.intersection(sets)
 
@@ -288,7 +288,7 @@ def _with_exceptions(found: list[Layout], sets: list[Pieces]) -> Pieces:
     allowed: list[Pieces] = []
     conditions, is_excepted = [], False
     for member, pieces in zip(found, sets, strict=True):
-        is_value = not isinstance(member, Joined) and all(isinstance(each, SetPoint) for each in pieces)
+        is_value = not isinstance(member, Joined) and all(isinstance(each, TypedPoint) for each in pieces)
         is_excepted = _is_exception(member) or (is_excepted and is_value)
         if is_excepted or signs_in(member, "RELATION") - set("=≈∈"):
             conditions.append(set_pieces.without([EVERYTHING, pieces]) if is_value else pieces)

@@ -11,7 +11,7 @@ from sympy import I, Matrix, Rational, Symbol, Tuple, eye, sqrt
 
 from blattwerk import check
 from blattwerk.grader.marking.check import prepared
-from blattwerk.kinds import Answer, Grid, Setting, Unreadable, answer_cell, make_kind
+from blattwerk.kinds import Answer, Grid, Unreadable, VariantSetting, answer_cell, make_kind
 from blattwerk.maths.computed import decode
 from blattwerk.recorder.encoder import encode
 
@@ -269,7 +269,9 @@ def test_a_number_labels_a_row_as_a_decimal_and_finds_its_row_in_a_frame():
     import pandas as pd
 
     labels = {"rows": [Rational(17, 20), Rational(1, 2)], "columns": [Rational(1, 3), 2]}
-    grid = make_kind("table", **labels).for_variant(Setting(dict, dict, truth=A, language="de")).widget()
+    grid = (
+        make_kind("table", **labels).for_variant(VariantSetting(dict, dict, truth=A, language="de")).widget()
+    )
     assert (*grid.row_labels, *grid.column_labels) == ("$0{,}85$", "$0{,}5$", r"$\frac{1}{3}$", "$2$")
     assert computed(pd.DataFrame([[3, 12], [5, 4]], index=[0.5, 0.85]), A, **labels) == "correct"
 

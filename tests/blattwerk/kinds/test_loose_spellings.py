@@ -35,8 +35,8 @@ from sympy import (
 from blattwerk import check
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Answer, make_kind
-from blattwerk.maths.fit import is_ruled_out
-from blattwerk.reader.conversion import _registry
+from blattwerk.maths.fit_unknowns import is_ruled_out
+from blattwerk.reader.units.conversion import _registry
 from blattwerk.verdicts import NEEDS_A_PERSON
 
 x, y, t, a, b = symbols("x y t a b", real=True)
@@ -79,6 +79,7 @@ CASES = [
     (x * (x + 1) / 2, {}, {"person": "x+1 choose 2"}),
     ((x + 1) / (x - 2), {}, {"correct": "x+1 ⏎ ---- ⏎ x-2", "person": "x+1 / x-2", "wrong": "x+1/x-2"}),
     (exp(-x / 2) * cos(3 * x), {}, {"correct": "cos 3x e^(-x/2)", "person": "e^-x/2 cos 3x"}),
+    (a * exp(x) + b * x, {"free": [a, b]}, {"correct": "A e^x + B x, A, B ∈ R"}),
     (POINT, {}, {"person": "(1,5/2) ¦ (3/2/2) ¦ (1,5 I 2) ¦ f(1,5) = 2", "wrong": "(2,5/3)"}),
     (POINT, {}, {"person": "Länge von (1,5; 2) ¦ |(1,5; 2)|"}),
     (Matrix([1, -2, 3]), {}, {"person": "(1 - 2 3)"}),

@@ -26,7 +26,7 @@ from sympy import (
 )
 
 from blattwerk import BlattwerkError, check
-from blattwerk.kinds.base.compare_relations import relate_step
+from blattwerk.kinds.base.compare_relations import compare_step
 from blattwerk.maths.solutions.statements import from_sympy
 from blattwerk.reader.shapes.relations import read_relation
 
@@ -146,7 +146,7 @@ def test_systems_parameters_and_inequalities_get_the_verdict_that_they_were_buil
 @pytest.mark.parametrize(("step", "is_sound"), [("y = 3 und z = 1", True), ("y = 1 und z = 3", False)])
 def test_a_step_may_compare_coefficients(step, is_sound):
     before = from_sympy(Eq(Y * (X + 1) + Z, 3 * X + 4))
-    assert (relate_step(read_relation(step, [X, Y, Z]), before).verdict == "correct") == is_sound
+    assert (compare_step(read_relation(step, [X, Y, Z]), before).verdict == "correct") == is_sound
 
 
 def test_one_side_of_the_right_equation_goes_to_a_person():

@@ -11,7 +11,7 @@ from blattwerk import BlattwerkError, Exercise, check
 from blattwerk.generator.course.templates import Templates
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.grader.notebooks.form_remarks import form_remarks
-from blattwerk.kinds import Answer, Setting, make_kind, public_options, restore
+from blattwerk.kinds import Answer, VariantSetting, make_kind, public_options, restore
 
 t, x, m, energy = (Symbol(name, positive=True) for name in "txmW")
 CHARGING = 5 * (1 - exp(-100 * t / 47))
@@ -261,7 +261,7 @@ def test_a_tolerance_follows_the_givens(name, options, truth, answer):
 
     def verdict(n):
         value = declared.to_value(truth)
-        kind = declared.for_variant(Setting(lambda: {"n": n}, Random, truth=value))
+        kind = declared.for_variant(VariantSetting(lambda: {"n": n}, Random, truth=value))
         return judge_by_truth(kind, Answer(answer), value).verdict
 
     assert (verdict(200), verdict(20_000)) == ("correct", "wrong")

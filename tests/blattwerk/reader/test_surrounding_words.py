@@ -206,7 +206,18 @@ def test_a_number_means_the_option_that_reads_so():
 FRENCH = """
 decimal_mark = ","
 separator = ";"
+case_words = ["si", "sinon"]
 [words]
+and = ["et"]
+from = ["de"]
+to = ["à"]
+without = ["sauf"]
+in_case = ["si"]
+otherwise = ["sinon"]
+then = ["puis"]
+per = ["par"]
+sum = ["somme"]
+not = ["non"]
 opening = ["je pense(?: que)?"]
 reason = ["parce que"]
 doubt = ["peut-être"]
@@ -216,17 +227,28 @@ giving_up = ["je ne sais pas"]
 nothing = ["aucune solution"]
 [numbers]
 trois = 3
+[names]
+racine = "sqrt"
+[units]
+heure = "hour"
 """
 WITH_FRENCH = """
 import json, sys, tomllib
 from blattwerk.reader import language
 language.LANGUAGES["fr"] = tomllib.loads(sys.argv[1])
-from sympy import FiniteSet, Matrix
+from sympy import Abs, FiniteSet, Interval, Matrix, S, symbols
 from blattwerk import check
 cases = [("3", 3), ("(1; 2)", Matrix([1, 2])), ("x = 1 ou x = 2", FiniteSet(1, 2)), ("B, A", ["B", "A"])]
 wrappers = ["Je pense que @, parce que 7 est impair", "peut-être @", "jamais @", "Je ne sais pas"]
 found = [sorted({check(w.replace("@", text), truth).verdict for text, truth in cases}) for w in wrappers]
-found += [check("trois", 3).verdict, check("aucune solution", FiniteSet()).verdict]
+x, (p, q) = symbols("x", real=True), symbols("p q")
+own = [
+    ("trois", 3), ("racine(9)", 3), ("somme_{k=1}^{2} k", 3), ("aucune solution", FiniteSet()),
+    ("de 0 à 1", Interval(0, 1)), ("R sauf 1", S.Reals - FiniteSet(1)), ("x si x > 0; -x sinon", Abs(x)),
+    ("B puis A", ["B", "A"]), ("p et non q", p & ~q), ("x > 0 et x < 1", (x > 0) & (x < 1)),
+]
+found.append([text for text, truth in own if check(text, truth).verdict != "correct"])
+found.append(check("36 km par heure", 10, unit="m/s").verdict)
 print(json.dumps([*found, check("[0.5; 2]", Matrix([1, 2])).reading.text("fr")]))
 """
 
@@ -236,7 +258,7 @@ def test_a_third_language_needs_only_its_file():
     done = subprocess.run(
         [sys.executable, "-c", WITH_FRENCH, FRENCH], capture_output=True, text=True, check=True
     )
-    verdicts = [["correct"], ["unreadable"], ["unreadable"], ["blank"], "correct", "correct"]
+    verdicts = [["correct"], ["unreadable"], ["unreadable"], ["blank"], [], "correct"]
     assert json.loads(done.stdout) == [*verdicts, "(0,5; 2)"]
 
 

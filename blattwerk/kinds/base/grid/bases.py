@@ -18,8 +18,8 @@ from blattwerk.maths.families import compare_families, constants_in, span_ranks
 from blattwerk.maths.rounding import Precision
 from blattwerk.maths.safe_simplify import evaluated, substitute
 from blattwerk.maths.values import Value
-from blattwerk.reader.constants import without_remarks
-from blattwerk.reader.errors import Understood, Unreadable, first_doubt, within
+from blattwerk.reader.errors import BaseReading, Unreadable, first_doubt, within
+from blattwerk.reader.free_constants import without_remarks
 from blattwerk.reader.language import separator
 from blattwerk.reader.shapes.rows import Shape
 from blattwerk.reader.shapes.vector_lists import vector_lists, without_span
@@ -29,7 +29,7 @@ MAX_LENGTH = 12  # of a vector, and the number of vectors
 
 
 @dataclass(frozen=True)
-class Vectors(Understood):
+class Vectors(BaseReading):
     """The vectors as they were typed. One with `constants`, such as s(1, 0) + t(0, 1), stands for several."""
 
     vectors: tuple[Cells, ...]
@@ -73,7 +73,7 @@ def read_vectors(
     read_matrix: Callable[[str, Shape], Cells],
 ) -> Vectors:
     """Read a list or set of vectors, or the rows or columns of a matrix. Raises Unreadable."""
-    text, is_span = without_span(without_remarks(text))
+    text, is_span = without_span(without_remarks(text, symbols))
     found = _as_list(text, length, lambda pieces: _listed(list(map(read_vector, pieces)), symbols, is_span))
     is_fitting = found is not None and all(each.shape == (length, 1) for each in found.vectors)
     # The commas of what looks like one vector may also part the entries of a matrix.

@@ -9,7 +9,7 @@ import sympy
 
 from blattwerk.maths.structures import pmatrix
 from blattwerk.maths.values import Value
-from blattwerk.reader.errors import Understood
+from blattwerk.reader.errors import BaseReading
 from blattwerk.reader.expression import ScalarReading
 from blattwerk.reader.language import separator
 from blattwerk.reader.shapes.rows import Shape
@@ -55,7 +55,7 @@ def build(entries: Iterable[Value], shape: Shape, form: Container) -> Value:
 
 
 @dataclass(frozen=True)
-class Cells(Understood):
+class Cells(BaseReading):
     """The reading of each entry, or None for one left empty."""
 
     rows: tuple[tuple[ScalarReading | None, ...], ...]

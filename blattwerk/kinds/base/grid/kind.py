@@ -25,7 +25,7 @@ from blattwerk.kinds.base.grid.cells import (
     shape_of,
 )
 from blattwerk.kinds.base.grid.compare_entries import compare_entries
-from blattwerk.kinds.base.kind import Kind, Public, Samples, Setting
+from blattwerk.kinds.base.kind import Kind, PublicOption, Samples, VariantSetting
 from blattwerk.kinds.base.marks import Answer, Carried, Mark, Match
 from blattwerk.kinds.base.number_options import MeasureOptions, PrecisionOptions
 from blattwerk.kinds.base.protocols import HasEntries, Numeric
@@ -46,7 +46,7 @@ from blattwerk.reader.shapes.grids import GRID, GridReader, refuse_oversize, too
 from blattwerk.reader.shapes.logic import with_truth_values_as_digits
 from blattwerk.reader.shapes.rows import MAX_ENTRIES, Arrangement, Shape
 from blattwerk.reader.surrounding_words import is_blank, understand, unsure
-from blattwerk.reader.units import unit_at
+from blattwerk.reader.units.tokens import unit_at
 from blattwerk.verdicts import NEEDS_A_PERSON, Note
 
 MAX_COLUMNS = 30  # what LaTeX is set up for
@@ -77,9 +77,9 @@ def _restored_shape(stored: Any) -> dict[str, Any]:
 class GridOptions(PrecisionOptions):
     """Entries are formulas if there are symbols, and else numbers with the options of `number`."""
 
-    public: ClassVar[tuple[Public, ...]] = (
-        Public("shape", lambda kind: list(kind.shape), _restored_shape),
-        Public("entry", lambda kind: public_options(kind.element), _restored_entry),
+    public: ClassVar[tuple[PublicOption, ...]] = (
+        PublicOption("shape", lambda kind: list(kind.shape), _restored_shape),
+        PublicOption("entry", lambda kind: public_options(kind.element), _restored_entry),
     )
 
     symbols: SymbolsOption = ()
@@ -141,7 +141,7 @@ class GridKind(Kind, HasEntries):
     def distinct(self, a: Value, b: Value) -> bool:
         return shape_of(a) != shape_of(b) or any(map(self.element.distinct, entries_of(a), entries_of(b)))
 
-    def for_variant(self, setting: Setting) -> Self:
+    def for_variant(self, setting: VariantSetting) -> Self:
         if (truth := setting.truth) is None:
             return self
         # A tolerance around an entry that is zero is relative to the largest entry.

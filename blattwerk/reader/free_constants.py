@@ -8,8 +8,8 @@ import sympy
 from blattwerk.reader.errors import within
 from blattwerk.reader.language import pattern, table
 from blattwerk.reader.lexer import masked
-from blattwerk.reader.names import Word, vocabulary
 from blattwerk.reader.normalise import GREEK
+from blattwerk.reader.vocabulary import Word, vocabulary
 
 MAX_CONSTANTS = 8
 
@@ -29,26 +29,33 @@ _SUPERPOSITION = r"\b\w_?[hH]\w*(?:\(\w\))? ?\+ ?\w_?[pPs]\w*(?:\(\w\))? ?= ?"  
 _MAX_REMARK = 100  # characters
 
 
-def without_remarks(text: str) -> str:
+def without_remarks(text: str, symbols: Collection[sympy.Symbol]) -> str:
     """Drop "mit A, B ∈ ℝ" or "t beliebig", the braces of {(1, t) | t ∈ ℝ}, and the brackets of "(+ C)"."""
     builder = re.fullmatch(r"([^{}]*= ?)?\{(.*)\}", text)
     if builder and masked(text).count("{") == 1:
         text = (builder[1] or "") + builder[2].strip()
     for _ in range(MAX_CONSTANTS):
-        if (rest := _without_remark(text)) == text:
+        if (rest := _without_remark(text, symbols)) == text:
             break
         text = rest
     return re.sub(r"\(\s*(\+\s*[^\W\d]\w*)\s*\)$", r"\1", text)
 
 
-def _without_remark(text: str) -> str:
+def _without_remark(text: str, symbols: Collection[sympy.Symbol]) -> str:
     """Drop one closing remark, such as ", C ∈ ℝ" in "x + C, C ∈ ℝ". Its constants must occur before it."""
     for start in range(max(1, len(text) - _MAX_REMARK), len(text)):
         if remark := pattern(_REMARK).match(text, start):
             names = [_plain(each) for each in re.findall(_NAME, pattern("<and>").sub(",", remark["names"]))]
             is_said = remark["bare"] is None or pattern("<arbitrary>|<all>|∀").search(remark[0])
             before = text[:start].replace("_", "")
-            if is_said and len(set(names)) == len(names) and all(each in before for each in names):
+            # In "A + B x, A, B ∈ ℝ", the x is a factor.
+            is_factor = re.match(r"\s+\w+,", remark[0]) and names[0] in {each.name for each in symbols}
+            if (
+                is_said
+                and not is_factor
+                and len(set(names)) == len(names)
+                and all(each in before for each in names)
+            ):
                 return text[:start]
     return text
 
@@ -84,7 +91,7 @@ def read_constants(text: str, symbols: Collection[sympy.Symbol]) -> tuple[str, t
     >>> read_constants("y = Ae^x + C_2 x, A, C_2 ∈ R", [sympy.Symbol("x")])
     ('y = Ae^x + C_2 x', (A, C2))
     """
-    text, words = without_remarks(text), vocabulary(frozenset(symbols))
+    text, words = without_remarks(text, symbols), vocabulary(frozenset(symbols))
     text = re.sub(_SUPERPOSITION, "", text)
     if re.search(r"\bb ?\*? ?(?:sin|cos)", text):  # Beside b sin(x), acos(x) is no inverse function.
         text = re.sub(r"\ba(?=sin|cos)", "a ", text)

@@ -8,17 +8,6 @@ from itertools import islice, pairwise, product
 
 import sympy
 
-from blattwerk.reader.conversion import (
-    SAME,
-    Conversion,
-    Powers,
-    angle_units,
-    conversion,
-    dimension,
-    is_temperature,
-    merged,
-    raised,
-)
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.meaning import Meaning, Measure, Scale
 from blattwerk.reader.tree import (
@@ -33,8 +22,19 @@ from blattwerk.reader.tree import (
     operation,
     ungrouped,
 )
-from blattwerk.reader.unit_words import Sense
-from blattwerk.reader.units import Unit, Wanted, units_in, wanted_by
+from blattwerk.reader.units.conversion import (
+    SAME,
+    Conversion,
+    Powers,
+    angle_units,
+    conversion,
+    dimension,
+    is_temperature,
+    merged,
+    raised,
+)
+from blattwerk.reader.units.spellings import UnitMeaning
+from blattwerk.reader.units.tokens import Unit, WantedUnit, units_in, wanted_by
 
 _MAX_UNITS = 24  # in one term
 _MAX_CHOICES = 48  # of senses for its units, and of units for its symbols
@@ -62,12 +62,12 @@ class _Quantity:
 class _Choice:
     """One sense for each unit in a tree, and one unit for each symbol."""
 
-    senses: Mapping[Unit, Sense]
+    senses: Mapping[Unit, UnitMeaning]
     of_symbols: Mapping[sympy.Expr, Powers]
     is_doubtful: bool
 
 
-def measured(tree: Node, wanted: Wanted) -> list[Meaning]:
+def measured(tree: Node, wanted: WantedUnit) -> list[Meaning]:
     """Read a tree as a quantity. Returns its likeliest meaning, then the others. Raises Unreadable."""
     if not (units := list(dict.fromkeys(units_in(tree)))):
         return [replace(Meaning.of(tree), measure=_without_unit(tree, wanted))]
@@ -113,7 +113,7 @@ def as_bound(side: Meaning, symbols: frozenset[sympy.Symbol]) -> Node:
     raise Unreadable("unknown_unit")
 
 
-def _without_unit(tree: Node, wanted: Wanted) -> Measure:
+def _without_unit(tree: Node, wanted: WantedUnit) -> Measure:
     """A bare number lacks its unit. But 0,55 is 55 %, and an angle may be in radians."""
     lacking = Scale(SAME, lacks_unit=True)
     if wanted.powers is None or dimension(wanted.powers):
@@ -126,7 +126,7 @@ def _without_unit(tree: Node, wanted: Wanted) -> Measure:
     return Measure(tree, (lacking, Scale(scale, lacks_unit=is_angle)))
 
 
-def _measure(tree: Node, quantity: _Quantity, wanted: Wanted) -> Measure | None:
+def _measure(tree: Node, quantity: _Quantity, wanted: WantedUnit) -> Measure | None:
     """None if the quantity has another dimension than the part's."""
     if wanted.powers is None:
         return Measure(tree, (Scale(SAME, lacks_unit=not quantity.powers),))
@@ -144,7 +144,7 @@ def _measure(tree: Node, quantity: _Quantity, wanted: Wanted) -> Measure | None:
     return Measure(tree, (Scale(scale),))
 
 
-def _misfit(tree: Node, found: list[tuple[_Choice, _Quantity]], wanted: Wanted) -> tuple[Node, Measure]:
+def _misfit(tree: Node, found: list[tuple[_Choice, _Quantity]], wanted: WantedUnit) -> tuple[Node, Measure]:
     """Return the meaning of a tree with the wrong dimension. Raises Unreadable if that is not certain."""
     if not found:
         raise Unreadable("ambiguous")
@@ -157,7 +157,7 @@ def _misfit(tree: Node, found: list[tuple[_Choice, _Quantity]], wanted: Wanted) 
     return found[0][1].node, Measure(tree, ())
 
 
-def _choices(tree: Node, units: list[Unit], wanted: Wanted) -> Iterator[_Choice]:
+def _choices(tree: Node, units: list[Unit], wanted: WantedUnit) -> Iterator[_Choice]:
     """Yield each way to read the units and symbols, likeliest first. A symbol may or may not carry a unit."""
     symbols, declared = _symbols(tree), dict(wanted.of_symbols)
     # An undeclared symbol is in seconds or metres, but might be in the ms or km that stand beside it.
@@ -173,14 +173,14 @@ def _choices(tree: Node, units: list[Unit], wanted: Wanted) -> Iterator[_Choice]
             yield _Choice(dict(zip(units, senses, strict=True)), of_symbols, is_doubtful)
 
 
-def _senses(unit: Unit, wanted: Wanted) -> list[Sense]:
+def _senses(unit: Unit, wanted: WantedUnit) -> list[UnitMeaning]:
     """Where a part asks for °F, that is what "degrees" are. Where it asks for m/s, so is m/S."""
     sure = [each for each in unit.senses if not each.is_doubtful]
     is_same_word = "/" in unit.text and unit.text.casefold() == wanted.text.casefold()
     if wanted.powers and is_same_word and all(dimension(e.powers) != dimension(wanted.powers) for e in sure):
-        return [Sense(wanted.powers)]
+        return [UnitMeaning(wanted.powers)]
     if wanted.powers == (("degree_Fahrenheit", 1),) and unit.senses[0].powers == (("degree", 1),):
-        return [Sense(wanted.powers)]
+        return [UnitMeaning(wanted.powers)]
     return list(unit.senses)
 
 

@@ -19,12 +19,12 @@ from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, Ball, Evaluator, TooLarge, Undefined, Unknown, inexact
 from blattwerk.maths.calculus import Binding, IntegralOf, LimitOf, ProductOf, Remainder, SumOf, count_nodes
 from blattwerk.maths.equality import as_fraction, is_infinity
-from blattwerk.maths.points import Point, admits, place_of, random_point, symbols_of
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import Point, admits, place_of, random_point, symbols_of
 
 MAX_WORK = 15_000  # nodes that are evaluated for one comparison
 
-_SMALL_POINTS = (1, 0, 3, 8, 5, 10, 14, 6)  # the numbers of those points of points.py that lie near 0
+_SMALL_POINTS = (1, 0, 3, 8, 5, 10, 14, 6)  # the numbers of those sample points that lie near 0
 _NEEDED = 3
 _ACCURACY, _MARGIN = 2.0**-24, 64
 _MAX_TERMS = 200

@@ -9,11 +9,11 @@ from typing import Self
 
 import sympy
 
-from blattwerk.reader.conversion import Powers, is_temperature, merged, raised
 from blattwerk.reader.language import pattern
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.tree import Name, Node, leaves
-from blattwerk.reader.unit_words import Sense, is_exact, is_word, senses
+from blattwerk.reader.units.conversion import Powers, is_temperature, merged, raised
+from blattwerk.reader.units.spellings import UnitMeaning, is_exact, is_word, senses
 
 ANY_UNIT = "*"  # in place of the unit, which a notebook must not give away
 _MAX_FACTORS, _MAX_SENSES = 8, 64
@@ -33,11 +33,11 @@ _PRINTED |= {"degree": "°", "deg": "°", "percent": "%", "ohm": "Ω", "kohm": "
 class Unit(Name):
     """A leaf of the tree. `senses` are what it may mean, usual first: ms is also metre times second."""
 
-    senses: tuple[Sense, ...]
+    senses: tuple[UnitMeaning, ...]
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedUnit:
     """The unit that a part asks for. `powers` is None where any will do."""
 
     text: str
@@ -49,10 +49,10 @@ class Wanted:
 class SymbolsWithUnit(frozenset[sympy.Symbol]):
     """The symbols of a part that asks for a unit. Wherever the reader is given these, it reads units too."""
 
-    wanted: Wanted
+    wanted: WantedUnit
 
     @classmethod
-    def of(cls, symbols: Iterable[sympy.Symbol], wanted: Wanted) -> Self:
+    def of(cls, symbols: Iterable[sympy.Symbol], wanted: WantedUnit) -> Self:
         made = cls(symbols)
         made.wanted = wanted
         return made
@@ -64,7 +64,7 @@ class SymbolsWithUnit(frozenset[sympy.Symbol]):
         return hash((self.wanted, super().__hash__()))
 
 
-def wanted_by(symbols: Collection[sympy.Symbol]) -> Wanted | None:
+def wanted_by(symbols: Collection[sympy.Symbol]) -> WantedUnit | None:
     return symbols.wanted if isinstance(symbols, SymbolsWithUnit) else None
 
 
@@ -98,7 +98,7 @@ def unit_at(
     return Unit(sympy.S.One, spelling, _unit_senses(spelling, factors[:complete])), end
 
 
-def _senses_of(factor: re.Match[str]) -> tuple[Sense, ...]:
+def _senses_of(factor: re.Match[str]) -> tuple[UnitMeaning, ...]:
     return senses(factor["name"].replace(" ", ""))
 
 
@@ -114,7 +114,7 @@ def _may_follow(match: re.Match[str], earlier: list[re.Match[str]], depth: int) 
     return not (match["open"] or is_word(match["name"])) and (is_raised or is_exact(match["name"]))
 
 
-def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[Sense, ...]:
+def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[UnitMeaning, ...]:
     choices, sign, depth = [], 1, 0
     for factor in factors:
         # As in J/kg K, all that follows a slash is below it. So may be the K of J/kg*K.
@@ -129,23 +129,25 @@ def _unit_senses(spelling: str, factors: list[re.Match[str]]) -> tuple[Sense, ..
     return tuple(dict.fromkeys(replace(each, powers=merged(each.powers)) for each in found))
 
 
-def _raised(factor: re.Match[str], sign: int) -> Iterator[Sense]:
+def _raised(factor: re.Match[str], sign: int) -> Iterator[UnitMeaning]:
     """In ms^-1 the exponent belongs to the last unit alone."""
     power = sign * int(re.sub(r"[^-0-9]", "", factor["power"] or factor["glued"] or "1"))
     for sense in _senses_of(factor):
         yield replace(sense, powers=(*raised(sense.powers[:-1], sign), *raised(sense.powers[-1:], power)))
 
 
-def _product(factors: tuple[Sense, ...]) -> Sense:
+def _product(factors: tuple[UnitMeaning, ...]) -> UnitMeaning:
     powers = tuple(power for each in factors for power in each.powers)
-    return Sense(powers, all(each.is_common for each in factors), any(each.is_doubtful for each in factors))
+    return UnitMeaning(
+        powers, all(each.is_common for each in factors), any(each.is_doubtful for each in factors)
+    )
 
 
 @lru_cache(maxsize=256)
-def parse_unit(text: str) -> Wanted:
+def parse_unit(text: str) -> WantedUnit:
     """An author's unit, such as "m/s**2", or "ΔK" for a difference of temperatures. Raises ValueError."""
     if text == ANY_UNIT:
-        return Wanted("", None)
+        return WantedUnit("", None)
     spelling = normalised(text)
     is_difference = bool(_DIFFERENCE.match(spelling))
     spelling = re.sub(r"\w+", lambda word: _PRINTED.get(word[0], word[0]), _DIFFERENCE.sub("", spelling))
@@ -153,11 +155,11 @@ def parse_unit(text: str) -> Wanted:
     if found is None or spelling[found[1] :].strip():
         raise ValueError(f'\'{text}\' is no unit that is known here. Write it as in "m/s^2" or "kWh"')
     powers = found[0].senses[0].powers
-    return Wanted(spelling, powers, is_difference and is_temperature(powers))
+    return WantedUnit(spelling, powers, is_difference and is_temperature(powers))
 
 
 @lru_cache(maxsize=256)
-def wanted_unit(unit: str, of_symbols: tuple[tuple[sympy.Symbol, str], ...]) -> Wanted:
+def wanted_unit(unit: str, of_symbols: tuple[tuple[sympy.Symbol, str], ...]) -> WantedUnit:
     """A part's `unit` and `symbol_units`. Raises ValueError."""
     declared = tuple((symbol, parse_unit(each).powers or ()) for symbol, each in of_symbols)
     return replace(parse_unit(unit), of_symbols=declared)

@@ -26,8 +26,8 @@ from blattwerk.reader.errors import (
     Unreadable,
     within,
 )
-from blattwerk.reader.names import TRIGONOMETRIC
 from blattwerk.reader.tree import Name, Node, Numeral, Operation, integer, operands, ungrouped
+from blattwerk.reader.vocabulary import TRIGONOMETRIC
 
 Value: TypeAlias = Fraction | sympy.Expr
 

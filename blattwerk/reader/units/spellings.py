@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-from blattwerk.reader.conversion import Powers, dimension, merged, split_name
 from blattwerk.reader.language import any_of, pattern, table
+from blattwerk.reader.units.conversion import Powers, dimension, merged, split_name
 
 _MAX_WORD = 30
 
@@ -49,7 +49,7 @@ _CASE_TELLS = ("nm", "Nm")
 
 
 @dataclass(frozen=True)
-class Sense:
+class UnitMeaning:
     """One thing that a unit's spelling may mean."""
 
     powers: Powers
@@ -58,7 +58,7 @@ class Sense:
 
 
 @lru_cache(maxsize=4096)
-def senses(word: str) -> tuple[Sense, ...]:
+def senses(word: str) -> tuple[UnitMeaning, ...]:
     """The likeliest first, and one for each dimension but for doubtful ones.
 
     So "PS" is a horsepower or a picosecond, "KW" a kilowatt, and "mhz" a millihertz or, doubtfully, a MHz.
@@ -66,10 +66,10 @@ def senses(word: str) -> tuple[Sense, ...]:
     if len(word) > _MAX_WORD:
         return ()
     listed, exact = list(_listed(word)), list(_prefixed(word))
-    loose = [Sense(each, is_common=False) for each in _in_any_case(word)]
+    loose = [UnitMeaning(each, is_common=False) for each in _in_any_case(word)]
     found = [
-        *map(Sense, listed + exact),
-        *(Sense(each) for each in _joined("", [_WITHOUT_SIGN.get(word)])),
+        *map(UnitMeaning, listed + exact),
+        *(UnitMeaning(each) for each in _joined("", [_WITHOUT_SIGN.get(word)])),
         *(each for each in _pairs(word) if each.is_common),
         *_known_to_pint(word),
         *(() if exact or word in _CASE_TELLS else loose),
@@ -81,7 +81,7 @@ def senses(word: str) -> tuple[Sense, ...]:
     doubtful += _joined("", _JARGON.get(word, ()))
     doubtful += _joined("", (_BINARY.get(name) for each in kept for name, _ in each.powers))
     taken = {each.powers for each in kept}
-    return (*kept, *(Sense(each, False, True) for each in dict.fromkeys(doubtful) if each not in taken))
+    return (*kept, *(UnitMeaning(each, False, True) for each in dict.fromkeys(doubtful) if each not in taken))
 
 
 def is_exact(word: str) -> bool:
@@ -162,16 +162,16 @@ def _name(word: str) -> str | None:
     return None
 
 
-def _known_to_pint(word: str) -> list[Sense]:
+def _known_to_pint(word: str) -> list[UnitMeaning]:
     prefix, name = split_name(word)
     is_plural = word.endswith("s") and not word.islower() and split_name(word[:-1]) == (prefix, name)
     is_odd = prefix and len(word) > 4 and not word.startswith(prefix)  # such as mpoint
     if name in ("", "number_meter") or is_plural or is_odd or _is_part_of_a_bit(prefix, name):
         return []
-    return [Sense(((prefix + name, 1),), is_common=len(word) > 4)]
+    return [UnitMeaning(((prefix + name, 1),), is_common=len(word) > 4)]
 
 
-def _pairs(word: str) -> Iterator[Sense]:
+def _pairs(word: str) -> Iterator[UnitMeaning]:
     """Two symbols that run together, as in kNm. The last is the one that an exponent belongs to."""
     if len(word) > 5 or is_word(word) or word == "nm":
         return
@@ -182,4 +182,4 @@ def _pairs(word: str) -> Iterator[Sense]:
             continue  # krad is no kelvin radian.
         is_common = word.endswith(_RUN_TOGETHER) and len(back) == 1 and bool(firsts)
         for first, last in product(firsts or _in_any_case(front), lasts or _in_any_case(back)):
-            yield Sense((*first, *last), is_common)
+            yield UnitMeaning((*first, *last), is_common)

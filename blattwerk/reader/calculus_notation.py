@@ -13,8 +13,9 @@ from functools import cache
 import sympy
 
 from blattwerk.reader.errors import Unreadable
-from blattwerk.reader.names import INFINITY, Word
+from blattwerk.reader.language import any_of, pattern
 from blattwerk.reader.tree import Name
+from blattwerk.reader.vocabulary import INFINITY, Word
 
 COMMAND = re.compile(r"\$([a-z]+)")
 # The terminal of grammar.lark for each command.
@@ -27,9 +28,9 @@ _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ROUND = r"\((?:[^()]|\([^()]*\))*\)"
 _END = rf"{_BRACED}|{_ROUND}|[-+]?(?:{INFINITY}|pi|\d+(?:[.,]\d+)?|{_LETTER})"
 _BOUNDS = rf"_\s*(?P<low>{_END})\s*\^\s*(?P<high>{_END})|\^\s*(?P<top>{_END})\s*_\s*(?P<bottom>{_END})"
-_SERIES = re.compile(
-    r"(?:(?P<sum>[∑Σ]|\\?\b[Ss]um(?:me)?)|[∏Π]|\\?\bprod)\s*"
-    rf"(?:{_BOUNDS}|_?[({{](?P<start>{_LETTER} ?=[^(){{}}]+?)(?:\.\.\.?| bis | to )(?P<stop>[^(){{}}]+)[)}}])"
+_SERIES = pattern(
+    rf"(?:(?P<sum>[∑Σ]|\\?\b(?:[Ss]um|{any_of('sum')}))|[∏Π]|\\?\bprod)\s*"
+    rf"(?:{_BOUNDS}|_?[({{](?P<start>{_LETTER} ?=[^(){{}}]+?)(?:\.\.\.?| <to> )(?P<stop>[^(){{}}]+)[)}}])"
 )
 _NAMED_END = re.compile(rf"[({{]\s*({_LETTER})\s*=(.*)[)}}]")
 _LIMIT = re.compile(rf"Lim_\{{\s*({_LETTER})\s*([→↓↘↑↗])(.+?)(?:\^?[({{]?([-+])[)}}]?)?\s*\}}(?= |$)")

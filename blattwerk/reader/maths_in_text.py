@@ -13,11 +13,11 @@ from blattwerk.reader.expression import ScalarReading, read_chain
 from blattwerk.reader.language import LETTER, any_of, pattern, table
 from blattwerk.reader.lexer import term_tokens
 from blattwerk.reader.meaning import Meaning
-from blattwerk.reader.names import FUNCTIONS, INFINITY, vocabulary
 from blattwerk.reader.normalise import GREEK, rewritten
-from blattwerk.reader.tree import Forks, Name
-from blattwerk.reader.unit_words import is_word
-from blattwerk.reader.units import unit_at, wanted_by
+from blattwerk.reader.tree import Ambiguities, Name
+from blattwerk.reader.units.spellings import is_word
+from blattwerk.reader.units.tokens import unit_at, wanted_by
+from blattwerk.reader.vocabulary import FUNCTIONS, INFINITY, vocabulary
 
 Symbols = frozenset[sympy.Symbol]
 
@@ -31,7 +31,7 @@ _PLUS_MINUS = re.compile(r"[±∓]|\+/?-")
 
 
 @dataclass(frozen=True)
-class Stretch:
+class MathsInText:
     """Mathematics with the words on either side of it, as far as the next mathematics."""
 
     before: str
@@ -39,7 +39,7 @@ class Stretch:
     after: str
 
 
-def spans(clause: str, symbols: Symbols) -> Iterator[Stretch]:
+def spans(clause: str, symbols: Symbols) -> Iterator[MathsInText]:
     """The stretches that hold a value. A name alone, such as the k of "k ist 5", counts as a word."""
     if not symbols:  # 113Modelle, €5
         clause = re.sub(r"(?<=[0-9])(?=[A-ZÀ-Þ][a-zß-ÿ]{3}|€)|€(?=[0-9])", " ", clause)
@@ -57,7 +57,7 @@ def spans(clause: str, symbols: Symbols) -> Iterator[Stretch]:
         else:
             texts.append(text)
             words.append("")
-    return (Stretch(words[i].strip(), text, words[i + 1].strip()) for i, text in enumerate(texts))
+    return (MathsInText(words[i].strip(), text, words[i + 1].strip()) for i, text in enumerate(texts))
 
 
 def _unit_chunks(chunks: list[str], symbols: Symbols) -> set[int]:
@@ -105,7 +105,7 @@ def _is_long_word(chunk: str, symbols: Symbols) -> bool:
 
 def _is_known(word: str, symbols: Symbols) -> bool:
     try:
-        found = term_tokens(word, vocabulary(symbols), Forks())
+        found = term_tokens(word, vocabulary(symbols), Ambiguities())
     except Unreadable:
         return False
     # Ordinary words can be spelt from constants and functions: "Die", "mini", "sei".
@@ -123,7 +123,7 @@ def _has_value(text: str, symbols: Symbols) -> bool:
     return is_constant or bool(re.fullmatch(r"[-=≈ ]*[ei]|.*(?:sqrt|frac|√).*[0-9].*", text))
 
 
-def read_span(span: Stretch, symbols: Symbols) -> ScalarReading:
+def read_maths(span: MathsInText, symbols: Symbols) -> ScalarReading:
     """Raises Unreadable, with the values that are named if it is a list or an inequality."""
     text = _trimmed(span)
     if INEQUALITY.search(text):
@@ -141,7 +141,7 @@ def read_span(span: Stretch, symbols: Symbols) -> ScalarReading:
         raise
 
 
-def _trimmed(span: Stretch) -> str:
+def _trimmed(span: MathsInText) -> str:
     """Without punctuation, and without working that began or goes on in words."""
     text = re.sub(r"^[:\s]+|(?<!\.)\.$|[:?\s]+$", "", span.text)
     if span.after:

@@ -11,8 +11,8 @@ from sympy.core.relational import Relational
 
 from blattwerk.maths.balls import TooLarge, minus
 from blattwerk.maths.equality import as_fraction, decide, magnitude
-from blattwerk.maths.points import admits
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import admits
 
 # "jump": they differ only in which side of a jump its point belongs to.
 AtEdges = Literal["same", "jump", "different"]

@@ -14,9 +14,9 @@ from flint import arb, arb_mat
 
 from blattwerk.maths import balls
 from blattwerk.maths.balls import PRECISIONS, Ball, Evaluator, Place, Undefined, Unknown, minus
-from blattwerk.maths.points import place_of, random_point, symbols_of
 from blattwerk.maths.regions import region_points
 from blattwerk.maths.safe_simplify import substitute
+from blattwerk.maths.sample_points import place_of, random_point, symbols_of
 
 Pair = tuple[sympy.Expr, sympy.Expr]
 Row = tuple[sympy.Expr, Place]  # a difference, and a point at which it has to vanish

@@ -9,7 +9,7 @@ from typing import Literal
 import sympy
 
 from blattwerk.maths.solutions.statements import Comparison, Statement, symbols_in
-from blattwerk.reader.dimensions import as_bound, in_one_unit
+from blattwerk.reader.dimensional_analysis import as_bound, in_one_unit
 from blattwerk.reader.errors import MAX_MEMBERS, Reason, Unreadable, within
 from blattwerk.reader.expression import ScalarReading, read_chain
 from blattwerk.reader.language import pattern

@@ -1,0 +1,1 @@
+"""Units of measurement: how they are spelt, their token in a term, and converting between them."""
