@@ -12,6 +12,9 @@ LANGUAGES: dict[str, dict[str, Any]] = {
     for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
 }
 _LIST_NAME = re.compile(r"(?<!\?P)<([a-z_]+)>")
+# A word opens with a letter, or as "2 NKS" does. Looking for that first spares trying each word among numbers.
+_WORD_START = r"(?=\d* ?[^\W\d])(?<![^\W\d])(?<![^\W\d]{2}-)"
+_WORD_END = r"(?![^\W\d]|-[^\W\d]{2})"
 
 
 @cache
@@ -21,8 +24,7 @@ def pattern(template: str) -> re.Pattern[str]:
     >>> pattern(r"<doubt> (\\d)").match("Vielleicht 5")[1]
     '5'
     """
-    whole = r"(?:(?<![^\W\d])(?<![^\W\d]{{2}}-){}(?![^\W\d]|-[^\W\d]{{2}}))"
-    return re.compile(_LIST_NAME.sub(lambda name: whole.format(any_of(name[1])), template))
+    return re.compile(_LIST_NAME.sub(lambda name: f"(?:{_WORD_START}{any_of(name[1])}{_WORD_END})", template))
 
 
 @cache
