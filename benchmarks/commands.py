@@ -1,12 +1,14 @@
-"""Every command and page, for a small and a large class, in the time that a user waits. Linux only.
+"""Every command and page, for a small and a large class. Linux only, with the extra [nbgrader].
 
     python benchmarks/commands.py [--students 10 200] [--exercises NAME ...]
 
-The sheet has the exercises that the other benchmarks leave out, and so every kind of answer but free text.
-Its invented students write as the demo's do. Pages are fetched over HTTP, each for the first time.
+Commands run on one core, and count with their processor time. Pages count with the time that passes, and are
+fetched over HTTP, each for the first time. The sheet has the exercises that the other benchmarks leave out,
+and its invented students write as the demo's do. The exam and the nbgrader course are short ones.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import time
@@ -18,13 +20,17 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
-from harness import BIN, CHAPTER, SHEET, course_of, machine, measure, override_one, row
+from harness import BIN, CHAPTER, LONG_SHEET, SHEET, course_of, machine, measure, override_one, row
 from platforms import canvas, ilias, lti
 
+from blattwerk.demo import exam
 from blattwerk.demo.simulation import simulate_class
 from blattwerk.files.storage import write_file
 from blattwerk.generator.course.course import Course
+from blattwerk.generator.issue.printed import read_printed
 from blattwerk.generator.model.library import Library
+from blattwerk.grader.platforms.nbgrader.gradebook_setup import open_gradebook
+from blattwerk.grader.status import SheetRecords
 from blattwerk.portal.links import Person, update_links
 
 Timed = Iterator[tuple[str, float]]
@@ -52,7 +58,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def run(root: Path, line: str, note: str = "") -> tuple[str, float]:
-    return f"`{line}` {note}".strip(), measure(["blattwerk", *line.split()], root, "all").seconds
+    return f"`{line}` {note}".strip(), measure(["blattwerk", *line.split()], root, "one").processor
 
 
 @contextmanager
@@ -138,6 +144,44 @@ def site(root: Path, exercise: str) -> Timed:
         yield "Site: a sheet for staff", seconds(partial(staff.open, f"/staff{sheet}"))
 
 
+def paper_exam(root: Path, students: int) -> Timed:
+    course_of(root, students, ("three_datasets", "knn_formula", "misconceptions"))
+    file = root / "sheets" / f"{SHEET}.toml"
+    file.write_text(f"exam = true\n{file.read_text()}")
+    yield run(root, f"generate {SHEET} --print", "for an exam")
+    course = Course(root)
+    sheet, printed = course.sheet(SHEET), read_printed(root, SHEET)
+    answers, enrolled = exam.simulate_answers(course, sheet), {student.id for student in course.roster}
+    for code, pages in exam.printed_pages(course, sheet):
+        if printed[code].holder in enrolled:
+            exam.write_on(pages, printed[code], "Invented Student", answers[code])
+            write_file(root / "scans" / f"{code}.pdf", exam.scanned(pages, code))
+    yield run(root, f"grade {SHEET} scans")
+    records = SheetRecords(course, sheet)
+    papers = records.papers.papers.values()
+    records.record(*(event for paper in papers for event in exam.read_boxes(paper, answers[paper.id], "ta")))
+    yield run(root, f"grade {SHEET}", "once the boxes are read")
+    rows = "".join(f"{id};\n" for id in sorted(enrolled))
+    write_file(root / "office.csv", f"REGISTRATION_NUMBER;GRADE\n{rows}".encode())
+    yield run(root, f"export office {SHEET} office.csv")
+    yield run(root, f"export archive {SHEET}")
+
+
+def nbgrader_course(root: Path, students: int) -> Timed:
+    def cell(source: str, name: str, **marks: object) -> dict[str, object]:
+        fixed = {"grade_id": name, "schema_version": 3, "grade": False, "solution": False, "locked": False}
+        return {"cell_type": "code", "source": source, "metadata": {"nbgrader": fixed | marks}}
+
+    solution = cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "x", solution=True)
+    cells = [solution, cell("assert x == 1", "test", grade=True, points=1)]
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    write_file(root / "old" / "source" / "ps1" / "problem.ipynb", json.dumps(notebook).encode())
+    with open_gradebook(root / "old" / "gradebook.db", "old") as book:
+        for number in range(students):
+            book.add_student(f"s{number:03}", first_name="Invented", last_name="Student")
+    yield run(root, "import nbgrader old --into new")
+
+
 def term(root: Path, students: int, exercises: Sequence[str]) -> dict[str, float]:
     course_of(root, students, exercises)
     with (root / "course.toml").open("a") as settings:
@@ -145,22 +189,29 @@ def term(root: Path, students: int, exercises: Sequence[str]) -> dict[str, float
         settings.write('[mail]\nhost = "127.0.0.1"\nsender = "staff@example.org"\n')
     sheet = root / "sheets" / f"{SHEET}.toml"
     sheet.write_text(f"opens = 2020-01-01\ndue = 2099-01-01\n{sheet.read_text()}")
-    parts = instructor(root, exercises[0]), assistant(root), review_page(root), site(root, exercises[0])
+    parts = [instructor(root, exercises[0]), assistant(root), review_page(root), site(root, exercises[0])]
+    parts += [
+        paper_exam(root.with_suffix(".exam"), students),
+        nbgrader_course(root.with_suffix(".nb"), students),
+    ]
     return dict(each for part in parts for each in part)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--students", nargs="+", type=int, default=(10, 200))
-    parser.add_argument("--exercises", nargs="+", default=[n for n in Library().folders if n not in CHAPTER])
+    others = [name for name in Library().folders if name not in (*CHAPTER, *LONG_SHEET)]
+    parser.add_argument("--exercises", nargs="+", default=others)
     chosen = parser.parse_args()
     with TemporaryDirectory() as scratch:
         columns = [term(Path(scratch, str(size)), size, chosen.exercises) for size in chosen.students]
+        _, demo = run(Path(scratch), "demo")
     print(f"{machine()}; {len(chosen.exercises)} exercises\n")
     row("Command or page", *(f"{size} students" for size in chosen.students))
     print("|---" + "|--:" * len(columns) + "|")
     for what in columns[0]:
         row(what, *(f"{column[what]:.2f} s" for column in columns))
+    print(f"\n`demo`, with a class of its own: {demo:.1f} s")
 
 
 if __name__ == "__main__":

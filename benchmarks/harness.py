@@ -26,6 +26,26 @@ CHAPTER = (
     *("derivation", "knn_cross_validation", "line_vs_polynomial", "misconceptions", "shrinkage_estimator"),
     *("tradeoff_curve", "simulation"),
 )
+LONG_SHEET = (  # every answer is typed
+    *(
+        "backpropagation",
+        "decision_tree",
+        "gradient_descent",
+        "k_means",
+        "logistic_regression",
+        "naive_bayes",
+    ),
+    *(
+        "pca",
+        "ridge_regression",
+        "roc_curve",
+        "induction",
+        "integration",
+        "quadratic",
+        "projectile",
+        "t_test",
+    ),
+)
 BIN = Path(sys.executable).parent
 
 # A process inherits its parent's peak memory, so commands are started from this small one.

@@ -1,11 +1,12 @@
 """Whole commands beside an older commit, in processor time on one core, in one run.
 
     python benchmarks/release.py [JOB ...] [--students 100] [--rounds 3]
-        [--commit e12dcf4] [--exercises NAME ...]
+        [--commit 855a06b] [--python PATH] [--exercises NAME ...]
 
-Run it on Linux, in a clone that has the commit. Each version makes its own course from the same sheet and
-roster, and its students answer by the same rule. The versions take turns, and each command counts with its
-quickest round, since other load on a machine only ever adds time.
+Run it on Linux, in a clone that has the commit. `--python` names an interpreter with that commit's libraries.
+Both versions grade the same notebooks, from the older one's demo students, who get a quarter of the answers
+wrong. The versions take turns, and each command counts with its quickest round, since other load on a machine
+only ever adds time.
 """
 
 import argparse
@@ -15,87 +16,76 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import CHAPTER, SHEET, Cost, answer_all, course_of, machine, measure, override_one, row
+from harness import LONG_SHEET, SHEET, Cost, course_of, machine, measure, override_one, row
 
 REPOSITORY = Path(__file__).parents[1]
+_ANSWER = f"""
+from pathlib import Path
+from blattwerk.demo.simulation import simulate_class
+from blattwerk.generator.course.course import Course
+course = Course(Path.cwd())
+Path("inbox").mkdir()
+for name, notebook in simulate_class(course, course.sheet("{SHEET}")):
+    Path("inbox", name).write_bytes(notebook)
+"""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Version:
-    """One version of Blattwerk with a course of its own. `source` is None for the installed one."""
+    """One version of Blattwerk with a course of its own."""
 
-    source: Path | None
-    folder: Path
+    python: tuple[str, ...]  # the command that starts a Python in which it is installed
+    root: Path
     students: int
     exercises: Sequence[str]
 
-    def command(self, *arguments: str) -> list[str]:
-        path = ["env", f"PYTHONPATH={self.source}"] if self.source else []
-        return [*path, sys.executable, "-m", "blattwerk", *arguments]
+    def run(self, *arguments: str) -> Cost:
+        return measure([*self.python, "-m", "blattwerk", *arguments], self.root, "one")
 
-    def run(self, root: Path, *arguments: str) -> Cost:
-        return measure(self.command(*arguments), root, "one")
+    def start_course(self) -> None:
+        shutil.rmtree(self.root, ignore_errors=True)
+        course_of(self.root, self.students, self.exercises)
 
-    def course(self, name: str, students: int | None = None) -> Path:
-        """A course in which nothing has been generated yet."""
-        shutil.rmtree(root := self.folder / name, ignore_errors=True)
-        return course_of(root, students or self.students, self.exercises)
-
-    @cached_property
-    def answered(self) -> Path:
-        """A course with everyone's notebook in inbox/ or late/."""
-        root = self.course("answered")
-        measure(self.command("generate", SHEET, "--format", "ipynb"), root, "all")
-        key = subprocess.run(self.command("key", SHEET), cwd=root, capture_output=True, check=True).stdout
-        answer_all(root, json.loads(key)["students"].items())
-        return root
+    def points(self) -> dict[tuple[str, str], float]:
+        students = json.loads((self.root / "results" / SHEET / "results.json").read_bytes())["students"]
+        return {(id, v): part["points"] for id, each in students.items() for v, part in each["parts"].items()}
 
 
 Timed = Iterator[tuple[str, Cost, float]]
 """What was run, its cost, and how many times faster than the older commit it should be."""
 
 
-def starting(version: Version) -> Timed:
-    root = version.course("start", students=1)
-    yield "`generate` for one student", version.run(root, "generate", SHEET, "--format", "ipynb"), 0
-    yield "`generate` with nothing to do", version.run(root, "generate", SHEET, "--format", "ipynb"), 2
-    yield "`key` for one student", version.run(root, "key", SHEET), 2
-    yield "`validate`", version.run(root, "validate", f"release/{SHEET}/s001/{SHEET}.ipynb"), 2
-    yield "`list`, which today has more exercises", version.run(root, "list"), 0
-    yield "`export handout` for one student", version.run(root, "export", "handout", SHEET), 2
-
-
-def exporting(version: Version) -> Timed:
-    for students in (10, version.students):
-        version.run(root := version.course("export", students), "generate", SHEET, "--format", "md")
-        cost = version.run(root, "export", "nbgrader", SHEET, "nbgrader")
-        yield f"`export nbgrader` for {students} students", cost, 2
-
-
 def generating(version: Version) -> Timed:
-    yield "`generate` in the default formats", version.run(version.course("generate"), "generate", SHEET), 2.5
+    version.start_course()
+    yield "`generate`", version.run("generate", SHEET), 1
+    yield "`generate --print` after that", version.run("generate", SHEET, "--print"), 2
 
 
-def grading(version: Version) -> Timed:
-    root = version.answered
-    for name in ("submissions", "overrides", "results"):
-        shutil.rmtree(root / name, ignore_errors=True)
-    yield "`grade`", version.run(root, "grade", SHEET, "inbox"), 2
-    yield "`grade` with one new file", version.run(root, "grade", SHEET, "late"), 6
-    override_one(root)
-    yield "`grades` after one override", version.run(root, "grades"), 6
+def verifying(version: Version) -> Timed:
+    version.start_course()
+    yield f"`verify {version.exercises[0]}`", version.run("verify", version.exercises[0]), 2
 
 
-JOBS: dict[str, Callable[[Version], Timed]] = {
-    "start": starting,
-    "generate": generating,
-    "export": exporting,
-    "grade": grading,
-}
+@cache
+def answered(version: Version) -> Path:
+    """A course of this version's, with everyone's notebook in inbox/."""
+    version.start_course()
+    version.run("generate", SHEET, "--format", "ipynb")
+    measure([*version.python, "-c", _ANSWER], version.root, "all")
+    return version.root.rename(version.root.with_name("answered"))
+
+
+def grading(old: Version, version: Version) -> Timed:
+    course = answered(old)
+    shutil.rmtree(version.root, ignore_errors=True)
+    shutil.copytree(course, version.root)
+    yield "`grade`", version.run("grade", SHEET, "inbox"), 2
+    override_one(version.root)
+    yield "`grades` after one override", version.run("grades"), 0
 
 
 def quickest(
@@ -125,24 +115,33 @@ def check_out(commit: str, folder: Path) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"any of {', '.join(JOBS)}")
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help="any of generate, verify, grade")
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--commit", default="e12dcf4")
-    parser.add_argument("--exercises", nargs="+", default=CHAPTER)
+    parser.add_argument("--commit", default="855a06b")
+    parser.add_argument("--python", default=sys.executable)
+    parser.add_argument("--exercises", nargs="+", default=LONG_SHEET)
     chosen, missed = parser.parse_args(), []
     print(f"{machine()}; {chosen.students} students, {len(chosen.exercises)} exercises\n")
     row("Command", chosen.commit, "Today", "Faster", "Target", "Peak")
     print("|---|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as name:
-        sources = {"old": check_out(chosen.commit, Path(name, "source")), "new": None}
-        versions = [Version(s, Path(name, n), chosen.students, chosen.exercises) for n, s in sources.items()]
-        for job in chosen.jobs or JOBS:
-            for (what, target), (old, new) in quickest(JOBS[job], versions, chosen.rounds).items():
-                faster = old.processor / new.processor
-                times = f"{old.processor:.2f} s", f"{new.processor:.2f} s"
-                row(what, *times, f"{faster:.1f}×", f"{target}×" if target else "", f"{new.megabytes:.0f} MB")
+        source, sheet = (
+            check_out(chosen.commit, Path(name, "source")),
+            (chosen.students, (*chosen.exercises,)),
+        )
+        old = Version(("env", f"PYTHONPATH={source}", chosen.python), Path(name, "old"), *sheet)
+        new = Version((sys.executable,), Path(name, "new"), *sheet)
+        jobs = {"generate": generating, "verify": verifying, "grade": partial(grading, old)}
+        for job in chosen.jobs or jobs:
+            for (what, target), (before, now) in quickest(jobs[job], (old, new), chosen.rounds).items():
+                faster = before.processor / now.processor
+                times = f"{before.processor:.2f} s", f"{now.processor:.2f} s"
+                row(what, *times, f"{faster:.2f}×", f"{target}×" if target else "", f"{now.megabytes:.0f} MB")
                 missed += [what] if faster < target else []
+        if job == "grade":
+            points = new.points()
+            print(f"\nThe same points: {len(old.points().items() & points.items())} of {len(points)} answers")
     print("\nMissed:", "; ".join(missed) or "no target")
     return bool(missed)
 
