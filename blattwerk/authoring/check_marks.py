@@ -22,7 +22,8 @@ def check_marks(item: Item) -> None:
     """Raise at the first part that is marked otherwise than its author declared."""
     variant, work = item.variant, _blank_sheet(item)
     for part in (each for each in item.parts if each.kind.is_automatic):
-        mark = work.mark(part, model_answer(variant.kind(part), variant.truth(part)))
+        plain = model_answer(variant.kind(part), variant.truth(part))
+        mark = work.mark(part, plain)
         _check_routes(item, part)
         if part.checker:
             _check_checker(item, part, part.checker)
@@ -31,7 +32,7 @@ def check_marks(item: Item) -> None:
         if mark.verdict != "correct":
             raise part.definition.error(f"the truth {item.truth(part)} is marked {mark.verdict}.")
         if not part.checker:
-            _check_printed(item, part)
+            _check_printed(item, part, plain)
         _check_mistakes(work, part)
         work.add(part, mark)
 
@@ -70,9 +71,10 @@ def _check_routes(item: Item, part: Part) -> None:
             raise route.error(f"this route does not lead to the truth of '{part.name}'.")
 
 
-def _check_printed(item: Item, part: Part) -> None:
+def _check_printed(item: Item, part: Part, plain: Answer) -> None:
+    """Mark each spelling of the truth, apart from the `plain` one, which has been marked."""
     spellings = item.variant.kind(part).samples(item.variant.truth(part)).right
-    for printed in {each.text: each for each in spellings}.values():
+    for printed in {each.text: each for each in spellings if each.text != plain.text}.values():
         if (verdict := mark_alone(item, part, printed).verdict) != "correct":
             raise part.definition.error(f"the truth as it is printed, {printed.text}, is marked {verdict}.")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from math import isqrt
 from typing import Any, Literal, Self, cast
 
 import sympy
@@ -73,7 +74,7 @@ class Number(Scalar, Numeric, HasBlanks):
     percent: bool = False
     show: str | None = None
     imaginary: str = "i"  # the letter that keys and solutions print
-    scale: Value = 0  # what a relative tolerance refers to when the value is zero
+    scale: Value = sympy.S.Zero  # what a relative tolerance refers to when the value is zero
 
     # The author's side
 
@@ -103,7 +104,7 @@ class Number(Scalar, Numeric, HasBlanks):
     def distinct(self, a: Value, b: Value) -> bool:
         if self.count or is_infinity(a) or is_infinity(b):
             return bool(a != b)
-        if self.tolerance is not None and abs(a - b) <= self.tolerance * (abs(a) + abs(b)):
+        if self.tolerance is not None and _modulus(a, b) <= self.tolerance * (_modulus(a) + _modulus(b)):
             return False
         return distinguishable(a, b, self.rounding)
 
@@ -135,7 +136,7 @@ class Number(Scalar, Numeric, HasBlanks):
         precision = WHOLE if self.count and value.is_Integer else self.rounding
         found = assess_converted(reading, value, scale, precision, self.approximate)
         if found.verdict != "correct" and self.tolerance is not None and not is_infinity(value):
-            near = Precision(absolute=self.tolerance * (as_fraction(abs(value or self.scale)) or 0))
+            near = Precision(absolute=self.tolerance * _modulus(value or self.scale))
             if assess_converted(reading, value, scale, near, self.approximate).verdict == "correct":
                 return Match("correct")
         if found.verdict in ("wrong", "imprecise") and reading.meaning.expression.has(sympy.I):
@@ -302,6 +303,15 @@ def _is_real(value: sympy.Expr) -> bool:
 def _size(value: sympy.Expr) -> Fraction:
     real, imaginary = components(value) or (Fraction(0), Fraction(0))
     return max(abs(real), abs(imaginary)) if imaginary else abs(real)
+
+
+def _modulus(value: sympy.Expr, centre: sympy.Expr = sympy.S.Zero) -> Fraction:
+    """The distance between two numbers, to 50 digits. SymPy's own `abs` is slow for complex ones."""
+    (a, b), (c, d) = (components(each) or (Fraction(0), Fraction(0)) for each in (value, centre))
+    if b == d:
+        return abs(a - c)
+    above, below = ((a - c) ** 2 + (b - d) ** 2).as_integer_ratio()
+    return Fraction(isqrt(above * below * 10**100), below * 10**50)
 
 
 def _is_between(low: Any, value: sympy.Expr, high: Any) -> bool:

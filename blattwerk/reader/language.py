@@ -12,8 +12,8 @@ LANGUAGES: dict[str, dict[str, Any]] = {
     for path in sorted(Path(__file__).with_name("languages").glob("*.toml"))
 }
 _LIST_NAME = re.compile(r"(?<!\?P)<([a-z_]+)>")
-# A word opens with a letter, or as "2 NKS" does. Testing that first spares trying each word at each sign.
-_WORD_START = r"(?=\d* ?[^\W\d])(?<![^\W\d])(?<![^\W\d]{2}-)"
+# The first test spares trying a list's every word at each space, bracket and sign.
+_WORD_START = r"(?=\w)(?<![^\W\d])(?<![^\W\d]{2}-)"
 _WORD_END = r"(?![^\W\d]|-[^\W\d]{2})"
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -63,7 +64,7 @@ _JOINTS: tuple[tuple[str, str | None, str], ...] = (
 # These also occur inside a term, so they separate only where a shape asks for them.
 _ON_REQUEST = {"BAR": "BAR", "SLASH": "BAR", "VERSUS": "BAR", "COLON": "RELATION"}  # and their terminals
 _ON_REQUEST |= {"PLUS": "AND", "DASH": "AND", "GAP": "GAP"}
-USUAL_JOINTS = frozenset(joint for joint, _, _ in _JOINTS) - _ON_REQUEST.keys()
+USUAL_JOINTS = frozenset(joint for joint, _, _ in _JOINTS).difference(_ON_REQUEST)
 _TIGHT_COMMA = re.compile(r"(?<=\d),(?=\d|\\overline|\(\d+\))")
 _MAX_OPEN_COMMAS = 11  # that are tried both as decimal mark and as separator
 _IN_SENTENCE = re.compile(
@@ -71,16 +72,14 @@ _IN_SENTENCE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     type: str  # a terminal of grammar.lark
     value: Any
     start_pos: int = -1
     end_pos: int = -1
 
 
-@dataclass(frozen=True)
-class Lexeme:
+class Lexeme(NamedTuple):
     """The value of a token of the layout: `source` is what was typed, and `sign` what it stands for."""
 
     joint: str
@@ -92,11 +91,18 @@ def _lexeme(joint: str, source: str, sign: str | None = None) -> Token:
     return Token(joint, Lexeme(joint, sign or source, source))
 
 
+@cache
+def _rules_for(joints: frozenset[str]) -> tuple[list[tuple[str, str | None, str]], re.Pattern[str]]:
+    """The rules of these joints, and a pattern with a group for each that finds brackets too."""
+    rules = [rule for rule in _JOINTS if rule[0] in joints]
+    return rules, pattern("|".join([*(f"({each})" for _, _, each in rules), r"[()\[\]{}]"]))
+
+
 def layout_tokens(text: str, joints: frozenset[str], decimal_commas: Collection[int]) -> Iterator[Token]:
     """Brackets, the `joints`, and the text between them."""
-    rules = [rule for rule in _JOINTS if rule[0] in joints]
+    rules, joint_or_bracket = _rules_for(joints)
     at = depth = 0
-    for found in pattern("|".join([*(f"({each})" for _, _, each in rules), r"[()\[\]{}]"])).finditer(text):
+    for found in joint_or_bracket.finditer(text):
         if found.start() in decimal_commas:
             continue
         if at < found.start():
@@ -119,13 +125,14 @@ def decimal_commas(text: str) -> list[frozenset[int]]:
     Either none is, or as many as possible, counted from the left or from the right: 1,2,3 may be (1; 2; 3),
     (1.2; 3) or (1; 2.3).
     """
-    places = [found.start() for found in _TIGHT_COMMA.finditer(text)]
+    if not (places := [found.start() for found in _TIGHT_COMMA.finditer(text)]):
+        return [frozenset()]
     most = [_compatible(text, order) for order in (places, places[::-1])]
     is_separated = pattern(r"[;∨∧<≤>≥|]|,\s|<and>|<or>").search(text) and not re.search(
         r"[(\[]-?\d+,-?\d+[)\]]", text
     )
     is_decimal = is_separated or (text[:1] not in "([" and re.search(r"\b0,\d|=\s*-?\d+,\d+$", text))
-    none = [] if places and re.search(r"\d,0\d", text) else [frozenset[int]()]
+    none = [] if re.search(r"\d,0\d", text) else [frozenset[int]()]
     return list(dict.fromkeys([*most, *none] if is_decimal else [*none, *most]))
 
 
@@ -157,6 +164,7 @@ def sentence_tokens(text: str) -> list[str]:
     return _IN_SENTENCE.findall(re.sub(r"(?<=[^\W_])_(?=[0-9])", "", text))
 
 
+@lru_cache(maxsize=64)  # One answer is masked many times in a row.
 def masked(text: str) -> str:
     """The text with all that stands between brackets replaced by as many underscores."""
     pieces, depth = [], 0

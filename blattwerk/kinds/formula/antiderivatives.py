@@ -39,6 +39,8 @@ def growth(formula: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
 
 def is_arbitrary(answer: sympy.Expr, constant: sympy.Symbol) -> bool:
     """Whether the constant can shift the answer by any amount, as C and ln(C) can and C² cannot."""
+    if [term for term in sympy.Add.make_args(answer) if term.has(constant)] == [constant]:
+        return True
     for values in ((1, 2, 3), (1, 2, 4)):
         shifted = [substitute(answer, {constant: sympy.Integer(value)}) for value in values]
         first, second = (minus(b, a) for a, b in pairwise(shifted))
