@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from blattwerk.generator.issue.item import Item
@@ -67,13 +68,16 @@ def notation_warnings(item: Item, language: str) -> Iterator[tuple[str, str]]:
                 yield f"{place}: {advice}", f"{place}: a formula reads {excerpt}. {advice}."
 
 
-def _faults(formula: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=1024)  # Each language has the same formulas.
+def _faults(formula: str) -> list[tuple[str, str]]:
+    found = []
     for printed in PRINTED.finditer(formula):
         before, after = _unmarked(formula[: printed.start()]), _unmarked(formula[printed.end() :])
         value = printed[1].strip()
         if value and (advice := _advice(_SPACE.sub("", before), value, _SPACE.sub("", after))):
             words = [*before.split(" ")[-2:-1], f"{before.split(' ')[-1]}{value[:60]}{after.split(' ')[0]}"]
-            yield f"`{' '.join([*words, *after.split(' ')[1:2]]).strip('$ ')}`", advice
+            found.append((f"`{' '.join([*words, *after.split(' ')[1:2]]).strip('$ ')}`", advice))
+    return found
 
 
 def _unmarked(text: str) -> str:

@@ -98,7 +98,7 @@ def _result(item: Item, part: Part, own: Mapping[str, Value], rng: random.Random
     except BlattwerkError:
         return None
     if slips and way is part.definition and value is not None:
-        return rng.choice(variant.kind(part).samples(value).wrong or [value])
+        return rng.choice(list(variant.kind(part).samples(value).wrong) or [value])
     return value
 
 

@@ -1,7 +1,7 @@
 """A number: real, complex or infinite, perhaps with a unit, exact or rounded by the part's precision."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -266,16 +266,16 @@ class Number(Scalar, Numeric, HasBlanks):
         if not (value.is_Integer or self.form) and not is_infinity(value):
             digits = self._decimal(value, None, alone=False)
             right += [self._with_unit(each, value) for each in (digits, digits.replace(".", ","))]
-        wrong = [slip for slip in _slips(value, self.count) if self.distinct(slip, value)]
+        wrong = (slip for slip in _slips(value, self.count) if self.distinct(slip, value))
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{self.to_text(value)} +* (")])
 
 
-def _slips(value: sympy.Expr, is_count: bool) -> list[sympy.Expr]:
+def _slips(value: sympy.Expr, is_count: bool) -> Iterable[sympy.Expr]:
     if is_infinity(value):
         return [-value, sympy.Integer(0), sympy.Integer(1)]
     if is_count or not value:
         return [value + step for step in (-2, -1, 1, 2) if value + step > 0] or [value + 1]
-    return [value * tenths / 10 for tenths in (5, 6, 7, 8, 12, 13, 14, 15, 20)]
+    return (value * tenths / 10 for tenths in (5, 6, 7, 8, 12, 13, 14, 15, 20))
 
 
 def _ends_in_a_neighbour(chain: Sequence[ScalarReading]) -> bool:

@@ -130,7 +130,7 @@ class Relation(Kind):
         shifted = (statements.mapped(statement, lambda s, n=n: s + n if s == first else s) for n in (1, -2))  # type: ignore[misc]
         doubled = statements.mapped(statement, lambda side: 2 * side)
         right = [self.to_text(value), printing.latex(value), statements.spelt(doubled)]
-        wrong = [other for other in map(statements.to_sympy, shifted) if self.distinct(other, value)]
+        wrong = (other for other in map(statements.to_sympy, shifted) if self.distinct(other, value))
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{right[0]} +* (")])
 
 

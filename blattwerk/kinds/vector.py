@@ -240,7 +240,7 @@ class VectorFamily(Vector):
     def samples(self, value: Value) -> Samples:
         plain = self._of(value).samples(value)
         right = [*plain.right, Answer(self.to_markdown(value, "de"))]
-        return Samples(right, [each for each in plain.wrong if self.distinct(each, value)], plain.unreadable)
+        return Samples(right, (each for each in plain.wrong if self.distinct(each, value)), plain.unreadable)
 
 
 def _direction(reading: Cells, outcomes: list[Match]) -> Match:

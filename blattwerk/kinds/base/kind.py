@@ -1,7 +1,7 @@
 """`Kind`, the base class of every kind of answer, and the records that its methods take."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, Self
 
@@ -52,7 +52,7 @@ class Samples:
     """Example answers for one value, used by the kinds' contract test, `verify` and the demo's students."""
 
     right: Sequence[Answer] = ()
-    wrong: Sequence[Value] = ()  # other values that typical slips would give
+    wrong: Iterable[Value] = ()  # what typical slips would give. It may be lazy, since `verify` needs none.
     unreadable: Sequence[Answer] = ()
 
 

@@ -246,7 +246,7 @@ class GeneralSolution(Formula):
 
     def samples(self, value: Value) -> Samples:
         slips = (value + 1, value * 2, *(value * each for each in self.symbols), value.subs(self.free[0], 1))
-        return replace(super().samples(value), wrong=[each for each in slips if self.distinct(each, value)])
+        return replace(super().samples(value), wrong=(each for each in slips if self.distinct(each, value)))
 
 
 def _case(value: str, condition: Value) -> str:

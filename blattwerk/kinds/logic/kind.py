@@ -125,5 +125,5 @@ class Logic(Kind):
         text = self.to_text(value)
         right = [text, self.to_markdown(value, "de"), text.translate(str.maketrans("∧∨¬", "&|~"))]
         slips = [sympy.Not(value), *(value.xreplace({symbol: ~symbol}) for symbol in self.symbols[:2])]
-        wrong = [slip for slip in slips if self.distinct(slip, value)]
+        wrong = (slip for slip in slips if self.distinct(slip, value))
         return Samples([Answer(each) for each in right], wrong, [Answer(f"{text} ∧ (")])

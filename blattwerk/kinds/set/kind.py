@@ -180,7 +180,7 @@ class Set(Kind):
 
     def samples(self, value: Value) -> Samples:
         others = (_shifted(value, sympy.Integer(step)) for step in (1, -2, 3))
-        wrong = [other for other in others if self.distinct(other, value)]
+        wrong = (other for other in others if self.distinct(other, value))
         right = [Answer(self.to_text(value)), Answer(printing.latex(value))]
         return Samples(right, wrong, [Answer(f"{self.to_text(value)} +* (")])
 

@@ -321,8 +321,8 @@ class Working(Kind, HasOwnCell):
         if last is not value[-1]:
             endings = [sympy.Eq(symbol, 1) for symbol in self.symbols]
         right = [self.to_text(value), "\n".join(map(_latex, self._lines(value)))]
-        wrong = [(*value[:-1], ending) for ending in endings]
-        wrong = [each for each in wrong if self.distinct(each, value)]
+        others = ((*value[:-1], ending) for ending in endings)
+        wrong = (each for each in others if self.distinct(each, value))
         return Samples([Answer(text) for text in right], wrong, [Answer(f"{right[0]}\n= 1 +* (")])
 
 

@@ -63,7 +63,7 @@ def test_the_truth_and_each_right_sample_earn_full_marks(kind, truth):
 
 @pytest.mark.parametrize(("kind", "truth"), [case for case in CASES if case.values[0].has_value])
 def test_another_value_is_distinct_earns_less_and_reads_back_as_itself(kind, truth):
-    assert kind.samples(truth).wrong
+    assert list(kind.samples(truth).wrong)
     assert not kind.distinct(truth, truth)
     for other in kind.samples(truth).wrong:
         found = mark(kind, model_answer(kind, other), truth)

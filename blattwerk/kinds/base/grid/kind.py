@@ -369,9 +369,9 @@ class GridKind(Kind, HasEntries):
         slips = (
             build([*entries[:at], slip, *entries[at + 1 :]], shape, form_of(value))
             for at in dict.fromkeys((0, len(entries) - 1))
-            for slip in self.element.samples(entries[at]).wrong[:3]
+            for slip in islice(self.element.samples(entries[at]).wrong, 3)
         )
-        wrong = [slip for slip in slips if self.distinct(slip, value)]
+        wrong = (slip for slip in slips if self.distinct(slip, value))
         return Samples([Answer(text) for text in right], wrong, [Answer(self.to_text(value)[:-1])])
 
 
