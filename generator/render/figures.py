@@ -36,7 +36,7 @@ def _figure_svg(variant: Variant, name: str, language: str, cache: Path | None) 
     definition = exercise.model.figures[name]
     values = {**variant.values, "language": exercise.language(language)}
     if cache:
-        inputs = list(_inputs(variant, values, definition.arguments))
+        inputs = [values["language"], *_inputs(variant, values, definition.arguments)]
         path = cache / hashlib.sha256(repr((STYLE, exercise.fingerprint, name, inputs)).encode()).hexdigest()
         if path.is_file():
             return path.read_bytes()

@@ -46,3 +46,18 @@ def test_nobody_gets_a_classmates_figure_from_the_cache(tmp_path):
         assert f"<!-- {start} -->".encode() in picture_svg(
             variant, Picture("pulse"), "de", tmp_path / "cache"
         )
+
+
+@pytest.mark.slow
+def test_an_english_sheet_gets_no_decimal_commas_from_the_cache(tmp_path):
+    code = """
+    @exercise.number()
+    def one(): return 1
+    @exercise.figure
+    def line(figure): figure.add_subplot().plot([0, 1], [0, 1])
+    """
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "en.md").write_text("# Title\n## one\nQuestion.\n### solution\nText\n")
+    variant = authored(tmp_path, code, {"one": []}).variant
+    for language, tick in (("de", b"<!-- 0,2 -->"), ("en", b"<!-- 0.2 -->")):
+        assert tick in picture_svg(variant, Picture("line"), language, tmp_path / "cache")
