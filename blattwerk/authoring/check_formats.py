@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from blattwerk.errors import BlattwerkError
 from blattwerk.generator.issue.item import Item
@@ -19,8 +21,10 @@ from blattwerk.maths.values import leaves
 def check_formats(item: Item, language: Language, renderer: Renderer) -> dict[str, str]:
     """Render the sheet and its solution. Returns a warning for each format that lacks a character."""
     files, warnings = dict[str, bytes](), dict[str, str]()
-    for solved in (False, True):
-        document = compose(Heading(language, "Blattwerk", student="s001"), [item], solved=solved)
+    with TemporaryDirectory() as figures:
+        heading = Heading(language, "Blattwerk", student="s001", figure_cache=Path(figures))
+        documents = [compose(heading, [item], solved=solved) for solved in (False, True)]
+    for document in documents:
         for format in FORMATS:
             try:
                 rendered = render(renderer, document, [item], format)
@@ -29,7 +33,7 @@ def check_formats(item: Item, language: Language, renderer: Renderer) -> dict[st
                     raise
                 warnings[format] = str(error)
             else:
-                files |= {} if solved else rendered
+                files |= {} if document.solved else rendered
     _check_hidden(item, files)
     return warnings
 

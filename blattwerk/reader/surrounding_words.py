@@ -23,6 +23,8 @@ _PLACEHOLDERS = ".…?_/-()[]{},;|"
 _MAX_BLANK = 2000  # characters; an untouched grid has a placeholder for each entry
 _MAX_GIVING_UP = 16  # words
 _MAX_PEELS = 8
+# Most vectors and matrices look like this. They have no words, so none are looked for.
+NUMBERS_IN_BRACKETS = re.compile(r"[(\[]+(?:-?[0-9]+[)\]]*(?:[.,;/]|[,;] [(\[]*))+-?[0-9]+[)\]]+")
 
 _LABEL = (
     r"(?:<caption> )?(?:<task> )*"
@@ -108,6 +110,9 @@ def understand(
     within(len(text), 2 * expected.limit)
     if text and (reading := verbatim(text)) is not None:
         return reading
+    if NUMBERS_IN_BRACKETS.fullmatch(text):
+        with suppress(Unreadable):
+            return read(text)
     if is_blank(text):
         return None
     bare = bare_answer(text, expected)

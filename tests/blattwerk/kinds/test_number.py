@@ -244,3 +244,10 @@ def test_values_are_distinct_by_the_parts_own_precision():
     assert make_kind("number", places=4).distinct(a, b)
     assert not make_kind("number").distinct(a, b)
     assert not make_kind("number", absolute=Fraction(1)).distinct(a, a + 1)
+
+
+def test_a_tolerance_tells_complex_values_apart_by_their_moduli():
+    kind, value = make_kind("number", tolerance="1/10"), 30 + 40 * I
+    # The limit is a tenth of both moduli together: 11 ≤ 5 + 6.1, but 11.5 > 5 + 6.15.
+    assert not kind.distinct(value, sp.expand(value * 122 / 100))
+    assert kind.distinct(value, sp.expand(value * 123 / 100))
