@@ -102,7 +102,7 @@ def course_of(root: Path, students: int, exercises: Sequence[str]) -> Path:
     write_file(root / "course.toml", b'title = "Benchmark"\nlanguage = "de"\nsecret = "benchmark"\n')
     people = (f"s{n:03},Invented Student {n},s{n:03}@example.org\n" for n in range(1, students + 1))
     write_file(root / "roster.csv", f"id,name,email\n{''.join(people)}".encode())
-    entries = "".join(f'[[exercise]]\nuse = "{name}"\n' for name in exercises)
+    entries = "".join(f'[[exercise]]\nuse = "{name}"\nid = "e{n}"\n' for n, name in enumerate(exercises, 1))
     write_file(root / "sheets" / f"{SHEET}.toml", f'title = "Blatt 1"\n{entries}'.encode())
     return root
 

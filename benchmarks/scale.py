@@ -1,10 +1,11 @@
-"""Time and memory for a class of 10,000 on the first thirteen exercises, with everyone really marked.
+"""Time and memory for a class of 10,000, with everyone really marked.
 
-    python benchmarks/scale.py [--students 10000]
+    python benchmarks/scale.py [--students 10000] [--exercises NAME ...]
 
-Run it on Linux. It needs about 10 GB of disk, and half an hour of processor time. Each command runs on one
-core, so that one process holds all that it needs. The last two count with the quickest of three rounds,
-since other load on a machine only ever adds time.
+Run it on Linux, with some gigabytes of disk. Memory grows with the answers on a sheet, and time with what
+they ask, so the sheet has 65 cheap ones: `three_datasets` thirteen times. Each command runs on one core, so
+that one process holds all that it needs. The last two count with the quickest of three rounds, since other
+load on a machine only ever adds time.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import CHAPTER, SHEET, answer_all, course_of, machine, measure, override_one, row
+from harness import SHEET, answer_all, course_of, machine, measure, override_one, row
 
 from blattwerk.generator.course.course import Course
 from blattwerk.generator.issue.answer_key import answer_key
@@ -43,12 +44,13 @@ def steps(root: Path) -> Iterator[tuple[str, list[str], bool]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--students", type=int, default=10_000)
-    students, missed = parser.parse_args().students, []
-    print(f"{machine()}; {students:,} students\n")
+    parser.add_argument("--exercises", nargs="+", default=["three_datasets"] * 13)
+    chosen, missed = parser.parse_args(), []
+    print(f"{machine()}; {chosen.students:,} students\n")
     row("Command", "Processor time", "Memory")
     print("|---|--:|--:|")
     with TemporaryDirectory() as scratch:
-        root = course_of(Path(scratch), students, CHAPTER)
+        root = course_of(Path(scratch), chosen.students, chosen.exercises)
         for (what, is_timed), rounds in groupby(steps(root), lambda step: (step[0], step[2])):
             costs = [measure(["blattwerk", *arguments], root, "one") for _, arguments, _ in rounds]
             seconds, megabytes = [cost.processor for cost in costs], max(cost.megabytes for cost in costs)
