@@ -223,6 +223,8 @@ class StudentSheet:
             return "in_review"
         if status.has_work:
             return "changed" if status.unsent else "handed_in"
+        if self.is_paper_exam:
+            return "no_paper"
         if self.window.is_open and self.is_sealed:
             return "not_started"
         return "draft" if status.unsent else "open" if self.window.is_open else "missed"

@@ -23,6 +23,11 @@ def export_office(
         raise BlattwerkError(
             f"{paths.label(paths.sheet_file, sheet.name)} has no grades. It needs: exam = true"
         )
+    if loose := [problem for problem in records.papers.problems if not problem.student]:
+        raise BlattwerkError(
+            f"Scans that are nobody's yet could change any grade: {len(loose)}. {loose[0]} "
+            "Assign them or set them aside in the tab Scans, then export again."
+        )
     folder = paths.exports_folder(records.root, sheet.name)
     if file:
         filled = fill_office_file(file[1], file[0], grades, sheet.grades)
@@ -34,10 +39,6 @@ def export_office(
     for id, grade in grades.items():
         if grade.doubt:
             report.name(f"No grade. {DOUBTS[grade.doubt]}", f"{id} ({grade.name})")
-    if loose := [problem for problem in records.papers.problems if not problem.student]:
-        report.notices.append(
-            f"Scans that are nobody's yet may still change a grade: {len(loose)}. {loose[0]}"
-        )
     return report
 
 

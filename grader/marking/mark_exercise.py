@@ -167,6 +167,9 @@ class _Attempt:
             return mark
         if self._may_deserve_more(mark) and (note := self._excuse()):
             return Mark("review", answer=answer, reading=mark.reading, note=note)
+        if self._may_deserve_less(mark):
+            why = Note("paper", "rounding_or_mistake")
+            return Mark("review", answer=answer, reading=mark.reading, note=why)
         return replace(mark, answer=answer)
 
     def _with_slip_in_check(self, checking: Checking, mark: Mark) -> Mark:
@@ -310,6 +313,13 @@ class _Attempt:
         if self.part.kind.is_function:
             return mark.reading is not None and (earns_nothing or mark.verdict == "partial")
         return earns_nothing
+
+    def _may_deserve_less(self, mark: Mark) -> bool:
+        """Whether the points rest on a rounding that nobody has seen, and a named mistake fits as well."""
+        if not (self.answer.hides_roundings and mark.share) or mark.matched == self.truth:
+            return False
+        as_written = self.work.mark(self.part, replace(self.answer, hides_roundings=False))
+        return as_written.verdict == "mistake" and as_written.share < mark.share
 
     def _excuse(self) -> Note | None:
         """Give a reason to ask a person before awarding zero, such as a faulty function that was used."""

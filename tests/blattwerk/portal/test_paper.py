@@ -118,6 +118,7 @@ def test_the_inspection_of_an_exam_names_a_lost_page_and_shows_the_marks_of_its_
     text = words(Visitor(app, links(school)["s1"]).open())
     assert "were counted as empty: 2." in text
     assert "1 c) Not answered 0 / 2" in text
+    assert "There is no paper of yours" in words(Visitor(app, links(school)["s2"]).get("/"))
 
 
 def test_a_mark_of_an_exam_is_objected_to_as_for_homework_and_keeps_the_grade_open(school, app):

@@ -69,6 +69,19 @@ def test_the_bonus_comes_from_the_homework_and_a_remark_in_the_browser_wins_over
 
 
 @pytest.mark.slow
+def test_the_office_gets_no_grade_while_a_paper_is_nobodys(hall):
+    hall.scan(hall.pages("s1") + hall.pages("R1"))
+    hall.read("s1", hall.right("s1"))
+    hall.decide(ExamRemark, students=("s2",), remark="absent")
+    hall.write("office.csv", "REGISTRATION_NUMBER;GRADE\ns1;\ns2;\n")
+    run = blattwerk("export", "office", "b", "office.csv", cwd=hall.root)
+    assert run.returncode and "Nobody is known to have written on R1" in run.stderr
+    assert not (hall.root / "exports").exists()
+    hall.give("R1", "")
+    assert blattwerk("export", "office", "b", "office.csv", cwd=hall.root).returncode == 0
+
+
+@pytest.mark.slow
 def test_the_exports_write_no_open_grade_and_name_everyone_who_has_none(hall):
     hall.scan(hall.pages("s1") + hall.pages("s2"))
     hall.read("s1", hall.right("s1"))

@@ -74,6 +74,47 @@ def test_a_result_that_was_picked_by_a_key_may_have_been_carried_on_rounded(tmp_
     assert results.students["s1"].parts["q1_bias2"].verdict == "correct"
 
 
+OFF_BY_ONE = """
+from blattwerk import Exercise, Rational
+
+exercise = Exercise()
+
+@exercise.draw
+def draw(rng):
+    return {"size": 300}
+
+@exercise.number()
+def share():
+    return Rational(1, 3)
+
+@exercise.number()
+def count(share, size):
+    return share * size
+
+count.mistakes(one_short=lambda count: count - 1)
+"""
+
+
+def test_a_mistake_that_an_unseen_rounding_gives_too_goes_to_a_person(tmp_path):
+    folder = tmp_path / "exercises" / "thirds"
+    folder.mkdir(parents=True)
+    (folder / "exercise.py").write_text(OFF_BY_ONE)
+    (folder / "de.md").write_text(
+        "# Drittel\n<<size>>\n## share\nAnteil?\n## count\nAnzahl?\n### one_short\nEins fehlt.\n"
+    )
+    hall = Hall(tmp_path, 'exam = true\n[[exercise]]\nuse = "thirds"\n', students=1)
+    hall.scan(hall.pages("s1"))
+
+    def verdict(results):
+        return results.students["s1"].parts["q1_count"].verdict
+
+    assert verdict(hall.read("s1", {"q1_share": "1/3", "q1_count": "99"})) == "mistake"
+    box = {"paper": hall.codes["s1"], "variable": "q1_share"}
+    pictures = hall.paper("s1").pictures_of("q1_share")
+    assert verdict(hall.decide(BoxRead, **box, text="1/3", pictures=pictures, is_picked=True)) == "review"
+    assert verdict(hall.read("s1", {"q1_share": "0,33", "q1_count": "99"})) == "correct"
+
+
 def test_grade_prints_the_pages_that_are_nobodys(hall, capsys):
     hall.write("inbox/a.pdf", scanned([*hall.pages("R1"), Image.new("L", (1240, 1754), 255)], ""))
     summarise(hall.grade())
