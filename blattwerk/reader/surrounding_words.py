@@ -113,7 +113,7 @@ def understand(
     if NUMBERS_IN_BRACKETS.fullmatch(text):
         with suppress(Unreadable):
             return read(text)
-    if is_blank(text):
+    if len(text) <= _MAX_BLANK and _holds_no_attempt(text):
         return None
     bare = bare_answer(text, expected)
     try:
@@ -179,9 +179,12 @@ def is_blank(typed: str) -> bool:
     if len(typed.strip()) > _MAX_BLANK:
         return False
     try:
-        text = normalised(typed.rstrip()[-_MAX_BLANK:])
+        return _holds_no_attempt(normalised(typed.rstrip()[-_MAX_BLANK:]))
     except Unreadable:
         return False
+
+
+def _holds_no_attempt(text: str) -> bool:
     text = pattern(rf"^(?:{_LABEL})(?=\S)|^[^\W\d]\w* ?=|^<caption>:").sub("", text).strip()
     return text in ("None", "Ellipsis") or not "".join(text.split()).strip(_PLACEHOLDERS) or gives_up(text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -51,7 +52,7 @@ class Step:
         sides = ((c.left, c.right) for c in statements.comparisons(self.content.statement))
         return [self.content.sides[side].meaning.tree for pair in sides for side in pair]
 
-    @property
+    @cached_property
     def outline(self) -> Any:
         """Equal for two steps that say the same in the same way."""
         return sorted(map(forms.outline, self.trees), key=str)

@@ -51,7 +51,13 @@ def build(entries: Iterable[Value], shape: Shape, form: Container) -> Value:
     entries = tuple(entries)
     if form == "rows":
         return tuple(entries[start : start + shape[1]] for start in range(0, len(entries), shape[1]))
-    return sympy.Tuple(*entries) if form == "tuple" else sympy.ImmutableMatrix(*shape, entries)
+    return sympy.Tuple(*entries) if form == "tuple" else _matrix(shape, entries)
+
+
+@lru_cache(maxsize=1024)
+def _matrix(shape: Shape, entries: tuple[Value, ...]) -> sympy.ImmutableMatrix:
+    """SymPy is slow to make a matrix, and a right answer has the same one as its truth."""
+    return sympy.ImmutableMatrix(*shape, entries)
 
 
 @dataclass(frozen=True)
