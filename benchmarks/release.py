@@ -132,6 +132,7 @@ def main() -> int:
         )
         old = Version(("env", f"PYTHONPATH={source}", chosen.python), Path(name, "old"), *sheet)
         new = Version((sys.executable,), Path(name, "new"), *sheet)
+        jobs: dict[str, Callable[[Version], Timed]]
         jobs = {"generate": generating, "verify": verifying, "grade": partial(grading, old)}
         for job in chosen.jobs or jobs:
             for (what, target), (before, now) in quickest(jobs[job], (old, new), chosen.rounds).items():

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import masked, split_outside
+from blattwerk.reader.list_marks import bare_list, is_discarded
 from blattwerk.reader.normalise import normalised
 from blattwerk.reader.unlisted_words import Effect, Shortened, shortened
 from blattwerk.verdicts import Note
@@ -61,7 +62,7 @@ _RULED_OUT = (
     r"(?!<affirmation>|<both>)(?:(?!<rather>)[^,;\n])+$"
     r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
 )
-_DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$"
+_DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$|\(<discarded>\)$"
 # A derivation may end like this, but no other answer.
 _REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$"
 # Words that change a value. Numbers handle these themselves, since "mindestens 40" may be right.
@@ -129,6 +130,16 @@ def unsure(reading: T) -> T:
     """Flag a reading for which some text was ignored. It can still be right, but is never marked wrong."""
     known: Any = reading
     return cast(T, replace(known, unsure=known.unsure or "prose"))
+
+
+def understand_member(text: str, read: Callable[[str], T], has_units: bool) -> T:
+    """Read one member of a set or a grid. With words beside it, as in "2 (unrealistisch)", it is unsure."""
+    if not pattern(f"{LETTER}{{3}}").search(text):
+        return read(text)
+    shorter = shortened(text, (), has_units)
+    if pattern("<negation>|<discarded>").search(text) or any(e.effect is Effect.CHANGES for e in shorter):
+        raise Unreadable(Note("kinds", "words"))
+    return unsure(read(text)) if shorter else read(text)
 
 
 def _read_bare(bare: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
@@ -210,6 +221,9 @@ def bare_answer(text: str, expected: Expected) -> BareAnswer:
     lines = [_without_reason(line, expected) for line in text.split("\n")]
     is_complete = all(is_whole for _, is_whole in lines)
     text = _peeled("\n".join(line for line, _ in lines).strip() or text, _CLOSING)
+    if not (expected.has_lines or expected.names):
+        text, is_list_whole = bare_list(text)
+        is_complete &= is_list_whole
     # A doubt about one member, as in "B und vielleicht C", leaves open what the whole is.
     is_complete &= not pattern(r"(?:,|<and>|<or>|→) <doubt> ").search(text)
     sure = pattern(r"\(<doubt>\)|<doubt>,?|(?<=[^\s,;?])\s*(?:\?+|\(\?+\))$").sub("", text).strip(" ,")
@@ -247,6 +261,7 @@ def _without_reason(line: str, expected: Expected) -> tuple[str, bool]:
         end = masked(reason).find(", ")
         return (f"{answer} {reason[end + 2 :]}".strip(), True) if end >= 0 else (answer or line, bool(answer))
     may_go_on = expected.is_open_list and not answer.endswith((")", "]", "}"))
+    may_go_on |= is_discarded(answer)
     clauses = (split_outside(clause, _REASON)[0] for clause in split_outside(reason, _BREAK)[1:])
     resumed = [clause for clause in clauses if _resumes(clause, may_go_on)]
     may_add = (

@@ -29,6 +29,7 @@ from blattwerk.reader.forms import Form
 from blattwerk.reader.python_source import is_mathematics, is_python
 from blattwerk.reader.quantities import read_quantity
 from blattwerk.reader.scalar import read_scalar, read_value
+from blattwerk.reader.surrounding_words import understand_member
 from blattwerk.reader.units.conversion import SAME, Conversion
 from blattwerk.reader.units.tokens import parse_unit, wanted_unit
 from blattwerk.verdicts import Note
@@ -84,10 +85,14 @@ class Scalar(Kind):
         return read_scalar(answer.text, self.symbols, self.read_value, bool(self.unit))
 
     def read_value(self, text: str) -> ScalarReading:
-        """Read normalised text, which may be one entry of a grid or a set. Raises Unreadable."""
+        """Read normalised text that states one value. Raises Unreadable."""
         if self.unit:
             return read_quantity(text, wanted_unit(self.unit, self.symbol_units), self.symbols)
         return read_value(text, frozenset(self.symbols))
+
+    def read_member(self, text: str) -> ScalarReading:
+        """Read one entry of a grid or a set. Raises Unreadable."""
+        return understand_member(text, self.read_value, bool(self.unit))
 
     def looks_typed(self, source: str) -> bool:
         if self.unit and re.match(r"[-(\[]*[0-9]", source) and not is_python(source):

@@ -98,7 +98,7 @@ class Set(Kind):
         return understand(answer.text, self._read_set, Expected(is_open_list=True), _empty_set)
 
     def _read_set(self, text: str) -> TypedSet:
-        meanings = read_set(text, self.element.read_value)
+        meanings = read_set(text, self.element.read_member)
         reading = TypedSet(tuple(meanings), unsure=first_doubt(set_pieces.ends(meanings[0].pieces)))
         # In {1; 2} → 2 Lösungen, the answer stands before the arrow.
         return unsure(reading) if re.search(r"[}\]] ?→", text) else reading

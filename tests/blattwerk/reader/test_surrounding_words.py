@@ -16,7 +16,13 @@ from blattwerk.grader.marking.check import prepared
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Answer, kind_named, kind_names, make_kind, restore
 from blattwerk.reader.language import LANGUAGES
-from blattwerk.reader.surrounding_words import NUMBERS_IN_BRACKETS, BareAnswer, Expected, claim_in, is_blank
+from blattwerk.reader.surrounding_words import (
+    NUMBERS_IN_BRACKETS,
+    BareAnswer,
+    Expected,
+    bare_answer,
+    is_blank,
+)
 from blattwerk.reader.unlisted_words import shortened
 from blattwerk.verdicts import NEEDS_A_PERSON
 
@@ -297,5 +303,5 @@ def test_the_public_options_in_released_notebooks_are_still_read(public, text, s
 def test_no_rule_finds_words_around_numbers_in_brackets(text, is_open_list):
     expected = Expected(is_open_list=is_open_list)
     assert not is_blank(text)
-    assert claim_in(text, expected) == BareAnswer(text)
+    assert bare_answer(text, expected) == BareAnswer(text)
     assert not shortened(text)

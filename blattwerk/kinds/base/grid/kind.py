@@ -220,9 +220,8 @@ class GridKind(Kind, HasEntries):
 
     def _entry(self, text: str) -> ScalarReading | None:
         """None for a placeholder."""
-        return (
-            None if text in ("None", "Ellipsis") or not text.strip(".?_- ") else self.element.read_value(text)
-        )
+        is_placeholder = text in ("None", "Ellipsis") or not text.strip(".?_- ")
+        return None if is_placeholder else self.element.read_member(text)
 
     def _is_entry(self, text: str) -> bool:
         try:
