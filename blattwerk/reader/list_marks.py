@@ -5,42 +5,48 @@ import re
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import split_outside
 
+# Unlike "0 = 5, keine Lösung", this is a value that could be thrown out: -2, or x = -2.
+_VALUE = re.compile(r"(?=.*\d)(?:[^=<>≤≥]*$|(?:.*: )?\(?[^\W\d]_?\d? ?[=≈<>≤≥])")
 _DISCARDED = (
     r"(?: \((?:[^()\d]*, )?<discarded>(?:, [^()]*)?\)|,? <discarded>| ?[↯✗✘❌]| ∉ D)$"
     r"|^\([a-z]_?\d? ?=[^()=]*\)$"  # At school, brackets throw a solution out.
 )
-_BETWEEN_VALUES = r"[,;](?=\s)(?! <discarded>)|\n|<and>|<or>|∨"
+_BETWEEN_VALUES = r"[,;](?=\s)(?! <discarded>)|<and>|<or>|∨"
 
 
-def bare_list(text: str) -> tuple[str, bool]:
-    """Return the values that a list stands by, and whether that surely is all that it says.
+def may_be_signs(text: str) -> bool:
+    """Whether each line opens with a dash that may be a bullet or a minus sign."""
+    return "\n" in text and all(re.fullmatch(r"- [^-=][^=<>≤≥]*", line) for line in text.split("\n"))
 
-    >>> bare_list("1) x = -2 (entfällt)\\n2) x = 3")
-    ('x = 3', False)
+
+def without_bullets(text: str) -> str:
+    """Remove the marks of a list, if there are several lines and each has one.
+
+    A number before a word stays, since it may belong to it, as in "1. Spalte".
+    """
+    lines = list(filter(None, text.split("\n")))
+    bullets = (rf"[-+*] |{place}[.)] (?!{LETTER}{{2}})" for place in range(1, len(lines) + 1))
+    if len(lines) < 2 or not all(map(re.match, bullets, lines)):
+        return text
+    return "\n".join(line.partition(" ")[2] for line in lines)
+
+
+def without_discarded(text: str) -> str:
+    """Drop the values that are thrown out, unless nothing else is left.
+
+    >>> without_discarded("x = -2 (entfällt), x = 3")
+    'x = 3'
     """
     lines = text.split("\n")
-    if len(lines) > 1 and all(re.fullmatch(r"- [^-=][^=]*", line) for line in lines):
-        return text, False  # The dashes may be bullets or minus signs.
-    listed = "\n".join(_without_bullets(lines))
-    kept = _without_discarded(listed)
-    return kept, kept == listed
+    kept = list(map(_kept, lines))
+    return "\n".join(filter(None, kept)) if kept != lines and any(kept) else text
 
 
 def is_discarded(value: str) -> bool:
-    return bool(re.search(r"\d", value) and pattern(_DISCARDED).search(value))
+    return bool(pattern(_DISCARDED).search(value) and _VALUE.match(value))
 
 
-def _without_bullets(lines: list[str]) -> list[str]:
-    """A number before a word stays, since it may belong to it, as in "1. Spalte"."""
-    bullets = (rf"[-*] |{place}[.)] (?!{LETTER}{{2}})" for place in range(1, len(lines) + 1))
-    found = list(map(re.match, bullets, lines))
-    return [each.string[each.end() :] for each in found if each] if len(lines) > 1 and all(found) else lines
-
-
-def _without_discarded(text: str) -> str:
-    """If all values are thrown out, the text stays as it is."""
-    if len(re.findall(r"\d+", text)) < 2:
-        return text
-    values = split_outside(text, _BETWEEN_VALUES)
+def _kept(line: str) -> str:
+    values = split_outside(line, _BETWEEN_VALUES)
     kept = [each for each in values if not is_discarded(each)]
-    return "; ".join(kept) if 0 < len(kept) < len(values) else text
+    return "; ".join(kept) if len(kept) < len(values) else line

@@ -34,7 +34,8 @@ _SPELLINGS = (
 _OF_NUMBERS = (
     (rf"{_UNIT_ENDS},? <restated> (?=[-0-9])", " = "),
     (rf"{_UNIT_ENDS} +\((-?[0-9][0-9.,]* ?(?![ij]\b)(?:[^\W\d]|[°€%])[^()+]*)\)$", r" = \1"),
-    (r"(?<=\d h) <and> (?=\d+ min)|(?<=\d min) <and> (?=\d+ s)|(?<=[^\W\d]{4}) <and> (?=\d+ \w{4,}$)", " "),
+    (r"(?<=\d h)(?:,| <and>) (?=\d+ min)|(?<=\d min)(?:,| <and>) (?=\d+ s)", " "),
+    (r"(?<=[^\W\d]{4}) <and> (?=\d+ \w{4,}$)", " "),
 )
 _A_UNIT = r"((?:[^\W\d]|[°€%])[^\s=:\[\]]{0,20}?)"
 # These could also change an answer's meaning, so one counts only if the answer then has the right dimension.

@@ -13,9 +13,9 @@ from typing import Any, TypeVar, cast
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import masked, split_outside
-from blattwerk.reader.list_marks import bare_list, is_discarded
+from blattwerk.reader.list_marks import is_discarded, may_be_signs, without_bullets, without_discarded
 from blattwerk.reader.normalise import normalised
-from blattwerk.reader.unlisted_words import Effect, Shortened, shortened
+from blattwerk.reader.unlisted_words import Effect, Shortened, has_unlisted_word, shortened
 from blattwerk.verdicts import Note
 
 T = TypeVar("T")
@@ -58,13 +58,13 @@ _REASON = r"(?:^|(?<=[^\s=<>≤≥+*/^-])[,;.]?(?: -)?\s+)(?:<reason>:?|(?<=\s)#
 _BREAK = r"[,;.]\s+|(?:(?<=[^\W\d]{2})|(?<== \d)|(?<==\d)) (?=<and>|<or>)"
 _NEUTRAL = r"<and>|<or>|<too>|<doubt>|<states>|<affirmation>"
 _RULED_OUT = (
-    r"(?:[,;.]\s*(?:(?:<but>|<and>) )?|\s(?:<but>|<and>) )<not> "
+    r"(?:[,;.]\s*(?:(?:<but>|<and>) )?|\s(?:<but>|<and>) )(?!<nothing>$|<discarded>$)<not> "
     r"(?!<affirmation>|<both>)(?:(?!<rather>)[^,;\n])+$"
     r"|^<not> (?!<only>)[^,;\n]*?,? <rather> |\s<instead_of> [^\s,;()]+$"
 )
 _DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$|\(<discarded>\)$"
 # A derivation may end like this, but no other answer.
-_REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$"
+_REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$|\d,? <discarded>$"
 # Words that change a value. Numbers handle these themselves, since "mindestens 40" may be right.
 _CHANGED = (
     r"(?:<article> )?(?=\w{3})(?!<minus>|<plus>|<root_of>)"
@@ -139,7 +139,8 @@ def understand_member(text: str, read: Callable[[str], T], has_units: bool) -> T
     shorter = shortened(text, (), has_units)
     if pattern("<negation>|<discarded>").search(text) or any(e.effect is Effect.CHANGES for e in shorter):
         raise Unreadable(Note("kinds", "words"))
-    return unsure(read(text)) if shorter else read(text)
+    has_words = shorter or (not has_units and has_unlisted_word(text))
+    return unsure(read(text)) if has_words else read(text)
 
 
 def _read_bare(bare: BareAnswer, read: Callable[[str], T], expected: Expected) -> T:
@@ -221,8 +222,8 @@ def bare_answer(text: str, expected: Expected) -> BareAnswer:
     lines = [_without_reason(line, expected) for line in text.split("\n")]
     is_complete = all(is_whole for _, is_whole in lines)
     text = _peeled("\n".join(line for line, _ in lines).strip() or text, _CLOSING)
-    if not (expected.has_lines or expected.names):
-        text, is_list_whole = bare_list(text)
+    if not expected.names:
+        text, is_list_whole = _bare_list(text, expected)
         is_complete &= is_list_whole
     # A doubt about one member, as in "B und vielleicht C", leaves open what the whole is.
     is_complete &= not pattern(r"(?:,|<and>|<or>|→) <doubt> ").search(text)
@@ -233,6 +234,17 @@ def bare_answer(text: str, expected: Expected) -> BareAnswer:
     label = _label(text)
     text = _peeled(text.removeprefix(label), f"^{_OPENING}")
     return BareAnswer(_without_ruled_out(text, expected), label, is_doubted, is_complete)
+
+
+def _bare_list(text: str, expected: Expected) -> tuple[str, bool]:
+    """Return the values that a list stands by, and whether that surely is all that it says."""
+    if expected.has_lines:  # A derivation tries its bullets as signs too.
+        listed = text
+    elif may_be_signs(text):
+        return text, False
+    else:
+        listed = without_bullets(text)
+    return (kept := without_discarded(listed)), kept == listed
 
 
 def _peeled(text: str, template: str) -> str:

@@ -78,6 +78,10 @@ def shortened(text: str, names: Collection[str] = (), has_units: bool = False) -
     return found
 
 
+def has_unlisted_word(text: str) -> bool:
+    return not all(_is_own(word, ()) for word in re.findall(rf"{LETTER}{{4,}}", text))
+
+
 def without_subject(text: str) -> str:
     """Drop words that end in a verb or a colon and only name what follows, as "Das Modell leidet unter"."""
     found = pattern(_SUBJECT).match(text)
@@ -128,7 +132,8 @@ def _tail(text: str, names: Collection[str], has_units: bool) -> re.Match[str] |
 
 def _effect_of_tail(tail: re.Match[str]) -> Effect:
     words = tail["words"] or tail["aside"] or ""
-    if pattern(f"{CHANGES}|{_ALSO_CHANGES}").search(words):
+    is_narrowed = " " in words and pattern("<not>$").search(tail.string, 0, tail.start())  # keine ganze Zahl
+    if is_narrowed or pattern(f"{CHANGES}|{_ALSO_CHANGES}").search(words):
         return Effect.CHANGES
     may_be_member = tail["comma"] and " " not in words
     return Effect.NONE if pattern(_COMMENT).match(words) and not may_be_member else Effect.UNKNOWN

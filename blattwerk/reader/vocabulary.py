@@ -28,6 +28,7 @@ FUNCTIONS = {
     "cotan": "cot",
     "lg": "log10",
     "ld": "log2",
+    "lb": "log2",
     **{spelt: name for name in ("sin", "cos", "tan", "exp", "ln") for spelt in (name.title(), name.upper())},
     **dict.fromkeys(["sqrt", "Sqrt", "SQRT", "√"], "sqrt"),
     **dict.fromkeys(["abs", "Abs", "fabs"], "abs"),

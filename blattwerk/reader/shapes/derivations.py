@@ -9,6 +9,7 @@ from itertools import takewhile
 from blattwerk.reader.errors import Unreadable, within
 from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import masked, split_outside
+from blattwerk.reader.list_marks import without_bullets
 from blattwerk.reader.normalise import GREEK
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.tree import joined_by, members
@@ -29,6 +30,7 @@ _OPERATION = re.compile(
     r"(?<=[\w)]) (?:(?:[Il\\]|//) ?[-+*/:] ?|[(\[]?[-+*/:])[\w(),.]+\]?(?=\n)|\n([-+*/:]\w+) \1(?=\n)"
 )
 _CHECK = r"[\s#]*<check>\s*(?::|$)"
+_RESULT = r"(?:^|[→⇔] ?|<conclusion>:? )((?:L|IL|S) ?= ?\{.*\}|[^\W\d] ?= ?[-\d.,/]+)$"
 _HEADING = (
     r"^(?:(?:<side_line>|<condition>|<conclusion>|<opening>)[:,]? "
     rf"|{LETTER}{{2}}(?:{LETTER}|[ .-])*: )+(?=[^=]*=)"
@@ -57,7 +59,7 @@ def layouts(text: str, of_equations: bool) -> list[list[NumberedLine]]:
     A sign at the start of a line may continue the line before, belong to its first term, or mark a list.
     """
     signs = ("+*/-", "+*/") if re.search(r"(?m)^=", text) else ("+*/", "+*/-")
-    ways = [(_without_bullets(text), signs[0]), (text, ""), (text, signs[1])]
+    ways = [(without_bullets(text), signs[0]), (text, ""), (text, signs[1])]
     ways += [(_OPERATION.sub("", text), signs[0])] if of_equations else []
     return [list(each) for each in dict.fromkeys(tuple(read_lines(t, of_equations, s)) for t, s in ways)]
 
@@ -70,9 +72,8 @@ def read_lines(text: str, of_equations: bool, continuing: str = "") -> list[Numb
     text = pattern(r"\n(?:<or>|∨) | (?:<or>|∨)\n").sub(" ∨ ", text)
     written = [each for each in text.split("\n") if each.strip()]
     within(len(written), MAX_LINES)
-    written = list(takewhile(lambda line: not pattern(_CHECK).match(line), written)) or written
     joined: list[NumberedLine] = []
-    for number, line in enumerate(written, 1):
+    for number, line in _without_check(written):
         if _PROSE.fullmatch(line) and not pattern(f"<negation>|<all>|{_CONCLUSION}").search(line):
             continue
         if joined and _continues(joined[-1].text, line, continuing, of_equations):
@@ -83,6 +84,21 @@ def read_lines(text: str, of_equations: bool, continuing: str = "") -> list[Numb
     lines = [NumberedLine(line.number, piece) for line in joined for piece in _steps(line.text)]
     within(len(lines), MAX_LINES)
     return lines
+
+
+def _without_check(lines: list[str]) -> list[tuple[int, str]]:
+    """Number the lines before the check. If the check rejects something, its conclusion is the last line."""
+    before = list(enumerate(takewhile(lambda line: not pattern(_CHECK).match(line), lines), 1))
+    if not 0 < len(before) < len(lines):
+        return list(enumerate(lines, 1))
+    rejects = pattern("<negation>|<discarded>|<contradiction>|[≠↯✗✘❌]").search(
+        "\n".join(lines[len(before) :])
+    )
+    if (result := pattern(_RESULT).search(lines[-1])) and (rejects or "{" in result[1]):
+        return [*before, (len(lines), result[1])]
+    if rejects:
+        raise Unreadable(Note("working", "unreadable", fields={"line": str(len(before) + 1)}))
+    return before
 
 
 def _continues(before: str, line: str, signs: str, of_equations: bool) -> bool:
@@ -150,12 +166,6 @@ def with_solutions_joined(lines: Sequence[NumberedLine]) -> list[NumberedLine]:
         else:
             found.append(line)
     return found
-
-
-def _without_bullets(text: str) -> str:
-    """Remove the marks of a Markdown list, if there are several lines and each has one."""
-    plain, count = re.subn(r"(?m)^[ \t]*[-+*][ \t]+", "", text)
-    return plain if 1 < count == sum(bool(line.strip()) for line in text.splitlines()) else text
 
 
 def _without_remark(line: str, of_equations: bool) -> str:

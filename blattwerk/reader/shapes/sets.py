@@ -95,7 +95,9 @@ def read_set(text: str, read: ReadValue) -> list[SetMeaning]:
 def _may_be_more(text: str) -> bool:
     """Whether single values may be coordinates, as in `x1 = 0, y1 = 2`, or add to a set, as in `R+ mit 0`."""
     letters = set(re.findall(r"(?<!\w)([a-z])_?\d? ?=", text))
-    return len(letters) > 1 or bool(pattern(r"^R\S* (?!<without>|<union>)\w{3}|^\[ ?\[").search(text))
+    return len(letters) > 1 or bool(
+        pattern(r"^R\S* (?!<without>|<union>)\w{3}|^\[ ?\[|\n<nothing>$").search(text)
+    )
 
 
 def _as_slashed(text: str, read: ReadValue) -> list[SetMeaning]:

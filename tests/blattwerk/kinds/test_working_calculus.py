@@ -168,7 +168,7 @@ roots correct x^2 - x - 6 = 0 ⏎ p = -1, q = -6 ⏎ D = b^2 - 4ac = 25 ⏎ x = 
 roots correct f(x) = x^2 - x - 6 ⏎ x^2 - x ⏎ - 6 = 0 ⏎ x = 3 oder x = -2
 roots partial x^2 - x - 6 = 0 ⏎ keine Lösung
 roots correct (x - 3)(x + 2) = 0, x ∈ ℝ ⏎ x = 3 oder x = -2
-roots unreadable x = 3 oder x = -2 ⏎ x = 5 ist keine Lösung
+roots correct x = 3 oder x = -2 ⏎ x = 5 ist keine Lösung
 """
 
 

@@ -1,7 +1,7 @@
 """Words and marks beside the members of a list. All answers are invented."""
 
 import pytest
-from sympy import FiniteSet, I, Matrix, oo
+from sympy import EmptySet, Eq, FiniteSet, I, Interval, Matrix, Symbol, log, oo, sqrt
 
 from blattwerk import check
 from blattwerk.verdicts import NEEDS_A_PERSON
@@ -50,6 +50,7 @@ def test_a_solution_that_is_thrown_out_does_not_count(text):
         ("- 2, 0\n- -1, 3", Matrix([[2, 0], [-1, 3]])),
         ("5 (nicht gerundet)", 5),
         ("negativ unendlich", -oo),
+        ("D = -3 < 0, keine Lösung", EmptySet),
     ],
 )
 def test_bullets_numbers_and_multiplicities_are_passed_over(text, truth):
@@ -66,6 +67,12 @@ def test_bullets_numbers_and_multiplicities_are_passed_over(text, truth):
         ("1. Zeile: 2 0\n2. Zeile: -1 3", Matrix([[2, 0], [-1, 3]])),
         ("1. Spalte: 2 0\n2. Spalte: -1 3", Matrix([[2, 0], [-1, 3]])),
         ("first row (2,0), second row (-1,3)", Matrix([[2, 0], [-1, 3]])),
+        ("x > 1 aber kleiner 4", Interval.open(1, 4)),
+        ("1 < x < 4 mit Rändern", Interval.open(1, 4)),
+        ("q < 0\nkeine Lösung", EmptySet),
+        ("keine eindeutige Lösung", EmptySet),
+        ("log3 zur Basis 2", log(3, 2)),
+        ("20 Grad unter null", 20),
         ("5 (keine Lösung)", 5),
         ("doppelt so viel wie 5", 5),
         ("Vielfaches von 5", 5),
@@ -74,3 +81,22 @@ def test_bullets_numbers_and_multiplicities_are_passed_over(text, truth):
 )
 def test_words_that_may_change_a_value_go_to_a_person(text, truth):
     assert outcome(text, truth) == "person"
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ("x1 = 3, x2 = -2 (entfällt)", "correct"),
+        ("x1 = -2 (Scheinlösung)\nx2 = 3", "correct"),
+        ("x1 = 3, (x2 = -2)", "correct"),
+        ("x = 3 oder x = -2\nProbe: √9 = 3, aber √4 ≠ -2\nx = 3", "correct"),
+        ("x = 3 oder x = -2\nProbe:\n√9 = 3\n√4 = 2\nL = {3}", "correct"),
+        ("x = 3 oder x = -2\nProbe: √4 ≠ -2", "person"),
+        ("x = 3 oder x = -2\nProbe: √9 = 3", "partial"),
+        ("x1 = 3 (entfällt), x2 = -2", "person"),
+    ],
+)
+def test_a_derivation_may_throw_out_what_squaring_has_added(ending, expected):
+    x = Symbol("x", real=True)
+    truth = (Eq(sqrt(x + 6), x), Eq(x, 3))
+    assert outcome(f"x + 6 = x²\n{ending}", truth) == expected
