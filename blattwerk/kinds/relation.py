@@ -17,7 +17,7 @@ from blattwerk.maths import printing
 from blattwerk.maths.computed import Data, spelt
 from blattwerk.maths.solutions import statements
 from blattwerk.maths.solutions.compare_solutions import Undecided, difference
-from blattwerk.maths.solutions.statements import Comparison, Statement, from_sympy
+from blattwerk.maths.solutions.statements import Comparison, Junction, Statement, from_sympy
 from blattwerk.maths.values import Value
 from blattwerk.reader.combinatorics import is_lone_p
 from blattwerk.reader.errors import MAX_LISTED, Unreadable
@@ -98,6 +98,8 @@ class Relation(Kind):
 
     def compare(self, reading: TypedRelation, value: Value) -> Match:
         match = compare_relation(reading, wanted := from_sympy(value))
+        if match.verdict == "wrong" and _holds_the_equation(reading, wanted):
+            return Match("unreadable", note=Note("unreadable", "hedge"))
         key = _miss(reading.statement, wanted) if match.verdict == "wrong" else None
         return replace(match, note=Note("relations", key)) if key else match
 
@@ -147,3 +149,13 @@ def _miss(given: Statement, wanted: Statement) -> str | None:
             if not difference(replace(given, sign=sign), wanted):
                 return "edge" if (sign in "<≤") == (given.sign in "<≤") else "turned"
     return None
+
+
+def _holds_the_equation(reading: TypedRelation, wanted: Statement) -> bool:
+    """Whether one equation of a system is right by itself. The others may be working."""
+    system = reading.statement
+    members = system.members if isinstance(system, Junction) and system.word == "and" else ()
+    equations = (each for each in members if isinstance(each, Comparison) and each.sign == "=")
+    return any(
+        compare_relation(replace(reading, statement=each), wanted).verdict == "correct" for each in equations
+    )

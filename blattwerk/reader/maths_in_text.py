@@ -182,7 +182,8 @@ def with_neighbours(readings: list[ScalarReading]) -> list[ScalarReading]:
 def listed_values(text: str, symbols: Symbols) -> list[ScalarReading] | None:
     """All that numerals in a row could mean, as in [2,67] or 2 3. None if there is more than numerals."""
     inner = text.rpartition("=")[2].strip(" ()[]{}")
-    if not re.fullmatch(r"[-0-9.,;/ ]+", inner) or len(re.split("[,; ]+", inner)) > MAX_MEMBERS:
+    is_numerals = re.fullmatch(r"[-0-9.,;/ ]+", inner) and not re.search(r"[.,]{2}", inner)
+    if not is_numerals or len(re.split("[,; ]+", inner)) > MAX_MEMBERS:
         return None
     pieces = re.split(r"[,;]? +|;", inner)
     joined = (joint.join(pieces) for joint in ("", ",", "+", "*", "/", "+i*"))

@@ -44,6 +44,13 @@ _LOOSE_SPELLINGS = (
     ("calculator", re.compile(r"^(-?\d[.,]\d+) ?(?:\* ?e\^?|e\^)\(?([-+]?\d+)\)?"), r"\1*10^(\2)"),
     ("raised zero", re.compile(r"(?<=\d)\^\(0\)(?= ?[CF]?$)"), "°"),
 )
+# What looks like a factor or a term may be a label, working, or the value once more.
+_BESIDE_THE_VALUE = re.compile(
+    r"(?<=[\w!%)]) [(\[][-+*/:^!√()\d.,% ]+[)\]]$"  # 7 (3+4)
+    r"|^\(\d\d?\) (?=\w)"  # (2) x² + 2x
+    r"|^(\d+/\d+) [-/] \d+[.,]\d+$"  # 26/9 - 2,89
+    r"|^(.*[-+][^-+()]*\w) \([^()]*\(.*\)$"  # x² + 2x (x(x+2))
+)
 
 
 @lru_cache(maxsize=4096)
@@ -87,6 +94,8 @@ def parse_term(text: str, words: Mapping[str, Word], forks: Ambiguities, has_uni
     for fork, spelling, meant in _LOOSE_SPELLINGS:
         if spelling.search(text) and forks.other(fork):
             text = spelling.sub(meant, text)
+    if _BESIDE_THE_VALUE.search(text) and forks.other("beside the value", "hedge"):
+        text = _BESIDE_THE_VALUE.sub(r"\1\2", text)
     found = term_tokens(text, words, forks, has_units)
     forks.open = any(_is_tight_quotient(found, i) for i in range(1, len(found) - 2))
     node: Node = build(found, "sum", _TermBuilder(forks))

@@ -21,6 +21,7 @@ from blattwerk.maths.values import Value, exact
 from blattwerk.reader.errors import MAX_LISTED, BaseReading, first_doubt
 from blattwerk.reader.language import pattern
 from blattwerk.reader.shapes import set_pieces
+from blattwerk.reader.shapes.set_working import without_working
 from blattwerk.reader.shapes.sets import SetMeaning, read_set
 from blattwerk.reader.surrounding_words import Expected, is_blank, understand, unsure
 
@@ -98,10 +99,14 @@ class Set(Kind):
         return understand(answer.text, self._read_set, Expected(is_open_list=True), _empty_set)
 
     def _read_set(self, text: str) -> TypedSet:
-        meanings = read_set(text, self.element.read_member)
+        result, is_sure = without_working(text)
+        try:
+            meanings = read_set(result, self.element.read_member)
+        except Unreadable as error:
+            raise error if is_sure else Unreadable(error.note) from None
         reading = TypedSet(tuple(meanings), unsure=first_doubt(set_pieces.ends(meanings[0].pieces)))
         # In {1; 2} → 2 Lösungen, the answer stands before the arrow.
-        return unsure(reading) if re.search(r"[}\]] ?→", text) else reading
+        return reading if is_sure and not re.search(r"[}\]] ?→", text) else unsure(reading)
 
     def looks_typed(self, source: str) -> bool:
         names = set(re.findall(r"[A-Za-z_][\w.]*", source)) - {symbol.name for symbol in self.symbols}

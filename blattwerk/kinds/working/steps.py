@@ -91,7 +91,7 @@ class Step:
         if self.is_plain and not claim.has(Operator):
             return Formula(antiderivative=self.antiderivative).compare(self.content, claim)
         # How far an operator reaches is often left to the reader, so any of its readings will do.
-        meanings = (self.content.meaning, *(rival for _, rival in self.content.rivals))
+        meanings = (self.content.meaning, *(rival for why, rival in self.content.rivals if why != "hedge"))
         found = []
         for meaning in meanings:
             found.append(have_same_value(meaning.expression, claim, self.antiderivative))

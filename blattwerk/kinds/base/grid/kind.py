@@ -179,10 +179,19 @@ class GridKind(Kind, HasEntries):
         cells = self._cells(plain)
         if lacks_unit(cells) and self._names_a_unit(text):
             cells = unsure(cells)  # It may stand in a header.
+        if self._may_hold_working(text, cells):
+            cells = unsure(cells)
         if not any(cells.entries):
             raise Unreadable(Note("kinds", "words"))
         rivals = tuple(self._cells(each) for each in others if all(map(self._is_entry, each.entries)))
         return replace(cells, rivals=rivals, unsure="ambiguous" if plain.is_unsure else cells.unsure)
+
+    def _may_hold_working(self, text: str, cells: Cells) -> bool:
+        """Whether a list of named values may name more than the entries, as `λ = 1, v = (2, 3)` does."""
+        if text.count("=") < 2 or not re.search(r"[,;\n].*=", masked(text)):
+            return False
+        names_a_vector = 1 in self.shape and re.search(r"= ?[(\[][^()]*[,;|]", text)
+        return cells.shape != self.shape or bool(names_a_vector)
 
     def _without_unit(self, text: str) -> tuple[str, str]:
         """Split `(3; 4) kN` into the grid and the unit of all its entries."""
