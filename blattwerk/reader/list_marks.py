@@ -7,10 +7,9 @@ from blattwerk.reader.lexer import split_outside
 
 # Unlike "0 = 5, keine Lösung", this is a value that could be thrown out: -2, or x = -2.
 _VALUE = re.compile(r"(?=.*\d)(?:[^=<>≤≥]*$|(?:.*: )?\(?[^\W\d]_?\d? ?[=≈<>≤≥])")
-_DISCARDED = (
-    r"(?: \((?:[^()\d]*, )?<discarded>(?:, [^()]*)?\)|,? <discarded>| ?[↯✗✘❌]| ∉ D)$"
-    r"|^\([a-z]_?\d? ?=[^()=]*\)$"  # At school, brackets throw a solution out.
-)
+_DISCARDED = r"(?: \((?:[^()\d]*, )?<discarded>(?:, [^()]*)?\)|,? <discarded>| ?[↯✗✘❌]| ∉ D)$"
+# At school, brackets around one of several numbered solutions throw it out.
+_IN_BRACKETS = re.compile(r"\((([a-z])_?\d ?=[^()=]*)\)")
 _BETWEEN_VALUES = r"[,;](?=\s)(?! <discarded>)|<and>|<or>|∨"
 
 
@@ -37,13 +36,19 @@ def without_discarded(text: str) -> str:
     >>> without_discarded("x = -2 (entfällt), x = 3")
     'x = 3'
     """
-    lines = text.split("\n")
+    lines = _with_brackets_crossed_out(text).split("\n")
     kept = list(map(_kept, lines))
     return "\n".join(filter(None, kept)) if kept != lines and any(kept) else text
 
 
 def is_discarded(value: str) -> bool:
     return bool(pattern(_DISCARDED).search(value) and _VALUE.match(value))
+
+
+def _with_brackets_crossed_out(text: str) -> str:
+    found = _IN_BRACKETS.search(text)
+    has_another = found and re.search(rf"(?<![(\w]){found[2]}_?\d ?=", text)
+    return _IN_BRACKETS.sub(r"\1 ↯", text) if has_another else text
 
 
 def _kept(line: str) -> str:

@@ -65,6 +65,7 @@ RULES = {
     "staff.scans.marked": STAFF,
     "staff.boxes.first_open": STAFF,
     "staff.boxes.part": STAFF,
+    "staff.boxes.ahead": STAFF,
     "staff.boxes.box": STAFF,
     "staff.exam.grades": STAFF,
     "staff.exam.trial": STAFF,
