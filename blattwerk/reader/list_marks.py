@@ -15,7 +15,7 @@ _BETWEEN_VALUES = r"[,;](?=\s)(?! <discarded>)|<and>|<or>|∨"
 
 def may_be_signs(text: str) -> bool:
     """Whether each line opens with a dash that may be a bullet or a minus sign."""
-    return "\n" in text and all(re.fullmatch(r"- [^-=][^=<>≤≥]*", line) for line in text.split("\n"))
+    return "\n" in text and all(re.fullmatch(r"- [^-=A-Z][^=<>≤≥:]*", line) for line in text.split("\n"))
 
 
 def without_bullets(text: str) -> str:
@@ -24,8 +24,9 @@ def without_bullets(text: str) -> str:
     A number before a word stays, since it may belong to it, as in "1. Spalte".
     """
     lines = list(filter(None, text.split("\n")))
-    bullets = (rf"[-+*] |{place}[.)] (?!{LETTER}{{2}})" for place in range(1, len(lines) + 1))
-    if len(lines) < 2 or not all(map(re.match, bullets, lines)):
+    numbers = (rf"{place}[.)] (?!{LETTER}{{2}})" for place in range(1, len(lines) + 1))
+    has_bullets = {line[:2] for line in lines} in ({"- "}, {"+ "}, {"* "})
+    if len(lines) < 2 or not (has_bullets or all(map(re.match, numbers, lines))):
         return text
     return "\n".join(line.partition(" ")[2] for line in lines)
 

@@ -46,7 +46,7 @@ _LOOSE_SPELLINGS = (
 )
 # What looks like a factor or a term may be a label, working, or the value once more.
 _BESIDE_THE_VALUE = re.compile(
-    r"(?<=[\w!%)]) [(\[][-+*/:^!√()\d.,% ]+[)\]]$"  # 7 (3+4)
+    r"(?<=[\w!%°)]) [(\[][-+*/:^!√π°()\d.,% ]+[)\]]$"  # 7 (3+4)
     r"|^\(\d\d?\) (?=\w)"  # (2) x² + 2x
     r"|^(\d+/\d+) [-/] \d+[.,]\d+$"  # 26/9 - 2,89
     r"|^(.*[-+][^-+()]*\w) \([^()]*\(.*\)$"  # x² + 2x (x(x+2))

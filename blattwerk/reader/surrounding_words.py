@@ -222,9 +222,8 @@ def bare_answer(text: str, expected: Expected) -> BareAnswer:
     lines = [_without_reason(line, expected) for line in text.split("\n")]
     is_complete = all(is_whole for _, is_whole in lines)
     text = _peeled("\n".join(line for line, _ in lines).strip() or text, _CLOSING)
-    if not expected.names:
-        text, is_list_whole = _bare_list(text, expected)
-        is_complete &= is_list_whole
+    text, is_list_whole = _bare_list(text, expected)
+    is_complete &= is_list_whole
     # A doubt about one member, as in "B und vielleicht C", leaves open what the whole is.
     is_complete &= not pattern(r"(?:,|<and>|<or>|→) <doubt> ").search(text)
     sure = pattern(r"\(<doubt>\)|<doubt>,?|(?<=[^\s,;?])\s*(?:\?+|\(\?+\))$").sub("", text).strip(" ,")
@@ -238,13 +237,13 @@ def bare_answer(text: str, expected: Expected) -> BareAnswer:
 
 def _bare_list(text: str, expected: Expected) -> tuple[str, bool]:
     """Return the values that a list stands by, and whether that surely is all that it says."""
-    if expected.has_lines:  # A derivation tries its bullets as signs too.
-        listed = text
-    elif may_be_signs(text):
-        return text, False
-    else:
-        listed = without_bullets(text)
-    return (kept := without_discarded(listed)), kept == listed
+    if not expected.has_lines:  # A derivation tries its bullets as signs too.
+        if may_be_signs(text):
+            return text, False
+        if not (expected.names and text[:1].isdigit()):  # Numbers may rank the items, or label the rows.
+            text = without_bullets(text)
+    kept = text if expected.names else without_discarded(text)
+    return kept, kept == text
 
 
 def _peeled(text: str, template: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,6 +13,7 @@ from blattwerk.reader.lexer import decimal_commas, with_each_sign
 from blattwerk.reader.normalise import rewritten
 from blattwerk.reader.parser import parse_layout
 from blattwerk.reader.shapes import set_pieces
+from blattwerk.reader.shapes.grids import range_ends
 from blattwerk.reader.shapes.set_pieces import EVERYTHING, Pieces, TypedInterval, TypedPoint
 from blattwerk.reader.surrounding_words import unsure
 from blattwerk.reader.tree import Bracketed, Joined, Layout, Negated, enclosed, joined_by, members, signs_in
@@ -27,6 +29,7 @@ _OPERATIONS = {
 }
 _NAME = r"[^\W\d_]+(?:_?\d+(?:[,/]_?\d+)?|_\{?[\w,/]+\}?|\^?\*)?"
 _NUMERAL = r"-?\d+(?:[./,]\d+)?"
+_DECIMAL = r"-?\d+(?:[.,]\d+)?"
 _NOTHING = r"∅|\{\s*∅?\s*\}|\[\s*\]|<nothing>"
 _EVERYTHING = r"R|<all>(?: R| <reals>| x(?:\s*∈\s*R)?)?"
 _HALF_LINE = re.compile(r"R(_?0)? ?[\^_]?[({]?([-+<>≤≥])(?:(?<![-+])\s*0)?[)}]?(_?0)?")
@@ -89,7 +92,7 @@ def read_set(text: str, read: ReadValue) -> list[SetMeaning]:
     if not found:
         is_no_set = errors[0].reason in ("unsolved", "malformed") and errors[0].readings == ()
         raise Unreadable(errors[0].note, () if is_no_set else None)
-    return [*found.values(), *_as_zeros(next(iter(found))), *_as_slashed(text, read)]
+    return [*found.values(), *_as_zeros(next(iter(found))), *_as_slashed(text, read), *_as_range(text, usual)]
 
 
 def _may_be_more(text: str) -> bool:
@@ -105,6 +108,16 @@ def _as_slashed(text: str, read: ReadValue) -> list[SetMeaning]:
     is_slashed = re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:/-?\d+(?:[.,]\d+)?)+", text)
     points = tuple(TypedPoint((read(each),)) for each in text.split("/")) if is_slashed else ()
     return [SetMeaning(points, doubtful=True)] if points else []
+
+
+def _as_range(text: str, reader: "_SetReader") -> list[SetMeaning]:
+    """`5 ± 0,5`, `4,5 - 5,5` and `[4,5 5,5]` may be closed intervals."""
+    bare = re.sub(r"^\[([^\[\]]*)\]$", r"\1", text)
+    pair = re.fullmatch(rf"({_DECIMAL})(?: ?[-;:/] ?| )({_DECIMAL})", bare)
+    if ends := pair.groups() if pair else range_ends(bare) if "±" in bare else None:
+        with suppress(Unreadable):
+            return [SetMeaning(reader.interval(ends[0], ends[1], False, False), doubtful=True)]
+    return []
 
 
 def _as_zeros(pieces: Pieces) -> list[SetMeaning]:

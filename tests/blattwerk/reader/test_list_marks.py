@@ -100,3 +100,10 @@ def test_a_derivation_may_throw_out_what_squaring_has_added(ending, expected):
     x = Symbol("x", real=True)
     truth = (Eq(sqrt(x + 6), x), Eq(x, 3))
     assert outcome(f"x + 6 = x²\n{ending}", truth) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"), [("* b: 3; 4\n* a: 1; 2", "correct"), ("a: 1/2\nb: 3/4", "unreadable")]
+)
+def test_a_tables_labels_hold_behind_bullets_and_its_slashes_may_separate(text, verdict):
+    assert check(text, [[1, 2], [3, 4]], rows=["a", "b"], columns=["TPR", "FPR"]).verdict == verdict

@@ -179,7 +179,7 @@ class GridKind(Kind, HasEntries):
         cells = self._cells(plain)
         if lacks_unit(cells) and self._names_a_unit(text):
             cells = unsure(cells)  # It may stand in a header.
-        if self._may_hold_working(text, cells):
+        if self._may_hold_working(text, cells) or self._may_be_slashed(text, cells):
             cells = unsure(cells)
         if not any(cells.entries):
             raise Unreadable(Note("kinds", "words"))
@@ -192,6 +192,10 @@ class GridKind(Kind, HasEntries):
             return False
         names_a_vector = 1 in self.shape and re.search(r"= ?[(\[][^()]*[,;|]", text)
         return cells.shape != self.shape or bool(names_a_vector)
+
+    def _may_be_slashed(self, text: str, cells: Cells) -> bool:
+        """Whether the rows would be complete if their slashes separated entries, as in `a: 0,5/0,25`."""
+        return "\n" in text and 0 < math.prod(self.shape) - len(cells.entries) == text.count("/")
 
     def _without_unit(self, text: str) -> tuple[str, str]:
         """Split `(3; 4) kN` into the grid and the unit of all its entries."""
