@@ -33,8 +33,11 @@ from blattwerk.reader.shapes.options import by_wording, looks_like_letters, read
 from blattwerk.reader.surrounding_words import Expected, understand
 from blattwerk.verdicts import Note
 
-# In "B, A wäre Overfitting" and "B im Gegensatz zu A", the words may set one of the letters aside.
-_ARGUED = r"\b[A-Z] (?:<states> (?!<affirmation>)|\w{2,} \w{3,} [\w ]*\b[A-Z]\b)"
+# In "B, A wäre Overfitting", "B im Gegensatz zu A" and "B (zuerst A)", one of the letters may be set aside.
+_ARGUED = (
+    r"\b[A-Z] (?:<states> (?!<affirmation>)|\w{2,} \w{3,} [\w ]*\b[A-Z]\b)"
+    r"|\b[A-Z](?:,? \((?:\w+ )?[A-Z]\)|, (?!<option>|<and>|<too>)\w{3,} [A-Z]\b)"
+)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ _BETWEEN_VALUES = r"[,;](?=\s)(?! <discarded>)|<and>|<or>|∨"
 
 def may_be_signs(text: str) -> bool:
     """Whether each line opens with a dash that may be a bullet or a minus sign."""
-    return "\n" in text and all(re.fullmatch(r"- [^-=A-Z][^=<>≤≥:]*", line) for line in text.split("\n"))
+    return "\n" in text and all(re.fullmatch(r"- [^-=\[A-Z][^=<>≤≥:]*", line) for line in text.split("\n"))
 
 
 def without_bullets(text: str) -> str:

@@ -20,7 +20,7 @@ _ALSO_CHANGES = "<about_ends>|<last>|<turns_sign>|<no>"
 _MAX_WORDS = 14  # on either side
 
 # No capital follows the first letter, so kN and ABC are no words.
-_ONE_LETTER = r"(?:I|(?<=[a-z]{2} )<letter_word>)(?= [a-z]{3})"
+_ONE_LETTER = r"(?:I|(?<=[a-z]{2} )(?=[a-z])<letter_word>)(?= [a-z]{3})"
 _WORD = rf"(?:{LETTER}(?:(?![A-Z]){LETTER})+(?:['-]{LETTER}+)*|{_ONE_LETTER})"
 _WORDS = rf"{_WORD}(?:[,.!]?\s{_WORD}){{0,{_MAX_WORDS}}}"
 # Before a verb or a colon, names may stand among the words: "Die Menge L ist".

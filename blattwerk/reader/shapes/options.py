@@ -26,6 +26,7 @@ _CROSSED_OUT = r"[✗✘❌☐]|\[ ?\]|\b[A-Z] ?[:=] ?(?:<no>|<yes>) ?(?:[,;(\n]
 # What only rules other options out: "B und C sind richtig, D ist falsch".
 _RULING_OUT = r"(?P<held><affirmation>)[,;.](?:(?!<affirmation>|<too>).)*(?:<negation>|<no>)\W*$"
 _BOX = re.compile(r"\[([ xX✓]?)\] ?\(?([A-Z])\b\)?")
+_SIGN_FIRST = re.compile(r"([-+☐☑☒]) ?([A-Z])\b")
 _VERDICT = (
     r"[\s,;.]*(?:<and> )?\(?(?P<letter>[A-Z])\)?(?![^\W\d])(?: ?[:=]| <states>)? ?\(?"
     r"(?:(?P<no><no>|[o✗✘☐❌0-])|(?P<yes><yes>|<affirmation>|[✓☑✅+1])|(?P<cross>[xX☒]))(?!\w)\)?"
@@ -112,6 +113,7 @@ def _held(text: str, options: Mapping[str, str]) -> frozenset[str]:
     """The options that a list calls true: "A: wahr, B: falsch", "A ✓ B ✗", "[x] A [ ] B"."""
     text = _by_letter(re.sub(r" \((?:[^\W\dA-Z]|\s){4,}\)", "", text), len(options))
     text = _BOX.sub(lambda box: f"{box[2]} {box[1].strip() or '☐'}", text)
+    text = _SIGN_FIRST.sub(r"\2 \1", text) if re.match(r"[-+] [A-Z]\n|[☐☑☒]", text) else text
     entries = list(pattern(_VERDICT).finditer(text))
     letters = {entry["letter"] for entry in entries}
     if (

@@ -305,3 +305,21 @@ def test_no_rule_finds_words_around_numbers_in_brackets(text, is_open_list):
     assert not is_blank(text)
     assert bare_answer(text, expected) == BareAnswer(text)
     assert not shortened(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("several", "sowohl A als auch C", "correct"),
+        ("several", "+ A\n- B\n+ C\n- D", "correct"),
+        ("several", "- A\n- C", "correct"),
+        ("several", "- A\n+ C", "partial"),
+        ("several", "A, (B), C", "person"),
+        ("choice", "- [ ] A\n- [x] B", "correct"),
+        ("choice", "☐A ☑B ☐C ☐D", "correct"),
+        ("choice", "B (zuerst A)", "person"),
+        ("choice", "sowohl A als auch B", "person"),
+    ],
+)
+def test_signs_before_letters_tick_them_and_no_letter_is_taken_for_a_word(name, text, expected):
+    assert outcome(name, text) == expected
