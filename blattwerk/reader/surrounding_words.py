@@ -134,7 +134,7 @@ def unsure(reading: T) -> T:
 
 def understand_member(text: str, read: Callable[[str], T], has_units: bool) -> T:
     """Read one member of a set or a grid. With words beside it, as in "2 (unrealistisch)", it is unsure."""
-    if not pattern(f"{LETTER}{{3}}").search(text):
+    if not pattern(rf"(?<![\w\\]){LETTER}{{3}}").search(text):
         return read(text)
     shorter = shortened(text, (), has_units)
     if pattern("<negation>|<discarded>").search(text) or any(e.effect is Effect.CHANGES for e in shorter):

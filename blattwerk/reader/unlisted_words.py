@@ -79,7 +79,9 @@ def shortened(text: str, names: Collection[str] = (), has_units: bool = False) -
 
 
 def has_unlisted_word(text: str) -> bool:
-    return not all(_is_own(word, ()) for word in re.findall(rf"{LETTER}{{4,}}", text))
+    """Whether an ordinary word stands by itself in the text."""
+    words = re.findall(rf"(?<![^\s(]){LETTER}{{4,}}(?![^\s:,)])", text)
+    return not all(_is_own(word, ()) for word in words)
 
 
 def without_subject(text: str) -> str:

@@ -33,6 +33,8 @@ ROOTS, FROM_TWO = FiniteSet(2, 3), Interval(2, oo)
         ("x1 = 5\nx2 = 7", ROOTS, "wrong"),
         ("x = 1\ny = 2x + 2", Eq(y, 2 * x + 1), "wrong"),
         ("x = 5, y = 7", Matrix([2, 3]), "wrong"),
+        (r"\left(\frac{1}{2},\ \sqrt{5}\right)", Matrix([2, 3]), "wrong"),
+        (r"\{\frac{1}{2}; \arctan 5; sqrt(7)\}", ROOTS, "wrong"),
         ("7 (3+4)", 49, "correct"),
     ],
 )
