@@ -97,7 +97,7 @@ class ChoiceKind(LetteredKind):
         return None if isinstance(value, str | frozenset) else "must be one of the keys."
 
     def read(self, answer: Answer) -> Ticks | None:
-        expected = Expected(1000, is_open_list=True, reads_sentences=True, names=self.wordings.values())
+        expected = Expected(1000, is_open_list=True, reads_sentences=True, names=(*self.wordings.values(),))
         return understand(answer.text, self._read_ticks, expected, self._worded)
 
     def _read_ticks(self, text: str) -> Ticks:

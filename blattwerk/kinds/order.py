@@ -101,7 +101,7 @@ class OrderKind(LetteredKind, HasBlanks):
 
     def read(self, answer: Answer) -> Ordering | None:
         return understand(
-            answer.text, self._read_order, Expected(is_open_list=True, names=self.wordings.values())
+            answer.text, self._read_order, Expected(is_open_list=True, names=(*self.wordings.values(),))
         )
 
     def _read_order(self, text: str) -> Ordering:

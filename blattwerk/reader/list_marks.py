@@ -37,7 +37,10 @@ def without_discarded(text: str) -> str:
     >>> without_discarded("x = -2 (entfällt), x = 3")
     'x = 3'
     """
-    lines = _with_brackets_crossed_out(text).split("\n")
+    marked = _with_brackets_crossed_out(text)
+    if not pattern("<discarded>|[↯✗✘❌∉]").search(marked):
+        return text
+    lines = marked.split("\n")
     kept = list(map(_kept, lines))
     return "\n".join(filter(None, kept)) if kept != lines and any(kept) else text
 

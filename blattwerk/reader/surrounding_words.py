@@ -5,9 +5,10 @@ that denies or changes the answer, such as "nicht", is never dropped, and makes 
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from blattwerk.reader.errors import Unreadable, within
@@ -24,8 +25,11 @@ _PLACEHOLDERS = ".…?_/-()[]{},;|"
 _MAX_BLANK = 2000  # characters; an untouched grid has a placeholder for each entry
 _MAX_GIVING_UP = 16  # words
 _MAX_PEELS = 8
-# Most vectors and matrices look like this. They have no words, so none are looked for.
-NUMBERS_IN_BRACKETS = re.compile(r"[(\[]+(?:-?[0-9]+[)\]]*(?:[.,;/]|[,;] [(\[]*))+-?[0-9]+[)\]]+")
+# Most numbers, vectors and matrices look like this. They have no markup and no words, so none are looked for.
+ONLY_NUMBERS = re.compile(
+    r"-?[0-9]{1,20}(?:[.,/][0-9]{1,20})?"
+    r"|(?:\(|\[{1,2})(?:-?[0-9]{1,20}(?:[.,;/]|[,;] |\][,;] \[))+-?[0-9]{1,20}(?:\)|\]{1,2})"
+)
 
 _LABEL = (
     r"(?:<caption> )?(?:<task> )*"
@@ -81,7 +85,7 @@ class Expected:
     has_lines: bool = False  # Each line is a step, and feedback counts them, so none may be dropped.
     reads_sentences: bool = False  # Its reader can find the answer among unknown words.
     has_units: bool = False  # A word after a number may be its unit.
-    names: Collection[str] = ()  # the texts of its options, items or labels
+    names: tuple[str, ...] = ()  # the texts of its options, items or labels
 
 
 @dataclass(frozen=True)
@@ -106,12 +110,13 @@ def understand(
     something else, such as an option that is worded "keine Angabe".
     """
     within(len(typed.strip()), expected.limit)
+    has_only_numbers = ONLY_NUMBERS.fullmatch(typed)
     # The front is not stripped: a form feed there is the \f of \frac.
-    text = normalised(typed.rstrip()[-expected.limit - 1 :])
+    text = typed if has_only_numbers else normalised(typed.rstrip()[-expected.limit - 1 :])
     within(len(text), 2 * expected.limit)
     if text and (reading := verbatim(text)) is not None:
         return reading
-    if NUMBERS_IN_BRACKETS.fullmatch(text):
+    if has_only_numbers or ONLY_NUMBERS.fullmatch(text):
         with suppress(Unreadable):
             return read(text)
     if len(text) <= _MAX_BLANK and _holds_no_attempt(text):
@@ -196,6 +201,7 @@ def is_blank(typed: str) -> bool:
         return False
 
 
+@lru_cache(maxsize=1024)
 def _holds_no_attempt(text: str) -> bool:
     text = pattern(rf"^(?:{_LABEL})(?=\S)|^[^\W\d]\w* ?=|^<caption>:").sub("", text).strip()
     return text in ("None", "Ellipsis") or not "".join(text.split()).strip(_PLACEHOLDERS) or gives_up(text)
@@ -211,6 +217,7 @@ def gives_up(text: str) -> bool:
     return bool(pattern("<no_entry>").fullmatch(text.strip()) or pattern(phrase).fullmatch(" ".join(words)))
 
 
+@lru_cache(maxsize=1024)
 def bare_answer(text: str, expected: Expected) -> BareAnswer:
     """Take the known words from around normalised text.
 

@@ -4,9 +4,10 @@ One rule says for every kind of answer whether such words may be left out.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from blattwerk.reader.language import LETTER, pattern, table
 from blattwerk.reader.normalise import GREEK
@@ -63,7 +64,8 @@ class Shortened:
     effect: Effect  # of the words that were left out
 
 
-def shortened(text: str, names: Collection[str] = (), has_units: bool = False) -> list[Shortened]:
+@lru_cache(maxsize=1024)
+def shortened(text: str, names: tuple[str, ...] = (), has_units: bool = False) -> Sequence[Shortened]:
     """Return the text without its opening words, and then without its closing words too, where it has any.
 
     `names` are the texts of the part's options or labels, whose words are never left out.

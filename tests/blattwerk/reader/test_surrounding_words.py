@@ -16,8 +16,9 @@ from blattwerk.grader.marking.check import prepared
 from blattwerk.grader.marking.judge import judge_by_truth
 from blattwerk.kinds import Answer, kind_named, kind_names, make_kind, restore
 from blattwerk.reader.language import LANGUAGES
+from blattwerk.reader.normalise import normalised
 from blattwerk.reader.surrounding_words import (
-    NUMBERS_IN_BRACKETS,
+    ONLY_NUMBERS,
     BareAnswer,
     Expected,
     bare_answer,
@@ -299,8 +300,9 @@ def test_the_public_options_in_released_notebooks_are_still_read(public, text, s
 
 
 @settings(max_examples=300)
-@given(st.from_regex(NUMBERS_IN_BRACKETS, fullmatch=True), st.booleans())
-def test_no_rule_finds_words_around_numbers_in_brackets(text, is_open_list):
+@given(st.from_regex(ONLY_NUMBERS, fullmatch=True), st.booleans())
+def test_no_rule_finds_words_or_markup_around_bare_numbers(text, is_open_list):
+    assert normalised(text) == text
     expected = Expected(is_open_list=is_open_list)
     assert not is_blank(text)
     assert bare_answer(text, expected) == BareAnswer(text)
