@@ -78,7 +78,7 @@ def _part_result(work: MarkedWork, item: Item, part: Part, templates: Templates)
         bonus=item.bonus or part.name in item.void,
         void=part.name in item.void,
         cost=number(work.cost(item, part)),
-        deduction=number(work.awarded(item, part) - work.points(item, part)),
+        deduction=number(work.deduction(item, part)),
     )
 
 

@@ -83,7 +83,7 @@ def remarks(
 
 
 def _cost(templates: Templates, paper: MarkedWork, item: Item, part: Part, language: str) -> str:
-    if not (deduction := paper.awarded(item, part) - paper.points(item, part)):
+    if not (deduction := paper.deduction(item, part)):
         return ""
     cost, texts = paper.costs[item.variables[part.name]], templates.texts("feedback", language)
     counts = {"cost_checks": cost.checks, "cost_hints": cost.hints}

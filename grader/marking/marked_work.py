@@ -31,9 +31,14 @@ class MarkedWork:
     costs: Mapping[str, Cost] = field(default_factory=dict)  # of hints and failed checks
 
     def points(self, item: Item, part: Part) -> Fraction:
-        """What counts. Help never costs more than the part has earned."""
-        awarded, cost = self.awarded(item, part), self.cost(item, part)
-        return max(_NOTHING, awarded - cost) if cost else awarded
+        """What counts."""
+        awarded, deduction = self.awarded(item, part), self.deduction(item, part)
+        return awarded - deduction if deduction else awarded
+
+    def deduction(self, item: Item, part: Part) -> Fraction:
+        """Help never costs more than the part has earned."""
+        cost = self.cost(item, part)
+        return cost and min(cost, self.awarded(item, part))
 
     def cost(self, item: Item, part: Part) -> Fraction:
         cost = self.costs.get(item.variables[part.name])
