@@ -6,7 +6,7 @@ from blattwerk.reader.language import LETTER, pattern
 from blattwerk.reader.lexer import split_outside
 
 # Unlike "0 = 5, keine Lösung", this is a value that could be thrown out: -2, or x = -2.
-_VALUE = re.compile(r"(?=.*\d)(?:[^=<>≤≥]*$|(?:.*: )?\(?[^\W\d]_?\d? ?[=≈<>≤≥])")
+_VALUE = re.compile(r"(?=.*\b\d)(?:[^=<>≤≥]*$|(?:.*: )?\(?[^\W\d]_?\d? ?[=≈<>≤≥])")
 _DISCARDED = r"(?: \((?:[^()\d]*, )?<discarded>(?:, [^()]*)?\)|,? <discarded>| ?[↯✗✘❌]| ∉ D)$"
 # At school, brackets around one of several numbered solutions throw it out.
 _IN_BRACKETS = re.compile(r"\((([a-z])_?\d ?=[^()=]*)\)")

@@ -68,7 +68,7 @@ _RULED_OUT = (
 )
 _DENIED = r"<rejection>|^<instead_of>|^(?:<negation>|<no>)(?<!\b\w):|(?:, |\()<negation>\)?$|\(<discarded>\)$"
 # A derivation may end like this, but no other answer.
-_REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$|\d,? <discarded>$"
+_REFUTED = r"(?:[\d)\]}]|\b\w\b)(?: <states>)?(?: <article>)? <contradiction>$|\b\d+,? <discarded>$"
 # Words that change a value. Numbers handle these themselves, since "mindestens 40" may be right.
 _CHANGED = (
     r"(?:<article> )?(?=\w{3})(?!<minus>|<plus>|<root_of>)"

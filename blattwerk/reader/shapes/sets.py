@@ -39,7 +39,7 @@ _RANGE = (
     r"(?(between) <and> | <to> (?:<inclusive> )?)"
     r"(?P<high>(?:(?!<and>|<or>).)+?)(?P<closed>,? \(?<inclusive>\)?)?"
 )
-_SPACED_ROW = re.compile(r"-?\d+(?:[.,]\d+)?(?:(?: /)? +-?\d+(?:[.,]\d+)?)+")  # 6 -7, or 6 / -7
+_SPACED_ROW = re.compile(rf"{_DECIMAL}(?:(?: /)? +{_DECIMAL})+")  # 6 -7, or 6 / -7
 _A_SET = r"(?=[{∅]|R\b|R_|[(\[]+(?:[^()\[\]]|\([^()]*\))*[,;])"
 _SET_END = (
     r"(?<![^\W\d])I?(R(?:_0)?(?:\^?[({]?\+[)}]?|\^[({]?-[)}]?)?(?:_0)?)"
@@ -105,7 +105,7 @@ def _may_be_more(text: str) -> bool:
 
 def _as_slashed(text: str, read: ReadValue) -> list[SetMeaning]:
     """The slashes of 6/-7 may separate the members."""
-    is_slashed = re.fullmatch(r"-?\d+(?:[.,]\d+)?(?:/-?\d+(?:[.,]\d+)?)+", text)
+    is_slashed = re.fullmatch(rf"{_DECIMAL}(?:/{_DECIMAL})+", text)
     points = tuple(TypedPoint((read(each),)) for each in text.split("/")) if is_slashed else ()
     return [SetMeaning(points, doubtful=True)] if points else []
 
