@@ -8,7 +8,7 @@ texts/staff.toml or any texts/staff_*.toml.
 
 from contextlib import suppress
 from threading import Event
-from time import monotonic, thread_time
+from time import monotonic, process_time, thread_time
 from typing import Any
 
 from flask import Blueprint, Flask, Response, g, request
@@ -85,6 +85,7 @@ SHEET_TABS = (
 )
 
 AT_WORK_SECONDS = 300
+BUSY_SHARE = 0.3  # of one core
 _POLICY = f"{POLICY}; frame-src 'self'"
 _YEAR = 365 * 24 * 3600
 
@@ -138,17 +139,21 @@ def _finish(response: Response) -> Response:
 
 
 def keep_reading_ahead(app: Flask, stopping: Event) -> None:
-    """At the start, after a change to the roster or the settings, and for as long as staff are at work."""
+    """At the start, after a change to the roster or the settings, and for as long as staff are at work.
+
+    The last waits while requests keep the process busy, since they would queue behind it.
+    """
     place: Workplace = app.extensions["staff"]
-    pause, known = 0.0, None
+    pause, known, spent = 0.0, None, process_time()
     while not stopping.wait(pause):
-        start = thread_time()
+        start, is_quiet = thread_time(), process_time() - spent < BUSY_SHARE * pause
         with suppress(BlattwerkError, OSError):  # The pages say what is wrong.
             course = place.site.records.course
-            if course is not known or monotonic() - place.visited < AT_WORK_SECONDS:
+            if course is not known or (is_quiet and monotonic() - place.visited < AT_WORK_SECONDS):
                 known = course
                 read_ahead(app)
         pause = min(max(2, 10 * (thread_time() - start)), 15)  # It must leave the process to the students.
+        spent = process_time()
 
 
 def read_ahead(app: Flask) -> None:
