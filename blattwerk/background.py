@@ -4,6 +4,7 @@ Threads share the precision of flint and mpmath, so a server's threads compute n
 A worker that hangs or dies is replaced, and takes no other with it.
 """
 
+import gc
 import multiprocessing
 import os
 import random
@@ -118,12 +119,19 @@ def keep_threads_on_one_core() -> None:
         os.sched_setaffinity(0, [random.choice([*_CORES])])  # Several sites may share a machine.
 
 
+def keep_pauses_short() -> None:
+    """For a process that people wait for. A command's rare garbage collections take up to half a second."""
+    gc.set_threshold(20_000, 100)
+
+
 def _work(pipe: Any, is_urgent: bool, cores: set[int]) -> None:
     """The worker's loop: answer calls until the server's end of the pipe closes."""
     if cores:
         os.sched_setaffinity(0, cores)
     become_worker()
-    if not is_urgent:
+    if is_urgent:
+        keep_pauses_short()
+    else:
         lower_priority()
     with suppress(EOFError, OSError):
         while True:

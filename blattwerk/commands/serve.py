@@ -25,7 +25,7 @@ def serve(port: int) -> None:
     import signal
 
     _require_extra()
-    from blattwerk.background import keep_threads_on_one_core
+    from blattwerk.background import keep_pauses_short, keep_threads_on_one_core
     from blattwerk.generator.course.course import Course
     from blattwerk.portal.pages.public import check_own_frame
     from blattwerk.portal.server import check_settings, serving
@@ -36,6 +36,7 @@ def serve(port: int) -> None:
     check_own_frame(course.templates)
     notices = check_settings(course)
     keep_threads_on_one_core()
+    keep_pauses_short()
     with serving(course.root, port) as site:
         say(f"The site is at: {site.address}")
         for notice in notices:
